@@ -1,0 +1,82 @@
+# make demo runs the Fortran solver; make test runs every linter and test. Each installs what it lacks.
+BUILD := $(CURDIR)/build
+PREFIX := $(BUILD)/install
+LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+STRICT := -Wall -Wextra -Werror
+BENCH_RANKS ?= 2
+OPENMPI_CC ?= mpicc.openmpi
+MPICH_CC ?= mpicc.mpich
+
+# The environment in which CMakeLists.txt builds, so that the two share Go's cache.
+export CGO_CPPFLAGS := "-I$(CURDIR)/core/gpu/cuda/abi"
+export CGO_CFLAGS := -O2 -Wno-deprecated-declarations
+export CGO_LDFLAGS := "-L$(CURDIR)/core/gpu/cuda/abi"
+export PATH := $(PREFIX)/bin:$(PATH)
+GO_FLAGS := -tags cu,netgo -trimpath
+
+.PHONY: all examples demo test lint test-tools peers bench bench-programs test-gpu check-abi clean
+.NOTPARALLEL:
+
+all:
+	@.ci/need cmake=cmake gfortran=gfortran
+	cmake -S . -B "$(BUILD)/cmake" >/dev/null
+	cmake --build "$(BUILD)/cmake"
+	cmake --install "$(BUILD)/cmake" --prefix "$(PREFIX)" >/dev/null
+
+examples: all
+	for language in c fortran; do \
+	  cmake -S examples/$$language -B "$(BUILD)/examples/$$language" -DCMAKE_PREFIX_PATH="$(PREFIX)" -DCMAKE_BUILD_TYPE=Release >/dev/null && \
+	  cmake --build "$(BUILD)/examples/$$language" >/dev/null || exit; \
+	done
+
+demo: examples
+	"$(PREFIX)/bin/rankyoke" run -n 4 --show "$(BUILD)/examples/fortran/heat"
+
+peers:
+	@.ci/need mpirun.mpich=mpich /usr/include/$(shell uname -m)-linux-gnu/mpich/mpi.h=libmpich-dev \
+	  mpirun.openmpi=openmpi-bin /usr/lib/$(shell uname -m)-linux-gnu/openmpi/include/mpi.h=libopenmpi-dev
+
+test-tools: peers
+	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb
+
+$(BUILD)/tools/golangci-lint:
+	@echo "Installing golangci-lint in $(@D)"
+	env -u CGO_CPPFLAGS -u CGO_CFLAGS -u CGO_LDFLAGS GOBIN="$(@D)" go install $(LINTER)
+
+# Test programs and examples are compiled with STRICT by the tests that run them.
+lint: test-tools $(BUILD)/tools/golangci-lint
+	test -z "$$(gofmt -l capi core bindings_test | tee /dev/stderr)"
+	go vet $(GO_FLAGS) ./...
+	go vet -trimpath ./...
+	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
+	"$(BUILD)/tools/golangci-lint" run ./...
+	shellcheck .ci/run .ci/need $$(find core bindings_test -name '*.sh')
+	mkdir -p "$(BUILD)/lint"
+	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
+	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c')
+	$(CC) $(STRICT) -fsyntax-only -Iinclude bindings_test/bench/*.c
+	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90
+
+test: lint
+	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
+
+bench-programs: all peers
+	mkdir -p "$(BUILD)/bench"
+	$(CC) -O2 -I"$(PREFIX)/include" bindings_test/bench/bench.c -o "$(BUILD)/bench/rankyoke" -L"$(PREFIX)/lib" -Wl,-rpath,'$$ORIGIN/../install/lib' -lrankyoke
+	$(OPENMPI_CC) -O2 -Ibindings_test/oracle bindings_test/bench/bench.c -o "$(BUILD)/bench/openmpi"
+	$(MPICH_CC) -O2 -Ibindings_test/oracle bindings_test/bench/bench.c -o "$(BUILD)/bench/mpich"
+
+bench: bench-programs
+	bindings_test/bench/compare.sh "$(BUILD)/bench" $(BENCH_RANKS)
+
+# Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
+test-gpu: all
+	@.ci/need $(shell uname -m)-linux-gnu-accel-nvptx-none-gcc-$(shell gcc -dumpversion)=gcc-$(shell gcc -dumpversion)-offload-nvptx,libgomp-plugin-nvptx1
+	bindings_test/gpu/bundle.sh "$(PREFIX)" "$(BUILD)/gpu"
+
+# Compares our declarations with NVIDIA's CUDA 12 header and the MPI standard ABI's.
+check-abi:
+	bindings_test/abi/check.sh "$(CUDA_HEADER)" "$(MPI_ABI_HEADER)"
+
+clean:
+	rm -rf "$(BUILD)"

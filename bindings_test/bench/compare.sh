@@ -1,0 +1,35 @@
+#!/bin/bash
+# Runs the three builds of bench.c in turn, and prints medians and the speed-up over the faster peer.
+# Usage: compare.sh FOLDER RANKS...   FOLDER holds the programs rankyoke, openmpi and mpich.
+set -euo pipefail
+folder=$1
+shift
+declare -A launchers=(
+  [rankyoke]="${RANKYOKE_RUN:-rankyoke run}"
+  [openmpi]="${OPENMPI_RUN:-mpirun.openmpi} --bind-to core --mca pml ob1 --mca btl self,${OPENMPI_BTL:-vader}"
+  [mpich]="${MPICH_RUN:-mpirun.mpich} -bind-to core -genv UCX_TLS sm,self"
+)
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+measure() {
+  for ranks; do
+    for _ in $(seq "${ROUNDS:-5}"); do
+      for library in rankyoke openmpi mpich; do
+        read -ra launcher <<<"${launchers[$library]}"
+        "${launcher[@]}" -n "$ranks" "$folder/$library" </dev/null | sed "s/^/$ranks $library /"
+      done
+    done
+  done
+}
+
+measure "$@" | sort -k1,1n -k3,3 -k4,4n -k5,5g | awk '
+  { row = $1 " | " $3 " | " $4; if (!(row in wrong)) rows[n++] = row; wrong[row] += $6; bad += $6; value[row, $2, count[row, $2]++] = $5 }
+  function median(row, library) { return value[row, library, int(count[row, library] / 2)] }
+  END {
+    print "| Ranks | Measure | Bytes | Rankyoke | Open MPI | MPICH | Speed-up | Wrong |\n|---|---|---|---|---|---|---|---|"
+    for (i = 0; i < n; i++) {
+      ours = median(rows[i], "rankyoke"); openmpi = median(rows[i], "openmpi"); mpich = median(rows[i], "mpich")
+      printf "| %s | %.2f | %.2f | %.2f | %.2f | %d |\n", rows[i], ours, openmpi, mpich, (openmpi < mpich ? openmpi : mpich) / ours, wrong[rows[i]]
+    }
+    exit bad > 0
+  }'

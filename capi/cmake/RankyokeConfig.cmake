@@ -1,0 +1,53 @@
+# Rankyoke::Rankyoke  the library and rankyoke.h
+# Rankyoke::Fortran   the module rankyoke, if Fortran is enabled
+# Rankyoke::OpenACC   openacc.h and the module openacc, for programs built without an OpenACC compiler
+# Rankyoke::Command   the rankyoke executable
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.16...3.25)
+get_filename_component(_rankyoke "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+
+if(NOT TARGET Rankyoke::Rankyoke)
+  add_library(Rankyoke::Rankyoke SHARED IMPORTED)
+  set_target_properties(Rankyoke::Rankyoke PROPERTIES
+    IMPORTED_LOCATION "${_rankyoke}/lib/librankyoke.so.0"
+    IMPORTED_SONAME librankyoke.so.0
+    # The installed rankyoke.mod is for one compiler, and must not hide the one that is built below.
+    INTERFACE_INCLUDE_DIRECTORIES "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/include>")
+
+  add_executable(Rankyoke::Command IMPORTED)
+  set_target_properties(Rankyoke::Command PROPERTIES IMPORTED_LOCATION "${_rankyoke}/bin/rankyoke")
+
+  add_library(Rankyoke::OpenACC INTERFACE IMPORTED)
+  target_link_libraries(Rankyoke::OpenACC INTERFACE Rankyoke::Rankyoke)
+  target_include_directories(Rankyoke::OpenACC INTERFACE "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/include/openacc>")
+endif()
+
+# A .mod file serves one compiler, so each project builds the modules with its own.
+function(_rankyoke_module name)
+  if(NOT TARGET rankyoke_module_${name})
+    add_library(rankyoke_module_${name} STATIC EXCLUDE_FROM_ALL "${_rankyoke}/share/rankyoke/${name}.f90")
+    set_target_properties(rankyoke_module_${name} PROPERTIES
+      POSITION_INDEPENDENT_CODE ON Fortran_FORMAT FREE Fortran_MODULE_DIRECTORY "${CMAKE_BINARY_DIR}/rankyoke_modules/${name}")
+    target_link_libraries(rankyoke_module_${name} PRIVATE ${ARGN})
+  endif()
+  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/rankyoke_modules/${name}")
+endfunction()
+
+get_property(_rankyoke_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+if("Fortran" IN_LIST _rankyoke_languages AND NOT TARGET Rankyoke::Fortran)
+  _rankyoke_module(rankyoke Rankyoke::Rankyoke)
+  add_library(Rankyoke::Fortran INTERFACE IMPORTED)
+  target_link_libraries(Rankyoke::Fortran INTERFACE rankyoke_module_rankyoke)
+  target_include_directories(Rankyoke::Fortran INTERFACE "${CMAKE_BINARY_DIR}/rankyoke_modules/rankyoke")
+
+  # A target that is compiled with OpenACC keeps its compiler's module.
+  _rankyoke_module(openacc Rankyoke::Fortran)
+  string(TOUPPER "CMAKE_Fortran_FLAGS_${CMAKE_BUILD_TYPE}" _rankyoke_typed_flags)
+  target_link_libraries(Rankyoke::OpenACC INTERFACE rankyoke_module_openacc Rankyoke::Fortran)
+  if(NOT " ${CMAKE_Fortran_FLAGS} ${${_rankyoke_typed_flags}}" MATCHES " -(fopenacc|acc|hacc)")
+    set(_rankyoke_flags "$<TARGET_PROPERTY:COMPILE_OPTIONS>;$<TARGET_PROPERTY:COMPILE_FLAGS>")
+    target_include_directories(Rankyoke::OpenACC INTERFACE
+      "$<$<NOT:$<BOOL:$<FILTER:${_rankyoke_flags},INCLUDE,-(fopenacc|acc|hacc)>>>:${CMAKE_BINARY_DIR}/rankyoke_modules/openacc>")
+  endif()
+endif()
+cmake_policy(POP)

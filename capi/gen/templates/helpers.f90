@@ -1,0 +1,63 @@
+  subroutine set_ierror(code, ierror)
+    integer(c_int), intent(in) :: code
+    integer(c_int), optional, intent(out) :: ierror
+    if (present(ierror)) ierror = code
+  end subroutine set_ierror
+
+  type(c_ptr) function buffer_address(address)
+    type(c_ptr), intent(in) :: address
+    integer(c_intptr_t), parameter :: in_place = 1
+    buffer_address = address
+    if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
+  end function buffer_address
+
+  ! A section with gaps would be copied, and the copy freed while a request still uses it. The library reports it.
+  type(c_ptr) function held_address(address, no_gaps, extents)
+    type(c_ptr), intent(in) :: address
+    logical, intent(in) :: no_gaps
+    integer, intent(in) :: extents(:)
+    integer(c_intptr_t), parameter :: section_with_gaps = 3
+    held_address = buffer_address(address)
+    if (.not. no_gaps .and. any(extents > 1) .and. all(extents > 0)) held_address = transfer(section_with_gaps, address)
+  end function held_address
+
+  type(c_ptr) function status_address(address)
+    type(c_ptr), intent(in) :: address
+    status_address = address
+    if (c_associated(address, c_loc(RYK_STATUS_IGNORE))) status_address = c_null_ptr
+    if (c_associated(address, c_loc(RYK_STATUSES_IGNORE))) status_address = c_null_ptr
+  end function status_address
+
+  type(c_ptr) function placement_address(placement)
+    type(ryk_placement), target, optional, intent(in) :: placement
+    placement_address = c_null_ptr
+    if (present(placement)) placement_address = c_loc(placement)
+  end function placement_address
+
+  subroutine pad_placement(placement)
+    type(ryk_placement), intent(inout) :: placement
+    placement%uuid = blank_padded(placement%uuid)
+    placement%name = blank_padded(placement%name)
+    placement%host = blank_padded(placement%host)
+    placement%cpus = blank_padded(placement%cpus)
+  end subroutine pad_placement
+
+  pure function blank_padded(text)
+    character(*, c_char), intent(in) :: text
+    character(len(text)) :: blank_padded
+    blank_padded = text(:index(text, c_null_char) - 1)
+  end function blank_padded
+
+  subroutine copy_c_text(address, string)
+    type(c_ptr), intent(in) :: address
+    character(*), intent(out) :: string
+    character(1, c_char), pointer :: letters(:)
+    integer :: i
+    string = ''
+    if (.not. c_associated(address)) return
+    call c_f_pointer(address, letters, [len(string)])
+    do i = 1, len(string)
+      if (letters(i) == c_null_char) return
+      string(i:i) = letters(i)
+    end do
+  end subroutine copy_c_text

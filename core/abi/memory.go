@@ -1,0 +1,76 @@
+// Package abi is the Go view of what C and Fortran callers pass: handles, constants, structs and addresses.
+package abi
+
+import (
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Addr is an address in the caller's memory. It stays an integer until it is used, because the Go runtime
+// dies on finding a small value such as InPlace in a pointer.
+type Addr uintptr
+
+const (
+	// InPlace is RYK_IN_PLACE.
+	InPlace Addr = 1
+	// SectionWithGaps is what the Fortran module passes for an array section that it cannot lend to a request.
+	SectionWithGaps Addr = 3
+	// FirstValid is the lowest address at which a buffer can lie.
+	FirstValid Addr = 4096
+)
+
+// AddrOf gives the address of memory that will not move: the heap's, not a goroutine's stack.
+func AddrOf[T any](values []T) Addr { return Addr(unsafe.Pointer(unsafe.SliceData(values))) }
+
+// Bytes views n bytes at a.
+func (a Addr) Bytes(n int) []byte { return Ptr[byte](a).Slice(n) }
+
+// Ptr is a caller's pointer to one or more T.
+type Ptr[T any] uintptr
+
+// Ref dereferences p.
+func (p Ptr[T]) Ref() *T { return (*T)(unsafe.Add(nil, uintptr(p))) }
+
+// Slice views n values at p, which may be anything if n is 0.
+func (p Ptr[T]) Slice(n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice(p.Ref(), n)
+}
+
+// Text is a C string.
+type Text uintptr
+
+func (t Text) String() string { return unix.BytePtrToString(Ptr[byte](t).Ref()) }
+
+// PutText stores as much of s as fits, and a NUL. It returns the length stored.
+func PutText(into []byte, s string) int {
+	n := copy(into[:len(into)-1], s)
+	into[n] = 0
+	return n
+}
+
+// Bytes is the size of the message that a status describes.
+func (s *Status) Bytes() int { return int(uint32(s.Internal[0])) | int(s.Internal[1])<<32 }
+
+// SetBytes records the size of the message.
+func (s *Status) SetBytes(n int) { s.Internal[0], s.Internal[1] = int32(n), int32(n>>32) }
+
+// Name shows a handle as the user would write it, or as a number.
+func Name[H ~uintptr](handle H) string {
+	if name := predefinedName(uintptr(handle)); name != "" {
+		return name
+	}
+	return fmt.Sprintf("%#x", uintptr(handle))
+}
+
+// Flag is a C truth value.
+func Flag(value bool) int32 {
+	if value {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,106 @@
+// Command rankyoke starts, binds and explains jobs. It holds flags and printing only.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/config"
+	"rankyoke/core/fault"
+	"rankyoke/core/launch"
+	"rankyoke/core/machine"
+)
+
+// version is set by the build.
+var version = "unknown"
+
+// exitStatus ends the command with nothing more to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A launcher's parent-death signal and CPU mask belong to the first thread, so that one must exec.
+func init() { runtime.LockOSThread() }
+
+func main() {
+	root := &cobra.Command{
+		Use: "rankyoke", Version: version, SilenceErrors: true, SilenceUsage: true,
+		Short: "Give each rank the right GPU, and run ranks on one machine",
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), probeCommand())
+	// Fingers that know mpirun type -np.
+	if args := slices.Clone(os.Args[1:]); len(args) > 1 && args[1] == "-np" {
+		args[1] = "-n"
+		root.SetArgs(args)
+	}
+
+	err := root.Execute()
+	if err == nil {
+		return
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	complain(fault.Report("error", err))
+	if failed, ok := errors.AsType[launch.StartError](err); ok {
+		os.Exit(failed.Status)
+	}
+	os.Exit(1)
+}
+
+func complain(text string) { _, _ = os.Stderr.WriteString(text) }
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fault.New(abi.ErrArg, "%v", err).Fix("the usage is %s; see %s --help", cmd.UseLine(), cmd.CommandPath())
+}
+
+// withSettings gives a command a flag for each setting.
+func withSettings(cmd *cobra.Command) *cobra.Command {
+	for _, s := range config.Table {
+		cmd.Flags().String(s.Flag(), s.Default, fmt.Sprintf("%s: %s (%s)", s.Meaning, s.Forms, s.Name))
+		if s.Switch {
+			cmd.Flags().Lookup(s.Flag()).NoOptDefVal = "on"
+		}
+	}
+	return cmd
+}
+
+// needsProgram ends the flags at the first other word.
+func needsProgram(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().SetInterspersed(false)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usageError(cmd, errors.New("no program is named"))
+		}
+		return nil
+	}
+	return cmd
+}
+
+// flagged is the settings that were given as flags.
+func flagged(cmd *cobra.Command) config.Env {
+	env := config.Env{}
+	for _, s := range config.Table {
+		if flag := cmd.Flags().Lookup(s.Flag()); flag != nil && flag.Changed {
+			env[s.Name] = flag.Value.String()
+		}
+	}
+	return env
+}
+
+// newProbe reads the settings from the flags and the environment.
+func newProbe(cmd *cobra.Command) (machine.Probe, error) {
+	probe := machine.Probe{Env: config.EnvOf(os.Environ()).With(flagged(cmd))}
+	var err error
+	if probe.Command, err = os.Executable(); err == nil {
+		probe.Settings, err = config.Parse(probe.Env)
+	}
+	return probe, err
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"rankyoke/core/bind"
+	"rankyoke/core/config"
+	"rankyoke/core/fault"
+	"rankyoke/core/launch"
+)
+
+func runCommand() *cobra.Command {
+	var ranks int
+	var label, noBind bool
+	cmd := &cobra.Command{
+		Use:     "run -n N [flags] PROGRAM [ARGUMENTS]",
+		Short:   "Start N ranks on this machine, each bound to its GPU and CPUs",
+		Example: "  rankyoke run -n 4 --show ./solver input.dat",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("ranks") {
+				return usageError(cmd, errors.New("the number of ranks is missing"))
+			}
+			if err := launch.CheckSize(ranks); err != nil {
+				return err
+			}
+			placed, err := placeRanks(cmd, ranks, noBind)
+			if err != nil {
+				return err
+			}
+			status, err := launch.Run(launch.Job{Args: args, Ranks: placed, Label: label})
+			if err != nil {
+				return err
+			}
+			return exitStatus(status)
+		},
+	}
+	cmd.Flags().IntVarP(&ranks, "ranks", "n", 0, "the number of ranks")
+	cmd.Flags().BoolVar(&label, "label", false, "put the rank before each line of output")
+	cmd.Flags().BoolVar(&noBind, "no-bind", false, "leave every GPU and CPU to every rank, for a program that chooses for itself")
+	return needsProgram(withSettings(cmd))
+}
+
+func placeRanks(cmd *cobra.Command, ranks int, noBind bool) ([]launch.Rank, error) {
+	probe, err := newProbe(cmd)
+	complain(fault.Warnings(config.Misspelt(probe.Env)...))
+	if err != nil {
+		return nil, err
+	}
+	if probe.Env = launch.Fresh(probe.Env); noBind {
+		return launch.Unbound(probe, ranks), nil
+	}
+	job, err := launch.Describe(probe, ranks)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := bind.Place(job)
+	if err != nil {
+		return nil, err
+	}
+	if complain(fault.Warnings(plan.Warnings...)); probe.Settings.Show {
+		complain(bind.Table(plan.Rows(), plan.Rejected))
+	}
+	return launch.Bound(probe, plan), nil
+}

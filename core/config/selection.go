@@ -1,0 +1,101 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Selection is the tests of RYK_SELECT. A GPU must pass them all.
+type Selection []Test
+
+// Test is one comparison, such as memory>=12GiB.
+type Test struct {
+	property, relation, value string
+	number                    uint64
+}
+
+func (t Test) String() string { return t.property + t.relation + t.value }
+
+// Rejects returns the first test that a GPU fails.
+func (s Selection) Rejects(name string, memory uint64, capability uint64) (Test, bool) {
+	for _, test := range s {
+		var order int
+		switch test.property {
+		case "name":
+			if !strings.Contains(plain(name), plain(test.value)) {
+				order = 1
+			}
+		case "memory":
+			order = cmp.Compare(memory, test.number)
+		case "cc":
+			order = cmp.Compare(capability, test.number)
+		}
+		if !holds[test.relation][order+1] {
+			return test, true
+		}
+	}
+	return Test{}, false
+}
+
+// holds says whether a relation holds when the GPU's value is less, equal or greater.
+var holds = map[string][3]bool{
+	"=": {false, true, false}, "==": {false, true, false}, "!=": {true, false, true},
+	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
+}
+
+func plain(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+var testForm = regexp.MustCompile(`(?i)^(name|memory|cc)\s*(==|!=|<=|>=|=|<|>)\s*([^=<>!;\s][^=<>!;]*)$`)
+
+func parseSelection(value string) (Selection, error) {
+	var selection Selection
+	for i, text := range strings.Split(value, ",") {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		test, err := parseTest(text)
+		if err != nil {
+			return nil, fmt.Errorf("in test %d, %w", i+1, err)
+		}
+		selection = append(selection, test)
+	}
+	return selection, nil
+}
+
+func parseTest(text string) (test Test, err error) {
+	parts := testForm.FindStringSubmatch(text)
+	if parts == nil {
+		return test, fmt.Errorf("%q is not name, memory or cc, then a comparison, then a value", text)
+	}
+	test = Test{property: strings.ToLower(parts[1]), relation: parts[2], value: strings.Trim(parts[3], `"'`)}
+	switch test.property {
+	case "memory":
+		test.number, err = parseSize(test.value)
+	case "cc":
+		test.number, err = ParseCapability(test.value)
+	default:
+		if strings.ContainsAny(test.relation, "<>") {
+			err = fmt.Errorf("a name takes = or !=, not %s", test.relation)
+		}
+	}
+	return test, err
+}
+
+var capabilityForm = regexp.MustCompile(`^(\d{1,2})(?:\.(\d{1,2}))?$`)
+
+// ParseCapability turns a compute capability such as 8.6 into a number that compares rightly.
+func ParseCapability(text string) (uint64, error) {
+	parts := capabilityForm.FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return 0, fmt.Errorf("%q is not a compute capability such as 8.0", text)
+	}
+	major, _ := strconv.ParseUint(parts[1], 10, 64)
+	minor, _ := strconv.ParseUint(cmp.Or(parts[2], "0"), 10, 64)
+	if parts[2] == "" && major >= 20 {
+		return 0, fmt.Errorf("%s is not a compute capability; for sm_%[1]s write %d.%d", text, major/10, major%10)
+	}
+	return major*100 + minor, nil
+}

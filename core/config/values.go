@@ -1,0 +1,102 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+var errUnknownValue = errors.New("that is not one of its values")
+
+func oneOf[T ~string](value string, choices ...T) (T, error) {
+	if choice := T(strings.ToLower(value)); slices.Contains(choices, choice) {
+		return choice, nil
+	}
+	return "", errUnknownValue
+}
+
+func parseSwitch(value string) (bool, error) {
+	switch strings.ToLower(value) {
+	case "auto", "on", "yes", "true", "1":
+		return true, nil
+	case "off", "no", "none", "false", "0":
+		return false, nil
+	}
+	return false, errUnknownValue
+}
+
+func parseSeconds(value string) (time.Duration, error) {
+	value = strings.ToLower(strings.ReplaceAll(value, " ", ""))
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		value += "s"
+	}
+	if duration, err := time.ParseDuration(value); err == nil && duration > 0 {
+		return duration, nil
+	}
+	return 0, errors.New("that is not a time above zero")
+}
+
+var sizeForm = regexp.MustCompile(`(?i)^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?b?|(b))?$`)
+
+// parseSize reads every unit as binary, as Slurm and GPU data sheets do.
+func parseSize(value string) (uint64, error) {
+	parts := sizeForm.FindStringSubmatch(value)
+	switch {
+	case parts == nil:
+		return 0, fmt.Errorf("%q is not a size", value)
+	case parts[2] != "":
+		return humanize.ParseBytes(parts[1] + parts[2] + "iB")
+	case parts[3] != "" || strings.Trim(parts[1], "0.") == "":
+		return humanize.ParseBytes(parts[1])
+	}
+	return 0, fmt.Errorf("%s has no unit, and could mean bytes, MiB or GiB", value)
+}
+
+// MapEntry is one rank's item in RYK_MAP: a position, else a UUID or the start of one, else no GPU.
+type MapEntry struct {
+	Position int // -1 if there is none
+	UUID     string
+}
+
+// None tells whether the rank is to run on the host.
+func (m MapEntry) None() bool { return m.Position < 0 && m.UUID == "" }
+
+func (m MapEntry) String() string {
+	if m.Position >= 0 {
+		return strconv.Itoa(m.Position)
+	}
+	if m.None() {
+		return "none"
+	}
+	return m.UUID
+}
+
+var uuidForm = regexp.MustCompile(`(?i)^(GPU|MIG)-[0-9a-f-]+$`)
+
+func parseMap(value string) ([]MapEntry, error) {
+	var entries []MapEntry
+	for i, group := range strings.Split(strings.TrimRight(value, ", "), ",") {
+		items := strings.Fields(group)
+		if len(items) == 0 {
+			return nil, fmt.Errorf("entry %d is empty", i+1)
+		}
+		for _, item := range items {
+			entry := MapEntry{Position: -1}
+			if position, err := strconv.Atoi(item); err == nil && position >= 0 {
+				entry.Position = position
+			} else if uuidForm.MatchString(item) {
+				entry.UUID = strings.ToUpper(item[:4]) + strings.ToLower(item[4:])
+			} else if !strings.EqualFold(item, "none") {
+				return nil, fmt.Errorf("entry %d, %q, is not a position, a UUID or none", len(entries)+1, item)
+			}
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}

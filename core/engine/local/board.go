@@ -1,0 +1,149 @@
+package local
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"rankyoke/core/fault"
+	"rankyoke/core/shm"
+)
+
+// A board is where a communicator's collectives meet. They run in rounds, numbered alike on every rank.
+// In each round every rank writes to its own area, publishes, and then reads the areas of the ranks that it needs.
+// So a rank that has published round r has finished reading all earlier rounds, and that is the only
+// acknowledgement there is. Areas are reused in rotation, which bounds how far a rank can run ahead.
+type board struct {
+	// Both parts are mapped on first use, and only their touched pages take memory.
+	control unsafe.Pointer
+	stage   unsafe.Pointer
+	slots   []slot
+
+	round uint64
+	// settled is a round that every rank is known to have published.
+	settled uint64
+	call    signature
+}
+
+const (
+	slotDepth  = 32
+	stageDepth = 4
+	// stageSize is the most that a rank can publish in a round.
+	stageSize = 256 << 10
+	// stageStride keeps the ranks' areas from falling on the same cache sets.
+	stageStride = stageDepth*stageSize + 5*cellSize
+	// slotLimit is the most that a rank can publish in the slot itself. The first 40 bytes share a line with the round.
+	slotLimit = cellSize - 24
+)
+
+type slot struct {
+	round   uint64
+	call    signature
+	payload [slotLimit]byte
+}
+
+func controlSize(ranks int) int { return shm.Align((1 + slotDepth*ranks) * cellSize) }
+func stagesSize(ranks int) int  { return shm.Align(ranks * stageStride) }
+func boardSize(ranks int) int   { return controlSize(ranks) + stagesSize(ranks) }
+
+func (e *Engine) reserveBoard(ranks int) uint64 {
+	offset, err := e.job.Reserve(boardSize(ranks))
+	if err != nil {
+		fault.Raise(err)
+	}
+	return offset
+}
+
+// row is every rank's slot for a round.
+func (c *comm) row(round uint64) []slot {
+	at := int(round%slotDepth) * c.size
+	return c.slots[at : at+c.size]
+}
+
+// begin starts a round, and returns this rank's area once nobody is reading its old contents.
+func (c *comm) begin(size int) []byte {
+	if c.control == nil {
+		c.control = c.engine.mapped(c.context, controlSize(c.size))
+		c.slots = unsafe.Slice((*slot)(unsafe.Add(c.control, cellSize)), slotDepth*c.size)
+	}
+	c.round++
+	depth := uint64(slotDepth)
+	if size > slotLimit {
+		depth = stageDepth
+	}
+	if c.round >= c.settled+depth {
+		// Waiting for more than is needed spares the next rounds this look at every rank.
+		c.settled = c.round - depth/2
+		c.awaitRound(c.settled, 0, c.size)
+	}
+	return c.area(c.rank, c.round, size)
+}
+
+// area is what a rank publishes in a round. Readers must name the size that it gave to begin.
+func (c *comm) area(rank int, round uint64, size int) []byte {
+	if size <= slotLimit {
+		return c.row(round)[rank].payload[:size]
+	}
+	if c.stage == nil {
+		c.stage = c.engine.mapped(c.context+uint64(controlSize(c.size)), stagesSize(c.size))
+	}
+	return (*[stageSize]byte)(unsafe.Add(c.stage, rank*stageStride+int(round%stageDepth)*stageSize))[:size]
+}
+
+func (c *comm) publish() {
+	mine := &c.row(c.round)[c.rank]
+	mine.call = c.call
+	shm.Publish(&mine.round, c.round)
+	if c.engine.mailbox.Watched.Load() != 0 {
+		c.engine.wakeWatchers()
+	}
+}
+
+// pass takes part in a round with nothing to publish.
+func (c *comm) pass() {
+	c.begin(0)
+	c.publish()
+}
+
+// await waits until the ranks in [from, to) have published this round, and checks that they are in the same call.
+func (c *comm) await(from, to int) {
+	c.awaitRound(c.round, from, to)
+	row := c.row(c.round)
+	for rank := from; rank < to; rank++ {
+		if row[rank].call != c.call {
+			fault.Raise(c.disagreement(rank, row[rank].call))
+		}
+	}
+	if to-from == c.size {
+		c.settled = c.round
+	}
+}
+
+func (c *comm) awaitAll() { c.await(0, c.size) }
+
+func (c *comm) awaitRound(round uint64, from, to int) {
+	row := c.row(round)
+	for w := (waiter{}); ; {
+		// Look at every slot, not just the first late one, so that the cache misses overlap.
+		late := to
+		for rank := to - 1; rank >= from; rank-- {
+			if atomic.LoadUint64(&row[rank].round) < round {
+				late = rank
+			}
+		}
+		if late == to {
+			return
+		}
+		from = late
+		c.engine.idle(&w, int(c.members[late]))
+	}
+}
+
+// Free unmaps the board. Every member has mapped it or none has, and the last to leave gives its pages back.
+func (c *comm) Free() {
+	if c.control != nil && int((*atomic.Int32)(c.control).Add(1)) == c.size {
+		c.engine.job.Release(c.context, boardSize(c.size))
+	}
+	shm.Unmap(c.control, controlSize(c.size))
+	shm.Unmap(c.stage, stagesSize(c.size))
+	c.board = board{}
+}

@@ -1,0 +1,20 @@
+package local
+
+// The sizes at which one algorithm gives way to the next. They depend on nothing that can differ between ranks.
+
+// reduceInSlices tells whether each rank should combine a slice, in two rounds, and not all of the data in one.
+func reduceInSlices(bytes, ranks int) bool {
+	return bytes > slotLimit && ranks > 1 && bytes*(ranks-1) > 8<<10
+}
+
+// alltoallByMessages tells whether one copy by the kernel beats two through the board.
+func alltoallByMessages(blockBytes int) bool { return blockBytes > eagerLimit }
+
+// bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
+const bcastChunk = 64 << 10
+
+// foldBlock is how much is combined across all the ranks at a time, so that the running result stays in the first-level cache.
+const foldBlock = 8 << 10
+
+// stageShare is a stage divided among the ranks, in whole cache lines, and so in whole elements.
+func stageShare(ranks int) int { return stageSize / ranks &^ (lineSize - 1) }

@@ -1,0 +1,104 @@
+// Package local is the embedded engine: the ranks of one node, talking through shared memory.
+// Messages travel on a ring for each pair of ranks. Collectives run in rounds on a board for each communicator.
+package local
+
+import (
+	"os"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/engine"
+	"rankyoke/core/fault"
+	"rankyoke/core/shm"
+)
+
+// Options are the engine's settings.
+type Options struct {
+	// SingleCopy lets a receiver read a large message straight from the sender's memory.
+	SingleCopy bool
+}
+
+// Engine is one rank. One thread uses it at a time.
+type Engine struct {
+	job      *shm.Job
+	rank     int
+	mailbox  *shm.Mailbox
+	options  Options
+	geometry geometry
+
+	// outboxes and inboxes are by world rank, and are opened by the first message.
+	outboxes []*outbox
+	inboxes  []*inbox
+	polled   []*inbox
+	// blocked lists the outboxes that have a backlog.
+	blocked []*outbox
+
+	matcher  matcher
+	requests requestPool
+	messages messagePool
+	pending  []*request // scratch for collectives made of messages
+
+	world, self *comm
+}
+
+// NewJob makes the shared memory for a job of this engine.
+func NewJob(ranks int) (*shm.Job, error) {
+	return shm.Create(ranks, geometryFor(ranks).allPairs()+boardSize(ranks))
+}
+
+// Join takes a rank's place in a job. It waits for no other rank.
+func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
+	size := int(job.Size)
+	mailbox := &job.Mailboxes[rank]
+	if !job.Occupy(rank) {
+		return nil, fault.New(abi.ErrOther, "process %d has already joined the job as rank %d", mailbox.PID.Load(), rank).
+			Fix("give each program its own rankyoke run")
+	}
+	atomic.StoreUint64(&mailbox.Self, uint64(uintptr(unsafe.Pointer(&mailbox.Self))))
+	mailbox.PID.Store(int32(os.Getpid()))
+	if options.SingleCopy && job.Launcher != 0 {
+		// Yama lets only ancestors read a process, unless it names another: here the launcher and its descendants.
+		_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(job.Launcher), 0, 0, 0)
+	}
+
+	e := &Engine{
+		job: job, rank: rank, mailbox: mailbox, options: options, geometry: geometryFor(size),
+		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size),
+	}
+	everyone := make([]int32, size)
+	for i := range everyone {
+		everyone[i] = int32(i)
+	}
+	e.world = e.newComm(everyone, rank, job.EngineOffset()+uint64(e.geometry.allPairs()))
+	selfBoard, err := job.Reserve(boardSize(1))
+	if err != nil {
+		return nil, err
+	}
+	e.self = e.newComm(everyone[rank:rank+1], 0, selfBoard)
+	return e, nil
+}
+
+// World is every rank of the job.
+func (e *Engine) World() engine.Comm { return e.world }
+
+// Self is this rank alone.
+func (e *Engine) Self() engine.Comm { return e.self }
+
+// Finalize returns once every rank has called it, and keeps messages moving until then.
+func (e *Engine) Finalize() error {
+	e.world.synchronize(finalizeCall)
+	e.mailbox.State.Store(shm.Finalized)
+	return nil
+}
+
+// mapped maps a part of the job's memory on first use, in the middle of an operation that cannot go on without it.
+func (e *Engine) mapped(offset uint64, size int) unsafe.Pointer {
+	memory, err := e.job.Map(offset, size)
+	if err != nil {
+		fault.Raise(err)
+	}
+	return memory
+}

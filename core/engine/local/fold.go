@@ -1,0 +1,33 @@
+package local
+
+import "rankyoke/core/reduce"
+
+// operands says where the inputs of a reduction lie: at the same offset in each rank's area for one round.
+type operands struct {
+	round        uint64
+	size, offset int
+	// own stands for this rank's area, if it did not publish this part.
+	own []byte
+}
+
+// fold sets dst to the combination of ranks 0 to ranks-1, in that order. Every reduction ends here,
+// which is why the result does not depend on the algorithm. dst must not overlap the operands.
+func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
+	operand := func(rank, at int) []byte {
+		if rank == c.rank && in.own != nil {
+			return in.own[at:]
+		}
+		return c.area(rank, in.round, in.size)[in.offset+at:]
+	}
+	if ranks == 1 {
+		copy(dst, operand(0, 0))
+		return
+	}
+	for at := 0; at < len(dst); at += foldBlock {
+		block := dst[at:min(at+foldBlock, len(dst))]
+		combine(block, operand(0, at), operand(1, at))
+		for rank := 2; rank < ranks; rank++ {
+			combine(block, block, operand(rank, at))
+		}
+	}
+}

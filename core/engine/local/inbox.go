@@ -1,0 +1,146 @@
+package local
+
+import (
+	"math/bits"
+
+	"rankyoke/core/shm"
+)
+
+// inbox is the receiving end of a ring.
+type inbox struct {
+	ring
+	rank           int
+	creditReturned uint64
+	// The fragments now arriving belong to one of these.
+	filling  *request
+	stocking *message
+	// pulled holds the receives that await a stream, in the order of their pulls.
+	pulled []*request
+	access access
+}
+
+func (e *Engine) openNewInboxes() {
+	for word := range (len(e.inboxes) + 63) / 64 {
+		for senders := e.mailbox.Senders[word].Load(); senders != 0; senders &= senders - 1 {
+			if rank := word*64 + bits.TrailingZeros64(senders); e.inboxes[rank] == nil {
+				e.inboxes[rank] = &inbox{ring: e.openRing(rank, e.rank, rank), rank: rank}
+				e.polled = append(e.polled, e.inboxes[rank])
+			}
+		}
+	}
+}
+
+// drain handles the frames that have arrived, but no more than a ringful, so that no sender can starve the others.
+// It stops early when a receive completes: looking at the next cell would cost its waiter a cache miss.
+func (e *Engine) drain(in *inbox, c *cell) {
+	for range in.cells {
+		completed := e.handle(in, c)
+		in.advance()
+		shm.Publish(&in.receipts.data, in.dataDone)
+		shm.Publish(&in.receipts.cells, in.cellsDone)
+		if completed {
+			break
+		}
+		var ok bool
+		if c, ok = in.arrived(); !ok {
+			break
+		}
+	}
+	if in.peer.Asleep.Load()&wantsRoom != 0 {
+		in.peer.Wake()
+	}
+}
+
+// handle acts on one frame, and tells whether that completed a receive.
+func (e *Engine) handle(in *inbox, c *cell) bool {
+	switch c.kind {
+	case eagerFrame:
+		if in.filling = e.matcher.takeReceive(c.envelope); in.filling != nil {
+			in.filling.accept(c.envelope, c.size)
+			in.returnCredit(c.size)
+		} else {
+			in.stocking = e.shelve(in, c)
+			in.stocking.data = e.messages.storage(in.stocking, c.size)
+		}
+		if c.size <= inlineLimit {
+			return in.deliver(c.payload[:c.size])
+		}
+	case offerFrame:
+		if r := e.matcher.takeReceive(c.envelope); r != nil {
+			r.accept(c.envelope, c.size)
+			e.answerOffer(in, r, *c.details())
+			return r.done
+		}
+		m := e.shelve(in, c)
+		m.offered, m.offer = true, *c.details()
+		return false
+	case takenFrame:
+		e.requests.all[c.details().token].done = true
+		return false
+	case pullFrame:
+		e.submit(e.outbox(in.rank), e.requests.all[c.details().token], streamFrame)
+		return false
+	case streamFrame:
+		in.filling = in.nextPulled()
+	}
+	return in.deliver(in.fragment(c.details().length))
+}
+
+// nextPulled keeps the slice's memory when it empties, so that steady streaming allocates nothing.
+func (in *inbox) nextPulled() *request {
+	r := in.pulled[0]
+	if len(in.pulled) == 1 {
+		in.pulled = in.pulled[:0]
+	} else {
+		in.pulled = in.pulled[1:]
+	}
+	return r
+}
+
+// deliver passes on the next bytes of the message that is arriving, and tells whether they completed a receive.
+func (in *inbox) deliver(bytes []byte) bool {
+	if r := in.filling; r != nil {
+		r.fill(bytes)
+		return r.done
+	}
+	in.stocking.data = append(in.stocking.data, bytes...)
+	return false
+}
+
+func (in *inbox) returnCredit(size int) {
+	in.creditReturned += charge(size)
+	shm.Publish(&in.receipts.credit, in.creditReturned)
+}
+
+// shelve keeps a message for which no receive is posted yet.
+func (e *Engine) shelve(in *inbox, c *cell) *message {
+	m := e.messages.get()
+	m.envelope, m.size, m.from = c.envelope, c.size, in
+	e.matcher.addMessage(m)
+	return m
+}
+
+// claim gives a shelved message to a receive.
+func (e *Engine) claim(r *request, m *message) {
+	r.accept(m.envelope, m.size)
+	if m.offered {
+		e.answerOffer(m.from, r, m.offer)
+	} else {
+		m.from.returnCredit(m.size)
+		if r.fill(m.data); !r.done {
+			m.from.filling = r
+		}
+	}
+	e.messages.put(m)
+}
+
+// answerOffer copies an offered message from the sender's memory, or else asks for it through the ring.
+func (e *Engine) answerOffer(in *inbox, r *request, offer details) {
+	r.offer = offer.token
+	answer := takenFrame
+	if !e.copyFromSender(in, r.buf.Run(0, min(r.size, r.buf.Size())), offer.address) {
+		answer = pullFrame
+		in.pulled = append(in.pulled, r)
+	}
+	e.submit(e.outbox(in.rank), r, answer)
+}

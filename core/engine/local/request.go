@@ -1,0 +1,114 @@
+package local
+
+import (
+	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
+	"rankyoke/core/engine"
+	"rankyoke/core/fault"
+)
+
+// request is a send or a receive under way.
+type request struct {
+	engine *Engine
+	token  uint32 // its index in the pool
+	next   *request
+	posted link[request]
+	transfer
+}
+
+// transfer is the part of a request that each use starts afresh.
+type transfer struct {
+	buf datatype.Buffer
+	// A receive's envelope is its pattern until it is matched, and then the message's.
+	envelope envelope
+	order    uint64 // in which receives were posted
+	size     int    // of the message
+	moved    int
+	frame    frameKind // the next to write
+	offer    uint32    // the token of the offer that a receive answers
+	done     bool
+}
+
+func (r *request) accept(from envelope, size int) { r.envelope, r.size = from, size }
+
+// fill stores the next bytes of the message, and drops any that the buffer cannot hold.
+func (r *request) fill(bytes []byte) {
+	if n := min(len(bytes), r.buf.Size()-r.moved); n > 0 {
+		r.buf.Unpack(bytes[:n], r.moved)
+	}
+	r.moved += len(bytes)
+	r.done = r.moved == r.size
+}
+
+// Test implements engine.Request.
+func (r *request) Test() bool {
+	if !r.done {
+		r.engine.poll()
+	}
+	return r.done
+}
+
+// Wait implements engine.Request.
+func (r *request) Wait() (engine.Status, error) {
+	e := r.engine
+	for w := (waiter{}); !r.done; {
+		e.idle(&w, nobody)
+	}
+	status := engine.Status{Source: int(r.envelope.source), Tag: int(r.envelope.tag), Bytes: min(r.size, r.buf.Size())}
+	var err error
+	if r.size > status.Bytes {
+		err = r.truncated()
+	}
+	e.requests.put(r)
+	return status, err
+}
+
+func (r *request) truncated() error {
+	e := fault.New(abi.ErrTruncate, "truncated message: rank %d sent %d bytes", r.envelope.source, r.size)
+	if r.envelope.context&collectiveContext == 0 {
+		e = fault.New(e.Class, "%s with tag %d", e.Cause, r.envelope.tag)
+	}
+	return fault.New(e.Class, "%s, but the receive holds %d (%d of %s)", e.Cause, r.buf.Size(), r.buf.Count, abi.Name(r.buf.Type.Handle)).
+		Fix("give the receive a count of at least %d, or check that both sides use the same datatype", (r.size+r.buf.Type.Size-1)/r.buf.Type.Size)
+}
+
+// sent is the request of every send that was complete when it started.
+type sent struct{}
+
+func (sent) Test() bool                   { return true }
+func (sent) Wait() (engine.Status, error) { return engine.Status{}, nil }
+
+type requestPool struct {
+	all  []*request
+	free *request
+}
+
+func (e *Engine) newRequest(buf datatype.Buffer, env envelope) *request {
+	pool := &e.requests
+	r := pool.free
+	if r == nil {
+		r = &request{engine: e, token: uint32(len(pool.all))}
+		r.posted.item = r
+		pool.all = append(pool.all, r)
+	}
+	pool.free = r.next
+	r.transfer = transfer{buf: buf, envelope: env}
+	return r
+}
+
+func (p *requestPool) put(r *request) { r.next, p.free = p.free, r }
+
+type requestQueue struct{ first, last *request }
+
+func (q *requestQueue) empty() bool { return q.first == nil }
+
+func (q *requestQueue) push(r *request) {
+	if r.next = nil; q.empty() {
+		q.first = r
+	} else {
+		q.last.next = r
+	}
+	q.last = r
+}
+
+func (q *requestQueue) pop() { q.first = q.first.next }

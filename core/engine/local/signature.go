@@ -1,0 +1,60 @@
+package local
+
+import (
+	"fmt"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/fault"
+)
+
+type callKind uint8
+
+const (
+	barrierCall callKind = iota
+	bcastCall
+	reduceCall
+	allreduceCall
+	scanCall
+	exscanCall
+	reduceScatterCall
+	allgatherCall
+	alltoallCall
+	splitCall
+	finalizeCall
+)
+
+var callNames = [...]string{
+	"ryk_barrier", "ryk_bcast", "ryk_reduce", "ryk_allreduce", "ryk_scan", "ryk_exscan", "ryk_reduce_scatter",
+	"ryk_allgather", "ryk_alltoall", "a call that makes a communicator", "ryk_finalize",
+}
+
+// signature is what the ranks of a collective must agree on. It travels in the cache line that they read anyway.
+type signature struct {
+	what  uint64 // kind<<48 | root<<32 | op
+	bytes int
+}
+
+const noRoot = 0xffff
+
+func (c *comm) enter(kind callKind, bytes, root int, op abi.Op) {
+	c.call = signature{uint64(kind)<<48 | uint64(root)<<32 | uint64(uint32(op)), bytes}
+}
+
+func (s signature) String() string {
+	text := callNames[s.what>>48]
+	if kind := callKind(s.what >> 48); kind != barrierCall && kind < splitCall {
+		text += fmt.Sprintf(" of %d bytes", s.bytes)
+	}
+	if op := abi.Op(uint32(s.what)); op != 0 {
+		text += " with " + abi.Name(op)
+	}
+	if root := uint16(s.what >> 32); root != noRoot {
+		text += fmt.Sprintf(" at root %d", root)
+	}
+	return text
+}
+
+func (c *comm) disagreement(rank int, theirs signature) error {
+	return fault.New(abi.ErrNotSame, "the ranks of a communicator disagree: its rank %d is in %v, but its rank %d is in %v", c.rank, c.call, rank, theirs).
+		Fix("make every rank call the same collectives in the same order, with the same size, root and operation")
+}

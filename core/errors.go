@@ -1,0 +1,161 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/bind"
+	"rankyoke/core/comm"
+	"rankyoke/core/fault"
+	"rankyoke/core/host"
+	"rankyoke/core/shm"
+)
+
+// NullArgument is the fault for a pointer that the API table requires.
+func NullArgument(name string) error { return comm.NullArgument(name) }
+
+// Handle turns a call's error into its code, or ends the job, as the communicator's handler says.
+func (p *Process) Handle(call string, handle abi.Comm, err error) int {
+	if err == nil {
+		return abi.Success
+	}
+	return p.handle(call, handle, err)
+}
+
+func (p *Process) handle(call string, handle abi.Comm, err error) int {
+	if blamed, ok := errors.AsType[comm.Blamed](err); ok {
+		handle = blamed.Comm
+	}
+	if p.Messages == nil || !p.Messages.ReturnsErrors(handle) {
+		p.fail(call, err)
+	}
+	e := fault.From(err)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lastErrors[e.Class] = call + ": " + e.Cause
+	return e.Class
+}
+
+// Recover is deferred by every call, so that no panic reaches the user as a Go stack dump.
+func (p *Process) Recover(call string) {
+	if cause := recover(); cause != nil {
+		p.fail(call, explainPanic(cause))
+	}
+}
+
+func explainPanic(cause any) error {
+	const checkBuffers = "check that each buffer is allocated, in host memory, and as long as its count and datatype say"
+	switch cause := cause.(type) {
+	case *fault.Error:
+		return cause
+	case interface{ Addr() uintptr }:
+		return fault.New(abi.ErrBuffer, "an argument points to memory that cannot be used, at %#x", cause.Addr()).Fix(checkBuffers)
+	case runtime.Error:
+		if strings.Contains(cause.Error(), "invalid memory address") {
+			return fault.New(abi.ErrBuffer, "an argument points to memory that cannot be used (met in %s)", panicSite()).Fix(checkBuffers)
+		}
+	}
+	return fault.New(abi.ErrIntern, "internal error in %s: %v", panicSite(), cause).
+		Fix("check that no two threads call at once and that nothing overwrites memory; otherwise report this as a bug")
+}
+
+// panicSite names the innermost function of ours below the panic.
+func panicSite() string {
+	var stack [32]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])])
+	for below := false; ; {
+		frame, more := frames.Next()
+		if below && !strings.HasPrefix(frame.Function, "runtime.") || !more {
+			return frame.Function
+		}
+		below = below || frame.Function == "runtime.gopanic"
+	}
+}
+
+func (p *Process) fail(call string, err error) {
+	p.end(fault.Report(fmt.Sprintf("error%s in %s", p.onRank(), call), err), fault.Class(err))
+}
+
+func (p *Process) Abort(_ abi.Comm, code int) error {
+	status := code & 0xff
+	if status == 0 && code != 0 {
+		status = 1
+	}
+	p.end(fmt.Sprintf("rankyoke: ryk_abort was called%s with code %d\n", p.onRank(), code), status)
+	return nil
+}
+
+// end stops the job with one report, from whichever rank gets here first.
+func (p *Process) end(report string, status int) {
+	host.Flush()
+	job, _ := p.job()
+	if job != nil && !job.ClaimReport() {
+		// Leaving now would have the launcher kill the rank that is reporting.
+		time.Sleep(5 * time.Second)
+		host.Exit(max(status, 1))
+	}
+	host.Complain(report)
+	if job != nil {
+		job.End(status)
+	}
+	host.Exit(status)
+}
+
+// onRank says who is speaking, as well as is known.
+func (p *Process) onRank() string {
+	launch, _ := bind.Launched(host.Env())
+	switch {
+	case p.engine != nil:
+		launch.Rank, launch.Size = p.engine.World().Rank(), p.engine.World().Size()
+	case launch.Rank < 0 && launch.LocalRank >= 0:
+		return fmt.Sprintf(" on local rank %d", launch.LocalRank)
+	}
+	if launch.Size == 0 {
+		return fmt.Sprintf(" on rank %d", max(launch.Rank, 0))
+	}
+	return fmt.Sprintf(" on rank %d of %d", launch.Rank, launch.Size)
+}
+
+// warnOnce speaks for the whole job under our launcher, and otherwise for this process.
+func (p *Process) warnOnce(topic shm.Topic, warnings ...string) {
+	if len(warnings) == 0 {
+		return
+	}
+	p.mu.Lock()
+	first := p.warned&(1<<topic) == 0
+	p.warned |= 1 << topic
+	p.mu.Unlock()
+	if job, _ := p.job(); first && (job == nil || job.ClaimWarning(topic)) {
+		host.Complain(fault.Warnings(warnings...))
+	}
+}
+
+func (p *Process) ErrorClass(code int, class abi.Ptr[int32]) error {
+	if abi.ClassText(code) == "" {
+		return badCode(code)
+	}
+	*class.Ref() = int32(code)
+	return nil
+}
+
+func (p *Process) ErrorString(code int, text abi.Text, length abi.Ptr[int32]) error {
+	description := abi.ClassText(code)
+	if description == "" {
+		return badCode(code)
+	}
+	p.mu.Lock()
+	if last := p.lastErrors[code]; last != "" {
+		description += "; last in " + last
+	}
+	p.mu.Unlock()
+	*length.Ref() = int32(abi.PutText(abi.Addr(text).Bytes(abi.MaxErrorString), description))
+	return nil
+}
+
+func badCode(code int) error {
+	return fault.New(abi.ErrArg, "errorcode is %d, which no call returns", code).Fix("pass the code that a call returned")
+}

@@ -1,0 +1,155 @@
+//go:build cu
+
+package cuda
+
+// #include "stubs.h"
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/fault"
+)
+
+// Started tells whether anything in this process has started the driver.
+func Started() bool { return bool(C.ryk_cuda_started()) }
+
+// Devices lists the UUIDs that the driver sees, by ordinal and without their prefix.
+func Devices() ([]string, error) {
+	count, err := cu.NumDevices()
+	if errors.Is(err, cu.NoDevice) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, failed("start", err)
+	}
+	devices := make([]string, count)
+	for ordinal := range devices {
+		uuid, err := cu.Device(ordinal).UUID()
+		if err != nil {
+			return nil, failed("name a device", err)
+		}
+		devices[ordinal] = uuid.String()
+	}
+	return devices, nil
+}
+
+// HasPrimaryContext tells whether this process has a device's primary context, the one that the CUDA runtime uses.
+func HasPrimaryContext(ordinal int) bool {
+	_, active, err := cu.Device(ordinal).PrimaryCtxState()
+	return err == nil && active != 0
+}
+
+// Context is the library's hold on one device's context.
+type Context struct {
+	Ordinal  int
+	handle   cu.CUContext
+	retained bool
+}
+
+// Enter makes a context on the device current on this thread. It takes the program's own if it has seen one,
+// and otherwise the primary one, because a second context costs half a gigabyte.
+func (c *Context) Enter() error {
+	device := cu.Device(c.Ordinal)
+	if c.retained && !HasPrimaryContext(c.Ordinal) {
+		c.handle, c.retained = cu.CUContext{}, false // cudaDeviceReset has destroyed it
+	}
+	if current, err := cu.CurrentContext(); err == nil && alive(current) {
+		if on, err := cu.CurrentDevice(); err == nil && on == device {
+			if !c.retained {
+				c.handle = current
+			}
+			return nil
+		}
+	}
+	if !alive(c.handle) {
+		handle, err := device.RetainPrimaryCtx()
+		if err != nil {
+			return failed("make a context", err)
+		}
+		c.handle, c.retained = handle, true
+	}
+	return failed("use the context", cu.SetCurrentContext(c.handle))
+}
+
+func alive(context cu.CUContext) bool {
+	if context == (cu.CUContext{}) {
+		return false
+	}
+	_, err := context.APIVersion()
+	return err == nil
+}
+
+// Release gives up the context, if Enter made it.
+func (c *Context) Release() error {
+	held := *c
+	*c = Context{Ordinal: c.Ordinal}
+	if !held.retained || !HasPrimaryContext(c.Ordinal) {
+		return nil
+	}
+	if current, _ := cu.CurrentContext(); current == held.handle {
+		_ = cu.SetCurrentContext(cu.CUContext{})
+	}
+	return failed("release the context", cu.Device(c.Ordinal).ReleasePrimaryCtx())
+}
+
+// Alloc allocates in the current context.
+func Alloc(bytes uint64) (abi.Addr, error) {
+	memory, err := cu.MemAlloc(int64(min(bytes, 1<<62)))
+	if errors.Is(err, cu.OutOfMemory) {
+		return 0, ErrNoMemory
+	}
+	return abi.Addr(memory), failed("allocate memory", err)
+}
+
+// Free undoes Alloc.
+func Free(memory abi.Addr) error { return failed("free memory", cu.MemFree(cu.DevicePtr(memory))) }
+
+// Room is how many bytes lie between a device address and the end of its allocation. It is false for any other address.
+func Room(memory abi.Addr) (uint64, bool) {
+	size, base, err := cu.DevicePtr(memory).AddressRange()
+	return uint64(size) - uint64(cu.DevicePtr(memory)-base), err == nil
+}
+
+// ToDevice copies from the host.
+func ToDevice(dst, src abi.Addr, bytes uint64) error {
+	return copied(cu.MemcpyHtoD(cu.DevicePtr(dst), unsafe.Pointer(abi.Ptr[byte](src).Ref()), int64(bytes)))
+}
+
+// FromDevice copies to the host.
+func FromDevice(dst, src abi.Addr, bytes uint64) error {
+	return copied(cu.MemcpyDtoH(unsafe.Pointer(abi.Ptr[byte](dst).Ref()), cu.DevicePtr(src), int64(bytes)))
+}
+
+// OnDevice copies within the device.
+func OnDevice(dst, src abi.Addr, bytes uint64) error {
+	return copied(cu.MemcpyDtoD(cu.DevicePtr(dst), cu.DevicePtr(src), int64(bytes)))
+}
+
+// copied waits, because the driver may return before a copy has reached the device, and other streams do not wait for it.
+func copied(err error) error {
+	if err == nil {
+		err = cu.NoStream.Synchronize()
+	}
+	return failed("copy", err)
+}
+
+func failed(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	const deviceBusy = "UnknownErrorCode:46"
+	report := fault.New(abi.ErrOther, "the CUDA driver could not %s: %v", action, err)
+	switch {
+	case err.Error() == deviceBusy:
+		return fault.New(abi.ErrOther, "the CUDA driver could not %s: the GPU is busy or unavailable", action).
+			Fix("another process holds this exclusive GPU; rankyoke doctor names it")
+	case errors.Is(err, cu.OutOfMemory):
+		return report.Fix("put fewer ranks on this GPU; RYK_MEMORY says what one needs")
+	}
+	return report.Fix("run rankyoke doctor on this node")
+}

@@ -1,0 +1,3 @@
+#include <stdbool.h>
+
+bool ryk_cuda_started(void);

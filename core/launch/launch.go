@@ -1,0 +1,176 @@
+// Package launch starts a job's ranks on this machine, carries their input, output and signals, and ends the job as one.
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/config"
+	"rankyoke/core/cpuset"
+	"rankyoke/core/engine/local"
+	"rankyoke/core/fault"
+	"rankyoke/core/machine"
+	"rankyoke/core/shm"
+)
+
+// Rank is how one process starts.
+type Rank struct {
+	Env  config.Env
+	CPUs cpuset.Set // nil leaves it unpinned
+}
+
+// Job is a program and its ranks.
+type Job struct {
+	Args  []string
+	Ranks []Rank
+	// Label puts the rank before each line of output.
+	Label bool
+}
+
+// CheckSize refuses a number of ranks that cannot be run.
+func CheckSize(ranks int) error {
+	if ranks < 1 || ranks > shm.MaxRanks {
+		return fault.New(abi.ErrArg, "-n is %d, and a job has from 1 to %d ranks", ranks, shm.MaxRanks).Fix("pass -n with a number in that range")
+	}
+	return nil
+}
+
+// Run returns the job's exit status: that of the first rank to fail, or 0.
+func Run(job Job) (int, error) {
+	path, err := findProgram(job.Args[0])
+	if err != nil {
+		return 0, err
+	}
+	memory, err := local.NewJob(len(job.Ranks))
+	if err != nil {
+		return 0, err
+	}
+	memory.Crowded = len(job.Ranks) > machine.UsableCPUs()
+	// The command has already warned of these.
+	memory.ClaimWarning(shm.AboutSettings)
+	lifeline, err := memory.NewLifeline()
+	if err != nil {
+		return 0, err
+	}
+	// Orphans of wrapper scripts come to us, to be reaped before we return.
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	// A child inherits this thread's CPUs, and is killed if this thread ends.
+	runtime.LockOSThread()
+
+	s := newSupervisor(memory, lifeline, newOutput(len(job.Ranks), job.Label))
+	address, own := memory.Bequeath(), machine.Affinity()
+	for rank, r := range job.Ranks {
+		number, size := strconv.Itoa(rank), strconv.Itoa(len(job.Ranks))
+		env := r.Env.With(config.Env{
+			config.JobVar: address, config.RankVar: number, config.LocalRankVar: number, config.SizeVar: size, config.LocalSizeVar: size,
+		})
+		if err = pin(r.CPUs, own); err == nil {
+			err = s.spawn(rank, path, job.Args, env)
+		}
+		if err != nil {
+			s.end(0, nil)
+			break
+		}
+	}
+	_ = machine.PinThread(own)
+	return s.supervise(), err
+}
+
+func pin(cpus, otherwise cpuset.Set) error {
+	if cpus == nil {
+		cpus = otherwise
+	}
+	if err := machine.PinThread(cpus); err != nil {
+		return fault.New(abi.ErrOther, "cannot pin a rank to CPUs %v: %v", cpus, err).Fix("set RYK_PIN=off")
+	}
+	return nil
+}
+
+func (s *supervisor) spawn(rank int, path string, args []string, env config.Env) error {
+	files, err := s.output.connect(rank)
+	defer closeAll(files)
+	if err != nil {
+		return cannotStart(path, rank, err)
+	}
+	pid, err := syscall.ForkExec(path, args, &syscall.ProcAttr{
+		Env:   env.Entries(),
+		Files: []uintptr{files[0].Fd(), files[1].Fd(), files[2].Fd()},
+		Sys:   &syscall.SysProcAttr{Setpgid: true, Pgid: s.group, Pdeathsig: syscall.SIGKILL},
+	})
+	if err != nil {
+		return cannotStart(path, rank, err)
+	}
+	if s.alive[pid] = rank; rank == 0 {
+		s.group = pid
+		s.lifeline.Guard(pid)
+	}
+	return nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		if file != os.Stdin {
+			_ = file.Close()
+		}
+	}
+}
+
+// Exec replaces this process with a rank's program. It returns only on failure.
+func Exec(args []string, rank Rank) error {
+	path, err := findProgram(args[0])
+	if err != nil {
+		return err
+	}
+	runtime.LockOSThread()
+	if rank.CPUs != nil {
+		if err := pin(rank.CPUs, nil); err != nil {
+			return err
+		}
+	}
+	return cannotStart(path, -1, syscall.Exec(path, args, rank.Env.Entries()))
+}
+
+// findProgram looks in PATH and then, as mpirun does, in the current folder.
+func findProgram(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if errors.Is(err, exec.ErrNotFound) {
+		path, err = exec.LookPath("./" + name)
+	}
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return "", cannotStart(name, -1, errors.Unwrap(err))
+	}
+	return path, nil
+}
+
+// StartError is a program that could not be started, with the exit status that a shell would give.
+type StartError struct {
+	error
+	Status int
+}
+
+func (e StartError) Unwrap() error { return e.error }
+
+func cannotStart(path string, rank int, cause error) error {
+	what := strconv.Quote(path)
+	if rank > 0 {
+		what += fmt.Sprintf(" as rank %d", rank)
+	}
+	status, remedy := 126, "check that it is an executable program, or a script whose first line starts with #!"
+	switch {
+	case errors.Is(cause, os.ErrNotExist):
+		status, remedy, cause = 127, "check its name and PATH, and a script's #! line", syscall.ENOENT
+	case errors.Is(cause, syscall.EMFILE):
+		remedy = "raise ulimit -n to above twice the number of ranks"
+	case errors.Is(cause, syscall.EAGAIN):
+		remedy = "raise ulimit -u; each rank has about six threads"
+	}
+	return StartError{fault.New(abi.ErrOther, "cannot start %s: %v", what, cause).Fix("%s", remedy), status}
+}

@@ -1,0 +1,40 @@
+package launch
+
+import (
+	"slices"
+
+	"rankyoke/core/bind"
+	"rankyoke/core/config"
+	"rankyoke/core/machine"
+)
+
+// Describe is a job of some ranks on this machine, as the launcher would find it.
+func Describe(probe machine.Probe, ranks int) (*bind.Job, error) {
+	node, err := probe.Node()
+	return &bind.Job{Version: bind.FormatVersion, Nodes: []bind.Node{node}, Env: bind.Relevant(probe.Env), Ranks: make([]bind.Rank, ranks)}, err
+}
+
+// Fresh removes what a parent rank's environment says about that rank. A mask that confines it stays.
+func Fresh(env config.Env) config.Env {
+	fresh := env.With(nil)
+	for _, variable := range config.Exported {
+		delete(fresh, variable.Name)
+	}
+	return fresh
+}
+
+// Bound starts each rank where a plan says.
+func Bound(probe machine.Probe, plan *bind.Plan) []Rank {
+	ranks := make([]Rank, len(plan.Ranks))
+	for i, at := range plan.Ranks {
+		if ranks[i].Env = probe.Env.With(bind.Binding(probe.Env, probe.Settings, at.UUID())); at.Pin {
+			ranks[i].CPUs = at.CPUs
+		}
+	}
+	return ranks
+}
+
+// Unbound starts ranks that see every GPU and CPU.
+func Unbound(probe machine.Probe, ranks int) []Rank {
+	return slices.Repeat([]Rank{{Env: probe.Env}}, ranks)
+}

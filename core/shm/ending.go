@@ -1,0 +1,26 @@
+package shm
+
+// ClaimReport is true for the first caller in the job, who alone says why the job ends.
+func (h *Header) ClaimReport() bool { return h.reporter.CompareAndSwap(0, 1) }
+
+// End asks the launcher to end the job with an exit status. Call it after the report is written.
+func (h *Header) End(status int) { h.ending.CompareAndSwap(0, int32(status)+1) }
+
+// Ending gives the status passed to End.
+func (h *Header) Ending() (status int, ok bool) {
+	ending := h.ending.Load()
+	return int(ending) - 1, ending != 0
+}
+
+// Topic is something that a job is warned of once.
+type Topic uint
+
+// The topics.
+const (
+	AboutSettings Topic = iota
+	AboutPlacement
+	AboutExposedGPUs
+)
+
+// ClaimWarning is true for the first caller in the job with this topic.
+func (h *Header) ClaimWarning(topic Topic) bool { return h.warned.Or(1<<topic)&(1<<topic) == 0 }

@@ -1,0 +1,61 @@
+package shm
+
+import (
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A rank's states.
+const (
+	Launched = iota
+	Joined
+	Finalized
+)
+
+// Mailbox is what the others know of a rank. It is written rarely, so reading it on every message costs little.
+type Mailbox struct {
+	// Asleep is nonzero from just before the rank sleeps until it is woken. The engine gives the bits their meaning.
+	Asleep atomic.Uint32
+	// Awaiting is the rank whose part in a collective the sleeper needs, or -1.
+	Awaiting atomic.Int32
+	// Watched is set when some sleeper awaits this rank.
+	Watched atomic.Uint32
+	// SenderCount is the number of bits in Senders.
+	SenderCount atomic.Uint32
+
+	State atomic.Uint32
+	PID   atomic.Int32
+	// Self is this field's address in the rank's process. Reading it there proves that PID names that process.
+	Self uint64
+	_    [96]byte
+
+	// Senders has a bit for each rank that has ever sent here, so that only their rings are polled.
+	Senders [MaxRanks / 64]atomic.Uint64
+}
+
+const (
+	futexWait = 0
+	futexWake = 1
+)
+
+// Sleep returns when the rank is woken, at the timeout or on a signal, and at once if Asleep is no longer state.
+func (m *Mailbox) Sleep(state uint32, timeout time.Duration) {
+	limit := unix.NsecToTimespec(int64(timeout))
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWait, uintptr(state), uintptr(unsafe.Pointer(&limit)), 0, 0)
+}
+
+// Wake ends the rank's sleep, if any.
+func (m *Mailbox) Wake() {
+	if m.Asleep.Load() != 0 {
+		m.wake()
+	}
+}
+
+func (m *Mailbox) wake() {
+	if m.Asleep.Swap(0) != 0 {
+		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWake, 1<<30)
+	}
+}

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.20)
+project(RankyokeExamples LANGUAGES Fortran)
+
+find_package(Rankyoke REQUIRED)
+find_package(OpenACC REQUIRED)
+separate_arguments(openacc NATIVE_COMMAND "${OpenACC_Fortran_FLAGS}")
+
+foreach(example heat pi share whereami)
+  add_executable(${example} ${example}.f90)
+  target_link_libraries(${example} PRIVATE Rankyoke::Fortran)
+endforeach()
+
+foreach(example heat share)
+  target_compile_options(${example} PRIVATE ${openacc})
+  target_link_options(${example} PRIVATE ${openacc})
+endforeach()
