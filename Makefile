@@ -16,6 +16,7 @@ GO_FLAGS := -tags cu,netgo -trimpath
 
 .PHONY: all examples demo test lint test-tools peers bench bench-programs test-gpu check-abi clean
 .NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
 
 all:
 	@.ci/need cmake=cmake gfortran=gfortran

@@ -32,10 +32,16 @@ func foreignRuntime() bool {
 	return ok || host.Find("cudaSetDevice") != 0
 }
 
-// steerToGPU never calls acc_init: setting the device starts libgomp, which aborts if it is started again.
+// use sets the number first: libgomp opens whichever device is numbered when the type is set, and ignores a new type
+// that comes with the same number. It never calls acc_init, on which libgomp aborts once a device is set.
+func (r openACC) use(device, deviceType int) {
+	r.setDeviceNum.Call(device, deviceType)
+	host.Find("acc_set_device_type").Call(deviceType, 0)
+}
+
 func steerToGPU(device int) {
 	if r, ok := findOffloading(device); ok {
-		r.setDeviceNum.Call(device, r.nvidia)
+		r.use(device, r.nvidia)
 	}
 	if setDevice := host.Find("cudaSetDevice"); setDevice != 0 {
 		setDevice.Call(device, 0)
@@ -44,13 +50,13 @@ func steerToGPU(device int) {
 
 func steerToHost() {
 	if r, ok := findOpenACC(); ok {
-		r.setDeviceNum.Call(0, int(abi.DeviceHost))
+		r.use(0, int(abi.DeviceHost))
 	}
 }
 
 func shutDownRuntime(device int) {
 	if r, ok := findOffloading(device); ok {
-		r.setDeviceNum.Call(device, r.nvidia) // libgomp aborts if it is shut down without being started
+		r.use(device, r.nvidia) // libgomp aborts if it is shut down without being started
 		host.Find("acc_shutdown").Call(r.nvidia, 0)
 	}
 }

@@ -46,7 +46,7 @@ func Visible(units []*Unit, env config.Env) View {
 	for entry := range strings.SplitSeq(strings.TrimSuffix(mask, ","), ",") {
 		var unit *Unit
 		if byUUID {
-			unit = withPrefix(units, entry)
+			unit = withPrefix(units, uuidForm.FindString(entry))
 		} else if n, ok := leadingNumber(entry); ok && n < len(numbered) {
 			unit, view.Ambiguous = numbered[n], !known
 		}
@@ -78,7 +78,11 @@ func driverOrder(units []*Unit, order string) (numbered []*Unit, known bool) {
 	return units, !slices.ContainsFunc(units, func(u *Unit) bool { return u.GPU.Name != units[0].GPU.Name })
 }
 
-var numberForm = regexp.MustCompile(`^\s*\+?(\d+)`)
+// The driver ignores whatever follows a number or a UUID.
+var (
+	numberForm = regexp.MustCompile(`^\s*([+-]?\d+)`)
+	uuidForm   = regexp.MustCompile(`^(GPU|MIG)-[[:xdigit:]-]{1,36}`)
+)
 
 func leadingNumber(entry string) (int, bool) {
 	parts := numberForm.FindStringSubmatch(entry)
@@ -86,7 +90,7 @@ func leadingNumber(entry string) (int, bool) {
 		return 0, false
 	}
 	n, err := strconv.Atoi(parts[1])
-	return n, err == nil
+	return n, err == nil && n >= 0
 }
 
 // withPrefix finds the one unit whose UUID starts so. A card in MIG mode stands for its first instance.

@@ -134,10 +134,10 @@ func badTag(name string, tag int) *fault.Error {
 	return fault.New(abi.ErrTag, "%s is %d", name, tag).Fix("pass a tag of 0 or more; only a receive may pass RYK_ANY_TAG")
 }
 
-func (a *checker) op(handle abi.Op, t *datatype.Type) reduce.Op {
-	op, ok := reduce.Lookup(handle, t)
+func (a *checker) op(handle abi.Op, data datatype.Buffer) reduce.Op {
+	op, ok := reduce.Lookup(handle, data.Type, data.Size())
 	if !ok {
-		a.fail(badOp(handle, t))
+		a.fail(badOp(handle, data.Type))
 	}
 	return op
 }

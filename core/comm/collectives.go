@@ -36,7 +36,7 @@ func (a *checker) reduction(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype
 	} else {
 		send = a.buffer(operand, sendbuf, count, t)
 	}
-	return send, recv, a.op(op, send.Type)
+	return send, recv, a.op(op, send)
 }
 
 func (m *Calls) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, root int, comm abi.Comm) error {
@@ -110,7 +110,7 @@ func (a *checker) reduceScatter(send datatype.Blocks, recvbuf abi.Addr, op abi.O
 		return a.err
 	}
 	recv := a.buffer(ownShare, recvbuf, send.Block(a.comm.rank).Count, send.Type.Handle)
-	bound := a.op(op, send.Type)
+	bound := a.op(op, recv)
 	if a.err != nil {
 		return a.err
 	}

@@ -47,35 +47,43 @@ func definePortable() {
 }
 
 func defineNumber[T number](k *kernels) {
-	k.set(abi.OpSum, func(dst, a, b []byte) {
-		z, x, y := operands[T](dst, a, b)
-		for i := range z {
-			z[i] = x[i] + y[i]
-		}
-	})
-	k.set(abi.OpProd, func(dst, a, b []byte) {
-		z, x, y := operands[T](dst, a, b)
-		for i := range z {
-			z[i] = x[i] * y[i]
-		}
-	})
+	k.set(abi.OpSum, sum[T])
+	k.set(abi.OpProd, product[T])
+}
+
+func defineOrdered[T ordered](k *kernels) {
+	defineNumber[T](k)
+	k.set(abi.OpMin, least[T])
+	k.set(abi.OpMax, greatest[T])
+}
+
+func sum[T number](dst, a, b []byte) {
+	z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
+	for i := range z {
+		z[i] = x[i] + y[i]
+	}
+}
+
+func product[T number](dst, a, b []byte) {
+	z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
+	for i := range z {
+		z[i] = x[i] * y[i]
+	}
 }
 
 // Where neither value is less, as with a NaN or zeros of both signs, the later one wins, as in the vector instructions.
-func defineOrdered[T ordered](k *kernels) {
-	defineNumber[T](k)
-	k.set(abi.OpMin, func(dst, a, b []byte) {
-		z, x, y := operands[T](dst, a, b)
-		for i := range z {
-			z[i] = pick(x[i] < y[i], x[i], y[i])
-		}
-	})
-	k.set(abi.OpMax, func(dst, a, b []byte) {
-		z, x, y := operands[T](dst, a, b)
-		for i := range z {
-			z[i] = pick(x[i] > y[i], x[i], y[i])
-		}
-	})
+func least[T ordered](dst, a, b []byte) {
+	z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
+	for i := range z {
+		z[i] = pick(x[i] < y[i], x[i], y[i])
+	}
+}
+
+func greatest[T ordered](dst, a, b []byte) {
+	z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
+	for i := range z {
+		z[i] = pick(x[i] > y[i], x[i], y[i])
+	}
 }
 
 func defineInteger[T integer](k *kernels) {

@@ -20,10 +20,14 @@ type Op struct {
 // Operations have handles in [firstOp, firstOp+32).
 const firstOp = abi.OpNull
 
-// kernels is one type's kernels, by operation.
-type kernels [32]Kernel
+// kernels is one type's kernels, by operation. The long ones are for data of at least vectorBytes.
+type kernels [32]struct{ short, long Kernel }
 
-func (k *kernels) set(op abi.Op, kernel Kernel) { k[op-firstOp] = kernel }
+const vectorBytes = 128
+
+func (k *kernels) set(op abi.Op, kernel Kernel) {
+	k[op-firstOp].short, k[op-firstOp].long = kernel, kernel
+}
 
 // table holds the kernels by family and element size.
 var table [datatype.RealReal + 1][33]*kernels
@@ -43,13 +47,13 @@ func init() {
 	defineVector()
 }
 
-// Lookup binds op to a type. It reports false if the type has no such operation.
-func Lookup(op abi.Op, t *datatype.Type) (Op, bool) {
+// Lookup binds op to a type, for a reduction of about so many bytes. It reports false if the type has no such operation.
+func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	k := table[t.Family][t.Size]
 	if k == nil || op-firstOp >= abi.Op(len(k)) {
 		return Op{}, false
 	}
-	kernel := k[op-firstOp]
+	kernel := pick(bytes < vectorBytes, k[op-firstOp].short, k[op-firstOp].long)
 	return Op{op, kernel}, kernel != nil
 }
 
@@ -57,27 +61,23 @@ func Lookup(op abi.Op, t *datatype.Type) (Op, bool) {
 func For(t *datatype.Type) []abi.Op {
 	var ops []abi.Op
 	for op := firstOp; op < firstOp+abi.Op(len(kernels{})); op++ {
-		if _, ok := Lookup(op, t); ok {
+		if _, ok := Lookup(op, t, 0); ok {
 			ops = append(ops, op)
 		}
 	}
 	return ops
 }
 
-// operands views the three buffers of a kernel as elements.
-func operands[T any](dst, a, b []byte) (z, x, y []T) {
+// elements views the first n bytes of a buffer as elements.
+func elements[T any](bytes []byte, n int) []T {
 	var element T
-	n := len(dst) / int(unsafe.Sizeof(element))
-	view := func(bytes []byte) []T {
-		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes[:len(dst)]))), n)
-	}
-	return view(dst), view(a), view(b)
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes[:n]))), uintptr(n)/unsafe.Sizeof(element))
 }
 
 // elementwise makes a kernel for a type that is too rare to deserve a loop of its own.
 func elementwise[T any](combine func(x, y T) T) Kernel {
 	return func(dst, a, b []byte) {
-		z, x, y := operands[T](dst, a, b)
+		z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
 		for i := range z {
 			z[i] = combine(x[i], y[i])
 		}

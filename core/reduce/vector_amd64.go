@@ -45,19 +45,19 @@ func defineVector() {
 }
 
 func (k *kernels) accelerate(op abi.Op, vector vectorKernel) {
-	portable := k[op-firstOp]
+	portable := k[op-firstOp].short
 	if portable == nil || vector == nil {
 		return
 	}
-	k.set(op, func(dst, a, b []byte) {
-		n := len(dst) &^ 127
+	k[op-firstOp].long = func(dst, a, b []byte) {
+		n := len(dst) &^ (vectorBytes - 1)
 		if n > 0 {
 			vector(&dst[0], &a[:n][0], &b[:n][0], n)
 		}
 		if n < len(dst) {
 			portable(dst[n:], a[n:], b[n:])
 		}
-	})
+	}
 }
 
 func addF32(dst, a, b *byte, n int)

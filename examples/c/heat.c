@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x <= n; x++) u[y * width + x] = exact(x, first + y, 0, h);
 
-#pragma acc serial copyout(on_gpus)
+#pragma acc parallel num_gangs(1) copyout(on_gpus)
   on_gpus = !acc_on_device(acc_device_host);
 
 #pragma acc data copy(u[0:cells]) create(change[0:cells])

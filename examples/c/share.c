@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
     double x = (strip + 0.5) / total;
     area += 4 / (1 + x * x) / total;
   }
-#pragma acc serial copyout(on_gpu)
+#pragma acc parallel num_gangs(1) copyout(on_gpu)
   on_gpu = !acc_on_device(acc_device_host);
   printf("rank %d summed %ld strips on the %s\n", rank, strips, on_gpu ? "GPU" : "CPU");
 

@@ -1,16 +1,71 @@
 !> The heat equation on the unit square, each rank taking a strip on its own GPU, or on the CPU if it has none.
 !> The start is sin(pi x) sin(pi y), which decays as exp(-2 pi**2 t).
 !>   rankyoke run -n 4 ./heat [POINTS [STEPS]]
+module strip
+  use, intrinsic :: iso_fortran_env, only: real64
+  use rankyoke
+  implicit none
+  private
+  public :: solve
+  real(real64), parameter, public :: courant = 0.2_real64
+
+contains
+
+  !> Takes the steps, and gives the sum over all ranks of the last one's squared changes.
+  subroutine solve(n, columns, u, steps, left, right, residual)
+    integer, value, intent(in) :: n, columns, steps, left, right
+    real(real64), intent(inout) :: u(0:n + 1, 0:columns + 1)
+    real(real64), intent(out) :: residual
+    real(real64) :: change(n, columns)
+    integer :: step, i, j
+
+    residual = 0
+    !$acc data copy(u) create(change)
+    do step = 1, steps
+      call shift(n, u(1, 1), left, u(1, columns + 1), right)
+      call shift(n, u(1, columns), right, u(1, 0), left)
+      residual = 0
+      !$acc parallel loop collapse(2) reduction(+:residual) present(u, change)
+      do j = 1, columns
+        do i = 1, n
+          change(i, j) = courant*(u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4*u(i, j))
+          residual = residual + change(i, j)**2
+        end do
+      end do
+      !$acc parallel loop collapse(2) present(u, change)
+      do j = 1, columns
+        do i = 1, n
+          u(i, j) = u(i, j) + change(i, j)
+        end do
+      end do
+      call ryk_allreduce(RYK_IN_PLACE, residual, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
+    end do
+    !$acc end data
+  end subroutine solve
+
+  !> Sends an edge to one neighbour and fills a halo from the other.
+  subroutine shift(n, edge, dest, halo, source)
+    integer, intent(in) :: n, dest, source
+    real(real64), intent(inout) :: edge(n), halo(n)
+    !$acc update self(edge)
+    call ryk_sendrecv(edge, n, RYK_DOUBLE_PRECISION, dest, 0, &
+                      halo, n, RYK_DOUBLE_PRECISION, source, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE)
+    !$acc update device(halo)
+  end subroutine shift
+
+end module strip
+
 program heat
   use, intrinsic :: iso_fortran_env, only: real64
   use openacc, only: acc_device_host, acc_on_device
   use rankyoke
+  use strip, only: courant, solve
   implicit none
 
-  real(real64), parameter :: pi = 4*atan(1.0_real64), courant = 0.2_real64
-  real(real64), allocatable :: u(:, :), change(:, :)
+  real(real64), parameter :: pi = 4*atan(1.0_real64)
+  real(real64), allocatable :: u(:, :)
   real(real64) :: h, residual, error
-  integer :: rank, ranks, n, steps, first, columns, step, i, j, on_gpus
+  integer :: rank, ranks, n, steps, first, columns, on_gpus
   logical :: on_host
 
   call ryk_init()
@@ -24,33 +79,15 @@ program heat
   h = 1.0_real64/(n + 1)
   first = rank*n/ranks
   columns = (rank + 1)*n/ranks - first
-  allocate (u(0:n + 1, 0:columns + 1), change(n, columns), source=0.0_real64)
+  allocate (u(0:n + 1, 0:columns + 1), source=0.0_real64)
   u(1:n, 1:columns) = exact(0)
 
-  !$acc serial copyout(on_host)
+  !$acc parallel num_gangs(1) copyout(on_host)
   on_host = acc_on_device(acc_device_host)
-  !$acc end serial
+  !$acc end parallel
 
-  !$acc data copy(u) create(change)
-  do step = 1, steps
-    call exchange_halos()
-    residual = 0
-    !$acc parallel loop collapse(2) reduction(+:residual) present(u, change)
-    do j = 1, columns
-      do i = 1, n
-        change(i, j) = courant*(u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4*u(i, j))
-        residual = residual + change(i, j)**2
-      end do
-    end do
-    !$acc parallel loop collapse(2) present(u, change)
-    do j = 1, columns
-      do i = 1, n
-        u(i, j) = u(i, j) + change(i, j)
-      end do
-    end do
-    call ryk_allreduce(RYK_IN_PLACE, residual, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
-  end do
-  !$acc end data
+  call solve(n, columns, u, steps, merge(rank - 1, RYK_PROC_NULL, rank > 0), &
+             merge(rank + 1, RYK_PROC_NULL, rank < ranks - 1), residual)
 
   error = maxval(abs(u(1:n, 1:columns) - exact(steps)))
   call ryk_allreduce(RYK_IN_PLACE, error, 1, RYK_DOUBLE_PRECISION, RYK_MAX, RYK_COMM_WORLD)
@@ -65,20 +102,6 @@ program heat
   call ryk_finalize()
 
 contains
-
-  subroutine exchange_halos()
-    integer :: left, right
-    left = merge(rank - 1, RYK_PROC_NULL, rank > 0)
-    right = merge(rank + 1, RYK_PROC_NULL, rank < ranks - 1)
-    !$acc update self(u(:, 1))
-    !$acc update self(u(:, columns))
-    call ryk_sendrecv(u(1:n, 1), n, RYK_DOUBLE_PRECISION, left, 0, &
-                      u(1:n, columns + 1), n, RYK_DOUBLE_PRECISION, right, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE)
-    call ryk_sendrecv(u(1:n, columns), n, RYK_DOUBLE_PRECISION, right, 1, &
-                      u(1:n, 0), n, RYK_DOUBLE_PRECISION, left, 1, RYK_COMM_WORLD, RYK_STATUS_IGNORE)
-    !$acc update device(u(:, 0))
-    !$acc update device(u(:, columns + 1))
-  end subroutine exchange_halos
 
   function exact(after_steps)
     integer, intent(in) :: after_steps

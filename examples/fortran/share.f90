@@ -30,9 +30,9 @@ program share
     x = (real(strip, real64) - 0.5_real64)*width
     area = area + 4/(1 + x*x)*width
   end do
-  !$acc serial copyout(on_host)
+  !$acc parallel num_gangs(1) copyout(on_host)
   on_host = acc_on_device(acc_device_host)
-  !$acc end serial
+  !$acc end parallel
   print '(*(g0))', 'rank ', rank, ' summed ', strips, ' strips on the ', merge('CPU', 'GPU', on_host)
 
   call ryk_allreduce(RYK_IN_PLACE, area, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)

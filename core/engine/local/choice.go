@@ -4,7 +4,7 @@ package local
 
 // reduceInSlices tells whether each rank should combine a slice, in two rounds, and not all of the data in one.
 func reduceInSlices(bytes, ranks int) bool {
-	return bytes > slotLimit && ranks > 1 && bytes*(ranks-1) > 8<<10
+	return bytes > slotLimit && ranks > 1 && (bytes > 8<<10 || bytes*(ranks-2) > 4<<10)
 }
 
 // alltoallByMessages tells whether one copy by the kernel beats two through the board.

@@ -13,6 +13,10 @@ type operands struct {
 // fold sets dst to the combination of ranks 0 to ranks-1, in that order. Every reduction ends here,
 // which is why the result does not depend on the algorithm. dst must not overlap the operands.
 func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
+	if in.size <= slotLimit && in.own == nil {
+		foldSlots(dst, c.row(in.round)[:ranks], in.offset, combine)
+		return
+	}
 	operand := func(rank, at int) []byte {
 		if rank == c.rank && in.own != nil {
 			return in.own[at:]
@@ -29,5 +33,17 @@ func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
 		for rank := 2; rank < ranks; rank++ {
 			combine(block, block, operand(rank, at))
 		}
+	}
+}
+
+// foldSlots is fold for a few bytes, where finding each operand would cost more than combining it.
+func foldSlots(dst []byte, slots []slot, offset int, combine reduce.Kernel) {
+	sofar := slots[0].payload[offset:]
+	if len(slots) == 1 {
+		copy(dst, sofar)
+	}
+	for i := 1; i < len(slots); i++ {
+		combine(dst, sofar, slots[i].payload[offset:])
+		sofar = dst
 	}
 }

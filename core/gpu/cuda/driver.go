@@ -21,7 +21,8 @@ func Started() bool { return bool(C.ryk_cuda_started()) }
 // Devices lists the UUIDs that the driver sees, by ordinal and without their prefix.
 func Devices() ([]string, error) {
 	count, err := cu.NumDevices()
-	if errors.Is(err, cu.NoDevice) {
+	// The second is the driver's answer to a mask that names a GPU twice.
+	if errors.Is(err, cu.NoDevice) || errors.Is(err, cu.InvalidDevice) {
 		return nil, nil
 	}
 	if err != nil {
@@ -46,32 +47,31 @@ func HasPrimaryContext(ordinal int) bool {
 
 // Context is the library's hold on one device's context.
 type Context struct {
-	Ordinal  int
-	handle   cu.CUContext
-	retained bool
+	Ordinal int
+	handle  cu.CUContext
+	// retains counts our holds on the primary context. They outlive cudaDeviceReset, though the context does not.
+	retains int
 }
 
 // Enter makes a context on the device current on this thread. It takes the program's own if it has seen one,
 // and otherwise the primary one, because a second context costs half a gigabyte.
 func (c *Context) Enter() error {
 	device := cu.Device(c.Ordinal)
-	if c.retained && !HasPrimaryContext(c.Ordinal) {
-		c.handle, c.retained = cu.CUContext{}, false // cudaDeviceReset has destroyed it
-	}
-	if current, err := cu.CurrentContext(); err == nil && alive(current) {
+	reset := c.retains > 0 && !HasPrimaryContext(c.Ordinal)
+	if current, err := cu.CurrentContext(); err == nil && !reset && alive(current) {
 		if on, err := cu.CurrentDevice(); err == nil && on == device {
-			if !c.retained {
+			if c.retains == 0 {
 				c.handle = current
 			}
 			return nil
 		}
 	}
-	if !alive(c.handle) {
+	if reset || !alive(c.handle) {
 		handle, err := device.RetainPrimaryCtx()
 		if err != nil {
 			return failed("make a context", err)
 		}
-		c.handle, c.retained = handle, true
+		c.handle, c.retains = handle, c.retains+1
 	}
 	return failed("use the context", cu.SetCurrentContext(c.handle))
 }
@@ -88,13 +88,15 @@ func alive(context cu.CUContext) bool {
 func (c *Context) Release() error {
 	held := *c
 	*c = Context{Ordinal: c.Ordinal}
-	if !held.retained || !HasPrimaryContext(c.Ordinal) {
-		return nil
-	}
-	if current, _ := cu.CurrentContext(); current == held.handle {
+	if current, _ := cu.CurrentContext(); held.retains > 0 && current == held.handle {
 		_ = cu.SetCurrentContext(cu.CUContext{})
 	}
-	return failed("release the context", cu.Device(c.Ordinal).ReleasePrimaryCtx())
+	for ; held.retains > 0 && HasPrimaryContext(c.Ordinal); held.retains-- {
+		if err := cu.Device(c.Ordinal).ReleasePrimaryCtx(); err != nil {
+			return failed("release the context", err)
+		}
+	}
+	return nil
 }
 
 // Alloc allocates in the current context.

@@ -1,0 +1,23 @@
+#!/bin/bash
+# Builds the GPU tests, with OpenACC loops for NVIDIA GPUs, into a folder that needs no Go or gfortran to run.
+# Usage: bundle.sh PREFIX FOLDER
+set -euo pipefail
+here=$(dirname "$0")
+prefix=$1 folder=$2
+rm -rf "$folder"
+mkdir -p "$folder/bin" "$folder/lib"
+cp "$prefix/bin/rankyoke" "$folder/bin"
+cp "$prefix/lib/librankyoke.so.0" "$folder/lib"
+cp "$here/run.sh" "$here/runtime.cu" "$folder"
+for library in libgomp.so.1 libgomp-plugin-nvptx.so.1 libgfortran.so.5 libquadmath.so.0; do
+  cp "$(gfortran -print-file-name=$library)" "$folder/lib"
+done
+flags=(-O2 -Wall -Wextra -Werror -no-pie -I"$prefix/include" -L"$prefix/lib")
+offload=(-fopenacc -foffload=nvptx-none)
+for example in heat share; do
+  gfortran -J"$folder" "${flags[@]}" "${offload[@]}" "$here/../../examples/fortran/$example.f90" -o "$folder/$example-fortran" -lrankyoke_fortran -lrankyoke
+  gcc "${flags[@]}" "${offload[@]}" "$here/../../examples/c/$example.c" -o "$folder/$example-c" -lrankyoke -lm
+done
+gcc "${flags[@]}" "${offload[@]}" "$here/steered.c" -o "$folder/steered" -lrankyoke
+gcc "${flags[@]}" "$here/../programs/devices.c" -o "$folder/devices" -lrankyoke
+echo "Copy $folder to a machine with one idle GPU, nvcc and Open MPI, and start run.sh there."

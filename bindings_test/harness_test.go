@@ -1,0 +1,151 @@
+// Package bindings_test installs Rankyoke, moves the tree, and tests it from real C and Fortran programs.
+package bindings_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	scratch  string
+	prefix   string
+	rankyoke string
+	strict   = []string{"-Wall", "-Wextra", "-Werror"}
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "rankyoke-test"); err == nil {
+		err = install()
+	}
+	status := 1
+	if err == nil {
+		status = m.Run()
+	} else {
+		fmt.Println(err)
+	}
+	_ = os.RemoveAll(scratch)
+	os.Exit(status)
+}
+
+func install() error {
+	build, first := filepath.Join(scratch, "build"), filepath.Join(scratch, "first")
+	for _, args := range [][]string{{"-S", "..", "-B", build}, {"--build", build}, {"--install", build, "--prefix", first}} {
+		if output, err := exec.Command("cmake", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("cmake %v: %w\n%s\nmake test installs the tools that these tests need", args, err, output)
+		}
+	}
+	prefix = filepath.Join(scratch, "moved")
+	rankyoke = filepath.Join(prefix, "bin", "rankyoke")
+	if err := os.RemoveAll(build); err != nil {
+		return err
+	}
+	return os.Rename(first, prefix)
+}
+
+// command is a program to run. Leading NAME=value words are its environment, as in a shell.
+type command []string
+
+type result struct {
+	stdout, stderr string
+	status         int
+}
+
+// prepare hides the tester's own job and GPUs. The time limit only stops a hang; no test depends on speed.
+func (c command) prepare(t *testing.T) *exec.Cmd {
+	limit, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	t.Cleanup(cancel)
+	first := slices.IndexFunc(c, func(word string) bool { return !strings.Contains(word, "=") })
+	cmd := exec.CommandContext(limit, c[first], c[first+1:]...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + scratch, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"}
+	if !slices.ContainsFunc(c, func(word string) bool { return strings.HasPrefix(word, "FAKE_GPUS=") }) {
+		cmd.Env = append(cmd.Env, "CUDA_VISIBLE_DEVICES=")
+	}
+	cmd.Env = append(cmd.Env, c[:first]...)
+	cmd.WaitDelay = 5 * time.Second
+	return cmd
+}
+
+func (c command) with(words ...string) command { return slices.Concat(c, words) }
+
+func (c command) run(t *testing.T) result { return c.feed(t, "") }
+
+func (c command) feed(t *testing.T, input string) result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := c.prepare(t)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	require.NoError(t, cmd.Start())
+	_ = cmd.Wait()
+	require.NotContains(t, stderr.String(), "goroutine ", "a Go stack dump from %v", c)
+	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// succeeds returns the standard output.
+func (c command) succeeds(t *testing.T) string {
+	t.Helper()
+	r := c.run(t)
+	require.Zero(t, r.status, "%v\n%s%s", c, r.stdout, r.stderr)
+	return r.stdout
+}
+
+// fails checks that there is one report, with a remedy and these words.
+func (c command) fails(t *testing.T, words ...string) result {
+	t.Helper()
+	r := c.run(t)
+	require.Positive(t, r.status, "%v\n%s%s", c, r.stdout, r.stderr)
+	require.Equal(t, 1, strings.Count(r.stderr, "rankyoke: error"), r.stderr)
+	for _, word := range append(words, "remedy: ") {
+		require.Contains(t, r.stderr, word)
+	}
+	return r
+}
+
+func ranks(n int, words ...string) command {
+	return command{rankyoke, "run", "-n", strconv.Itoa(n)}.with(words...)
+}
+
+func sortedLines(text string) []string {
+	return slices.Sorted(slices.Values(strings.Split(strings.TrimSpace(text), "\n")))
+}
+
+var built = map[string]string{}
+
+// once builds something the first time that it is asked for.
+func once(t *testing.T, name string, build func(path string) command) string {
+	t.Helper()
+	if built[name] == "" {
+		path := filepath.Join(scratch, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		build(path).succeeds(t)
+		built[name] = path
+	}
+	return built[name]
+}
+
+// program compiles a file of programs/ as a user would, with the flags from pkg-config.
+func program(t *testing.T, source string, flags ...string) string {
+	t.Helper()
+	return once(t, strings.ReplaceAll(source, ".", "-"), func(path string) command {
+		compiler := command{"gcc"}
+		if filepath.Ext(source) == ".f90" {
+			compiler = command{"gfortran", "-std=f2018", "-fcheck=bounds"}
+		}
+		return compiler.with("-O1", "-g", "programs/"+source, "-o", path).with(strict...).with(pkgConfig(t)...).with(flags...)
+	})
+}
+
+func pkgConfig(t *testing.T) []string {
+	return strings.Fields(command{"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "pkg-config", "--cflags", "--libs", "rankyoke"}.succeeds(t))
+}

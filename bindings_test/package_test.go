@@ -1,0 +1,84 @@
+package bindings_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rankyoke/capi/spec"
+)
+
+// buildProject builds a CMake project that has one language. Offloading is tested on a GPU, by gpu/run.sh.
+func buildProject(t *testing.T, source string) string {
+	folder, flags := t.TempDir(), strings.Join(strict, " ")+" -foffload=disable"
+	command{"cmake", "-S", source, "-B", folder, "-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_FLAGS=" + flags, "-DCMAKE_Fortran_FLAGS=" + flags}.succeeds(t)
+	command{"cmake", "--build", folder}.succeeds(t)
+	return folder
+}
+
+func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
+	for _, language := range []string{"c", "fortran"} {
+		folder := buildProject(t, "../examples/"+language)
+		for _, example := range []string{"heat", "pi", "share", "whereami"} {
+			path := filepath.Join(folder, example)
+			assert.Contains(t, command{path}.succeeds(t), "correct\n", "%s alone", path)
+			assert.Contains(t, ranks(3, path).succeeds(t), "correct\n", path)
+		}
+		assert.Contains(t, ranks(5, folder+"/heat").succeeds(t), "residual 7.260198E-03", "as on one rank")
+		assert.Regexp(t, `rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
+			fakeMachine(t, "44").with(ranks(3, folder+"/whereami")...).succeeds(t))
+	}
+}
+
+func TestPlainOpenACCNamesNeverShadowARealRuntime(t *testing.T) {
+	for language, extension := range map[string]string{"C": "c", "Fortran": "f90"} {
+		source, err := filepath.Abs("programs/plain_acc." + extension)
+		require.NoError(t, err)
+		project := t.TempDir()
+		require.NoError(t, os.WriteFile(project+"/CMakeLists.txt", fmt.Appendf(nil, `
+cmake_minimum_required(VERSION 3.20)
+project(Plain LANGUAGES %s)
+find_package(Rankyoke 0.1 REQUIRED)
+foreach(name ours theirs)
+  add_executable(${name} "%s")
+  target_link_libraries(${name} PRIVATE Rankyoke::OpenACC)
+endforeach()
+target_compile_options(theirs PRIVATE -fopenacc)
+target_link_options(theirs PRIVATE -fopenacc)
+`, language, source), 0o644))
+		folder := buildProject(t, project)
+		assert.Equal(t, "Rankyoke\n", command{folder + "/ours"}.succeeds(t), language)
+		assert.Equal(t, "GNU\n", command{folder + "/theirs"}.succeeds(t), language)
+	}
+}
+
+func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
+	library := prefix + "/lib/librankyoke.so"
+	wanted := []string{"sigaction", "signal"}
+	for _, section := range spec.Sections {
+		for _, call := range section.Calls {
+			wanted = append(wanted, "ryk_"+call.Name)
+		}
+	}
+	assert.ElementsMatch(t, wanted, strings.Fields(command{"nm", "-D", "--defined-only", "--format=just-symbols", library}.succeeds(t)))
+	for line := range strings.Lines(command{"nm", "-D", "--undefined-only", library}.succeeds(t)) {
+		assert.Regexp(t, `@GLIBC_| w `, line)
+	}
+	for line := range strings.Lines(command{"readelf", "-d", library}.succeeds(t)) {
+		if strings.Contains(line, "NEEDED") {
+			assert.Regexp(t, `\[(libc|libdl|libpthread|ld-linux\S*)\.so`, line)
+		}
+	}
+	assert.Contains(t, command{"LD_BIND_NOW=1", program(t, "module.f90")}.succeeds(t), "correct")
+}
+
+func TestHeaderIsPlainCAndCPlusPlus(t *testing.T) {
+	for _, compiler := range []command{{"gcc", "-std=c89", "-xc"}, {"g++", "-xc++"}} {
+		compiler.with(strict...).with("-pedantic", "-fsyntax-only", prefix+"/include/rankyoke.h").succeeds(t)
+	}
+}
