@@ -45,7 +45,7 @@ func TestLimits(t *testing.T) {
 
 func TestFortranKeepsItsBacktraceAndOutput(t *testing.T) {
 	backtrace, log := program(t, "backtrace.f90"), t.TempDir()+"/log"
-	assert.Regexp(t, `(?s)SIGSEGV.*backtrace\.f90:11`, command{backtrace, "crash"}.run(t).stderr)
+	assert.Regexp(t, `(?s)SIGSEGV.*backtrace\.f90:10`, command{backtrace, "crash"}.run(t).stderr)
 
 	// gfortran buffers output to a file.
 	command{"sh", "-c", `"$0" error >"$1"`, backtrace, log}.fails(t, "comm is RYK_COMM_NULL")

@@ -16,7 +16,8 @@ import (
 // buildProject builds a CMake project that has one language. Offloading is tested on a GPU, by gpu/run.sh.
 func buildProject(t *testing.T, source string) string {
 	folder, flags := t.TempDir(), strings.Join(strict, " ")+" -foffload=disable"
-	command{"cmake", "-S", source, "-B", folder, "-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_FLAGS=" + flags, "-DCMAKE_Fortran_FLAGS=" + flags}.succeeds(t)
+	command{"cmake", "-S", source, "-B", folder, "-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_BUILD_TYPE=Release",
+		"-DCMAKE_C_FLAGS=" + flags, "-DCMAKE_Fortran_FLAGS=" + flags}.succeeds(t)
 	command{"cmake", "--build", folder}.succeeds(t)
 	return folder
 }

@@ -87,9 +87,11 @@ func (p *Process) Init() error {
 	if err != nil {
 		return err
 	}
-	if p.engine, err = local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy}); err != nil {
+	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy})
+	if err != nil {
 		return err
 	}
+	p.engine = joined
 	p.Devices.Prime(probe.Env)
 	p.Messages = comm.New(p.engine, p.answers)
 	p.answers.Phase.Store(abi.Running)

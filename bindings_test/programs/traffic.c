@@ -1,4 +1,4 @@
-// Seeded random messages and collectives. Every rank prints a digest of each result, to compare with a real MPI's.
+// Seeded random messages and collectives. Arguments: seed, rounds, and a folder where each rank writes a digest of each result.
 // All ranks draw the same script; their data differ. Values are small integers, so the order of summation does not matter.
 #include <rankyoke.h>
 
@@ -100,6 +100,7 @@ static void messages(ryk_comm comm, int rank, int size) {
     CHECK(sends[i] == RYK_REQUEST_NULL && receives[i] == RYK_REQUEST_NULL);
   }
   show("burst", burst * room);
+  ryk_barrier(comm); // or a wildcard above could take the message below
   ryk_sendrecv(in, room, RYK_INT, rank + 1 < size ? rank + 1 : RYK_PROC_NULL, 9, out, room, RYK_INT, rank ? rank - 1 : RYK_PROC_NULL, 9, comm, statuses);
   CHECK(statuses[0].RYK_SOURCE == (rank ? rank - 1 : RYK_PROC_NULL));
   show("sendrecv", room);
@@ -115,8 +116,10 @@ static void operate(ryk_comm comm) {
 
 int main(int argc, char **argv) {
   ryk_init(&argc, &argv);
-  setvbuf(stdout, NULL, _IOLBF, 0);
   ryk_comm_rank(RYK_COMM_WORLD, &world_rank);
+  char path[4096];
+  snprintf(path, sizeof path, "%s/%d", argv[3], world_rank);
+  CHECK(freopen(path, "w", stdout));
   uint64_t seeds = atoi(argv[1]);
   for (int round = 0; round < atoi(argv[2]); round++) {
     script = next_random(&seeds), data = script + world_rank, step = round * 4;

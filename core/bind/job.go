@@ -57,7 +57,7 @@ type GPU struct {
 	HeldBy    int     `json:"held_by,omitempty"`
 	// CUDAOrdinal is the card's number when CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER are unset.
 	CUDAOrdinal *int `json:"cuda_ordinal,omitempty"`
-	// SMIIndex is its number in nvidia-smi, if that is not its place in PCI order.
+	// SMIIndex is its number in nvidia-smi. The default is its place in PCI order.
 	SMIIndex *int `json:"smi_index,omitempty"`
 	// MIG is not nil if the card is in MIG mode.
 	MIG []Instance `json:"mig,omitzero"`

@@ -16,20 +16,22 @@ contains
     integer, value, intent(in) :: n, columns, steps, left, right
     real(real64), intent(inout) :: u(0:n + 1, 0:columns + 1)
     real(real64), intent(out) :: residual
-    real(real64) :: change(n, columns)
+    real(real64), allocatable :: change(:, :)
+    real(real64) :: squares
     integer :: step, i, j
 
+    allocate (change(n, columns))
     residual = 0
     !$acc data copy(u) create(change)
     do step = 1, steps
       call shift(n, u(1, 1), left, u(1, columns + 1), right)
       call shift(n, u(1, columns), right, u(1, 0), left)
-      residual = 0
-      !$acc parallel loop collapse(2) reduction(+:residual) present(u, change)
+      squares = 0
+      !$acc parallel loop collapse(2) reduction(+:squares) present(u, change)
       do j = 1, columns
         do i = 1, n
           change(i, j) = courant*(u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4*u(i, j))
-          residual = residual + change(i, j)**2
+          squares = squares + change(i, j)**2
         end do
       end do
       !$acc parallel loop collapse(2) present(u, change)
@@ -38,7 +40,7 @@ contains
           u(i, j) = u(i, j) + change(i, j)
         end do
       end do
-      call ryk_allreduce(RYK_IN_PLACE, residual, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
+      call ryk_allreduce(squares, residual, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
     end do
     !$acc end data
   end subroutine solve

@@ -16,7 +16,7 @@ import (
 )
 
 // Started tells whether anything in this process has started the driver.
-func Started() bool { return bool(C.ryk_cuda_started()) }
+func Started() bool { return bool(C.cuda_driver_started()) }
 
 // Devices lists the UUIDs that the driver sees, by ordinal and without their prefix.
 func Devices() ([]string, error) {

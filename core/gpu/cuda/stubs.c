@@ -34,7 +34,7 @@ static CUresult resolve(const char *symbol, void **entry) {
   }
 #include <calls.h>
 
-bool ryk_cuda_started(void) {
+bool cuda_driver_started(void) {
   void *driver = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
   if (!driver) return false;
   CUresult (*count)(int *) = (CUresult(*)(int *))dlsym(driver, "cuDeviceGetCount");

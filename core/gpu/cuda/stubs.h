@@ -1,3 +1,3 @@
 #include <stdbool.h>
 
-bool ryk_cuda_started(void);
+bool cuda_driver_started(void);

@@ -90,9 +90,7 @@ func (r *reader) addGPU(index int, device nvml.Device) {
 	major, minor, status := device.GetCudaComputeCapability()
 	r.need(action, status)
 	gpu := bind.GPU{Name: name, PCI: fmt.Sprintf("%04x:%02x:%02x.0", pci.Domain, pci.Bus, pci.Device), CC: fmt.Sprintf("%d.%d", major, minor)}
-	if index != len(r.GPUs) {
-		gpu.SMIIndex = &index
-	}
+	gpu.SMIIndex = &index
 	switch mode, _ := device.GetComputeMode(); mode {
 	case nvml.COMPUTEMODE_PROHIBITED:
 		gpu.Mode = bind.Prohibited
