@@ -50,6 +50,20 @@ func TestGatherDealsGPUsAndMakesOneContextEach(t *testing.T) {
 	}
 }
 
+func TestGatherTellsHostsApart(t *testing.T) {
+	if (command{"unshare", "--uts", "true"}).run(t).status != 0 {
+		t.Skip("giving ranks their own host names needs the privilege to make namespaces")
+	}
+	// Even and odd ranks are in two containers on one machine, so they are two nodes that share its GPUs.
+	inContainer := `hostname node$((RYK_RANK % 2)) && exec "$0" gather`
+	run := ranks(3, "--no-bind", "unshare", "--uts", "sh", "-c", inContainer, program(t, "devices.c"))
+	assert.Equal(t, []string{
+		"local 0/1 gpu 1 device 0 sees 1 sharing 1 comms 1 3 1",
+		"local 0/2 gpu 0 device 0 sees 1 sharing 2 comms 2 3 2",
+		"local 1/2 gpu 0 device 0 sees 1 sharing 2 comms 2 3 2",
+	}, sortedLines(fakeMachine(t, "44").with(run...).succeeds(t)))
+}
+
 func TestSurplusRanksSeeNoGPU(t *testing.T) {
 	devices := program(t, "devices.c")
 	for _, run := range []command{ranks(3, "--surplus", "host", devices, "gather"), ranks(3, devices, "gather", "RYK_SURPLUS", "host")} {

@@ -94,8 +94,10 @@ func TestAnotherLauncherNeverGivesWorldsOfOne(t *testing.T) {
 }
 
 func TestSettingsAreCheckedOnceForTheJob(t *testing.T) {
-	r := command{"RYK_SURPLUSS=host"}.with(ranks(3, program(t, "misuse.c"), "none")...).run(t)
-	assert.Equal(t, "rankyoke: warning: RYK_SURPLUSS is not a setting and is ignored; the nearest is RYK_SURPLUS\n", r.stderr)
-	assert.Zero(t, r.status)
+	for _, run := range []command{command{"RYK_SURPLUSS=host"}.with(ranks(3)...), ranks(3, "env", "RYK_SURPLUSS=host")} {
+		r := run.with(program(t, "misuse.c"), "none").run(t)
+		assert.Equal(t, "rankyoke: warning: RYK_SURPLUSS is not a setting and is ignored; the nearest is RYK_SURPLUS\n", r.stderr)
+		assert.Zero(t, r.status)
+	}
 	ranks(3, "env", "RYK_PIN=maybe", program(t, "misuse.c"), "none").fails(t, `RYK_PIN is "maybe"`, "auto or off")
 }

@@ -31,8 +31,36 @@ func (p *planner) shareCPUs(hostRanks []int, groups []*group) {
 	if len(unpinned) == 0 {
 		return
 	}
+	first, last := p.plan.Ranks[unpinned[0]], p.lastShared
+	nearest := make([]int, len(unpinned))
+	for i, rank := range unpinned {
+		if nearest[i] = -1; p.plan.Ranks[rank].Unit != nil {
+			nearest[i] = p.plan.Ranks[rank].Unit.NUMA
+		}
+	}
+	if taken == nil && last.node != nil && last.node.sameCPUs(first.Node) && slices.Equal(last.nearest, nearest) {
+		for i, rank := range unpinned {
+			p.plan.Ranks[rank].CPUs, p.plan.Ranks[rank].Pin = last.shares[i].CPUs, last.shares[i].Pin
+		}
+		return
+	}
+	if p.divide(unpinned, first.CPUs.Without(cpuset.Union(taken...))); taken == nil {
+		*last = sharing{node: first.Node, nearest: nearest}
+		for _, rank := range unpinned {
+			last.shares = append(last.shares, p.plan.Ranks[rank])
+		}
+	}
+}
+
+// sharing is one host's answer. A large job's hosts are alike, and need not each work it out.
+type sharing struct {
+	node    *Node
+	nearest []int // the NUMA node of each rank's GPU
+	shares  []Placement
+}
+
+func (p *planner) divide(unpinned []int, free cpuset.Set) {
 	first := p.plan.Ranks[unpinned[0]]
-	free := first.CPUs.Without(cpuset.Union(taken...))
 	if len(free) < len(unpinned) {
 		return // the kernel shares crowded CPUs better than a fixed plan
 	}

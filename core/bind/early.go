@@ -48,11 +48,7 @@ func (e *early) place(rank int) error {
 	if err != nil {
 		return err
 	}
-	env := own.Env
-	if len(e.job.Env) > 0 {
-		env = e.job.Env.With(own.Env)
-	}
-	launch, err := Launched(env)
+	launch, err := reader{own.Env, e.job.Env, nil}.launched()
 	if err != nil {
 		return err
 	}
@@ -106,7 +102,7 @@ func (e *early) imagine(own Rank, on premise, atLeast int) *imagined {
 		job.Ranks[0].CPUs = own.CPUs
 	}
 	p := newPlanner(job)
-	p.views[0] = e.views[own.Node]
+	p.views[0], p.lastShared = e.views[own.Node], e.lastShared
 	p.profiles[""] = on.group.profile
 	g, _ := p.groupOf(Rank{})
 	if on.pinned && size > 1 {

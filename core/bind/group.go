@@ -21,6 +21,8 @@ type planner struct {
 	profiles map[string]*profile
 	groups   map[groupKey]*group
 	ordered  []*group
+
+	lastShared *sharing
 }
 
 type view struct {
@@ -84,7 +86,7 @@ type place struct {
 
 func newPlanner(job *Job) *planner {
 	return &planner{
-		job: job, views: make([]view, len(job.Nodes)),
+		job: job, views: make([]view, len(job.Nodes)), lastShared: new(sharing),
 		seats: map[seatKey]*seat{}, profiles: map[string]*profile{}, groups: map[groupKey]*group{},
 	}
 }
@@ -100,6 +102,9 @@ func (p *planner) warn(warnings ...string) {
 }
 
 func (p *planner) profileOf(own config.Env) (*profile, error) {
+	if known := p.profiles[""]; known != nil && len(own) == 0 {
+		return known, nil
+	}
 	var key strings.Builder
 	for _, name := range variables {
 		if value, set := own[name]; set {
@@ -130,7 +135,12 @@ func (p *planner) groupOf(rank Rank) (*group, error) {
 	}
 	node, view := &p.job.Nodes[rank.Node], &p.views[rank.Node]
 	if view.units == nil {
-		view.units, view.cpus = node.Units(), node.cpus()
+		if before := rank.Node - 1; before >= 0 && node.sameCPUs(&p.job.Nodes[before]) {
+			view.cpus = p.views[before].cpus
+		}
+		if view.units = node.Units(); view.cpus == nil {
+			view.cpus = node.cpus()
+		}
 	}
 	g := &group{profile: profile, node: node, View: Visible(view.units, profile.env)}
 	if g.Ambiguous {

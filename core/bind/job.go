@@ -4,6 +4,7 @@ package bind
 
 import (
 	"maps"
+	"slices"
 
 	"rankyoke/core/config"
 	"rankyoke/core/cpuset"
@@ -107,6 +108,11 @@ type Rejection struct {
 	Unit   *Unit
 	CUDA   int
 	Reason string
+}
+
+func (n *Node) sameCPUs(other *Node) bool {
+	return slices.Equal(n.AllowedCPUs, other.AllowedCPUs) && maps.EqualFunc(n.NUMA, other.NUMA, slices.Equal) &&
+		slices.EqualFunc(n.Cores, other.Cores, slices.Equal)
 }
 
 // cpus is what the node's ranks may use.

@@ -45,8 +45,9 @@ var families = []family{
 }
 
 // Launched takes every value from the first family whose local rank is set.
-func Launched(env config.Env) (Launch, error) {
-	r := reader{env: env}
+func Launched(env config.Env) (Launch, error) { return reader{env: env}.launched() }
+
+func (r reader) launched() (Launch, error) {
 	for _, f := range families {
 		if r.text(f.localRank) == "" || f.onlyIf != "" && r.text(f.onlyIf) == "" {
 			continue
@@ -75,11 +76,17 @@ func Launched(env config.Env) (Launch, error) {
 }
 
 type reader struct {
-	env config.Env
-	err error
+	env, shared config.Env
+	err         error
 }
 
-func (r *reader) text(name string) string { return strings.TrimSpace(r.env[name]) }
+func (r *reader) text(name string) string {
+	value, set := r.env[name]
+	if !set {
+		value = r.shared[name]
+	}
+	return strings.TrimSpace(value)
+}
 
 func (r *reader) number(name string, unset int) int {
 	text := r.text(name)

@@ -46,7 +46,7 @@ func Visible(units []*Unit, env config.Env) View {
 	for entry := range strings.SplitSeq(strings.TrimSuffix(mask, ","), ",") {
 		var unit *Unit
 		if byUUID {
-			unit = withPrefix(units, uuidForm.FindString(entry))
+			unit = withPrefix(units, entry[:min(len(entry), uuidLength)])
 		} else if n, ok := leadingNumber(entry); ok && n < len(numbered) {
 			unit, view.Ambiguous = numbered[n], !known
 		}
@@ -78,11 +78,10 @@ func driverOrder(units []*Unit, order string) (numbered []*Unit, known bool) {
 	return units, !slices.ContainsFunc(units, func(u *Unit) bool { return u.GPU.Name != units[0].GPU.Name })
 }
 
-// The driver ignores whatever follows a number or a UUID.
-var (
-	numberForm = regexp.MustCompile(`^\s*([+-]?\d+)`)
-	uuidForm   = regexp.MustCompile(`^(GPU|MIG)-[[:xdigit:]-]{1,36}`)
-)
+// The driver ignores whatever follows a number or a whole UUID.
+const uuidLength = len("GPU-") + 36
+
+var numberForm = regexp.MustCompile(`^\s*([+-]?\d+)`)
 
 func leadingNumber(entry string) (int, bool) {
 	parts := numberForm.FindStringSubmatch(entry)

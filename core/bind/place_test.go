@@ -145,7 +145,7 @@ func TestMaskIsReadAsTheDriverReadsIt(t *testing.T) {
 	node := twoSockets(0)
 	u := node.GPUs[0].UUID
 	for seen, masks := range [][]string{
-		{"1,0", "-1,0", ",0", "", "NoDevFiles", "all", strings.ToLower(u), u[4:], "0,0", u + "," + u, " " + u, "GPU-"},
+		{"1,0", "-1,0", ",0", "", "NoDevFiles", "all", strings.ToLower(u), u[4:], "0,0", u + "," + u, " " + u, "GPU-", u[:8] + " "},
 		{"0", "+0", "-0", " 0", "0gpu", "0,", "0\r", "0,1", "0,-1", u, u[:8], strings.ToUpper(u), u + ",0", "0," + u, u + "\r", u + "x"},
 	} {
 		for _, mask := range masks {

@@ -48,11 +48,13 @@ func (p *Plan) Rows() []Row {
 func Table(rows []Row, rejected []Rejection) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var joined []byte
 	line := func(cells ...string) {
-		for i, cell := range cells {
-			cells[i] = printable(cell)
+		joined = joined[:0]
+		for _, cell := range cells {
+			joined = append(append(joined, printable(cell)...), '\t')
 		}
-		_, _ = table.Write([]byte(strings.Join(cells, "\t") + "\n"))
+		_, _ = table.Write(append(joined[:max(len(joined)-1, 0)], '\n'))
 	}
 	line("rank", "host", "local", "CUDA", "nvidia-smi", "GPU", "UUID", "CPUs", "why")
 	for _, r := range rows {

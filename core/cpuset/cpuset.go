@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// Set is CPU numbers in rising order.
+// Set is CPU numbers in rising order. It is never changed, so it may be shared.
 type Set []int
 
 // limit is above the most CPUs that Linux can be built for.
@@ -81,8 +82,15 @@ func (s Set) String() string {
 // MarshalText implements encoding.TextMarshaler.
 func (s Set) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
+// parsed lets the thousands of like nodes in a job description share their lists.
+var parsed sync.Map
+
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Set) UnmarshalText(text []byte) (err error) {
-	*s, err = Parse(string(text))
+	if known, ok := parsed.Load(string(text)); ok {
+		*s = known.(Set)
+	} else if *s, err = Parse(string(text)); err == nil {
+		parsed.Store(string(text), *s)
+	}
 	return err
 }

@@ -54,8 +54,9 @@ func Run(job Job) (int, error) {
 		return 0, err
 	}
 	memory.Crowded = len(job.Ranks) > machine.UsableCPUs()
-	// The command has already warned of these.
-	memory.ClaimWarning(shm.AboutSettings)
+	if config.Misspelt(job.Ranks[0].Env) != nil {
+		memory.ClaimWarning(shm.AboutSettings) // the command has warned already
+	}
 	lifeline, err := memory.NewLifeline()
 	if err != nil {
 		return 0, err

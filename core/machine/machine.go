@@ -74,7 +74,8 @@ func (p Probe) Node() (bind.Node, error) {
 	var err error
 	if bind.Needs(before) != bind.NeedsNothing {
 		if survey, err = p.survey(siblings(root, p.Env, os.Getpid())); err != nil {
-			return bind.Node{}, err
+			hostname, _ := HostID()
+			return bind.Node{}, fmt.Errorf("on %s, %w", hostname, err)
 		}
 	}
 	node := p.Describe(survey)

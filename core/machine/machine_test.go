@@ -37,7 +37,7 @@ func recorded(t *testing.T, name string) fstest.MapFS {
 
 func TestSocketsWithGapsThreadsAndMemoryOnlyNodes(t *testing.T) {
 	node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}, GPUs: []bind.GPU{{PCI: "0004:04:00.0"}, {PCI: "0035:04:00.0"}, {PCI: "0035:05:00.0"}}}
-	addTopology(recorded(t, "two-sockets-written.txt"), &node)
+	addTopology(recorded(t, "two-sockets-made-up.txt"), &node)
 	assert.Equal(t, map[int]cpuset.Set{0: {0, 1, 4, 5}, 8: {2, 3, 6, 7}}, node.NUMA)
 	assert.Equal(t, []cpuset.Set{{0, 4}, {1, 5}, {2, 6}}, node.Cores)
 	assert.Equal(t, []*int{new(0), new(8), nil}, []*int{node.GPUs[0].NUMA, node.GPUs[1].NUMA, node.GPUs[2].NUMA})

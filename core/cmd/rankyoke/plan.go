@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -101,5 +102,22 @@ func printPlan(job *bind.Job, early, asJSON bool) error {
 	for _, r := range plan.Rejected {
 		rejected = append(rejected, map[string]string{"host": r.Node.Hostname, "gpu": r.Unit.UUID, "reason": r.Reason})
 	}
-	return json.NewEncoder(os.Stdout).Encode(map[string]any{"ranks": plan.Rows(), "rejected": rejected, "warnings": append([]string{}, warnings...)})
+	// A rank on each line, so that a large plan is never whole in memory, and grep can read it.
+	out := bufio.NewWriterSize(os.Stdout, 1<<16)
+	encoder := json.NewEncoder(out)
+	put := func(before string, value any) {
+		_, _ = out.WriteString(before)
+		_ = encoder.Encode(value)
+	}
+	before := "{\"ranks\": [\n "
+	var row bind.Row
+	for rank := range plan.Ranks {
+		row = plan.Ranks[rank].Row(rank)
+		put(before, &row)
+		before = ","
+	}
+	put(`], "rejected": `, rejected)
+	put(`, "warnings": `, append([]string{}, warnings...))
+	_, _ = out.WriteString("}\n")
+	return out.Flush()
 }
