@@ -58,7 +58,8 @@ func TestFailureAfterFinalizeLetsTheOthersFinish(t *testing.T) {
 
 // started returns once every rank has printed its pid.
 func started(t *testing.T, n int, words ...string) (launcher *exec.Cmd, pids string) {
-	launcher = ranks(n, words...).prepare(t)
+	// A test that runs in the background inherits an ignored SIGINT.
+	launcher = command{"env", "--default-signal"}.with(ranks(n, words...)...).prepare(t)
 	pipe, err := launcher.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, launcher.Start())
@@ -96,7 +97,7 @@ func TestSignalsAreForwarded(t *testing.T) {
 		signal   syscall.Signal
 		status   int
 	}{{"checkpoint", syscall.SIGUSR1, 0}, {"hangs", syscall.SIGTERM, 143}, {"hangs", syscall.SIGINT, 130}} {
-		launcher, pids := started(t, 3, "env", "--default-signal", program(t, "endings.c"), c.scenario)
+		launcher, pids := started(t, 3, program(t, "endings.c"), c.scenario)
 		require.NoError(t, launcher.Process.Signal(c.signal))
 		_ = launcher.Wait()
 		assert.Equal(t, c.status, launcher.ProcessState.ExitCode(), c.signal)

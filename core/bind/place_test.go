@@ -187,6 +187,7 @@ func TestBadDescriptionsNameThePlace(t *testing.T) {
 		{`"8.0"`, `"8.0",`, "line 18, column 5: invalid character '}'"},
 		{`"0-7"`, `"7-0"`, `line 7, column 10: "7-0" is not a list of CPUs`},
 		{`"cc"`, `"mode": "shared", "cc"`, `nodes[0].gpus[0].mode is "shared"`},
+		{`"A100"`, `" "`, "nodes[0].gpus[0].name is missing"},
 		{`GPU-e531`, `GPU-e530`, "nodes[0].gpus[1].uuid"},
 		{`0001:01:00.0`, `second`, `nodes[0].gpus[1].pci is "second"`},
 		{`"node": 0`, `"node": 1`, "ranks[0].node is 1"},

@@ -135,6 +135,10 @@ func (g *GPU) check(seen map[string]bool) error {
 	if g.Mode != "" && g.Mode != Default && g.Mode != Exclusive && g.Mode != Prohibited {
 		return fmt.Errorf("mode is %q, which is not default, exclusive or prohibited", g.Mode)
 	}
+	// Names are compared, to tell whether the models are mixed.
+	if g.Name = strings.Join(strings.Fields(g.Name), " "); g.Name == "" {
+		return errors.New("name is missing")
+	}
 	if _, ok := pciOrder(g.PCI); !ok {
 		return fmt.Errorf("pci is %q, which is not an address such as 0000:3b:00.0", g.PCI)
 	}
