@@ -5,6 +5,8 @@ go 1.26.0
 // capi/start.c starts the runtime by hand, so a new toolchain must pass bindings_test first.
 toolchain go1.26.8
 
+ignore ./build
+
 require (
 	github.com/NVIDIA/go-nvml v0.13.4-1
 	github.com/agnivade/levenshtein v1.2.2
