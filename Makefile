@@ -40,17 +40,17 @@ peers:
 test-tools: peers
 	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb
 
-$(BUILD)/tools/golangci-lint:
+build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"
-	env -u CGO_CPPFLAGS -u CGO_CFLAGS -u CGO_LDFLAGS GOBIN="$(@D)" go install $(LINTER)
+	env -u CGO_CPPFLAGS -u CGO_CFLAGS -u CGO_LDFLAGS GOBIN="$(CURDIR)/$(@D)" go install $(LINTER)
 
 # Test programs and examples are compiled with STRICT by the tests that run them.
-lint: test-tools $(BUILD)/tools/golangci-lint
+lint: test-tools build/tools/golangci-lint
 	test -z "$$(gofmt -l capi core bindings_test | tee /dev/stderr)"
 	go vet $(GO_FLAGS) ./...
 	go vet -trimpath ./...
 	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
-	"$(BUILD)/tools/golangci-lint" run ./...
+	build/tools/golangci-lint run ./...
 	shellcheck .ci/run .ci/need $$(find core bindings_test -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
 	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go

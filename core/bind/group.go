@@ -169,6 +169,11 @@ func (p *planner) admit(g *group, unit *Unit) {
 	if reason == "" && g.Memory > unit.Free {
 		reason = fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", Size(unit.Free), Size(g.Memory))
 	}
+	free := unit.Free
+	if unit.UUID == g.keep {
+		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its container.
+		reason, free = "", unit.Memory
+	}
 	if reason != "" {
 		g.dropped = append(g.dropped, Rejection{g.node, unit, cuda, reason})
 		return
@@ -186,7 +191,7 @@ func (p *planner) admit(g *group, unit *Unit) {
 	s.need = max(s.need, g.Memory)
 	restrict(unit.GPU.Mode == Exclusive && !g.node.MPS, 1, byExclusive)
 	restrict(g.Surplus != config.Share, 1, bySurplus)
-	restrict(s.need > 0, int(unit.Free/max(s.need, 1)), byMemory)
+	restrict(s.need > 0, int(free/max(s.need, 1)), byMemory)
 	here := &place{seat: s, group: g, unit: unit, cuda: cuda}
 	s.places, g.places = append(s.places, here), append(g.places, here)
 }

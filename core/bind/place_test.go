@@ -129,6 +129,15 @@ func TestContainersOnOneMachineShareItsGPUs(t *testing.T) {
 	assert.Zero(t, plan.Ranks[1].LocalRank)
 }
 
+func TestBoundRankKeepsAGPUThatItHasSinceFilled(t *testing.T) {
+	node, env := twoSockets(0), config.Env{"RYK_MEMORY": "30G"}
+	node.GPUs[0].Mode, node.GPUs[0].HeldBy, node.GPUs[0].FreeMiB = Exclusive, 7, new(uint64(100))
+	settings, _ := config.Parse(env)
+	plan, err := Place(&Job{Nodes: []Node{node}, Env: env, Ranks: []Rank{{Env: Binding(env, settings, node.GPUs[0].UUID)}}})
+	require.NoError(t, err)
+	assert.Equal(t, node.GPUs[0].UUID, plan.Ranks[0].UUID())
+}
+
 func TestEarlyRanksThatArrivePinnedFollowNUMAOrder(t *testing.T) {
 	ranks := pinned("0-7", "8-15")
 	for i := range ranks {
