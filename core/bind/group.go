@@ -102,9 +102,6 @@ func (p *planner) warn(warnings ...string) {
 }
 
 func (p *planner) profileOf(own config.Env) (*profile, error) {
-	if known := p.profiles[""]; known != nil && len(own) == 0 {
-		return known, nil
-	}
 	var key strings.Builder
 	for _, name := range variables {
 		if value, set := own[name]; set {
@@ -165,14 +162,12 @@ func (p *planner) groupOf(rank Rank) (*group, error) {
 // admit gives a group a place on a unit, or the reason why not. Where groups differ, the strictest sets the capacity.
 func (p *planner) admit(g *group, unit *Unit) {
 	cuda := slices.Index(g.CUDA, unit)
-	reason := unit.Unusable(g.Select, g.node.MPS)
-	if reason == "" && g.Memory > unit.Free {
-		reason = fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", Size(unit.Free), Size(g.Memory))
-	}
-	free := unit.Free
+	reason, free := "", unit.Free
 	if unit.UUID == g.keep {
 		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its container.
-		reason, free = "", unit.Memory
+		free = unit.Memory
+	} else if reason = unit.Unusable(g.Select, g.node.MPS); reason == "" && g.Memory > free {
+		reason = fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", Size(free), Size(g.Memory))
 	}
 	if reason != "" {
 		g.dropped = append(g.dropped, Rejection{g.node, unit, cuda, reason})

@@ -94,6 +94,19 @@ func TestPlacements(t *testing.T) {
 	}
 }
 
+func TestHostsReuseCPUSharesOnlyIfAlike(t *testing.T) {
+	job := &Job{Nodes: []Node{twoSockets(0), twoSockets(0), twoSockets(1), twoSockets(1)}}
+	job.Nodes[3].AllowedCPUs = cpus("12-15")
+	for i := range job.Nodes {
+		job.Nodes[i].BootID = strconv.Itoa(i)
+		job.Ranks = append(job.Ranks, Rank{Node: i}, Rank{Node: i})
+	}
+	plan, err := Place(job)
+	require.NoError(t, err)
+	_, shares := summary(plan)
+	assert.Equal(t, "0-3 4-7 0-3 4-7 8-11 12-15 12-13 14-15", shares)
+}
+
 func TestRefusalsGiveTheReason(t *testing.T) {
 	prohibited := twoSockets(0)
 	prohibited.GPUs[0].Mode = Prohibited
