@@ -23,7 +23,7 @@ string(JOIN "," link_flags -Wl -soname=librankyoke.so.0
 
 # Go knows what is out of date, so these always run.
 add_custom_target(rankyoke_go ALL
-  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -extldflags '\"${link_flags}\"'" -o ${library} ./capi
+  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
   COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/cmd/rankyoke
   BYPRODUCTS ${library} ${command}
@@ -34,21 +34,42 @@ add_custom_target(rankyoke_go ALL
 install(PROGRAMS ${command} DESTINATION bin)
 install(FILES ${library} ${PROJECT_BINARY_DIR}/lib/librankyoke.so DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
-install(FILES fortran/rankyoke.f90 fortran/openacc.f90 DESTINATION share/rankyoke)
+install(DIRECTORY fortran/ DESTINATION share/rankyoke)
 
-# CMake projects compile the module's source with their own compiler. This build of it is for pkg-config and Makefiles.
+# MPI's own names are off the default paths, so that they never shadow a site's MPI.
+set(mpi lib/rankyoke/mpi)
+add_library(rankyoke_mpi STATIC
+  capi/standard/names_gen.c capi/standard/fortran_gen.c capi/standard/fortran.c capi/standard/procedures.c)
+target_compile_options(rankyoke_mpi PRIVATE -O2 -fno-plt -ffunction-sections)
+set_target_properties(rankyoke_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
+install(TARGETS rankyoke_mpi DESTINATION ${mpi}/lib)
+install(DIRECTORY capi/standard/include DESTINATION ${mpi})
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/bin)
+foreach(name mpicc mpicxx mpic++ mpifort mpif90 mpif77 mpiexec mpirun)
+  file(CREATE_LINK ../../../../bin/rankyoke ${PROJECT_BINARY_DIR}/${mpi}/bin/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/bin DESTINATION ${mpi})
+
+# CMake projects compile the modules' source with their own compiler. This build of them is for mpifort and pkg-config.
 check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)
   enable_language(Fortran)
   add_library(rankyoke_fortran STATIC fortran/rankyoke.f90)
-  target_compile_options(rankyoke_fortran PRIVATE -O2)
-  set_target_properties(rankyoke_fortran PROPERTIES
-    POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  add_library(rankyoke_mpi_fortran STATIC fortran/mpi.f90 fortran/mpi_f08.f90)
+  set_target_properties(rankyoke_fortran rankyoke_mpi_fortran PROPERTIES
+    COMPILE_OPTIONS -O2 POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   install(TARGETS rankyoke_fortran DESTINATION lib)
+  install(TARGETS rankyoke_mpi_fortran DESTINATION ${mpi}/lib)
   install(FILES ${PROJECT_BINARY_DIR}/modules/rankyoke.mod DESTINATION include)
+  install(FILES ${PROJECT_BINARY_DIR}/modules/mpi.mod ${PROJECT_BINARY_DIR}/modules/mpi_f08.mod DESTINATION ${mpi}/include)
+  # mpifort compares this line with its own compiler's.
+  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} --version OUTPUT_VARIABLE banner)
+  string(REGEX MATCH "[^\n]+" banner "${banner}")
+  file(WRITE ${PROJECT_BINARY_DIR}/fortran-compiler "${banner}\n")
+  install(FILES ${PROJECT_BINARY_DIR}/fortran-compiler DESTINATION ${mpi}/lib)
   set(fortran_library "-lrankyoke_fortran ")
 else()
-  message(STATUS "No Fortran compiler: the module is installed as source only")
+  message(STATUS "No Fortran compiler: the modules are installed as source only")
 endif()
 
 configure_file(capi/cmake/rankyoke.pc.in rankyoke.pc @ONLY)

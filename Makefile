@@ -1,6 +1,7 @@
 # make demo runs the Fortran solver; make test runs every linter and test. Each installs what it lacks.
 BUILD := $(CURDIR)/build
 PREFIX := $(BUILD)/install
+MPI_BIN := $(PREFIX)/lib/rankyoke/mpi/bin
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 STRICT := -Wall -Wextra -Werror
 BENCH_RANKS ?= 2
@@ -38,7 +39,7 @@ peers:
 	  mpirun.openmpi=openmpi-bin /usr/lib/$(shell uname -m)-linux-gnu/openmpi/include/mpi.h=libopenmpi-dev
 
 test-tools: peers
-	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb
+	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19
 
 build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"
@@ -55,17 +56,18 @@ lint: test-tools build/tools/golangci-lint
 	mkdir -p "$(BUILD)/lint"
 	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
 	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c')
-	$(CC) $(STRICT) -fsyntax-only -Iinclude bindings_test/bench/*.c
-	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90
+	$(CC) $(STRICT) -fsyntax-only -Icapi/standard/include bindings_test/bench/*.c
+	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90 fortran/mpi_f08.f90
+	gfortran $(STRICT) -std=gnu -fsyntax-only -J"$(BUILD)/lint" fortran/mpi.f90
 
 test: lint
 	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
 
 bench-programs: all peers
 	mkdir -p "$(BUILD)/bench"
-	$(CC) -O2 -I"$(PREFIX)/include" bindings_test/bench/bench.c -o "$(BUILD)/bench/rankyoke" -L"$(PREFIX)/lib" -Wl,-rpath,'$$ORIGIN/../install/lib' -lrankyoke
-	$(OPENMPI_CC) -O2 -Ibindings_test/oracle bindings_test/bench/bench.c -o "$(BUILD)/bench/openmpi"
-	$(MPICH_CC) -O2 -Ibindings_test/oracle bindings_test/bench/bench.c -o "$(BUILD)/bench/mpich"
+	"$(MPI_BIN)/mpicc" -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/rankyoke" -Wl,-rpath,'$$ORIGIN/../install/lib'
+	$(OPENMPI_CC) -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/openmpi"
+	$(MPICH_CC) -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/mpich"
 
 bench: bench-programs
 	bindings_test/bench/compare.sh "$(BUILD)/bench" $(BENCH_RANKS)

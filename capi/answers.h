@@ -8,6 +8,8 @@ struct ryk_answers {
   int32_t phase;
   uint32_t devices;
   uint64_t comms[1024];
+  uintptr_t call_back;
+  uint32_t standard_names;
 };
 
 #endif

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "../include/rankyoke.h"
 #include "answers.h"
 #include "float_state.h"
+#include "private_gen.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -21,6 +21,10 @@ void ryk_share_signals(void);
 void ryk_give_signal_stack(void);
 void ryk_take_signal_stack(void);
 
+// callback.c
+extern __thread ryk_float_state ryk_host_float __attribute__((tls_model("initial-exec")));
+int ryk_call_back(uintptr_t function, const uintptr_t arguments[7]);
+
 // query.c: each returns false if Go must answer.
 extern struct ryk_answers ryk_answers;
 bool ryk_cached_initialized(int *flag);
@@ -34,12 +38,11 @@ bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type);
 #pragma GCC visibility pop
 
 // Go needs the default floating-point mode, and the host must get back its own, flags included.
-static inline ryk_float_state ryk_enter(const char *call) {
-  ryk_float_state host = ryk_float_reset();
+static inline void ryk_enter(const char *call) {
+  ryk_host_float = ryk_float_reset();
   if (__builtin_expect(!ryk_thread_ready, 0)) ryk_prepare_thread(call);
-  return host;
 }
 
-static inline void ryk_leave(ryk_float_state host) { ryk_float_restore(host); }
+static inline void ryk_leave(void) { ryk_float_restore(ryk_host_float); }
 
 #endif

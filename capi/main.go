@@ -24,8 +24,8 @@ var _ [unsafe.Sizeof(abi.Answers{})]byte = [C.sizeof_struct_ryk_answers]byte{}
 
 var process *core.Process
 
-//export rykgo_start
-func rykgo_start(answers, command C.uintptr_t) {
+//export rykgo_start_process
+func rykgo_start_process(answers, command C.uintptr_t) {
 	process = core.New(abi.Ptr[abi.Answers](answers).Ref(), abi.Text(command).String())
 }
 

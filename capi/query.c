@@ -35,6 +35,11 @@ bool ryk_cached_comm_rank(ryk_comm comm, int *rank) { return comm_field(comm, 0,
 
 bool ryk_cached_comm_size(ryk_comm comm, int *size) { return comm_field(comm, 16, size); }
 
+int ryk_private_use_standard_names(void) {
+  __atomic_store_n(&ryk_answers.standard_names, 1, __ATOMIC_RELAXED);
+  return RYK_SUCCESS;
+}
+
 static double seconds(int (*read_clock)(clockid_t, struct timespec *)) {
   struct timespec t;
   read_clock(CLOCK_MONOTONIC, &t);

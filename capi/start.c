@@ -124,9 +124,10 @@ static void start_go(void) {
   pthread_key_create(&thread_exit, thread_ends);
   pthread_atfork(NULL, NULL, forget_go_in_child);
 
+  ryk_answers.call_back = (uintptr_t)ryk_call_back;
   ryk_capture_go_handlers(true);
   go_init[0](1, process_start, process_start + 2);
-  rykgo_start((uintptr_t)&ryk_answers, (uintptr_t)command);
+  rykgo_start_process((uintptr_t)&ryk_answers, (uintptr_t)command);
   ryk_capture_go_handlers(false);
 
   ryk_share_signals();

@@ -7,7 +7,6 @@ import (
 
 	"rankyoke/core/abi"
 	"rankyoke/core/bind"
-	"rankyoke/core/comm"
 	"rankyoke/core/engine"
 	"rankyoke/core/fault"
 	"rankyoke/core/host"
@@ -48,7 +47,8 @@ type verdict struct {
 }
 
 func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
-	p.MustBeRunning()
+	p.Enter()
+	defer p.lock.Release()
 	c, err := p.Messages.Engine(handle)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
 	probe, failure := p.probe()
 	hostname, bootID := machine.HostID()
 	before, keep := bind.Unbound(probe.Env, probe.Settings)
-	ids, err := comm.Share(c, identity{
+	ids, err := engine.Share(c, identity{
 		digestOf(bootID), digestOf(hostname, bootID),
 		digestOf(hostname, bootID, machine.OpenDevices(), bind.Needs(before)),
 	})
@@ -77,12 +77,12 @@ func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
 	if own.failed = v.Fault != nil; v.Row.GPU != nil {
 		own.gpu = digestOf(bootID, *v.Row.GPU)
 	}
-	outcomes, err := comm.Share(c, own)
+	outcomes, err := engine.Share(c, own)
 	if err != nil {
 		return err
 	}
 	if first := slices.IndexFunc(outcomes, func(o outcome) bool { return o.failed }); first >= 0 {
-		if err := comm.BcastValue(c, &v.Fault, first); err != nil {
+		if err := engine.BcastValue(c, &v.Fault, first); err != nil {
 			return err
 		}
 		return v.Fault
@@ -124,7 +124,7 @@ func (p *Process) placeOnMachine(c engine.Comm, ids []identity, probe machine.Pr
 		*own.Node, failure = probe.Node()
 	}
 	own.Fault = faultOn(c.Rank(), failure)
-	requests, err := comm.GatherValues(near, own)
+	requests, err := engine.GatherValues(near, own)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -132,7 +132,7 @@ func (p *Process) placeOnMachine(c engine.Comm, ids []identity, probe machine.Pr
 	if near.Rank() == 0 {
 		verdicts = p.judge(neighbours, ids, requests)
 	}
-	return comm.ScatterValues(near, verdicts)
+	return engine.ScatterValues(near, verdicts)
 }
 
 func (p *Process) judge(ranks []int, ids []identity, requests []request) []verdict {
@@ -167,10 +167,10 @@ func (p *Process) judge(ranks []int, ids []identity, requests []request) []verdi
 
 // show prints the table from the first rank, if that rank wants it.
 func show(c engine.Comm, row bind.Row, wanted bool) error {
-	if err := comm.BcastValue(c, &wanted, 0); err != nil || !wanted {
+	if err := engine.BcastValue(c, &wanted, 0); err != nil || !wanted {
 		return err
 	}
-	rows, err := comm.GatherValues(c, row)
+	rows, err := engine.GatherValues(c, row)
 	if c.Rank() == 0 && err == nil {
 		host.Complain(bind.Table(rows, nil))
 	}

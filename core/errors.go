@@ -1,7 +1,6 @@
 package core
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -15,29 +14,39 @@ import (
 	"rankyoke/core/shm"
 )
 
-// NullArgument is the fault for a pointer that the API table requires.
-func NullArgument(name string) error { return comm.NullArgument(name) }
-
-// Handle turns a call's error into its code, or ends the job, as the communicator's handler says.
-func (p *Process) Handle(call string, handle abi.Comm, err error) int {
+// Handle turns a call's error into its code, or ends the job, as its object's handler says. The call holds the lock.
+func (p *Process) Handle(call string, kind comm.Kind, object uintptr, err error) int {
 	if err == nil {
 		return abi.Success
 	}
-	return p.handle(call, handle, err)
+	return p.handle(call, kind, object, err)
 }
 
-func (p *Process) handle(call string, handle abi.Comm, err error) int {
-	if blamed, ok := errors.AsType[comm.Blamed](err); ok {
-		handle = blamed.Comm
+// HandleUnlocked is Handle for the calls that take no lock.
+func (p *Process) HandleUnlocked(call string, kind comm.Kind, object uintptr, err error) int {
+	if err == nil {
+		return abi.Success
 	}
-	if p.Messages == nil || !p.Messages.ReturnsErrors(handle) {
+	p.lock.Acquire()
+	defer p.lock.Release()
+	return p.handle(call, kind, object, err)
+}
+
+func (p *Process) handle(call string, kind comm.Kind, object uintptr, err error) int {
+	e := fault.From(err)
+	p.codes.Remember(e.Class, call+": "+e.Cause)
+	if p.Messages == nil || !p.Messages.Survives(kind, object, err) {
 		p.fail(call, err)
 	}
-	e := fault.From(err)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.lastErrors[e.Class] = call + ": " + e.Cause
 	return e.Class
+}
+
+// Leave is Recover for a call that Enter has started.
+func (p *Process) Leave(call string) {
+	if cause := recover(); cause != nil {
+		p.fail(call, explainPanic(cause))
+	}
+	p.lock.Release()
 }
 
 // Recover is deferred by every call, so that no panic reaches the user as a Go stack dump.
@@ -60,7 +69,7 @@ func explainPanic(cause any) error {
 		}
 	}
 	return fault.New(abi.ErrIntern, "internal error in %s: %v", panicSite(), cause).
-		Fix("check that no two threads call at once and that nothing overwrites memory; otherwise report this as a bug")
+		Fix("check that threads call at once only with RYK_THREAD_MULTIPLE, and that nothing overwrites memory; otherwise report this as a bug")
 }
 
 // panicSite names the innermost function of ours below the panic.
@@ -77,7 +86,19 @@ func panicSite() string {
 }
 
 func (p *Process) fail(call string, err error) {
-	p.end(fault.Report(fmt.Sprintf("error%s in %s", p.onRank(), call), err), fault.Class(err))
+	status := fault.Class(err)
+	if abi.ClassText(status) == "" || status == abi.Success {
+		status = abi.ErrOther
+	}
+	p.end(fault.Report(fmt.Sprintf("error%s in %s", p.onRank(), call), err), status)
+}
+
+// named words a message in the names that the program uses.
+func (p *Process) named(message string) string {
+	if p.answers.StandardNames.Load() != 0 {
+		return abi.InStandardNames(message)
+	}
+	return message
 }
 
 func (p *Process) Abort(_ abi.Comm, code int) error {
@@ -98,7 +119,7 @@ func (p *Process) end(report string, status int) {
 		time.Sleep(5 * time.Second)
 		host.Exit(max(status, 1))
 	}
-	host.Complain(report)
+	host.Complain(p.named(report))
 	if job != nil {
 		job.End(status)
 	}
@@ -130,32 +151,6 @@ func (p *Process) warnOnce(topic shm.Topic, warnings ...string) {
 	p.warned |= 1 << topic
 	p.mu.Unlock()
 	if job, _ := p.job(); first && (job == nil || job.ClaimWarning(topic)) {
-		host.Complain(fault.Warnings(warnings...))
+		host.Complain(p.named(fault.Warnings(warnings...)))
 	}
-}
-
-func (p *Process) ErrorClass(code int, class abi.Ptr[int32]) error {
-	if abi.ClassText(code) == "" {
-		return badCode(code)
-	}
-	*class.Ref() = int32(code)
-	return nil
-}
-
-func (p *Process) ErrorString(code int, text abi.Text, length abi.Ptr[int32]) error {
-	description := abi.ClassText(code)
-	if description == "" {
-		return badCode(code)
-	}
-	p.mu.Lock()
-	if last := p.lastErrors[code]; last != "" {
-		description += "; last in " + last
-	}
-	p.mu.Unlock()
-	*length.Ref() = int32(abi.PutText(abi.Addr(text).Bytes(abi.MaxErrorString), description))
-	return nil
-}
-
-func badCode(code int) error {
-	return fault.New(abi.ErrArg, "errorcode is %d, which no call returns", code).Fix("pass the code that a call returned")
 }

@@ -3,8 +3,10 @@
 package core
 
 import (
-	"os"
+	"strconv"
 	"sync"
+
+	"golang.org/x/sys/unix"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/acc"
@@ -24,22 +26,26 @@ type Process struct {
 	// Messages is nil except between init and finalize.
 	Messages *comm.Calls
 	Devices  *acc.Devices
+	Tokens   comm.Tokens
 
-	answers *abi.Answers
-	command string
-	engine  engine.Engine
+	answers                 *abi.Answers
+	command                 string
+	engine                  engine.Engine
+	lock                    engine.Lock
+	codes                   comm.Codes
+	threadLevel, mainThread int
 	// job is the launcher's job, if there is one. It is there before init and after finalize, so that it can end with one report.
 	job func() (*shm.Job, error)
 
-	mu         sync.Mutex
-	options    config.Env
-	lastErrors map[int]string
-	warned     uint32
+	mu        sync.Mutex
+	options   config.Env
+	allocated map[abi.Addr]bool
+	warned    uint32
 }
 
 // New starts nothing. command is the rankyoke executable of the same installation.
 func New(answers *abi.Answers, command string) *Process {
-	p := &Process{answers: answers, command: command, options: config.Env{}, lastErrors: map[int]string{}}
+	p := &Process{answers: answers, command: command, options: config.Env{}, allocated: map[abi.Addr]bool{}}
 	p.Devices = acc.New(answers, p.probe)
 	p.job = sync.OnceValues(func() (*shm.Job, error) {
 		if address := host.Env()[config.JobVar]; address != "" {
@@ -74,7 +80,12 @@ func (p *Process) SetOption(name, value abi.Text) error {
 	return nil
 }
 
-func (p *Process) Init() error {
+func (p *Process) Init() error { return p.InitThread(abi.ThreadSingle, 0) }
+
+func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
+	if required != abi.ThreadSingle && required != abi.ThreadFunneled && required != abi.ThreadSerialized && required != abi.ThreadMultiple {
+		return fault.New(abi.ErrArg, "required is %d, which is not a thread level", required).Fix("pass a constant such as RYK_THREAD_FUNNELED")
+	}
 	if phase := p.answers.Phase.Load(); phase != abi.BeforeInit {
 		return fault.New(abi.ErrOther, "the library was %s already", [...]string{abi.Running: "initialized", abi.Finalized: "finalized"}[phase]).
 			Fix("call ryk_init once; ryk_initialized tells whether it has been called")
@@ -87,13 +98,22 @@ func (p *Process) Init() error {
 	if err != nil {
 		return err
 	}
-	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy})
+	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock})
 	if err != nil {
 		return err
 	}
 	p.engine = joined
 	p.Devices.Prime(probe.Env)
-	p.Messages = comm.New(p.engine, p.answers)
+	p.threadLevel, p.mainThread, p.lock.On = required, unix.Gettid(), required == abi.ThreadMultiple
+	program, _ := strconv.Atoi(probe.Env[config.ProgramVar])
+	p.Messages = comm.New(p.engine, comm.Host{
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Program: program, Command: host.Arguments(),
+		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
+			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
+		},
+		Warn: func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
+	})
+	provided.Set(int32(required))
 	p.answers.Phase.Store(abi.Running)
 	return nil
 }
@@ -123,25 +143,16 @@ func (p *Process) findJob(env config.Env) (job *shm.Job, rank int, err error) {
 	job.DieWithLauncher()
 	host.Unsetenv(config.JobVar)
 	host.BufferLines()
+	job.StandardNames.Or(p.answers.StandardNames.Load())
 	return job, launch.Rank, nil
 }
 
-func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
-	if required != abi.ThreadSingle && required != abi.ThreadFunneled && required != abi.ThreadSerialized && required != abi.ThreadMultiple {
-		return fault.New(abi.ErrArg, "required is %d, which is not a thread level", required).Fix("pass a constant such as RYK_THREAD_FUNNELED")
-	}
-	if err := p.Init(); err != nil {
-		return err
-	}
-	*provided.Ref() = int32(min(required, abi.ThreadSerialized))
-	return nil
-}
-
-// MustBeRunning ends the job if a call comes before init or after finalize.
-func (p *Process) MustBeRunning() {
+// Enter starts a call that is valid only between init and finalize. Leave, deferred before it, ends the call.
+func (p *Process) Enter() {
 	if p.Messages == nil {
 		p.notRunning()
 	}
+	p.lock.Acquire()
 }
 
 func (p *Process) notRunning() {
@@ -152,7 +163,11 @@ func (p *Process) notRunning() {
 }
 
 func (p *Process) Finalize() error {
-	p.MustBeRunning()
+	p.Enter()
+	defer p.lock.Release()
+	if err := p.Messages.BeforeFinalize(); err != nil {
+		return err
+	}
 	// A driver that has broken since binding is no reason to fail a job that has done its work.
 	_, _ = p.reportStrays()
 	if err := p.engine.Finalize(); err != nil {
@@ -161,22 +176,4 @@ func (p *Process) Finalize() error {
 	p.Messages = nil
 	p.answers.Phase.Store(abi.Finalized)
 	return nil
-}
-
-func (p *Process) Initialized(flag abi.Ptr[int32]) error {
-	*flag.Ref() = abi.Flag(p.answers.Phase.Load() != abi.BeforeInit)
-	return nil
-}
-
-func (p *Process) Finalized(flag abi.Ptr[int32]) error {
-	*flag.Ref() = abi.Flag(p.answers.Phase.Load() == abi.Finalized)
-	return nil
-}
-
-func (p *Process) GetProcessorName(name abi.Text, length abi.Ptr[int32]) error {
-	hostname, err := os.Hostname()
-	if err == nil {
-		*length.Ref() = int32(abi.PutText(abi.Addr(name).Bytes(abi.MaxProcessorName), hostname))
-	}
-	return err
 }

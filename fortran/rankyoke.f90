@@ -5,8 +5,8 @@
 !>   call ryk_bind(RYK_COMM_WORLD)
 !>   call ryk_allreduce(RYK_IN_PLACE, total, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
 module rankyoke
-  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_int, c_intptr_t, c_loc, &
-      c_null_char, c_null_ptr, c_ptr, c_size_t
+  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_funloc, c_funptr, c_int, &
+      c_int64_t, c_intptr_t, c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t
   implicit none
   private
 
@@ -40,6 +40,26 @@ module rankyoke
     integer(c_intptr_t) :: ryk_val
   end type ryk_errhandler
 
+  type, public :: ryk_group
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_group
+
+  type, public :: ryk_file
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_file
+
+  type, public :: ryk_message
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_message
+
+  type, public :: ryk_token
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_token
+
   !> What a receive got.
   type, public :: ryk_status
     sequence
@@ -71,23 +91,19 @@ module rankyoke
 
   public :: operator(==)
   interface operator(==)
-    module procedure same_comm
-    module procedure same_datatype
-    module procedure same_op
-    module procedure same_request
-    module procedure same_info
-    module procedure same_errhandler
+    module procedure same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, &
+        same_file, same_message, same_token
   end interface
+  private :: same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, same_file, &
+      same_message, same_token
 
   public :: operator(/=)
   interface operator(/=)
-    module procedure other_comm
-    module procedure other_datatype
-    module procedure other_op
-    module procedure other_request
-    module procedure other_info
-    module procedure other_errhandler
+    module procedure other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, &
+        other_group, other_file, other_message, other_token
   end interface
+  private :: other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, other_group, &
+      other_file, other_message, other_token
 
   ! Communicators
   type(ryk_comm), parameter, public :: RYK_COMM_NULL = ryk_comm(256)
@@ -167,6 +183,8 @@ module rankyoke
   type(ryk_datatype), parameter, public :: RYK_COMPLEX32 = ryk_datatype(747)
   type(ryk_datatype), parameter, public :: RYK_LONG_LONG_INT = ryk_datatype(523)
   type(ryk_datatype), parameter, public :: RYK_C_COMPLEX = ryk_datatype(530)
+  type(ryk_datatype), parameter, public :: RYK_LB = ryk_datatype(516)
+  type(ryk_datatype), parameter, public :: RYK_UB = ryk_datatype(517)
   ! Operations
   type(ryk_op), parameter, public :: RYK_OP_NULL = ryk_op(32)
   type(ryk_op), parameter, public :: RYK_SUM = ryk_op(33)
@@ -187,6 +205,15 @@ module rankyoke
   type(ryk_request), parameter, public :: RYK_REQUEST_NULL = ryk_request(384)
   ! Info
   type(ryk_info), parameter, public :: RYK_INFO_NULL = ryk_info(304)
+  type(ryk_info), parameter, public :: RYK_INFO_ENV = ryk_info(305)
+  ! Groups
+  type(ryk_group), parameter, public :: RYK_GROUP_NULL = ryk_group(264)
+  type(ryk_group), parameter, public :: RYK_GROUP_EMPTY = ryk_group(265)
+  ! Files
+  type(ryk_file), parameter, public :: RYK_FILE_NULL = ryk_file(280)
+  ! Matched messages
+  type(ryk_message), parameter, public :: RYK_MESSAGE_NULL = ryk_message(296)
+  type(ryk_message), parameter, public :: RYK_MESSAGE_NO_PROC = ryk_message(297)
   ! Error handlers
   type(ryk_errhandler), parameter, public :: RYK_ERRHANDLER_NULL = ryk_errhandler(320)
   type(ryk_errhandler), parameter, public :: RYK_ERRORS_ARE_FATAL = ryk_errhandler(321)
@@ -196,6 +223,7 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_ANY_SOURCE = -1
   integer(c_int), parameter, public :: RYK_ANY_TAG = -2
   integer(c_int), parameter, public :: RYK_PROC_NULL = -3
+  integer(c_int), parameter, public :: RYK_ROOT = -4
   integer(c_int), parameter, public :: RYK_UNDEFINED = -32766
   integer(c_int), parameter, public :: RYK_COMM_TYPE_SHARED = 221
   ! Thread levels
@@ -203,9 +231,78 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_THREAD_FUNNELED = 1024
   integer(c_int), parameter, public :: RYK_THREAD_SERIALIZED = 2048
   integer(c_int), parameter, public :: RYK_THREAD_MULTIPLE = 4096
-  ! Text lengths
+  ! Lengths
   integer(c_int), parameter, public :: RYK_MAX_ERROR_STRING = 512
   integer(c_int), parameter, public :: RYK_MAX_PROCESSOR_NAME = 256
+  integer(c_int), parameter, public :: RYK_MAX_DATAREP_STRING = 128
+  integer(c_int), parameter, public :: RYK_MAX_INFO_KEY = 256
+  integer(c_int), parameter, public :: RYK_MAX_INFO_VAL = 1024
+  integer(c_int), parameter, public :: RYK_MAX_LIBRARY_VERSION_STRING = 8192
+  integer(c_int), parameter, public :: RYK_MAX_OBJECT_NAME = 128
+  integer(c_int), parameter, public :: RYK_MAX_PORT_NAME = 1024
+  integer(c_int), parameter, public :: RYK_BSEND_OVERHEAD = 512
+  ! Arrays
+  integer(c_int), parameter, public :: RYK_ORDER_C = 12
+  integer(c_int), parameter, public :: RYK_ORDER_FORTRAN = 15
+  integer(c_int), parameter, public :: RYK_DISTRIBUTE_NONE = 16
+  integer(c_int), parameter, public :: RYK_DISTRIBUTE_BLOCK = 17
+  integer(c_int), parameter, public :: RYK_DISTRIBUTE_CYCLIC = 18
+  integer(c_int), parameter, public :: RYK_DISTRIBUTE_DFLT_DARG = 19
+  integer(c_int), parameter, public :: RYK_TYPECLASS_INTEGER = 192
+  integer(c_int), parameter, public :: RYK_TYPECLASS_REAL = 193
+  integer(c_int), parameter, public :: RYK_TYPECLASS_COMPLEX = 194
+  ! Combiners
+  integer(c_int), parameter, public :: RYK_COMBINER_NAMED = 101
+  integer(c_int), parameter, public :: RYK_COMBINER_DUP = 102
+  integer(c_int), parameter, public :: RYK_COMBINER_CONTIGUOUS = 103
+  integer(c_int), parameter, public :: RYK_COMBINER_VECTOR = 104
+  integer(c_int), parameter, public :: RYK_COMBINER_HVECTOR = 105
+  integer(c_int), parameter, public :: RYK_COMBINER_INDEXED = 106
+  integer(c_int), parameter, public :: RYK_COMBINER_HINDEXED = 107
+  integer(c_int), parameter, public :: RYK_COMBINER_INDEXED_BLOCK = 108
+  integer(c_int), parameter, public :: RYK_COMBINER_HINDEXED_BLOCK = 109
+  integer(c_int), parameter, public :: RYK_COMBINER_STRUCT = 110
+  integer(c_int), parameter, public :: RYK_COMBINER_SUBARRAY = 111
+  integer(c_int), parameter, public :: RYK_COMBINER_DARRAY = 112
+  integer(c_int), parameter, public :: RYK_COMBINER_F90_REAL = 113
+  integer(c_int), parameter, public :: RYK_COMBINER_F90_COMPLEX = 114
+  integer(c_int), parameter, public :: RYK_COMBINER_F90_INTEGER = 115
+  integer(c_int), parameter, public :: RYK_COMBINER_RESIZED = 116
+  integer(c_int), parameter, public :: RYK_COMBINER_VALUE_INDEX = 117
+  ! Comparisons and topologies
+  integer(c_int), parameter, public :: RYK_IDENT = 201
+  integer(c_int), parameter, public :: RYK_CONGRUENT = 202
+  integer(c_int), parameter, public :: RYK_SIMILAR = 203
+  integer(c_int), parameter, public :: RYK_UNEQUAL = 204
+  integer(c_int), parameter, public :: RYK_CART = 211
+  integer(c_int), parameter, public :: RYK_GRAPH = 212
+  integer(c_int), parameter, public :: RYK_DIST_GRAPH = 213
+  ! Attribute keys
+  integer(c_int), parameter, public :: RYK_KEYVAL_INVALID = 0
+  integer(c_int), parameter, public :: RYK_TAG_UB = 501
+  integer(c_int), parameter, public :: RYK_IO = 502
+  integer(c_int), parameter, public :: RYK_HOST = 503
+  integer(c_int), parameter, public :: RYK_WTIME_IS_GLOBAL = 504
+  integer(c_int), parameter, public :: RYK_APPNUM = 505
+  integer(c_int), parameter, public :: RYK_LASTUSEDCODE = 506
+  integer(c_int), parameter, public :: RYK_UNIVERSE_SIZE = 507
+  ! File modes
+  integer(c_int), parameter, public :: RYK_MODE_APPEND = 1
+  integer(c_int), parameter, public :: RYK_MODE_CREATE = 2
+  integer(c_int), parameter, public :: RYK_MODE_DELETE_ON_CLOSE = 4
+  integer(c_int), parameter, public :: RYK_MODE_EXCL = 8
+  integer(c_int), parameter, public :: RYK_MODE_RDONLY = 16
+  integer(c_int), parameter, public :: RYK_MODE_RDWR = 32
+  integer(c_int), parameter, public :: RYK_MODE_SEQUENTIAL = 64
+  integer(c_int), parameter, public :: RYK_MODE_UNIQUE_OPEN = 128
+  integer(c_int), parameter, public :: RYK_MODE_WRONLY = 256
+  integer(c_int), parameter, public :: RYK_SEEK_CUR = 401
+  integer(c_int), parameter, public :: RYK_SEEK_END = 402
+  integer(c_int), parameter, public :: RYK_SEEK_SET = 403
+  ! File displacements
+  integer(c_int64_t), parameter, public :: RYK_DISPLACEMENT_CURRENT = -1
+  ! Last error code
+  integer(c_int), parameter, public :: RYK_ERR_LASTCODE = 16383
   ! Error classes
   integer(c_int), parameter, public :: RYK_SUCCESS = 0
   integer(c_int), parameter, public :: RYK_ERR_BUFFER = 1
@@ -216,16 +313,60 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_ERR_RANK = 6
   integer(c_int), parameter, public :: RYK_ERR_REQUEST = 7
   integer(c_int), parameter, public :: RYK_ERR_ROOT = 8
+  integer(c_int), parameter, public :: RYK_ERR_GROUP = 9
   integer(c_int), parameter, public :: RYK_ERR_OP = 10
+  integer(c_int), parameter, public :: RYK_ERR_TOPOLOGY = 11
+  integer(c_int), parameter, public :: RYK_ERR_DIMS = 12
   integer(c_int), parameter, public :: RYK_ERR_ARG = 13
+  integer(c_int), parameter, public :: RYK_ERR_UNKNOWN = 14
   integer(c_int), parameter, public :: RYK_ERR_TRUNCATE = 15
   integer(c_int), parameter, public :: RYK_ERR_OTHER = 16
   integer(c_int), parameter, public :: RYK_ERR_INTERN = 17
+  integer(c_int), parameter, public :: RYK_ERR_PENDING = 18
   integer(c_int), parameter, public :: RYK_ERR_IN_STATUS = 19
+  integer(c_int), parameter, public :: RYK_ERR_ACCESS = 20
+  integer(c_int), parameter, public :: RYK_ERR_AMODE = 21
+  integer(c_int), parameter, public :: RYK_ERR_ASSERT = 22
+  integer(c_int), parameter, public :: RYK_ERR_BAD_FILE = 23
+  integer(c_int), parameter, public :: RYK_ERR_BASE = 24
+  integer(c_int), parameter, public :: RYK_ERR_CONVERSION = 25
+  integer(c_int), parameter, public :: RYK_ERR_DISP = 26
+  integer(c_int), parameter, public :: RYK_ERR_DUP_DATAREP = 27
+  integer(c_int), parameter, public :: RYK_ERR_FILE_EXISTS = 28
+  integer(c_int), parameter, public :: RYK_ERR_FILE_IN_USE = 29
+  integer(c_int), parameter, public :: RYK_ERR_FILE = 30
+  integer(c_int), parameter, public :: RYK_ERR_INFO_KEY = 31
+  integer(c_int), parameter, public :: RYK_ERR_INFO_NOKEY = 32
+  integer(c_int), parameter, public :: RYK_ERR_INFO_VALUE = 33
   integer(c_int), parameter, public :: RYK_ERR_INFO = 34
+  integer(c_int), parameter, public :: RYK_ERR_IO = 35
+  integer(c_int), parameter, public :: RYK_ERR_KEYVAL = 36
+  integer(c_int), parameter, public :: RYK_ERR_LOCKTYPE = 37
+  integer(c_int), parameter, public :: RYK_ERR_NAME = 38
   integer(c_int), parameter, public :: RYK_ERR_NO_MEM = 39
   integer(c_int), parameter, public :: RYK_ERR_NOT_SAME = 40
+  integer(c_int), parameter, public :: RYK_ERR_NO_SPACE = 41
+  integer(c_int), parameter, public :: RYK_ERR_NO_SUCH_FILE = 42
+  integer(c_int), parameter, public :: RYK_ERR_PORT = 43
+  integer(c_int), parameter, public :: RYK_ERR_QUOTA = 44
+  integer(c_int), parameter, public :: RYK_ERR_READ_ONLY = 45
+  integer(c_int), parameter, public :: RYK_ERR_RMA_ATTACH = 46
+  integer(c_int), parameter, public :: RYK_ERR_RMA_CONFLICT = 47
+  integer(c_int), parameter, public :: RYK_ERR_RMA_RANGE = 48
+  integer(c_int), parameter, public :: RYK_ERR_RMA_SHARED = 49
+  integer(c_int), parameter, public :: RYK_ERR_RMA_SYNC = 50
+  integer(c_int), parameter, public :: RYK_ERR_SERVICE = 51
+  integer(c_int), parameter, public :: RYK_ERR_SIZE = 52
+  integer(c_int), parameter, public :: RYK_ERR_SPAWN = 53
+  integer(c_int), parameter, public :: RYK_ERR_UNSUPPORTED_DATAREP = 54
+  integer(c_int), parameter, public :: RYK_ERR_UNSUPPORTED_OPERATION = 55
+  integer(c_int), parameter, public :: RYK_ERR_WIN = 56
+  integer(c_int), parameter, public :: RYK_ERR_RMA_FLAVOR = 57
+  integer(c_int), parameter, public :: RYK_ERR_PROC_ABORTED = 58
+  integer(c_int), parameter, public :: RYK_ERR_VALUE_TOO_LARGE = 59
+  integer(c_int), parameter, public :: RYK_ERR_SESSION = 60
   integer(c_int), parameter, public :: RYK_ERR_ERRHANDLER = 61
+  integer(c_int), parameter, public :: RYK_ERR_ABI = 62
   ! Device types
   integer, parameter, public :: ryk_acc_device_kind = c_int
   integer(c_int), parameter, public :: ryk_acc_device_none = 0
@@ -242,8 +383,18 @@ module rankyoke
   integer(c_int), parameter, public :: ryk_acc_property_name = 65537
   integer(c_int), parameter, public :: ryk_acc_property_vendor = 65538
   integer(c_int), parameter, public :: ryk_acc_property_driver = 65539
+  integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t
+  procedure(null_copy_fn), pointer, public :: RYK_COMM_NULL_COPY_FN => null_copy_fn
+  procedure(dup_fn), pointer, public :: RYK_COMM_DUP_FN => dup_fn
+  procedure(null_delete_fn), pointer, public :: RYK_COMM_NULL_DELETE_FN => null_delete_fn
+  procedure(null_copy_fn), pointer, public :: RYK_TYPE_NULL_COPY_FN => null_copy_fn
+  procedure(dup_fn), pointer, public :: RYK_TYPE_DUP_FN => dup_fn
+  procedure(null_delete_fn), pointer, public :: RYK_TYPE_NULL_DELETE_FN => null_delete_fn
+  procedure(null_copy_fn), pointer, public :: RYK_NULL_COPY_FN => null_copy_fn
+  procedure(dup_fn), pointer, public :: RYK_DUP_FN => dup_fn
+  procedure(null_delete_fn), pointer, public :: RYK_NULL_DELETE_FN => null_delete_fn
   ! Recognised by their addresses
-  integer(c_int), target, save, public :: RYK_IN_PLACE
+  integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)
   type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)
 
   public :: ryk_init
@@ -255,44 +406,302 @@ module rankyoke
   public :: ryk_get_processor_name
   public :: ryk_error_string
   public :: ryk_error_class
+  public :: ryk_query_thread
+  public :: ryk_is_thread_main
+  public :: ryk_get_version
+  public :: ryk_get_library_version
+  public :: ryk_add_error_class
+  public :: ryk_add_error_code
+  public :: ryk_add_error_string
+  public :: ryk_alloc_mem
+  public :: ryk_free_mem
   public :: ryk_wtime
   public :: ryk_wtick
+  public :: ryk_pcontrol
+  public :: ryk_aint_add
+  public :: ryk_aint_diff
   public :: ryk_bind
   public :: ryk_bind_early
   public :: ryk_set_option
   public :: ryk_check_contexts
+  public :: ryk_send
+  public :: ryk_isend
+  public :: ryk_send_init
+  public :: ryk_ssend
+  public :: ryk_issend
+  public :: ryk_ssend_init
+  public :: ryk_rsend
+  public :: ryk_irsend
+  public :: ryk_rsend_init
+  public :: ryk_bsend
+  public :: ryk_ibsend
+  public :: ryk_bsend_init
+  public :: ryk_buffer_attach
+  public :: ryk_buffer_detach
+  public :: ryk_recv
+  public :: ryk_irecv
+  public :: ryk_recv_init
+  public :: ryk_sendrecv
+  public :: ryk_sendrecv_replace
+  public :: ryk_probe
+  public :: ryk_iprobe
+  public :: ryk_mprobe
+  public :: ryk_improbe
+  public :: ryk_mrecv
+  public :: ryk_imrecv
+  public :: ryk_wait
+  public :: ryk_test
+  public :: ryk_waitall
+  public :: ryk_testall
+  public :: ryk_waitany
+  public :: ryk_testany
+  public :: ryk_waitsome
+  public :: ryk_testsome
+  public :: ryk_start
+  public :: ryk_startall
+  public :: ryk_request_free
+  public :: ryk_request_get_status
+  public :: ryk_cancel
+  public :: ryk_test_cancelled
+  public :: ryk_get_count
+  public :: ryk_get_elements
+  public :: ryk_get_elements_x
+  public :: ryk_status_set_elements
+  public :: ryk_status_set_elements_x
+  public :: ryk_status_set_cancelled
+  public :: ryk_probe_cancellable
+  public :: ryk_mprobe_cancellable
+  public :: ryk_token_create
+  public :: ryk_token_cancel
+  public :: ryk_token_free
+  public :: ryk_barrier
+  public :: ryk_ibarrier
+  public :: ryk_bcast
+  public :: ryk_ibcast
+  public :: ryk_reduce
+  public :: ryk_ireduce
+  public :: ryk_allreduce
+  public :: ryk_iallreduce
+  public :: ryk_scan
+  public :: ryk_iscan
+  public :: ryk_exscan
+  public :: ryk_iexscan
+  public :: ryk_reduce_scatter
+  public :: ryk_ireduce_scatter
+  public :: ryk_reduce_scatter_block
+  public :: ryk_ireduce_scatter_block
+  public :: ryk_gather
+  public :: ryk_igather
+  public :: ryk_gatherv
+  public :: ryk_igatherv
+  public :: ryk_scatter
+  public :: ryk_iscatter
+  public :: ryk_scatterv
+  public :: ryk_iscatterv
+  public :: ryk_allgather
+  public :: ryk_iallgather
+  public :: ryk_allgatherv
+  public :: ryk_iallgatherv
+  public :: ryk_alltoall
+  public :: ryk_ialltoall
+  public :: ryk_alltoallv
+  public :: ryk_ialltoallv
+  public :: ryk_alltoallw
+  public :: ryk_ialltoallw
+  public :: ryk_neighbor_allgather
+  public :: ryk_ineighbor_allgather
+  public :: ryk_neighbor_allgatherv
+  public :: ryk_ineighbor_allgatherv
+  public :: ryk_neighbor_alltoall
+  public :: ryk_ineighbor_alltoall
+  public :: ryk_neighbor_alltoallv
+  public :: ryk_ineighbor_alltoallv
+  public :: ryk_neighbor_alltoallw
+  public :: ryk_ineighbor_alltoallw
+  public :: ryk_op_create
+  public :: ryk_op_free
+  public :: ryk_op_commutative
+  public :: ryk_reduce_local
+  public :: ryk_type_contiguous
+  public :: ryk_type_vector
+  public :: ryk_type_create_hvector
+  public :: ryk_type_indexed
+  public :: ryk_type_create_hindexed
+  public :: ryk_type_create_indexed_block
+  public :: ryk_type_create_hindexed_block
+  public :: ryk_type_create_struct
+  public :: ryk_type_create_subarray
+  public :: ryk_type_create_darray
+  public :: ryk_type_create_resized
+  public :: ryk_type_dup
+  public :: ryk_type_create_f90_real
+  public :: ryk_type_create_f90_complex
+  public :: ryk_type_create_f90_integer
+  public :: ryk_type_match_size
+  public :: ryk_type_commit
+  public :: ryk_type_free
+  public :: ryk_type_size
+  public :: ryk_type_size_x
+  public :: ryk_type_get_extent
+  public :: ryk_type_get_extent_x
+  public :: ryk_type_get_true_extent
+  public :: ryk_type_get_true_extent_x
+  public :: ryk_type_get_envelope
+  public :: ryk_type_get_contents
+  public :: ryk_type_set_name
+  public :: ryk_type_get_name
+  public :: ryk_get_address
+  public :: ryk_pack
+  public :: ryk_unpack
+  public :: ryk_pack_size
+  public :: ryk_type_hvector
+  public :: ryk_type_hindexed
+  public :: ryk_type_struct
+  public :: ryk_address
+  public :: ryk_type_extent
+  public :: ryk_type_lb
+  public :: ryk_type_ub
   public :: ryk_comm_rank
   public :: ryk_comm_size
   public :: ryk_comm_dup
+  public :: ryk_comm_dup_with_info
+  public :: ryk_comm_idup
   public :: ryk_comm_split
   public :: ryk_comm_split_type
+  public :: ryk_comm_create
+  public :: ryk_comm_create_group
   public :: ryk_comm_free
+  public :: ryk_comm_compare
+  public :: ryk_comm_test_inter
+  public :: ryk_comm_set_name
+  public :: ryk_comm_get_name
+  public :: ryk_comm_set_info
+  public :: ryk_comm_get_info
+  public :: ryk_comm_group
+  public :: ryk_group_size
+  public :: ryk_group_rank
+  public :: ryk_group_translate_ranks
+  public :: ryk_group_compare
+  public :: ryk_group_union
+  public :: ryk_group_intersection
+  public :: ryk_group_difference
+  public :: ryk_group_incl
+  public :: ryk_group_excl
+  public :: ryk_group_range_incl
+  public :: ryk_group_range_excl
+  public :: ryk_group_free
+  public :: ryk_dims_create
+  public :: ryk_cart_create
+  public :: ryk_cart_sub
+  public :: ryk_cart_map
+  public :: ryk_cartdim_get
+  public :: ryk_cart_get
+  public :: ryk_cart_rank
+  public :: ryk_cart_coords
+  public :: ryk_cart_shift
+  public :: ryk_graph_create
+  public :: ryk_graph_map
+  public :: ryk_graphdims_get
+  public :: ryk_graph_get
+  public :: ryk_graph_neighbors_count
+  public :: ryk_graph_neighbors
+  public :: ryk_dist_graph_create_adjacent
+  public :: ryk_dist_graph_create
+  public :: ryk_dist_graph_neighbors_count
+  public :: ryk_dist_graph_neighbors
+  public :: ryk_topo_test
+  public :: ryk_comm_create_keyval
+  public :: ryk_comm_set_attr
+  public :: ryk_comm_get_attr
+  public :: ryk_comm_delete_attr
+  public :: ryk_comm_free_keyval
+  public :: ryk_type_create_keyval
+  public :: ryk_type_set_attr
+  public :: ryk_type_get_attr
+  public :: ryk_type_delete_attr
+  public :: ryk_type_free_keyval
+  public :: ryk_keyval_create
+  public :: ryk_attr_put
+  public :: ryk_attr_get
+  public :: ryk_attr_delete
+  public :: ryk_keyval_free
+  public :: ryk_info_create
+  public :: ryk_info_dup
+  public :: ryk_info_free
+  public :: ryk_info_set
+  public :: ryk_info_delete
+  public :: ryk_info_get
+  public :: ryk_info_get_valuelen
+  public :: ryk_info_get_nkeys
+  public :: ryk_info_get_nthkey
+  public :: ryk_comm_create_errhandler
   public :: ryk_comm_set_errhandler
-  public :: ryk_send
-  public :: ryk_recv
-  public :: ryk_isend
-  public :: ryk_irecv
-  public :: ryk_sendrecv
-  public :: ryk_wait
-  public :: ryk_waitall
-  public :: ryk_test
-  public :: ryk_get_count
-  public :: ryk_barrier
-  public :: ryk_bcast
-  public :: ryk_reduce
-  public :: ryk_allreduce
-  public :: ryk_scan
-  public :: ryk_exscan
-  public :: ryk_reduce_scatter
-  public :: ryk_reduce_scatter_block
-  public :: ryk_gather
-  public :: ryk_gatherv
-  public :: ryk_scatter
-  public :: ryk_scatterv
-  public :: ryk_allgather
-  public :: ryk_allgatherv
-  public :: ryk_alltoall
-  public :: ryk_alltoallv
+  public :: ryk_comm_get_errhandler
+  public :: ryk_comm_call_errhandler
+  public :: ryk_file_create_errhandler
+  public :: ryk_errhandler_free
+  public :: ryk_errhandler_create
+  public :: ryk_errhandler_set
+  public :: ryk_errhandler_get
+  public :: ryk_file_open
+  public :: ryk_file_close
+  public :: ryk_file_delete
+  public :: ryk_file_sync
+  public :: ryk_file_set_size
+  public :: ryk_file_preallocate
+  public :: ryk_file_get_size
+  public :: ryk_file_get_group
+  public :: ryk_file_get_amode
+  public :: ryk_file_set_info
+  public :: ryk_file_get_info
+  public :: ryk_file_set_view
+  public :: ryk_file_get_view
+  public :: ryk_file_get_type_extent
+  public :: ryk_file_set_atomicity
+  public :: ryk_file_get_atomicity
+  public :: ryk_file_seek
+  public :: ryk_file_seek_shared
+  public :: ryk_file_get_position
+  public :: ryk_file_get_position_shared
+  public :: ryk_file_get_byte_offset
+  public :: ryk_file_set_errhandler
+  public :: ryk_file_get_errhandler
+  public :: ryk_file_call_errhandler
+  public :: ryk_file_read
+  public :: ryk_file_iread
+  public :: ryk_file_read_all
+  public :: ryk_file_iread_all
+  public :: ryk_file_read_all_begin
+  public :: ryk_file_read_all_end
+  public :: ryk_file_read_at
+  public :: ryk_file_iread_at
+  public :: ryk_file_read_at_all
+  public :: ryk_file_iread_at_all
+  public :: ryk_file_read_at_all_begin
+  public :: ryk_file_read_at_all_end
+  public :: ryk_file_read_shared
+  public :: ryk_file_iread_shared
+  public :: ryk_file_read_ordered
+  public :: ryk_file_read_ordered_begin
+  public :: ryk_file_read_ordered_end
+  public :: ryk_file_write
+  public :: ryk_file_iwrite
+  public :: ryk_file_write_all
+  public :: ryk_file_iwrite_all
+  public :: ryk_file_write_all_begin
+  public :: ryk_file_write_all_end
+  public :: ryk_file_write_at
+  public :: ryk_file_iwrite_at
+  public :: ryk_file_write_at_all
+  public :: ryk_file_iwrite_at_all
+  public :: ryk_file_write_at_all_begin
+  public :: ryk_file_write_at_all_end
+  public :: ryk_file_write_shared
+  public :: ryk_file_iwrite_shared
+  public :: ryk_file_write_ordered
+  public :: ryk_file_write_ordered_begin
+  public :: ryk_file_write_ordered_end
+  public :: ryk_query_cuda_support
   public :: ryk_acc_get_num_devices
   public :: ryk_acc_get_device_type
   public :: ryk_acc_get_device_num
@@ -330,7 +739,7 @@ contains
     call set_ierror(in_c(c_null_ptr, c_null_ptr), ierror)
   end subroutine ryk_init
 
-  !> Joins the job and gives the thread level, at most RYK_THREAD_SERIALIZED. Collective.
+  !> Joins the job and gives the thread level that was asked for. Collective.
   subroutine ryk_init_thread(required, provided, ierror)
     integer(c_int), intent(in) :: required
     integer(c_int), target, intent(out) :: provided
@@ -381,7 +790,7 @@ contains
 
   !> Tells whether ryk_init has been called.
   subroutine ryk_initialized(flag, ierror)
-    logical, intent(out) :: flag
+    logical, target, intent(out) :: flag
     integer(c_int), optional, intent(out) :: ierror
     integer(c_int), target :: c_flag
     interface
@@ -399,7 +808,7 @@ contains
 
   !> Tells whether ryk_finalize has been called.
   subroutine ryk_finalized(flag, ierror)
-    logical, intent(out) :: flag
+    logical, target, intent(out) :: flag
     integer(c_int), optional, intent(out) :: ierror
     integer(c_int), target :: c_flag
     interface
@@ -420,7 +829,7 @@ contains
     character(*), intent(out) :: name
     integer(c_int), target, intent(out) :: resultlen
     integer(c_int), optional, intent(out) :: ierror
-    character(RYK_MAX_ERROR_STRING, c_char), target :: c_name
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_name
     interface
       function in_c(name, resultlen) bind(c, name='ryk_get_processor_name')
         import
@@ -430,9 +839,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    c_name = c_null_char
+    c_name = ''
     call set_ierror(in_c(c_loc(c_name), c_loc(resultlen)), ierror)
-    name = blank_padded(c_name)
+    if (index(c_name, c_null_char) > 0) name = blank_padded(c_name)
   end subroutine ryk_get_processor_name
 
   !> Describes an error code and this rank's latest error of that class, in up to RYK_MAX_ERROR_STRING characters.
@@ -441,7 +850,7 @@ contains
     character(*), intent(out) :: string
     integer(c_int), target, intent(out) :: resultlen
     integer(c_int), optional, intent(out) :: ierror
-    character(RYK_MAX_ERROR_STRING, c_char), target :: c_string
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_string
     interface
       function in_c(errorcode, string, resultlen) bind(c, name='ryk_error_string')
         import
@@ -452,9 +861,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    c_string = c_null_char
+    c_string = ''
     call set_ierror(in_c(errorcode, c_loc(c_string), c_loc(resultlen)), ierror)
-    string = blank_padded(c_string)
+    if (index(c_string, c_null_char) > 0) string = blank_padded(c_string)
   end subroutine ryk_error_string
 
   !> Gives the class of an error code.
@@ -473,6 +882,161 @@ contains
     end interface
     call set_ierror(in_c(errorcode, c_loc(errorclass)), ierror)
   end subroutine ryk_error_class
+
+  !> Gives the thread level.
+  subroutine ryk_query_thread(provided, ierror)
+    integer(c_int), target, intent(out) :: provided
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(provided) bind(c, name='ryk_query_thread')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: provided
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(provided)), ierror)
+  end subroutine ryk_query_thread
+
+  !> Tells whether this thread called ryk_init.
+  subroutine ryk_is_thread_main(flag, ierror)
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(flag) bind(c, name='ryk_is_thread_main')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_is_thread_main
+
+  !> Gives the version of MPI whose calls these are.
+  subroutine ryk_get_version(version, subversion, ierror)
+    integer(c_int), target, intent(out) :: version
+    integer(c_int), target, intent(out) :: subversion
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(version, subversion) bind(c, name='ryk_get_version')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: version
+        type(c_ptr), value, intent(in) :: subversion
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(version), c_loc(subversion)), ierror)
+  end subroutine ryk_get_version
+
+  !> Gives Rankyoke's name and version.
+  subroutine ryk_get_library_version(version, resultlen, ierror)
+    character(*), intent(out) :: version
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_version
+    interface
+      function in_c(version, resultlen) bind(c, name='ryk_get_library_version')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: version
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_version = ''
+    call set_ierror(in_c(c_loc(c_version), c_loc(resultlen)), ierror)
+    if (index(c_version, c_null_char) > 0) version = blank_padded(c_version)
+  end subroutine ryk_get_library_version
+
+  !> Makes an error class for the program's own use.
+  subroutine ryk_add_error_class(errorclass, ierror)
+    integer(c_int), target, intent(out) :: errorclass
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errorclass) bind(c, name='ryk_add_error_class')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: errorclass
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(errorclass)), ierror)
+  end subroutine ryk_add_error_class
+
+  !> Makes an error code in a class.
+  subroutine ryk_add_error_code(errorclass, errorcode, ierror)
+    integer(c_int), intent(in) :: errorclass
+    integer(c_int), target, intent(out) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errorclass, errorcode) bind(c, name='ryk_add_error_code')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: errorclass
+        type(c_ptr), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(errorclass, c_loc(errorcode)), ierror)
+  end subroutine ryk_add_error_code
+
+  !> Gives a text to one of the program's codes.
+  subroutine ryk_add_error_string(errorcode, string, ierror)
+    integer(c_int), intent(in) :: errorcode
+    character(*), intent(in) :: string
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(string) + 1, c_char), target :: c_string
+    interface
+      function in_c(errorcode, string) bind(c, name='ryk_add_error_string')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: errorcode
+        type(c_ptr), value, intent(in) :: string
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_string = trim(string)//c_null_char
+    call set_ierror(in_c(errorcode, c_loc(c_string)), ierror)
+  end subroutine ryk_add_error_string
+
+  !> Allocates memory.
+  subroutine ryk_alloc_mem(size, info, baseptr, ierror)
+    integer(c_intptr_t), intent(in) :: size
+    type(ryk_info), intent(in) :: info
+    type(c_ptr), target, intent(out) :: baseptr
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, info, baseptr) bind(c, name='ryk_alloc_mem')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: baseptr
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, info%ryk_val, c_loc(baseptr)), ierror)
+  end subroutine ryk_alloc_mem
+
+  !> Frees memory from ryk_alloc_mem.
+  subroutine ryk_free_mem(base, ierror)
+    type(*), target, contiguous, intent(inout) :: base(..)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(base) bind(c, name='ryk_free_mem')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: base
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(base))), ierror)
+  end subroutine ryk_free_mem
 
   !> Returns seconds on a steady clock that the ranks of a node share.
   function ryk_wtime()
@@ -499,6 +1063,55 @@ contains
     end interface
     ryk_wtick = in_c()
   end function ryk_wtick
+
+  !> Does nothing, unless a profiler replaces it.
+  subroutine ryk_pcontrol(level, ierror)
+    integer(c_int), intent(in) :: level
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(level) bind(c, name='ryk_pcontrol')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: level
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(level), ierror)
+  end subroutine ryk_pcontrol
+
+  !> Returns an address plus a displacement.
+  function ryk_aint_add(base, disp)
+    integer(c_intptr_t), intent(in) :: base
+    integer(c_intptr_t), intent(in) :: disp
+    integer(c_intptr_t) :: ryk_aint_add
+    interface
+      function in_c(base, disp) bind(c, name='ryk_aint_add')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: base
+        integer(c_intptr_t), value, intent(in) :: disp
+        integer(c_intptr_t) :: in_c
+      end function in_c
+    end interface
+    ryk_aint_add = in_c(base, disp)
+  end function ryk_aint_add
+
+  !> Returns the distance between two addresses.
+  function ryk_aint_diff(addr1, addr2)
+    integer(c_intptr_t), intent(in) :: addr1
+    integer(c_intptr_t), intent(in) :: addr2
+    integer(c_intptr_t) :: ryk_aint_diff
+    interface
+      function in_c(addr1, addr2) bind(c, name='ryk_aint_diff')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: addr1
+        integer(c_intptr_t), value, intent(in) :: addr2
+        integer(c_intptr_t) :: in_c
+      end function in_c
+    end interface
+    ryk_aint_diff = in_c(addr1, addr2)
+  end function ryk_aint_diff
 
   !> Gathers host ids, gives each rank its GPU and hides the others. A rank that is already bound keeps its GPU.
   !> placement may be NULL. Collective.
@@ -574,6 +1187,3450 @@ contains
     call set_ierror(in_c(c_loc(strays)), ierror)
   end subroutine ryk_check_contexts
 
+  !> Sends a message, and returns when buf may be reused.
+  subroutine ryk_send(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_send')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_send
+
+  !> Starts ryk_send.
+  subroutine ryk_isend(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_isend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isend
+
+  !> Makes a persistent request for ryk_send.
+  subroutine ryk_send_init(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_send_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_send_init
+
+  !> Sends a message, and returns when a receive has matched it.
+  subroutine ryk_ssend(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_ssend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_ssend
+
+  !> Starts ryk_ssend.
+  subroutine ryk_issend(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_issend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_issend
+
+  !> Makes a persistent request for ryk_ssend.
+  subroutine ryk_ssend_init(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_ssend_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ssend_init
+
+  !> Sends a message whose receive is already posted. It is the same as ryk_send.
+  subroutine ryk_rsend(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_rsend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_rsend
+
+  !> Starts ryk_rsend.
+  subroutine ryk_irsend(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_irsend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_irsend
+
+  !> Makes a persistent request for ryk_rsend.
+  subroutine ryk_rsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_rsend_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_rsend_init
+
+  !> Sends a copy of a message, counted against the attached buffer, and waits for nobody.
+  subroutine ryk_bsend(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_bsend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_bsend
+
+  !> Starts ryk_bsend.
+  subroutine ryk_ibsend(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_ibsend')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ibsend
+
+  !> Makes a persistent request for ryk_bsend.
+  subroutine ryk_bsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_bsend_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
+        tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_bsend_init
+
+  !> Sets how much the buffered sends may hold.
+  subroutine ryk_buffer_attach(buffer, size, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, size) bind(c, name='ryk_buffer_attach')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buffer), is_contiguous(buffer), shape(buffer)), size), ierror)
+  end subroutine ryk_buffer_attach
+
+  !> Waits until the buffered messages have gone, and gives the buffer back.
+  subroutine ryk_buffer_detach(buffer_addr, size, ierror)
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer_addr, size) bind(c, name='ryk_buffer_detach')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_buffer_detach
+
+  !> Receives a message of up to count elements.
+  subroutine ryk_recv(buf, count, datatype, source, tag, comm, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, status) bind(c, name='ryk_recv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_recv
+
+  !> Starts a receive.
+  subroutine ryk_irecv(buf, count, datatype, source, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, request) bind(c, name='ryk_irecv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
+        source, tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_irecv
+
+  !> Makes a persistent request for ryk_recv.
+  subroutine ryk_recv_init(buf, count, datatype, source, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, request) bind(c, name='ryk_recv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
+        source, tag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_recv_init
+
+  !> Sends and receives at the same time.
+  subroutine ryk_sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
+      recvtag, comm, status, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
+          comm, status) bind(c, name='ryk_sendrecv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_sendrecv
+
+  !> Sends a buffer and receives into it.
+  subroutine ryk_sendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, status) bind(c, &
+          name='ryk_sendrecv_replace')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
+        comm%ryk_val, status_address(c_loc(status))), ierror)
+  end subroutine ryk_sendrecv_replace
+
+  !> Waits for a message, and describes it without receiving it.
+  subroutine ryk_probe(source, tag, comm, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(source, tag, comm, status) bind(c, name='ryk_probe')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(source, tag, comm%ryk_val, status_address(c_loc(status))), ierror)
+  end subroutine ryk_probe
+
+  !> Tells whether a message has come.
+  subroutine ryk_iprobe(source, tag, comm, flag, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(source, tag, comm, flag, status) bind(c, name='ryk_iprobe')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(source, tag, comm%ryk_val, c_loc(c_flag), status_address(c_loc(status))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_iprobe
+
+  !> Waits for a message, and keeps it for ryk_mrecv.
+  subroutine ryk_mprobe(source, tag, comm, message, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_message), target, intent(out) :: message
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(source, tag, comm, message, status) bind(c, name='ryk_mprobe')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(source, tag, comm%ryk_val, c_loc(message), status_address(c_loc(status))), ierror)
+  end subroutine ryk_mprobe
+
+  !> Keeps a message for ryk_mrecv, if one has come.
+  subroutine ryk_improbe(source, tag, comm, flag, message, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    logical, target, intent(out) :: flag
+    type(ryk_message), target, intent(out) :: message
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(source, tag, comm, flag, message, status) bind(c, name='ryk_improbe')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(source, tag, comm%ryk_val, c_loc(c_flag), c_loc(message), status_address(c_loc(status))), &
+        ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_improbe
+
+  !> Receives a message that was kept.
+  subroutine ryk_mrecv(buf, count, datatype, message, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_message), target, intent(inout) :: message
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, message, status) bind(c, name='ryk_mrecv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, c_loc(message), &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_mrecv
+
+  !> Starts ryk_mrecv.
+  subroutine ryk_imrecv(buf, count, datatype, message, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_message), target, intent(inout) :: message
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, message, request) bind(c, name='ryk_imrecv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
+        c_loc(message), c_loc(request)), ierror)
+  end subroutine ryk_imrecv
+
+  !> Waits for a request and frees it.
+  subroutine ryk_wait(request, status, ierror)
+    type(ryk_request), target, intent(inout) :: request
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request, status) bind(c, name='ryk_wait')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(request), status_address(c_loc(status))), ierror)
+  end subroutine ryk_wait
+
+  !> Tells whether a request is complete, and frees it if so.
+  subroutine ryk_test(request, flag, status, ierror)
+    type(ryk_request), target, intent(inout) :: request
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(request, flag, status) bind(c, name='ryk_test')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(c_loc(request), c_loc(c_flag), status_address(c_loc(status))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_test
+
+  !> Waits for all the requests and frees them.
+  subroutine ryk_waitall(count, requests, statuses, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(inout) :: requests(*)
+    type(ryk_status), target, intent(inout) :: statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, requests, statuses) bind(c, name='ryk_waitall')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(requests), status_address(c_loc(statuses))), ierror)
+  end subroutine ryk_waitall
+
+  !> Frees all the requests if all are complete.
+  subroutine ryk_testall(count, requests, flag, statuses, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(inout) :: requests(*)
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(count, requests, flag, statuses) bind(c, name='ryk_testall')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(count, c_loc(requests), c_loc(c_flag), status_address(c_loc(statuses))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_testall
+
+  !> Waits for one of the requests and frees it.
+  subroutine ryk_waitany(count, requests, index, status, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(inout) :: requests(*)
+    integer(c_int), target, intent(out) :: index
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, requests, index, status) bind(c, name='ryk_waitany')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    index = RYK_UNDEFINED
+    call set_ierror(in_c(count, c_loc(requests), c_loc(index), status_address(c_loc(status))), ierror)
+    if (index >= 0) index = index + 1
+  end subroutine ryk_waitany
+
+  !> Frees one complete request, if there is one.
+  subroutine ryk_testany(count, requests, index, flag, status, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(inout) :: requests(*)
+    integer(c_int), target, intent(out) :: index
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(count, requests, index, flag, status) bind(c, name='ryk_testany')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    index = RYK_UNDEFINED
+    c_flag = 0
+    call set_ierror(in_c(count, c_loc(requests), c_loc(index), c_loc(c_flag), status_address(c_loc(status))), &
+        ierror)
+    if (index >= 0) index = index + 1
+    flag = c_flag /= 0
+  end subroutine ryk_testany
+
+  !> Waits for at least one request, and frees all that are complete.
+  subroutine ryk_waitsome(incount, requests, outcount, indices, statuses, ierror)
+    integer(c_int), intent(in) :: incount
+    type(ryk_request), target, intent(inout) :: requests(*)
+    integer(c_int), target, intent(out) :: outcount
+    integer(c_int), target, intent(inout) :: indices(*)
+    type(ryk_status), target, intent(inout) :: statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(incount, requests, outcount, indices, statuses) bind(c, name='ryk_waitsome')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: incount
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: outcount
+        type(c_ptr), value, intent(in) :: indices
+        type(c_ptr), value, intent(in) :: statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    outcount = 0
+    call set_ierror(in_c(incount, c_loc(requests), c_loc(outcount), c_loc(indices), &
+        status_address(c_loc(statuses))), ierror)
+    indices(:outcount) = indices(:outcount) + 1
+  end subroutine ryk_waitsome
+
+  !> Frees the requests that are complete.
+  subroutine ryk_testsome(incount, requests, outcount, indices, statuses, ierror)
+    integer(c_int), intent(in) :: incount
+    type(ryk_request), target, intent(inout) :: requests(*)
+    integer(c_int), target, intent(out) :: outcount
+    integer(c_int), target, intent(inout) :: indices(*)
+    type(ryk_status), target, intent(inout) :: statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(incount, requests, outcount, indices, statuses) bind(c, name='ryk_testsome')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: incount
+        type(c_ptr), value, intent(in) :: requests
+        type(c_ptr), value, intent(in) :: outcount
+        type(c_ptr), value, intent(in) :: indices
+        type(c_ptr), value, intent(in) :: statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    outcount = 0
+    call set_ierror(in_c(incount, c_loc(requests), c_loc(outcount), c_loc(indices), &
+        status_address(c_loc(statuses))), ierror)
+    indices(:outcount) = indices(:outcount) + 1
+  end subroutine ryk_testsome
+
+  !> Starts a persistent request.
+  subroutine ryk_start(request, ierror)
+    type(ryk_request), target, intent(inout) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request) bind(c, name='ryk_start')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(request)), ierror)
+  end subroutine ryk_start
+
+  !> Starts persistent requests, in order.
+  subroutine ryk_startall(count, requests, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(inout) :: requests(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, requests) bind(c, name='ryk_startall')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: requests
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(requests)), ierror)
+  end subroutine ryk_startall
+
+  !> Frees a request. Its operation goes on.
+  subroutine ryk_request_free(request, ierror)
+    type(ryk_request), target, intent(inout) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request) bind(c, name='ryk_request_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(request)), ierror)
+  end subroutine ryk_request_free
+
+  !> Is ryk_test, but frees nothing.
+  subroutine ryk_request_get_status(request, flag, status, ierror)
+    type(ryk_request), intent(in) :: request
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(request, flag, status) bind(c, name='ryk_request_get_status')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: request
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(request%ryk_val, c_loc(c_flag), status_address(c_loc(status))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_request_get_status
+
+  !> Withdraws a send or receive that has not been matched.
+  subroutine ryk_cancel(request, ierror)
+    type(ryk_request), target, intent(in) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request) bind(c, name='ryk_cancel')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(request)), ierror)
+  end subroutine ryk_cancel
+
+  !> Tells whether a request was withdrawn.
+  subroutine ryk_test_cancelled(status, flag, ierror)
+    type(ryk_status), target, intent(in) :: status
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(status, flag) bind(c, name='ryk_test_cancelled')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(status_address(c_loc(status)), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_test_cancelled
+
+  !> Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int.
+  subroutine ryk_get_count(status, datatype, count, ierror)
+    type(ryk_status), target, intent(in) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_get_count')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
+  end subroutine ryk_get_count
+
+  !> Gives the number of basic elements received.
+  subroutine ryk_get_elements(status, datatype, count, ierror)
+    type(ryk_status), target, intent(in) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_get_elements')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
+  end subroutine ryk_get_elements
+
+  !> Is ryk_get_elements for large counts.
+  subroutine ryk_get_elements_x(status, datatype, count, ierror)
+    type(ryk_status), target, intent(in) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_get_elements_x')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
+  end subroutine ryk_get_elements_x
+
+  !> Sets the number of basic elements in a status.
+  subroutine ryk_status_set_elements(status, datatype, count, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_status_set_elements')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, count), ierror)
+  end subroutine ryk_status_set_elements
+
+  !> Is ryk_status_set_elements for large counts.
+  subroutine ryk_status_set_elements_x(status, datatype, count, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_status_set_elements_x')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, count), ierror)
+  end subroutine ryk_status_set_elements_x
+
+  !> Sets what ryk_test_cancelled will say.
+  subroutine ryk_status_set_cancelled(status, flag, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    logical, intent(in) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, flag) bind(c, name='ryk_status_set_cancelled')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), merge(1_c_int, 0_c_int, flag)), ierror)
+  end subroutine ryk_status_set_cancelled
+
+  !> Sleeps until a message comes, and sets flag, or until the token is cancelled, and clears it. A message that
+  !> has come wins.
+  subroutine ryk_probe_cancellable(source, tag, comm, token, flag, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_token), intent(in) :: token
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(source, tag, comm, token, flag, status) bind(c, name='ryk_probe_cancellable')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: token
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(source, tag, comm%ryk_val, token%ryk_val, c_loc(c_flag), status_address(c_loc(status))), &
+        ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_probe_cancellable
+
+  !> Is ryk_probe_cancellable, and keeps the message for ryk_mrecv.
+  subroutine ryk_mprobe_cancellable(source, tag, comm, token, flag, message, status, ierror)
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_token), intent(in) :: token
+    logical, target, intent(out) :: flag
+    type(ryk_message), target, intent(out) :: message
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(source, tag, comm, token, flag, message, status) bind(c, name='ryk_mprobe_cancellable')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: token
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(source, tag, comm%ryk_val, token%ryk_val, c_loc(c_flag), c_loc(message), &
+        status_address(c_loc(status))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_mprobe_cancellable
+
+  !> Makes a token, with which one thread stops the probes of others.
+  subroutine ryk_token_create(token, ierror)
+    type(ryk_token), target, intent(out) :: token
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(token) bind(c, name='ryk_token_create')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: token
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(token)), ierror)
+  end subroutine ryk_token_create
+
+  !> Ends the probes that have the token, and all later ones. Any thread may call it, at any thread level.
+  subroutine ryk_token_cancel(token, ierror)
+    type(ryk_token), intent(in) :: token
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(token) bind(c, name='ryk_token_cancel')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: token
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(token%ryk_val), ierror)
+  end subroutine ryk_token_cancel
+
+  !> Frees a token.
+  subroutine ryk_token_free(token, ierror)
+    type(ryk_token), target, intent(inout) :: token
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(token) bind(c, name='ryk_token_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: token
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(token)), ierror)
+  end subroutine ryk_token_free
+
+  !> Waits until every rank has called it. Collective.
+  subroutine ryk_barrier(comm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm) bind(c, name='ryk_barrier')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val), ierror)
+  end subroutine ryk_barrier
+
+  !> Starts ryk_barrier. Collective.
+  subroutine ryk_ibarrier(comm, request, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, request) bind(c, name='ryk_ibarrier')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ibarrier
+
+  !> Copies the root's buffer to every rank. Collective.
+  subroutine ryk_bcast(buffer, count, datatype, root, comm, ierror)
+    type(*), target, contiguous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm) bind(c, name='ryk_bcast')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_bcast
+
+  !> Starts ryk_bcast. Collective.
+  subroutine ryk_ibcast(buffer, count, datatype, root, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm, request) bind(c, name='ryk_ibcast')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buffer), is_contiguous(buffer), shape(buffer)), count, &
+        datatype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ibcast
+
+  !> Combines the buffers in rank order, at the root. Collective.
+  subroutine ryk_reduce(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm) bind(c, name='ryk_reduce')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_reduce
+
+  !> Starts ryk_reduce. Collective.
+  subroutine ryk_ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm, request) bind(c, name='ryk_ireduce')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
+        root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce
+
+  !> Combines the buffers in rank order, on every rank. Collective.
+  subroutine ryk_allreduce(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_allreduce')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allreduce
+
+  !> Starts ryk_allreduce. Collective.
+  subroutine ryk_iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iallreduce')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iallreduce
+
+  !> Gives rank r the combination of ranks 0 to r. Collective.
+  subroutine ryk_scan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_scan')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_scan
+
+  !> Starts ryk_scan. Collective.
+  subroutine ryk_iscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iscan')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iscan
+
+  !> Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective.
+  subroutine ryk_exscan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_exscan')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_exscan
+
+  !> Starts ryk_exscan. Collective.
+  subroutine ryk_iexscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iexscan')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iexscan
+
+  !> Combines the buffers and gives rank r the next recvcounts[r] elements. Collective.
+  subroutine ryk_reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm) bind(c, name='ryk_reduce_scatter')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
+        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_reduce_scatter
+
+  !> Starts ryk_reduce_scatter. Collective.
+  subroutine ryk_ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, request) bind(c, name='ryk_ireduce_scatter')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce_scatter
+
+  !> Combines the buffers and gives each rank the next recvcount elements. Collective.
+  subroutine ryk_reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm) bind(c, name='ryk_reduce_scatter_block')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
+        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_reduce_scatter_block
+
+  !> Starts ryk_reduce_scatter_block. Collective.
+  subroutine ryk_ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm, request) bind(c, &
+          name='ryk_ireduce_scatter_block')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
+        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce_scatter_block
+
+  !> Collects a block from each rank at the root. Collective.
+  subroutine ryk_gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_gather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_gather
+
+  !> Starts ryk_gather. Collective.
+  subroutine ryk_igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request) bind(c, &
+          name='ryk_igather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_igather
+
+  !> Collects blocks of different sizes at the root. Collective.
+  subroutine ryk_gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm) bind(c, &
+          name='ryk_gatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
+        ierror)
+  end subroutine ryk_gatherv
+
+  !> Starts ryk_gatherv. Collective.
+  subroutine ryk_igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request) &
+          bind(c, name='ryk_igatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
+        c_loc(displs), recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_igatherv
+
+  !> Gives each rank a block from the root. Collective.
+  subroutine ryk_scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_scatter')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_scatter
+
+  !> Starts ryk_scatter. Collective.
+  subroutine ryk_iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request) bind(c, &
+          name='ryk_iscatter')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iscatter
+
+  !> Gives out blocks of different sizes from the root. Collective.
+  subroutine ryk_scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_scatterv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_scatterv
+
+  !> Starts ryk_scatterv. Collective.
+  subroutine ryk_iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request) &
+          bind(c, name='ryk_iscatterv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
+        c_loc(displs), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
+        recvcount, recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iscatterv
+
+  !> Collects a block from each rank on every rank. Collective.
+  subroutine ryk_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, name='ryk_allgather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allgather
+
+  !> Starts ryk_allgather. Collective.
+  subroutine ryk_iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_iallgather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iallgather
+
+  !> Collects blocks of different sizes on every rank. Collective.
+  subroutine ryk_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm) bind(c, &
+          name='ryk_allgatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allgatherv
+
+  !> Starts ryk_allgatherv. Collective.
+  subroutine ryk_iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request) bind(c, &
+          name='ryk_iallgatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
+        c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iallgatherv
+
+  !> Exchanges a block between every pair of ranks. Collective.
+  subroutine ryk_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, name='ryk_alltoall')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_alltoall
+
+  !> Starts ryk_alltoall. Collective.
+  subroutine ryk_ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ialltoall')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ialltoall
+
+  !> Exchanges blocks of different sizes between every pair of ranks. Collective.
+  subroutine ryk_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm) bind(c, &
+          name='ryk_alltoallv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_alltoallv
+
+  !> Starts ryk_alltoallv. Collective.
+  subroutine ryk_ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+      comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request) &
+          bind(c, name='ryk_ialltoallv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
+        c_loc(sdispls), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
+        c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ialltoallv
+
+  !> Exchanges blocks of different types, at displacements in bytes. Collective.
+  subroutine ryk_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
+      comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm) bind(c, &
+          name='ryk_alltoallw')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
+  end subroutine ryk_alltoallw
+
+  !> Starts ryk_alltoallw. Collective.
+  subroutine ryk_ialltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
+      comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request) &
+          bind(c, name='ryk_ialltoallw')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
+        c_loc(sdispls), c_loc(sendtypes), held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
+        c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ialltoallw
+
+  !> Sends one block to every neighbour. Collective.
+  subroutine ryk_neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, &
+          name='ryk_neighbor_allgather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_allgather
+
+  !> Starts ryk_neighbor_allgather. Collective.
+  subroutine ryk_ineighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_allgather')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_allgather
+
+  !> Sends one block to every neighbour, and receives blocks of different sizes. Collective.
+  subroutine ryk_neighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm) bind(c, &
+          name='ryk_neighbor_allgatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_allgatherv
+
+  !> Starts ryk_neighbor_allgatherv. Collective.
+  subroutine ryk_ineighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_allgatherv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
+        c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_allgatherv
+
+  !> Exchanges a block with each neighbour. Collective.
+  subroutine ryk_neighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, &
+          name='ryk_neighbor_alltoall')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoall
+
+  !> Starts ryk_neighbor_alltoall. Collective.
+  subroutine ryk_ineighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_alltoall')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_alltoall
+
+  !> Exchanges blocks of different sizes with the neighbours. Collective.
+  subroutine ryk_neighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm) bind(c, &
+          name='ryk_neighbor_alltoallv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoallv
+
+  !> Starts ryk_neighbor_alltoallv. Collective.
+  subroutine ryk_ineighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request) &
+          bind(c, name='ryk_ineighbor_alltoallv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
+        c_loc(sdispls), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
+        c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_alltoallv
+
+  !> Exchanges blocks of different types with the neighbours. Collective.
+  subroutine ryk_neighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm) bind(c, &
+          name='ryk_neighbor_alltoallw')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoallw
+
+  !> Starts ryk_neighbor_alltoallw. Collective.
+  subroutine ryk_ineighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request) &
+          bind(c, name='ryk_ineighbor_alltoallw')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
+        c_loc(sdispls), c_loc(sendtypes), held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
+        c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_alltoallw
+
+  !> Makes an operation from a function. It is applied in rank order, whether or not it commutes.
+  subroutine ryk_op_create(user_fn, commute, op, ierror)
+    external :: user_fn
+    logical, intent(in) :: commute
+    type(ryk_op), target, intent(out) :: op
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(user_fn, commute, op) bind(c, name='ryk_op_create')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: user_fn
+        integer(c_int), value, intent(in) :: commute
+        type(c_ptr), value, intent(in) :: op
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(user_fn), merge(1_c_int, 0_c_int, commute), c_loc(op)), ierror)
+  end subroutine ryk_op_create
+
+  !> Frees an operation.
+  subroutine ryk_op_free(op, ierror)
+    type(ryk_op), target, intent(inout) :: op
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(op) bind(c, name='ryk_op_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: op
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(op)), ierror)
+  end subroutine ryk_op_free
+
+  !> Tells whether an operation commutes.
+  subroutine ryk_op_commutative(op, commute, ierror)
+    type(ryk_op), intent(in) :: op
+    logical, target, intent(out) :: commute
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_commute
+    interface
+      function in_c(op, commute) bind(c, name='ryk_op_commutative')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: op
+        type(c_ptr), value, intent(in) :: commute
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_commute = 0
+    call set_ierror(in_c(op%ryk_val, c_loc(c_commute)), ierror)
+    commute = c_commute /= 0
+  end subroutine ryk_op_commutative
+
+  !> Combines one buffer into another, on this rank.
+  subroutine ryk_reduce_local(inbuf, inoutbuf, count, datatype, op, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    type(*), target, contiguous, intent(inout) :: inoutbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, inoutbuf, count, datatype, op) bind(c, name='ryk_reduce_local')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        type(c_ptr), value, intent(in) :: inoutbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
+        op%ryk_val), ierror)
+  end subroutine ryk_reduce_local
+
+  !> Makes a type of elements in a row.
+  subroutine ryk_type_contiguous(count, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, oldtype, newtype) bind(c, name='ryk_type_contiguous')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_contiguous
+
+  !> Makes a type of evenly spaced blocks.
+  subroutine ryk_type_vector(count, blocklength, stride, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: blocklength
+    integer(c_int), intent(in) :: stride
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, stride, oldtype, newtype) bind(c, name='ryk_type_vector')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_int), value, intent(in) :: blocklength
+        integer(c_int), value, intent(in) :: stride
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_vector
+
+  !> Is ryk_type_vector with a stride in bytes.
+  subroutine ryk_type_create_hvector(count, blocklength, stride, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: blocklength
+    integer(c_intptr_t), intent(in) :: stride
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, stride, oldtype, newtype) bind(c, name='ryk_type_create_hvector')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_int), value, intent(in) :: blocklength
+        integer(c_intptr_t), value, intent(in) :: stride
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_hvector
+
+  !> Makes a type of blocks at given places.
+  subroutine ryk_type_indexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_int), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_indexed')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
+        c_loc(newtype)), ierror)
+  end subroutine ryk_type_indexed
+
+  !> Is ryk_type_indexed with displacements in bytes.
+  subroutine ryk_type_create_hindexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, &
+      ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_intptr_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_hindexed')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
+        c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_hindexed
+
+  !> Is ryk_type_indexed with one block length.
+  subroutine ryk_type_create_indexed_block(count, blocklength, array_of_displacements, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: blocklength
+    integer(c_int), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_indexed_block')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_int), value, intent(in) :: blocklength
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, c_loc(array_of_displacements), oldtype%ryk_val, c_loc(newtype)), &
+        ierror)
+  end subroutine ryk_type_create_indexed_block
+
+  !> Is ryk_type_create_hindexed with one block length.
+  subroutine ryk_type_create_hindexed_block(count, blocklength, array_of_displacements, oldtype, newtype, &
+      ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: blocklength
+    integer(c_intptr_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_hindexed_block')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_int), value, intent(in) :: blocklength
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, c_loc(array_of_displacements), oldtype%ryk_val, c_loc(newtype)), &
+        ierror)
+  end subroutine ryk_type_create_hindexed_block
+
+  !> Makes a type of blocks of different types.
+  subroutine ryk_type_create_struct(count, array_of_blocklengths, array_of_displacements, array_of_types, &
+      newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_intptr_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), target, intent(in) :: array_of_types(*)
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype) bind(c, &
+          name='ryk_type_create_struct')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        type(c_ptr), value, intent(in) :: array_of_types
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), &
+        c_loc(array_of_types), c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_struct
+
+  !> Makes a type for a box within an array. Starts count from 0.
+  subroutine ryk_type_create_subarray(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, &
+      newtype, ierror)
+    integer(c_int), intent(in) :: ndims
+    integer(c_int), target, intent(in) :: array_of_sizes(*)
+    integer(c_int), target, intent(in) :: array_of_subsizes(*)
+    integer(c_int), target, intent(in) :: array_of_starts(*)
+    integer(c_int), intent(in) :: order
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, newtype) bind(c, &
+          name='ryk_type_create_subarray')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: array_of_sizes
+        type(c_ptr), value, intent(in) :: array_of_subsizes
+        type(c_ptr), value, intent(in) :: array_of_starts
+        integer(c_int), value, intent(in) :: order
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(ndims, c_loc(array_of_sizes), c_loc(array_of_subsizes), c_loc(array_of_starts), order, &
+        oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_subarray
+
+  !> Makes a type for one rank's share of a distributed array.
+  subroutine ryk_type_create_darray(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, &
+      array_of_psizes, order, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: size
+    integer(c_int), intent(in) :: rank
+    integer(c_int), intent(in) :: ndims
+    integer(c_int), target, intent(in) :: array_of_gsizes(*)
+    integer(c_int), target, intent(in) :: array_of_distribs(*)
+    integer(c_int), target, intent(in) :: array_of_dargs(*)
+    integer(c_int), target, intent(in) :: array_of_psizes(*)
+    integer(c_int), intent(in) :: order
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, order, &
+          oldtype, newtype) bind(c, name='ryk_type_create_darray')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: size
+        integer(c_int), value, intent(in) :: rank
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: array_of_gsizes
+        type(c_ptr), value, intent(in) :: array_of_distribs
+        type(c_ptr), value, intent(in) :: array_of_dargs
+        type(c_ptr), value, intent(in) :: array_of_psizes
+        integer(c_int), value, intent(in) :: order
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, rank, ndims, c_loc(array_of_gsizes), c_loc(array_of_distribs), &
+        c_loc(array_of_dargs), c_loc(array_of_psizes), order, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_darray
+
+  !> Gives a type other bounds.
+  subroutine ryk_type_create_resized(oldtype, lb, extent, newtype, ierror)
+    type(ryk_datatype), intent(in) :: oldtype
+    integer(c_intptr_t), intent(in) :: lb
+    integer(c_intptr_t), intent(in) :: extent
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(oldtype, lb, extent, newtype) bind(c, name='ryk_type_create_resized')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        integer(c_intptr_t), value, intent(in) :: lb
+        integer(c_intptr_t), value, intent(in) :: extent
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(oldtype%ryk_val, lb, extent, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_resized
+
+  !> Copies a type and its attributes.
+  subroutine ryk_type_dup(oldtype, newtype, ierror)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(oldtype, newtype) bind(c, name='ryk_type_dup')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_dup
+
+  !> Gives the type of selected_real_kind(p, r).
+  subroutine ryk_type_create_f90_real(p, r, newtype, ierror)
+    integer(c_int), intent(in) :: p
+    integer(c_int), intent(in) :: r
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(p, r, newtype) bind(c, name='ryk_type_create_f90_real')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: p
+        integer(c_int), value, intent(in) :: r
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(p, r, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_f90_real
+
+  !> Gives the complex type of selected_real_kind(p, r).
+  subroutine ryk_type_create_f90_complex(p, r, newtype, ierror)
+    integer(c_int), intent(in) :: p
+    integer(c_int), intent(in) :: r
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(p, r, newtype) bind(c, name='ryk_type_create_f90_complex')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: p
+        integer(c_int), value, intent(in) :: r
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(p, r, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_f90_complex
+
+  !> Gives the type of selected_int_kind(r).
+  subroutine ryk_type_create_f90_integer(r, newtype, ierror)
+    integer(c_int), intent(in) :: r
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(r, newtype) bind(c, name='ryk_type_create_f90_integer')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: r
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(r, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_f90_integer
+
+  !> Gives the predefined type of a class and size.
+  subroutine ryk_type_match_size(typeclass, size, datatype, ierror)
+    integer(c_int), intent(in) :: typeclass
+    integer(c_int), intent(in) :: size
+    type(ryk_datatype), target, intent(out) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(typeclass, size, datatype) bind(c, name='ryk_type_match_size')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: typeclass
+        integer(c_int), value, intent(in) :: size
+        type(c_ptr), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(typeclass, size, c_loc(datatype)), ierror)
+  end subroutine ryk_type_match_size
+
+  !> Makes a type ready for use.
+  subroutine ryk_type_commit(datatype, ierror)
+    type(ryk_datatype), target, intent(inout) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype) bind(c, name='ryk_type_commit')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(datatype)), ierror)
+  end subroutine ryk_type_commit
+
+  !> Frees a type. What was made or started with it goes on working.
+  subroutine ryk_type_free(datatype, ierror)
+    type(ryk_datatype), target, intent(inout) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype) bind(c, name='ryk_type_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(datatype)), ierror)
+  end subroutine ryk_type_free
+
+  !> Gives the bytes of data in an element.
+  subroutine ryk_type_size(datatype, size, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, size) bind(c, name='ryk_type_size')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_type_size
+
+  !> Is ryk_type_size for large types.
+  subroutine ryk_type_size_x(datatype, size, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, size) bind(c, name='ryk_type_size_x')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_type_size_x
+
+  !> Gives a type's bounds.
+  subroutine ryk_type_get_extent(datatype, lb, extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: lb
+    integer(c_intptr_t), target, intent(out) :: extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, lb, extent) bind(c, name='ryk_type_get_extent')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: lb
+        type(c_ptr), value, intent(in) :: extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(lb), c_loc(extent)), ierror)
+  end subroutine ryk_type_get_extent
+
+  !> Gives a type's bounds as counts.
+  subroutine ryk_type_get_extent_x(datatype, lb, extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: lb
+    integer(c_int64_t), target, intent(out) :: extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, lb, extent) bind(c, name='ryk_type_get_extent_x')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: lb
+        type(c_ptr), value, intent(in) :: extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(lb), c_loc(extent)), ierror)
+  end subroutine ryk_type_get_extent_x
+
+  !> Gives the bounds of a type's data.
+  subroutine ryk_type_get_true_extent(datatype, true_lb, true_extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: true_lb
+    integer(c_intptr_t), target, intent(out) :: true_extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, true_lb, true_extent) bind(c, name='ryk_type_get_true_extent')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: true_lb
+        type(c_ptr), value, intent(in) :: true_extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(true_lb), c_loc(true_extent)), ierror)
+  end subroutine ryk_type_get_true_extent
+
+  !> Gives the bounds of a type's data as counts.
+  subroutine ryk_type_get_true_extent_x(datatype, true_lb, true_extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: true_lb
+    integer(c_int64_t), target, intent(out) :: true_extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, true_lb, true_extent) bind(c, name='ryk_type_get_true_extent_x')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: true_lb
+        type(c_ptr), value, intent(in) :: true_extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(true_lb), c_loc(true_extent)), ierror)
+  end subroutine ryk_type_get_true_extent_x
+
+  !> Tells which constructor made a type.
+  subroutine ryk_type_get_envelope(datatype, num_integers, num_addresses, num_datatypes, combiner, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), target, intent(out) :: num_integers
+    integer(c_int), target, intent(out) :: num_addresses
+    integer(c_int), target, intent(out) :: num_datatypes
+    integer(c_int), target, intent(out) :: combiner
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, num_integers, num_addresses, num_datatypes, combiner) bind(c, &
+          name='ryk_type_get_envelope')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: num_integers
+        type(c_ptr), value, intent(in) :: num_addresses
+        type(c_ptr), value, intent(in) :: num_datatypes
+        type(c_ptr), value, intent(in) :: combiner
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(num_integers), c_loc(num_addresses), c_loc(num_datatypes), &
+        c_loc(combiner)), ierror)
+  end subroutine ryk_type_get_envelope
+
+  !> Gives that constructor's arguments.
+  subroutine ryk_type_get_contents(datatype, max_integers, max_addresses, max_datatypes, array_of_integers, &
+      array_of_addresses, array_of_datatypes, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: max_integers
+    integer(c_int), intent(in) :: max_addresses
+    integer(c_int), intent(in) :: max_datatypes
+    integer(c_int), target, intent(inout) :: array_of_integers(*)
+    integer(c_intptr_t), target, intent(inout) :: array_of_addresses(*)
+    type(ryk_datatype), target, intent(inout) :: array_of_datatypes(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, max_integers, max_addresses, max_datatypes, array_of_integers, array_of_addresses, &
+          array_of_datatypes) bind(c, name='ryk_type_get_contents')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: max_integers
+        integer(c_int), value, intent(in) :: max_addresses
+        integer(c_int), value, intent(in) :: max_datatypes
+        type(c_ptr), value, intent(in) :: array_of_integers
+        type(c_ptr), value, intent(in) :: array_of_addresses
+        type(c_ptr), value, intent(in) :: array_of_datatypes
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, max_integers, max_addresses, max_datatypes, c_loc(array_of_integers), &
+        c_loc(array_of_addresses), c_loc(array_of_datatypes)), ierror)
+  end subroutine ryk_type_get_contents
+
+  !> Names a type.
+  subroutine ryk_type_set_name(datatype, type_name, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    character(*), intent(in) :: type_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(type_name) + 1, c_char), target :: c_type_name
+    interface
+      function in_c(datatype, type_name) bind(c, name='ryk_type_set_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: type_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_type_name = trim(type_name)//c_null_char
+    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name)), ierror)
+  end subroutine ryk_type_set_name
+
+  !> Gives a type's name.
+  subroutine ryk_type_get_name(datatype, type_name, resultlen, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    character(*), intent(out) :: type_name
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_type_name
+    interface
+      function in_c(datatype, type_name, resultlen) bind(c, name='ryk_type_get_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: type_name
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_type_name = ''
+    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name), c_loc(resultlen)), ierror)
+    if (index(c_type_name, c_null_char) > 0) type_name = blank_padded(c_type_name)
+  end subroutine ryk_type_get_name
+
+  !> Gives an address, relative to RYK_BOTTOM.
+  subroutine ryk_get_address(location, address, ierror)
+    type(*), target, contiguous, intent(in) :: location(..)
+    integer(c_intptr_t), target, intent(out) :: address
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(location, address) bind(c, name='ryk_get_address')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: location
+        type(c_ptr), value, intent(in) :: address
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(location)), c_loc(address)), ierror)
+  end subroutine ryk_get_address
+
+  !> Appends data to a buffer of bytes.
+  subroutine ryk_pack(inbuf, incount, datatype, outbuf, outsize, position, comm, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int), intent(in) :: outsize
+    integer(c_int), target, intent(inout) :: position
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, incount, datatype, outbuf, outsize, position, comm) bind(c, name='ryk_pack')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int), value, intent(in) :: outsize
+        type(c_ptr), value, intent(in) :: position
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), incount, datatype%ryk_val, buffer_address(c_loc(outbuf)), &
+        outsize, c_loc(position), comm%ryk_val), ierror)
+  end subroutine ryk_pack
+
+  !> Takes the next data from a buffer of bytes.
+  subroutine ryk_unpack(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int), intent(in) :: insize
+    integer(c_int), target, intent(inout) :: position
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int), intent(in) :: outcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, insize, position, outbuf, outcount, datatype, comm) bind(c, name='ryk_unpack')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int), value, intent(in) :: insize
+        type(c_ptr), value, intent(in) :: position
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int), value, intent(in) :: outcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), insize, c_loc(position), buffer_address(c_loc(outbuf)), &
+        outcount, datatype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_unpack
+
+  !> Gives the bytes that ryk_pack needs.
+  subroutine ryk_pack_size(incount, datatype, comm, size, ierror)
+    integer(c_int), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(incount, datatype, comm, size) bind(c, name='ryk_pack_size')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(incount, datatype%ryk_val, comm%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_pack_size
+
+  !> Is ryk_type_create_hvector.
+  subroutine ryk_type_hvector(count, blocklength, stride, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: blocklength
+    integer(c_intptr_t), intent(in) :: stride
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, stride, oldtype, newtype) bind(c, name='ryk_type_hvector')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        integer(c_int), value, intent(in) :: blocklength
+        integer(c_intptr_t), value, intent(in) :: stride
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_hvector
+
+  !> Is ryk_type_create_hindexed.
+  subroutine ryk_type_hindexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_intptr_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_hindexed')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
+        c_loc(newtype)), ierror)
+  end subroutine ryk_type_hindexed
+
+  !> Is ryk_type_create_struct.
+  subroutine ryk_type_struct(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype, &
+      ierror)
+    integer(c_int), intent(in) :: count
+    integer(c_int), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_intptr_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), target, intent(in) :: array_of_types(*)
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype) bind(c, &
+          name='ryk_type_struct')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        type(c_ptr), value, intent(in) :: array_of_types
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), &
+        c_loc(array_of_types), c_loc(newtype)), ierror)
+  end subroutine ryk_type_struct
+
+  !> Is ryk_get_address. An INTEGER gets the low 32 bits, which is enough for differences.
+  subroutine ryk_address(location, address, ierror)
+    type(*), target, contiguous, intent(in) :: location(..)
+    integer(c_intptr_t), target, intent(out) :: address
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(location, address) bind(c, name='ryk_address')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: location
+        type(c_ptr), value, intent(in) :: address
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(location)), c_loc(address)), ierror)
+  end subroutine ryk_address
+
+  !> Gives a type's extent.
+  subroutine ryk_type_extent(datatype, extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, extent) bind(c, name='ryk_type_extent')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(extent)), ierror)
+  end subroutine ryk_type_extent
+
+  !> Gives a type's lower bound.
+  subroutine ryk_type_lb(datatype, displacement, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: displacement
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, displacement) bind(c, name='ryk_type_lb')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: displacement
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(displacement)), ierror)
+  end subroutine ryk_type_lb
+
+  !> Gives a type's upper bound.
+  subroutine ryk_type_ub(datatype, displacement, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: displacement
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, displacement) bind(c, name='ryk_type_ub')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: displacement
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(displacement)), ierror)
+  end subroutine ryk_type_ub
+
   !> Gives the caller's rank.
   subroutine ryk_comm_rank(comm, rank, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -625,6 +4682,44 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(newcomm)), ierror)
   end subroutine ryk_comm_dup
 
+  !> Is ryk_comm_dup with hints. Collective.
+  subroutine ryk_comm_dup_with_info(comm, info, newcomm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info, newcomm) bind(c, name='ryk_comm_dup_with_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, info%ryk_val, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_dup_with_info
+
+  !> Starts ryk_comm_dup. Collective.
+  subroutine ryk_comm_idup(comm, newcomm, request, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_comm), target, intent(out) :: newcomm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, newcomm, request) bind(c, name='ryk_comm_idup')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: newcomm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(newcomm), c_loc(request)), ierror)
+  end subroutine ryk_comm_idup
+
   !> Makes one communicator for each color, ordered by key. Collective.
   subroutine ryk_comm_split(comm, color, key, newcomm, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -669,6 +4764,46 @@ contains
     call set_ierror(in_c(comm%ryk_val, split_type, key, info%ryk_val, c_loc(newcomm)), ierror)
   end subroutine ryk_comm_split_type
 
+  !> Makes a communicator for a group. Collective.
+  subroutine ryk_comm_create(comm, group, newcomm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_group), intent(in) :: group
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, group, newcomm) bind(c, name='ryk_comm_create')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: group
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, group%ryk_val, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_create
+
+  !> Is ryk_comm_create, called by the group's members alone.
+  subroutine ryk_comm_create_group(comm, group, tag, newcomm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, group, tag, newcomm) bind(c, name='ryk_comm_create_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: tag
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, group%ryk_val, tag, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_create_group
+
   !> Frees a communicator. Its pending requests still complete. Collective.
   subroutine ryk_comm_free(comm, ierror)
     type(ryk_comm), target, intent(inout) :: comm
@@ -684,7 +4819,1328 @@ contains
     call set_ierror(in_c(c_loc(comm)), ierror)
   end subroutine ryk_comm_free
 
-  !> Chooses between fatal errors and returned codes.
+  !> Compares two communicators.
+  subroutine ryk_comm_compare(comm1, comm2, result, ierror)
+    type(ryk_comm), intent(in) :: comm1
+    type(ryk_comm), intent(in) :: comm2
+    integer(c_int), target, intent(out) :: result
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm1, comm2, result) bind(c, name='ryk_comm_compare')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm1
+        integer(c_intptr_t), value, intent(in) :: comm2
+        type(c_ptr), value, intent(in) :: result
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm1%ryk_val, comm2%ryk_val, c_loc(result)), ierror)
+  end subroutine ryk_comm_compare
+
+  !> Clears flag, since there are no intercommunicators.
+  subroutine ryk_comm_test_inter(comm, flag, ierror)
+    type(ryk_comm), intent(in) :: comm
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(comm, flag) bind(c, name='ryk_comm_test_inter')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_comm_test_inter
+
+  !> Names a communicator, in reports too.
+  subroutine ryk_comm_set_name(comm, comm_name, ierror)
+    type(ryk_comm), intent(in) :: comm
+    character(*), intent(in) :: comm_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(comm_name) + 1, c_char), target :: c_comm_name
+    interface
+      function in_c(comm, comm_name) bind(c, name='ryk_comm_set_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: comm_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_comm_name = trim(comm_name)//c_null_char
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name)), ierror)
+  end subroutine ryk_comm_set_name
+
+  !> Gives a communicator's name.
+  subroutine ryk_comm_get_name(comm, comm_name, resultlen, ierror)
+    type(ryk_comm), intent(in) :: comm
+    character(*), intent(out) :: comm_name
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_comm_name
+    interface
+      function in_c(comm, comm_name, resultlen) bind(c, name='ryk_comm_get_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: comm_name
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_comm_name = ''
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name), c_loc(resultlen)), ierror)
+    if (index(c_comm_name, c_null_char) > 0) comm_name = blank_padded(c_comm_name)
+  end subroutine ryk_comm_get_name
+
+  !> Keeps hints with a communicator. None changes what it does.
+  subroutine ryk_comm_set_info(comm, info, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info) bind(c, name='ryk_comm_set_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, info%ryk_val), ierror)
+  end subroutine ryk_comm_set_info
+
+  !> Gives a copy of the hints.
+  subroutine ryk_comm_get_info(comm, info_used, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), target, intent(out) :: info_used
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info_used) bind(c, name='ryk_comm_get_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: info_used
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(info_used)), ierror)
+  end subroutine ryk_comm_get_info
+
+  !> Gives a communicator's group.
+  subroutine ryk_comm_group(comm, group, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_group), target, intent(out) :: group
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, group) bind(c, name='ryk_comm_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: group
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(group)), ierror)
+  end subroutine ryk_comm_group
+
+  !> Gives the number of members.
+  subroutine ryk_group_size(group, size, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, size) bind(c, name='ryk_group_size')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_group_size
+
+  !> Gives the caller's rank, or RYK_UNDEFINED.
+  subroutine ryk_group_rank(group, rank, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), target, intent(out) :: rank
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, rank) bind(c, name='ryk_group_rank')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        type(c_ptr), value, intent(in) :: rank
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, c_loc(rank)), ierror)
+  end subroutine ryk_group_rank
+
+  !> Finds one group's members in another.
+  subroutine ryk_group_translate_ranks(group1, n, ranks1, group2, ranks2, ierror)
+    type(ryk_group), intent(in) :: group1
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: ranks1(*)
+    type(ryk_group), intent(in) :: group2
+    integer(c_int), target, intent(inout) :: ranks2(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group1, n, ranks1, group2, ranks2) bind(c, name='ryk_group_translate_ranks')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group1
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: ranks1
+        integer(c_intptr_t), value, intent(in) :: group2
+        type(c_ptr), value, intent(in) :: ranks2
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group1%ryk_val, n, c_loc(ranks1), group2%ryk_val, c_loc(ranks2)), ierror)
+  end subroutine ryk_group_translate_ranks
+
+  !> Compares two groups.
+  subroutine ryk_group_compare(group1, group2, result, ierror)
+    type(ryk_group), intent(in) :: group1
+    type(ryk_group), intent(in) :: group2
+    integer(c_int), target, intent(out) :: result
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group1, group2, result) bind(c, name='ryk_group_compare')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group1
+        integer(c_intptr_t), value, intent(in) :: group2
+        type(c_ptr), value, intent(in) :: result
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group1%ryk_val, group2%ryk_val, c_loc(result)), ierror)
+  end subroutine ryk_group_compare
+
+  !> Makes the group of the members of either.
+  subroutine ryk_group_union(group1, group2, newgroup, ierror)
+    type(ryk_group), intent(in) :: group1
+    type(ryk_group), intent(in) :: group2
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group1, group2, newgroup) bind(c, name='ryk_group_union')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group1
+        integer(c_intptr_t), value, intent(in) :: group2
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group1%ryk_val, group2%ryk_val, c_loc(newgroup)), ierror)
+  end subroutine ryk_group_union
+
+  !> Makes the group of the members of both.
+  subroutine ryk_group_intersection(group1, group2, newgroup, ierror)
+    type(ryk_group), intent(in) :: group1
+    type(ryk_group), intent(in) :: group2
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group1, group2, newgroup) bind(c, name='ryk_group_intersection')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group1
+        integer(c_intptr_t), value, intent(in) :: group2
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group1%ryk_val, group2%ryk_val, c_loc(newgroup)), ierror)
+  end subroutine ryk_group_intersection
+
+  !> Makes the group of the members of the first alone.
+  subroutine ryk_group_difference(group1, group2, newgroup, ierror)
+    type(ryk_group), intent(in) :: group1
+    type(ryk_group), intent(in) :: group2
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group1, group2, newgroup) bind(c, name='ryk_group_difference')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group1
+        integer(c_intptr_t), value, intent(in) :: group2
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group1%ryk_val, group2%ryk_val, c_loc(newgroup)), ierror)
+  end subroutine ryk_group_difference
+
+  !> Makes a group of the listed ranks.
+  subroutine ryk_group_incl(group, n, ranks, newgroup, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: ranks(*)
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, n, ranks, newgroup) bind(c, name='ryk_group_incl')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: ranks
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, n, c_loc(ranks), c_loc(newgroup)), ierror)
+  end subroutine ryk_group_incl
+
+  !> Makes a group of the other ranks.
+  subroutine ryk_group_excl(group, n, ranks, newgroup, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: ranks(*)
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, n, ranks, newgroup) bind(c, name='ryk_group_excl')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: ranks
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, n, c_loc(ranks), c_loc(newgroup)), ierror)
+  end subroutine ryk_group_excl
+
+  !> Is ryk_group_incl with ranges of first, last and stride.
+  subroutine ryk_group_range_incl(group, n, ranges, newgroup, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: ranges(3, *)
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, n, ranges, newgroup) bind(c, name='ryk_group_range_incl')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: ranges
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, n, c_loc(ranges), c_loc(newgroup)), ierror)
+  end subroutine ryk_group_range_incl
+
+  !> Is ryk_group_excl with ranges.
+  subroutine ryk_group_range_excl(group, n, ranges, newgroup, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: ranges(3, *)
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, n, ranges, newgroup) bind(c, name='ryk_group_range_excl')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: ranges
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, n, c_loc(ranges), c_loc(newgroup)), ierror)
+  end subroutine ryk_group_range_excl
+
+  !> Frees a group.
+  subroutine ryk_group_free(group, ierror)
+    type(ryk_group), target, intent(inout) :: group
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group) bind(c, name='ryk_group_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: group
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(group)), ierror)
+  end subroutine ryk_group_free
+
+  !> Fills the zeros in dims with factors that are as even as possible.
+  subroutine ryk_dims_create(nnodes, ndims, dims, ierror)
+    integer(c_int), intent(in) :: nnodes
+    integer(c_int), intent(in) :: ndims
+    integer(c_int), target, intent(inout) :: dims(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(nnodes, ndims, dims) bind(c, name='ryk_dims_create')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: nnodes
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: dims
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(nnodes, ndims, c_loc(dims)), ierror)
+  end subroutine ryk_dims_create
+
+  !> Lays the first ranks out as a grid. No topology reorders ranks. Collective.
+  subroutine ryk_cart_create(comm_old, ndims, dims, periods, reorder, comm_cart, ierror)
+    type(ryk_comm), intent(in) :: comm_old
+    integer(c_int), intent(in) :: ndims
+    integer(c_int), target, intent(in) :: dims(*)
+    logical, target, intent(in) :: periods(*)
+    logical, intent(in) :: reorder
+    type(ryk_comm), target, intent(out) :: comm_cart
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_old, ndims, dims, periods, reorder, comm_cart) bind(c, name='ryk_cart_create')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm_old
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: dims
+        type(c_ptr), value, intent(in) :: periods
+        integer(c_int), value, intent(in) :: reorder
+        type(c_ptr), value, intent(in) :: comm_cart
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm_old%ryk_val, ndims, c_loc(dims), c_loc(periods), merge(1_c_int, 0_c_int, reorder), &
+        c_loc(comm_cart)), ierror)
+  end subroutine ryk_cart_create
+
+  !> Cuts a grid into grids of fewer dimensions. Collective.
+  subroutine ryk_cart_sub(comm, remain_dims, newcomm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    logical, target, intent(in) :: remain_dims(*)
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, remain_dims, newcomm) bind(c, name='ryk_cart_sub')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: remain_dims
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(remain_dims), c_loc(newcomm)), ierror)
+  end subroutine ryk_cart_sub
+
+  !> Gives the rank that ryk_cart_create would.
+  subroutine ryk_cart_map(comm, ndims, dims, periods, newrank, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: ndims
+    integer(c_int), target, intent(in) :: dims(*)
+    logical, target, intent(in) :: periods(*)
+    integer(c_int), target, intent(out) :: newrank
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, ndims, dims, periods, newrank) bind(c, name='ryk_cart_map')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: dims
+        type(c_ptr), value, intent(in) :: periods
+        type(c_ptr), value, intent(in) :: newrank
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, ndims, c_loc(dims), c_loc(periods), c_loc(newrank)), ierror)
+  end subroutine ryk_cart_map
+
+  !> Gives a grid's number of dimensions.
+  subroutine ryk_cartdim_get(comm, ndims, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: ndims
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, ndims) bind(c, name='ryk_cartdim_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: ndims
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(ndims)), ierror)
+  end subroutine ryk_cartdim_get
+
+  !> Describes a grid and the caller's place in it.
+  subroutine ryk_cart_get(comm, maxdims, dims, periods, coords, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: maxdims
+    integer(c_int), target, intent(inout) :: dims(*)
+    logical, target, intent(inout) :: periods(*)
+    integer(c_int), target, intent(inout) :: coords(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, maxdims, dims, periods, coords) bind(c, name='ryk_cart_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: maxdims
+        type(c_ptr), value, intent(in) :: dims
+        type(c_ptr), value, intent(in) :: periods
+        type(c_ptr), value, intent(in) :: coords
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, maxdims, c_loc(dims), c_loc(periods), c_loc(coords)), ierror)
+  end subroutine ryk_cart_get
+
+  !> Gives the rank at some coordinates.
+  subroutine ryk_cart_rank(comm, coords, rank, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(in) :: coords(*)
+    integer(c_int), target, intent(out) :: rank
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, coords, rank) bind(c, name='ryk_cart_rank')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: coords
+        type(c_ptr), value, intent(in) :: rank
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(coords), c_loc(rank)), ierror)
+  end subroutine ryk_cart_rank
+
+  !> Gives a rank's coordinates.
+  subroutine ryk_cart_coords(comm, rank, maxdims, coords, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: rank
+    integer(c_int), intent(in) :: maxdims
+    integer(c_int), target, intent(inout) :: coords(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, rank, maxdims, coords) bind(c, name='ryk_cart_coords')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: rank
+        integer(c_int), value, intent(in) :: maxdims
+        type(c_ptr), value, intent(in) :: coords
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, rank, maxdims, c_loc(coords)), ierror)
+  end subroutine ryk_cart_coords
+
+  !> Gives the neighbours along a dimension.
+  subroutine ryk_cart_shift(comm, direction, disp, rank_source, rank_dest, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: direction
+    integer(c_int), intent(in) :: disp
+    integer(c_int), target, intent(out) :: rank_source
+    integer(c_int), target, intent(out) :: rank_dest
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, direction, disp, rank_source, rank_dest) bind(c, name='ryk_cart_shift')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: direction
+        integer(c_int), value, intent(in) :: disp
+        type(c_ptr), value, intent(in) :: rank_source
+        type(c_ptr), value, intent(in) :: rank_dest
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, direction, disp, c_loc(rank_source), c_loc(rank_dest)), ierror)
+  end subroutine ryk_cart_shift
+
+  !> Lays the first ranks out as a graph that every rank gives whole. Collective.
+  subroutine ryk_graph_create(comm_old, nnodes, index, edges, reorder, comm_graph, ierror)
+    type(ryk_comm), intent(in) :: comm_old
+    integer(c_int), intent(in) :: nnodes
+    integer(c_int), target, intent(in) :: index(*)
+    integer(c_int), target, intent(in) :: edges(*)
+    logical, intent(in) :: reorder
+    type(ryk_comm), target, intent(out) :: comm_graph
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_old, nnodes, index, edges, reorder, comm_graph) bind(c, name='ryk_graph_create')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm_old
+        integer(c_int), value, intent(in) :: nnodes
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: edges
+        integer(c_int), value, intent(in) :: reorder
+        type(c_ptr), value, intent(in) :: comm_graph
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm_old%ryk_val, nnodes, c_loc(index), c_loc(edges), merge(1_c_int, 0_c_int, reorder), &
+        c_loc(comm_graph)), ierror)
+  end subroutine ryk_graph_create
+
+  !> Gives the rank that ryk_graph_create would.
+  subroutine ryk_graph_map(comm, nnodes, index, edges, newrank, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: nnodes
+    integer(c_int), target, intent(in) :: index(*)
+    integer(c_int), target, intent(in) :: edges(*)
+    integer(c_int), target, intent(out) :: newrank
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, nnodes, index, edges, newrank) bind(c, name='ryk_graph_map')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: nnodes
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: edges
+        type(c_ptr), value, intent(in) :: newrank
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, nnodes, c_loc(index), c_loc(edges), c_loc(newrank)), ierror)
+  end subroutine ryk_graph_map
+
+  !> Gives a graph's size.
+  subroutine ryk_graphdims_get(comm, nnodes, nedges, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: nnodes
+    integer(c_int), target, intent(out) :: nedges
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, nnodes, nedges) bind(c, name='ryk_graphdims_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: nnodes
+        type(c_ptr), value, intent(in) :: nedges
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(nnodes), c_loc(nedges)), ierror)
+  end subroutine ryk_graphdims_get
+
+  !> Gives a graph.
+  subroutine ryk_graph_get(comm, maxindex, maxedges, index, edges, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: maxindex
+    integer(c_int), intent(in) :: maxedges
+    integer(c_int), target, intent(inout) :: index(*)
+    integer(c_int), target, intent(inout) :: edges(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, maxindex, maxedges, index, edges) bind(c, name='ryk_graph_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: maxindex
+        integer(c_int), value, intent(in) :: maxedges
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: edges
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, maxindex, maxedges, c_loc(index), c_loc(edges)), ierror)
+  end subroutine ryk_graph_get
+
+  !> Counts a rank's neighbours in a graph.
+  subroutine ryk_graph_neighbors_count(comm, rank, nneighbors, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: rank
+    integer(c_int), target, intent(out) :: nneighbors
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, rank, nneighbors) bind(c, name='ryk_graph_neighbors_count')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: rank
+        type(c_ptr), value, intent(in) :: nneighbors
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, rank, c_loc(nneighbors)), ierror)
+  end subroutine ryk_graph_neighbors_count
+
+  !> Lists them.
+  subroutine ryk_graph_neighbors(comm, rank, maxneighbors, neighbors, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: rank
+    integer(c_int), intent(in) :: maxneighbors
+    integer(c_int), target, intent(inout) :: neighbors(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, rank, maxneighbors, neighbors) bind(c, name='ryk_graph_neighbors')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: rank
+        integer(c_int), value, intent(in) :: maxneighbors
+        type(c_ptr), value, intent(in) :: neighbors
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, rank, maxneighbors, c_loc(neighbors)), ierror)
+  end subroutine ryk_graph_neighbors
+
+  !> Makes a graph of which each rank gives its own edges. Collective.
+  subroutine ryk_dist_graph_create_adjacent(comm_old, indegree, sources, sourceweights, outdegree, destinations, &
+      destweights, info, reorder, comm_dist_graph, ierror)
+    type(ryk_comm), intent(in) :: comm_old
+    integer(c_int), intent(in) :: indegree
+    integer(c_int), target, intent(in) :: sources(*)
+    integer(c_int), target, intent(in) :: sourceweights(*)
+    integer(c_int), intent(in) :: outdegree
+    integer(c_int), target, intent(in) :: destinations(*)
+    integer(c_int), target, intent(in) :: destweights(*)
+    type(ryk_info), intent(in) :: info
+    logical, intent(in) :: reorder
+    type(ryk_comm), target, intent(out) :: comm_dist_graph
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_old, indegree, sources, sourceweights, outdegree, destinations, destweights, info, reorder, &
+          comm_dist_graph) bind(c, name='ryk_dist_graph_create_adjacent')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm_old
+        integer(c_int), value, intent(in) :: indegree
+        type(c_ptr), value, intent(in) :: sources
+        type(c_ptr), value, intent(in) :: sourceweights
+        integer(c_int), value, intent(in) :: outdegree
+        type(c_ptr), value, intent(in) :: destinations
+        type(c_ptr), value, intent(in) :: destweights
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: reorder
+        type(c_ptr), value, intent(in) :: comm_dist_graph
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm_old%ryk_val, indegree, c_loc(sources), weights_address(c_loc(sourceweights)), &
+        outdegree, c_loc(destinations), weights_address(c_loc(destweights)), info%ryk_val, merge(1_c_int, 0_c_int, &
+        reorder), c_loc(comm_dist_graph)), ierror)
+  end subroutine ryk_dist_graph_create_adjacent
+
+  !> Makes a graph of which any rank gives any edges. Collective.
+  subroutine ryk_dist_graph_create(comm_old, n, sources, degrees, destinations, weights, info, reorder, &
+      comm_dist_graph, ierror)
+    type(ryk_comm), intent(in) :: comm_old
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(in) :: sources(*)
+    integer(c_int), target, intent(in) :: degrees(*)
+    integer(c_int), target, intent(in) :: destinations(*)
+    integer(c_int), target, intent(in) :: weights(*)
+    type(ryk_info), intent(in) :: info
+    logical, intent(in) :: reorder
+    type(ryk_comm), target, intent(out) :: comm_dist_graph
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_old, n, sources, degrees, destinations, weights, info, reorder, comm_dist_graph) bind(c, &
+          name='ryk_dist_graph_create')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm_old
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: sources
+        type(c_ptr), value, intent(in) :: degrees
+        type(c_ptr), value, intent(in) :: destinations
+        type(c_ptr), value, intent(in) :: weights
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: reorder
+        type(c_ptr), value, intent(in) :: comm_dist_graph
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm_old%ryk_val, n, c_loc(sources), c_loc(degrees), c_loc(destinations), &
+        weights_address(c_loc(weights)), info%ryk_val, merge(1_c_int, 0_c_int, reorder), c_loc(comm_dist_graph)), &
+        ierror)
+  end subroutine ryk_dist_graph_create
+
+  !> Counts the caller's edges.
+  subroutine ryk_dist_graph_neighbors_count(comm, indegree, outdegree, weighted, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: indegree
+    integer(c_int), target, intent(out) :: outdegree
+    logical, target, intent(out) :: weighted
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_weighted
+    interface
+      function in_c(comm, indegree, outdegree, weighted) bind(c, name='ryk_dist_graph_neighbors_count')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: indegree
+        type(c_ptr), value, intent(in) :: outdegree
+        type(c_ptr), value, intent(in) :: weighted
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_weighted = 0
+    call set_ierror(in_c(comm%ryk_val, c_loc(indegree), c_loc(outdegree), c_loc(c_weighted)), ierror)
+    weighted = c_weighted /= 0
+  end subroutine ryk_dist_graph_neighbors_count
+
+  !> Lists them.
+  subroutine ryk_dist_graph_neighbors(comm, maxindegree, sources, sourceweights, maxoutdegree, destinations, &
+      destweights, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: maxindegree
+    integer(c_int), target, intent(inout) :: sources(*)
+    integer(c_int), target, intent(inout) :: sourceweights(*)
+    integer(c_int), intent(in) :: maxoutdegree
+    integer(c_int), target, intent(inout) :: destinations(*)
+    integer(c_int), target, intent(inout) :: destweights(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, maxindegree, sources, sourceweights, maxoutdegree, destinations, destweights) bind(c, &
+          name='ryk_dist_graph_neighbors')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: maxindegree
+        type(c_ptr), value, intent(in) :: sources
+        type(c_ptr), value, intent(in) :: sourceweights
+        integer(c_int), value, intent(in) :: maxoutdegree
+        type(c_ptr), value, intent(in) :: destinations
+        type(c_ptr), value, intent(in) :: destweights
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, maxindegree, c_loc(sources), weights_address(c_loc(sourceweights)), &
+        maxoutdegree, c_loc(destinations), weights_address(c_loc(destweights))), ierror)
+  end subroutine ryk_dist_graph_neighbors
+
+  !> Gives the kind of a communicator's topology, or RYK_UNDEFINED.
+  subroutine ryk_topo_test(comm, status, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, status) bind(c, name='ryk_topo_test')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(status)), ierror)
+  end subroutine ryk_topo_test
+
+  !> Makes an attribute key.
+  subroutine ryk_comm_create_keyval(comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state, ierror)
+    external :: comm_copy_attr_fn
+    external :: comm_delete_attr_fn
+    integer(c_int), target, intent(out) :: comm_keyval
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state) bind(c, &
+          name='ryk_private_comm_create_keyval')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: comm_copy_attr_fn
+        type(c_funptr), value, intent(in) :: comm_delete_attr_fn
+        type(c_ptr), value, intent(in) :: comm_keyval
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(comm_copy_attr_fn), c_funloc(comm_delete_attr_fn), c_loc(comm_keyval), &
+        extra_state), ierror)
+  end subroutine ryk_comm_create_keyval
+
+  !> Sets an attribute.
+  subroutine ryk_comm_set_attr(comm, comm_keyval, attribute_val, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: comm_keyval
+    integer(c_intptr_t), intent(in) :: attribute_val
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, comm_keyval, attribute_val) bind(c, name='ryk_private_comm_set_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: comm_keyval
+        integer(c_intptr_t), value, intent(in) :: attribute_val
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, comm_keyval, attribute_val), ierror)
+  end subroutine ryk_comm_set_attr
+
+  !> Gives an attribute, if it is set.
+  subroutine ryk_comm_get_attr(comm, comm_keyval, attribute_val, flag, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: comm_keyval
+    integer(c_intptr_t), target, intent(inout) :: attribute_val
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(comm, comm_keyval, attribute_val, flag) bind(c, name='ryk_private_comm_get_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: comm_keyval
+        type(c_ptr), value, intent(in) :: attribute_val
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(comm%ryk_val, comm_keyval, c_loc(attribute_val), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_comm_get_attr
+
+  !> Deletes an attribute.
+  subroutine ryk_comm_delete_attr(comm, comm_keyval, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: comm_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, comm_keyval) bind(c, name='ryk_comm_delete_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: comm_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, comm_keyval), ierror)
+  end subroutine ryk_comm_delete_attr
+
+  !> Frees an attribute key.
+  subroutine ryk_comm_free_keyval(comm_keyval, ierror)
+    integer(c_int), target, intent(inout) :: comm_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_keyval) bind(c, name='ryk_comm_free_keyval')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: comm_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(comm_keyval)), ierror)
+  end subroutine ryk_comm_free_keyval
+
+  !> Makes an attribute key.
+  subroutine ryk_type_create_keyval(type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state, ierror)
+    external :: type_copy_attr_fn
+    external :: type_delete_attr_fn
+    integer(c_int), target, intent(out) :: type_keyval
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state) bind(c, &
+          name='ryk_private_type_create_keyval')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: type_copy_attr_fn
+        type(c_funptr), value, intent(in) :: type_delete_attr_fn
+        type(c_ptr), value, intent(in) :: type_keyval
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(type_copy_attr_fn), c_funloc(type_delete_attr_fn), c_loc(type_keyval), &
+        extra_state), ierror)
+  end subroutine ryk_type_create_keyval
+
+  !> Sets an attribute.
+  subroutine ryk_type_set_attr(datatype, type_keyval, attribute_val, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: type_keyval
+    integer(c_intptr_t), intent(in) :: attribute_val
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, type_keyval, attribute_val) bind(c, name='ryk_private_type_set_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: type_keyval
+        integer(c_intptr_t), value, intent(in) :: attribute_val
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, type_keyval, attribute_val), ierror)
+  end subroutine ryk_type_set_attr
+
+  !> Gives an attribute, if it is set.
+  subroutine ryk_type_get_attr(datatype, type_keyval, attribute_val, flag, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: type_keyval
+    integer(c_intptr_t), target, intent(inout) :: attribute_val
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(datatype, type_keyval, attribute_val, flag) bind(c, name='ryk_private_type_get_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: type_keyval
+        type(c_ptr), value, intent(in) :: attribute_val
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(datatype%ryk_val, type_keyval, c_loc(attribute_val), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_type_get_attr
+
+  !> Deletes an attribute.
+  subroutine ryk_type_delete_attr(datatype, type_keyval, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: type_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, type_keyval) bind(c, name='ryk_type_delete_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: type_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, type_keyval), ierror)
+  end subroutine ryk_type_delete_attr
+
+  !> Frees an attribute key.
+  subroutine ryk_type_free_keyval(type_keyval, ierror)
+    integer(c_int), target, intent(inout) :: type_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(type_keyval) bind(c, name='ryk_type_free_keyval')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: type_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(type_keyval)), ierror)
+  end subroutine ryk_type_free_keyval
+
+  !> Makes an attribute key.
+  subroutine ryk_keyval_create(copy_fn, delete_fn, keyval, extra_state, ierror)
+    external :: copy_fn
+    external :: delete_fn
+    integer(c_int), target, intent(out) :: keyval
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(copy_fn, delete_fn, keyval, extra_state) bind(c, name='ryk_private_keyval_create')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: copy_fn
+        type(c_funptr), value, intent(in) :: delete_fn
+        type(c_ptr), value, intent(in) :: keyval
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(copy_fn), c_funloc(delete_fn), c_loc(keyval), extra_state), ierror)
+  end subroutine ryk_keyval_create
+
+  !> Sets an attribute.
+  subroutine ryk_attr_put(comm, keyval, attribute_val, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), intent(in) :: attribute_val
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, keyval, attribute_val) bind(c, name='ryk_private_attr_put')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: keyval
+        integer(c_intptr_t), value, intent(in) :: attribute_val
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, keyval, attribute_val), ierror)
+  end subroutine ryk_attr_put
+
+  !> Gives an attribute, if it is set.
+  subroutine ryk_attr_get(comm, keyval, attribute_val, flag, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), target, intent(inout) :: attribute_val
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(comm, keyval, attribute_val, flag) bind(c, name='ryk_private_attr_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: keyval
+        type(c_ptr), value, intent(in) :: attribute_val
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(comm%ryk_val, keyval, c_loc(attribute_val), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_attr_get
+
+  !> Deletes an attribute.
+  subroutine ryk_attr_delete(comm, keyval, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, keyval) bind(c, name='ryk_attr_delete')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, keyval), ierror)
+  end subroutine ryk_attr_delete
+
+  !> Frees an attribute key.
+  subroutine ryk_keyval_free(keyval, ierror)
+    integer(c_int), target, intent(inout) :: keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(keyval) bind(c, name='ryk_keyval_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(keyval)), ierror)
+  end subroutine ryk_keyval_free
+
+  !> Makes an empty set of hints.
+  subroutine ryk_info_create(info, ierror)
+    type(ryk_info), target, intent(out) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info) bind(c, name='ryk_info_create')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(info)), ierror)
+  end subroutine ryk_info_create
+
+  !> Copies it.
+  subroutine ryk_info_dup(info, newinfo, ierror)
+    type(ryk_info), intent(in) :: info
+    type(ryk_info), target, intent(out) :: newinfo
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info, newinfo) bind(c, name='ryk_info_dup')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: newinfo
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(info%ryk_val, c_loc(newinfo)), ierror)
+  end subroutine ryk_info_dup
+
+  !> Frees it.
+  subroutine ryk_info_free(info, ierror)
+    type(ryk_info), target, intent(inout) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info) bind(c, name='ryk_info_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(info)), ierror)
+  end subroutine ryk_info_free
+
+  !> Sets a key. Blanks around the key and the value are dropped.
+  subroutine ryk_info_set(info, key, value, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: key
+    character(*), intent(in) :: value
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(key) + 1, c_char), target :: c_key
+    character(len(value) + 1, c_char), target :: c_value
+    interface
+      function in_c(info, key, value) bind(c, name='ryk_info_set')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: key
+        type(c_ptr), value, intent(in) :: value
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = trim(key)//c_null_char
+    c_value = trim(value)//c_null_char
+    call set_ierror(in_c(info%ryk_val, c_loc(c_key), c_loc(c_value)), ierror)
+  end subroutine ryk_info_set
+
+  !> Deletes a key.
+  subroutine ryk_info_delete(info, key, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: key
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(key) + 1, c_char), target :: c_key
+    interface
+      function in_c(info, key) bind(c, name='ryk_info_delete')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: key
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = trim(key)//c_null_char
+    call set_ierror(in_c(info%ryk_val, c_loc(c_key)), ierror)
+  end subroutine ryk_info_delete
+
+  !> Gives up to valuelen characters of a key's value.
+  subroutine ryk_info_get(info, key, valuelen, value, flag, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: key
+    integer(c_int), intent(in) :: valuelen
+    character(*), intent(inout) :: value
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(key) + 1, c_char), target :: c_key
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_value
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(info, key, valuelen, value, flag) bind(c, name='ryk_info_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: key
+        integer(c_int), value, intent(in) :: valuelen
+        type(c_ptr), value, intent(in) :: value
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = trim(key)//c_null_char
+    c_value = ''
+    c_flag = 0
+    call set_ierror(in_c(info%ryk_val, c_loc(c_key), valuelen, c_loc(c_value), c_loc(c_flag)), ierror)
+    if (index(c_value, c_null_char) > 0) value = blank_padded(c_value)
+    flag = c_flag /= 0
+  end subroutine ryk_info_get
+
+  !> Gives the length of a key's value.
+  subroutine ryk_info_get_valuelen(info, key, valuelen, flag, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: key
+    integer(c_int), target, intent(out) :: valuelen
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(key) + 1, c_char), target :: c_key
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(info, key, valuelen, flag) bind(c, name='ryk_info_get_valuelen')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: key
+        type(c_ptr), value, intent(in) :: valuelen
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = trim(key)//c_null_char
+    c_flag = 0
+    call set_ierror(in_c(info%ryk_val, c_loc(c_key), c_loc(valuelen), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_info_get_valuelen
+
+  !> Counts the keys.
+  subroutine ryk_info_get_nkeys(info, nkeys, ierror)
+    type(ryk_info), intent(in) :: info
+    integer(c_int), target, intent(out) :: nkeys
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info, nkeys) bind(c, name='ryk_info_get_nkeys')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: nkeys
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(info%ryk_val, c_loc(nkeys)), ierror)
+  end subroutine ryk_info_get_nkeys
+
+  !> Gives a key, counting from 0.
+  subroutine ryk_info_get_nthkey(info, n, key, ierror)
+    type(ryk_info), intent(in) :: info
+    integer(c_int), intent(in) :: n
+    character(*), intent(out) :: key
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_key
+    interface
+      function in_c(info, n, key) bind(c, name='ryk_info_get_nthkey')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: key
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = ''
+    call set_ierror(in_c(info%ryk_val, n, c_loc(c_key)), ierror)
+    if (index(c_key, c_null_char) > 0) key = blank_padded(c_key)
+  end subroutine ryk_info_get_nthkey
+
+  !> Makes an error handler from a function.
+  subroutine ryk_comm_create_errhandler(comm_errhandler_fn, errhandler, ierror)
+    external :: comm_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_errhandler_fn, errhandler) bind(c, name='ryk_comm_create_errhandler')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: comm_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(comm_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_comm_create_errhandler
+
+  !> Chooses between fatal errors, returned codes and a function.
   subroutine ryk_comm_set_errhandler(comm, errhandler, ierror)
     type(ryk_comm), intent(in) :: comm
     type(ryk_errhandler), intent(in) :: errhandler
@@ -701,680 +6157,1368 @@ contains
     call set_ierror(in_c(comm%ryk_val, errhandler%ryk_val), ierror)
   end subroutine ryk_comm_set_errhandler
 
-  !> Sends a message, and returns when buf may be reused.
-  subroutine ryk_send(buf, count, datatype, dest, tag, comm, ierror)
-    type(*), target, contiguous, intent(in) :: buf(..)
-    integer(c_int), intent(in) :: count
+  !> Gives a communicator's handler.
+  subroutine ryk_comm_get_errhandler(comm, errhandler, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, errhandler) bind(c, name='ryk_comm_get_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(errhandler)), ierror)
+  end subroutine ryk_comm_get_errhandler
+
+  !> Raises an error on a communicator.
+  subroutine ryk_comm_call_errhandler(comm, errorcode, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), intent(in) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, errorcode) bind(c, name='ryk_comm_call_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, errorcode), ierror)
+  end subroutine ryk_comm_call_errhandler
+
+  !> Makes an error handler for files.
+  subroutine ryk_file_create_errhandler(file_errhandler_fn, errhandler, ierror)
+    external :: file_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(file_errhandler_fn, errhandler) bind(c, name='ryk_file_create_errhandler')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: file_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(file_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_file_create_errhandler
+
+  !> Frees a handler.
+  subroutine ryk_errhandler_free(errhandler, ierror)
+    type(ryk_errhandler), target, intent(inout) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errhandler) bind(c, name='ryk_errhandler_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(errhandler)), ierror)
+  end subroutine ryk_errhandler_free
+
+  !> Is ryk_comm_create_errhandler.
+  subroutine ryk_errhandler_create(comm_errhandler_fn, errhandler, ierror)
+    external :: comm_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_errhandler_fn, errhandler) bind(c, name='ryk_errhandler_create')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: comm_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(comm_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_errhandler_create
+
+  !> Is ryk_comm_set_errhandler.
+  subroutine ryk_errhandler_set(comm, errhandler, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_errhandler), intent(in) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, errhandler) bind(c, name='ryk_errhandler_set')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, errhandler%ryk_val), ierror)
+  end subroutine ryk_errhandler_set
+
+  !> Is ryk_comm_get_errhandler.
+  subroutine ryk_errhandler_get(comm, errhandler, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, errhandler) bind(c, name='ryk_errhandler_get')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(errhandler)), ierror)
+  end subroutine ryk_errhandler_get
+
+  !> Opens a file on every rank, or on none. Collective.
+  subroutine ryk_file_open(comm, filename, amode, info, fh, ierror)
+    type(ryk_comm), intent(in) :: comm
+    character(*), intent(in) :: filename
+    integer(c_int), intent(in) :: amode
+    type(ryk_info), intent(in) :: info
+    type(ryk_file), target, intent(out) :: fh
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(filename) + 1, c_char), target :: c_filename
+    interface
+      function in_c(comm, filename, amode, info, fh) bind(c, name='ryk_file_open')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: filename
+        integer(c_int), value, intent(in) :: amode
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: fh
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_filename = trim(filename)//c_null_char
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_filename), amode, info%ryk_val, c_loc(fh)), ierror)
+  end subroutine ryk_file_open
+
+  !> Closes a file. It fails on every rank if any write has failed. Collective.
+  subroutine ryk_file_close(fh, ierror)
+    type(ryk_file), target, intent(inout) :: fh
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh) bind(c, name='ryk_file_close')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: fh
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(fh)), ierror)
+  end subroutine ryk_file_close
+
+  !> Deletes a file.
+  subroutine ryk_file_delete(filename, info, ierror)
+    character(*), intent(in) :: filename
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(filename) + 1, c_char), target :: c_filename
+    interface
+      function in_c(filename, info) bind(c, name='ryk_file_delete')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: filename
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_filename = trim(filename)//c_null_char
+    call set_ierror(in_c(c_loc(c_filename), info%ryk_val), ierror)
+  end subroutine ryk_file_delete
+
+  !> Puts what has been written on the disk. Collective.
+  subroutine ryk_file_sync(fh, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh) bind(c, name='ryk_file_sync')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val), ierror)
+  end subroutine ryk_file_sync
+
+  !> Cuts or extends a file. Collective.
+  subroutine ryk_file_set_size(fh, size, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, size) bind(c, name='ryk_file_set_size')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, size), ierror)
+  end subroutine ryk_file_set_size
+
+  !> Reserves space for a file's first bytes. Collective.
+  subroutine ryk_file_preallocate(fh, size, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, size) bind(c, name='ryk_file_preallocate')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, size), ierror)
+  end subroutine ryk_file_preallocate
+
+  !> Gives a file's size.
+  subroutine ryk_file_get_size(fh, size, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, size) bind(c, name='ryk_file_get_size')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_file_get_size
+
+  !> Gives the group that opened a file.
+  subroutine ryk_file_get_group(fh, group, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(ryk_group), target, intent(out) :: group
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, group) bind(c, name='ryk_file_get_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: group
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(group)), ierror)
+  end subroutine ryk_file_get_group
+
+  !> Gives the mode in which it was opened.
+  subroutine ryk_file_get_amode(fh, amode, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int), target, intent(out) :: amode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, amode) bind(c, name='ryk_file_get_amode')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: amode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(amode)), ierror)
+  end subroutine ryk_file_get_amode
+
+  !> Keeps hints with a file. None changes what it does.
+  subroutine ryk_file_set_info(fh, info, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, info) bind(c, name='ryk_file_set_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, info%ryk_val), ierror)
+  end subroutine ryk_file_set_info
+
+  !> Gives a copy of the hints.
+  subroutine ryk_file_get_info(fh, info_used, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(ryk_info), target, intent(out) :: info_used
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, info_used) bind(c, name='ryk_file_get_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: info_used
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(info_used)), ierror)
+  end subroutine ryk_file_get_info
+
+  !> Chooses the bytes of the file that this rank sees. datarep is native or internal. Collective.
+  subroutine ryk_file_set_view(fh, disp, etype, filetype, datarep, info, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: disp
+    type(ryk_datatype), intent(in) :: etype
+    type(ryk_datatype), intent(in) :: filetype
+    character(*), intent(in) :: datarep
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(fh, disp, etype, filetype, datarep, info) bind(c, name='ryk_file_set_view')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: disp
+        integer(c_intptr_t), value, intent(in) :: etype
+        integer(c_intptr_t), value, intent(in) :: filetype
+        type(c_ptr), value, intent(in) :: datarep
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(fh%ryk_val, disp, etype%ryk_val, filetype%ryk_val, c_loc(c_datarep), info%ryk_val), &
+        ierror)
+  end subroutine ryk_file_set_view
+
+  !> Gives the view.
+  subroutine ryk_file_get_view(fh, disp, etype, filetype, datarep, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), target, intent(out) :: disp
+    type(ryk_datatype), target, intent(out) :: etype
+    type(ryk_datatype), target, intent(out) :: filetype
+    character(*), intent(out) :: datarep
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_datarep
+    interface
+      function in_c(fh, disp, etype, filetype, datarep) bind(c, name='ryk_file_get_view')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: disp
+        type(c_ptr), value, intent(in) :: etype
+        type(c_ptr), value, intent(in) :: filetype
+        type(c_ptr), value, intent(in) :: datarep
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = ''
+    call set_ierror(in_c(fh%ryk_val, c_loc(disp), c_loc(etype), c_loc(filetype), c_loc(c_datarep)), ierror)
+    if (index(c_datarep, c_null_char) > 0) datarep = blank_padded(c_datarep)
+  end subroutine ryk_file_get_view
+
+  !> Gives a type's extent in the file.
+  subroutine ryk_file_get_type_extent(fh, datatype, extent, ierror)
+    type(ryk_file), intent(in) :: fh
     type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), intent(in) :: dest
-    integer(c_int), intent(in) :: tag
-    type(ryk_comm), intent(in) :: comm
+    integer(c_intptr_t), target, intent(out) :: extent
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_send')
+      function in_c(fh, datatype, extent) bind(c, name='ryk_file_get_type_extent')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: buf
-        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: fh
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_int), value, intent(in) :: dest
-        integer(c_int), value, intent(in) :: tag
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: extent
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
-  end subroutine ryk_send
+    call set_ierror(in_c(fh%ryk_val, datatype%ryk_val, c_loc(extent)), ierror)
+  end subroutine ryk_file_get_type_extent
 
-  !> Receives a message of up to count elements.
-  subroutine ryk_recv(buf, count, datatype, source, tag, comm, status, ierror)
-    type(*), target, contiguous, intent(inout) :: buf(..)
-    integer(c_int), intent(in) :: count
-    type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), intent(in) :: source
-    integer(c_int), intent(in) :: tag
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_status), target, intent(inout) :: status
+  !> Makes each access lock the bytes that it spans. Collective.
+  subroutine ryk_file_set_atomicity(fh, flag, ierror)
+    type(ryk_file), intent(in) :: fh
+    logical, intent(in) :: flag
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(buf, count, datatype, source, tag, comm, status) bind(c, name='ryk_recv')
+      function in_c(fh, flag) bind(c, name='ryk_file_set_atomicity')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: buf
-        integer(c_int), value, intent(in) :: count
-        integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_int), value, intent(in) :: source
-        integer(c_int), value, intent(in) :: tag
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int), value, intent(in) :: flag
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
-        status_address(c_loc(status))), ierror)
-  end subroutine ryk_recv
+    call set_ierror(in_c(fh%ryk_val, merge(1_c_int, 0_c_int, flag)), ierror)
+  end subroutine ryk_file_set_atomicity
 
-  !> Starts a send.
-  subroutine ryk_isend(buf, count, datatype, dest, tag, comm, request, ierror)
-    type(*), target, asynchronous, intent(in) :: buf(..)
-    integer(c_int), intent(in) :: count
-    type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), intent(in) :: dest
-    integer(c_int), intent(in) :: tag
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_request), target, intent(out) :: request
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_isend')
-        import
-        implicit none
-        type(c_ptr), value, intent(in) :: buf
-        integer(c_int), value, intent(in) :: count
-        integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_int), value, intent(in) :: dest
-        integer(c_int), value, intent(in) :: tag
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: request
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
-  end subroutine ryk_isend
-
-  !> Starts a receive.
-  subroutine ryk_irecv(buf, count, datatype, source, tag, comm, request, ierror)
-    type(*), target, asynchronous, intent(inout) :: buf(..)
-    integer(c_int), intent(in) :: count
-    type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), intent(in) :: source
-    integer(c_int), intent(in) :: tag
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_request), target, intent(out) :: request
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(buf, count, datatype, source, tag, comm, request) bind(c, name='ryk_irecv')
-        import
-        implicit none
-        type(c_ptr), value, intent(in) :: buf
-        integer(c_int), value, intent(in) :: count
-        integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_int), value, intent(in) :: source
-        integer(c_int), value, intent(in) :: tag
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: request
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
-        source, tag, comm%ryk_val, c_loc(request)), ierror)
-  end subroutine ryk_irecv
-
-  !> Sends and receives at the same time.
-  subroutine ryk_sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
-      recvtag, comm, status, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    integer(c_int), intent(in) :: dest
-    integer(c_int), intent(in) :: sendtag
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    integer(c_int), intent(in) :: source
-    integer(c_int), intent(in) :: recvtag
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_status), target, intent(inout) :: status
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
-          comm, status) bind(c, name='ryk_sendrecv')
-        import
-        implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        integer(c_int), value, intent(in) :: dest
-        integer(c_int), value, intent(in) :: sendtag
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_int), value, intent(in) :: source
-        integer(c_int), value, intent(in) :: recvtag
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: status
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
-        status_address(c_loc(status))), ierror)
-  end subroutine ryk_sendrecv
-
-  !> Waits for a request and frees it.
-  subroutine ryk_wait(request, status, ierror)
-    type(ryk_request), target, intent(inout) :: request
-    type(ryk_status), target, intent(inout) :: status
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(request, status) bind(c, name='ryk_wait')
-        import
-        implicit none
-        type(c_ptr), value, intent(in) :: request
-        type(c_ptr), value, intent(in) :: status
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(c_loc(request), status_address(c_loc(status))), ierror)
-  end subroutine ryk_wait
-
-  !> Waits for all the requests and frees them.
-  subroutine ryk_waitall(count, requests, statuses, ierror)
-    integer(c_int), intent(in) :: count
-    type(ryk_request), target, intent(inout) :: requests(*)
-    type(ryk_status), target, intent(inout) :: statuses(*)
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(count, requests, statuses) bind(c, name='ryk_waitall')
-        import
-        implicit none
-        integer(c_int), value, intent(in) :: count
-        type(c_ptr), value, intent(in) :: requests
-        type(c_ptr), value, intent(in) :: statuses
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(count, c_loc(requests), status_address(c_loc(statuses))), ierror)
-  end subroutine ryk_waitall
-
-  !> Tells whether a request is complete, and frees it if so.
-  subroutine ryk_test(request, flag, status, ierror)
-    type(ryk_request), target, intent(inout) :: request
-    logical, intent(out) :: flag
-    type(ryk_status), target, intent(inout) :: status
+  !> Tells whether accesses lock.
+  subroutine ryk_file_get_atomicity(fh, flag, ierror)
+    type(ryk_file), intent(in) :: fh
+    logical, target, intent(out) :: flag
     integer(c_int), optional, intent(out) :: ierror
     integer(c_int), target :: c_flag
     interface
-      function in_c(request, flag, status) bind(c, name='ryk_test')
+      function in_c(fh, flag) bind(c, name='ryk_file_get_atomicity')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: request
+        integer(c_intptr_t), value, intent(in) :: fh
         type(c_ptr), value, intent(in) :: flag
-        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
     c_flag = 0
-    call set_ierror(in_c(c_loc(request), c_loc(c_flag), status_address(c_loc(status))), ierror)
+    call set_ierror(in_c(fh%ryk_val, c_loc(c_flag)), ierror)
     flag = c_flag /= 0
-  end subroutine ryk_test
+  end subroutine ryk_file_get_atomicity
 
-  !> Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int.
-  subroutine ryk_get_count(status, datatype, count, ierror)
-    type(ryk_status), target, intent(in) :: status
-    type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), target, intent(out) :: count
+  !> Moves this rank's pointer.
+  subroutine ryk_file_seek(fh, offset, whence, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    integer(c_int), intent(in) :: whence
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(status, datatype, count) bind(c, name='ryk_get_count')
+      function in_c(fh, offset, whence) bind(c, name='ryk_file_seek')
         import
         implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        integer(c_int), value, intent(in) :: whence
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, whence), ierror)
+  end subroutine ryk_file_seek
+
+  !> Moves the shared pointer. Collective.
+  subroutine ryk_file_seek_shared(fh, offset, whence, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    integer(c_int), intent(in) :: whence
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, whence) bind(c, name='ryk_file_seek_shared')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        integer(c_int), value, intent(in) :: whence
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, whence), ierror)
+  end subroutine ryk_file_seek_shared
+
+  !> Gives this rank's pointer, in etypes.
+  subroutine ryk_file_get_position(fh, offset, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), target, intent(out) :: offset
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset) bind(c, name='ryk_file_get_position')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: offset
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(offset)), ierror)
+  end subroutine ryk_file_get_position
+
+  !> Gives the shared pointer.
+  subroutine ryk_file_get_position_shared(fh, offset, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), target, intent(out) :: offset
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset) bind(c, name='ryk_file_get_position_shared')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: offset
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, c_loc(offset)), ierror)
+  end subroutine ryk_file_get_position_shared
+
+  !> Gives the byte at which an offset in the view lies.
+  subroutine ryk_file_get_byte_offset(fh, offset, disp, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    integer(c_int64_t), target, intent(out) :: disp
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, disp) bind(c, name='ryk_file_get_byte_offset')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: disp
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, c_loc(disp)), ierror)
+  end subroutine ryk_file_get_byte_offset
+
+  !> Sets a file's handler or, for RYK_FILE_NULL, that of files yet to be opened.
+  subroutine ryk_file_set_errhandler(file, errhandler, ierror)
+    type(ryk_file), intent(in) :: file
+    type(ryk_errhandler), intent(in) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(file, errhandler) bind(c, name='ryk_file_set_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: file
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(file%ryk_val, errhandler%ryk_val), ierror)
+  end subroutine ryk_file_set_errhandler
+
+  !> Gives a file's handler.
+  subroutine ryk_file_get_errhandler(file, errhandler, ierror)
+    type(ryk_file), intent(in) :: file
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(file, errhandler) bind(c, name='ryk_file_get_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: file
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(file%ryk_val, c_loc(errhandler)), ierror)
+  end subroutine ryk_file_get_errhandler
+
+  !> Raises an error on a file.
+  subroutine ryk_file_call_errhandler(fh, errorcode, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int), intent(in) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, errorcode) bind(c, name='ryk_file_call_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, errorcode), ierror)
+  end subroutine ryk_file_call_errhandler
+
+  !> Reads at this rank's pointer.
+  subroutine ryk_file_read(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
         type(c_ptr), value, intent(in) :: status
-        integer(c_intptr_t), value, intent(in) :: datatype
-        type(c_ptr), value, intent(in) :: count
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
-  end subroutine ryk_get_count
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read
 
-  !> Waits until every rank has called it. Collective.
-  subroutine ryk_barrier(comm, ierror)
-    type(ryk_comm), intent(in) :: comm
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(comm) bind(c, name='ryk_barrier')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: comm
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(comm%ryk_val), ierror)
-  end subroutine ryk_barrier
-
-  !> Copies the root's buffer to every rank. Collective.
-  subroutine ryk_bcast(buffer, count, datatype, root, comm, ierror)
-    type(*), target, contiguous, intent(inout) :: buffer(..)
+  !> Starts ryk_file_read.
+  subroutine ryk_file_iread(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(buffer, count, datatype, root, comm) bind(c, name='ryk_bcast')
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: buffer
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
         integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
-  end subroutine ryk_bcast
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iread
 
-  !> Combines the buffers in rank order, at the root. Collective.
-  subroutine ryk_reduce(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+  !> Reads at each rank's pointer. Collective.
+  subroutine ryk_file_read_all(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm) bind(c, name='ryk_reduce')
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_all')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
         integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
-        op%ryk_val, root, comm%ryk_val), ierror)
-  end subroutine ryk_reduce
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_all
 
-  !> Combines the buffers in rank order, on every rank. Collective.
-  subroutine ryk_allreduce(sendbuf, recvbuf, count, datatype, op, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+  !> Starts ryk_file_read_all. Collective.
+  subroutine ryk_file_iread_all(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_allreduce')
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread_all')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
         integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
-        op%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_allreduce
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iread_all
 
-  !> Gives rank r the combination of ranks 0 to r. Collective.
-  subroutine ryk_scan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+  !> Is the first half of ryk_file_read_all. Collective.
+  subroutine ryk_file_read_all_begin(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    type(ryk_comm), intent(in) :: comm
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_scan')
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_read_all_begin')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
         integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_intptr_t), value, intent(in) :: comm
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
-        op%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_scan
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_all_begin
 
-  !> Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective.
-  subroutine ryk_exscan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+  !> Is the second half. Collective.
+  subroutine ryk_file_read_all_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, status) bind(c, name='ryk_file_read_all_end')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_all_end
+
+  !> Reads at an offset.
+  subroutine ryk_file_read_at(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_exscan')
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_read_at')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
         integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
-        op%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_exscan
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_at
 
-  !> Combines the buffers and gives rank r the next recvcounts[r] elements. Collective.
-  subroutine ryk_reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), target, intent(in) :: recvcounts(*)
+  !> Starts ryk_file_read_at.
+  subroutine ryk_file_iread_at(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm) bind(c, name='ryk_reduce_scatter')
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iread_at')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
-        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
-        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_reduce_scatter
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iread_at
 
-  !> Combines the buffers and gives each rank the next recvcount elements. Collective.
-  subroutine ryk_reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
+  !> Reads at each rank's offset. Collective.
+  subroutine ryk_file_read_at_all(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
     type(ryk_datatype), intent(in) :: datatype
-    type(ryk_op), intent(in) :: op
-    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm) bind(c, name='ryk_reduce_scatter_block')
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_read_at_all')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
         integer(c_intptr_t), value, intent(in) :: datatype
-        integer(c_intptr_t), value, intent(in) :: op
-        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
-        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_reduce_scatter_block
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_at_all
 
-  !> Collects a block from each rank at the root. Collective.
-  subroutine ryk_gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+  !> Starts ryk_file_read_at_all. Collective.
+  subroutine ryk_file_iread_at_all(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
-          name='ryk_gather')
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iread_at_all')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
-  end subroutine ryk_gather
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iread_at_all
 
-  !> Collects blocks of different sizes at the root. Collective.
-  subroutine ryk_gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
-      ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), target, intent(in) :: recvcounts(*)
-    integer(c_int), target, intent(in) :: displs(*)
-    type(ryk_datatype), intent(in) :: recvtype
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+  !> Is the first half of ryk_file_read_at_all. Collective.
+  subroutine ryk_file_read_at_all_begin(fh, offset, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm) bind(c, &
-          name='ryk_gatherv')
+      function in_c(fh, offset, buf, count, datatype) bind(c, name='ryk_file_read_at_all_begin')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        type(c_ptr), value, intent(in) :: recvcounts
-        type(c_ptr), value, intent(in) :: displs
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
-        ierror)
-  end subroutine ryk_gatherv
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_at_all_begin
 
-  !> Gives each rank a block from the root. Collective.
-  subroutine ryk_scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+  !> Is the second half. Collective.
+  subroutine ryk_file_read_at_all_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
-          name='ryk_scatter')
+      function in_c(fh, buf, status) bind(c, name='ryk_file_read_at_all_end')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
-  end subroutine ryk_scatter
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_at_all_end
 
-  !> Gives out blocks of different sizes from the root. Collective.
-  subroutine ryk_scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
-      ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), target, intent(in) :: sendcounts(*)
-    integer(c_int), target, intent(in) :: displs(*)
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    integer(c_int), intent(in) :: root
-    type(ryk_comm), intent(in) :: comm
+  !> Reads at the shared pointer.
+  subroutine ryk_file_read_shared(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
-          name='ryk_scatterv')
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_shared')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: sendcounts
-        type(c_ptr), value, intent(in) :: displs
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_int), value, intent(in) :: root
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
-  end subroutine ryk_scatterv
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_shared
 
-  !> Collects a block from each rank on every rank. Collective.
-  subroutine ryk_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    type(ryk_comm), intent(in) :: comm
+  !> Starts ryk_file_read_shared.
+  subroutine ryk_file_iread_shared(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, name='ryk_allgather')
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread_shared')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_allgather
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iread_shared
 
-  !> Collects blocks of different sizes on every rank. Collective.
-  subroutine ryk_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), target, intent(in) :: recvcounts(*)
-    integer(c_int), target, intent(in) :: displs(*)
-    type(ryk_datatype), intent(in) :: recvtype
-    type(ryk_comm), intent(in) :: comm
+  !> Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
+  subroutine ryk_file_read_ordered(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm) bind(c, &
-          name='ryk_allgatherv')
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_ordered')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        type(c_ptr), value, intent(in) :: recvcounts
-        type(c_ptr), value, intent(in) :: displs
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_allgatherv
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_ordered
 
-  !> Exchanges a block between every pair of ranks. Collective.
-  subroutine ryk_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), intent(in) :: sendcount
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), intent(in) :: recvcount
-    type(ryk_datatype), intent(in) :: recvtype
-    type(ryk_comm), intent(in) :: comm
+  !> Is the first half of ryk_file_read_ordered. Collective.
+  subroutine ryk_file_read_ordered_begin(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, name='ryk_alltoall')
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_read_ordered_begin')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        integer(c_int), value, intent(in) :: sendcount
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        integer(c_int), value, intent(in) :: recvcount
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_alltoall
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_ordered_begin
 
-  !> Exchanges blocks of different sizes between every pair of ranks. Collective.
-  subroutine ryk_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
-      ierror)
-    type(*), target, contiguous, intent(in) :: sendbuf(..)
-    integer(c_int), target, intent(in) :: sendcounts(*)
-    integer(c_int), target, intent(in) :: sdispls(*)
-    type(ryk_datatype), intent(in) :: sendtype
-    type(*), target, contiguous, intent(inout) :: recvbuf(..)
-    integer(c_int), target, intent(in) :: recvcounts(*)
-    integer(c_int), target, intent(in) :: rdispls(*)
-    type(ryk_datatype), intent(in) :: recvtype
-    type(ryk_comm), intent(in) :: comm
+  !> Is the second half. Collective.
+  subroutine ryk_file_read_ordered_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm) bind(c, &
-          name='ryk_alltoallv')
+      function in_c(fh, buf, status) bind(c, name='ryk_file_read_ordered_end')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: sendbuf
-        type(c_ptr), value, intent(in) :: sendcounts
-        type(c_ptr), value, intent(in) :: sdispls
-        integer(c_intptr_t), value, intent(in) :: sendtype
-        type(c_ptr), value, intent(in) :: recvbuf
-        type(c_ptr), value, intent(in) :: recvcounts
-        type(c_ptr), value, intent(in) :: rdispls
-        integer(c_intptr_t), value, intent(in) :: recvtype
-        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
-        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
-  end subroutine ryk_alltoallv
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_ordered_end
+
+  !> Writes at this rank's pointer.
+  subroutine ryk_file_write(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write
+
+  !> Starts ryk_file_write.
+  subroutine ryk_file_iwrite(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite
+
+  !> Writes at each rank's pointer. Collective.
+  subroutine ryk_file_write_all(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_all
+
+  !> Starts ryk_file_write_all. Collective.
+  subroutine ryk_file_iwrite_all(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_all
+
+  !> Is the first half of ryk_file_write_all. Collective.
+  subroutine ryk_file_write_all_begin(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_write_all_begin')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_all_begin
+
+  !> Is the second half. Collective.
+  subroutine ryk_file_write_all_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, status) bind(c, name='ryk_file_write_all_end')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_all_end
+
+  !> Writes at an offset.
+  subroutine ryk_file_write_at(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_write_at')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_at
+
+  !> Starts ryk_file_write_at.
+  subroutine ryk_file_iwrite_at(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_at')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_at
+
+  !> Writes at each rank's offset. Collective.
+  subroutine ryk_file_write_at_all(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_write_at_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_at_all
+
+  !> Starts ryk_file_write_at_all. Collective.
+  subroutine ryk_file_iwrite_at_all(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_at_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_at_all
+
+  !> Is the first half of ryk_file_write_at_all. Collective.
+  subroutine ryk_file_write_at_all_begin(fh, offset, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype) bind(c, name='ryk_file_write_at_all_begin')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_at_all_begin
+
+  !> Is the second half. Collective.
+  subroutine ryk_file_write_at_all_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, status) bind(c, name='ryk_file_write_at_all_end')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_at_all_end
+
+  !> Writes at the shared pointer.
+  subroutine ryk_file_write_shared(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_shared')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_shared
+
+  !> Starts ryk_file_write_shared.
+  subroutine ryk_file_iwrite_shared(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_shared')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
+        datatype%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_shared
+
+  !> Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
+  subroutine ryk_file_write_ordered(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_ordered')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_ordered
+
+  !> Is the first half of ryk_file_write_ordered. Collective.
+  subroutine ryk_file_write_ordered_begin(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_write_ordered_begin')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_ordered_begin
+
+  !> Is the second half. Collective.
+  subroutine ryk_file_write_ordered_end(fh, buf, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, status) bind(c, name='ryk_file_write_ordered_end')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_ordered_end
+
+  !> Returns 1 if calls take buffers in GPU memory, and otherwise 0.
+  function ryk_query_cuda_support()
+    integer(c_int) :: ryk_query_cuda_support
+    interface
+      function in_c() bind(c, name='ryk_query_cuda_support')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    ryk_query_cuda_support = in_c()
+  end function ryk_query_cuda_support
 
   !> Returns how many devices of a type this rank sees. It makes no context.
   function ryk_acc_get_num_devices(dev_type)
@@ -1733,6 +7877,26 @@ contains
     same_errhandler = a%ryk_val == b%ryk_val
   end function same_errhandler
 
+  elemental logical function same_group(a, b)
+    type(ryk_group), intent(in) :: a, b
+    same_group = a%ryk_val == b%ryk_val
+  end function same_group
+
+  elemental logical function same_file(a, b)
+    type(ryk_file), intent(in) :: a, b
+    same_file = a%ryk_val == b%ryk_val
+  end function same_file
+
+  elemental logical function same_message(a, b)
+    type(ryk_message), intent(in) :: a, b
+    same_message = a%ryk_val == b%ryk_val
+  end function same_message
+
+  elemental logical function same_token(a, b)
+    type(ryk_token), intent(in) :: a, b
+    same_token = a%ryk_val == b%ryk_val
+  end function same_token
+
   elemental logical function other_comm(a, b)
     type(ryk_comm), intent(in) :: a, b
     other_comm = a%ryk_val /= b%ryk_val
@@ -1763,6 +7927,26 @@ contains
     other_errhandler = a%ryk_val /= b%ryk_val
   end function other_errhandler
 
+  elemental logical function other_group(a, b)
+    type(ryk_group), intent(in) :: a, b
+    other_group = a%ryk_val /= b%ryk_val
+  end function other_group
+
+  elemental logical function other_file(a, b)
+    type(ryk_file), intent(in) :: a, b
+    other_file = a%ryk_val /= b%ryk_val
+  end function other_file
+
+  elemental logical function other_message(a, b)
+    type(ryk_message), intent(in) :: a, b
+    other_message = a%ryk_val /= b%ryk_val
+  end function other_message
+
+  elemental logical function other_token(a, b)
+    type(ryk_token), intent(in) :: a, b
+    other_token = a%ryk_val /= b%ryk_val
+  end function other_token
+
   subroutine set_ierror(code, ierror)
     integer(c_int), intent(in) :: code
     integer(c_int), optional, intent(out) :: ierror
@@ -1774,7 +7958,46 @@ contains
     integer(c_intptr_t), parameter :: in_place = 1
     buffer_address = address
     if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
+    if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
   end function buffer_address
+
+  type(c_ptr) function weights_address(address)
+    type(c_ptr), intent(in) :: address
+    integer(c_intptr_t), parameter :: unweighted = 10
+    weights_address = address
+    if (c_associated(address, c_loc(RYK_UNWEIGHTED))) weights_address = transfer(unweighted, address)
+  end function weights_address
+
+  ! The predefined attribute callbacks serve every kind of object, and ignore most of their arguments.
+  subroutine dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    integer(c_intptr_t), intent(in) :: object, extra_state, value_in
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), intent(out) :: value_out
+    logical, intent(out) :: flag
+    integer(c_int), intent(out) :: ierror
+    call null_delete_fn(object, keyval, value_in, extra_state, ierror)
+    value_out = value_in
+    flag = .true.
+  end subroutine dup_fn
+
+  subroutine null_copy_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    integer(c_intptr_t), intent(in) :: object, extra_state, value_in
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), intent(out) :: value_out
+    logical, intent(out) :: flag
+    integer(c_int), intent(out) :: ierror
+    call dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    flag = .false.
+  end subroutine null_copy_fn
+
+  subroutine null_delete_fn(object, keyval, attribute_val, extra_state, ierror)
+    integer(c_intptr_t), intent(in) :: object, attribute_val, extra_state
+    integer(c_int), intent(in) :: keyval
+    integer(c_int), intent(out) :: ierror
+    associate (unused => [object, int(keyval, c_intptr_t), attribute_val, extra_state])
+    end associate
+    ierror = RYK_SUCCESS
+  end subroutine null_delete_fn
 
   ! A section with gaps would be copied, and the copy freed while a request still uses it. The library reports it.
   type(c_ptr) function held_address(address, no_gaps, extents)

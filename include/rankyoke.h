@@ -3,6 +3,7 @@
 #define RANKYOKE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,6 +15,23 @@ typedef struct ryk_opaque_op *ryk_op;
 typedef struct ryk_opaque_request *ryk_request;
 typedef struct ryk_opaque_info *ryk_info;
 typedef struct ryk_opaque_errhandler *ryk_errhandler;
+typedef struct ryk_opaque_group *ryk_group;
+typedef struct ryk_opaque_file *ryk_file;
+typedef struct ryk_opaque_message *ryk_message;
+typedef struct ryk_opaque_token *ryk_token;
+typedef intptr_t ryk_aint;
+typedef int64_t ryk_offset;
+typedef int64_t ryk_count;
+
+typedef void ryk_user_function(void *invec, void *inoutvec, int *len, ryk_datatype *datatype);
+typedef int ryk_comm_copy_attr_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_comm_delete_attr_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef int ryk_type_copy_attr_function(ryk_datatype datatype, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_type_delete_attr_function(ryk_datatype datatype, int keyval, void *attribute_val, void *extra_state);
+typedef int ryk_copy_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_delete_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef void ryk_comm_errhandler_function(ryk_comm *comm, int *error_code, ...);
+typedef void ryk_file_errhandler_function(ryk_file *file, int *error_code, ...);
 
 /* What a receive got. */
 typedef struct ryk_status {
@@ -121,6 +139,8 @@ typedef struct ryk_placement {
 #define RYK_COMPLEX32 ((ryk_datatype)0x2eb)
 #define RYK_LONG_LONG_INT ((ryk_datatype)0x20b)
 #define RYK_C_COMPLEX ((ryk_datatype)0x212)
+#define RYK_LB ((ryk_datatype)0x204)
+#define RYK_UB ((ryk_datatype)0x205)
 
 /* Operations */
 #define RYK_OP_NULL ((ryk_op)0x20)
@@ -144,6 +164,18 @@ typedef struct ryk_placement {
 
 /* Info */
 #define RYK_INFO_NULL ((ryk_info)0x130)
+#define RYK_INFO_ENV ((ryk_info)0x131)
+
+/* Groups */
+#define RYK_GROUP_NULL ((ryk_group)0x108)
+#define RYK_GROUP_EMPTY ((ryk_group)0x109)
+
+/* Files */
+#define RYK_FILE_NULL ((ryk_file)0x118)
+
+/* Matched messages */
+#define RYK_MESSAGE_NULL ((ryk_message)0x128)
+#define RYK_MESSAGE_NO_PROC ((ryk_message)0x129)
 
 /* Error handlers */
 #define RYK_ERRHANDLER_NULL ((ryk_errhandler)0x140)
@@ -155,6 +187,7 @@ typedef struct ryk_placement {
 #define RYK_ANY_SOURCE (-1)
 #define RYK_ANY_TAG (-2)
 #define RYK_PROC_NULL (-3)
+#define RYK_ROOT (-4)
 #define RYK_UNDEFINED (-32766)
 #define RYK_COMM_TYPE_SHARED (221)
 
@@ -164,9 +197,85 @@ typedef struct ryk_placement {
 #define RYK_THREAD_SERIALIZED (2048)
 #define RYK_THREAD_MULTIPLE (4096)
 
-/* Text lengths */
+/* Lengths */
 #define RYK_MAX_ERROR_STRING (512)
 #define RYK_MAX_PROCESSOR_NAME (256)
+#define RYK_MAX_DATAREP_STRING (128)
+#define RYK_MAX_INFO_KEY (256)
+#define RYK_MAX_INFO_VAL (1024)
+#define RYK_MAX_LIBRARY_VERSION_STRING (8192)
+#define RYK_MAX_OBJECT_NAME (128)
+#define RYK_MAX_PORT_NAME (1024)
+#define RYK_BSEND_OVERHEAD (512)
+
+/* Arrays */
+#define RYK_ORDER_C (12)
+#define RYK_ORDER_FORTRAN (15)
+#define RYK_DISTRIBUTE_NONE (16)
+#define RYK_DISTRIBUTE_BLOCK (17)
+#define RYK_DISTRIBUTE_CYCLIC (18)
+#define RYK_DISTRIBUTE_DFLT_DARG (19)
+#define RYK_TYPECLASS_INTEGER (192)
+#define RYK_TYPECLASS_REAL (193)
+#define RYK_TYPECLASS_COMPLEX (194)
+
+/* Combiners */
+#define RYK_COMBINER_NAMED (101)
+#define RYK_COMBINER_DUP (102)
+#define RYK_COMBINER_CONTIGUOUS (103)
+#define RYK_COMBINER_VECTOR (104)
+#define RYK_COMBINER_HVECTOR (105)
+#define RYK_COMBINER_INDEXED (106)
+#define RYK_COMBINER_HINDEXED (107)
+#define RYK_COMBINER_INDEXED_BLOCK (108)
+#define RYK_COMBINER_HINDEXED_BLOCK (109)
+#define RYK_COMBINER_STRUCT (110)
+#define RYK_COMBINER_SUBARRAY (111)
+#define RYK_COMBINER_DARRAY (112)
+#define RYK_COMBINER_F90_REAL (113)
+#define RYK_COMBINER_F90_COMPLEX (114)
+#define RYK_COMBINER_F90_INTEGER (115)
+#define RYK_COMBINER_RESIZED (116)
+#define RYK_COMBINER_VALUE_INDEX (117)
+
+/* Comparisons and topologies */
+#define RYK_IDENT (201)
+#define RYK_CONGRUENT (202)
+#define RYK_SIMILAR (203)
+#define RYK_UNEQUAL (204)
+#define RYK_CART (211)
+#define RYK_GRAPH (212)
+#define RYK_DIST_GRAPH (213)
+
+/* Attribute keys */
+#define RYK_KEYVAL_INVALID (0)
+#define RYK_TAG_UB (501)
+#define RYK_IO (502)
+#define RYK_HOST (503)
+#define RYK_WTIME_IS_GLOBAL (504)
+#define RYK_APPNUM (505)
+#define RYK_LASTUSEDCODE (506)
+#define RYK_UNIVERSE_SIZE (507)
+
+/* File modes */
+#define RYK_MODE_APPEND (1)
+#define RYK_MODE_CREATE (2)
+#define RYK_MODE_DELETE_ON_CLOSE (4)
+#define RYK_MODE_EXCL (8)
+#define RYK_MODE_RDONLY (16)
+#define RYK_MODE_RDWR (32)
+#define RYK_MODE_SEQUENTIAL (64)
+#define RYK_MODE_UNIQUE_OPEN (128)
+#define RYK_MODE_WRONLY (256)
+#define RYK_SEEK_CUR (401)
+#define RYK_SEEK_END (402)
+#define RYK_SEEK_SET (403)
+
+/* File displacements */
+#define RYK_DISPLACEMENT_CURRENT ((ryk_offset)-1)
+
+/* Last error code */
+#define RYK_ERR_LASTCODE (16383)
 
 /* Error classes */
 #define RYK_SUCCESS (0)
@@ -178,21 +287,77 @@ typedef struct ryk_placement {
 #define RYK_ERR_RANK (6)
 #define RYK_ERR_REQUEST (7)
 #define RYK_ERR_ROOT (8)
+#define RYK_ERR_GROUP (9)
 #define RYK_ERR_OP (10)
+#define RYK_ERR_TOPOLOGY (11)
+#define RYK_ERR_DIMS (12)
 #define RYK_ERR_ARG (13)
+#define RYK_ERR_UNKNOWN (14)
 #define RYK_ERR_TRUNCATE (15)
 #define RYK_ERR_OTHER (16)
 #define RYK_ERR_INTERN (17)
+#define RYK_ERR_PENDING (18)
 #define RYK_ERR_IN_STATUS (19)
+#define RYK_ERR_ACCESS (20)
+#define RYK_ERR_AMODE (21)
+#define RYK_ERR_ASSERT (22)
+#define RYK_ERR_BAD_FILE (23)
+#define RYK_ERR_BASE (24)
+#define RYK_ERR_CONVERSION (25)
+#define RYK_ERR_DISP (26)
+#define RYK_ERR_DUP_DATAREP (27)
+#define RYK_ERR_FILE_EXISTS (28)
+#define RYK_ERR_FILE_IN_USE (29)
+#define RYK_ERR_FILE (30)
+#define RYK_ERR_INFO_KEY (31)
+#define RYK_ERR_INFO_NOKEY (32)
+#define RYK_ERR_INFO_VALUE (33)
 #define RYK_ERR_INFO (34)
+#define RYK_ERR_IO (35)
+#define RYK_ERR_KEYVAL (36)
+#define RYK_ERR_LOCKTYPE (37)
+#define RYK_ERR_NAME (38)
 #define RYK_ERR_NO_MEM (39)
 #define RYK_ERR_NOT_SAME (40)
+#define RYK_ERR_NO_SPACE (41)
+#define RYK_ERR_NO_SUCH_FILE (42)
+#define RYK_ERR_PORT (43)
+#define RYK_ERR_QUOTA (44)
+#define RYK_ERR_READ_ONLY (45)
+#define RYK_ERR_RMA_ATTACH (46)
+#define RYK_ERR_RMA_CONFLICT (47)
+#define RYK_ERR_RMA_RANGE (48)
+#define RYK_ERR_RMA_SHARED (49)
+#define RYK_ERR_RMA_SYNC (50)
+#define RYK_ERR_SERVICE (51)
+#define RYK_ERR_SIZE (52)
+#define RYK_ERR_SPAWN (53)
+#define RYK_ERR_UNSUPPORTED_DATAREP (54)
+#define RYK_ERR_UNSUPPORTED_OPERATION (55)
+#define RYK_ERR_WIN (56)
+#define RYK_ERR_RMA_FLAVOR (57)
+#define RYK_ERR_PROC_ABORTED (58)
+#define RYK_ERR_VALUE_TOO_LARGE (59)
+#define RYK_ERR_SESSION (60)
 #define RYK_ERR_ERRHANDLER (61)
+#define RYK_ERR_ABI (62)
 
 /* Special addresses */
+#define RYK_BOTTOM ((void *)0)
 #define RYK_IN_PLACE ((void *)1)
 #define RYK_STATUS_IGNORE ((ryk_status *)0)
 #define RYK_STATUSES_IGNORE ((ryk_status *)0)
+#define RYK_UNWEIGHTED ((int *)10)
+#define RYK_WEIGHTS_EMPTY ((int *)11)
+#define RYK_COMM_NULL_COPY_FN ((ryk_comm_copy_attr_function *)0)
+#define RYK_COMM_DUP_FN ((ryk_comm_copy_attr_function *)1)
+#define RYK_COMM_NULL_DELETE_FN ((ryk_comm_delete_attr_function *)0)
+#define RYK_TYPE_NULL_COPY_FN ((ryk_type_copy_attr_function *)0)
+#define RYK_TYPE_DUP_FN ((ryk_type_copy_attr_function *)1)
+#define RYK_TYPE_NULL_DELETE_FN ((ryk_type_delete_attr_function *)0)
+#define RYK_NULL_COPY_FN ((ryk_copy_function *)0)
+#define RYK_DUP_FN ((ryk_copy_function *)1)
+#define RYK_NULL_DELETE_FN ((ryk_delete_function *)0)
 
 /* Device types */
 typedef enum {
@@ -219,7 +384,7 @@ typedef enum {
 /* Joins the job. A program started alone is a world of one. Collective. */
 int ryk_init(int *argc, char ***argv);
 
-/* Joins the job and gives the thread level, at most RYK_THREAD_SERIALIZED. Collective. */
+/* Joins the job and gives the thread level that was asked for. Collective. */
 int ryk_init_thread(int *argc, char ***argv, int required, int *provided);
 
 /* Leaves the job, once every rank has called it. Collective. */
@@ -243,13 +408,103 @@ int ryk_error_string(int errorcode, char *string, int *resultlen);
 /* Gives the class of an error code. */
 int ryk_error_class(int errorcode, int *errorclass);
 
-/* ---- Time ---- */
+/* Gives the thread level. */
+int ryk_query_thread(int *provided);
+
+/* Tells whether this thread called ryk_init. */
+int ryk_is_thread_main(int *flag);
+
+/* Gives the version of MPI whose calls these are. */
+int ryk_get_version(int *version, int *subversion);
+
+/* Gives Rankyoke's name and version. */
+int ryk_get_library_version(char *version, int *resultlen);
+
+/* Makes an error class for the program's own use. */
+int ryk_add_error_class(int *errorclass);
+
+/* Makes an error code in a class. */
+int ryk_add_error_code(int errorclass, int *errorcode);
+
+/* Gives a text to one of the program's codes. */
+int ryk_add_error_string(int errorcode, const char *string);
+
+/* Allocates memory. */
+int ryk_alloc_mem(ryk_aint size, ryk_info info, void *baseptr);
+
+/* Frees memory from ryk_alloc_mem. */
+int ryk_free_mem(void *base);
+
+/* ---- Time and handles ---- */
 
 /* Returns seconds on a steady clock that the ranks of a node share. */
 double ryk_wtime(void);
 
 /* Returns the resolution of ryk_wtime. */
 double ryk_wtick(void);
+
+/* Does nothing, unless a profiler replaces it. */
+int ryk_pcontrol(int level, ...);
+
+/* Returns an address plus a displacement. */
+ryk_aint ryk_aint_add(ryk_aint base, ryk_aint disp);
+
+/* Returns the distance between two addresses. */
+ryk_aint ryk_aint_diff(ryk_aint addr1, ryk_aint addr2);
+
+/* Returns the handle's Fortran integer. */
+int ryk_comm_c2f(ryk_comm comm);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_comm ryk_comm_f2c(int comm);
+
+/* Returns the handle's Fortran integer. */
+int ryk_type_c2f(ryk_datatype datatype);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_datatype ryk_type_f2c(int datatype);
+
+/* Returns the handle's Fortran integer. */
+int ryk_op_c2f(ryk_op op);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_op ryk_op_f2c(int op);
+
+/* Returns the handle's Fortran integer. */
+int ryk_request_c2f(ryk_request request);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_request ryk_request_f2c(int request);
+
+/* Returns the handle's Fortran integer. */
+int ryk_info_c2f(ryk_info info);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_info ryk_info_f2c(int info);
+
+/* Returns the handle's Fortran integer. */
+int ryk_errhandler_c2f(ryk_errhandler errhandler);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_errhandler ryk_errhandler_f2c(int errhandler);
+
+/* Returns the handle's Fortran integer. */
+int ryk_group_c2f(ryk_group group);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_group ryk_group_f2c(int group);
+
+/* Returns the handle's Fortran integer. */
+int ryk_file_c2f(ryk_file file);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_file ryk_file_f2c(int file);
+
+/* Returns the handle's Fortran integer. */
+int ryk_message_c2f(ryk_message message);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_message ryk_message_f2c(int message);
 
 /* ---- Binding ---- */
 
@@ -269,6 +524,438 @@ int ryk_set_option(const char *name, const char *value);
    it too. */
 int ryk_check_contexts(int *strays);
 
+/* ---- Messages ---- */
+
+/* Sends a message, and returns when buf may be reused. */
+int ryk_send(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+
+/* Starts ryk_send. */
+int ryk_isend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_send. */
+int ryk_send_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Sends a message, and returns when a receive has matched it. */
+int ryk_ssend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+
+/* Starts ryk_ssend. */
+int ryk_issend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_ssend. */
+int ryk_ssend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Sends a message whose receive is already posted. It is the same as ryk_send. */
+int ryk_rsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+
+/* Starts ryk_rsend. */
+int ryk_irsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_rsend. */
+int ryk_rsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Sends a copy of a message, counted against the attached buffer, and waits for nobody. */
+int ryk_bsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+
+/* Starts ryk_bsend. */
+int ryk_ibsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_bsend. */
+int ryk_bsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+
+/* Sets how much the buffered sends may hold. */
+int ryk_buffer_attach(void *buffer, int size);
+
+/* Waits until the buffered messages have gone, and gives the buffer back. */
+int ryk_buffer_detach(void *buffer_addr, int *size);
+
+/* Receives a message of up to count elements. */
+int ryk_recv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status);
+
+/* Starts a receive. */
+int ryk_irecv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_recv. */
+int ryk_recv_init(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+
+/* Sends and receives at the same time. */
+int ryk_sendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status);
+
+/* Sends a buffer and receives into it. */
+int ryk_sendrecv_replace(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status);
+
+/* Waits for a message, and describes it without receiving it. */
+int ryk_probe(int source, int tag, ryk_comm comm, ryk_status *status);
+
+/* Tells whether a message has come. */
+int ryk_iprobe(int source, int tag, ryk_comm comm, int *flag, ryk_status *status);
+
+/* Waits for a message, and keeps it for ryk_mrecv. */
+int ryk_mprobe(int source, int tag, ryk_comm comm, ryk_message *message, ryk_status *status);
+
+/* Keeps a message for ryk_mrecv, if one has come. */
+int ryk_improbe(int source, int tag, ryk_comm comm, int *flag, ryk_message *message, ryk_status *status);
+
+/* Receives a message that was kept. */
+int ryk_mrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status);
+
+/* Starts ryk_mrecv. */
+int ryk_imrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request);
+
+/* ---- Requests ---- */
+
+/* Waits for a request and frees it. */
+int ryk_wait(ryk_request *request, ryk_status *status);
+
+/* Tells whether a request is complete, and frees it if so. */
+int ryk_test(ryk_request *request, int *flag, ryk_status *status);
+
+/* Waits for all the requests and frees them. */
+int ryk_waitall(int count, ryk_request requests[], ryk_status *statuses);
+
+/* Frees all the requests if all are complete. */
+int ryk_testall(int count, ryk_request requests[], int *flag, ryk_status *statuses);
+
+/* Waits for one of the requests and frees it. */
+int ryk_waitany(int count, ryk_request requests[], int *index, ryk_status *status);
+
+/* Frees one complete request, if there is one. */
+int ryk_testany(int count, ryk_request requests[], int *index, int *flag, ryk_status *status);
+
+/* Waits for at least one request, and frees all that are complete. */
+int ryk_waitsome(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses);
+
+/* Frees the requests that are complete. */
+int ryk_testsome(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses);
+
+/* Starts a persistent request. */
+int ryk_start(ryk_request *request);
+
+/* Starts persistent requests, in order. */
+int ryk_startall(int count, ryk_request requests[]);
+
+/* Frees a request. Its operation goes on. */
+int ryk_request_free(ryk_request *request);
+
+/* Is ryk_test, but frees nothing. */
+int ryk_request_get_status(ryk_request request, int *flag, ryk_status *status);
+
+/* Withdraws a send or receive that has not been matched. */
+int ryk_cancel(ryk_request *request);
+
+/* Tells whether a request was withdrawn. */
+int ryk_test_cancelled(const ryk_status *status, int *flag);
+
+/* Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int. */
+int ryk_get_count(const ryk_status *status, ryk_datatype datatype, int *count);
+
+/* Gives the number of basic elements received. */
+int ryk_get_elements(const ryk_status *status, ryk_datatype datatype, int *count);
+
+/* Is ryk_get_elements for large counts. */
+int ryk_get_elements_x(const ryk_status *status, ryk_datatype datatype, ryk_count *count);
+
+/* Sets the number of basic elements in a status. */
+int ryk_status_set_elements(ryk_status *status, ryk_datatype datatype, int count);
+
+/* Is ryk_status_set_elements for large counts. */
+int ryk_status_set_elements_x(ryk_status *status, ryk_datatype datatype, ryk_count count);
+
+/* Sets what ryk_test_cancelled will say. */
+int ryk_status_set_cancelled(ryk_status *status, int flag);
+
+/* Copies a status to a Fortran array. */
+int ryk_status_c2f(const ryk_status *c_status, int *f_status);
+
+/* Copies a status from a Fortran array. */
+int ryk_status_f2c(const int *f_status, ryk_status *c_status);
+
+/* ---- Probes that can be cancelled ---- */
+
+/* Sleeps until a message comes, and sets flag, or until the token is cancelled, and clears it. A message that
+   has come wins. */
+int ryk_probe_cancellable(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_status *status);
+
+/* Is ryk_probe_cancellable, and keeps the message for ryk_mrecv. */
+int ryk_mprobe_cancellable(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_message *message, ryk_status *status);
+
+/* ---- Tokens ---- */
+
+/* Makes a token, with which one thread stops the probes of others. */
+int ryk_token_create(ryk_token *token);
+
+/* Ends the probes that have the token, and all later ones. Any thread may call it, at any thread level. */
+int ryk_token_cancel(ryk_token token);
+
+/* Frees a token. */
+int ryk_token_free(ryk_token *token);
+
+/* ---- Collectives ---- */
+
+/* Waits until every rank has called it. Collective. */
+int ryk_barrier(ryk_comm comm);
+
+/* Starts ryk_barrier. Collective. */
+int ryk_ibarrier(ryk_comm comm, ryk_request *request);
+
+/* Copies the root's buffer to every rank. Collective. */
+int ryk_bcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm);
+
+/* Starts ryk_bcast. Collective. */
+int ryk_ibcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request);
+
+/* Combines the buffers in rank order, at the root. Collective. */
+int ryk_reduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm);
+
+/* Starts ryk_reduce. Collective. */
+int ryk_ireduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request);
+
+/* Combines the buffers in rank order, on every rank. Collective. */
+int ryk_allreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+
+/* Starts ryk_allreduce. Collective. */
+int ryk_iallreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+
+/* Gives rank r the combination of ranks 0 to r. Collective. */
+int ryk_scan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+
+/* Starts ryk_scan. Collective. */
+int ryk_iscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+
+/* Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective. */
+int ryk_exscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+
+/* Starts ryk_exscan. Collective. */
+int ryk_iexscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+
+/* Combines the buffers and gives rank r the next recvcounts[r] elements. Collective. */
+int ryk_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm);
+
+/* Starts ryk_reduce_scatter. Collective. */
+int ryk_ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+
+/* Combines the buffers and gives each rank the next recvcount elements. Collective. */
+int ryk_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+
+/* Starts ryk_reduce_scatter_block. Collective. */
+int ryk_ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+
+/* Collects a block from each rank at the root. Collective. */
+int ryk_gather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+
+/* Starts ryk_gather. Collective. */
+int ryk_igather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+
+/* Collects blocks of different sizes at the root. Collective. */
+int ryk_gatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm);
+
+/* Starts ryk_gatherv. Collective. */
+int ryk_igatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+
+/* Gives each rank a block from the root. Collective. */
+int ryk_scatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+
+/* Starts ryk_scatter. Collective. */
+int ryk_iscatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+
+/* Gives out blocks of different sizes from the root. Collective. */
+int ryk_scatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+
+/* Starts ryk_scatterv. Collective. */
+int ryk_iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+
+/* Collects a block from each rank on every rank. Collective. */
+int ryk_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_allgather. Collective. */
+int ryk_iallgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Collects blocks of different sizes on every rank. Collective. */
+int ryk_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_allgatherv. Collective. */
+int ryk_iallgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges a block between every pair of ranks. Collective. */
+int ryk_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_alltoall. Collective. */
+int ryk_ialltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges blocks of different sizes between every pair of ranks. Collective. */
+int ryk_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_alltoallv. Collective. */
+int ryk_ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges blocks of different types, at displacements in bytes. Collective. */
+int ryk_alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
+
+/* Starts ryk_alltoallw. Collective. */
+int ryk_ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* Sends one block to every neighbour. Collective. */
+int ryk_neighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_neighbor_allgather. Collective. */
+int ryk_ineighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Sends one block to every neighbour, and receives blocks of different sizes. Collective. */
+int ryk_neighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_neighbor_allgatherv. Collective. */
+int ryk_ineighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges a block with each neighbour. Collective. */
+int ryk_neighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_neighbor_alltoall. Collective. */
+int ryk_ineighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges blocks of different sizes with the neighbours. Collective. */
+int ryk_neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
+
+/* Starts ryk_neighbor_alltoallv. Collective. */
+int ryk_ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+
+/* Exchanges blocks of different types with the neighbours. Collective. */
+int ryk_neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
+
+/* Starts ryk_neighbor_alltoallw. Collective. */
+int ryk_ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* ---- Operations ---- */
+
+/* Makes an operation from a function. It is applied in rank order, whether or not it commutes. */
+int ryk_op_create(ryk_user_function *user_fn, int commute, ryk_op *op);
+
+/* Frees an operation. */
+int ryk_op_free(ryk_op *op);
+
+/* Tells whether an operation commutes. */
+int ryk_op_commutative(ryk_op op, int *commute);
+
+/* Combines one buffer into another, on this rank. */
+int ryk_reduce_local(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op);
+
+/* ---- Datatypes ---- */
+
+/* Makes a type of elements in a row. */
+int ryk_type_contiguous(int count, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Makes a type of evenly spaced blocks. */
+int ryk_type_vector(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_vector with a stride in bytes. */
+int ryk_type_create_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Makes a type of blocks at given places. */
+int ryk_type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_indexed with displacements in bytes. */
+int ryk_type_create_hindexed(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_indexed with one block length. */
+int ryk_type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_create_hindexed with one block length. */
+int ryk_type_create_hindexed_block(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Makes a type of blocks of different types. */
+int ryk_type_create_struct(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype);
+
+/* Makes a type for a box within an array. Starts count from 0. */
+int ryk_type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Makes a type for one rank's share of a distributed array. */
+int ryk_type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Gives a type other bounds. */
+int ryk_type_create_resized(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype);
+
+/* Copies a type and its attributes. */
+int ryk_type_dup(ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Gives the type of selected_real_kind(p, r). */
+int ryk_type_create_f90_real(int p, int r, ryk_datatype *newtype);
+
+/* Gives the complex type of selected_real_kind(p, r). */
+int ryk_type_create_f90_complex(int p, int r, ryk_datatype *newtype);
+
+/* Gives the type of selected_int_kind(r). */
+int ryk_type_create_f90_integer(int r, ryk_datatype *newtype);
+
+/* Gives the predefined type of a class and size. */
+int ryk_type_match_size(int typeclass, int size, ryk_datatype *datatype);
+
+/* Makes a type ready for use. */
+int ryk_type_commit(ryk_datatype *datatype);
+
+/* Frees a type. What was made or started with it goes on working. */
+int ryk_type_free(ryk_datatype *datatype);
+
+/* Gives the bytes of data in an element. */
+int ryk_type_size(ryk_datatype datatype, int *size);
+
+/* Is ryk_type_size for large types. */
+int ryk_type_size_x(ryk_datatype datatype, ryk_count *size);
+
+/* Gives a type's bounds. */
+int ryk_type_get_extent(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent);
+
+/* Gives a type's bounds as counts. */
+int ryk_type_get_extent_x(ryk_datatype datatype, ryk_count *lb, ryk_count *extent);
+
+/* Gives the bounds of a type's data. */
+int ryk_type_get_true_extent(ryk_datatype datatype, ryk_aint *true_lb, ryk_aint *true_extent);
+
+/* Gives the bounds of a type's data as counts. */
+int ryk_type_get_true_extent_x(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent);
+
+/* Tells which constructor made a type. */
+int ryk_type_get_envelope(ryk_datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner);
+
+/* Gives that constructor's arguments. */
+int ryk_type_get_contents(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]);
+
+/* Names a type. */
+int ryk_type_set_name(ryk_datatype datatype, const char *type_name);
+
+/* Gives a type's name. */
+int ryk_type_get_name(ryk_datatype datatype, char *type_name, int *resultlen);
+
+/* Gives an address, relative to RYK_BOTTOM. */
+int ryk_get_address(const void *location, ryk_aint *address);
+
+/* Appends data to a buffer of bytes. */
+int ryk_pack(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm);
+
+/* Takes the next data from a buffer of bytes. */
+int ryk_unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm);
+
+/* Gives the bytes that ryk_pack needs. */
+int ryk_pack_size(int incount, ryk_datatype datatype, ryk_comm comm, int *size);
+
+/* Is ryk_type_create_hvector. */
+int ryk_type_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_create_hindexed. */
+int ryk_type_hindexed(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_create_struct. */
+int ryk_type_struct(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype);
+
+/* Is ryk_get_address. An INTEGER gets the low 32 bits, which is enough for differences. */
+int ryk_address(const void *location, ryk_aint *address);
+
+/* Gives a type's extent. */
+int ryk_type_extent(ryk_datatype datatype, ryk_aint *extent);
+
+/* Gives a type's lower bound. */
+int ryk_type_lb(ryk_datatype datatype, ryk_aint *displacement);
+
+/* Gives a type's upper bound. */
+int ryk_type_ub(ryk_datatype datatype, ryk_aint *displacement);
+
 /* ---- Communicators ---- */
 
 /* Gives the caller's rank. */
@@ -280,96 +967,433 @@ int ryk_comm_size(ryk_comm comm, int *size);
 /* Makes a communicator with the same ranks and its own messages. Collective. */
 int ryk_comm_dup(ryk_comm comm, ryk_comm *newcomm);
 
+/* Is ryk_comm_dup with hints. Collective. */
+int ryk_comm_dup_with_info(ryk_comm comm, ryk_info info, ryk_comm *newcomm);
+
+/* Starts ryk_comm_dup. Collective. */
+int ryk_comm_idup(ryk_comm comm, ryk_comm *newcomm, ryk_request *request);
+
 /* Makes one communicator for each color, ordered by key. Collective. */
 int ryk_comm_split(ryk_comm comm, int color, int key, ryk_comm *newcomm);
 
 /* Makes one communicator for each node. Collective. */
 int ryk_comm_split_type(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm);
 
+/* Makes a communicator for a group. Collective. */
+int ryk_comm_create(ryk_comm comm, ryk_group group, ryk_comm *newcomm);
+
+/* Is ryk_comm_create, called by the group's members alone. */
+int ryk_comm_create_group(ryk_comm comm, ryk_group group, int tag, ryk_comm *newcomm);
+
 /* Frees a communicator. Its pending requests still complete. Collective. */
 int ryk_comm_free(ryk_comm *comm);
 
-/* Chooses between fatal errors and returned codes. */
+/* Compares two communicators. */
+int ryk_comm_compare(ryk_comm comm1, ryk_comm comm2, int *result);
+
+/* Clears flag, since there are no intercommunicators. */
+int ryk_comm_test_inter(ryk_comm comm, int *flag);
+
+/* Names a communicator, in reports too. */
+int ryk_comm_set_name(ryk_comm comm, const char *comm_name);
+
+/* Gives a communicator's name. */
+int ryk_comm_get_name(ryk_comm comm, char *comm_name, int *resultlen);
+
+/* Keeps hints with a communicator. None changes what it does. */
+int ryk_comm_set_info(ryk_comm comm, ryk_info info);
+
+/* Gives a copy of the hints. */
+int ryk_comm_get_info(ryk_comm comm, ryk_info *info_used);
+
+/* ---- Groups ---- */
+
+/* Gives a communicator's group. */
+int ryk_comm_group(ryk_comm comm, ryk_group *group);
+
+/* Gives the number of members. */
+int ryk_group_size(ryk_group group, int *size);
+
+/* Gives the caller's rank, or RYK_UNDEFINED. */
+int ryk_group_rank(ryk_group group, int *rank);
+
+/* Finds one group's members in another. */
+int ryk_group_translate_ranks(ryk_group group1, int n, const int ranks1[], ryk_group group2, int ranks2[]);
+
+/* Compares two groups. */
+int ryk_group_compare(ryk_group group1, ryk_group group2, int *result);
+
+/* Makes the group of the members of either. */
+int ryk_group_union(ryk_group group1, ryk_group group2, ryk_group *newgroup);
+
+/* Makes the group of the members of both. */
+int ryk_group_intersection(ryk_group group1, ryk_group group2, ryk_group *newgroup);
+
+/* Makes the group of the members of the first alone. */
+int ryk_group_difference(ryk_group group1, ryk_group group2, ryk_group *newgroup);
+
+/* Makes a group of the listed ranks. */
+int ryk_group_incl(ryk_group group, int n, const int ranks[], ryk_group *newgroup);
+
+/* Makes a group of the other ranks. */
+int ryk_group_excl(ryk_group group, int n, const int ranks[], ryk_group *newgroup);
+
+/* Is ryk_group_incl with ranges of first, last and stride. */
+int ryk_group_range_incl(ryk_group group, int n, int ranges[][3], ryk_group *newgroup);
+
+/* Is ryk_group_excl with ranges. */
+int ryk_group_range_excl(ryk_group group, int n, int ranges[][3], ryk_group *newgroup);
+
+/* Frees a group. */
+int ryk_group_free(ryk_group *group);
+
+/* ---- Topologies ---- */
+
+/* Fills the zeros in dims with factors that are as even as possible. */
+int ryk_dims_create(int nnodes, int ndims, int dims[]);
+
+/* Lays the first ranks out as a grid. No topology reorders ranks. Collective. */
+int ryk_cart_create(ryk_comm comm_old, int ndims, const int dims[], const int periods[], int reorder, ryk_comm *comm_cart);
+
+/* Cuts a grid into grids of fewer dimensions. Collective. */
+int ryk_cart_sub(ryk_comm comm, const int remain_dims[], ryk_comm *newcomm);
+
+/* Gives the rank that ryk_cart_create would. */
+int ryk_cart_map(ryk_comm comm, int ndims, const int dims[], const int periods[], int *newrank);
+
+/* Gives a grid's number of dimensions. */
+int ryk_cartdim_get(ryk_comm comm, int *ndims);
+
+/* Describes a grid and the caller's place in it. */
+int ryk_cart_get(ryk_comm comm, int maxdims, int dims[], int periods[], int coords[]);
+
+/* Gives the rank at some coordinates. */
+int ryk_cart_rank(ryk_comm comm, const int coords[], int *rank);
+
+/* Gives a rank's coordinates. */
+int ryk_cart_coords(ryk_comm comm, int rank, int maxdims, int coords[]);
+
+/* Gives the neighbours along a dimension. */
+int ryk_cart_shift(ryk_comm comm, int direction, int disp, int *rank_source, int *rank_dest);
+
+/* Lays the first ranks out as a graph that every rank gives whole. Collective. */
+int ryk_graph_create(ryk_comm comm_old, int nnodes, const int index[], const int edges[], int reorder, ryk_comm *comm_graph);
+
+/* Gives the rank that ryk_graph_create would. */
+int ryk_graph_map(ryk_comm comm, int nnodes, const int index[], const int edges[], int *newrank);
+
+/* Gives a graph's size. */
+int ryk_graphdims_get(ryk_comm comm, int *nnodes, int *nedges);
+
+/* Gives a graph. */
+int ryk_graph_get(ryk_comm comm, int maxindex, int maxedges, int index[], int edges[]);
+
+/* Counts a rank's neighbours in a graph. */
+int ryk_graph_neighbors_count(ryk_comm comm, int rank, int *nneighbors);
+
+/* Lists them. */
+int ryk_graph_neighbors(ryk_comm comm, int rank, int maxneighbors, int neighbors[]);
+
+/* Makes a graph of which each rank gives its own edges. Collective. */
+int ryk_dist_graph_create_adjacent(ryk_comm comm_old, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, ryk_info info, int reorder, ryk_comm *comm_dist_graph);
+
+/* Makes a graph of which any rank gives any edges. Collective. */
+int ryk_dist_graph_create(ryk_comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, ryk_info info, int reorder, ryk_comm *comm_dist_graph);
+
+/* Counts the caller's edges. */
+int ryk_dist_graph_neighbors_count(ryk_comm comm, int *indegree, int *outdegree, int *weighted);
+
+/* Lists them. */
+int ryk_dist_graph_neighbors(ryk_comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights);
+
+/* Gives the kind of a communicator's topology, or RYK_UNDEFINED. */
+int ryk_topo_test(ryk_comm comm, int *status);
+
+/* ---- Attributes ---- */
+
+/* Makes an attribute key. */
+int ryk_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
+
+/* Sets an attribute. */
+int ryk_comm_set_attr(ryk_comm comm, int comm_keyval, void *attribute_val);
+
+/* Gives an attribute, if it is set. */
+int ryk_comm_get_attr(ryk_comm comm, int comm_keyval, void *attribute_val, int *flag);
+
+/* Deletes an attribute. */
+int ryk_comm_delete_attr(ryk_comm comm, int comm_keyval);
+
+/* Frees an attribute key. */
+int ryk_comm_free_keyval(int *comm_keyval);
+
+/* Makes an attribute key. */
+int ryk_type_create_keyval(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state);
+
+/* Sets an attribute. */
+int ryk_type_set_attr(ryk_datatype datatype, int type_keyval, void *attribute_val);
+
+/* Gives an attribute, if it is set. */
+int ryk_type_get_attr(ryk_datatype datatype, int type_keyval, void *attribute_val, int *flag);
+
+/* Deletes an attribute. */
+int ryk_type_delete_attr(ryk_datatype datatype, int type_keyval);
+
+/* Frees an attribute key. */
+int ryk_type_free_keyval(int *type_keyval);
+
+/* Makes an attribute key. */
+int ryk_keyval_create(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, void *extra_state);
+
+/* Sets an attribute. */
+int ryk_attr_put(ryk_comm comm, int keyval, void *attribute_val);
+
+/* Gives an attribute, if it is set. */
+int ryk_attr_get(ryk_comm comm, int keyval, void *attribute_val, int *flag);
+
+/* Deletes an attribute. */
+int ryk_attr_delete(ryk_comm comm, int keyval);
+
+/* Frees an attribute key. */
+int ryk_keyval_free(int *keyval);
+
+/* ---- Info ---- */
+
+/* Makes an empty set of hints. */
+int ryk_info_create(ryk_info *info);
+
+/* Copies it. */
+int ryk_info_dup(ryk_info info, ryk_info *newinfo);
+
+/* Frees it. */
+int ryk_info_free(ryk_info *info);
+
+/* Sets a key. Blanks around the key and the value are dropped. */
+int ryk_info_set(ryk_info info, const char *key, const char *value);
+
+/* Deletes a key. */
+int ryk_info_delete(ryk_info info, const char *key);
+
+/* Gives up to valuelen characters of a key's value. */
+int ryk_info_get(ryk_info info, const char *key, int valuelen, char *value, int *flag);
+
+/* Gives the length of a key's value. */
+int ryk_info_get_valuelen(ryk_info info, const char *key, int *valuelen, int *flag);
+
+/* Counts the keys. */
+int ryk_info_get_nkeys(ryk_info info, int *nkeys);
+
+/* Gives a key, counting from 0. */
+int ryk_info_get_nthkey(ryk_info info, int n, char *key);
+
+/* ---- Error handlers ---- */
+
+/* Makes an error handler from a function. */
+int ryk_comm_create_errhandler(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
+
+/* Chooses between fatal errors, returned codes and a function. */
 int ryk_comm_set_errhandler(ryk_comm comm, ryk_errhandler errhandler);
 
-/* ---- Messages ---- */
+/* Gives a communicator's handler. */
+int ryk_comm_get_errhandler(ryk_comm comm, ryk_errhandler *errhandler);
 
-/* Sends a message, and returns when buf may be reused. */
-int ryk_send(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+/* Raises an error on a communicator. */
+int ryk_comm_call_errhandler(ryk_comm comm, int errorcode);
 
-/* Receives a message of up to count elements. */
-int ryk_recv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status);
+/* Makes an error handler for files. */
+int ryk_file_create_errhandler(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler);
 
-/* Starts a send. */
-int ryk_isend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+/* Frees a handler. */
+int ryk_errhandler_free(ryk_errhandler *errhandler);
 
-/* Starts a receive. */
-int ryk_irecv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+/* Is ryk_comm_create_errhandler. */
+int ryk_errhandler_create(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
 
-/* Sends and receives at the same time. */
-int ryk_sendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status);
+/* Is ryk_comm_set_errhandler. */
+int ryk_errhandler_set(ryk_comm comm, ryk_errhandler errhandler);
 
-/* Waits for a request and frees it. */
-int ryk_wait(ryk_request *request, ryk_status *status);
+/* Is ryk_comm_get_errhandler. */
+int ryk_errhandler_get(ryk_comm comm, ryk_errhandler *errhandler);
 
-/* Waits for all the requests and frees them. */
-int ryk_waitall(int count, ryk_request requests[], ryk_status *statuses);
+/* ---- Files ---- */
 
-/* Tells whether a request is complete, and frees it if so. */
-int ryk_test(ryk_request *request, int *flag, ryk_status *status);
+/* Opens a file on every rank, or on none. Collective. */
+int ryk_file_open(ryk_comm comm, const char *filename, int amode, ryk_info info, ryk_file *fh);
 
-/* Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int. */
-int ryk_get_count(const ryk_status *status, ryk_datatype datatype, int *count);
+/* Closes a file. It fails on every rank if any write has failed. Collective. */
+int ryk_file_close(ryk_file *fh);
 
-/* ---- Collectives ---- */
+/* Deletes a file. */
+int ryk_file_delete(const char *filename, ryk_info info);
 
-/* Waits until every rank has called it. Collective. */
-int ryk_barrier(ryk_comm comm);
+/* Puts what has been written on the disk. Collective. */
+int ryk_file_sync(ryk_file fh);
 
-/* Copies the root's buffer to every rank. Collective. */
-int ryk_bcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm);
+/* Cuts or extends a file. Collective. */
+int ryk_file_set_size(ryk_file fh, ryk_offset size);
 
-/* Combines the buffers in rank order, at the root. Collective. */
-int ryk_reduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm);
+/* Reserves space for a file's first bytes. Collective. */
+int ryk_file_preallocate(ryk_file fh, ryk_offset size);
 
-/* Combines the buffers in rank order, on every rank. Collective. */
-int ryk_allreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+/* Gives a file's size. */
+int ryk_file_get_size(ryk_file fh, ryk_offset *size);
 
-/* Gives rank r the combination of ranks 0 to r. Collective. */
-int ryk_scan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+/* Gives the group that opened a file. */
+int ryk_file_get_group(ryk_file fh, ryk_group *group);
 
-/* Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective. */
-int ryk_exscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+/* Gives the mode in which it was opened. */
+int ryk_file_get_amode(ryk_file fh, int *amode);
 
-/* Combines the buffers and gives rank r the next recvcounts[r] elements. Collective. */
-int ryk_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm);
+/* Keeps hints with a file. None changes what it does. */
+int ryk_file_set_info(ryk_file fh, ryk_info info);
 
-/* Combines the buffers and gives each rank the next recvcount elements. Collective. */
-int ryk_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+/* Gives a copy of the hints. */
+int ryk_file_get_info(ryk_file fh, ryk_info *info_used);
 
-/* Collects a block from each rank at the root. Collective. */
-int ryk_gather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+/* Chooses the bytes of the file that this rank sees. datarep is native or internal. Collective. */
+int ryk_file_set_view(ryk_file fh, ryk_offset disp, ryk_datatype etype, ryk_datatype filetype, const char *datarep, ryk_info info);
 
-/* Collects blocks of different sizes at the root. Collective. */
-int ryk_gatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm);
+/* Gives the view. */
+int ryk_file_get_view(ryk_file fh, ryk_offset *disp, ryk_datatype *etype, ryk_datatype *filetype, char *datarep);
 
-/* Gives each rank a block from the root. Collective. */
-int ryk_scatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+/* Gives a type's extent in the file. */
+int ryk_file_get_type_extent(ryk_file fh, ryk_datatype datatype, ryk_aint *extent);
 
-/* Gives out blocks of different sizes from the root. Collective. */
-int ryk_scatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+/* Makes each access lock the bytes that it spans. Collective. */
+int ryk_file_set_atomicity(ryk_file fh, int flag);
 
-/* Collects a block from each rank on every rank. Collective. */
-int ryk_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+/* Tells whether accesses lock. */
+int ryk_file_get_atomicity(ryk_file fh, int *flag);
 
-/* Collects blocks of different sizes on every rank. Collective. */
-int ryk_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
+/* Moves this rank's pointer. */
+int ryk_file_seek(ryk_file fh, ryk_offset offset, int whence);
 
-/* Exchanges a block between every pair of ranks. Collective. */
-int ryk_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+/* Moves the shared pointer. Collective. */
+int ryk_file_seek_shared(ryk_file fh, ryk_offset offset, int whence);
 
-/* Exchanges blocks of different sizes between every pair of ranks. Collective. */
-int ryk_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
+/* Gives this rank's pointer, in etypes. */
+int ryk_file_get_position(ryk_file fh, ryk_offset *offset);
+
+/* Gives the shared pointer. */
+int ryk_file_get_position_shared(ryk_file fh, ryk_offset *offset);
+
+/* Gives the byte at which an offset in the view lies. */
+int ryk_file_get_byte_offset(ryk_file fh, ryk_offset offset, ryk_offset *disp);
+
+/* Sets a file's handler or, for RYK_FILE_NULL, that of files yet to be opened. */
+int ryk_file_set_errhandler(ryk_file file, ryk_errhandler errhandler);
+
+/* Gives a file's handler. */
+int ryk_file_get_errhandler(ryk_file file, ryk_errhandler *errhandler);
+
+/* Raises an error on a file. */
+int ryk_file_call_errhandler(ryk_file fh, int errorcode);
+
+/* Reads at this rank's pointer. */
+int ryk_file_read(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_read. */
+int ryk_file_iread(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Reads at each rank's pointer. Collective. */
+int ryk_file_read_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_read_all. Collective. */
+int ryk_file_iread_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Is the first half of ryk_file_read_all. Collective. */
+int ryk_file_read_all_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_read_all_end(ryk_file fh, void *buf, ryk_status *status);
+
+/* Reads at an offset. */
+int ryk_file_read_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_read_at. */
+int ryk_file_iread_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Reads at each rank's offset. Collective. */
+int ryk_file_read_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_read_at_all. Collective. */
+int ryk_file_iread_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Is the first half of ryk_file_read_at_all. Collective. */
+int ryk_file_read_at_all_begin(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_read_at_all_end(ryk_file fh, void *buf, ryk_status *status);
+
+/* Reads at the shared pointer. */
+int ryk_file_read_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_read_shared. */
+int ryk_file_iread_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
+int ryk_file_read_ordered(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Is the first half of ryk_file_read_ordered. Collective. */
+int ryk_file_read_ordered_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_read_ordered_end(ryk_file fh, void *buf, ryk_status *status);
+
+/* Writes at this rank's pointer. */
+int ryk_file_write(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_write. */
+int ryk_file_iwrite(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Writes at each rank's pointer. Collective. */
+int ryk_file_write_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_write_all. Collective. */
+int ryk_file_iwrite_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Is the first half of ryk_file_write_all. Collective. */
+int ryk_file_write_all_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_write_all_end(ryk_file fh, const void *buf, ryk_status *status);
+
+/* Writes at an offset. */
+int ryk_file_write_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_write_at. */
+int ryk_file_iwrite_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Writes at each rank's offset. Collective. */
+int ryk_file_write_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_write_at_all. Collective. */
+int ryk_file_iwrite_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Is the first half of ryk_file_write_at_all. Collective. */
+int ryk_file_write_at_all_begin(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_write_at_all_end(ryk_file fh, const void *buf, ryk_status *status);
+
+/* Writes at the shared pointer. */
+int ryk_file_write_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Starts ryk_file_write_shared. */
+int ryk_file_iwrite_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+
+/* Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
+int ryk_file_write_ordered(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+
+/* Is the first half of ryk_file_write_ordered. Collective. */
+int ryk_file_write_ordered_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
+
+/* Is the second half. Collective. */
+int ryk_file_write_ordered_end(ryk_file fh, const void *buf, ryk_status *status);
+
+/* ---- Device buffers ---- */
+
+/* Returns 1 if calls take buffers in GPU memory, and otherwise 0. */
+int ryk_query_cuda_support(void);
 
 /* ---- Devices ---- */
 

@@ -1,6 +1,6 @@
 // Times one library. Each line is: operation, bytes, microseconds on the slowest rank, wrong results.
-// The same source is built with Open MPI and MPICH through ../oracle/rankyoke.h.
-#include <rankyoke.h>
+// The same source is built with Open MPI and MPICH through ../oracle/mpi.h.
+#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,27 +15,27 @@ typedef long operation(int count, int turn);
 
 static long barrier(int count, int turn) {
   (void)count, (void)turn;
-  return ryk_barrier(RYK_COMM_WORLD) != RYK_SUCCESS;
+  return MPI_Barrier(MPI_COMM_WORLD) != MPI_SUCCESS;
 }
 
 static long allreduce(int count, int turn) {
   in[0] = rank + turn;
-  ryk_allreduce(in, out, count, RYK_DOUBLE, RYK_SUM, RYK_COMM_WORLD);
+  MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return out[0] != ranks * (ranks - 1) / 2 + (double)ranks * turn;
 }
 
 static long bcast(int count, int turn) {
   double *buffer = rank == 0 ? in : out;
   in[0] = turn;
-  ryk_bcast(buffer, count, RYK_DOUBLE, 0, RYK_COMM_WORLD);
+  MPI_Bcast(buffer, count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   return buffer[0] != turn;
 }
 
 static long pingpong(int count, int turn) {
   in[0] = turn;
-  if (rank == 0) ryk_send(in, count, RYK_DOUBLE, 1, 0, RYK_COMM_WORLD);
-  if (rank < 2) ryk_recv(out, count, RYK_DOUBLE, 1 - rank, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
-  if (rank == 1) ryk_send(out, count, RYK_DOUBLE, 0, 0, RYK_COMM_WORLD);
+  if (rank == 0) MPI_Send(in, count, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+  if (rank < 2) MPI_Recv(out, count, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (rank == 1) MPI_Send(out, count, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
   return rank < 2 && out[0] != turn;
 }
 
@@ -54,14 +54,14 @@ static void measure(const char *name, operation *run, int bytes) {
   long wrong = 0;
   for (int trial = 0; trial <= trials; trial++) {
     memset(out, 0xff, bytes);
-    ryk_barrier(RYK_COMM_WORLD);
-    double start = ryk_wtime();
+    MPI_Barrier(MPI_COMM_WORLD);
+    double start = MPI_Wtime();
     for (int i = 0; i < turns; i++) wrong += run(count, turn++);
-    times[trial] = (ryk_wtime() - start) * 1e6 / turns / (run == pingpong ? 2 : 1);
+    times[trial] = (MPI_Wtime() - start) * 1e6 / turns / (run == pingpong ? 2 : 1);
     wrong += wrong_in_tail(run, count);
   }
-  ryk_allreduce(RYK_IN_PLACE, times, 1 + trials, RYK_DOUBLE, RYK_MAX, RYK_COMM_WORLD);
-  ryk_allreduce(RYK_IN_PLACE, &wrong, 1, RYK_LONG, RYK_SUM, RYK_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, times, 1 + trials, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
   // The first trial warms up.
   qsort(times + 1, trials, sizeof *times, by_value);
   if (rank == 0) printf("%s %d %.3f %ld\n", name, bytes, times[1 + trials / 2], wrong);
@@ -74,18 +74,18 @@ static void report_resident_memory(void) {
   while (fgets(line, sizeof line, status) && sscanf(line, "VmRSS: %ld", &kib) != 1) {
   }
   fclose(status);
-  ryk_allreduce(RYK_IN_PLACE, &kib, 1, RYK_LONG, RYK_MAX, RYK_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &kib, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
   if (rank == 0) printf("idle-MiB 0 %.3f %d\n", kib / 1024.0, kib < 0);
 }
 
 int main(int argc, char **argv) {
-  ryk_init(&argc, &argv);
-  ryk_comm_rank(RYK_COMM_WORLD, &rank);
-  ryk_comm_size(RYK_COMM_WORLD, &ranks);
-#ifndef ORACLE
-  ryk_bind(RYK_COMM_WORLD, NULL);
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+#ifdef RANKYOKE_MPI
+  MPI_Bind(MPI_COMM_WORLD, NULL);
 #endif
-  ryk_barrier(RYK_COMM_WORLD);
+  MPI_Barrier(MPI_COMM_WORLD);
   report_resident_memory();
 
   in = malloc(largest), out = malloc(largest);
@@ -95,5 +95,5 @@ int main(int argc, char **argv) {
   for (int i = 0; i < count; i++) measure("allreduce", allreduce, sizes[i]);
   for (int i = 0; i < count; i++) measure("bcast", bcast, sizes[i]);
   for (int i = 0; i < count && ranks > 1; i++) measure("ping-pong", pingpong, sizes[i]);
-  return ryk_finalize();
+  return MPI_Finalize();
 }

@@ -1,7 +1,9 @@
-# Rankyoke::Rankyoke  the library and rankyoke.h
-# Rankyoke::Fortran   the module rankyoke, if Fortran is enabled
-# Rankyoke::OpenACC   openacc.h and the module openacc, for programs built without an OpenACC compiler
-# Rankyoke::Command   the rankyoke executable
+# Rankyoke::Rankyoke     the library and rankyoke.h
+# Rankyoke::Fortran      the module rankyoke, if Fortran is enabled
+# Rankyoke::MPI          mpi.h and the standard names
+# Rankyoke::MPI_Fortran  mpif.h and the modules mpi and mpi_f08, if Fortran is enabled
+# Rankyoke::OpenACC      openacc.h and the module openacc, for programs built without an OpenACC compiler
+# Rankyoke::Command      the rankyoke executable
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16...3.25)
 get_filename_component(_rankyoke "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
@@ -16,6 +18,15 @@ if(NOT TARGET Rankyoke::Rankyoke)
 
   add_executable(Rankyoke::Command IMPORTED)
   set_target_properties(Rankyoke::Command PROPERTIES IMPORTED_LOCATION "${_rankyoke}/bin/rankyoke")
+
+  # The flags are those of mpicc: a call that we lack may stand in a function that is never used.
+  add_library(Rankyoke::MPI STATIC IMPORTED)
+  set_target_properties(Rankyoke::MPI PROPERTIES
+    IMPORTED_LOCATION "${_rankyoke}/lib/rankyoke/mpi/lib/librankyoke_mpi.a"
+    INTERFACE_LINK_LIBRARIES Rankyoke::Rankyoke
+    INTERFACE_INCLUDE_DIRECTORIES "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/lib/rankyoke/mpi/include>"
+    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:-ffunction-sections>"
+    INTERFACE_LINK_OPTIONS "LINKER:--gc-sections")
 
   add_library(Rankyoke::OpenACC INTERFACE IMPORTED)
   target_link_libraries(Rankyoke::OpenACC INTERFACE Rankyoke::Rankyoke)
@@ -39,6 +50,17 @@ if("Fortran" IN_LIST _rankyoke_languages AND NOT TARGET Rankyoke::Fortran)
   add_library(Rankyoke::Fortran INTERFACE IMPORTED)
   target_link_libraries(Rankyoke::Fortran INTERFACE rankyoke_module_rankyoke)
   target_include_directories(Rankyoke::Fortran INTERFACE "${CMAKE_BINARY_DIR}/rankyoke_modules/rankyoke")
+
+  _rankyoke_module(mpi Rankyoke::MPI)
+  _rankyoke_module(mpi_f08 Rankyoke::MPI)
+  configure_file("${_rankyoke}/lib/rankyoke/mpi/include/mpif.h" "${CMAKE_BINARY_DIR}/rankyoke_modules/mpi" COPYONLY)
+  add_library(Rankyoke::MPI_Fortran INTERFACE IMPORTED)
+  target_link_libraries(Rankyoke::MPI_Fortran INTERFACE rankyoke_module_mpi rankyoke_module_mpi_f08 Rankyoke::MPI)
+  target_include_directories(Rankyoke::MPI_Fortran INTERFACE
+    "${CMAKE_BINARY_DIR}/rankyoke_modules/mpi" "${CMAKE_BINARY_DIR}/rankyoke_modules/mpi_f08")
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+    target_compile_options(Rankyoke::MPI_Fortran INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:-fallow-argument-mismatch;-ffunction-sections>")
+  endif()
 
   # A target that is compiled with OpenACC keeps its compiler's module.
   _rankyoke_module(openacc Rankyoke::Fortran)

@@ -34,7 +34,9 @@ func emitABI(t *text) {
 		}
 		t.line(")\n")
 	}
+	t.line("// The version of MPI whose calls these are.\nconst Version, Subversion = %d, %d\n", spec.Version, spec.Subversion)
 	emitABITexts(t)
+	emitABINames(t)
 }
 
 func emitABITexts(t *text) {
@@ -55,6 +57,25 @@ func emitABITexts(t *text) {
 		t.line("case %s:\nreturn %q", spec.Camel(class.Name), class.Doc)
 	}
 	t.line("}\nreturn \"\"\n}")
+}
+
+func emitABINames(t *text) {
+	var calls, others []string
+	for section, call := range spec.Calls() {
+		if section.Prefix != spec.Own && call.FromC() {
+			calls = append(calls, section.Prefix.Name(call.Name))
+		}
+	}
+	for _, group := range spec.Groups {
+		for _, constant := range group.List {
+			others = append(others, "MPI_"+constant.Name)
+		}
+	}
+	for _, address := range spec.Addresses {
+		others = append(others, "MPI_"+address.Name)
+	}
+	lines := func(names []string) string { return strings.Join(wrap(strings.Join(names, " "), 120), "\n") }
+	t.line("\nconst standardCalls = `%s`\n\nconst standardConstants = `%s`", lines(calls), lines(others))
 }
 
 func goConstant(group spec.Constants, constant spec.Constant) string {

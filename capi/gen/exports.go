@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"go/format"
+	"os"
 	"slices"
 	"strings"
 
@@ -22,12 +24,9 @@ func formatted(emit func(*text)) func(*text) {
 // emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
 	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
-	t.line("import (\n\"rankyoke/core\"\n\"rankyoke/core/abi\"\n)")
-	for _, section := range spec.Sections {
-		if section.Owner == spec.Front {
-			continue
-		}
-		for _, call := range section.Calls {
+	t.line("import (\n\"rankyoke/core/abi\"\n\"rankyoke/core/comm\"\n\"rankyoke/core/mpiio\"\n)")
+	for section, call := range spec.Calls() {
+		if section.Owner != spec.Front {
 			emitExport(t, section.Owner, call)
 		}
 	}
@@ -35,29 +34,55 @@ func emitExports(t *text) {
 
 func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	params := slices.DeleteFunc(slices.Clone(call.Params), func(p spec.Param) bool { return p.Kind.Go == "" })
-	comm := "abi.CommNull"
-	if slices.ContainsFunc(params, func(p spec.Param) bool { return p.Kind.Go == "abi.Comm" }) {
-		comm = "abi.Comm(comm_)"
+	locked, handler := owner == spec.Messages || owner == spec.Files, "HandleUnlocked"
+	if locked {
+		handler = "Handle"
 	}
-	handle := func(err string) string { return fmt.Sprintf("process.Handle(call, %s, %s)", comm, err) }
+	handle := func(err string) string {
+		return fmt.Sprintf("process.%s(call, %s, %s)", handler, subject(owner, params), err)
+	}
 	result := "C." + crossingType(call.Result)
 
-	t.line("\n//export rykgo_%s", call.Name)
-	t.line("func rykgo_%s(%s) %s {", call.Name, join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) }), result)
-	t.line("const call = %q\ndefer process.Recover(call)", "ryk_"+call.Name)
-	if owner == spec.Messages {
-		t.line("process.MustBeRunning()")
+	t.line("\n//export %s", exportName(call))
+	t.line("func %s(%s) %s {", exportName(call), join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) }), result)
+	t.line("const call = %q", "ryk_"+call.Name)
+	if locked {
+		t.line("defer process.Leave(call)\nprocess.Enter()")
+	} else {
+		t.line("defer process.Recover(call)")
 	}
 	for _, param := range params {
 		if param.Kind.Required {
-			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handle(fmt.Sprintf("core.NullArgument(%q)", param.Name)))
+			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handle(fmt.Sprintf("comm.NullArgument(%q)", param.Name)))
 		}
 	}
-	method := fmt.Sprintf("%s.%s(%s)", owner, spec.Camel(strings.TrimPrefix(call.Name, "acc_")),
-		join(params, func(p spec.Param) string { return p.Kind.Go + "(" + p.Name + "_)" }))
+	method := string(owner) + "." + goCall(call, params)
 	if call.Result == nil {
 		t.line("return C.int(%s)\n}", handle(method))
 	} else {
 		t.line("result, err := %s\n%s\nreturn %s(result)\n}", method, handle("err"), result)
 	}
+}
+
+// subject is the object whose handler gets the call's errors.
+func subject(owner spec.Owner, params []spec.Param) string {
+	kind, goType := "comm.OfComm", "abi.Comm"
+	if owner == spec.Files {
+		kind, goType = "comm.OfFile", "abi.File"
+	}
+	if i := slices.IndexFunc(params, func(p spec.Param) bool { return p.Kind.Go == goType }); i >= 0 {
+		return fmt.Sprintf("%s, uintptr(%s_)", kind, params[i].Name)
+	}
+	return kind + ", 0"
+}
+
+func goCall(call spec.Call, params []spec.Param) string {
+	return os.Expand(cmp.Or(call.Go, spec.Camel(strings.TrimPrefix(call.Name, "acc_"))+"($*)"), func(name string) string {
+		return join(params, func(p spec.Param) string {
+			if name != "*" && name != p.Name {
+				return ""
+			}
+			return p.Kind.Go + "(" + p.Name + "_)"
+		})
+	})
 }

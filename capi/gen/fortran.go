@@ -1,15 +1,11 @@
 package main
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
 
 	"rankyoke/capi/spec"
 )
-
-//go:embed templates/helpers.f90
-var fortranHelpers string
 
 // statement writes one Fortran statement, continued over as many lines as it needs.
 func (t *text) statement(indent int, format string, args ...any) {
@@ -29,26 +25,37 @@ func emitFortran(t *text) {
 	t.line("!>   call ryk_init()\n!>   call ryk_bind(RYK_COMM_WORLD)")
 	t.line("!>   call ryk_allreduce(RYK_IN_PLACE, total, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)")
 	t.line("module rankyoke")
-	t.statement(2, "use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_int, c_intptr_t, "+
-		"c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t")
+	t.statement(2, "use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_funloc, c_funptr, "+
+		"c_int, c_int64_t, c_intptr_t, c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t")
 	t.line("  implicit none\n  private\n")
 	emitFortranTypes(t)
 	emitFortranConstants(t)
 	t.line("")
-	for _, section := range spec.Sections {
-		for _, call := range section.Calls {
+	for _, call := range spec.Calls() {
+		if call.FromFortran() {
 			t.line("  public :: ryk_%s", call.Name)
 		}
 	}
 	t.line("\ncontains")
-	for _, section := range spec.Sections {
-		for _, call := range section.Calls {
+	for _, call := range spec.Calls() {
+		if call.FromFortran() {
 			emitFortranCall(t, call)
 		}
 	}
-	emitFortranComparisons(t)
-	t.line("\n%s\nend module rankyoke", fortranHelpers)
+	emitFortranComparisons(t, ownHandles)
+	t.line("")
+	t.template("helpers.f90")
+	t.line("\nend module rankyoke")
 }
+
+// handleTypes is one module's derived types for handles.
+type handleTypes struct {
+	handles   []string
+	named     func(string) string
+	component string
+}
+
+var ownHandles = handleTypes{spec.Handles, asItIs, "ryk_val"}
 
 var comparisons = []struct{ operator, name string }{{"==", "same"}, {"/=", "other"}}
 
@@ -65,12 +72,20 @@ func emitFortranTypes(t *text) {
 		}
 		t.line("  end type ryk_%s\n", s.Name)
 	}
+	emitFortranOperators(t, ownHandles)
+}
+
+func emitFortranOperators(t *text, types handleTypes) {
 	for _, comparison := range comparisons {
 		t.line("  public :: operator(%s)\n  interface operator(%[1]s)", comparison.operator)
-		for _, handle := range spec.Handles {
-			t.line("    module procedure %s_%s", comparison.name, handle)
+		var names []string
+		for _, handle := range types.handles {
+			names = append(names, comparison.name+"_"+handle)
 		}
-		t.line("  end interface\n")
+		t.statement(4, "module procedure %s", strings.Join(names, ", "))
+		t.line("  end interface")
+		t.statement(2, "private :: %s", strings.Join(names, ", "))
+		t.line("")
 	}
 }
 
@@ -91,7 +106,7 @@ func emitFortranConstants(t *text) {
 		t.line("  ! %s", group.Title)
 		for _, constant := range group.List {
 			if group.Handle == "" {
-				t.line("  integer(c_int), parameter, public :: RYK_%s = %d", constant.Name, constant.Value)
+				t.line("  integer(%s), parameter, public :: RYK_%s = %d", map[bool]string{false: "c_int", true: "c_int64_t"}[group.Wide], constant.Name, constant.Value)
 			} else {
 				t.line("  type(ryk_%s), parameter, public :: RYK_%s = ryk_%[1]s(%[3]d)", group.Handle, constant.Name, constant.Value)
 			}
@@ -103,17 +118,35 @@ func emitFortranConstants(t *text) {
 			t.line("  integer(c_int), parameter, public :: ryk_%s_%s = %d", enum.Prefix, member.Name, member.Value)
 		}
 	}
+	t.line("  integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t")
+	for _, name := range predefinedCallbacks() {
+		t.line("  procedure(%s), pointer, public :: RYK_%s => %[1]s", callbackBehind(name), name)
+	}
 	t.line("  ! Recognised by their addresses")
-	t.line("  integer(c_int), target, save, public :: RYK_IN_PLACE")
+	t.line("  integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)")
 	t.line("  type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)")
 }
 
-func emitFortranComparisons(t *text) {
+func predefinedCallbacks() (names []string) {
+	for _, address := range spec.Addresses {
+		if strings.HasSuffix(address.Name, "_FN") {
+			names = append(names, address.Name)
+		}
+	}
+	return names
+}
+
+// callbackBehind names what COMM_DUP_FN and its like do.
+func callbackBehind(name string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(name, "COMM_"), "TYPE_"))
+}
+
+func emitFortranComparisons(t *text, types handleTypes) {
 	for _, comparison := range comparisons {
-		for _, handle := range spec.Handles {
+		for _, handle := range types.handles {
 			name := comparison.name + "_" + handle
-			t.line("\n  elemental logical function %s(a, b)\n    type(ryk_%s), intent(in) :: a, b", name, handle)
-			t.line("    %s = a%%ryk_val %s b%%ryk_val\n  end function %[1]s", name, comparison.operator)
+			t.line("\n  elemental logical function %s(a, b)\n    type(%s), intent(in) :: a, b", name, types.named("ryk_"+handle))
+			t.line("    %s = a%%%s %s b%%%[2]s\n  end function %[1]s", name, types.component, comparison.operator)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"rankyoke/capi/spec"
@@ -9,13 +10,19 @@ import (
 
 // passings says, for each way of passing, how a module procedure hands its dummy argument # to C.
 var passings = map[spec.Passing]struct{ local, before, actual, after string }{
-	spec.ByValue:   {actual: "#"},
-	spec.ByHandle:  {actual: "#%ryk_val"},
-	spec.ByAddress: {actual: "c_loc(#)"},
-	spec.AsBuffer:  {actual: "buffer_address(c_loc(#))"},
-	spec.AsHeld:    {actual: "held_address(c_loc(#), is_contiguous(#), shape(#))"},
-	spec.AsStatus:  {actual: "status_address(c_loc(#))"},
-	spec.AsNull:    {actual: "c_null_ptr"},
+	spec.ByValue:    {actual: "#"},
+	spec.ByHandle:   {actual: "#%ryk_val"},
+	spec.ByAddress:  {actual: "c_loc(#)"},
+	spec.AsBuffer:   {actual: "buffer_address(c_loc(#))"},
+	spec.AsHeld:     {actual: "held_address(c_loc(#), is_contiguous(#), shape(#))"},
+	spec.AsStatus:   {actual: "status_address(c_loc(#))"},
+	spec.AsWeights:  {actual: "weights_address(c_loc(#))"},
+	spec.AsTruth:    {actual: "merge(1_c_int, 0_c_int, #)"},
+	spec.AsFunction: {actual: "c_funloc(#)"},
+	spec.AsDetached: {actual: "c_loc(#)"},
+	spec.AsIndex:    {before: "# = RYK_UNDEFINED", actual: "c_loc(#)", after: "if (# >= 0) # = # + 1"},
+	spec.AsIndices:  {before: "outcount = 0", actual: "c_loc(#)", after: "#(:outcount) = #(:outcount) + 1"},
+	spec.AsNull:     {actual: "c_null_ptr"},
 	spec.AsFlag: {
 		local: "integer(c_int), target :: c_#", before: "c_# = 0", actual: "c_loc(c_#)", after: "# = c_# /= 0",
 	},
@@ -24,13 +31,14 @@ var passings = map[spec.Passing]struct{ local, before, actual, after string }{
 		before: "c_# = trim(#)//c_null_char", actual: "c_loc(c_#)",
 	},
 	spec.AsTextOut: {
-		local:  "character(RYK_MAX_ERROR_STRING, c_char), target :: c_#",
-		before: "c_# = c_null_char", actual: "c_loc(c_#)", after: "# = blank_padded(c_#)",
+		local:  "character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_#",
+		before: "c_# = ''", actual: "c_loc(c_#)", after: "if (index(c_#, c_null_char) > 0) # = blank_padded(c_#)",
 	},
 	spec.AsPlacement: {actual: "placement_address(#)", after: "if (present(#)) call pad_placement(#)"},
 }
 
 func emitFortranCall(t *text, call spec.Call) {
+	call.Params = slices.DeleteFunc(slices.Clone(call.Params), func(p spec.Param) bool { return p.Kind == spec.More })
 	each := func(pick func(p spec.Param) string) {
 		for _, param := range call.Params {
 			if line := pick(param); line != "" {
@@ -86,7 +94,7 @@ func fortranForm(call spec.Call) (form, dummies string) {
 
 func emitFortranInterface(t *text, call spec.Call) {
 	t.line("    interface")
-	t.statement(6, "function in_c(%s) bind(c, name='ryk_%s')", join(call.Params, paramName), call.Name)
+	t.statement(6, "function in_c(%s) bind(c, name='%s')", join(call.Params, paramName), call.Symbol())
 	t.line("        import\n        implicit none")
 	for _, param := range call.Params {
 		t.line("        %s, value, intent(in) :: %s", interoperable(param.Kind), param.Name)
@@ -101,6 +109,8 @@ func interoperable(kind *spec.Kind) string {
 		return "real(c_double)"
 	case crossing != "uintptr_t":
 		return "integer(c_" + crossing + ")"
+	case kind.Passing == spec.AsFunction:
+		return "type(c_funptr)"
 	case kind.Passing == spec.ByHandle:
 		return "integer(c_intptr_t)"
 	}

@@ -10,18 +10,25 @@ import (
 // emitFront writes the public C functions, each of which crosses into Go once.
 func emitFront(t *text) {
 	t.line("// %s\n\n#include \"_cgo_export.h\"\n#include \"front.h\"", notice)
-	for _, section := range spec.Sections {
-		if section.Owner == spec.Front {
-			continue
-		}
-		for _, call := range section.Calls {
+	for section, call := range spec.Calls() {
+		if call.Body != "" {
+			t.line("\n%s {", prototype(call.Symbol(), call))
+			for _, param := range call.Params {
+				if !strings.Contains(call.Body, param.Name) {
+					t.line("  (void)%s;", param.Name)
+				}
+			}
+			t.line("  return %s;\n}", call.Body)
+		} else if section.Owner != spec.Front {
 			emitFrontCall(t, call)
 		}
 	}
 }
 
+func exportName(call spec.Call) string { return "rykgo" + strings.TrimPrefix(call.Symbol(), "ryk") }
+
 func emitFrontCall(t *text, call spec.Call) {
-	t.line("\n%s {", prototype("ryk_", call))
+	t.line("\n%s {", prototype(call.Symbol(), call))
 	for _, param := range call.Params {
 		if param.Kind.Go == "" {
 			t.line("  (void)%s;", param.Name)
@@ -41,9 +48,9 @@ func emitFrontCall(t *text, call spec.Call) {
 		}
 		return "(" + crossingType(p.Kind) + ")" + p.Name
 	})
-	t.line("  ryk_float_state host = ryk_enter(__func__);")
-	t.line("  %s = (%s)rykgo_%s(%s);", cResult(call, "result"), strings.TrimSpace(cResult(call, "")), call.Name, crossing)
-	t.line("  ryk_leave(host);\n  return result;\n}")
+	t.line("  ryk_enter(__func__);")
+	t.line("  %s = (%s)%s(%s);", cResult(call, "returned"), strings.TrimSpace(cResult(call, "")), exportName(call), crossing)
+	t.line("  ryk_leave();\n  return returned;\n}")
 }
 
 func crossingType(kind *spec.Kind) string {

@@ -10,11 +10,9 @@ import (
 
 func emitHeader(t *text) {
 	t.line("/* %s */", notice)
-	t.line("#ifndef RANKYOKE_H\n#define RANKYOKE_H\n\n#include <stddef.h>\n")
+	t.line("#ifndef RANKYOKE_H\n#define RANKYOKE_H\n\n#include <stddef.h>\n#include <stdint.h>\n")
 	t.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
-	for _, handle := range spec.Handles {
-		t.line("typedef struct ryk_opaque_%s *ryk_%[1]s;", handle)
-	}
+	emitCTypes(t, asItIs)
 	for _, s := range spec.Structs {
 		emitCStruct(t, s)
 	}
@@ -22,10 +20,35 @@ func emitHeader(t *text) {
 	for _, section := range spec.Sections {
 		t.line("\n/* ---- %s ---- */", section.Title)
 		for _, call := range section.Calls {
-			t.line("\n/* %s */\n%s;", strings.Join(wrap(callDoc(call), 110), "\n   "), prototype("ryk_", call))
+			if call.FromC() {
+				t.line("\n/* %s */\n%s;", strings.Join(wrap(callDoc(call), 110), "\n   "), prototype(call.Symbol(), call))
+			}
 		}
 	}
 	t.line("\n#ifdef __cplusplus\n}\n#endif\n\n#endif")
+}
+
+func emitPrivateHeader(t *text) {
+	t.line("// %s\n// What the library exports for its own Fortran module and standard-name layer. Programs do not call these.", notice)
+	t.line("#pragma once\n\n#include \"../include/rankyoke.h\"\n")
+	for _, call := range spec.Calls() {
+		if !call.FromC() {
+			t.line("%s;", prototype(call.Symbol(), call))
+		}
+	}
+}
+
+func asItIs(text string) string { return text }
+
+// emitCTypes gives a handle the same type under both sets of names, so that a program can mix them.
+func emitCTypes(t *text, named func(string) string) {
+	for _, handle := range spec.Handles {
+		t.line("typedef struct ryk_opaque_%s *%s;", handle, named("ryk_"+handle))
+	}
+	t.line("%s", named("typedef intptr_t ryk_aint;\ntypedef int64_t ryk_offset;\ntypedef int64_t ryk_count;\n"))
+	for _, callback := range spec.Callbacks {
+		t.line("typedef %s;", named(fmt.Sprintf(callback.C, "ryk_"+callback.Name)))
+	}
 }
 
 func emitCStruct(t *text, s spec.Struct) {
@@ -52,19 +75,27 @@ func cField(field spec.Field) string {
 	return "int " + field.Name
 }
 
-func emitCConstants(t *text) {
-	for _, group := range spec.Groups {
+func emitCDefines(t *text, groups []spec.Constants, named func(string) string) {
+	for _, group := range groups {
 		t.line("\n/* %s */", group.Title)
 		for _, constant := range group.List {
-			if group.Handle == "" {
-				t.line("#define RYK_%s (%d)", constant.Name, constant.Value)
-			} else {
-				t.line("#define RYK_%s ((ryk_%s)%#x)", constant.Name, group.Handle, constant.Value)
+			value := fmt.Sprint(constant.Value)
+			if group.Handle != "" {
+				value = fmt.Sprintf("(ryk_%s)%#x", group.Handle, constant.Value)
+			} else if group.Wide {
+				value = "(ryk_offset)" + value
 			}
+			t.line("#define %s (%s)", named("RYK_"+constant.Name), named(value))
 		}
 	}
-	t.line("\n/* Special addresses */\n#define RYK_IN_PLACE ((void *)1)")
-	t.line("#define RYK_STATUS_IGNORE ((ryk_status *)0)\n#define RYK_STATUSES_IGNORE ((ryk_status *)0)")
+	t.line("\n/* Special addresses */")
+	for _, address := range spec.Addresses {
+		t.line("#define %s ((%s)%d)", named("RYK_"+address.Name), named(address.C), address.Value)
+	}
+}
+
+func emitCConstants(t *text) {
+	emitCDefines(t, spec.Groups, asItIs)
 	for _, enum := range spec.Enums {
 		var members []string
 		for _, member := range enum.List {
@@ -89,9 +120,9 @@ func cResult(call spec.Call, name string) string {
 	return fmt.Sprintf(call.Result.C, name)
 }
 
-func prototype(prefix string, call spec.Call) string {
+func prototype(name string, call spec.Call) string {
 	params := join(call.Params, func(p spec.Param) string { return fmt.Sprintf(p.Kind.C, p.Name) })
-	return cResult(call, fmt.Sprintf("%s%s(%s)", prefix, call.Name, cmp.Or(params, "void")))
+	return cResult(call, fmt.Sprintf("%s(%s)", name, cmp.Or(params, "void")))
 }
 
 // join lists what show gives for each parameter, leaving out the empty ones.

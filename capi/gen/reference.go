@@ -1,24 +1,27 @@
 package main
 
 import (
-	_ "embed"
+	"slices"
 	"strings"
 
 	"rankyoke/capi/spec"
 	"rankyoke/core/config"
 )
 
-//go:embed templates/reference.md
-var referenceIntroduction string
-
 func emitReference(t *text) {
-	t.line("<!-- %s -->\n%s", notice, strings.TrimSpace(referenceIntroduction))
+	t.line("<!-- %s -->", notice)
+	t.template("reference.md")
 	for _, section := range spec.Sections {
 		t.line("\n## %s", section.Title)
 		for _, call := range section.Calls {
-			form, dummies := fortranForm(call)
-			t.line("\n### ryk_%s\n\n%s\n", call.Name, callDoc(call))
-			t.line("    %s;\n    %s ryk_%s(%s)", prototype("ryk_", call), form, call.Name, dummies)
+			if !call.FromC() {
+				continue
+			}
+			t.line("\n### ryk_%s\n\n%s\n\n    %s;", call.Name, callDoc(call), prototype(call.Symbol(), call))
+			if slices.ContainsFunc(section.Calls, func(c spec.Call) bool { return c.Name == call.Name && c.FromFortran() }) {
+				form, dummies := fortranForm(call)
+				t.line("    %s ryk_%s(%s)", form, call.Name, dummies)
+			}
 		}
 	}
 	t.line("\n## Structs")
@@ -44,17 +47,41 @@ func emitReference(t *text) {
 	for _, enum := range spec.Enums {
 		row("ryk_"+enum.Prefix+"_", enum.Constants)
 	}
-	t.line("| Special addresses | `RYK_IN_PLACE` `RYK_STATUS_IGNORE` `RYK_STATUSES_IGNORE` |")
+	addresses := spec.Constants{Title: "Special addresses"}
+	for _, address := range spec.Addresses {
+		addresses.List = append(addresses.List, spec.Constant{Name: address.Name})
+	}
+	row("RYK_", addresses)
 }
 
-//go:embed templates/settings.md
-var settingsIntroduction string
+func emitCoverage(t *text) {
+	t.line("<!-- %s -->", notice)
+	t.template("mpi-calls.md")
+	t.line("\n## What is there\n\n| Group | Calls |\n|---|---|")
+	for _, section := range spec.Sections {
+		var names []string
+		for _, call := range section.Calls {
+			if section.Prefix != spec.Own && call.FromC() {
+				names = append(names, "`"+section.Prefix.Name(call.Name)+"`")
+			}
+		}
+		if names != nil {
+			t.line("| %s | %s |", section.Title, strings.Join(names, " "))
+		}
+	}
+}
 
 func emitSettings(t *text) {
-	t.line("<!-- %s -->\n%s\n", notice, strings.TrimSpace(settingsIntroduction))
-	t.line("| Variable | Flag | Meaning | Values | Default |\n|---|---|---|---|---|")
+	t.line("<!-- %s -->", notice)
+	t.template("settings.md")
+	t.line("\n| Variable | Flag | Meaning | Values | Default |\n|---|---|---|---|---|")
 	for _, setting := range config.Table {
 		t.line("| `%s` | `--%s` | %s | %s | %s |", setting.Name, setting.Flag(), setting.Meaning, setting.Forms, setting.Default)
+	}
+	t.line("\n## For the compiler wrappers\n\n| Variable | Meaning | Default |\n|---|---|---|")
+	for _, compiler := range config.Compilers {
+		t.line("| `%s` | the %s compiler, with any flags; `%s` also name it | `%s` |",
+			compiler.Variables[0], compiler.Language, strings.Join(compiler.Variables[1:], "` and `"), compiler.Default)
 	}
 	t.line("\n## Variables that Rankyoke sets\n\n| Variable | Meaning |\n|---|---|")
 	for _, variable := range config.Exported {

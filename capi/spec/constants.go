@@ -1,28 +1,5 @@
 package spec
 
-// ErrorClasses are the codes that calls return. Each Doc is the text that ryk_error_string gives.
-var ErrorClasses = Constants{Title: "Error classes", List: []Constant{
-	{"SUCCESS", 0, "no error"},
-	{"ERR_BUFFER", 1, "invalid buffer"},
-	{"ERR_COUNT", 2, "invalid count"},
-	{"ERR_TYPE", 3, "invalid datatype"},
-	{"ERR_TAG", 4, "invalid tag"},
-	{"ERR_COMM", 5, "invalid communicator"},
-	{"ERR_RANK", 6, "invalid rank"},
-	{"ERR_REQUEST", 7, "invalid request"},
-	{"ERR_ROOT", 8, "invalid root"},
-	{"ERR_OP", 10, "invalid operation"},
-	{"ERR_ARG", 13, "invalid argument"},
-	{"ERR_TRUNCATE", 15, "message truncated"},
-	{"ERR_OTHER", 16, "error of no other class"},
-	{"ERR_INTERN", 17, "fault inside the library"},
-	{"ERR_IN_STATUS", 19, "the error codes are in the statuses"},
-	{"ERR_INFO", 34, "invalid info"},
-	{"ERR_NO_MEM", 39, "out of memory"},
-	{"ERR_NOT_SAME", 40, "ranks disagree in a collective call"},
-	{"ERR_ERRHANDLER", 61, "invalid error handler"},
-}}
-
 // DeviceTypes and Properties have GCC's values.
 var (
 	DeviceTypes = Constants{Title: "Device types", List: []Constant{
@@ -75,6 +52,8 @@ var Groups = []Constants{
 		{Name: "LOGICAL16", Value: 0x2e0}, {Name: "INTEGER16", Value: 0x2e1}, {Name: "REAL16", Value: 0x2e2},
 		{Name: "COMPLEX16", Value: 0x2e3}, {Name: "COMPLEX32", Value: 0x2eb},
 		{Name: "LONG_LONG_INT", Value: 0x20b}, {Name: "C_COMPLEX", Value: 0x212},
+		// The standard has dropped these two, and leaves their values free.
+		{Name: "LB", Value: 0x204}, {Name: "UB", Value: 0x205},
 	}},
 	{Title: "Operations", Handle: "op", List: []Constant{
 		{Name: "OP_NULL", Value: 0x20}, {Name: "SUM", Value: 0x21}, {Name: "MIN", Value: 0x22},
@@ -84,21 +63,105 @@ var Groups = []Constants{
 		{Name: "MAXLOC", Value: 0x39}, {Name: "REPLACE", Value: 0x3c}, {Name: "NO_OP", Value: 0x3d},
 	}},
 	{Title: "Requests", Handle: "request", List: []Constant{{Name: "REQUEST_NULL", Value: 0x180}}},
-	{Title: "Info", Handle: "info", List: []Constant{{Name: "INFO_NULL", Value: 0x130}}},
+	{Title: "Info", Handle: "info", List: []Constant{{Name: "INFO_NULL", Value: 0x130}, {Name: "INFO_ENV", Value: 0x131}}},
+	{Title: "Groups", Handle: "group", List: []Constant{{Name: "GROUP_NULL", Value: 0x108}, {Name: "GROUP_EMPTY", Value: 0x109}}},
+	{Title: "Files", Handle: "file", List: []Constant{{Name: "FILE_NULL", Value: 0x118}}},
+	{Title: "Matched messages", Handle: "message", List: []Constant{{Name: "MESSAGE_NULL", Value: 0x128}, {Name: "MESSAGE_NO_PROC", Value: 0x129}}},
 	{Title: "Error handlers", Handle: "errhandler", List: []Constant{
 		{Name: "ERRHANDLER_NULL", Value: 0x140}, {Name: "ERRORS_ARE_FATAL", Value: 0x141}, {Name: "ERRORS_ABORT", Value: 0x142},
 		{Name: "ERRORS_RETURN", Value: 0x143},
 	}},
 	{Title: "Ranks, tags and colors", List: []Constant{
 		{Name: "ANY_SOURCE", Value: -1}, {Name: "ANY_TAG", Value: -2}, {Name: "PROC_NULL", Value: -3},
-		{Name: "UNDEFINED", Value: -32766}, {Name: "COMM_TYPE_SHARED", Value: 221},
+		{Name: "ROOT", Value: -4}, {Name: "UNDEFINED", Value: -32766}, {Name: "COMM_TYPE_SHARED", Value: 221},
 	}},
 	{Title: "Thread levels", List: []Constant{
 		{Name: "THREAD_SINGLE", Value: 0}, {Name: "THREAD_FUNNELED", Value: 1024},
 		{Name: "THREAD_SERIALIZED", Value: 2048}, {Name: "THREAD_MULTIPLE", Value: 4096},
 	}},
-	{Title: "Text lengths", List: []Constant{
-		{Name: "MAX_ERROR_STRING", Value: 512}, {Name: "MAX_PROCESSOR_NAME", Value: 256},
+	{Title: "Lengths", List: []Constant{
+		{Name: "MAX_ERROR_STRING", Value: 512}, {Name: "MAX_PROCESSOR_NAME", Value: 256}, {Name: "MAX_DATAREP_STRING", Value: 128},
+		{Name: "MAX_INFO_KEY", Value: 256}, {Name: "MAX_INFO_VAL", Value: 1024}, {Name: "MAX_LIBRARY_VERSION_STRING", Value: 8192},
+		{Name: "MAX_OBJECT_NAME", Value: 128}, {Name: "MAX_PORT_NAME", Value: 1024}, {Name: "BSEND_OVERHEAD", Value: 512},
+	}},
+	{Title: "Arrays", List: []Constant{
+		{Name: "ORDER_C", Value: 12}, {Name: "ORDER_FORTRAN", Value: 15}, {Name: "DISTRIBUTE_NONE", Value: 16},
+		{Name: "DISTRIBUTE_BLOCK", Value: 17}, {Name: "DISTRIBUTE_CYCLIC", Value: 18}, {Name: "DISTRIBUTE_DFLT_DARG", Value: 19},
+		{Name: "TYPECLASS_INTEGER", Value: 192}, {Name: "TYPECLASS_REAL", Value: 193}, {Name: "TYPECLASS_COMPLEX", Value: 194},
+	}},
+	{Title: "Combiners", List: []Constant{
+		{Name: "COMBINER_NAMED", Value: 101}, {Name: "COMBINER_DUP", Value: 102}, {Name: "COMBINER_CONTIGUOUS", Value: 103},
+		{Name: "COMBINER_VECTOR", Value: 104}, {Name: "COMBINER_HVECTOR", Value: 105}, {Name: "COMBINER_INDEXED", Value: 106},
+		{Name: "COMBINER_HINDEXED", Value: 107}, {Name: "COMBINER_INDEXED_BLOCK", Value: 108}, {Name: "COMBINER_HINDEXED_BLOCK", Value: 109},
+		{Name: "COMBINER_STRUCT", Value: 110}, {Name: "COMBINER_SUBARRAY", Value: 111}, {Name: "COMBINER_DARRAY", Value: 112},
+		{Name: "COMBINER_F90_REAL", Value: 113}, {Name: "COMBINER_F90_COMPLEX", Value: 114}, {Name: "COMBINER_F90_INTEGER", Value: 115},
+		{Name: "COMBINER_RESIZED", Value: 116}, {Name: "COMBINER_VALUE_INDEX", Value: 117},
+	}},
+	{Title: "Comparisons and topologies", List: []Constant{
+		{Name: "IDENT", Value: 201}, {Name: "CONGRUENT", Value: 202}, {Name: "SIMILAR", Value: 203},
+		{Name: "UNEQUAL", Value: 204}, {Name: "CART", Value: 211}, {Name: "GRAPH", Value: 212},
+		{Name: "DIST_GRAPH", Value: 213},
+	}},
+	{Title: "Attribute keys", List: []Constant{
+		{Name: "KEYVAL_INVALID", Value: 0}, {Name: "TAG_UB", Value: 501}, {Name: "IO", Value: 502},
+		{Name: "HOST", Value: 503}, {Name: "WTIME_IS_GLOBAL", Value: 504}, {Name: "APPNUM", Value: 505},
+		{Name: "LASTUSEDCODE", Value: 506}, {Name: "UNIVERSE_SIZE", Value: 507},
+	}},
+	{Title: "File modes", List: []Constant{
+		{Name: "MODE_APPEND", Value: 1}, {Name: "MODE_CREATE", Value: 2}, {Name: "MODE_DELETE_ON_CLOSE", Value: 4},
+		{Name: "MODE_EXCL", Value: 8}, {Name: "MODE_RDONLY", Value: 16}, {Name: "MODE_RDWR", Value: 32},
+		{Name: "MODE_SEQUENTIAL", Value: 64}, {Name: "MODE_UNIQUE_OPEN", Value: 128}, {Name: "MODE_WRONLY", Value: 256},
+		{Name: "SEEK_CUR", Value: 401}, {Name: "SEEK_END", Value: 402}, {Name: "SEEK_SET", Value: 403},
+	}},
+	{Title: "File displacements", Wide: true, List: []Constant{{Name: "DISPLACEMENT_CURRENT", Value: -1}}},
+	{Title: "Last error code", List: []Constant{
+		{Name: "ERR_LASTCODE", Value: 16383},
 	}},
 	ErrorClasses,
+}
+
+// Addresses are the pointer constants.
+var Addresses = []Address{
+	{"BOTTOM", "void *", 0}, {"IN_PLACE", "void *", 1}, {"STATUS_IGNORE", "ryk_status *", 0}, {"STATUSES_IGNORE", "ryk_status *", 0},
+	{"UNWEIGHTED", "int *", 10}, {"WEIGHTS_EMPTY", "int *", 11},
+	{"COMM_NULL_COPY_FN", "ryk_comm_copy_attr_function *", 0}, {"COMM_DUP_FN", "ryk_comm_copy_attr_function *", 1},
+	{"COMM_NULL_DELETE_FN", "ryk_comm_delete_attr_function *", 0},
+	{"TYPE_NULL_COPY_FN", "ryk_type_copy_attr_function *", 0}, {"TYPE_DUP_FN", "ryk_type_copy_attr_function *", 1},
+	{"TYPE_NULL_DELETE_FN", "ryk_type_delete_attr_function *", 0},
+	{"NULL_COPY_FN", "ryk_copy_function *", 0}, {"DUP_FN", "ryk_copy_function *", 1}, {"NULL_DELETE_FN", "ryk_delete_function *", 0},
+}
+
+const (
+	copyArguments   = "int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag)"
+	deleteArguments = "int keyval, void *attribute_val, void *extra_state)"
+)
+
+// Callbacks are the function types.
+var Callbacks = []Callback{
+	{"user_function", "void %s(void *invec, void *inoutvec, int *len, ryk_datatype *datatype)"},
+	{"comm_copy_attr_function", "int %s(ryk_comm comm, " + copyArguments},
+	{"comm_delete_attr_function", "int %s(ryk_comm comm, " + deleteArguments},
+	{"type_copy_attr_function", "int %s(ryk_datatype datatype, " + copyArguments},
+	{"type_delete_attr_function", "int %s(ryk_datatype datatype, " + deleteArguments},
+	{"copy_function", "int %s(ryk_comm comm, " + copyArguments},
+	{"delete_function", "int %s(ryk_comm comm, " + deleteArguments},
+	{"comm_errhandler_function", "void %s(ryk_comm *comm, int *error_code, ...)"},
+	{"file_errhandler_function", "void %s(ryk_file *file, int *error_code, ...)"},
+}
+
+// Version and Subversion are MPI_VERSION and MPI_SUBVERSION. Programs choose their calls by them, and ours are those of 3.1.
+const Version, Subversion = 3, 1
+
+// Windows has standard names only, so that a program compiles if it mentions one-sided calls and does not make them.
+var Windows = []Constants{
+	{Title: "Windows", Handle: "win", List: []Constant{{Name: "WIN_NULL", Value: 0x110}}},
+	{Title: "Window modes", List: []Constant{
+		{Name: "MODE_NOCHECK", Value: 1024}, {Name: "MODE_NOPRECEDE", Value: 2048}, {Name: "MODE_NOPUT", Value: 4096},
+		{Name: "MODE_NOSTORE", Value: 8192}, {Name: "MODE_NOSUCCEED", Value: 16384},
+		{Name: "LOCK_EXCLUSIVE", Value: 301}, {Name: "LOCK_SHARED", Value: 302},
+		{Name: "WIN_FLAVOR_CREATE", Value: 311}, {Name: "WIN_FLAVOR_ALLOCATE", Value: 312}, {Name: "WIN_FLAVOR_DYNAMIC", Value: 313},
+		{Name: "WIN_FLAVOR_SHARED", Value: 314}, {Name: "WIN_UNIFIED", Value: 321}, {Name: "WIN_SEPARATE", Value: 322},
+		{Name: "WIN_BASE", Value: 601}, {Name: "WIN_DISP_UNIT", Value: 602}, {Name: "WIN_SIZE", Value: 603},
+		{Name: "WIN_CREATE_FLAVOR", Value: 604}, {Name: "WIN_MODEL", Value: 605},
+	}},
 }

@@ -10,3 +10,14 @@ func Camel(name string) string {
 	}
 	return strings.Join(words, "")
 }
+
+// StandardName turns ryk_comm into MPI_Comm, and RYK_SUM into MPI_SUM.
+func StandardName(name string) string {
+	if name == "ryk_token" {
+		return Extension.Name("token")
+	}
+	return Standard.Name(name[len("ryk_"):])
+}
+
+// Name is a call's standard name, such as MPI_Comm_rank for comm_rank.
+func (p Prefix) Name(call string) string { return string(p) + strings.ToUpper(call[:1]) + call[1:] }

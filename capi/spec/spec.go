@@ -1,5 +1,5 @@
 // Package spec is the one table of Rankyoke's public calls, constants and structs.
-// Package gen turns it into the C header, the C front, the Go exports, the Fortran module and the reference page.
+// Package gen turns it into the headers, the C front, the Go exports, the Fortran modules, the standard names and the reference pages.
 package spec
 
 // Owner is the Go expression, in package capi, whose method implements a call.
@@ -10,9 +10,11 @@ const (
 	Process Owner = "process"
 	// Messages calls are valid between init and finalize.
 	Messages Owner = "process.Messages"
+	// Files calls are Messages calls whose errors go to a file's handler.
+	Files Owner = "process.Messages.Files"
 	// Devices calls are valid at any time.
 	Devices Owner = "process.Devices"
-	// Front calls are written by hand in capi/query.c and never enter Go.
+	// Front calls never enter Go. They are in capi/query.c, unless they have a Body.
 	Front Owner = ""
 )
 
@@ -26,13 +28,56 @@ type Call struct {
 	Collective bool
 	// Cached calls first try ryk_cached_<Name> in capi/query.c, and enter Go only if that has no answer.
 	Cached bool
+	// Go replaces the default method call. In it, $name is a parameter and $* is all of them.
+	Go string
+	// Body is the C expression that a Front call returns.
+	Body string
+	Only Audience
+	// Legacy calls have been deprecated or removed since MPI-1. Fortran gets no interface for them.
+	Legacy bool
 }
+
+// Audience is who can make a call.
+type Audience int
+
+const (
+	Everyone Audience = iota
+	InC
+	// InFortran calls stand in for a C call of the same name, where the two languages differ.
+	InFortran
+	// Internal calls serve the standard-name layer.
+	Internal
+)
+
+// Symbol is the name that the library exports.
+func (c Call) Symbol() string {
+	if c.Only >= InFortran {
+		return "ryk_private_" + c.Name
+	}
+	return "ryk_" + c.Name
+}
+
+// FromC tells whether C programs can make the call.
+func (c Call) FromC() bool { return c.Only <= InC }
+
+// FromFortran tells whether Fortran programs can.
+func (c Call) FromFortran() bool { return c.Only == Everyone || c.Only == InFortran }
+
+// Prefix starts a call's standard name.
+type Prefix string
+
+const (
+	Standard  Prefix = "MPI_"
+	Extension Prefix = "MPIX_"
+	Own       Prefix = ""
+)
 
 // Section is a group of calls with one owner and one heading in the reference.
 type Section struct {
-	Title string
-	Owner Owner
-	Calls []Call
+	Title  string
+	Owner  Owner
+	Prefix Prefix
+	Calls  []Call
 }
 
 // Param is one argument of a call.
@@ -52,8 +97,19 @@ type Constant struct {
 type Constants struct {
 	Title  string
 	Handle string
-	List   []Constant
+	// Wide integers are file offsets.
+	Wide bool
+	List []Constant
 }
+
+// Address is a constant that C recognises as a pointer.
+type Address struct {
+	Name, C string
+	Value   int
+}
+
+// Callback is the C type of a function that the program gives us.
+type Callback struct{ Name, C string }
 
 // Struct is a public struct, laid out alike in C, Go and Fortran.
 type Struct struct {

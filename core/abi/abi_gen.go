@@ -20,6 +20,18 @@ type Info uintptr
 // Errhandler is a ryk_errhandler.
 type Errhandler uintptr
 
+// Group is a ryk_group.
+type Group uintptr
+
+// File is a ryk_file.
+type File uintptr
+
+// Message is a ryk_message.
+type Message uintptr
+
+// Token is a ryk_token.
+type Token uintptr
+
 // Status is a ryk_status.
 type Status struct {
 	Source   int32
@@ -129,6 +141,8 @@ const (
 	TypeComplex32            Datatype = 747
 	TypeLongLongInt          Datatype = 523
 	TypeCComplex             Datatype = 530
+	TypeLb                   Datatype = 516
+	TypeUb                   Datatype = 517
 )
 
 // Operations.
@@ -158,6 +172,24 @@ const (
 // Info.
 const (
 	InfoNull Info = 304
+	InfoEnv  Info = 305
+)
+
+// Groups.
+const (
+	GroupNull  Group = 264
+	GroupEmpty Group = 265
+)
+
+// Files.
+const (
+	FileNull File = 280
+)
+
+// Matched messages.
+const (
+	MessageNull   Message = 296
+	MessageNoProc Message = 297
 )
 
 // Error handlers.
@@ -173,6 +205,7 @@ const (
 	AnySource      = -1
 	AnyTag         = -2
 	ProcNull       = -3
+	Root           = -4
 	Undefined      = -32766
 	CommTypeShared = 221
 )
@@ -185,33 +218,167 @@ const (
 	ThreadMultiple   = 4096
 )
 
-// Text lengths.
+// Lengths.
 const (
-	MaxErrorString   = 512
-	MaxProcessorName = 256
+	MaxErrorString          = 512
+	MaxProcessorName        = 256
+	MaxDatarepString        = 128
+	MaxInfoKey              = 256
+	MaxInfoVal              = 1024
+	MaxLibraryVersionString = 8192
+	MaxObjectName           = 128
+	MaxPortName             = 1024
+	BsendOverhead           = 512
+)
+
+// Arrays.
+const (
+	OrderC             = 12
+	OrderFortran       = 15
+	DistributeNone     = 16
+	DistributeBlock    = 17
+	DistributeCyclic   = 18
+	DistributeDfltDarg = 19
+	TypeclassInteger   = 192
+	TypeclassReal      = 193
+	TypeclassComplex   = 194
+)
+
+// Combiners.
+const (
+	CombinerNamed         = 101
+	CombinerDup           = 102
+	CombinerContiguous    = 103
+	CombinerVector        = 104
+	CombinerHvector       = 105
+	CombinerIndexed       = 106
+	CombinerHindexed      = 107
+	CombinerIndexedBlock  = 108
+	CombinerHindexedBlock = 109
+	CombinerStruct        = 110
+	CombinerSubarray      = 111
+	CombinerDarray        = 112
+	CombinerF90Real       = 113
+	CombinerF90Complex    = 114
+	CombinerF90Integer    = 115
+	CombinerResized       = 116
+	CombinerValueIndex    = 117
+)
+
+// Comparisons and topologies.
+const (
+	Ident     = 201
+	Congruent = 202
+	Similar   = 203
+	Unequal   = 204
+	Cart      = 211
+	Graph     = 212
+	DistGraph = 213
+)
+
+// Attribute keys.
+const (
+	KeyvalInvalid = 0
+	TagUb         = 501
+	Io            = 502
+	Host          = 503
+	WtimeIsGlobal = 504
+	Appnum        = 505
+	Lastusedcode  = 506
+	UniverseSize  = 507
+)
+
+// File modes.
+const (
+	ModeAppend        = 1
+	ModeCreate        = 2
+	ModeDeleteOnClose = 4
+	ModeExcl          = 8
+	ModeRdonly        = 16
+	ModeRdwr          = 32
+	ModeSequential    = 64
+	ModeUniqueOpen    = 128
+	ModeWronly        = 256
+	SeekCur           = 401
+	SeekEnd           = 402
+	SeekSet           = 403
+)
+
+// File displacements.
+const (
+	DisplacementCurrent = -1
+)
+
+// Last error code.
+const (
+	ErrLastcode = 16383
 )
 
 // Error classes.
 const (
-	Success       = 0
-	ErrBuffer     = 1
-	ErrCount      = 2
-	ErrType       = 3
-	ErrTag        = 4
-	ErrComm       = 5
-	ErrRank       = 6
-	ErrRequest    = 7
-	ErrRoot       = 8
-	ErrOp         = 10
-	ErrArg        = 13
-	ErrTruncate   = 15
-	ErrOther      = 16
-	ErrIntern     = 17
-	ErrInStatus   = 19
-	ErrInfo       = 34
-	ErrNoMem      = 39
-	ErrNotSame    = 40
-	ErrErrhandler = 61
+	Success                 = 0
+	ErrBuffer               = 1
+	ErrCount                = 2
+	ErrType                 = 3
+	ErrTag                  = 4
+	ErrComm                 = 5
+	ErrRank                 = 6
+	ErrRequest              = 7
+	ErrRoot                 = 8
+	ErrGroup                = 9
+	ErrOp                   = 10
+	ErrTopology             = 11
+	ErrDims                 = 12
+	ErrArg                  = 13
+	ErrUnknown              = 14
+	ErrTruncate             = 15
+	ErrOther                = 16
+	ErrIntern               = 17
+	ErrPending              = 18
+	ErrInStatus             = 19
+	ErrAccess               = 20
+	ErrAmode                = 21
+	ErrAssert               = 22
+	ErrBadFile              = 23
+	ErrBase                 = 24
+	ErrConversion           = 25
+	ErrDisp                 = 26
+	ErrDupDatarep           = 27
+	ErrFileExists           = 28
+	ErrFileInUse            = 29
+	ErrFile                 = 30
+	ErrInfoKey              = 31
+	ErrInfoNokey            = 32
+	ErrInfoValue            = 33
+	ErrInfo                 = 34
+	ErrIo                   = 35
+	ErrKeyval               = 36
+	ErrLocktype             = 37
+	ErrName                 = 38
+	ErrNoMem                = 39
+	ErrNotSame              = 40
+	ErrNoSpace              = 41
+	ErrNoSuchFile           = 42
+	ErrPort                 = 43
+	ErrQuota                = 44
+	ErrReadOnly             = 45
+	ErrRmaAttach            = 46
+	ErrRmaConflict          = 47
+	ErrRmaRange             = 48
+	ErrRmaShared            = 49
+	ErrRmaSync              = 50
+	ErrService              = 51
+	ErrSize                 = 52
+	ErrSpawn                = 53
+	ErrUnsupportedDatarep   = 54
+	ErrUnsupportedOperation = 55
+	ErrWin                  = 56
+	ErrRmaFlavor            = 57
+	ErrProcAborted          = 58
+	ErrValueTooLarge        = 59
+	ErrSession              = 60
+	ErrErrhandler           = 61
+	ErrAbi                  = 62
 )
 
 // DeviceType is a ryk_acc_device_t.
@@ -239,6 +406,9 @@ const (
 	PropertyVendor              Property = 65538
 	PropertyDriver              Property = 65539
 )
+
+// The version of MPI whose calls these are.
+const Version, Subversion = 3, 1
 
 func predefinedName(handle uintptr) string {
 	switch handle {
@@ -390,6 +560,10 @@ func predefinedName(handle uintptr) string {
 		return "RYK_COMPLEX16"
 	case 0x2eb:
 		return "RYK_COMPLEX32"
+	case 0x204:
+		return "RYK_LB"
+	case 0x205:
+		return "RYK_UB"
 	case 0x20:
 		return "RYK_OP_NULL"
 	case 0x21:
@@ -424,6 +598,18 @@ func predefinedName(handle uintptr) string {
 		return "RYK_REQUEST_NULL"
 	case 0x130:
 		return "RYK_INFO_NULL"
+	case 0x131:
+		return "RYK_INFO_ENV"
+	case 0x108:
+		return "RYK_GROUP_NULL"
+	case 0x109:
+		return "RYK_GROUP_EMPTY"
+	case 0x118:
+		return "RYK_FILE_NULL"
+	case 0x128:
+		return "RYK_MESSAGE_NULL"
+	case 0x129:
+		return "RYK_MESSAGE_NO_PROC"
 	case 0x140:
 		return "RYK_ERRHANDLER_NULL"
 	case 0x141:
@@ -457,26 +643,203 @@ func ClassText(class int) string {
 		return "invalid request"
 	case ErrRoot:
 		return "invalid root"
+	case ErrGroup:
+		return "invalid group"
 	case ErrOp:
 		return "invalid operation"
+	case ErrTopology:
+		return "invalid topology"
+	case ErrDims:
+		return "invalid dimensions"
 	case ErrArg:
 		return "invalid argument"
+	case ErrUnknown:
+		return "unknown error"
 	case ErrTruncate:
 		return "message truncated"
 	case ErrOther:
 		return "error of no other class"
 	case ErrIntern:
 		return "fault inside the library"
+	case ErrPending:
+		return "the request is still pending"
 	case ErrInStatus:
 		return "the error codes are in the statuses"
+	case ErrAccess:
+		return "permission denied"
+	case ErrAmode:
+		return "invalid access mode"
+	case ErrAssert:
+		return "invalid assertion"
+	case ErrBadFile:
+		return "invalid file name"
+	case ErrBase:
+		return "invalid base address"
+	case ErrConversion:
+		return "data conversion failed"
+	case ErrDisp:
+		return "invalid displacement"
+	case ErrDupDatarep:
+		return "the data representation exists already"
+	case ErrFileExists:
+		return "the file exists"
+	case ErrFileInUse:
+		return "the file is in use"
+	case ErrFile:
+		return "invalid file handle"
+	case ErrInfoKey:
+		return "invalid info key"
+	case ErrInfoNokey:
+		return "no such info key"
+	case ErrInfoValue:
+		return "invalid info value"
 	case ErrInfo:
 		return "invalid info"
+	case ErrIo:
+		return "input or output failed"
+	case ErrKeyval:
+		return "invalid attribute key"
+	case ErrLocktype:
+		return "invalid lock type"
+	case ErrName:
+		return "no such service name"
 	case ErrNoMem:
 		return "out of memory"
 	case ErrNotSame:
 		return "ranks disagree in a collective call"
+	case ErrNoSpace:
+		return "no space left"
+	case ErrNoSuchFile:
+		return "no such file"
+	case ErrPort:
+		return "invalid port"
+	case ErrQuota:
+		return "quota exceeded"
+	case ErrReadOnly:
+		return "the file or file system is read-only"
+	case ErrRmaAttach:
+		return "memory cannot be attached"
+	case ErrRmaConflict:
+		return "conflicting accesses to a window"
+	case ErrRmaRange:
+		return "outside the window"
+	case ErrRmaShared:
+		return "memory cannot be shared"
+	case ErrRmaSync:
+		return "wrong window synchronization"
+	case ErrService:
+		return "invalid service name"
+	case ErrSize:
+		return "invalid size"
+	case ErrSpawn:
+		return "processes cannot be spawned"
+	case ErrUnsupportedDatarep:
+		return "unsupported data representation"
+	case ErrUnsupportedOperation:
+		return "unsupported operation"
+	case ErrWin:
+		return "invalid window"
+	case ErrRmaFlavor:
+		return "wrong kind of window"
+	case ErrProcAborted:
+		return "a peer has aborted"
+	case ErrValueTooLarge:
+		return "a value is too large"
+	case ErrSession:
+		return "invalid session"
 	case ErrErrhandler:
 		return "invalid error handler"
+	case ErrAbi:
+		return "unsupported ABI"
 	}
 	return ""
 }
+
+const standardCalls = `MPI_Init MPI_Init_thread MPI_Finalize MPI_Abort MPI_Initialized MPI_Finalized MPI_Get_processor_name MPI_Error_string
+MPI_Error_class MPI_Query_thread MPI_Is_thread_main MPI_Get_version MPI_Get_library_version MPI_Add_error_class
+MPI_Add_error_code MPI_Add_error_string MPI_Alloc_mem MPI_Free_mem MPI_Wtime MPI_Wtick MPI_Pcontrol MPI_Aint_add
+MPI_Aint_diff MPI_Comm_c2f MPI_Comm_f2c MPI_Type_c2f MPI_Type_f2c MPI_Op_c2f MPI_Op_f2c MPI_Request_c2f MPI_Request_f2c
+MPI_Info_c2f MPI_Info_f2c MPI_Errhandler_c2f MPI_Errhandler_f2c MPI_Group_c2f MPI_Group_f2c MPI_File_c2f MPI_File_f2c
+MPI_Message_c2f MPI_Message_f2c MPI_Send MPI_Isend MPI_Send_init MPI_Ssend MPI_Issend MPI_Ssend_init MPI_Rsend
+MPI_Irsend MPI_Rsend_init MPI_Bsend MPI_Ibsend MPI_Bsend_init MPI_Buffer_attach MPI_Buffer_detach MPI_Recv MPI_Irecv
+MPI_Recv_init MPI_Sendrecv MPI_Sendrecv_replace MPI_Probe MPI_Iprobe MPI_Mprobe MPI_Improbe MPI_Mrecv MPI_Imrecv
+MPI_Wait MPI_Test MPI_Waitall MPI_Testall MPI_Waitany MPI_Testany MPI_Waitsome MPI_Testsome MPI_Start MPI_Startall
+MPI_Request_free MPI_Request_get_status MPI_Cancel MPI_Test_cancelled MPI_Get_count MPI_Get_elements MPI_Get_elements_x
+MPI_Status_set_elements MPI_Status_set_elements_x MPI_Status_set_cancelled MPI_Status_c2f MPI_Status_f2c
+MPIX_Probe_cancellable MPIX_Mprobe_cancellable MPIX_Token_create MPIX_Token_cancel MPIX_Token_free MPI_Barrier
+MPI_Ibarrier MPI_Bcast MPI_Ibcast MPI_Reduce MPI_Ireduce MPI_Allreduce MPI_Iallreduce MPI_Scan MPI_Iscan MPI_Exscan
+MPI_Iexscan MPI_Reduce_scatter MPI_Ireduce_scatter MPI_Reduce_scatter_block MPI_Ireduce_scatter_block MPI_Gather
+MPI_Igather MPI_Gatherv MPI_Igatherv MPI_Scatter MPI_Iscatter MPI_Scatterv MPI_Iscatterv MPI_Allgather MPI_Iallgather
+MPI_Allgatherv MPI_Iallgatherv MPI_Alltoall MPI_Ialltoall MPI_Alltoallv MPI_Ialltoallv MPI_Alltoallw MPI_Ialltoallw
+MPI_Neighbor_allgather MPI_Ineighbor_allgather MPI_Neighbor_allgatherv MPI_Ineighbor_allgatherv MPI_Neighbor_alltoall
+MPI_Ineighbor_alltoall MPI_Neighbor_alltoallv MPI_Ineighbor_alltoallv MPI_Neighbor_alltoallw MPI_Ineighbor_alltoallw
+MPI_Op_create MPI_Op_free MPI_Op_commutative MPI_Reduce_local MPI_Type_contiguous MPI_Type_vector
+MPI_Type_create_hvector MPI_Type_indexed MPI_Type_create_hindexed MPI_Type_create_indexed_block
+MPI_Type_create_hindexed_block MPI_Type_create_struct MPI_Type_create_subarray MPI_Type_create_darray
+MPI_Type_create_resized MPI_Type_dup MPI_Type_create_f90_real MPI_Type_create_f90_complex MPI_Type_create_f90_integer
+MPI_Type_match_size MPI_Type_commit MPI_Type_free MPI_Type_size MPI_Type_size_x MPI_Type_get_extent
+MPI_Type_get_extent_x MPI_Type_get_true_extent MPI_Type_get_true_extent_x MPI_Type_get_envelope MPI_Type_get_contents
+MPI_Type_set_name MPI_Type_get_name MPI_Get_address MPI_Pack MPI_Unpack MPI_Pack_size MPI_Type_hvector MPI_Type_hindexed
+MPI_Type_struct MPI_Address MPI_Type_extent MPI_Type_lb MPI_Type_ub MPI_Comm_rank MPI_Comm_size MPI_Comm_dup
+MPI_Comm_dup_with_info MPI_Comm_idup MPI_Comm_split MPI_Comm_split_type MPI_Comm_create MPI_Comm_create_group
+MPI_Comm_free MPI_Comm_compare MPI_Comm_test_inter MPI_Comm_set_name MPI_Comm_get_name MPI_Comm_set_info
+MPI_Comm_get_info MPI_Comm_group MPI_Group_size MPI_Group_rank MPI_Group_translate_ranks MPI_Group_compare
+MPI_Group_union MPI_Group_intersection MPI_Group_difference MPI_Group_incl MPI_Group_excl MPI_Group_range_incl
+MPI_Group_range_excl MPI_Group_free MPI_Dims_create MPI_Cart_create MPI_Cart_sub MPI_Cart_map MPI_Cartdim_get
+MPI_Cart_get MPI_Cart_rank MPI_Cart_coords MPI_Cart_shift MPI_Graph_create MPI_Graph_map MPI_Graphdims_get MPI_Graph_get
+MPI_Graph_neighbors_count MPI_Graph_neighbors MPI_Dist_graph_create_adjacent MPI_Dist_graph_create
+MPI_Dist_graph_neighbors_count MPI_Dist_graph_neighbors MPI_Topo_test MPI_Comm_create_keyval MPI_Comm_set_attr
+MPI_Comm_get_attr MPI_Comm_delete_attr MPI_Comm_free_keyval MPI_Type_create_keyval MPI_Type_set_attr MPI_Type_get_attr
+MPI_Type_delete_attr MPI_Type_free_keyval MPI_Keyval_create MPI_Attr_put MPI_Attr_get MPI_Attr_delete MPI_Keyval_free
+MPI_Info_create MPI_Info_dup MPI_Info_free MPI_Info_set MPI_Info_delete MPI_Info_get MPI_Info_get_valuelen
+MPI_Info_get_nkeys MPI_Info_get_nthkey MPI_Comm_create_errhandler MPI_Comm_set_errhandler MPI_Comm_get_errhandler
+MPI_Comm_call_errhandler MPI_File_create_errhandler MPI_Errhandler_free MPI_Errhandler_create MPI_Errhandler_set
+MPI_Errhandler_get MPI_File_open MPI_File_close MPI_File_delete MPI_File_sync MPI_File_set_size MPI_File_preallocate
+MPI_File_get_size MPI_File_get_group MPI_File_get_amode MPI_File_set_info MPI_File_get_info MPI_File_set_view
+MPI_File_get_view MPI_File_get_type_extent MPI_File_set_atomicity MPI_File_get_atomicity MPI_File_seek
+MPI_File_seek_shared MPI_File_get_position MPI_File_get_position_shared MPI_File_get_byte_offset MPI_File_set_errhandler
+MPI_File_get_errhandler MPI_File_call_errhandler MPI_File_read MPI_File_iread MPI_File_read_all MPI_File_iread_all
+MPI_File_read_all_begin MPI_File_read_all_end MPI_File_read_at MPI_File_iread_at MPI_File_read_at_all
+MPI_File_iread_at_all MPI_File_read_at_all_begin MPI_File_read_at_all_end MPI_File_read_shared MPI_File_iread_shared
+MPI_File_read_ordered MPI_File_read_ordered_begin MPI_File_read_ordered_end MPI_File_write MPI_File_iwrite
+MPI_File_write_all MPI_File_iwrite_all MPI_File_write_all_begin MPI_File_write_all_end MPI_File_write_at
+MPI_File_iwrite_at MPI_File_write_at_all MPI_File_iwrite_at_all MPI_File_write_at_all_begin MPI_File_write_at_all_end
+MPI_File_write_shared MPI_File_iwrite_shared MPI_File_write_ordered MPI_File_write_ordered_begin
+MPI_File_write_ordered_end MPIX_Query_cuda_support`
+
+const standardConstants = `MPI_COMM_NULL MPI_COMM_WORLD MPI_COMM_SELF MPI_DATATYPE_NULL MPI_AINT MPI_COUNT MPI_OFFSET MPI_PACKED MPI_SHORT MPI_INT
+MPI_LONG MPI_LONG_LONG MPI_UNSIGNED_SHORT MPI_UNSIGNED MPI_UNSIGNED_LONG MPI_UNSIGNED_LONG_LONG MPI_FLOAT
+MPI_C_FLOAT_COMPLEX MPI_CXX_FLOAT_COMPLEX MPI_DOUBLE MPI_C_DOUBLE_COMPLEX MPI_CXX_DOUBLE_COMPLEX MPI_LOGICAL MPI_INTEGER
+MPI_REAL MPI_COMPLEX MPI_DOUBLE_PRECISION MPI_DOUBLE_COMPLEX MPI_CHARACTER MPI_LONG_DOUBLE MPI_C_LONG_DOUBLE_COMPLEX
+MPI_CXX_LONG_DOUBLE_COMPLEX MPI_FLOAT_INT MPI_DOUBLE_INT MPI_LONG_INT MPI_2INT MPI_SHORT_INT MPI_LONG_DOUBLE_INT
+MPI_2REAL MPI_2DOUBLE_PRECISION MPI_2INTEGER MPI_C_BOOL MPI_CXX_BOOL MPI_WCHAR MPI_INT8_T MPI_UINT8_T MPI_CHAR
+MPI_SIGNED_CHAR MPI_UNSIGNED_CHAR MPI_BYTE MPI_INT16_T MPI_UINT16_T MPI_INT32_T MPI_UINT32_T MPI_INT64_T MPI_UINT64_T
+MPI_LOGICAL1 MPI_INTEGER1 MPI_LOGICAL2 MPI_INTEGER2 MPI_REAL2 MPI_LOGICAL4 MPI_INTEGER4 MPI_REAL4 MPI_COMPLEX4
+MPI_LOGICAL8 MPI_INTEGER8 MPI_REAL8 MPI_COMPLEX8 MPI_LOGICAL16 MPI_INTEGER16 MPI_REAL16 MPI_COMPLEX16 MPI_COMPLEX32
+MPI_LONG_LONG_INT MPI_C_COMPLEX MPI_LB MPI_UB MPI_OP_NULL MPI_SUM MPI_MIN MPI_MAX MPI_PROD MPI_BAND MPI_BOR MPI_BXOR
+MPI_LAND MPI_LOR MPI_LXOR MPI_MINLOC MPI_MAXLOC MPI_REPLACE MPI_NO_OP MPI_REQUEST_NULL MPI_INFO_NULL MPI_INFO_ENV
+MPI_GROUP_NULL MPI_GROUP_EMPTY MPI_FILE_NULL MPI_MESSAGE_NULL MPI_MESSAGE_NO_PROC MPI_ERRHANDLER_NULL
+MPI_ERRORS_ARE_FATAL MPI_ERRORS_ABORT MPI_ERRORS_RETURN MPI_ANY_SOURCE MPI_ANY_TAG MPI_PROC_NULL MPI_ROOT MPI_UNDEFINED
+MPI_COMM_TYPE_SHARED MPI_THREAD_SINGLE MPI_THREAD_FUNNELED MPI_THREAD_SERIALIZED MPI_THREAD_MULTIPLE
+MPI_MAX_ERROR_STRING MPI_MAX_PROCESSOR_NAME MPI_MAX_DATAREP_STRING MPI_MAX_INFO_KEY MPI_MAX_INFO_VAL
+MPI_MAX_LIBRARY_VERSION_STRING MPI_MAX_OBJECT_NAME MPI_MAX_PORT_NAME MPI_BSEND_OVERHEAD MPI_ORDER_C MPI_ORDER_FORTRAN
+MPI_DISTRIBUTE_NONE MPI_DISTRIBUTE_BLOCK MPI_DISTRIBUTE_CYCLIC MPI_DISTRIBUTE_DFLT_DARG MPI_TYPECLASS_INTEGER
+MPI_TYPECLASS_REAL MPI_TYPECLASS_COMPLEX MPI_COMBINER_NAMED MPI_COMBINER_DUP MPI_COMBINER_CONTIGUOUS MPI_COMBINER_VECTOR
+MPI_COMBINER_HVECTOR MPI_COMBINER_INDEXED MPI_COMBINER_HINDEXED MPI_COMBINER_INDEXED_BLOCK MPI_COMBINER_HINDEXED_BLOCK
+MPI_COMBINER_STRUCT MPI_COMBINER_SUBARRAY MPI_COMBINER_DARRAY MPI_COMBINER_F90_REAL MPI_COMBINER_F90_COMPLEX
+MPI_COMBINER_F90_INTEGER MPI_COMBINER_RESIZED MPI_COMBINER_VALUE_INDEX MPI_IDENT MPI_CONGRUENT MPI_SIMILAR MPI_UNEQUAL
+MPI_CART MPI_GRAPH MPI_DIST_GRAPH MPI_KEYVAL_INVALID MPI_TAG_UB MPI_IO MPI_HOST MPI_WTIME_IS_GLOBAL MPI_APPNUM
+MPI_LASTUSEDCODE MPI_UNIVERSE_SIZE MPI_MODE_APPEND MPI_MODE_CREATE MPI_MODE_DELETE_ON_CLOSE MPI_MODE_EXCL
+MPI_MODE_RDONLY MPI_MODE_RDWR MPI_MODE_SEQUENTIAL MPI_MODE_UNIQUE_OPEN MPI_MODE_WRONLY MPI_SEEK_CUR MPI_SEEK_END
+MPI_SEEK_SET MPI_DISPLACEMENT_CURRENT MPI_ERR_LASTCODE MPI_SUCCESS MPI_ERR_BUFFER MPI_ERR_COUNT MPI_ERR_TYPE MPI_ERR_TAG
+MPI_ERR_COMM MPI_ERR_RANK MPI_ERR_REQUEST MPI_ERR_ROOT MPI_ERR_GROUP MPI_ERR_OP MPI_ERR_TOPOLOGY MPI_ERR_DIMS
+MPI_ERR_ARG MPI_ERR_UNKNOWN MPI_ERR_TRUNCATE MPI_ERR_OTHER MPI_ERR_INTERN MPI_ERR_PENDING MPI_ERR_IN_STATUS
+MPI_ERR_ACCESS MPI_ERR_AMODE MPI_ERR_ASSERT MPI_ERR_BAD_FILE MPI_ERR_BASE MPI_ERR_CONVERSION MPI_ERR_DISP
+MPI_ERR_DUP_DATAREP MPI_ERR_FILE_EXISTS MPI_ERR_FILE_IN_USE MPI_ERR_FILE MPI_ERR_INFO_KEY MPI_ERR_INFO_NOKEY
+MPI_ERR_INFO_VALUE MPI_ERR_INFO MPI_ERR_IO MPI_ERR_KEYVAL MPI_ERR_LOCKTYPE MPI_ERR_NAME MPI_ERR_NO_MEM MPI_ERR_NOT_SAME
+MPI_ERR_NO_SPACE MPI_ERR_NO_SUCH_FILE MPI_ERR_PORT MPI_ERR_QUOTA MPI_ERR_READ_ONLY MPI_ERR_RMA_ATTACH
+MPI_ERR_RMA_CONFLICT MPI_ERR_RMA_RANGE MPI_ERR_RMA_SHARED MPI_ERR_RMA_SYNC MPI_ERR_SERVICE MPI_ERR_SIZE MPI_ERR_SPAWN
+MPI_ERR_UNSUPPORTED_DATAREP MPI_ERR_UNSUPPORTED_OPERATION MPI_ERR_WIN MPI_ERR_RMA_FLAVOR MPI_ERR_PROC_ABORTED
+MPI_ERR_VALUE_TOO_LARGE MPI_ERR_SESSION MPI_ERR_ERRHANDLER MPI_ERR_ABI MPI_BOTTOM MPI_IN_PLACE MPI_STATUS_IGNORE
+MPI_STATUSES_IGNORE MPI_UNWEIGHTED MPI_WEIGHTS_EMPTY MPI_COMM_NULL_COPY_FN MPI_COMM_DUP_FN MPI_COMM_NULL_DELETE_FN
+MPI_TYPE_NULL_COPY_FN MPI_TYPE_DUP_FN MPI_TYPE_NULL_DELETE_FN MPI_NULL_COPY_FN MPI_DUP_FN MPI_NULL_DELETE_FN`

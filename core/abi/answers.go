@@ -3,12 +3,16 @@ package abi
 import "sync/atomic"
 
 // Answers is where Go leaves what the C front needs to answer queries by itself, with no lock and no other thread.
-// It is struct ryk_answers of capi/front.h.
+// It is struct ryk_answers of capi/answers.h.
 type Answers struct {
 	Phase   atomic.Int32
 	Devices atomic.Uint32
 	// Comms holds handle<<32 | size<<16 | rank at the low bits of the handle. A miss is answered by Go.
 	Comms [1024]atomic.Uint64
+
+	// The front leaves these for Go: its ryk_call_back, and whether the program has linked the MPI_ names.
+	CallBack      uintptr
+	StandardNames atomic.Uint32
 }
 
 // The library's phases.

@@ -11,6 +11,7 @@ import (
 
 	"rankyoke/core/abi"
 	"rankyoke/core/comm"
+	"rankyoke/core/engine"
 	"rankyoke/core/engine/local"
 )
 
@@ -30,22 +31,22 @@ func everyCall(m *comm.Calls, rank, count int) (failed bool) {
 	in, out, requests := abi.AddrOf(b.in[:]), abi.AddrOf(b.out[:]), abi.Ptr[abi.Request](abi.AddrOf(b.requests[:]))
 	next, previous := (rank+1)%ranks, (rank+ranks-1)%ranks
 	for _, err := range [...]error{
-		m.Isend(in, count, double, next, 1, world, requests),
-		m.Barrier(world),
+		m.Isend(comm.Standard, in, count, double, next, 1, world, requests),
+		m.Barrier(world, 0),
 		m.Irecv(out, count, double, abi.AnySource, 1, world, requests+abi.Ptr[abi.Request](unsafe.Sizeof(b.requests[0]))),
 		m.Waitall(2, requests, 0),
 		m.Sendrecv(in, count, double, next, 2, out, count, double, previous, 2, world, 0),
-		m.Send(in, 1, double, next, 3, world),
+		m.Send(comm.Standard, in, 1, double, next, 3, world),
 		m.Recv(out, 1, double, previous, 3, world, 0),
-		m.Bcast(out, count, double, 1, world),
-		m.Reduce(in, out, count, double, abi.OpMax, 0, world),
-		m.Allreduce(in, out, count, double, abi.OpSum, world),
-		m.Scan(in, out, count, double, abi.OpSum, world),
-		m.ReduceScatter(in, out, abi.Ptr[int32](abi.AddrOf(b.counts[:])), double, abi.OpSum, world),
-		m.Gather(in, count, double, out, count, double, 0, world),
-		m.Scatter(in, count, double, out, count, double, 0, world),
-		m.Allgather(in, count, double, out, count, double, world),
-		m.Alltoall(in, count, double, out, count, double, world),
+		m.Bcast(out, count, double, 1, world, 0),
+		m.Reduce(in, out, count, double, abi.OpMax, 0, world, 0),
+		m.Allreduce(in, out, count, double, abi.OpSum, world, 0),
+		m.Scan(in, out, count, double, abi.OpSum, world, 0),
+		m.ReduceScatter(in, out, abi.Ptr[int32](abi.AddrOf(b.counts[:])), double, abi.OpSum, world, 0),
+		m.Gather(in, count, double, out, count, double, 0, world, 0),
+		m.Scatter(in, count, double, out, count, double, 0, world, 0),
+		m.Allgather(in, count, double, out, count, double, world, 0),
+		m.Alltoall(in, count, double, out, count, double, world, 0),
 	} {
 		failed = failed || err != nil
 	}
@@ -60,9 +61,10 @@ func TestHotPathAllocatesNothing(t *testing.T) {
 		job.Crowded = true
 		var calls [ranks]*comm.Calls
 		for rank := range calls {
-			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy})
+			lock := new(engine.Lock)
+			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 			require.NoError(t, err)
-			calls[rank] = comm.New(e, new(abi.Answers))
+			calls[rank] = comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(comm.Tokens)})
 		}
 		for _, count := range []int{1, 500, largest} {
 			// Pools grow to the deepest queue that timing happens to give, so a few allocations remain; one in any call would make 200.

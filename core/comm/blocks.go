@@ -1,60 +1,70 @@
 package comm
 
 import (
-	"fmt"
+	"slices"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/fault"
 )
 
-// layout is the arguments that describe a block for each rank, before they are checked.
+// layout is the arguments that describe a block for each peer, before they are checked.
 type layout struct {
+	form     form
 	addr     abi.Addr
 	datatype abi.Datatype
 	count    int
-	// The v forms have counts and displs in place of count.
-	varying        bool
-	counts, displs abi.Ptr[int32]
+	// The v forms have counts and displs in place of count. The w forms also have types, and their displs are in bytes.
+	counts abi.Ptr[int32]
+	displs abi.Addr
+	types  abi.Ptr[abi.Datatype]
 }
+
+type form uint8
+
+const (
+	alike form = iota
+	counted
+	mixed
+	mixedWide // displs are addresses
+)
 
 func uniform(addr abi.Addr, count int, t abi.Datatype) layout {
 	return layout{addr: addr, datatype: t, count: count}
 }
 
 func varying(addr abi.Addr, counts, displs abi.Ptr[int32], t abi.Datatype) layout {
-	return layout{addr: addr, datatype: t, varying: true, counts: counts, displs: displs}
+	return layout{form: counted, addr: addr, datatype: t, counts: counts, displs: abi.Addr(displs)}
 }
 
-func (a *checker) blocks(r *role, l layout) datatype.Blocks {
-	if !l.varying {
+func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
+	if l.form == alike {
 		return datatype.Blocks{Buffer: a.buffer(r, l.addr, l.count, l.datatype)}
 	}
-	counts, largest := a.counts(r, l.counts)
-	if l.displs == 0 {
-		a.fail(NullArgument(r.displs))
+	blocks := datatype.Blocks{Buffer: datatype.Buffer{Type: datatype.Byte}}
+	counts, displs := a.lengths(r.counts, l.counts, "", peers), array(a, r.displs, abi.Ptr[int32](l.displs), "", peers)
+	if l.form != counted {
+		for i, t := range array(a, r.datatype+"s", l.types, "", len(counts)) {
+			blocks.List = append(blocks.List, a.mixedBlock(r, &l, i, int(counts[i]), t))
+		}
+	} else if a.err == nil && peers > 0 {
+		blocks = datatype.Blocks{Buffer: a.buffer(r, l.addr, int(slices.Max(counts)), l.datatype), Counts: counts, Displs: displs}
+		blocks.Count = 0
 	}
-	if a.err != nil {
-		return datatype.Blocks{Buffer: datatype.Buffer{Type: datatype.Byte}}
-	}
-	whole := a.buffer(r, l.addr, largest, l.datatype)
-	whole.Count = 0
-	return datatype.Blocks{Buffer: whole, Counts: counts, Displs: l.displs.Slice(a.comm.size)}
+	return blocks
 }
 
-func (a *checker) counts(r *role, p abi.Ptr[int32]) (counts []int32, largest int) {
-	if p == 0 {
-		a.fail(NullArgument(r.count + "s"))
-		return nil, 0
+// mixedBlock ignores the type of an empty block, which programs leave unset.
+func (a *checker) mixedBlock(r *role, l *layout, i, count int, t abi.Datatype) datatype.Buffer {
+	switch {
+	case count == 0 || a.err != nil:
+		return datatype.Buffer{Type: datatype.Byte}
+	case l.addr == abi.InPlace || l.addr == abi.SectionWithGaps:
+		return a.buffer(r, l.addr, count, t)
+	case l.form == mixedWide:
+		return a.buffer(r, l.addr+abi.Addr(*abi.Ptr[int](l.displs).At(i).Ref()), count, t)
 	}
-	counts = p.Slice(a.comm.size)
-	for rank, count := range counts {
-		if count < 0 {
-			a.fail(badCount(fmt.Sprintf("%ss[%d]", r.count, rank), int(count)))
-		}
-		largest = max(largest, int(count))
-	}
-	return counts, largest
+	return a.buffer(r, l.addr+abi.Addr(*abi.Ptr[int32](l.displs).At(i).Ref()), count, t)
 }
 
 // ownBlock checks that what a rank sends to itself is what it expects, which it can know without asking.
@@ -68,12 +78,7 @@ func (a *checker) ownBlock(send datatype.Buffer, recv *datatype.Blocks) {
 			class = abi.ErrTruncate
 		}
 		a.fail(fault.New(class, "this rank sends blocks of %d bytes (%d of %s), but expects %d from itself (%d of %s)",
-			send.Size(), send.Count, abi.Name(send.Type.Handle), own.Size(), own.Count, abi.Name(own.Type.Handle)).
+			send.Size(), send.Count, send.Type.Name(), own.Size(), own.Count, own.Type.Name()).
 			Fix("make both counts the size of one rank's block, not of the whole buffer"))
 	}
-}
-
-// NullArgument is the fault for a pointer that must not be NULL.
-func NullArgument(name string) *fault.Error {
-	return fault.New(abi.ErrArg, "%s is NULL", name).Fix("pass the address of a variable")
 }

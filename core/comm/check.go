@@ -1,19 +1,19 @@
 package comm
 
 import (
-	"strings"
+	"strconv"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/fault"
-	"rankyoke/core/reduce"
 )
 
 // checker checks one call's arguments and keeps the first fault. After a fault its results mean nothing.
 // The checks are small enough to inline, and the wording is kept out of their way.
 type checker struct {
-	comm *communicator
-	err  error
+	calls *Calls
+	comm  *communicator
+	err   error
 }
 
 // nowhere stands for a communicator that was not found, so that later checks need not ask.
@@ -21,10 +21,13 @@ var nowhere communicator
 
 func (m *Calls) check(comm abi.Comm) checker {
 	if c := m.find(comm); c != nil {
-		return checker{comm: c}
+		return checker{calls: m, comm: c}
 	}
-	return checker{&nowhere, badComm(comm)}
+	return checker{m, &nowhere, badComm(comm)}
 }
+
+// checker is for a call that has no communicator.
+func (m *Calls) checker() checker { return checker{calls: m, comm: &nowhere} }
 
 func badComm(comm abi.Comm) error {
 	remedy := "pass RYK_COMM_WORLD, or a communicator that this rank has made and not freed"
@@ -34,33 +37,49 @@ func badComm(comm abi.Comm) error {
 	return fault.New(abi.ErrComm, "comm is %s, which is not a communicator", abi.Name(comm)).Fix("%s", remedy)
 }
 
-func (a *checker) fail(err *fault.Error) {
+func (a *checker) fail(err *fault.Error) { a.note(err) }
+
+func (a *checker) note(err error) {
 	if a.err == nil {
 		a.err = err
 	}
 }
 
 // role names the three arguments that describe a buffer.
-type role struct{ buf, count, datatype, displs string }
+type role struct{ buf, count, datatype, counts, displs string }
 
 var (
 	theBuffer   = &role{buf: "buf", count: "count", datatype: "datatype"}
 	bcastBuffer = &role{buf: "buffer", count: "count", datatype: "datatype"}
 	operand     = &role{buf: "sendbuf", count: "count", datatype: "datatype"}
 	result      = &role{buf: "recvbuf", count: "count", datatype: "datatype"}
-	sending     = &role{"sendbuf", "sendcount", "sendtype", "displs"}
-	receiving   = &role{"recvbuf", "recvcount", "recvtype", "displs"}
-	sendingAll  = &role{"sendbuf", "sendcount", "sendtype", "sdispls"}
-	fromAll     = &role{"recvbuf", "recvcount", "recvtype", "rdispls"}
+	sending     = &role{"sendbuf", "sendcount", "sendtype", "sendcounts", "displs"}
+	receiving   = &role{"recvbuf", "recvcount", "recvtype", "recvcounts", "displs"}
+	sendingAll  = &role{"sendbuf", "sendcount", "sendtype", "sendcounts", "sdispls"}
+	fromAll     = &role{"recvbuf", "recvcount", "recvtype", "recvcounts", "rdispls"}
 	scattered   = &role{buf: "sendbuf", count: "recvcount", datatype: "datatype"}
+	localIn     = &role{buf: "inbuf", count: "count", datatype: "datatype"}
+	localInOut  = &role{buf: "inoutbuf", count: "count", datatype: "datatype"}
 	ownShare    = &role{buf: "recvbuf", count: "recvcount", datatype: "datatype"}
 )
 
 func (a *checker) buffer(r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
 	t := datatype.Lookup(handle)
-	if t == nil || count < 0 || addr < abi.FirstValid && (count > 0 || addr == abi.InPlace) {
-		a.fail(badBuffer(r, addr, count, handle))
-		t = datatype.Byte
+	if t == nil || count < 0 || addr < abi.FirstValid {
+		return a.unusualBuffer(r, addr, count, handle)
+	}
+	return datatype.Buffer{Addr: addr, Count: count, Type: t}
+}
+
+// unusualBuffer is for derived types, RYK_BOTTOM, empty buffers and mistakes.
+func (a *checker) unusualBuffer(r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
+	t := a.committed(r.datatype, handle)
+	lower, _ := t.TrueBounds()
+	switch {
+	case count < 0 || count > 0 && t.Size > datatype.MaxBytes/count:
+		a.fail(badCount(r.count, count))
+	case addr == abi.InPlace, count*t.Size > 0 && (addr == abi.SectionWithGaps || addr+abi.Addr(lower) < abi.FirstValid):
+		a.fail(badAddress(r, addr, count))
 	}
 	return datatype.Buffer{Addr: addr, Count: count, Type: t}
 }
@@ -73,19 +92,15 @@ func (a *checker) bufferOrInPlace(r *role, addr abi.Addr, count int, handle abi.
 	return a.buffer(r, addr, count, handle)
 }
 
-func badBuffer(r *role, addr abi.Addr, count int, handle abi.Datatype) *fault.Error {
-	switch {
-	case count < 0:
-		return badCount(r.count, count)
-	case datatype.Lookup(handle) == nil:
-		return badType(r.datatype, handle)
-	case addr == abi.InPlace:
+func badAddress(r *role, addr abi.Addr, count int) *fault.Error {
+	switch addr {
+	case abi.InPlace:
 		return fault.New(abi.ErrBuffer, "%s is RYK_IN_PLACE, which this call does not take there on this rank", r.buf).
 			Fix("pass a real buffer; in a call with a root, only the root may work in place")
-	case addr == abi.SectionWithGaps:
+	case abi.SectionWithGaps:
 		return fault.New(abi.ErrBuffer, "%s is an array section with gaps, and a request would outlive its temporary copy", r.buf).
-			Fix("copy the section to a contiguous array that lasts until the request completes")
-	case addr == 0:
+			Fix("copy the section to a contiguous array that lasts until the request completes, and check the count")
+	case 0:
 		return fault.New(abi.ErrBuffer, "%s is NULL, but %s is %d", r.buf, r.count, count).Fix("allocate the buffer before the call")
 	}
 	return fault.New(abi.ErrBuffer, "%s is %#x, which is not an address", r.buf, uintptr(addr)).Fix("pass the buffer's address, not its value")
@@ -94,11 +109,6 @@ func badBuffer(r *role, addr abi.Addr, count int, handle abi.Datatype) *fault.Er
 func badCount(name string, count int) *fault.Error {
 	return fault.New(abi.ErrCount, "%s is %d", name, count).
 		Fix("pass a count of 0 or more; if it overflowed, count in a wider datatype or send in parts")
-}
-
-func badType(name string, handle abi.Datatype) *fault.Error {
-	return fault.New(abi.ErrType, "%s is %s, which is not a datatype", name, abi.Name(handle)).
-		Fix("pass a datatype such as RYK_DOUBLE or RYK_INTEGER, and check the order of the arguments")
 }
 
 func (a *checker) peer(name string, rank int, wildcard bool) {
@@ -115,12 +125,25 @@ func (a *checker) root(root int) bool {
 	return root == a.comm.rank
 }
 
-func (c *communicator) outside(class int, name string, rank int, more string) *fault.Error {
-	which := "the communicator"
-	if c.handle == abi.CommWorld || c.handle == abi.CommSelf {
-		which = abi.Name(c.handle)
+func (a *checker) member(name string, rank int) {
+	if uint(rank) >= uint(a.comm.size) {
+		a.fail(a.comm.outside(abi.ErrRank, name, rank, ""))
 	}
-	return fault.New(class, "%s is %d, but %s has %s", name, rank, which, fault.Count(c.size, "rank")).
+}
+
+// title is what a report calls a communicator.
+func (c *communicator) title() string {
+	switch {
+	case c.handle < uintptr(abi.FirstValid):
+		return abi.Name(c.handle)
+	case c.name != "":
+		return strconv.Quote(c.name)
+	}
+	return "the communicator"
+}
+
+func (c *communicator) outside(class int, name string, rank int, more string) *fault.Error {
+	return fault.New(class, "%s is %d, but %s has %s", name, rank, c.title(), fault.Count(c.size, "rank")).
 		Fix("pass a rank from 0 to %d%s", c.size-1, more)
 }
 
@@ -132,24 +155,4 @@ func (a *checker) tag(name string, tag int, wildcard bool) {
 
 func badTag(name string, tag int) *fault.Error {
 	return fault.New(abi.ErrTag, "%s is %d", name, tag).Fix("pass a tag of 0 or more; only a receive may pass RYK_ANY_TAG")
-}
-
-func (a *checker) op(handle abi.Op, data datatype.Buffer) reduce.Op {
-	op, ok := reduce.Lookup(handle, data.Type, data.Size())
-	if !ok {
-		a.fail(badOp(handle, data.Type))
-	}
-	return op
-}
-
-func badOp(handle abi.Op, t *datatype.Type) *fault.Error {
-	var names []string
-	for _, op := range reduce.For(t) {
-		names = append(names, abi.Name(op))
-	}
-	err := fault.New(abi.ErrOp, "op is %s, which is not an operation on %s", abi.Name(handle), abi.Name(t.Handle))
-	if len(names) == 0 {
-		return err.Fix("pass a numeric datatype")
-	}
-	return err.Fix("pass one of %s, or another datatype", strings.Join(names, ", "))
 }

@@ -1,180 +1,149 @@
 // Package comm gives MPI's calls their meaning above any engine: it owns the handles and checks the arguments.
-// Each exported method of Calls is one row of the API table.
+// The exported methods of Calls are the rows of the API table. They run with the rank's lock held.
 package comm
 
 import (
+	"cmp"
+
 	"rankyoke/core/abi"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
+	"rankyoke/core/group"
+	"rankyoke/core/topology"
 )
 
-// Calls is a rank's communicators and requests.
+// Host is what the calls need of the process around them.
+type Host struct {
+	Answers *abi.Answers
+	Lock    *engine.Lock
+	Tokens  *Tokens
+	Codes   *Codes
+	// CallBack runs a function of the program's on this thread.
+	CallBack func(abi.Function, *[7]uintptr) int
+	// Warn speaks of an error that the program may never look at.
+	Warn func(string)
+	// Program is which of the job's programs this is, and Command is its name and arguments.
+	Program int
+	Command []string
+}
+
+// Calls is a rank's objects.
 type Calls struct {
-	answers     *abi.Answers
-	world, self communicator
-	comms       table[abi.Comm, communicator]
+	Files Files
+
+	host        Host
+	engine      engine.Engine
+	world, self *communicator
+	comms       table[abi.Comm, *communicator]
 	requests    table[abi.Request, request]
-	offsets     []int32 // scratch for ReduceScatter
+	kept        table[abi.Message, keptMessage]
+	groups      table[abi.Group, group.Group]
+	ops         table[abi.Op, operation]
+	infos       table[abi.Info, hints]
+	handlers    table[abi.Errhandler, *handler]
+	keyvals     table[uintptr, *keyval]
+	types       types
+	unattended  unattended
 }
 
 type communicator struct {
 	engine.Comm
-	handle        abi.Comm
-	rank, size    int
-	returnsErrors bool
+	guard
+	labels
+	rank, size int
+	hints      hints
+	topology   *topology.Topology
+	// channel carries the neighbour collectives.
+	channel engine.Comm
+	// holds counts the program's handle and the persistent requests.
+	holds int
+
+	// These are scratch for the collective that is being called, so that it allocates nothing.
+	call    engine.Collective
+	offsets []int32
 }
 
-// New starts with the two predefined communicators.
-func New(e engine.Engine, answers *abi.Answers) *Calls {
-	m := &Calls{answers: answers}
-	m.world = m.describe(abi.CommWorld, e.World(), false)
-	m.self = m.describe(abi.CommSelf, e.Self(), false)
+// New starts with the predefined objects.
+func New(e engine.Engine, host Host) *Calls {
+	m := &Calls{host: host, engine: e}
+	m.Files = Files{calls: m, unopened: guard{uintptr(abi.FileNull), returnsByDefault}}
+	// Each kind starts elsewhere, so that an argument in the wrong place is seldom a valid handle.
+	m.types.derived.skip, m.groups.skip, m.ops.skip, m.infos.skip, m.handlers.skip = 16, 32, 48, 64, 80
+	m.kept.skip, m.keyvals.skip, m.Files.open.skip = 96, 104, 112
+	m.types.labels, m.types.kinds = map[abi.Datatype]*labels{}, map[[3]int]abi.Datatype{}
+	host.Tokens.wakeThrough(e)
+	m.world = m.describe(abi.CommWorld, e.World(), fatal)
+	m.self = m.describe(abi.CommSelf, e.Self(), fatal)
+	m.world.name, m.self.name = "MPI_COMM_WORLD", "MPI_COMM_SELF"
 	return m
 }
 
-func (m *Calls) describe(handle abi.Comm, c engine.Comm, returnsErrors bool) communicator {
-	m.answers.SetComm(handle, c.Rank(), c.Size())
-	return communicator{c, handle, c.Rank(), c.Size(), returnsErrors}
+func (m *Calls) describe(handle abi.Comm, c engine.Comm, h *handler) *communicator {
+	m.host.Answers.SetComm(handle, c.Rank(), c.Size())
+	return &communicator{Comm: c, guard: guard{uintptr(handle), h}, rank: c.Rank(), size: c.Size(), holds: 1}
 }
 
 func (m *Calls) find(handle abi.Comm) *communicator {
 	switch handle {
 	case abi.CommWorld:
-		return &m.world
+		return m.world
 	case abi.CommSelf:
-		return &m.self
+		return m.self
 	}
-	return m.comms.get(handle)
+	if c := m.comms.get(handle); c != nil {
+		return *c
+	}
+	return nil
+}
+
+func (c *communicator) release() {
+	if c.holds--; c.holds == 0 {
+		if c.Free(); c.channel != nil {
+			c.channel.Free()
+		}
+	}
 }
 
 // Engine gives the library's own collectives a communicator to run on.
 func (m *Calls) Engine(handle abi.Comm) (engine.Comm, error) {
 	a := m.check(handle)
-	if a.err != nil {
-		return nil, a.err
-	}
-	return a.comm.Comm, nil
+	return a.comm.Comm, a.err
 }
 
-// ReturnsErrors tells whether an error on a communicator, or on none if the handle is not valid, is returned as a code.
-func (m *Calls) ReturnsErrors(handle abi.Comm) bool {
-	if c := m.find(handle); c != nil {
-		return c.returnsErrors
-	}
-	return m.self.returnsErrors || m.world.returnsErrors
+// BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
+func (m *Calls) BeforeFinalize() error {
+	return cmp.Or(m.deleteAll(&m.self.labels, m.self.handle), m.deleteAll(&m.world.labels, m.world.handle))
 }
 
 func (m *Calls) CommRank(comm abi.Comm, rank abi.Ptr[int32]) error {
 	a := m.check(comm)
-	if a.err == nil {
-		*rank.Ref() = int32(a.comm.rank)
-	}
-	return a.err
+	return give(a.err, rank, int32(a.comm.rank))
 }
 
 func (m *Calls) CommSize(comm abi.Comm, size abi.Ptr[int32]) error {
 	a := m.check(comm)
-	if a.err == nil {
-		*size.Ref() = int32(a.comm.size)
-	}
-	return a.err
+	return give(a.err, size, int32(a.comm.size))
 }
 
-func (m *Calls) CommDup(comm abi.Comm, newcomm abi.Ptr[abi.Comm]) error {
-	return m.CommSplit(comm, 0, 0, newcomm)
+func (m *Calls) CommTestInter(comm abi.Comm, flag abi.Ptr[int32]) error {
+	return give(m.check(comm).err, flag, 0)
 }
 
-func (m *Calls) CommSplit(comm abi.Comm, color, key int, newcomm abi.Ptr[abi.Comm]) error {
-	return m.Split(comm, color, key, newcomm.Ref())
-}
-
-// Split is CommSplit for a result in Go's memory.
-func (m *Calls) Split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
-	a := m.check(comm)
-	if color < 0 && color != abi.Undefined {
-		a.fail(fault.New(abi.ErrArg, "color is %d", color).Fix("pass a color of 0 or more, or RYK_UNDEFINED to stay out"))
-	}
-	if a.err != nil {
-		return a.err
-	}
-	made, err := a.comm.Split(color, key)
-	if err != nil {
+func (m *Calls) CommCompare(comm1, comm2 abi.Comm, result abi.Ptr[int32]) error {
+	a, b := m.check(comm1), m.check(comm2)
+	if err := cmp.Or(a.err, b.err); err != nil {
 		return err
 	}
-	return m.adopt(made, a.comm, newcomm)
+	likeness := group.Group(a.comm.Members()).Compare(b.comm.Members())
+	if likeness == abi.Ident && comm1 != comm2 {
+		likeness = abi.Congruent
+	}
+	return give(nil, result, int32(likeness))
 }
 
-func (m *Calls) CommSplitType(comm abi.Comm, splitType, key int, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
-	if splitType != abi.CommTypeShared && splitType != abi.Undefined {
-		a.fail(fault.New(abi.ErrArg, "split_type is %d", splitType).Fix("pass RYK_COMM_TYPE_SHARED, or RYK_UNDEFINED to stay out"))
-	}
-	if info != abi.InfoNull {
-		a.fail(fault.New(abi.ErrInfo, "info is %s, which is not an info object", abi.Name(info)).Fix("pass RYK_INFO_NULL"))
-	}
-	if a.err != nil {
-		return a.err
-	}
-	made, err := a.comm.SplitByNode(splitType == abi.CommTypeShared, key)
-	if err != nil {
-		return err
-	}
-	return m.adopt(made, a.comm, newcomm.Ref())
-}
-
-func (m *Calls) adopt(made engine.Comm, parent *communicator, newcomm *abi.Comm) error {
-	if made == nil {
-		*newcomm = abi.CommNull
-		return nil
-	}
-	handle, c := m.comms.add()
-	if c == nil {
-		return fault.New(abi.ErrNoMem, "this rank has %d communicators, which is the limit", maxHandles).Fix("free them with ryk_comm_free")
-	}
-	*c = m.describe(handle, made, parent.returnsErrors)
-	*newcomm = handle
-	return nil
-}
-
-func (m *Calls) CommFree(comm abi.Ptr[abi.Comm]) error {
-	handle := *comm.Ref()
-	a := m.check(handle)
-	if a.comm == &m.world || a.comm == &m.self {
-		a.fail(fault.New(abi.ErrComm, "comm is %s, which cannot be freed", abi.Name(handle)).Fix("free only communicators that the program made"))
-	}
-	if a.err != nil {
-		return blame(a.err, handle)
-	}
-	a.comm.Free()
-	m.answers.ForgetComm(handle)
-	m.comms.remove(handle)
-	*comm.Ref() = abi.CommNull
-	return nil
-}
-
-func (m *Calls) CommSetErrhandler(comm abi.Comm, errhandler abi.Errhandler) error {
-	a := m.check(comm)
-	if errhandler != abi.ErrorsReturn && errhandler != abi.ErrorsAreFatal && errhandler != abi.ErrorsAbort {
-		a.fail(fault.New(abi.ErrErrhandler, "errhandler is %s, which is not an error handler", abi.Name(errhandler)).
-			Fix("pass RYK_ERRORS_ARE_FATAL or RYK_ERRORS_RETURN"))
-	}
-	if a.err == nil {
-		a.comm.returnsErrors = errhandler == abi.ErrorsReturn
-	}
-	return a.err
-}
-
-// Blamed is an error whose handler is that of a communicator that is not among the call's arguments.
-type Blamed struct {
-	error
-	Comm abi.Comm
-}
-
-func (b Blamed) Unwrap() error { return b.error }
-
-func blame(err error, comm abi.Comm) error {
+// give writes a result, but only on success.
+func give[T any](err error, to abi.Ptr[T], value T) error {
 	if err == nil {
-		return nil
+		to.Set(value)
 	}
-	return Blamed{err, comm}
+	return err
 }

@@ -1,10 +1,17 @@
 package comm
 
+import (
+	"rankyoke/core/abi"
+	"rankyoke/core/fault"
+)
+
 // table gives out handles that fit a Fortran integer. A handle is an index and a generation,
 // so one that was freed, or never given out, is recognised and not mistaken for its slot's next tenant.
 type table[H ~uintptr, T any] struct {
 	entries []*entry[T]
 	free    []uint32
+	// skip is the generation after which a new slot starts.
+	skip uint32
 }
 
 type entry[T any] struct {
@@ -21,15 +28,15 @@ const (
 	lastGeneration = 127
 )
 
-// add returns nil if the table is full.
-func (t *table[H, T]) add() (H, *T) {
+// add ends the job if the table is full.
+func (t *table[H, T]) add(objects string) (H, *T) {
 	var index uint32
 	if last := len(t.free) - 1; last >= 0 {
 		index, t.free = t.free[last], t.free[:last]
 	} else if index = uint32(len(t.entries)); index < maxHandles {
-		t.entries = append(t.entries, new(entry[T]))
+		t.entries = append(t.entries, &entry[T]{handle: t.skip << indexBits})
 	} else {
-		return 0, nil
+		fault.Raise(fault.New(abi.ErrNoMem, "this rank has %d %s, which is the limit", maxHandles, objects).Fix("complete or free those that are finished"))
 	}
 	e := t.entries[index]
 	e.handle, e.live = (e.handle>>indexBits%lastGeneration+1)<<indexBits|index, true

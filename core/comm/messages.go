@@ -2,103 +2,143 @@ package comm
 
 import (
 	"cmp"
-	"math"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
 )
 
-func (m *Calls) Send(buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm) error {
-	a := m.check(comm)
+// Mode is a way to send, or else to receive.
+type Mode uint8
+
+// The modes.
+const (
+	Standard Mode = iota
+	Synchronous
+	Buffered
+	incoming
+)
+
+// transfer is a checked send or receive.
+type transfer struct {
+	comm      *communicator
+	buf       datatype.Buffer
+	peer, tag int
+	mode      Mode
+}
+
+func (a *checker) transfer(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int) transfer {
 	buffer := a.buffer(theBuffer, buf, count, t)
-	a.peer("dest", dest, false)
-	if a.tag("tag", tag, false); a.err != nil || dest == abi.ProcNull {
+	if mode == incoming {
+		a.peer("source", peer, true)
+	} else {
+		a.peer("dest", peer, false)
+	}
+	a.tag("tag", tag, mode == incoming)
+	return transfer{a.comm, buffer, peer, tag, mode}
+}
+
+// withNobody is a message to or from RYK_PROC_NULL.
+var withNobody = &engine.Finished{Status: engine.Status{Source: abi.ProcNull, Tag: abi.AnyTag}}
+
+func (m *Calls) start(t *transfer) (engine.Request, error) {
+	switch {
+	case t.peer == abi.ProcNull:
+		return withNobody, nil
+	case t.mode == incoming:
+		return t.comm.Irecv(t.buf, t.peer, t.tag), nil
+	case t.mode == Standard:
+		return t.comm.Isend(t.buf, t.peer, t.tag), nil
+	case t.mode == Synchronous:
+		return t.comm.Issend(t.buf, t.peer, t.tag), nil
+	}
+	return engine.Sent, m.sendBuffered(t)
+}
+
+func (m *Calls) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm) error {
+	if mode != Standard || dest == abi.ProcNull {
+		return m.Isend(mode, buf, count, t, dest, tag, comm, 0)
+	}
+	a := m.check(comm)
+	out := a.transfer(mode, buf, count, t, dest, tag)
+	if a.err != nil {
 		return a.err
 	}
-	return a.comm.Send(buffer, dest, tag)
+	return a.comm.Send(out.buf, dest, tag)
 }
 
 func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {
 	a := m.check(comm)
-	buffer := a.buffer(theBuffer, buf, count, t)
-	a.peer("source", source, true)
-	if a.tag("tag", tag, true); a.err != nil {
+	in := a.transfer(incoming, buf, count, t, source, tag)
+	switch {
+	case a.err != nil:
 		return a.err
+	case source == abi.ProcNull:
+		return await(withNobody, status)
 	}
-	return await(a.comm.receive(buffer, source, tag), status)
+	got, err := a.comm.Recv(in.buf, source, tag)
+	report(got, status)
+	return err
 }
 
-func (m *Calls) Isend(buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+// Isend waits if it has no request.
+func (m *Calls) Isend(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
-	buffer := a.buffer(theBuffer, buf, count, t)
-	a.peer("dest", dest, false)
-	if a.tag("tag", tag, false); a.err != nil {
+	checked := a.transfer(mode, buf, count, t, peer, tag)
+	if a.err != nil {
 		return a.err
 	}
-	m.track(a.comm.send(buffer, dest, tag), comm, request)
-	return nil
+	started, err := m.start(&checked)
+	if err != nil {
+		return err
+	}
+	return m.trackOrAwait(started, &a.comm.guard, request, 0)
 }
 
 func (m *Calls) Irecv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return m.Isend(incoming, buf, count, t, source, tag, comm, request)
+}
+
+func (m *Calls) SendInit(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
-	buffer := a.buffer(theBuffer, buf, count, t)
-	a.peer("source", source, true)
-	if a.tag("tag", tag, true); a.err != nil {
-		return a.err
+	checked := a.transfer(mode, buf, count, t, peer, tag)
+	if a.err == nil {
+		a.comm.holds++
+		m.track(nil, &a.comm.guard, request).persistent = &checked
 	}
-	m.track(a.comm.receive(buffer, source, tag), comm, request)
-	return nil
+	return a.err
+}
+
+func (m *Calls) RecvInit(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return m.SendInit(incoming, buf, count, t, source, tag, comm, request)
 }
 
 func (m *Calls) Sendrecv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, dest, sendtag int,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status],
 ) error {
 	a := m.check(comm)
-	out := a.buffer(sending, sendbuf, sendcount, sendtype)
-	in := a.buffer(receiving, recvbuf, recvcount, recvtype)
+	return a.exchange(a.buffer(sending, sendbuf, sendcount, sendtype), dest, sendtag, a.buffer(receiving, recvbuf, recvcount, recvtype), source, recvtag, status)
+}
+
+func (m *Calls) SendrecvReplace(buf abi.Addr, count int, t abi.Datatype, dest, sendtag, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {
+	a := m.check(comm)
+	both := a.buffer(theBuffer, buf, count, t)
+	if a.err != nil {
+		return a.err
+	}
+	old := datatype.Snapshot(both)
+	defer old.Release()
+	return a.exchange(old.Buffer(), dest, sendtag, both, source, recvtag, status)
+}
+
+func (a *checker) exchange(out datatype.Buffer, dest, sendtag int, in datatype.Buffer, source, recvtag int, status abi.Ptr[abi.Status]) error {
 	a.peer("dest", dest, false)
 	a.peer("source", source, true)
 	a.tag("sendtag", sendtag, false)
 	if a.tag("recvtag", recvtag, true); a.err != nil {
 		return a.err
 	}
-	sent := a.comm.send(out, dest, sendtag)
-	received := a.comm.receive(in, source, recvtag)
+	sent, _ := a.calls.start(&transfer{a.comm, out, dest, sendtag, Standard})
+	received, _ := a.calls.start(&transfer{a.comm, in, source, recvtag, incoming})
 	return cmp.Or(await(received, status), await(sent, 0))
-}
-
-func (m *Calls) GetCount(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
-	t := datatype.Lookup(handle)
-	if t == nil {
-		return badType("datatype", handle)
-	}
-	bytes := status.Ref().Bytes()
-	if *count.Ref() = int32(bytes / t.Size); bytes%t.Size != 0 || bytes/t.Size > math.MaxInt32 {
-		*count.Ref() = abi.Undefined
-	}
-	return nil
-}
-
-func (c *communicator) send(buf datatype.Buffer, dest, tag int) engine.Request {
-	if dest == abi.ProcNull {
-		return withNobody{}
-	}
-	return c.Isend(buf, dest, tag)
-}
-
-func (c *communicator) receive(buf datatype.Buffer, source, tag int) engine.Request {
-	if source == abi.ProcNull {
-		return withNobody{}
-	}
-	return c.Irecv(buf, source, tag)
-}
-
-// withNobody is a message to or from RYK_PROC_NULL.
-type withNobody struct{}
-
-func (withNobody) Test() bool { return true }
-
-func (withNobody) Wait() (engine.Status, error) {
-	return engine.Status{Source: abi.ProcNull, Tag: abi.AnyTag}, nil
 }

@@ -2,7 +2,6 @@ package comm
 
 import (
 	"fmt"
-	"unsafe"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/engine"
@@ -10,28 +9,30 @@ import (
 )
 
 type request struct {
+	// Request is nil while a persistent request is inactive.
 	engine.Request
-	comm abi.Comm
+	guard      *guard
+	persistent *transfer
 }
 
-func (m *Calls) track(started engine.Request, comm abi.Comm, out abi.Ptr[abi.Request]) {
-	handle, r := m.requests.add()
-	if r == nil {
-		fault.Raise(fault.New(abi.ErrNoMem, "this rank has %d pending requests, which is the limit", maxHandles).
-			Fix("complete each request with ryk_wait or ryk_test"))
+func (m *Calls) track(started engine.Request, g *guard, out abi.Ptr[abi.Request]) *request {
+	handle, r := m.requests.add("requests")
+	*r, *out.Ref() = request{Request: started, guard: g}, handle
+	return r
+}
+
+// trackOrAwait serves a call and its blocking form, which has no request.
+func (m *Calls) trackOrAwait(started engine.Request, g *guard, out abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
+	if out == 0 {
+		return await(started, status)
 	}
-	*r = request{started, comm}
-	*out.Ref() = handle
+	m.track(started, g, out)
+	return nil
 }
 
-// await completes a request. As in MPI, it leaves the status's error field alone.
 func await(r engine.Request, status abi.Ptr[abi.Status]) error {
 	got, err := r.Wait()
-	if status != 0 {
-		s := status.Ref()
-		s.Source, s.Tag = int32(got.Source), int32(got.Tag)
-		s.SetBytes(got.Bytes)
-	}
+	report(got, status)
 	return err
 }
 
@@ -40,70 +41,77 @@ func badRequest(name string, handle abi.Request) error {
 		Fix("complete each request once, and set unused ones to RYK_REQUEST_NULL")
 }
 
-func (m *Calls) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
-	return m.complete(request.Ref(), status)
+func (m *Calls) findRequest(handle abi.Request) (*request, error) {
+	if r := m.requests.get(handle); r != nil {
+		return r, nil
+	}
+	return nil, badRequest("request", handle)
 }
 
-func (m *Calls) complete(handle *abi.Request, status abi.Ptr[abi.Status]) error {
-	if *handle == abi.RequestNull {
-		if status != 0 {
-			*status.Ref() = abi.Status{Source: abi.AnySource, Tag: abi.AnyTag}
+// requestList checks an array in which null requests are allowed.
+func (m *Calls) requestList(count int, requests abi.Ptr[abi.Request]) ([]abi.Request, error) {
+	a := m.checker()
+	handles := array(&a, "requests", requests, "count", count)
+	for i, handle := range handles {
+		if handle != abi.RequestNull && m.requests.get(handle) == nil {
+			return nil, badRequest(fmt.Sprintf("requests[%d]", i), handle)
 		}
-		return nil
 	}
-	r := m.requests.get(*handle)
-	if r == nil {
-		return badRequest("request", *handle)
+	return handles, a.err
+}
+
+func (m *Calls) Startall(count int, requests abi.Ptr[abi.Request]) error {
+	handles, err := m.requestList(count, requests)
+	for _, handle := range handles {
+		r := m.requests.get(handle)
+		if r == nil || r.Request != nil {
+			return fault.New(abi.ErrRequest, "request %s is not persistent, or is under way already", abi.Name(handle)).
+				Fix("make it with ryk_send_init or ryk_recv_init, and wait for it before each new start")
+		}
+		started, err := m.start(r.persistent)
+		if err != nil {
+			return r.guard.blame(err)
+		}
+		r.Request = started
 	}
-	err := blame(await(r.Request, status), r.comm)
-	m.requests.remove(*handle)
-	*handle = abi.RequestNull
 	return err
 }
 
-func (m *Calls) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	r := m.requests.get(*request.Ref())
-	done := r == nil || r.Test()
-	if *flag.Ref() = abi.Flag(done); !done {
-		return nil
+func (m *Calls) RequestFree(pointer abi.Ptr[abi.Request]) error {
+	r, err := m.findRequest(*pointer.Ref())
+	if err != nil {
+		return err
 	}
-	return m.complete(request.Ref(), status)
+	if r.Request != nil {
+		m.unattended.add(background{Request: r.Request})
+	}
+	if r.persistent != nil {
+		r.persistent.comm.release()
+	}
+	m.requests.remove(*pointer.Ref())
+	return give(nil, pointer, abi.RequestNull)
 }
 
-func (m *Calls) Waitall(count int, requests abi.Ptr[abi.Request], statuses abi.Ptr[abi.Status]) error {
-	switch {
-	case count < 0:
-		return badCount("count", count)
-	case count > 0 && requests == 0:
-		return NullArgument("requests")
+func (m *Calls) Cancel(pointer abi.Ptr[abi.Request]) error {
+	r, err := m.findRequest(*pointer.Ref())
+	if err == nil && r.Request != nil {
+		r.Cancel()
 	}
-	handles := requests.Slice(count)
-	for i, handle := range handles {
-		if handle != abi.RequestNull && m.requests.get(handle) == nil {
-			return badRequest(fmt.Sprintf("requests[%d]", i), handle)
-		}
+	return err
+}
+
+func (m *Calls) RequestGetStatus(handle abi.Request, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
+	r, err := m.findRequest(handle)
+	if handle == abi.RequestNull || err == nil && r.Request == nil {
+		status.Set(emptyStatus)
+		return give(nil, flag, 1)
 	}
-	var first error
-	for i := range handles {
-		status := statuses
-		if status != 0 {
-			status += abi.Ptr[abi.Status](uintptr(i) * unsafe.Sizeof(abi.Status{}))
-		}
-		err := m.complete(&handles[i], status)
-		if err != nil && first == nil {
-			// A fatal error is reported now, because the other requests may never complete.
-			blamed, _ := err.(Blamed)
-			if !m.ReturnsErrors(blamed.Comm) {
-				return err
-			}
-			first = blame(fault.New(abi.ErrInStatus, "requests[%d]: %v", i, err), blamed.Comm)
-			for j := 0; j < i && statuses != 0; j++ {
-				statuses.Slice(count)[j].Error = abi.Success
-			}
-		}
-		if first != nil && status != 0 {
-			status.Ref().Error = int32(fault.Class(err))
-		}
+	if err != nil || !m.until(Once, r.Done) {
+		return give(err, flag, 0)
 	}
-	return first
+	finished := new(engine.Finished)
+	finished.Status, finished.Err = r.Wait()
+	r.Request = finished
+	flag.Set(1)
+	return r.guard.blame(await(finished, status))
 }

@@ -100,6 +100,7 @@ const (
 	LocalSizeVar = "RYK_LOCAL_SIZE"
 	GPUVar       = "RYK_GPU"
 	BoundVar     = "RYK_BOUND"
+	ProgramVar   = "RYK_PROGRAM"
 	JobVar       = "RYK_JOB"
 )
 
@@ -109,9 +110,24 @@ var Exported = []struct{ Name, Meaning string }{
 	{SizeVar, "the number of ranks, under rankyoke run"},
 	{LocalRankVar, "the rank on its node, under rankyoke run"},
 	{LocalSizeVar, "the number of ranks on the node, under rankyoke run"},
+	{ProgramVar, "which of the programs of mpiexec's colon form this rank runs, from 0"},
 	{GPUVar, "the UUID of a bound rank's GPU, or none"},
 	{BoundVar, "private: the settings and the mask from which the rank was bound"},
 	{JobVar, "private: where the job's shared memory is"},
+}
+
+// Compiler is what one of the wrappers runs. The first of its variables that is set names it.
+type Compiler struct {
+	Language  string
+	Variables []string
+	Default   string
+}
+
+// Compilers are for mpicc, mpicxx and mpifort.
+var Compilers = [...]Compiler{
+	{"C", []string{"RYK_CC", "OMPI_CC", "MPICH_CC"}, "cc"},
+	{"C++", []string{"RYK_CXX", "OMPI_CXX", "MPICH_CXX"}, "c++"},
+	{"Fortran", []string{"RYK_FC", "OMPI_FC", "MPICH_FC"}, "gfortran"},
 }
 
 // Env is a set of environment variables.
@@ -189,7 +205,8 @@ func known(name string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(Table, func(s Setting) bool { return s.Name == name })
+	return slices.ContainsFunc(Table, func(s Setting) bool { return s.Name == name }) ||
+		slices.ContainsFunc(Compilers[:], func(c Compiler) bool { return c.Variables[0] == name })
 }
 
 func nearestSetting(name string) string {

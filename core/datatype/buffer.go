@@ -31,40 +31,88 @@ func (b Buffer) Size() int { return b.Count * b.Type.Size }
 func (b Buffer) InPlace() bool { return b.Addr == abi.InPlace }
 
 // Pack fills dst from the stream, starting at offset.
-func (b Buffer) Pack(dst []byte, offset int) { copy(dst, b.Run(offset, len(dst))) }
+func (b Buffer) Pack(dst []byte, offset int) {
+	if b.Type.Plain {
+		copy(dst, b.Run(offset, len(dst)))
+		return
+	}
+	b.Type.Walk(offset, len(dst), func(s Strip) {
+		s.Gather(dst, b.Addr)
+		dst = dst[s.Bytes():]
+	})
+}
 
 // Unpack stores src in the stream, starting at offset.
-func (b Buffer) Unpack(src []byte, offset int) { copy(b.Run(offset, len(src)), src) }
+func (b Buffer) Unpack(src []byte, offset int) {
+	if b.Type.Plain {
+		copy(b.Run(offset, len(src)), src)
+		return
+	}
+	b.Type.Walk(offset, len(src), func(s Strip) {
+		s.Scatter(b.Addr, src)
+		src = src[s.Bytes():]
+	})
+}
 
-// Run views n bytes of the stream where they lie, for reductions and single copies.
+// Run views n bytes of a plain buffer where they lie.
 func (b Buffer) Run(offset, n int) []byte { return (b.Addr + abi.Addr(offset)).Bytes(n) }
+
+// Flat gives the same stream as a plain buffer, if it lies in one piece.
+func (b Buffer) Flat() (Buffer, bool) {
+	if b.Type.Plain {
+		return b, true
+	}
+	l := b.Type.layout
+	return Buffer{b.Addr + abi.Addr(l.at), b.Size(), Byte}, l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
+}
+
+// Part is count elements, after the first skip.
+func (b Buffer) Part(skip, count int) Buffer {
+	return Buffer{b.Addr + abi.Addr(skip*b.Type.Extent), count, b.Type}
+}
+
+// CopyTo stores the whole stream in another buffer.
+func (b Buffer) CopyTo(dst Buffer) {
+	if flat, ok := b.Flat(); ok {
+		dst.Unpack(flat.Run(0, b.Size()), 0)
+		return
+	}
+	stream := Snapshot(b)
+	defer stream.Release()
+	dst.Unpack(stream.Bytes, 0)
+}
 
 // Blocks is a buffer cut into one block for each rank.
 type Blocks struct {
-	// Buffer is the first block, if Counts is nil and they are all alike.
+	// Buffer is the first block, if they are all alike and follow each other.
 	Buffer
-	Counts []int32
-	// Displs places each block, in elements from Addr.
-	Displs []int32
+	// Counts and Displs, in elements from Addr, describe blocks of one type.
+	Counts, Displs []int32
+	// List describes blocks that have nothing in common.
+	List []Buffer
 }
 
 // Uniform tells whether the blocks are all alike and follow each other.
-func (b *Blocks) Uniform() bool { return b.Counts == nil }
+func (b *Blocks) Uniform() bool { return b.Counts == nil && b.List == nil }
 
 // Block is one rank's part.
 func (b *Blocks) Block(rank int) Buffer {
-	count, displacement := b.Count, b.Count*rank
-	if !b.Uniform() {
-		count, displacement = int(b.Counts[rank]), int(b.Displs[rank])
+	switch {
+	case b.Counts != nil:
+		return b.Part(int(b.Displs[rank]), int(b.Counts[rank]))
+	case b.List != nil:
+		return b.List[rank]
 	}
-	return Buffer{b.Addr + abi.Addr(displacement*b.Type.Size), count, b.Type}
+	return b.Part(b.Count*rank, b.Count)
 }
 
 // Largest is the size in bytes of the largest block.
-func (b *Blocks) Largest() int {
-	count := b.Count
-	for _, c := range b.Counts {
-		count = max(count, int(c))
+func (b *Blocks) Largest() (size int) {
+	if b.Uniform() {
+		return b.Size()
 	}
-	return count * b.Type.Size
+	for rank := range len(b.Counts) + len(b.List) {
+		size = max(size, b.Block(rank).Size())
+	}
+	return size
 }

@@ -1,95 +1,110 @@
 // Package datatype describes the elements of a message and the memory that holds them.
 package datatype
 
-import "rankyoke/core/abi"
+import (
+	"fmt"
 
-// Family is how an element's bits are read in a reduction.
-type Family uint8
-
-// The families. Within one, Type.Size picks the precision.
-const (
-	Opaque Family = iota // can be moved but not combined
-	Bits
-	Logical
-	Signed
-	Unsigned
-	Real
-	Complex
-	LongDouble
-	LongDoubleComplex
-	// Pairs of a value and an index, for MINLOC and MAXLOC.
-	FloatInt
-	DoubleInt
-	LongInt
-	IntInt
-	ShortInt
-	LongDoubleInt
-	RealReal
+	"rankyoke/core/abi"
 )
 
-// Type is a datatype.
+// Type is a datatype. What it describes never changes, so an operation under way may outlive its handle.
 type Type struct {
 	Handle abi.Datatype
-	// Size is the bytes that an element takes in memory and in a message. A pair's padding travels with it.
-	Size   int
+	// Size is the bytes that an element takes in a message, and Extent is the distance between elements in memory.
+	Size, Extent int
+	// Plain says that elements lie in memory as they do in a message.
+	Plain  bool
 	Family Family
+	// Base is the predefined type of all the data, or nil if there are several or none.
+	Base   *Type
+	Recipe Recipe
+
+	shape  shape
+	layout *layout
+	// terms lists what an element is made of, in order. A basic type has none.
+	terms  []term
+	basics int
+	image  *Type
 }
 
-// Predefined types have handles in [first, first+256).
-const first = abi.TypeNull
+// Recipe is the constructor call that made a type, as ryk_type_get_contents gives it.
+type Recipe struct {
+	Combiner  int
+	Integers  []int32
+	Addresses []int
+	Types     []*Type
+}
 
-var predefined [256]Type
+type term struct {
+	count int
+	*Type
+}
 
-func init() {
-	define := func(family Family, size int, handles ...abi.Datatype) {
-		for _, handle := range handles {
-			predefined[handle-first] = Type{handle, size, family}
+// settle derives the exported fields.
+func (t *Type) settle(s shape) *Type {
+	t.shape, t.Size, t.Extent = s, s.size, s.extent()
+	t.layout = &t.shape.layout
+	t.Plain = s.size == 0 || s.isRun() && s.at == 0 && t.Extent == s.size
+	return t
+}
+
+// LowerBound is MPI's lb.
+func (t *Type) LowerBound() int { return t.shape.lower.at }
+
+// TrueBounds says where an element's data begins and how far it reaches, whatever resizing has said.
+func (t *Type) TrueBounds() (lower, extent int) {
+	if t.Size == 0 {
+		return 0, 0
+	}
+	return t.shape.data.from, t.shape.data.to - t.shape.data.from
+}
+
+// Predefined tells whether the type is one of the named ones.
+func (t *Type) Predefined() bool { return t.Recipe.Combiner == abi.CombinerNamed }
+
+// Name is what a report calls the type.
+func (t *Type) Name() string {
+	if t.Handle < abi.Datatype(abi.FirstValid) && t.Handle != 0 {
+		return abi.Name(t.Handle)
+	}
+	return fmt.Sprintf("a derived type of %d bytes", t.Size)
+}
+
+// Image is a predefined type with its padding counted as data, which is how reductions move it.
+func (t *Type) Image() *Type { return t.image }
+
+// Packed is a plain type of so many bytes, for a copy of another type's stream.
+func Packed(size int, base *Type) *Type {
+	return (&Type{Handle: abi.TypePacked, Base: base}).settle(basicShape(size, 1))
+}
+
+// Basics counts the basic elements in the first bytes of a stream. It reports false if they end inside one.
+func (t *Type) Basics(bytes int) (count int, whole bool) {
+	if t.Size == 0 {
+		return 0, bytes == 0
+	}
+	count, bytes = bytes/t.Size*t.basics, bytes%t.Size
+	for _, term := range t.terms {
+		if bytes < term.count*term.Size {
+			more, whole := term.Basics(bytes)
+			return count + more, whole
 		}
+		count, bytes = count+term.count*term.basics, bytes-term.count*term.Size
 	}
-	define(Opaque, 1, abi.TypePacked, abi.TypeCharacter)
-	define(Opaque, 4, abi.TypeWchar)
-	define(Bits, 1, abi.TypeByte)
-	define(Logical, 1, abi.TypeCBool, abi.TypeCxxBool, abi.TypeLogical1)
-	define(Logical, 2, abi.TypeLogical2)
-	define(Logical, 4, abi.TypeLogical, abi.TypeLogical4)
-	define(Logical, 8, abi.TypeLogical8)
-	define(Logical, 16, abi.TypeLogical16)
-	define(Signed, 1, abi.TypeChar, abi.TypeSignedChar, abi.TypeInt8T, abi.TypeInteger1)
-	define(Signed, 2, abi.TypeShort, abi.TypeInt16T, abi.TypeInteger2)
-	define(Signed, 4, abi.TypeInt, abi.TypeInt32T, abi.TypeInteger, abi.TypeInteger4)
-	define(Signed, 8, abi.TypeLong, abi.TypeLongLong, abi.TypeInt64T, abi.TypeInteger8, abi.TypeAint, abi.TypeCount, abi.TypeOffset)
-	define(Signed, 16, abi.TypeInteger16)
-	define(Unsigned, 1, abi.TypeUnsignedChar, abi.TypeUint8T)
-	define(Unsigned, 2, abi.TypeUnsignedShort, abi.TypeUint16T)
-	define(Unsigned, 4, abi.TypeUnsigned, abi.TypeUint32T)
-	define(Unsigned, 8, abi.TypeUnsignedLong, abi.TypeUnsignedLongLong, abi.TypeUint64T)
-	define(Real, 2, abi.TypeReal2)
-	define(Real, 4, abi.TypeFloat, abi.TypeReal, abi.TypeReal4)
-	define(Real, 8, abi.TypeDouble, abi.TypeDoublePrecision, abi.TypeReal8)
-	define(Real, 16, abi.TypeReal16)
-	define(Complex, 4, abi.TypeComplex4)
-	define(Complex, 8, abi.TypeCFloatComplex, abi.TypeCxxFloatComplex, abi.TypeComplex, abi.TypeComplex8)
-	define(Complex, 16, abi.TypeCDoubleComplex, abi.TypeCxxDoubleComplex, abi.TypeDoubleComplex, abi.TypeComplex16)
-	define(Complex, 32, abi.TypeComplex32)
-	define(LongDouble, 16, abi.TypeLongDouble)
-	define(LongDoubleComplex, 32, abi.TypeCLongDoubleComplex, abi.TypeCxxLongDoubleComplex)
-	define(FloatInt, 8, abi.TypeFloatInt)
-	define(DoubleInt, 16, abi.TypeDoubleInt)
-	define(LongInt, 16, abi.TypeLongInt)
-	define(IntInt, 8, abi.Type2int, abi.Type2integer)
-	define(ShortInt, 8, abi.TypeShortInt)
-	define(LongDoubleInt, 32, abi.TypeLongDoubleInt)
-	define(RealReal, 8, abi.Type2real)
-	define(RealReal, 16, abi.Type2doublePrecision)
+	return count, bytes == 0
 }
 
-// Byte is RYK_BYTE.
-var Byte = &predefined[abi.TypeByte-first]
-
-// Lookup finds a type, or returns nil.
-func Lookup(handle abi.Datatype) *Type {
-	if index := handle - first; index < abi.Datatype(len(predefined)) && predefined[index].Size > 0 {
-		return &predefined[index]
+// Bytes is the inverse of Basics.
+func (t *Type) Bytes(basics int) int {
+	if t.basics == 0 {
+		return 0
 	}
-	return nil
+	bytes, basics := basics/t.basics*t.Size, basics%t.basics
+	for _, term := range t.terms {
+		if basics < term.count*term.basics {
+			return bytes + term.Bytes(basics)
+		}
+		bytes, basics = bytes+term.count*term.Size, basics-term.count*term.basics
+	}
+	return bytes
 }

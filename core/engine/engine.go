@@ -3,65 +3,96 @@
 package engine
 
 import (
+	"sync/atomic"
+	"time"
+
 	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
 )
 
-// Engine is one rank's connection to its job.
+// Engine is one rank's connection to its job. Except for Wake, it is used with the rank's Lock held.
 type Engine interface {
 	World() Comm
 	Self() Comm
+	// Poll moves what can move without waiting.
+	Poll()
+	// Idle is one step of a wait for anything: it makes progress or lets time pass. Test the condition after each step.
+	Idle(Patience) Patience
+	// Wake ends any thread's Idle at once.
+	Wake()
 	// Finalize returns once every rank has called it.
 	Finalize() error
+}
+
+// Patience is how long one wait has gone without progress. It starts at zero.
+type Patience struct {
+	Spins     int
+	SleepFrom time.Duration
+	NextSleep time.Duration
+	Announced uint32
 }
 
 // Comm is a group of ranks with a private space of messages.
 type Comm interface {
 	Rank() int
 	Size() int
+	// Members gives each rank's number in the world. The slice is not to be changed.
+	Members() []int32
 	Messages
-	Collectives
-	// Split is collective. It returns nil to a rank whose color is negative.
+	// Run does a collective. Start begins one, and keeps neither call nor its slices.
+	Run(call *Collective) error
+	Start(call *Collective) Request
+	Constructors
+	// Counter is a number that the ranks share, and that starts at zero.
+	Counter() *atomic.Int64
+	// Free lets pending requests complete.
+	Free()
+}
+
+// Constructors are collective.
+type Constructors interface {
+	Dup() (Comm, error)
+	// StartDup's communicator can be used once the request is complete.
+	StartDup() (Comm, Request)
+	// Split returns nil to a rank whose color is negative.
 	Split(color, key int) (Comm, error)
 	// SplitByNode is Split with one color for each node, for the ranks that take part.
 	SplitByNode(takePart bool, key int) (Comm, error)
-	// Free lets pending requests complete.
-	Free()
+	// Subset is called by the listed ranks alone. The tag tells concurrent calls apart.
+	Subset(ranks []int32, tag int) (Comm, error)
 }
 
 // Messages are the point-to-point operations. A source or tag may be abi.AnySource or abi.AnyTag.
 type Messages interface {
 	Send(buf datatype.Buffer, dest, tag int) error
+	Recv(buf datatype.Buffer, source, tag int) (Status, error)
 	Isend(buf datatype.Buffer, dest, tag int) Request
+	// Issend's request completes only once a receive has matched.
+	Issend(buf datatype.Buffer, dest, tag int) Request
 	Irecv(buf datatype.Buffer, source, tag int) Request
+	// Probe describes the message that a receive would get now, if there is one.
+	Probe(source, tag int) (Status, bool)
+	// Take is Probe, but no other receive can get the message. It returns nil if there is none.
+	Take(source, tag int) (Status, Message)
 }
 
-// Collectives are the collective operations. A buffer may be in place where MPI allows it,
-// and arguments that MPI ignores on a rank are zero there.
-type Collectives interface {
-	Barrier() error
-	Bcast(buf datatype.Buffer, root int) error
-	Reduce(send, recv datatype.Buffer, op reduce.Op, root int) error
-	Allreduce(send, recv datatype.Buffer, op reduce.Op) error
-	Scan(send, recv datatype.Buffer, op reduce.Op, exclusive bool) error
-	// ReduceScatter's send is never in place: it is the whole input, and may start where recv does.
-	ReduceScatter(send datatype.Blocks, recv datatype.Buffer, op reduce.Op) error
-	Gather(send datatype.Buffer, recv datatype.Blocks, root int) error
-	Scatter(send datatype.Blocks, recv datatype.Buffer, root int) error
-	Allgather(send datatype.Buffer, recv datatype.Blocks) error
-	Alltoall(send, recv datatype.Blocks) error
+// Message is one that has been taken and not yet received.
+type Message interface {
+	Irecv(buf datatype.Buffer) Request
 }
 
 // Request is an operation under way.
 type Request interface {
-	// Test makes progress, and tells whether Wait would return at once.
-	Test() bool
+	// Done tells whether Wait would return at once.
+	Done() bool
 	// Wait completes the request, which must not be used again.
 	Wait() (Status, error)
+	// Cancel withdraws a message or a receive that has not been matched. The status tells whether it did.
+	Cancel()
 }
 
 // Status describes a received message.
 type Status struct {
-	Source, Tag int
+	Source, Tag int32
 	Bytes       int
+	Cancelled   bool
 }

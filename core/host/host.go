@@ -21,6 +21,8 @@ static int call(uintptr_t function, intptr_t a, intptr_t b) { return ((int (*)(i
 import "C"
 
 import (
+	"os"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -35,6 +37,12 @@ func Env() config.Env {
 		entries = append(entries, C.GoString(*entry))
 	}
 	return config.EnvOf(entries)
+}
+
+// Arguments is the program's name and arguments.
+func Arguments() []string {
+	line, _ := os.ReadFile("/proc/self/cmdline")
+	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 }
 
 // Setenv changes the program's environment.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"syscall"
@@ -23,13 +24,14 @@ import (
 
 // Rank is how one process starts.
 type Rank struct {
+	Args []string
+	Dir  string // empty for the launcher's own
 	Env  config.Env
 	CPUs cpuset.Set // nil leaves it unpinned
 }
 
-// Job is a program and its ranks.
+// Job is some ranks.
 type Job struct {
-	Args  []string
 	Ranks []Rank
 	// Label puts the rank before each line of output.
 	Label bool
@@ -45,7 +47,7 @@ func CheckSize(ranks int) error {
 
 // Run returns the job's exit status: that of the first rank to fail, or 0.
 func Run(job Job) (int, error) {
-	path, err := findProgram(job.Args[0])
+	paths, err := findPrograms(job.Ranks)
 	if err != nil {
 		return 0, err
 	}
@@ -70,11 +72,11 @@ func Run(job Job) (int, error) {
 	address, own := memory.Bequeath(), machine.Affinity()
 	for rank, r := range job.Ranks {
 		number, size := strconv.Itoa(rank), strconv.Itoa(len(job.Ranks))
-		env := r.Env.With(config.Env{
+		r.Env = r.Env.With(config.Env{
 			config.JobVar: address, config.RankVar: number, config.LocalRankVar: number, config.SizeVar: size, config.LocalSizeVar: size,
 		})
 		if err = pin(r.CPUs, own); err == nil {
-			err = s.spawn(rank, path, job.Args, env)
+			err = s.spawn(rank, paths[rank], r)
 		}
 		if err != nil {
 			s.end(0, nil)
@@ -95,14 +97,15 @@ func pin(cpus, otherwise cpuset.Set) error {
 	return nil
 }
 
-func (s *supervisor) spawn(rank int, path string, args []string, env config.Env) error {
+func (s *supervisor) spawn(rank int, path string, r Rank) error {
 	files, err := s.output.connect(rank)
 	defer closeAll(files)
 	if err != nil {
 		return cannotStart(path, rank, err)
 	}
-	pid, err := syscall.ForkExec(path, args, &syscall.ProcAttr{
-		Env:   env.Entries(),
+	pid, err := syscall.ForkExec(path, r.Args, &syscall.ProcAttr{
+		Dir:   r.Dir,
+		Env:   r.Env.Entries(),
 		Files: []uintptr{files[0].Fd(), files[1].Fd(), files[2].Fd()},
 		Sys:   &syscall.SysProcAttr{Setpgid: true, Pgid: s.group, Pdeathsig: syscall.SIGKILL},
 	})
@@ -125,8 +128,8 @@ func closeAll(files []*os.File) {
 }
 
 // Exec replaces this process with a rank's program. It returns only on failure.
-func Exec(args []string, rank Rank) error {
-	path, err := findProgram(args[0])
+func Exec(rank Rank) error {
+	path, err := findProgram(rank.Args[0], "")
 	if err != nil {
 		return err
 	}
@@ -136,11 +139,36 @@ func Exec(args []string, rank Rank) error {
 			return err
 		}
 	}
-	return cannotStart(path, -1, syscall.Exec(path, args, rank.Env.Entries()))
+	return cannotStart(path, -1, syscall.Exec(path, rank.Args, rank.Env.Entries()))
 }
 
-// findProgram looks in PATH and then, as mpirun does, in the current folder.
-func findProgram(name string) (string, error) {
+func findPrograms(ranks []Rank) (paths []string, err error) {
+	paths = make([]string, len(ranks))
+	for i, r := range ranks {
+		if i > 0 && r.Args[0] == ranks[i-1].Args[0] && r.Dir == ranks[i-1].Dir {
+			paths[i] = paths[i-1]
+		} else if paths[i], err = findProgram(r.Args[0], r.Dir); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// findProgram looks in the rank's folder if it has one, then in PATH and, as mpirun does, in the current folder.
+func findProgram(name, dir string) (string, error) {
+	if dir != "" {
+		if folder, err := os.Stat(dir); err != nil || !folder.IsDir() {
+			return "", fault.New(abi.ErrArg, "the working folder %q is not a folder", dir).Fix("make it first")
+		}
+		path, err := findProgram(filepath.Join(dir, name), "")
+		if err != nil {
+			path, err = findProgram(name, "")
+		}
+		if err != nil {
+			return "", err
+		}
+		return filepath.Abs(path)
+	}
 	path, err := exec.LookPath(name)
 	if errors.Is(err, exec.ErrNotFound) {
 		path, err = exec.LookPath("./" + name)

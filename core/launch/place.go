@@ -2,6 +2,7 @@ package launch
 
 import (
 	"slices"
+	"strconv"
 
 	"rankyoke/core/bind"
 	"rankyoke/core/config"
@@ -37,4 +38,16 @@ func Bound(probe machine.Probe, plan *bind.Plan) []Rank {
 // Unbound starts ranks that see every GPU and CPU.
 func Unbound(probe machine.Probe, ranks int) []Rank {
 	return slices.Repeat([]Rank{{Env: probe.Env}}, ranks)
+}
+
+// OthersVariables tells a rank's place to the scripts that were written for Open MPI's launcher or MPICH's.
+func OthersVariables(rank, size int) config.Env {
+	env := config.Env{}
+	for _, name := range []string{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "PMI_RANK", "MPI_LOCALRANKID"} {
+		env[name] = strconv.Itoa(rank)
+	}
+	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMI_SIZE", "MPI_LOCALNRANKS"} {
+		env[name] = strconv.Itoa(size)
+	}
+	return env
 }

@@ -86,7 +86,11 @@ func (s *supervisor) supervise() int {
 		s.blame(1, fault.New(abi.ErrOther, "some of the job's output is lost: %v", err).Fix("check the disk and the quota where it goes"))
 	}
 	if s.report != nil {
-		s.output.say(fault.Report("error", s.report))
+		report := fault.Report("error", s.report)
+		if s.memory.StandardNames.Load() != 0 {
+			report = abi.InStandardNames(report)
+		}
+		s.output.say(report)
 	}
 	return s.status
 }

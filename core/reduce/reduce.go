@@ -15,6 +15,8 @@ type Kernel func(dst, a, b []byte)
 type Op struct {
 	Handle  abi.Op
 	Combine Kernel
+	// Own marks an operation of the program's. It must be given whole elements of the datatype, whatever their size.
+	Own, Commutes bool
 }
 
 // Operations have handles in [firstOp, firstOp+32).
@@ -47,14 +49,14 @@ func init() {
 	defineVector()
 }
 
-// Lookup binds op to a type, for a reduction of about so many bytes. It reports false if the type has no such operation.
+// Lookup binds op to a predefined type, for a reduction of about so many bytes. It reports false if the type has no such operation.
 func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
-	k := table[t.Family][t.Size]
+	k := table[t.Family][t.Extent]
 	if k == nil || op-firstOp >= abi.Op(len(k)) {
 		return Op{}, false
 	}
 	kernel := pick(bytes < vectorBytes, k[op-firstOp].short, k[op-firstOp].long)
-	return Op{op, kernel}, kernel != nil
+	return Op{Handle: op, Combine: kernel, Commutes: true}, kernel != nil
 }
 
 // For lists the operations that a type has.

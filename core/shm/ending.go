@@ -20,6 +20,7 @@ const (
 	AboutSettings Topic = iota
 	AboutPlacement
 	AboutExposedGPUs
+	AboutFiles
 )
 
 // ClaimWarning is true for the first caller in the job with this topic.

@@ -19,7 +19,7 @@ import (
 const MaxRanks = 4096
 
 // layoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const layoutVersion = 1
+const layoutVersion = 2
 
 // Header starts the file. Its first two fields never move.
 type Header struct {
@@ -30,6 +30,8 @@ type Header struct {
 	// Crowded says that the ranks outnumber the cores, so a waiting rank should not spin.
 	Crowded  bool
 	Launcher int32
+	// StandardNames says that the program knows us as MPI, so that the launcher can use its words.
+	StandardNames atomic.Uint32
 	// lifeline is the launcher's descriptor for a pipe that closes when the launcher ends, and that pipe's inode.
 	lifeline      int32
 	lifelineInode uint64

@@ -19,7 +19,7 @@ const (
 type Mailbox struct {
 	// Asleep is nonzero from just before the rank sleeps until it is woken. The engine gives the bits their meaning.
 	Asleep atomic.Uint32
-	// Awaiting is the rank whose part in a collective the sleeper needs, or -1.
+	// Awaiting is the rank whose part in a collective the sleeper needs. The engine gives negative values their meaning.
 	Awaiting atomic.Int32
 	// Watched is set when some sleeper awaits this rank.
 	Watched atomic.Uint32

@@ -9,7 +9,46 @@
     integer(c_intptr_t), parameter :: in_place = 1
     buffer_address = address
     if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
+    if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
   end function buffer_address
+
+  type(c_ptr) function weights_address(address)
+    type(c_ptr), intent(in) :: address
+    integer(c_intptr_t), parameter :: unweighted = 10
+    weights_address = address
+    if (c_associated(address, c_loc(RYK_UNWEIGHTED))) weights_address = transfer(unweighted, address)
+  end function weights_address
+
+  ! The predefined attribute callbacks serve every kind of object, and ignore most of their arguments.
+  subroutine dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    integer(c_intptr_t), intent(in) :: object, extra_state, value_in
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), intent(out) :: value_out
+    logical, intent(out) :: flag
+    integer(c_int), intent(out) :: ierror
+    call null_delete_fn(object, keyval, value_in, extra_state, ierror)
+    value_out = value_in
+    flag = .true.
+  end subroutine dup_fn
+
+  subroutine null_copy_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    integer(c_intptr_t), intent(in) :: object, extra_state, value_in
+    integer(c_int), intent(in) :: keyval
+    integer(c_intptr_t), intent(out) :: value_out
+    logical, intent(out) :: flag
+    integer(c_int), intent(out) :: ierror
+    call dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
+    flag = .false.
+  end subroutine null_copy_fn
+
+  subroutine null_delete_fn(object, keyval, attribute_val, extra_state, ierror)
+    integer(c_intptr_t), intent(in) :: object, attribute_val, extra_state
+    integer(c_int), intent(in) :: keyval
+    integer(c_int), intent(out) :: ierror
+    associate (unused => [object, int(keyval, c_intptr_t), attribute_val, extra_state])
+    end associate
+    ierror = RYK_SUCCESS
+  end subroutine null_delete_fn
 
   ! A section with gaps would be copied, and the copy freed while a request still uses it. The library reports it.
   type(c_ptr) function held_address(address, no_gaps, extents)

@@ -15,7 +15,7 @@ func bindCommand() *cobra.Command {
 		Short:   "Under any launcher, bind this rank and become the program",
 		Example: "  mpirun -n 8 rankyoke bind --select name=K40 ./app",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			probe, err := newProbe(cmd)
+			probe, err := newProbe(flagged(cmd))
 			if err != nil {
 				return err
 			}
@@ -31,7 +31,9 @@ func bindCommand() *cobra.Command {
 				started, _ := bind.Launched(probe.Env)
 				complain(at.Row(max(started.Rank, 0)).Line())
 			}
-			return launch.Exec(args, launch.Bound(probe, plan)[0])
+			rank := launch.Bound(probe, plan)[0]
+			rank.Args = args
+			return launch.Exec(rank)
 		},
 	}))
 }

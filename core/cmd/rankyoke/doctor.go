@@ -8,21 +8,20 @@ import (
 
 	"rankyoke/core/config"
 	"rankyoke/core/diagnose"
+	"rankyoke/core/machine"
 )
 
 func doctorCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
-		Use:   "doctor",
-		Short: "Check the driver, GPUs, mask, settings, launcher and limits",
-		Long:  "Checks this machine and says what to do about each problem. The exit status is 1 if there is one.",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			probe, err := newProbe(cmd)
+		Use:   "doctor [PROGRAM]",
+		Short: "Check the driver, GPUs, mask, settings, launcher and limits, or a program's MPI calls",
+		Long:  "Checks this machine and says what to do about each problem.\nWith a PROGRAM, lists the MPI calls that it and its libraries need and Rankyoke lacks.\nThe exit status is 1 if there is one.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			findings, err := examine(cmd, args)
 			if err != nil {
-				// A bad setting is one of the findings.
-				probe.Settings, _ = config.Parse(nil)
+				return err
 			}
-			findings := diagnose.Examine(probe.Facts())
 			fmt.Print(diagnose.Report(findings))
 			if slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Level == diagnose.Problem }) {
 				return exitStatus(1)
@@ -30,4 +29,20 @@ func doctorCommand() *cobra.Command {
 			return nil
 		},
 	})
+}
+
+func examine(cmd *cobra.Command, args []string) ([]diagnose.Finding, error) {
+	if len(args) > 0 {
+		objects, err := machine.Objects(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return diagnose.ExamineProgram(objects), nil
+	}
+	probe, err := newProbe(flagged(cmd))
+	if err != nil {
+		// A bad setting is one of the findings.
+		probe.Settings, _ = config.Parse(nil)
+	}
+	return diagnose.Examine(probe.Facts()), nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"rankyoke/core/fault"
 	"rankyoke/core/launch"
 	"rankyoke/core/machine"
+	"rankyoke/core/wrapper"
 )
 
 // version is set by the build.
@@ -28,7 +30,14 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // A launcher's parent-death signal and CPU mask belong to the first thread, so that one must exec.
 func init() { runtime.LockOSThread() }
 
-func main() {
+func run() error {
+	name := filepath.Base(os.Args[0])
+	if language := wrapper.Names[name]; language != nil {
+		return compile(language)
+	}
+	if name == "mpiexec" || name == "mpirun" {
+		return runAsMpiexec()
+	}
 	root := &cobra.Command{
 		Use: "rankyoke", Version: version, SilenceErrors: true, SilenceUsage: true,
 		Short: "Give each rank the right GPU, and run ranks on one machine",
@@ -40,8 +49,11 @@ func main() {
 		args[1] = "-n"
 		root.SetArgs(args)
 	}
+	return root.Execute()
+}
 
-	err := root.Execute()
+func main() {
+	err := run()
 	if err == nil {
 		return
 	}
@@ -96,8 +108,8 @@ func flagged(cmd *cobra.Command) config.Env {
 }
 
 // newProbe reads the settings from the flags and the environment.
-func newProbe(cmd *cobra.Command) (machine.Probe, error) {
-	probe := machine.Probe{Env: config.EnvOf(os.Environ()).With(flagged(cmd))}
+func newProbe(overrides config.Env) (machine.Probe, error) {
+	probe := machine.Probe{Env: config.EnvOf(os.Environ()).With(overrides)}
 	var err error
 	if probe.Command, err = os.Executable(); err == nil {
 		probe.Settings, err = config.Parse(probe.Env)

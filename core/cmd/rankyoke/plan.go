@@ -55,7 +55,7 @@ func planCommand() *cobra.Command {
 }
 
 func describeHere(cmd *cobra.Command, ranks int) (*bind.Job, error) {
-	probe, err := newProbe(cmd)
+	probe, err := newProbe(flagged(cmd))
 	if err = errors.Join(err, launch.CheckSize(ranks)); err != nil {
 		return nil, err
 	}

@@ -22,18 +22,14 @@ func runCommand() *cobra.Command {
 			if !cmd.Flags().Changed("ranks") {
 				return usageError(cmd, errors.New("the number of ranks is missing"))
 			}
-			if err := launch.CheckSize(ranks); err != nil {
-				return err
-			}
-			placed, err := placeRanks(cmd, ranks, noBind)
+			placed, err := placeRanks(flagged(cmd), ranks, noBind)
 			if err != nil {
 				return err
 			}
-			status, err := launch.Run(launch.Job{Args: args, Ranks: placed, Label: label})
-			if err != nil {
-				return err
+			for i := range placed {
+				placed[i].Args = args
 			}
-			return exitStatus(status)
+			return start(launch.Job{Ranks: placed, Label: label})
 		},
 	}
 	cmd.Flags().IntVarP(&ranks, "ranks", "n", 0, "the number of ranks")
@@ -42,8 +38,19 @@ func runCommand() *cobra.Command {
 	return needsProgram(withSettings(cmd))
 }
 
-func placeRanks(cmd *cobra.Command, ranks int, noBind bool) ([]launch.Rank, error) {
-	probe, err := newProbe(cmd)
+func start(job launch.Job) error {
+	status, err := launch.Run(job)
+	if err != nil {
+		return err
+	}
+	return exitStatus(status)
+}
+
+func placeRanks(overrides config.Env, ranks int, noBind bool) ([]launch.Rank, error) {
+	if err := launch.CheckSize(ranks); err != nil {
+		return nil, err
+	}
+	probe, err := newProbe(overrides)
 	complain(fault.Warnings(config.Misspelt(probe.Env)...))
 	if err != nil {
 		return nil, err

@@ -45,6 +45,8 @@ type rank struct {
 	*testing.T
 	engine.Comm
 	pin runtime.Pinner
+	// calls counts the collectives, of which every third is nonblocking.
+	calls int
 }
 
 func (r *rank) bytes(data []byte) datatype.Buffer { return datatype.Borrow(&r.pin, data) }
@@ -55,6 +57,16 @@ func (r *rank) wait(request engine.Request) engine.Status {
 	status, err := request.Wait()
 	assert.NoError(r, err)
 	return status
+}
+
+func (r *rank) whole(data []byte) datatype.Blocks { return datatype.Blocks{Buffer: r.bytes(data)} }
+
+func (r *rank) run(call engine.Collective) {
+	if r.calls++; r.calls%3 == 0 {
+		r.wait(r.Start(&call))
+	} else {
+		assert.NoError(r, r.Run(&call))
+	}
 }
 
 func pattern(seed, size int) []byte {
@@ -77,7 +89,7 @@ func messagesKeepTheirOrder(r *rank) {
 	buffer := r.bytes(got)
 	for i, size := range sizes {
 		source, tag := []int{r.previous(), abi.AnySource}[random.IntN(2)], []int{i % 3, abi.AnyTag}[random.IntN(2)]
-		assert.Equal(r, engine.Status{Source: r.previous(), Tag: i % 3, Bytes: size}, r.wait(r.Irecv(buffer, source, tag)))
+		assert.Equal(r, engine.Status{Source: int32(r.previous()), Tag: int32(i % 3), Bytes: size}, r.wait(r.Irecv(buffer, source, tag)))
 		assert.True(r, slices.Equal(pattern(i, size), got[:size]), "message %d", i)
 	}
 	for _, send := range sends {
@@ -91,7 +103,7 @@ func earliestReceiveMatches(r *rank) {
 	for i, p := range [][2]int{{abi.AnySource, 5}, {r.previous(), abi.AnyTag}, {r.previous(), 5}, {abi.AnySource, abi.AnyTag}} {
 		receives = append(receives, r.Irecv(r.bytes(got[i:i+1]), p[0], p[1]))
 	}
-	assert.NoError(r, r.Barrier())
+	r.run(engine.Collective{Kind: engine.Barrier})
 	for i := range byte(4) {
 		assert.NoError(r, r.Send(r.bytes([]byte{i}), r.next(), 5))
 	}
@@ -110,8 +122,8 @@ func communicatorsAreSeparate(r *rank) {
 	all.Count = 1
 	anything := r.Irecv(r.bytes(got[:1]), abi.AnySource, abi.AnyTag)
 	assert.NoError(r, reversed.Send(r.bytes([]byte{2}), reversed.Rank(), 0))
-	assert.NoError(r, r.Gather(r.bytes([]byte{3}), all, 0))
-	assert.False(r, anything.Test())
+	r.run(engine.Collective{Kind: engine.Gather, Send: r.whole([]byte{3}), Recv: all})
+	assert.False(r, anything.Done())
 	assert.NoError(r, r.Send(r.bytes([]byte{1}), r.Rank(), 0))
 	r.wait(anything)
 	r.wait(reversed.Irecv(r.bytes(got[1:]), abi.AnySource, abi.AnyTag))
@@ -133,10 +145,10 @@ func reductionsKeepRankOrder(r *rank) {
 		return result
 	}
 	for _, size := range []int{0, 1, 104, 105, 4000, 9001, 270_001} {
-		in, out := r.bytes(pattern(r.Rank(), size)), make([]byte, size)
-		assert.NoError(r, r.Scan(in, r.bytes(out), op, false))
+		in, out := r.whole(pattern(r.Rank(), size)), make([]byte, size)
+		r.run(engine.Collective{Kind: engine.Scan, Send: in, Recv: r.whole(out), Op: op})
 		assert.True(r, slices.Equal(upTo(r.Rank(), size), out), "scan of %d", size)
-		assert.NoError(r, r.Allreduce(in, r.bytes(out), op))
+		r.run(engine.Collective{Kind: engine.Allreduce, Send: in, Recv: r.whole(out), Op: op})
 		assert.True(r, slices.Equal(upTo(r.Size()-1, size), out), "allreduce of %d", size)
 	}
 }
@@ -148,9 +160,9 @@ func rootedCollectivesRunAhead(r *rank) {
 		size, root := 1+random.IntN(1<<random.IntN(13)), i/50%r.Size()
 		data, total := pattern(i+r.Rank(), size), make([]byte, size)
 		if i%50 < 25 {
-			assert.NoError(r, r.Bcast(r.bytes(data), root))
+			r.run(engine.Collective{Kind: engine.Bcast, Recv: r.whole(data), Root: root})
 			assert.True(r, slices.Equal(pattern(i+root, size), data), "bcast %d", i)
-		} else if assert.NoError(r, r.Reduce(r.bytes(data), r.bytes(total), sum, root)) && r.Rank() == root {
+		} else if r.run(engine.Collective{Kind: engine.Reduce, Send: r.whole(data), Recv: r.whole(total), Op: sum, Root: root}); r.Rank() == root {
 			assert.Equal(r, byte(i*r.Size()+r.Size()*(r.Size()-1)/2), total[0], "reduce %d", i)
 		}
 	}

@@ -2,15 +2,7 @@ package local
 
 import "rankyoke/core/datatype"
 
-// Allgather publishes each block once, and every rank copies it out: one round for each stage of the largest block.
-func (c *comm) Allgather(send datatype.Buffer, recv datatype.Blocks) error {
-	if send.InPlace() {
-		send = recv.Block(c.rank)
-	}
-	c.allgather(allgatherCall, send, &recv)
-	return nil
-}
-
+// allgather publishes each block once, and every rank copies it out: one round for each stage of the largest block.
 func (c *comm) allgather(kind callKind, send datatype.Buffer, recv *datatype.Blocks) {
 	largest := recv.Largest()
 	c.enter(kind, largest, noRoot, 0)
@@ -21,6 +13,20 @@ func (c *comm) allgather(kind callKind, send datatype.Buffer, recv *datatype.Blo
 		for rank := range c.fromSelf() {
 			block := recv.Block(rank)
 			block.Unpack(c.area(rank, c.round, n)[:within(block.Size(), offset, n)], offset)
+		}
+	}
+}
+
+// allgather as messages sends each rank's block straight to every rank.
+func (x *exchange) allgather(send datatype.Buffer, recv *datatype.Blocks) {
+	own := send
+	if send.InPlace() {
+		own = recv.Block(x.comm.rank)
+	}
+	for rank := range x.comm.fromSelf() {
+		if rank != x.comm.rank || !send.InPlace() {
+			x.post(recv.Block(rank), rank)
+			x.dispatch(own, rank)
 		}
 	}
 }

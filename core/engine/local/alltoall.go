@@ -2,29 +2,31 @@ package local
 
 import (
 	"cmp"
-	"runtime"
 
 	"rankyoke/core/datatype"
+	"rankyoke/core/engine"
 )
 
-func (c *comm) Alltoall(send, recv datatype.Blocks) error {
+func (c *comm) alltoall(send, recv *datatype.Blocks) error {
 	if !recv.Uniform() {
 		if send.InPlace() {
-			return c.alltoallInPlace(&recv)
+			return c.alltoallInPlace(recv)
 		}
-		return c.alltoallMessages(&send, &recv)
+		c.blocking.alltoall(send, recv)
+		return c.blocking.complete()
 	}
-	c.enter(alltoallCall, recv.Size(), noRoot, 0)
+	c.enter(engine.Alltoall, recv.Size(), noRoot, 0)
 	switch {
 	case send.InPlace():
-		c.alltoallBoard(&recv, &recv)
+		c.alltoallBoard(recv, recv)
 	case alltoallByMessages(recv.Size()):
 		// A rank that has another size may have chosen the board. This round finds it.
 		c.pass()
 		c.awaitAll()
-		return c.alltoallMessages(&send, &recv)
+		c.blocking.alltoall(send, recv)
+		return c.blocking.complete()
 	default:
-		c.alltoallBoard(&send, &recv)
+		c.alltoallBoard(send, recv)
 	}
 	return nil
 }
@@ -39,30 +41,29 @@ func (c *comm) alltoallBoard(send, recv *datatype.Blocks) {
 	}
 }
 
-// alltoallMessages wins for large blocks, which it copies once, and serves blocks whose sizes only their two ends know.
-func (c *comm) alltoallMessages(send, recv *datatype.Blocks) error {
-	for rank := range c.size {
-		c.post(recv.Block(rank), rank)
+// alltoall wins for large blocks, which it copies once, and serves blocks whose sizes only their two ends know.
+func (x *exchange) alltoall(send, recv *datatype.Blocks) {
+	for rank := range x.comm.fromSelf() {
+		if send.InPlace() {
+			x.dispatch(x.keep(datatype.Snapshot(recv.Block(rank))).Buffer(), rank)
+		} else {
+			x.dispatch(send.Block(rank), rank)
+		}
 	}
-	for rank := range c.fromSelf() {
-		c.dispatch(send.Block(rank), rank)
+	for rank := range x.comm.fromSelf() {
+		x.post(recv.Block(rank), rank)
 	}
-	return c.complete()
 }
 
 // alltoallInPlace swaps with one partner at a time, so it needs room for one block only.
 func (c *comm) alltoallInPlace(blocks *datatype.Blocks) (err error) {
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	spare := datatype.Borrow(&pin, make([]byte, blocks.Largest()))
+	x := &c.blocking
 	for step := range c.size {
 		if partner := (step - c.rank + c.size) % c.size; partner != c.rank {
 			block := blocks.Block(partner)
-			spare.Count = block.Size()
-			block.Pack(spare.Run(0, spare.Count), 0)
-			c.post(block, partner)
-			c.dispatch(spare, partner)
-			err = cmp.Or(err, c.complete())
+			x.dispatch(x.keep(datatype.Snapshot(block)).Buffer(), partner)
+			x.post(block, partner)
+			err = cmp.Or(err, x.complete())
 		}
 	}
 	return err

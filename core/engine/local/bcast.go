@@ -1,14 +1,17 @@
 package local
 
-import "rankyoke/core/datatype"
+import (
+	"rankyoke/core/datatype"
+	"rankyoke/core/engine"
+)
 
-// Bcast is a pipeline: the root copies chunks to its stage and all the others copy them out at once.
+// bcast is a pipeline: the root copies chunks to its stage and all the others copy them out at once.
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
-func (c *comm) Bcast(buf datatype.Buffer, root int) error {
+func (c *comm) bcast(buf datatype.Buffer, root int) {
 	if c.size == 1 {
-		return nil
+		return
 	}
-	c.enter(bcastCall, buf.Size(), root, 0)
+	c.enter(engine.Bcast, buf.Size(), root, 0)
 	for offset, n := range chunks(buf.Size(), bcastChunk) {
 		if c.rank == root {
 			buf.Pack(c.begin(n), offset)
@@ -19,5 +22,17 @@ func (c *comm) Bcast(buf datatype.Buffer, root int) error {
 			buf.Unpack(c.area(root, c.round, n), offset)
 		}
 	}
-	return nil
+}
+
+// bcast as messages is one to each rank. Large ones are all copied at once, by their receivers.
+func (x *exchange) bcast(buf datatype.Buffer, root int) {
+	if x.comm.rank != root {
+		x.post(buf, root)
+		return
+	}
+	for rank := range x.comm.size {
+		if rank != root {
+			x.dispatch(buf, rank)
+		}
+	}
 }

@@ -59,12 +59,16 @@ func (c *comm) row(round uint64) []slot {
 	return c.slots[at : at+c.size]
 }
 
-// begin starts a round, and returns this rank's area once nobody is reading its old contents.
-func (c *comm) begin(size int) []byte {
+func (c *comm) mapControl() {
 	if c.control == nil {
 		c.control = c.engine.mapped(c.context, controlSize(c.size))
 		c.slots = unsafe.Slice((*slot)(unsafe.Add(c.control, cellSize)), slotDepth*c.size)
 	}
+}
+
+// begin starts a round, and returns this rank's area once nobody is reading its old contents.
+func (c *comm) begin(size int) []byte {
+	c.mapControl()
 	c.round++
 	depth := uint64(slotDepth)
 	if size > slotLimit {
@@ -136,6 +140,12 @@ func (c *comm) awaitRound(round uint64, from, to int) {
 		from = late
 		c.engine.idle(&w, int(c.members[late]))
 	}
+}
+
+// Counter is a number that all the members share, and that starts at zero.
+func (c *comm) Counter() *atomic.Int64 {
+	c.mapControl()
+	return (*atomic.Int64)(unsafe.Add(c.control, lineSize))
 }
 
 // Free unmaps the board. Every member has mapped it or none has, and the last to leave gives its pages back.

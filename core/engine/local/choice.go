@@ -18,3 +18,11 @@ const foldBlock = 8 << 10
 
 // stageShare is a stage divided among the ranks, in whole cache lines, and so in whole elements.
 func stageShare(ranks int) int { return stageSize / ranks &^ (lineSize - 1) }
+
+// reduceByMessages tells whether the board could cut the elements of a program's own operation in two.
+func reduceByMessages(own bool, bytes, ranks int) bool {
+	return own && (bytes > foldBlock || bytes > stageShare(ranks))
+}
+
+// sliceOwners is how many ranks share the combining in a reduction made of messages.
+func sliceOwners(bytes, ranks int) int { return min(ranks, 1+bytes*ranks/(64<<10)) }

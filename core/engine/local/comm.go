@@ -1,10 +1,6 @@
 package local
 
 import (
-	"cmp"
-	"runtime"
-	"slices"
-
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
 )
@@ -18,14 +14,22 @@ type comm struct {
 	// context is the offset of the communicator's board. Offsets are never reused, so it is unique.
 	context uint64
 	board
+	// blocking carries the messages of the blocking collective that is under way.
+	blocking exchange
+	// started counts the nonblocking collectives.
+	started int32
 }
 
 func (e *Engine) newComm(members []int32, rank int, context uint64) *comm {
-	return &comm{engine: e, members: members, rank: rank, size: len(members), context: context}
+	c := &comm{engine: e, members: members, rank: rank, size: len(members), context: context}
+	c.blocking.comm = c
+	return c
 }
 
 func (c *comm) Rank() int { return c.rank }
 func (c *comm) Size() int { return c.size }
+
+func (c *comm) Members() []int32 { return c.members }
 
 func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
 	if r := c.startSend(buf, dest, tag, c.context); r != nil {
@@ -35,15 +39,50 @@ func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
 	return nil
 }
 
+func (c *comm) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error) {
+	return c.startReceive(buf, source, tag, c.context).Wait()
+}
+
 func (c *comm) Isend(buf datatype.Buffer, dest, tag int) engine.Request {
 	if r := c.startSend(buf, dest, tag, c.context); r != nil {
 		return r
 	}
-	return sent{}
+	return engine.Sent
+}
+
+// Issend only offers the message, because the answer to an offer says that it has been matched.
+func (c *comm) Issend(buf datatype.Buffer, dest, tag int) engine.Request {
+	e := c.engine
+	return e.send(e.outbox(int(c.members[dest])), buf, envelope{c.context, int32(c.rank), int32(tag)}, offerFrame)
 }
 
 func (c *comm) Irecv(buf datatype.Buffer, source, tag int) engine.Request {
 	return c.startReceive(buf, source, tag, c.context)
+}
+
+func (c *comm) Probe(source, tag int) (engine.Status, bool) {
+	if m := c.engine.matcher.findMessage(envelope{c.context, int32(source), int32(tag)}); m != nil {
+		return m.status(), true
+	}
+	return engine.Status{}, false
+}
+
+func (c *comm) Take(source, tag int) (engine.Status, engine.Message) {
+	if m := c.engine.matcher.takeMessage(envelope{c.context, int32(source), int32(tag)}); m != nil {
+		return m.status(), taken{c.engine, m}
+	}
+	return engine.Status{}, nil
+}
+
+type taken struct {
+	engine  *Engine
+	message *message
+}
+
+func (t taken) Irecv(buf datatype.Buffer) engine.Request {
+	r := t.engine.newRequest(buf, t.message.envelope)
+	t.engine.claim(r, t.message)
+	return r
 }
 
 // startSend returns nil if the message has already gone.
@@ -51,16 +90,21 @@ func (c *comm) startSend(buf datatype.Buffer, dest, tag int, context uint64) *re
 	e := c.engine
 	o := e.outbox(int(c.members[dest]))
 	to := envelope{context, int32(c.rank), int32(tag)}
-	if o.sendInline(buf, to) {
+	switch size := buf.Size(); {
+	case o.sendInline(buf, to):
 		return nil
+	case size <= eagerLimit && o.spend(size):
+		return e.send(o, buf, to, eagerFrame)
 	}
+	return e.send(o, buf, to, offerFrame)
+}
+
+func (e *Engine) send(o *outbox, buf datatype.Buffer, to envelope, kind frameKind) *request {
 	r := e.newRequest(buf, to)
-	r.size = buf.Size()
-	if r.size <= eagerLimit && o.spend(r.size) {
-		e.submit(o, r, eagerFrame)
-	} else {
-		e.submit(o, r, offerFrame)
+	if r.size = buf.Size(); kind == offerFrame {
+		r.offeredTo = o
 	}
+	e.submit(o, r, kind)
 	return r
 }
 
@@ -73,50 +117,4 @@ func (c *comm) startReceive(buf datatype.Buffer, source, tag int, context uint64
 		e.matcher.addReceive(r)
 	}
 	return r
-}
-
-func (c *comm) Split(color, key int) (engine.Comm, error) {
-	type choice struct{ color, key int32 }
-	choices := share(c, choice{int32(color), int32(key)})
-	var ranks []int32
-	for rank, other := range choices {
-		if color >= 0 && int(other.color) == color {
-			ranks = append(ranks, int32(rank))
-		}
-	}
-	slices.SortStableFunc(ranks, func(a, b int32) int { return cmp.Compare(choices[a].key, choices[b].key) })
-
-	var reserved uint64
-	me := slices.Index(ranks, int32(c.rank))
-	if me == 0 {
-		reserved = c.engine.reserveBoard(len(ranks))
-	}
-	boards := share(c, reserved)
-	if color < 0 {
-		return nil, nil
-	}
-	context := boards[ranks[0]]
-	for i, rank := range ranks {
-		ranks[i] = c.members[rank]
-	}
-	return c.engine.newComm(ranks, me, context), nil
-}
-
-func (c *comm) SplitByNode(takePart bool, key int) (engine.Comm, error) {
-	if takePart {
-		return c.Split(0, key)
-	}
-	return c.Split(-1, key)
-}
-
-// share gives every rank each rank's value.
-func share[T any](c *comm, value T) []T {
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	all := make([]T, c.size)
-	all[c.rank] = value
-	blocks := datatype.Blocks{Buffer: datatype.Borrow(&pin, all)}
-	blocks.Count /= c.size
-	c.allgather(splitCall, blocks.Block(c.rank), &blocks)
-	return all
 }

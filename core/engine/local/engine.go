@@ -19,9 +19,11 @@ import (
 type Options struct {
 	// SingleCopy lets a receiver read a large message straight from the sender's memory.
 	SingleCopy bool
+	// Lock is given up in every wait.
+	Lock *engine.Lock
 }
 
-// Engine is one rank. One thread uses it at a time.
+// Engine is one rank.
 type Engine struct {
 	job      *shm.Job
 	rank     int
@@ -39,7 +41,10 @@ type Engine struct {
 	matcher  matcher
 	requests requestPool
 	messages messagePool
-	pending  []*request // scratch for collectives made of messages
+	// ready lists the nonblocking collectives whose messages are all complete, and which can take their next step.
+	ready []*exchange
+	// announcements counts this rank's sleeps.
+	announcements uint32
 
 	world, self *comm
 }

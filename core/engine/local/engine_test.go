@@ -24,6 +24,7 @@ func inProcess(options Options) enginetest.Job {
 		job.Crowded = true
 		var running sync.WaitGroup
 		for rank := range ranks {
+			options.Lock = new(engine.Lock)
 			e, err := Join(job, rank, options)
 			require.NoError(t, err)
 			running.Go(func() { run(e) })

@@ -13,6 +13,9 @@ type operands struct {
 // fold sets dst to the combination of ranks 0 to ranks-1, in that order. Every reduction ends here,
 // which is why the result does not depend on the algorithm. dst must not overlap the operands.
 func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
+	if len(dst) == 0 {
+		return
+	}
 	if in.size <= slotLimit && in.own == nil {
 		foldSlots(dst, c.row(in.round)[:ranks], in.offset, combine)
 		return

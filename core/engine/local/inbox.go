@@ -74,11 +74,21 @@ func (e *Engine) handle(in *inbox, c *cell) bool {
 		m := e.shelve(in, c)
 		m.offered, m.offer = true, *c.details()
 		return false
-	case takenFrame:
-		e.requests.all[c.details().token].done = true
+	case takenFrame, revokedFrame:
+		r := e.requests.all[c.details().token]
+		r.offeredTo, r.cancelled = nil, c.kind == revokedFrame
+		r.finish()
 		return false
 	case pullFrame:
-		e.submit(e.outbox(in.rank), e.requests.all[c.details().token], streamFrame)
+		r := e.requests.all[c.details().token]
+		r.offeredTo = nil
+		e.submit(e.outbox(in.rank), r, streamFrame)
+		return false
+	case revokeFrame:
+		if m := e.matcher.takeOffer(c.envelope, c.details().token); m != nil {
+			e.notify(e.outbox(in.rank), revokedFrame, c.envelope, m.offer.token)
+			e.messages.put(m)
+		}
 		return false
 	case streamFrame:
 		in.filling = in.nextPulled()
@@ -138,7 +148,8 @@ func (e *Engine) claim(r *request, m *message) {
 func (e *Engine) answerOffer(in *inbox, r *request, offer details) {
 	r.offer = offer.token
 	answer := takenFrame
-	if !e.copyFromSender(in, r.buf.Run(0, min(r.size, r.buf.Size())), offer.address) {
+	flat, inOnePiece := r.buf.Flat()
+	if n := min(r.size, r.buf.Size()); n > 0 && (!inOnePiece || offer.address == 0 || !e.copyFromSender(in, flat.Run(0, n), offer.address)) {
 		answer = pullFrame
 		in.pulled = append(in.pulled, r)
 	}

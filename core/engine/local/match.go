@@ -9,8 +9,19 @@ type envelope struct {
 	tag     int32
 }
 
-// collectiveContext keeps a collective's messages apart from the user's. Contexts are aligned offsets, so the bit is free.
-const collectiveContext = 1
+// A space keeps the library's messages apart from the user's and from each other.
+// Contexts are aligned offsets, so their low bits are free to hold it.
+type space uint64
+
+const (
+	blockingSpace space = iota
+	nonblockingSpace
+	subsetSpace
+
+	libraryBit = 1
+)
+
+func (s space) of(context uint64) uint64 { return context | uint64(s)<<1 | libraryBit }
 
 // A pattern says which of a receive's fields are wildcards.
 type pattern int
@@ -58,7 +69,7 @@ const everything = anySource | anyTag
 
 func (m *matcher) addReceive(r *request) {
 	m.order++
-	r.order = m.order
+	r.order, r.unmatched = m.order, true
 	m.posted[r.envelope.pattern()]++
 	m.receives.add(r.envelope, &r.posted)
 }
@@ -75,10 +86,15 @@ func (m *matcher) takeReceive(e envelope) *request {
 		}
 	}
 	if earliest != nil {
-		m.posted[earliest.envelope.pattern()]--
-		m.receives.remove(&earliest.posted)
+		m.removeReceive(earliest)
 	}
 	return earliest
+}
+
+func (m *matcher) removeReceive(r *request) {
+	r.unmatched = false
+	m.posted[r.envelope.pattern()]--
+	m.receives.remove(&r.posted)
 }
 
 func (m *matcher) addMessage(message *message) {
@@ -90,24 +106,46 @@ func (m *matcher) addMessage(message *message) {
 	}
 }
 
-// takeMessage removes the earliest message that matches a receive.
-func (m *matcher) takeMessage(e envelope) *message {
+// findMessage gives the earliest message that matches a receive.
+func (m *matcher) findMessage(e envelope) *message {
 	if m.messages.empty() {
 		return nil
 	}
 	if p := e.pattern(); !m.inUse[p] {
 		m.startUsing(p)
 	}
-	message := m.messages.first(e)
-	if message == nil {
-		return nil
+	return m.messages.first(e)
+}
+
+func (m *matcher) takeMessage(e envelope) *message {
+	message := m.findMessage(e)
+	if message != nil {
+		m.removeMessage(message)
 	}
+	return message
+}
+
+func (m *matcher) removeMessage(message *message) {
 	for p, inUse := range m.inUse {
 		if inUse {
 			m.messages.remove(&message.links[p])
 		}
 	}
-	return message
+}
+
+// takeOffer removes the offer that a sender names, unless it has been matched.
+func (m *matcher) takeOffer(e envelope, token uint32) *message {
+	first := m.findMessage(e)
+	if first == nil {
+		return nil
+	}
+	for l := &first.links[e.pattern()]; l != nil; l = l.next {
+		if l.item.offered && l.item.offer.token == token {
+			m.removeMessage(l.item)
+			return l.item
+		}
+	}
+	return nil
 }
 
 func (m *matcher) startUsing(p pattern) {

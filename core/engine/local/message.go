@@ -3,6 +3,8 @@ package local
 import (
 	"math/bits"
 	"unsafe"
+
+	"rankyoke/core/engine"
 )
 
 // message is one that arrived before its receive.
@@ -17,6 +19,10 @@ type message struct {
 	links  [patterns]link[message]
 	next   *message
 	inline [inlineLimit]byte
+}
+
+func (m *message) status() engine.Status {
+	return engine.Status{Source: m.envelope.source, Tag: m.envelope.tag, Bytes: m.size}
 }
 
 // charge is the memory that an eager message takes at a receiver that is not ready for it.

@@ -105,6 +105,8 @@ func (e *Engine) submit(o *outbox, r *request, kind frameKind) {
 			return
 		}
 		e.blocked = append(e.blocked, o)
+		// A thread that sleeps has not asked to be told of room.
+		e.Wake()
 	}
 	o.backlog.push(r)
 }
@@ -115,13 +117,23 @@ func (o *outbox) write(r *request) bool {
 		switch {
 		case r.frame == offerFrame:
 			c.envelope, c.size = r.envelope, r.size
-			*c.details() = details{token: r.token, address: uintptr(r.buf.Addr)}
+			*c.details() = details{token: r.token}
+			if flat, ok := r.buf.Flat(); ok {
+				c.details().address = uintptr(flat.Addr)
+			}
 			o.publish(c, offerFrame)
 			return true
 		case r.frame == takenFrame || r.frame == pullFrame:
 			c.details().token = r.offer
 			o.publish(c, r.frame)
-			r.done = r.frame == takenFrame
+			if r.frame == takenFrame {
+				r.finish()
+			}
+			return true
+		case r.frame == revokeFrame || r.frame == revokedFrame:
+			c.envelope, c.details().token = r.envelope, r.offer
+			o.publish(c, r.frame)
+			r.engine.requests.put(r)
 			return true
 		case r.frame == eagerFrame && r.size <= inlineLimit:
 			o.publishInline(c, r.buf, r.envelope)
@@ -136,7 +148,8 @@ func (o *outbox) write(r *request) bool {
 			o.publish(c, r.frame)
 			r.moved, r.frame = r.moved+n, moreFrame
 		}
-		if r.done = r.moved == r.size; r.done {
+		if r.moved == r.size {
+			r.finish()
 			return true
 		}
 	}
@@ -149,8 +162,13 @@ func (e *Engine) flushBacklogs() bool {
 	stillBlocked := e.blocked[:0]
 	for _, o := range e.blocked {
 		before := o.cellsDone
-		for !o.backlog.empty() && o.write(o.backlog.first) {
-			o.backlog.pop()
+		for !o.backlog.empty() {
+			// Writing may hand the request back to the pool, which uses the same link.
+			next := o.backlog.first.next
+			if !o.write(o.backlog.first) {
+				break
+			}
+			o.backlog.first = next
 		}
 		moved = moved || o.cellsDone != before
 		if !o.backlog.empty() {

@@ -1,46 +1,45 @@
 package local
 
-import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
-)
+import "rankyoke/core/engine"
 
-func (c *comm) Allreduce(send, recv datatype.Buffer, op reduce.Op) error {
-	c.enter(allreduceCall, send.Size(), noRoot, op.Handle)
-	c.reduce(input(send, recv), recv, op, true)
-	return nil
-}
+// reduce picks the algorithm for every kind of blocking reduction.
+func (c *comm) reduce(call *engine.Collective) error {
+	send, recv, op := call.Send.Buffer, call.Recv.Buffer, call.Op
+	size, root := send.Size(), noRoot
+	switch call.Kind {
+	case engine.Reduce:
+		root = call.Root
+	case engine.ReduceScatter:
+		size = call.Send.Largest()
+	}
+	ranks := lastCombined(call.Kind, root, c.rank, c.size) + 1
+	c.enter(call.Kind, size, root, op.Handle)
 
-func (c *comm) Reduce(send, recv datatype.Buffer, op reduce.Op, root int) error {
-	c.enter(reduceCall, send.Size(), root, op.Handle)
-	c.reduce(input(send, recv), recv, op, c.rank == root)
-	return nil
-}
-
-func (c *comm) reduce(send, recv datatype.Buffer, op reduce.Op, wanted bool) {
 	switch {
-	case reduceInSlices(send.Size(), c.size):
-		c.reduceSliced(send, recv, op, wanted)
-	case wanted:
-		c.reduceDirect(send, recv, op, c.size)
+	case reduceByMessages(op.Own, size, c.size):
+		c.pass()
+		c.awaitAll()
+		c.blocking.reduce(call)
+		return c.blocking.complete()
+	case call.Kind == engine.ReduceScatter:
+		c.reduceScatter(&call.Send, recv, op)
+	case call.Kind <= engine.Allreduce && !op.Own && reduceInSlices(size, c.size):
+		c.reduceSliced(send, recv, op, ranks > 0)
 	default:
-		c.reduceDirect(send, recv, op, 0)
+		c.reduceDirect(send, recv, op, ranks)
 	}
-}
-
-func (c *comm) Scan(send, recv datatype.Buffer, op reduce.Op, exclusive bool) error {
-	kind, ranks := scanCall, c.rank+1
-	if exclusive {
-		kind, ranks = exscanCall, c.rank
-	}
-	c.enter(kind, send.Size(), noRoot, op.Handle)
-	c.reduceDirect(input(send, recv), recv, op, ranks)
 	return nil
 }
 
-func input(send, recv datatype.Buffer) datatype.Buffer {
-	if send.InPlace() {
-		return recv
+// lastCombined is the last rank whose input goes into a rank's result, or -1 if it gets none.
+func lastCombined(kind engine.Kind, root, rank, size int) int {
+	switch {
+	case kind == engine.Scan:
+		return rank
+	case kind == engine.Exscan:
+		return rank - 1
+	case kind == engine.Reduce && rank != root:
+		return -1
 	}
-	return send
+	return size - 1
 }

@@ -5,17 +5,14 @@ import (
 	"rankyoke/core/reduce"
 )
 
-// ReduceScatter publishes the next piece of every block in each round, and each rank combines the pieces of its own.
+// reduceScatter publishes the next piece of every block in each round, and each rank combines the pieces of its own.
 // In place, a result overwrites only input that has already been published.
-func (c *comm) ReduceScatter(send datatype.Blocks, recv datatype.Buffer, op reduce.Op) error {
-	largest := send.Largest()
-	c.enter(reduceScatterCall, largest, noRoot, op.Handle)
-	for offset, piece := range chunks(largest, stageShare(c.size)) {
-		c.publishPieces(&send, offset, piece)
+func (c *comm) reduceScatter(send *datatype.Blocks, recv datatype.Buffer, op reduce.Op) {
+	for offset, piece := range chunks(send.Largest(), stageShare(c.size)) {
+		c.publishPieces(send, offset, piece)
 		in := operands{round: c.round, size: piece * c.size, offset: piece * c.rank}
 		c.fold(recv.Run(offset, within(recv.Size(), offset, piece)), in, c.size, op.Combine)
 	}
-	return nil
 }
 
 // publishPieces is a round in which every rank offers each rank a piece of its block.

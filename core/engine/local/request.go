@@ -25,8 +25,19 @@ type transfer struct {
 	size     int    // of the message
 	moved    int
 	frame    frameKind // the next to write
-	offer    uint32    // the token of the offer that a receive answers
-	done     bool
+	offer    uint32    // the token of the offer that this request answers or revokes
+	// A receive can be cancelled while it is unmatched, and a send while its offer has no answer.
+	offeredTo       *outbox
+	unmatched       bool
+	done, cancelled bool
+	// owner is the nonblocking collective that waits for it.
+	owner *exchange
+}
+
+func (r *request) finish() {
+	if r.done = true; r.owner != nil {
+		r.owner.oneFewer()
+	}
 }
 
 func (r *request) accept(from envelope, size int) { r.envelope, r.size = from, size }
@@ -36,16 +47,32 @@ func (r *request) fill(bytes []byte) {
 	if n := min(len(bytes), r.buf.Size()-r.moved); n > 0 {
 		r.buf.Unpack(bytes[:n], r.moved)
 	}
-	r.moved += len(bytes)
-	r.done = r.moved == r.size
+	if r.moved += len(bytes); r.moved == r.size {
+		r.finish()
+	}
 }
 
-// Test implements engine.Request.
-func (r *request) Test() bool {
-	if !r.done {
-		r.engine.poll()
+// Done implements engine.Request.
+func (r *request) Done() bool { return r.done }
+
+// Cancel implements engine.Request.
+func (r *request) Cancel() {
+	switch e := r.engine; {
+	case r.unmatched:
+		e.matcher.removeReceive(r)
+		r.done, r.cancelled = true, true
+		e.Wake()
+	case r.offeredTo != nil:
+		e.notify(r.offeredTo, revokeFrame, r.envelope, r.token)
+		r.offeredTo = nil
 	}
-	return r.done
+}
+
+// notify sends a frame that nobody waits for.
+func (e *Engine) notify(o *outbox, kind frameKind, about envelope, token uint32) {
+	r := e.newRequest(datatype.Buffer{}, about)
+	r.offer = token
+	e.submit(o, r, kind)
 }
 
 // Wait implements engine.Request.
@@ -54,7 +81,7 @@ func (r *request) Wait() (engine.Status, error) {
 	for w := (waiter{}); !r.done; {
 		e.idle(&w, nobody)
 	}
-	status := engine.Status{Source: int(r.envelope.source), Tag: int(r.envelope.tag), Bytes: min(r.size, r.buf.Size())}
+	status := engine.Status{Source: r.envelope.source, Tag: r.envelope.tag, Bytes: min(r.size, r.buf.Size()), Cancelled: r.cancelled}
 	var err error
 	if r.size > status.Bytes {
 		err = r.truncated()
@@ -65,18 +92,12 @@ func (r *request) Wait() (engine.Status, error) {
 
 func (r *request) truncated() error {
 	e := fault.New(abi.ErrTruncate, "truncated message: rank %d sent %d bytes", r.envelope.source, r.size)
-	if r.envelope.context&collectiveContext == 0 {
+	if r.envelope.context&libraryBit == 0 {
 		e = fault.New(e.Class, "%s with tag %d", e.Cause, r.envelope.tag)
 	}
-	return fault.New(e.Class, "%s, but the receive holds %d (%d of %s)", e.Cause, r.buf.Size(), r.buf.Count, abi.Name(r.buf.Type.Handle)).
-		Fix("give the receive a count of at least %d, or check that both sides use the same datatype", (r.size+r.buf.Type.Size-1)/r.buf.Type.Size)
+	return fault.New(e.Class, "%s, but the receive holds %d (%d of %s)", e.Cause, r.buf.Size(), r.buf.Count, r.buf.Type.Name()).
+		Fix("give the receive a count of at least %d, or check that both sides use the same datatype", (r.size-1)/max(r.buf.Type.Size, 1)+1)
 }
-
-// sent is the request of every send that was complete when it started.
-type sent struct{}
-
-func (sent) Test() bool                   { return true }
-func (sent) Wait() (engine.Status, error) { return engine.Status{}, nil }
 
 type requestPool struct {
 	all  []*request
@@ -110,5 +131,3 @@ func (q *requestQueue) push(r *request) {
 	}
 	q.last = r
 }
-
-func (q *requestQueue) pop() { q.first = q.first.next }

@@ -27,6 +27,10 @@ const (
 	streamFrame
 	// More continues an eager or streamed message.
 	moreFrame
+	// Revoke asks for an offer back. It has no answer if the offer has had one.
+	revokeFrame
+	// Revoked answers an offer: the receiver has dropped it.
+	revokedFrame
 )
 
 const (
@@ -47,9 +51,9 @@ type cell struct {
 
 // details is the payload of a frame that carries no message inline.
 type details struct {
-	length  int    // of the fragment in the data area
-	token   uint32 // names the sender's request
-	address uintptr
+	length  int     // of the fragment in the data area
+	token   uint32  // names the sender's request
+	address uintptr // 0 if the message does not lie in one piece
 }
 
 func (c *cell) details() *details { return (*details)(unsafe.Pointer(&c.payload)) }

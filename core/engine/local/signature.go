@@ -4,28 +4,21 @@ import (
 	"fmt"
 
 	"rankyoke/core/abi"
+	"rankyoke/core/engine"
 	"rankyoke/core/fault"
 )
 
-type callKind uint8
+// callKind is an engine.Kind, or one of the engine's own calls.
+type callKind = engine.Kind
 
 const (
-	barrierCall callKind = iota
-	bcastCall
-	reduceCall
-	allreduceCall
-	scanCall
-	exscanCall
-	reduceScatterCall
-	allgatherCall
-	alltoallCall
-	splitCall
+	splitCall callKind = engine.Scatter + 1 + iota
 	finalizeCall
 )
 
 var callNames = [...]string{
 	"ryk_barrier", "ryk_bcast", "ryk_reduce", "ryk_allreduce", "ryk_scan", "ryk_exscan", "ryk_reduce_scatter",
-	"ryk_allgather", "ryk_alltoall", "a call that makes a communicator", "ryk_finalize",
+	"ryk_allgather", "ryk_alltoall", "ryk_gather", "ryk_scatter", "a call that makes a communicator", "ryk_finalize",
 }
 
 // signature is what the ranks of a collective must agree on. It travels in the cache line that they read anyway.
@@ -34,18 +27,27 @@ type signature struct {
 	bytes int
 }
 
-const noRoot = 0xffff
+const (
+	noRoot = 0xffff
+	// ownOp stands for every operation of the program's, whose handles differ between ranks.
+	ownOp abi.Op = 1
+)
 
 func (c *comm) enter(kind callKind, bytes, root int, op abi.Op) {
+	if op >= abi.Op(abi.FirstValid) {
+		op = ownOp
+	}
 	c.call = signature{uint64(kind)<<48 | uint64(root)<<32 | uint64(uint32(op)), bytes}
 }
 
 func (s signature) String() string {
 	text := callNames[s.what>>48]
-	if kind := callKind(s.what >> 48); kind != barrierCall && kind < splitCall {
+	if kind := callKind(s.what >> 48); kind != engine.Barrier && kind < splitCall {
 		text += fmt.Sprintf(" of %d bytes", s.bytes)
 	}
-	if op := abi.Op(uint32(s.what)); op != 0 {
+	if op := abi.Op(uint32(s.what)); op == ownOp {
+		text += " with an operation of the program's"
+	} else if op != 0 {
 		text += " with " + abi.Name(op)
 	}
 	if root := uint16(s.what >> 32); root != noRoot {

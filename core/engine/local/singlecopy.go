@@ -20,7 +20,7 @@ const (
 // copyFromSender reports false if the message must come through the ring. That includes a bad address on either side,
 // so that the rank that owns it meets the fault and reports it.
 func (e *Engine) copyFromSender(in *inbox, dst []byte, address uintptr) bool {
-	if len(dst) == 0 || in.rank == e.rank {
+	if in.rank == e.rank {
 		copy(dst, abi.Addr(address).Bytes(len(dst)))
 		return true
 	}

@@ -3,8 +3,7 @@ package local
 import (
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"rankyoke/core/engine"
 	"rankyoke/core/shm"
 )
 
@@ -20,23 +19,37 @@ func (e *Engine) progress() bool {
 			moved = true
 		}
 	}
-	return moved
+	return len(e.ready) > 0 && e.advanceReady() || moved
 }
 
-// poll is progress for a caller that loops by itself, and so must let a crowded core's other ranks run.
-func (e *Engine) poll() {
-	if !e.progress() && e.job.Crowded {
-		yield()
+// Poll is for a caller that loops by itself, and so must let other threads and a crowded core's other ranks run.
+func (e *Engine) Poll() {
+	if !e.progress() && (e.job.Crowded || e.options.Lock.Wanted()) {
+		e.yield()
 	}
 }
 
-// The bits of a mailbox's Asleep word.
+// Idle implements engine.Engine.
+func (e *Engine) Idle(w engine.Patience) engine.Patience {
+	e.idle(&w, nobody)
+	return w
+}
+
+// Wake implements engine.Engine.
+func (e *Engine) Wake() { e.mailbox.Wake() }
+
+// The low bits of a mailbox's Asleep word. The others count announcements, so that no thread takes another's for its own.
 const (
 	wantsFrames = 1 << iota
 	wantsRoom
+	wantBits = iota
 )
 
-const nobody = -1
+// Besides a rank, a sleeper may await these. Several threads have one mailbox, so they await anybody.
+const (
+	nobody  = -1
+	anybody = -2
+)
 
 const (
 	// spins take some tens of microseconds, which covers ranks that are nearly in step.
@@ -52,29 +65,26 @@ const (
 
 var epoch = time.Now()
 
-// waiter is how long one wait has gone without progress.
-type waiter struct {
-	spins     int
-	sleepFrom time.Duration
-	nextSleep time.Duration // zero until the sleep is announced
-}
+type waiter = engine.Patience
 
 // idle is one step of every wait in the engine: it makes progress, or else spins, then yields, then sleeps.
 // awaited is the world rank whose next round of a collective would end the wait; any frame ends a sleep too.
 func (e *Engine) idle(w *waiter, awaited int) {
 	switch {
 	case e.progress():
-		*w = waiter{}
-	case w.spins < spins && !e.job.Crowded:
-		w.spins++
-		shm.Relax()
-	case w.sleepFrom == 0:
-		if w.sleepFrom = time.Since(epoch) + yieldTime; e.job.Crowded {
-			w.sleepFrom += crowdedYieldTime - yieldTime
+		if *w = (waiter{}); e.options.Lock.Wanted() {
+			e.yield()
 		}
-		yield()
-	case w.nextSleep == 0 && time.Since(epoch) < w.sleepFrom:
-		yield()
+	case w.Spins < spins && !e.job.Crowded && !e.options.Lock.Wanted():
+		w.Spins++
+		shm.Relax()
+	case w.SleepFrom == 0:
+		if w.SleepFrom = time.Since(epoch) + yieldTime; e.job.Crowded {
+			w.SleepFrom += crowdedYieldTime - yieldTime
+		}
+		e.yield()
+	case w.NextSleep == 0 && time.Since(epoch) < w.SleepFrom:
+		e.yield()
 	default:
 		e.sleep(w, awaited)
 	}
@@ -82,32 +92,40 @@ func (e *Engine) idle(w *waiter, awaited int) {
 
 // sleep first announces itself and returns, so that the caller looks at its condition once more before it really sleeps.
 func (e *Engine) sleep(w *waiter, awaited int) {
-	state := uint32(wantsFrames)
+	wants, state, awaiting := uint32(wantsFrames), e.mailbox.Asleep.Load(), int32(awaited)
 	if len(e.blocked) > 0 {
-		state |= wantsRoom
+		wants |= wantsRoom
 	}
-	announced := w.nextSleep != 0 && e.mailbox.Asleep.Load() == state && int(e.mailbox.Awaiting.Load()) == awaited
+	if e.options.Lock.On {
+		awaiting = anybody
+	}
+	announced := state == w.Announced && state&wants == wants && e.mailbox.Awaiting.Load() == awaiting
 	if announced && (awaited == nobody || e.job.Mailboxes[awaited].Watched.Load() != 0) {
-		e.mailbox.Sleep(state, w.nextSleep)
-		w.nextSleep = laterSleep
+		e.options.Lock.Without(func() { e.mailbox.Sleep(state, w.NextSleep) })
+		w.NextSleep = laterSleep
 		return
 	}
-	e.mailbox.Awaiting.Store(int32(awaited))
-	e.mailbox.Asleep.Store(state)
+	e.mailbox.Awaiting.Store(awaiting)
+	if state&wants != wants {
+		e.announcements++
+		state = e.announcements<<wantBits | wants
+		e.mailbox.Asleep.Store(state)
+	}
 	if awaited != nobody {
 		e.job.Mailboxes[awaited].Watched.Store(1)
 	}
-	w.nextSleep = firstSleep
+	w.Announced, w.NextSleep = state, firstSleep
 }
 
 // wakeWatchers wakes the ranks that sleep until this one publishes a round.
 func (e *Engine) wakeWatchers() {
 	e.mailbox.Watched.Store(0)
 	for i := range e.job.Mailboxes {
-		if m := &e.job.Mailboxes[i]; int(m.Awaiting.Load()) == e.rank {
+		m := &e.job.Mailboxes[i]
+		if awaiting := int(m.Awaiting.Load()); awaiting == e.rank || awaiting == anybody {
 			m.Wake()
 		}
 	}
 }
 
-func yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
+func (e *Engine) yield() { e.options.Lock.Without(engine.Yield) }

@@ -1,0 +1,58 @@
+package spec
+
+import "slices"
+
+var lifetimeCalls = []Call{
+	{Name: "init", Params: args(argc, argv), Collective: true,
+		Doc: "Joins the job. A program started alone is a world of one."},
+	{Name: "init_thread", Params: args(argc, argv, in("required"), out("provided")), Collective: true,
+		Doc: "Joins the job and gives the thread level that was asked for."},
+	{Name: "finalize", Collective: true, Doc: "Leaves the job, once every rank has called it."},
+	{Name: "abort", Params: args(comm, errorcode), Doc: "Ends the whole job, with errorcode as its exit status."},
+	{Name: "initialized", Params: args(flag), Cached: true, Doc: "Tells whether ryk_init has been called."},
+	{Name: "finalized", Params: args(flag), Cached: true, Doc: "Tells whether ryk_finalize has been called."},
+	{Name: "get_processor_name", Params: args(Param{"name", textOut}, resultlen),
+		Doc: "Gives the host name, in up to RYK_MAX_PROCESSOR_NAME characters."},
+	{Name: "error_string", Params: args(errorcode, Param{"string", textOut}, resultlen),
+		Doc: "Describes an error code and this rank's latest error of that class, in up to RYK_MAX_ERROR_STRING characters."},
+	{Name: "error_class", Params: args(errorcode, out("errorclass")), Doc: "Gives the class of an error code."},
+	{Name: "query_thread", Params: args(out("provided")), Doc: "Gives the thread level."},
+	{Name: "is_thread_main", Params: args(flag), Doc: "Tells whether this thread called ryk_init."},
+	{Name: "get_version", Params: args(out("version"), out("subversion")), Doc: "Gives the version of MPI whose calls these are."},
+	{Name: "get_library_version", Params: args(Param{"version", textOut}, resultlen), Doc: "Gives Rankyoke's name and version."},
+	{Name: "add_error_class", Params: args(out("errorclass")), Doc: "Makes an error class for the program's own use."},
+	{Name: "add_error_code", Params: args(in("errorclass"), out("errorcode")), Doc: "Makes an error code in a class."},
+	{Name: "add_error_string", Params: args(errorcode, Param{"string", textIn}), Doc: "Gives a text to one of the program's codes."},
+	{Name: "alloc_mem", Params: args(Param{"size", value(aint)}, info, Param{"baseptr", baseOut}), Doc: "Allocates memory."},
+	{Name: "free_mem", Params: args(Param{"base", bufferOut}), Doc: "Frees memory from ryk_alloc_mem."},
+}
+
+var frontCalls = slices.Concat([]Call{
+	{Name: "wtime", Result: seconds, Doc: "Returns seconds on a steady clock that the ranks of a node share."},
+	{Name: "wtick", Result: seconds, Doc: "Returns the resolution of ryk_wtime."},
+	{Name: "pcontrol", Params: args(in("level"), Param{"", More}), Body: "RYK_SUCCESS", Doc: "Does nothing, unless a profiler replaces it."},
+	{Name: "aint_add", Params: args(Param{"base", value(aint)}, Param{"disp", value(aint)}), Result: value(aint), Body: "base + disp",
+		Doc: "Returns an address plus a displacement."},
+	{Name: "aint_diff", Params: args(Param{"addr1", value(aint)}, Param{"addr2", value(aint)}), Result: value(aint), Body: "addr1 - addr2",
+		Doc: "Returns the distance between two addresses."},
+	{Name: "use_standard_names", Only: Internal},
+}, conversions())
+
+// conversions are casts, because every handle fits a Fortran integer.
+func conversions() (calls []Call) {
+	for _, name := range Handles {
+		stem := name
+		switch name {
+		case "token":
+			continue
+		case "datatype":
+			stem = "type"
+		}
+		calls = append(calls,
+			Call{Name: stem + "_c2f", Params: args(Param{name, handle(name)}), Result: integer, Body: "(int)(intptr_t)" + name, Only: InC,
+				Doc: "Returns the handle's Fortran integer."},
+			Call{Name: stem + "_f2c", Params: args(in(name)), Result: handle(name), Body: "(ryk_" + name + ")(intptr_t)" + name, Only: InC,
+				Doc: "Returns the handle that a Fortran integer stands for."})
+	}
+	return calls
+}

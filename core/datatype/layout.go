@@ -1,0 +1,119 @@
+package datatype
+
+import "sort"
+
+// Strip is Count runs of Size bytes, Stride apart, from At. It is the unit in which data is copied, to memory or to a file.
+type Strip struct{ At, Size, Stride, Count int }
+
+// layout places the bytes of one element, in the order of the stream. It is a single run, copies of an inner layout,
+// or a list of parts. Its memory grows with the constructor's arguments, never with the bytes described.
+type layout struct {
+	at, size      int
+	inner         *layout
+	count, stride int
+	// parts ends with one that only marks the end.
+	parts []part
+}
+
+type part struct {
+	start int // in the stream
+	at    int
+	inner *layout // nil for a run
+}
+
+func (l *layout) isRun() bool { return l.inner == nil && l.parts == nil }
+
+// repeated merges what it can, so that the innermost runs are as long as they can be.
+func (l layout) repeated(count, stride int) layout {
+	switch {
+	case count == 0 || l.size == 0:
+		return layout{}
+	case count == 1:
+		return l
+	case l.isRun() && stride == l.size:
+		return layout{at: l.at, size: count * l.size}
+	case l.inner != nil && stride == l.count*l.stride:
+		l.count, l.size = l.count*count, l.size*count
+		return l
+	}
+	inner := l
+	return layout{size: count * l.size, inner: &inner, count: count, stride: stride}
+}
+
+// extend appends a part to a list that has no end mark yet.
+func (l *layout) extend(next layout) {
+	last := len(l.parts) - 1
+	switch {
+	case next.size == 0:
+	case !next.isRun():
+		inner := next
+		l.parts = append(l.parts, part{start: l.size, inner: &inner})
+	case last < 0 || l.parts[last].inner != nil || l.parts[last].at+l.size-l.parts[last].start != next.at:
+		l.parts = append(l.parts, part{start: l.size, at: next.at})
+	}
+	l.size += next.size
+}
+
+func (l layout) ended() layout {
+	switch {
+	case len(l.parts) > 1:
+		l.parts = append(l.parts, part{start: l.size})
+		return l
+	case len(l.parts) == 0:
+		return layout{}
+	case l.parts[0].inner != nil:
+		return *l.parts[0].inner
+	}
+	return layout{at: l.parts[0].at, size: l.size}
+}
+
+// walk visits the n bytes of the stream that follow offset, for an element at base.
+func (l *layout) walk(base, offset, n int, visit func(Strip)) {
+	base += l.at
+	switch {
+	case l.inner != nil:
+		l.inner.walkCopies(l.stride, base, offset, n, visit)
+	case l.parts == nil:
+		visit(Strip{At: base + offset, Size: n, Count: 1})
+	default:
+		i := 0
+		if offset > 0 {
+			i = sort.Search(len(l.parts), func(i int) bool { return l.parts[i].start > offset }) - 1
+		}
+		for ; n > 0; i++ {
+			p, length := &l.parts[i], min(n, l.parts[i+1].start-offset)
+			if p.inner == nil {
+				visit(Strip{At: base + p.at + offset - p.start, Size: length, Count: 1})
+			} else {
+				p.inner.walk(base, offset-p.start, length, visit)
+			}
+			offset, n = offset+length, n-length
+		}
+	}
+}
+
+func (l *layout) walkCopies(stride, base, offset, n int, visit func(Strip)) {
+	if l.isRun() && stride == l.size {
+		l.walk(base, offset, n, visit)
+		return
+	}
+	base, offset = base+offset/l.size*stride, offset%l.size
+	for n > 0 {
+		copies, length := 1, min(n, l.size-offset)
+		if length == l.size && l.isRun() {
+			copies = n / l.size
+			length *= copies
+			visit(Strip{base + l.at, l.size, stride, copies})
+		} else {
+			l.walk(base, offset, length, visit)
+		}
+		base, offset, n = base+copies*stride, 0, n-length
+	}
+}
+
+// Walk visits, in order, where n bytes of the stream of consecutive elements lie, from offset on.
+func (t *Type) Walk(offset, n int, visit func(Strip)) {
+	if n > 0 {
+		t.layout.walkCopies(t.Extent, 0, offset, n, visit)
+	}
+}

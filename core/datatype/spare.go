@@ -1,0 +1,46 @@
+package datatype
+
+import (
+	"math/bits"
+	"sync"
+
+	"rankyoke/core/abi"
+)
+
+// Spare is temporary memory, aligned for any type. Its address is good until it is released.
+type Spare struct{ Bytes []byte }
+
+// Sizes are rounded up to a power of two. The excess is never touched, so it takes no memory.
+var spares [bits.UintSize]sync.Pool
+
+func spareClass(size int) int { return bits.Len(uint(max(size, 64) - 1)) }
+
+// NewSpare gives size bytes with any contents.
+func NewSpare(size int) *Spare {
+	s, _ := spares[spareClass(size)].Get().(*Spare)
+	if s == nil {
+		s = &Spare{make([]byte, 1<<spareClass(size))}
+	}
+	s.Bytes = s.Bytes[:size]
+	return s
+}
+
+// Snapshot is a packed copy of a buffer.
+func Snapshot(b Buffer) *Spare {
+	s := NewSpare(b.Size())
+	b.Pack(s.Bytes, 0)
+	return s
+}
+
+// Release lets the memory be used again. It accepts nil.
+func (s *Spare) Release() {
+	if s != nil {
+		spares[spareClass(cap(s.Bytes))].Put(s)
+	}
+}
+
+// Buffer is all of it, as bytes.
+func (s *Spare) Buffer() Buffer { return s.As(len(s.Bytes), Byte) }
+
+// As views it as elements.
+func (s *Spare) As(count int, t *Type) Buffer { return Buffer{abi.AddrOf(s.Bytes), count, t} }

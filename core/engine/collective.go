@@ -1,0 +1,33 @@
+package engine
+
+import (
+	"rankyoke/core/datatype"
+	"rankyoke/core/reduce"
+)
+
+// Kind names a collective.
+type Kind uint8
+
+// The kinds.
+const (
+	Barrier Kind = iota
+	Bcast
+	Reduce
+	Allreduce
+	Scan
+	Exscan
+	ReduceScatter
+	Allgather
+	Alltoall
+	Gather
+	Scatter
+)
+
+// Collective is one call. A buffer may be in place where MPI allows it, and one that MPI ignores on a rank is zero there.
+// A broadcast has only Recv. The buffers of a reduction are plain, and its Send is never in place but may start where Recv does.
+type Collective struct {
+	Kind       Kind
+	Root       int
+	Send, Recv datatype.Blocks
+	Op         reduce.Op
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"encoding/json"
+	"runtime"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
+	"rankyoke/core/reduce"
+)
+
+// These are collectives on the library's own values. Those of any length travel as JSON, with rank 0 as the root.
+
+// InPlace stands for the send buffer of a call that works in place.
+var InPlace = datatype.Blocks{Buffer: datatype.Buffer{Addr: abi.InPlace, Type: datatype.Byte}}
+
+func whole[T any](pin *runtime.Pinner, values []T) datatype.Blocks {
+	return datatype.Blocks{Buffer: datatype.Borrow(pin, values)}
+}
+
+// Reduction is the call that combines integers in place. They must be pinned until it is over.
+func Reduction(pin *runtime.Pinner, kind Kind, op abi.Op, values []int) *Collective {
+	buf := whole(pin, values)
+	buf.Count, buf.Type = len(values), datatype.Lookup(abi.TypeInt64T)
+	bound, _ := reduce.Lookup(op, buf.Type, buf.Size())
+	return &Collective{Kind: kind, Send: buf, Recv: buf, Op: bound}
+}
+
+// Combine reduces integers in place.
+func Combine(c Comm, kind Kind, op abi.Op, values []int) error {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	return c.Run(Reduction(&pin, kind, op, values))
+}
+
+// Trade gives rank r the values of out[r], which must hold no pointer, and returns what each rank gave this one.
+func Trade[T any](c Comm, out [][]T) ([][]T, error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	lengths, in := make([]int, c.Size()), make([][]T, c.Size())
+	call := Collective{Kind: Alltoall, Send: InPlace, Recv: whole(&pin, lengths)}
+	call.Recv.Count /= c.Size()
+	for rank := range out {
+		lengths[rank] = len(out[rank])
+	}
+	if err := c.Run(&call); err != nil {
+		return nil, err
+	}
+	call = Collective{Kind: Alltoall}
+	for rank := range in {
+		in[rank] = make([]T, lengths[rank])
+		call.Send.List = append(call.Send.List, datatype.Borrow(&pin, out[rank]))
+		call.Recv.List = append(call.Recv.List, datatype.Borrow(&pin, in[rank]))
+	}
+	return in, c.Run(&call)
+}
+
+// BcastSlice gives every rank the root's values, which must hold no pointer.
+func BcastSlice[T any](c Comm, values []T, root int) error {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	return c.Run(&Collective{Kind: Bcast, Root: root, Recv: whole(&pin, values)})
+}
+
+// Share gives every rank each rank's value, which must hold no pointer.
+func Share[T any](c Comm, value T) ([]T, error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	all := make([]T, c.Size())
+	all[c.Rank()] = value
+	blocks := datatype.Blocks{Buffer: datatype.Borrow(&pin, all)}
+	blocks.Count /= c.Size()
+	return all, c.Run(&Collective{Kind: Allgather, Send: InPlace, Recv: blocks})
+}
+
+// BcastValue gives every rank the root's value.
+func BcastValue[T any](c Comm, value *T, root int) error {
+	text := encode(value)
+	length := []int{len(text)}
+	if err := BcastSlice(c, length, root); err != nil {
+		return err
+	}
+	if c.Rank() != root {
+		text = make([]byte, length[0])
+	}
+	if err := BcastSlice(c, text, root); err != nil {
+		return err
+	}
+	var fresh T
+	err := json.Unmarshal(text, &fresh)
+	*value = fresh
+	return err
+}
+
+// GatherValues gives rank 0 every rank's value.
+func GatherValues[T any](c Comm, value T) ([]T, error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	text := encode(value)
+	lengths, err := Share(c, int32(len(text)))
+	if err != nil {
+		return nil, err
+	}
+	if c.Rank() != 0 {
+		lengths = nil
+	}
+	all := packed(&pin, lengths)
+	if err := c.Run(&Collective{Kind: Gather, Send: whole(&pin, text), Recv: all}); err != nil {
+		return nil, err
+	}
+	values := make([]T, len(lengths))
+	for rank, length := range lengths {
+		if err := json.Unmarshal(all.Block(rank).Run(0, int(length)), &values[rank]); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// ScatterValues gives each rank its own of rank 0's values.
+func ScatterValues[T any](c Comm, values []T) (own T, err error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	texts, lengths := make([][]byte, len(values)), make([]int32, c.Size())
+	for rank, value := range values {
+		texts[rank] = encode(value)
+		lengths[rank] = int32(len(texts[rank]))
+	}
+	all := packed(&pin, lengths)
+	for rank, text := range texts {
+		all.Block(rank).Unpack(text, 0)
+	}
+	if err := BcastSlice(c, lengths, 0); err != nil {
+		return own, err
+	}
+	text := make([]byte, lengths[c.Rank()])
+	if err := c.Run(&Collective{Kind: Scatter, Send: all, Recv: whole(&pin, text)}); err != nil {
+		return own, err
+	}
+	return own, json.Unmarshal(text, &own)
+}
+
+// packed is new memory for blocks of these lengths, one after another.
+func packed(pin *runtime.Pinner, lengths []int32) datatype.Blocks {
+	offsets := make([]int32, len(lengths))
+	var total int32
+	for rank, length := range lengths {
+		offsets[rank], total = total, total+length
+	}
+	return datatype.Blocks{Buffer: datatype.Borrow(pin, make([]byte, total)), Counts: lengths, Displs: offsets}
+}
+
+func encode(value any) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // only a type that JSON cannot hold fails
+	}
+	return text
+}
