@@ -2,36 +2,10 @@ package bindings_test
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
-
-// The oracle is Open MPI, because MPICH 4.0 ignores allgatherv's displacement on one rank.
-func TestRandomTrafficGivesTheSameResultsAsOpenMPI(t *testing.T) {
-	oracle := once(t, "traffic-oracle", func(path string) command {
-		return command{"mpicc.openmpi", "-O1", "-Ioracle", "programs/traffic.c", "-o", path}
-	})
-	for _, n := range []int{1, 2, 3, 5, 8} {
-		results := func(launch command) []string {
-			folder := t.TempDir()
-			launch.with(strconv.Itoa(n), "200", folder).succeeds(t)
-			return strings.Split(command{"sh", "-c", `cat "$0"/*`, folder}.succeeds(t), "\n")
-		}
-		wanted := results(command{"mpirun.openmpi", "--oversubscribe", "--mca", "btl", "self,vader", "-n", strconv.Itoa(n), oracle})
-		require.Greater(t, len(wanted), 1000*n)
-		for _, singleCopy := range []string{"auto", "off"} {
-			got := results(ranks(n, "--single-copy", singleCopy, program(t, "traffic.c")))
-			require.Len(t, got, len(wanted))
-			for i := range wanted {
-				require.Equal(t, wanted[i], got[i], "%d ranks, single copy %s", n, singleCopy)
-			}
-		}
-	}
-}
 
 func TestEveryTypeAndOperationCombinesInRankOrder(t *testing.T) {
 	for _, n := range []int{2, 5} {

@@ -25,10 +25,10 @@ func buildProject(t *testing.T, source string) string {
 func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
 	for _, language := range []string{"c", "fortran"} {
 		folder := buildProject(t, "../examples/"+language)
-		for _, example := range []string{"heat", "pi", "share", "whereami"} {
+		for _, example := range []string{"heat", "pi", "share", "whereami", "ordered", "listener", "ring"} {
 			path := filepath.Join(folder, example)
-			assert.Contains(t, command{path}.succeeds(t), "correct\n", "%s alone", path)
-			assert.Contains(t, ranks(3, path).succeeds(t), "correct\n", path)
+			assert.Contains(t, command{"env", "-C", folder, path}.succeeds(t), "correct\n", "%s alone", path)
+			assert.Contains(t, ranks(3, "env", "-C", folder, path).succeeds(t), "correct\n", path)
 		}
 		assert.Contains(t, ranks(5, folder+"/heat").succeeds(t), "residual 7.260198E-03", "as on one rank")
 		assert.Regexp(t, `rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
@@ -61,10 +61,8 @@ target_link_options(theirs PRIVATE -fopenacc)
 func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 	library := prefix + "/lib/librankyoke.so"
 	wanted := []string{"sigaction", "signal"}
-	for _, section := range spec.Sections {
-		for _, call := range section.Calls {
-			wanted = append(wanted, "ryk_"+call.Name)
-		}
+	for _, call := range spec.Calls() {
+		wanted = append(wanted, call.Symbol())
 	}
 	assert.ElementsMatch(t, wanted, strings.Fields(command{"nm", "-D", "--defined-only", "--format=just-symbols", library}.succeeds(t)))
 	for line := range strings.Lines(command{"nm", "-D", "--undefined-only", library}.succeeds(t)) {
@@ -80,6 +78,6 @@ func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 
 func TestHeaderIsPlainCAndCPlusPlus(t *testing.T) {
 	for _, compiler := range []command{{"gcc", "-std=c89", "-xc"}, {"g++", "-xc++"}} {
-		compiler.with(strict...).with("-pedantic", "-fsyntax-only", prefix+"/include/rankyoke.h").succeeds(t)
+		compiler.with(strict...).with("-pedantic", "-fsyntax-only", prefix+"/include/rankyoke.h", mpiHome()+"/include/mpi-ext.h").succeeds(t)
 	}
 }

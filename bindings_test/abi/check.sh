@@ -29,11 +29,5 @@ gcc -Wno-deprecated-declarations -include "$1" -iquote "$abi" "$work/cuda.c" -o 
 gcc -include "$abi/cuda.h" -iquote "$abi" "$work/cuda.c" -o "$work/ours"
 diff <("$work/theirs") <("$work/ours")
 
-{
-  echo 'int main(void) { int wrong = sizeof(ryk_status) != sizeof(MPI_Status);'
-  sed -n 's/^#define RYK_\([A-Z0-9_]*\) .*/if ((long)RYK_\1 != (long)MPI_\1) wrong = puts("\1 differs");/p' "$root/include/rankyoke.h"
-  echo 'return wrong; }'
-} >"$work/mpi.c"
-gcc -include stdio.h -include "$2" -include "$root/include/rankyoke.h" "$work/mpi.c" -o "$work/mpi"
-"$work/mpi"
+"$root/bindings_test/abi/values.sh" "$2" | diff - "$root/bindings_test/abi/mpi-abi-values.txt"
 echo "Both agree."

@@ -1,6 +1,9 @@
 // Times one library. Each line is: operation, bytes, microseconds on the slowest rank, wrong results.
-// The same source is built with Open MPI and MPICH through ../oracle/mpi.h.
+// The same source is built with Open MPI and MPICH.
 #include <mpi.h>
+#ifdef RANKYOKE_MPI
+#include <rankyoke.h>
+#endif
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +86,7 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 #ifdef RANKYOKE_MPI
-  MPI_Bind(MPI_COMM_WORLD, NULL);
+  ryk_bind(MPI_COMM_WORLD, NULL);
 #endif
   MPI_Barrier(MPI_COMM_WORLD);
   report_resident_memory();

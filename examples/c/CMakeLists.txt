@@ -2,13 +2,17 @@ cmake_minimum_required(VERSION 3.20)
 project(RankyokeExamples LANGUAGES C)
 
 find_package(Rankyoke REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenACC REQUIRED)
 separate_arguments(openacc NATIVE_COMMAND "${OpenACC_C_FLAGS}")
 
-foreach(example heat pi share whereami)
+foreach(example heat listener ordered pi ring share whereami)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE Rankyoke::Rankyoke m)
 endforeach()
+
+target_link_libraries(listener PRIVATE Threads::Threads)
+target_link_libraries(ring PRIVATE Rankyoke::MPI)
 
 foreach(example heat share)
   target_compile_options(${example} PRIVATE ${openacc})

@@ -2,13 +2,17 @@ cmake_minimum_required(VERSION 3.20)
 project(RankyokeExamples LANGUAGES Fortran)
 
 find_package(Rankyoke REQUIRED)
+find_package(OpenMP REQUIRED)
 find_package(OpenACC REQUIRED)
 separate_arguments(openacc NATIVE_COMMAND "${OpenACC_Fortran_FLAGS}")
 
-foreach(example heat pi share whereami)
+foreach(example heat listener ordered pi ring share whereami)
   add_executable(${example} ${example}.f90)
   target_link_libraries(${example} PRIVATE Rankyoke::Fortran)
 endforeach()
+
+target_link_libraries(listener PRIVATE OpenMP::OpenMP_Fortran)
+target_link_libraries(ring PRIVATE Rankyoke::MPI_Fortran)
 
 foreach(example heat share)
   target_compile_options(${example} PRIVATE ${openacc})

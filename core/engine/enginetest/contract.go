@@ -65,7 +65,7 @@ func (r *rank) run(call engine.Collective) {
 	if r.calls++; r.calls%3 == 0 {
 		r.wait(r.Start(&call))
 	} else {
-		assert.NoError(r, r.Run(&call))
+		assert.NoError(r, r.Comm.Run(&call))
 	}
 }
 

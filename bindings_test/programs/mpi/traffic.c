@@ -1,16 +1,9 @@
-// Seeded random messages and collectives. Arguments: seed, rounds, and a folder where each rank writes a digest of each result.
-// All ranks draw the same script; their data differ. Values are small integers, so the order of summation does not matter.
-#include <mpi.h>
+// Seeded random messages and blocking collectives. Values are small integers, so the order of summation does not matter.
+#include "script.h"
 
-#include "check.h"
+enum { most = 80000 };
 
-enum { most_ranks = 8, most = 80000 };
-
-static uint64_t script, data;
-static int world_rank, step;
 static int in[most_ranks * (most + 2)], out[most_ranks * (most + 2)];
-
-static int draw(int below) { return next_random(&script) % below; }
 
 // Sizes fall on both sides of every change of protocol.
 static int draw_count(void) {
@@ -22,7 +15,7 @@ static void prepare(int count) {
   for (int i = 0; i < count; i++) in[i] = next_random(&data) % 7, out[i] = next_random(&data) % 7;
 }
 
-static void show(const char *what, int count) { printf("%d %d %s %016lx\n", world_rank, step, what, digest(out, count * sizeof *out)); }
+static void show(const char *what, int count) { SHOW("%s %016lx", what, digest(out, count * sizeof *out)); }
 
 static void reductions(MPI_Comm comm, int rank, int size) {
   const MPI_Op ops[] = {MPI_SUM, MPI_MAX, MPI_MIN, MPI_BXOR, MPI_PROD};
@@ -67,7 +60,9 @@ static void movements(MPI_Comm comm, int rank, int size) {
   case 3: MPI_Scatter(in, count, MPI_INT, root_recv, count, MPI_INT, root, comm); break;
   case 4: MPI_Scatterv(in, counts, displs, MPI_INT, root_recv, counts[rank], MPI_INT, root, comm); break;
   case 5: MPI_Allgather(send, count, MPI_INT, out, count, MPI_INT, comm); break;
-  case 6: MPI_Allgatherv(send, counts[rank], MPI_INT, out, counts, displs, MPI_INT, comm); break;
+  case 6:
+    if (size == 1) displs[0] = 0;  // MPICH 4.0 ignores it on one rank
+    MPI_Allgatherv(send, counts[rank], MPI_INT, out, counts, displs, MPI_INT, comm); break;
   case 7: MPI_Alltoall(send, count, MPI_INT, out, count, MPI_INT, comm); break;
   case 8: MPI_Alltoallv(send, pairs[rank], to_displs, MPI_INT, out, from, from_displs, MPI_INT, comm); break;
   }
@@ -114,23 +109,15 @@ static void operate(MPI_Comm comm) {
   for (int i = 0; i < 4; i++, step++) (void (*[])(MPI_Comm, int, int)){reductions, movements, messages}[draw(3)](comm, rank, size);
 }
 
-int main(int argc, char **argv) {
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-  char path[4096];
-  snprintf(path, sizeof path, "%s/%d", argv[3], world_rank);
-  CHECK(freopen(path, "w", stdout));
-  uint64_t seeds = atoi(argv[1]);
-  for (int round = 0; round < atoi(argv[2]); round++) {
-    script = next_random(&seeds), data = script + world_rank, step = round * 4;
-    MPI_Comm comm = MPI_COMM_WORLD;
-    int colors[most_ranks], keys[most_ranks], kind = draw(6);
-    for (int r = 0; r < most_ranks; r++) colors[r] = draw(5), keys[r] = draw(3);
-    if (kind == 0) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    if (kind == 1) MPI_Comm_split(MPI_COMM_WORLD, colors[world_rank] ? colors[world_rank] / 3 : MPI_UNDEFINED, keys[world_rank], &comm);
-    if (kind == 2) MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -world_rank, MPI_INFO_NULL, &comm);
-    if (comm != MPI_COMM_NULL) operate(comm);
-    if (comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD) MPI_Comm_free(&comm);
-  }
-  return MPI_Finalize();
+static void one_round(void) {
+  MPI_Comm comm = MPI_COMM_WORLD;
+  int colors[most_ranks], keys[most_ranks], kind = draw(6);
+  for (int r = 0; r < most_ranks; r++) colors[r] = draw(5), keys[r] = draw(3);
+  if (kind == 0) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  if (kind == 1) MPI_Comm_split(MPI_COMM_WORLD, colors[world_rank] ? colors[world_rank] / 3 : MPI_UNDEFINED, keys[world_rank], &comm);
+  if (kind == 2) MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -world_rank, MPI_INFO_NULL, &comm);
+  if (comm != MPI_COMM_NULL) operate(comm);
+  if (comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD) MPI_Comm_free(&comm);
 }
+
+int main(int argc, char **argv) { return play(argc, argv, one_round); }
