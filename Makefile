@@ -5,6 +5,7 @@ MPI_BIN := $(PREFIX)/lib/rankyoke/mpi/bin
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 STRICT := -Wall -Wextra -Werror
 BENCH_RANKS ?= 2
+BENCH_CC = "$(MPI_BIN)/mpicc" -O2 -Wl,-rpath,'$$ORIGIN/../../install/lib'
 OPENMPI_CC ?= mpicc.openmpi
 MPICH_CC ?= mpicc.mpich
 
@@ -64,13 +65,18 @@ test: lint
 	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
 
 bench-programs: all peers
-	mkdir -p "$(BUILD)/bench"
-	"$(MPI_BIN)/mpicc" -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/rankyoke" -Wl,-rpath,'$$ORIGIN/../install/lib'
-	$(OPENMPI_CC) -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/openmpi"
-	$(MPICH_CC) -O2 bindings_test/bench/bench.c -o "$(BUILD)/bench/mpich"
+	for source in bench subarray; do \
+	  mkdir -p "$(BUILD)/bench/$$source" && \
+	  $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/rankyoke" && \
+	  $(OPENMPI_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/openmpi" && \
+	  $(MPICH_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
+	done
+	$(BENCH_CC) bindings_test/bench/growth.c -o "$(BUILD)/bench/bench/growth"
 
 bench: bench-programs
-	bindings_test/bench/compare.sh "$(BUILD)/bench" $(BENCH_RANKS)
+	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
+	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
+	bindings_test/bench/growth.sh "$(BUILD)/bench/bench/growth"
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
 test-gpu: all

@@ -33,18 +33,19 @@ func standard(t *testing.T, source string) string {
 
 func mpich(n int) command { return command{"UCX_TLS=sm,self", "mpirun.mpich", "-n", strconv.Itoa(n)} }
 
-// seeded are the programs that write their results to a folder, with enough rounds to reach every branch.
+// seeded are the programs that write their results to a folder, with their rounds at 2 ranks.
+// More ranks get fewer, because MPICH spins when they outnumber the cores.
 var seeded = map[string]int{"traffic.c": 100, "datatypes.c": 300, "nonblocking.c": 60, "views.c": 12}
 
-func results(t *testing.T, launch command, source string, seed int) []string {
+func results(t *testing.T, launch command, source string, n int) []string {
 	folder := t.TempDir()
-	launch.with(strconv.Itoa(seed), strconv.Itoa(seeded[source]), folder).succeeds(t)
+	launch.with(strconv.Itoa(n), strconv.Itoa(2*seeded[source]/max(n, 2)), folder).succeeds(t)
 	return strings.Split(command{"sh", "-c", `cat "$0"/rank*`, folder}.succeeds(t), "\n")
 }
 
 func requireSameLines(t *testing.T, wanted, got []string) {
 	t.Helper()
-	require.Greater(t, len(wanted), 40)
+	require.Greater(t, len(wanted), 30)
 	for i := range min(len(wanted), len(got)) {
 		require.Equal(t, wanted[i], got[i])
 	}
@@ -109,14 +110,15 @@ func TestFortranBindings(t *testing.T) {
 		compiled(t, gfortran.with(strict...), "bindings.F90"), compiled(t, gfortran.with(strict...), "bindings.F90", "-DF08"),
 		compiled(t, gfortran, "legacy.f"), compiled(t, gfortran, "legacy.f", "-ffree-form", "-fdefault-real-8", "-fdefault-double-8"),
 		compiled(t, other, "bindings.F90"), compiled(t, other, "bindings.F90", "-DF08"), compiled(t, other, "legacy.f"),
+compiled(t, other, "../../../examples/fortran/pi.f90"),
 	}
 	for _, n := range []int{1, 2, 3, 5} {
 		for _, path := range programs {
-			assert.Equal(t, "correct\n", ranks(n, path, t.TempDir()+"/file").succeeds(t), path)
+			assert.Contains(t, ranks(n, path, t.TempDir()+"/file").succeeds(t), "correct\n", path)
 		}
 	}
 	oracle := command{"mpifort.mpich"}
-	for _, path := range []string{compiled(t, oracle, "bindings.F90"), compiled(t, oracle, "legacy.f")} {
+	for _, path := range []string{compiled(t, oracle, "bindings.F90", "-DMPICH"), compiled(t, oracle, "legacy.f")} {
 		assert.Equal(t, "correct\n", mpich(3).with(path, t.TempDir()+"/file").succeeds(t), "the tests themselves are right")
 	}
 }

@@ -28,7 +28,7 @@ func TestACallThatWeLackFailsToLink(t *testing.T) {
 }
 
 func TestEveryCallHasItsTwins(t *testing.T) {
-	symbols := command{"nm", "--defined-only", "--format=just-symbols", mpiHome() + "/lib/librankyoke_mpi.a"}.succeeds(t)
+	symbols := "\n" + command{"nm", "--defined-only", "--format=just-symbols", mpiHome() + "/lib/librankyoke_mpi.a"}.succeeds(t)
 	for _, call := range abi.StandardCalls() {
 		wanted := []string{call, "P" + call}
 		if !strings.HasSuffix(call, "2f") && !strings.HasSuffix(call, "2c") {

@@ -260,6 +260,9 @@ module mpi
   integer, parameter :: MPI_ERR_SESSION = 60
   integer, parameter :: MPI_ERR_ERRHANDLER = 61
   integer, parameter :: MPI_ERR_ABI = 62
+  integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
+  integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
+  integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
   integer, parameter :: MPI_WIN_NULL = 272
   integer, parameter :: MPI_MODE_NOCHECK = 1024
   integer, parameter :: MPI_MODE_NOPRECEDE = 2048
@@ -297,7 +300,23 @@ module mpi
       common /ryk_mpi_addresses/ MPI_UNWEIGHTED, MPI_WEIGHTS_EMPTY
       common /ryk_mpi_addresses/ MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
       save /ryk_mpi_addresses/
-  external :: MPI_F_sync_reg
+
+  interface
+    subroutine MPI_Sizeof(x, size, ierror) bind(c, name='ryk_f_sizeof')
+      import
+      implicit none
+      type(*), intent(in) :: x(..)
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Sizeof
+
+    subroutine MPI_F_sync_reg(buf)
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+    end subroutine MPI_F_sync_reg
+  end interface
 
   interface
     subroutine MPI_Init(ierror)
@@ -4392,14 +4411,4 @@ module mpi
     end function MPIX_Query_cuda_support
   end interface
   procedure(MPIX_Query_cuda_support) :: PMPIX_Query_cuda_support
-
-contains
-
-  subroutine MPI_Sizeof(x, size, ierror)
-    class(*), intent(in) :: x(..)
-    integer(c_int), intent(out) :: size
-    integer(c_int), optional, intent(out) :: ierror
-    size = storage_size(x)/8
-    if (present(ierror)) ierror = MPI_SUCCESS
-  end subroutine MPI_Sizeof
 end module mpi

@@ -320,6 +320,9 @@ module mpi_f08
   integer, parameter :: MPI_ERR_SESSION = 60
   integer, parameter :: MPI_ERR_ERRHANDLER = 61
   integer, parameter :: MPI_ERR_ABI = 62
+  integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
+  integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
+  integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
   type(MPI_Win), parameter :: MPI_WIN_NULL = MPI_Win(272)
   integer, parameter :: MPI_MODE_NOCHECK = 1024
   integer, parameter :: MPI_MODE_NOPRECEDE = 2048
@@ -361,15 +364,6 @@ module mpi_f08
   integer(c_int), bind(c, name='ryk_f08_weights_empty') :: MPI_WEIGHTS_EMPTY(1)
   type(MPI_Status), bind(c, name='ryk_f08_status_ignore') :: MPI_STATUS_IGNORE
   type(MPI_Status), bind(c, name='ryk_f08_statuses_ignore') :: MPI_STATUSES_IGNORE(1)
-
-  interface
-    subroutine MPI_F_sync_reg(buf)
-      implicit none
-      type(*) :: buf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-      !DIR$ IGNORE_TKR buf
-    end subroutine MPI_F_sync_reg
-  end interface
 
   ! The standard gives these no intents, and a program's own must agree.
   abstract interface
@@ -422,6 +416,23 @@ module mpi_f08
       type(MPI_File) :: object
       integer(c_int) :: error_code
     end subroutine MPI_File_errhandler_function
+  end interface
+
+  interface
+    subroutine MPI_Sizeof(x, size, ierror) bind(c, name='ryk_f_sizeof')
+      import
+      implicit none
+      type(*), intent(in) :: x(..)
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Sizeof
+
+    subroutine MPI_F_sync_reg(buf)
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+    end subroutine MPI_F_sync_reg
   end interface
 
   interface MPI_Init
@@ -5368,12 +5379,4 @@ contains
     type(MPI_Win), intent(in) :: a, b
     other_win = a%MPI_VAL /= b%MPI_VAL
   end function other_win
-
-  subroutine MPI_Sizeof(x, size, ierror)
-    class(*), intent(in) :: x(..)
-    integer(c_int), intent(out) :: size
-    integer(c_int), optional, intent(out) :: ierror
-    size = storage_size(x)/8
-    if (present(ierror)) ierror = MPI_SUCCESS
-  end subroutine MPI_Sizeof
 end module mpi_f08

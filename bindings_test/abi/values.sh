@@ -8,8 +8,8 @@ trap 'rm -r "$work"' EXIT
   echo '#define SHOW(name) printf("%s %ld\n", #name, (long)(name));'
   echo 'int main(void) { SHOW(sizeof(MPI_Status)) SHOW(offsetof(MPI_Status, MPI_TAG)) SHOW(offsetof(MPI_Status, MPI_ERROR))'
   echo 'SHOW(sizeof(MPI_Comm)) SHOW(sizeof(MPI_Aint)) SHOW(sizeof(MPI_Offset)) SHOW(sizeof(MPI_Count))'
-  # The version says which calls there are, and the standard has dropped the two bounds.
-  sed -n 's/^#define \(MPI_[A-Z0-9_]*\) .*/SHOW(\1)/p' "$ours" | grep -Ev '\(MPI_(VERSION|SUBVERSION|LB|UB)\)'
+  # The version says which calls there are, and the standard has dropped the others.
+  sed -n 's/^#define \(MPI_[A-Z0-9_]*\) .*/SHOW(\1)/p' "$ours" | grep -Ev '\(MPI_(VERSION|SUBVERSION|LB|UB|COMBINER_[A-Z]*_INTEGER)\)'
   echo '}'
 } >"$work/values.c"
 gcc -include stddef.h -include stdio.h -include "$1" "$work/values.c" -o "$work/values"

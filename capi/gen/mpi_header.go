@@ -43,7 +43,7 @@ func emitMPIHeader(t *text) {
 	t.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
 	emitCTypes(t, standard)
 	t.template("mpi_types.h")
-	emitCDefines(t, slices.Concat(spec.Groups, spec.Windows), standard)
+	emitCDefines(t, slices.Concat(spec.Groups, spec.Unserved), standard)
 	t.line("")
 	for name, call := range standardCalls(spec.Call.FromC) {
 		t.line("%s;\n%s;", standard(prototype(name, call)), standard(prototype("P"+name, call)))

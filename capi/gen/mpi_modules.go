@@ -34,7 +34,7 @@ func emitStandardConstants(t *text, margin string, typed bool) {
 	}
 	t.line("%slogical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.", margin)
 	t.line("%slogical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .%v.", margin, typed)
-	for _, group := range slices.Concat(spec.Groups, spec.Windows) {
+	for _, group := range slices.Concat(spec.Groups, spec.Unserved) {
 		for _, constant := range group.List {
 			switch {
 			case group.Handle != "" && typed:
@@ -58,23 +58,17 @@ func emitModuleHead(t *text, name string) {
 	t.line("! %s\n\nmodule %s\n  use, intrinsic :: iso_c_binding, only: %s\n  implicit none\n  public\n  private :: %[3]s\n", notice, name, kinds)
 }
 
-func emitModuleTail(t *text, name string) {
-	t.template("mpi_sizeof.f90")
-	t.line("end module %s", name)
-}
-
 func emitMPIModule(t *text) {
 	emitModuleHead(t, "mpi")
 	emitStandardConstants(t, "  ", false)
 	t.template("mpi_common.f")
-	t.line("  external :: MPI_F_sync_reg")
+	t.template("mpi_helpers.f90")
 	for name, call := range standardCalls(hasInterface) {
 		t.line("\n  interface")
 		emitInterface(t, name, "", call, "integer(c_int) :: ierror", func(k *spec.Kind) string { return k.F90 })
 		t.line("  end interface\n  procedure(%s) :: P%[1]s", name)
 	}
-	t.line("\ncontains\n")
-	emitModuleTail(t, "mpi")
+	t.line("end module mpi")
 }
 
 func emitF08Module(t *text) {
@@ -86,6 +80,7 @@ func emitF08Module(t *text) {
 	emitFortranOperators(t, types)
 	emitStandardConstants(t, "  ", true)
 	t.template("mpi_f08_types.f90")
+	t.template("mpi_helpers.f90")
 	for name, call := range standardCalls(hasInterface) {
 		specific, binding, attribute := name+"_f08", "", ""
 		if holdsBuffer(call) {
@@ -98,8 +93,7 @@ func emitF08Module(t *text) {
 	}
 	t.line("\ncontains")
 	emitFortranComparisons(t, types)
-	t.line("")
-	emitModuleTail(t, "mpi_f08")
+	t.line("end module mpi_f08")
 }
 
 func emitInterface(t *text, name, binding string, call spec.Call, ierror string, declaration func(*spec.Kind) string) {

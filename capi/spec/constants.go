@@ -152,8 +152,11 @@ var Callbacks = []Callback{
 // Version and Subversion are MPI_VERSION and MPI_SUBVERSION. Programs choose their calls by them, and ours are those of 3.1.
 const Version, Subversion = 3, 1
 
-// Windows has standard names only, so that a program compiles if it mentions one-sided calls and does not make them.
-var Windows = []Constants{
+// Unserved constants have standard names only, so that a program compiles if it mentions them. No call takes or gives one.
+var Unserved = []Constants{
+	{Title: "Combiners that the standard has dropped", List: []Constant{
+		{Name: "COMBINER_HVECTOR_INTEGER", Value: 121}, {Name: "COMBINER_HINDEXED_INTEGER", Value: 122}, {Name: "COMBINER_STRUCT_INTEGER", Value: 123},
+	}},
 	{Title: "Windows", Handle: "win", List: []Constant{{Name: "WIN_NULL", Value: 0x110}}},
 	{Title: "Window modes", List: []Constant{
 		{Name: "MODE_NOCHECK", Value: 1024}, {Name: "MODE_NOPRECEDE", Value: 2048}, {Name: "MODE_NOPUT", Value: 4096},

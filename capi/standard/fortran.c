@@ -76,6 +76,11 @@ struct descriptor {
   } dimensions[];
 };
 
+void ryk_f_sizeof(const struct descriptor *x, int *size, int *ierror) {
+  *size = (int)x->item_size;
+  answer(ierror, MPI_SUCCESS);
+}
+
 // core/abi knows this as SectionWithGaps.
 static void *const with_gaps = (void *)3;
 

@@ -73,6 +73,9 @@ func (a *checker) buffer(r *role, addr abi.Addr, count int, handle abi.Datatype)
 
 // unusualBuffer is for derived types, RYK_BOTTOM, empty buffers and mistakes.
 func (a *checker) unusualBuffer(r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
+	if count == 0 && handle == abi.TypeNull {
+		handle = abi.TypeByte
+	}
 	t := a.committed(r.datatype, handle)
 	lower, _ := t.TrueBounds()
 	switch {

@@ -68,7 +68,13 @@ func (m *Calls) kernel(function abi.Function, t *datatype.Type) reduce.Kernel {
 		defer first.Release()
 		inout, second := layOut(b[:len(dst)], count, t)
 		defer second.Release()
-		m.callBack(function, byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)), byAddress(uintptr(count)), byAddress(uintptr(t.Handle)))
+		handle := t.Handle
+		// The program may have freed the type while a request still uses it.
+		if d := m.types.derived.get(handle); !t.Predefined() && (d == nil || d.Type != t) {
+			handle = m.handleFor(t, true)
+			defer m.types.derived.remove(handle)
+		}
+		m.callBack(function, byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)), byAddress(uintptr(count)), byAddress(uintptr(handle)))
 		inout.Pack(dst, 0)
 	}
 }

@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -57,12 +58,15 @@ func permanent(t *datatype.Type) bool {
 	return t.Predefined() || t.Recipe.Combiner >= abi.CombinerF90Real && t.Recipe.Combiner <= abi.CombinerF90Integer
 }
 
+// Of two names for one type, these are the ones that MPI gives back.
+var synonyms = map[abi.Datatype]string{abi.TypeLongLong: "MPI_LONG_LONG_INT", abi.TypeCComplex: "MPI_C_COMPLEX"}
+
 func (m *Calls) typeLabels(handle abi.Datatype) (*labels, error) {
 	a := m.checker()
 	t := a.datatype("datatype", handle)
 	if a.err == nil && m.types.labels[handle] == nil {
 		if m.types.labels[handle] = new(labels); t.Predefined() {
-			m.types.labels[handle].name = "MPI" + strings.TrimPrefix(t.Name(), "RYK")
+			m.types.labels[handle].name = cmp.Or(synonyms[handle], "MPI"+strings.TrimPrefix(t.Name(), "RYK"))
 		}
 	}
 	return m.types.labels[handle], a.err

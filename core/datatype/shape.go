@@ -62,7 +62,8 @@ func (s shape) times(count, stride int) shape {
 }
 
 func (s shape) shifted(count, unit int) shape {
-	if by := s.product(count, unit); s.lower.strength != absent {
+	if s.lower.strength != absent {
+		by := s.product(count, unit)
 		s.at += by
 		s.reach(by, by)
 	}

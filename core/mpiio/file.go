@@ -47,7 +47,7 @@ func Open(parent engine.Comm, name string, mode int) (*File, error) {
 		return nil, err
 	}
 	f := &File{Comm: c, Path: plainPath(name), Mode: mode, fd: -1}
-	f.View, _ = NewView(0, datatype.Byte, datatype.Byte)
+	f.View, _ = NewView(0, datatype.Byte, datatype.Byte, true)
 	if err := f.openEverywhere(); err != nil {
 		_ = unix.Close(f.fd)
 		c.Free()
@@ -181,7 +181,7 @@ func (f *File) SetView(displacement int, etype, filetype *datatype.Type, refused
 	}
 	view := f.View
 	if refused == nil {
-		view, refused = NewView(displacement, etype, filetype)
+		view, refused = NewView(displacement, etype, filetype, f.Mode&abi.ModeRdonly == 0)
 	}
 	if err := f.agree(refused); err != nil {
 		return err

@@ -20,19 +20,25 @@ type View struct {
 }
 
 // NewView checks the arguments.
-func NewView(displacement int, etype, filetype *datatype.Type) (View, error) {
-	v := View{Displacement: displacement, Etype: etype, Filetype: filetype, rising: true}
-	lower, _ := filetype.TrueBounds()
-	if etype.Size == 0 || filetype.Size%etype.Size != 0 || lower < 0 || filetype.Size > 0 && filetype.Extent <= 0 {
-		return v, fault.New(abi.ErrType, "filetype has %d bytes from byte %d and an extent of %d, and etype has %d bytes",
-			filetype.Size, lower, filetype.Extent, etype.Size).Fix("build filetype from whole etypes, at displacements of 0 or more")
+func NewView(displacement int, etype, filetype *datatype.Type, writable bool) (View, error) {
+	v := View{Displacement: displacement, Etype: etype, Filetype: filetype}
+	if etype.Size == 0 || filetype.Size%etype.Size != 0 || filetype.Size > 0 && filetype.Extent <= 0 {
+		return v, fault.New(abi.ErrType, "filetype has %d bytes and an extent of %d, and etype has %d bytes", filetype.Size, filetype.Extent, etype.Size).
+			Fix("build filetype from whole etypes")
 	}
-	end := 0
+	start, end, falls, overlaps := 0, 0, false, false
 	filetype.Walk(0, filetype.Size, func(s datatype.Strip) {
-		v.rising = v.rising && s.At >= end && (s.Count == 1 || s.Stride >= s.Size)
-		v.runs, end = v.runs+s.Count, s.At+(s.Count-1)*s.Stride+s.Size
+		falls = falls || s.At < start || s.Count > 1 && s.Stride < 0
+		overlaps = overlaps || s.At < end || s.Count > 1 && s.Stride < s.Size
+		start = s.At + (s.Count-1)*s.Stride
+		v.runs, end = v.runs+s.Count, start+s.Size
 	})
-	if v.rising = v.rising && end <= lower+filetype.Extent; v.runs == 1 && filetype.Extent == filetype.Size {
+	if falls || overlaps && writable {
+		return v, fault.New(abi.ErrIo, "the displacements of filetype are negative, fall or overlap").
+			Fix("sort them, and put the data in that order with the buffer's datatype; only a read-only file may have overlaps")
+	}
+	lower, _ := filetype.TrueBounds()
+	if v.rising = !overlaps && end <= lower+filetype.Extent; v.runs == 1 && filetype.Extent == filetype.Size {
 		v.runs = 0
 	}
 	return v, checkOffset("disp", displacement, 1)

@@ -8,6 +8,7 @@ import (
 )
 
 // FillDims replaces the zeros with factors in falling order, whose largest and smallest are as near as they can be.
+// Between equals it takes the one whose smallest is larger, as MPICH does.
 func FillDims(ranks int, dims []int32) error {
 	rest, zeros := ranks, 0
 	for _, n := range dims {
@@ -61,8 +62,8 @@ func (s *search) extend(factors []int, rest, more int) {
 			if more > 0 {
 				smallest = 1
 			}
-			if factors[0]-smallest < s.spread {
-				s.best, s.spread = slices.Clone(factors), factors[0]-smallest
+			if spread := factors[0] - smallest; spread < s.spread || spread == s.spread && factors[0] > s.best[0] {
+				s.best, s.spread = slices.Clone(factors), spread
 			}
 		}
 		return
@@ -74,9 +75,9 @@ func (s *search) extend(factors []int, rest, more int) {
 		if rest%d != 0 || !reaches(d, more, rest) {
 			continue
 		}
-		// The smallest factor must stay above this for the spread to improve.
+		// The smallest factor must be at least this for the spread to be as good.
 		next := append(factors, d) //nolint:gocritic // siblings may share the array, because best is cloned
-		if floor := next[0] - s.spread + 1; floor <= 1 || d >= floor && !reaches(floor, more-1, rest/d+1) {
+		if floor := next[0] - s.spread; floor <= 1 || d >= floor && !reaches(floor, more-1, rest/d+1) {
 			s.extend(next, rest/d, more-1)
 		}
 	}

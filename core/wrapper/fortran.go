@@ -40,7 +40,7 @@ func (i Installation) addFortran(p *parts) error {
 	folder, err := i.cachedModules(p.compiler, identity)
 	if err != nil {
 		return fault.New(abi.ErrOther, "cannot build the Fortran modules for %s: %v", identity, err).
-			Fix("use gfortran or flang, and set XDG_CACHE_HOME to a folder that you can write")
+			Fix("use gfortran, or flang 19 or later, and set XDG_CACHE_HOME to a folder that you can write")
 	}
 	p.includes, p.folders = append([]string{folder}, p.includes...), append([]string{folder}, p.folders...)
 	p.libraries = append([]string{"rankyoke_modules"}, p.libraries...)
@@ -62,6 +62,10 @@ func (i Installation) cachedModules(compiler []string, identity string) (string,
 			return "", err
 		}
 		digest.Write(text)
+	}
+	if strings.Contains(identity, "flang-new version 19.") {
+		// Later releases need no flag, and earlier ones cannot compile the module rankyoke.
+		compiler = append(slices.Clone(compiler), "-mmlir", "-allow-assumed-rank")
 	}
 	folder := filepath.Join(cache, "rankyoke", fmt.Sprintf("modules-%x", digest.Sum(nil)[:8]))
 	if _, err := os.Stat(folder); err == nil {
@@ -85,7 +89,7 @@ func buildModules(folder string, compiler, sources []string) error {
 		compiler[0], _ = filepath.Abs(compiler[0])
 	}
 	for _, command := range [][]string{
-		slices.Concat(compiler, []string{"-O1", "-fPIC", "-c"}, sources),
+		slices.Concat(compiler, []string{"-w", "-fPIC", "-c"}, sources),
 		{"ar", "rcs", "librankyoke_modules.a", "mpi.o", "mpi_f08.o", "rankyoke.o"},
 	} {
 		step := exec.Command(command[0], command[1:]...)

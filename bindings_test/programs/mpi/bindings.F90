@@ -37,14 +37,16 @@ contains
     call MPI_Irecv(column, 4, MPI_INTEGER, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, requests(2), ierr)
     call MPI_Send(grid(1, 2), 4, MPI_INTEGER, next, 1, MPI_COMM_WORLD, ierr)
     call MPI_Waitany(2, requests, which, status, ierr)
-    call check(which == 2 .and. SENDER == previous .and. all(column == 100*previous + [5, 6, 7, 8]), 'an element as a buffer')
+    call check(which == 2 .and. SENDER == previous .and. all(column == 100*previous + [5, 6, 7, 8]), 'an element')
     call check(requests(2) == MPI_REQUEST_NULL, 'a completed request')
     call MPI_Irecv(grid(:, 3), 4, MPI_INTEGER, previous, 2, MPI_COMM_WORLD, requests(2), ierr)
     call MPI_Send(grid(2, 1:2), 2, MPI_INTEGER, next, 2, MPI_COMM_WORLD, ierr)
     call MPI_Waitsome(2, requests, done, indices, MPI_STATUSES_IGNORE, ierr)
-    call check(done == 1 .and. indices(1) == 2 .and. all(grid(1:2, 3) == 100*previous + [2, 6]), 'a contiguous section is not copied')
+    call check(done == 1 .and. indices(1) == 2 .and. all(grid(1:2, 3) == 100*previous + [2, 6]), 'a section in place')
     call MPI_Testany(2, requests, which, flag, MPI_STATUS_IGNORE, ierr)
-    call check(flag .and. which == MPI_UNDEFINED, 'no active request')
+#ifndef MPICH
+    call check(flag .and. which == MPI_UNDEFINED, 'no active request')  ! MPICH 4.0 adds 1 even to this
+#endif
     do i = 1, size(many)
       call MPI_Ibarrier(MPI_COMM_WORLD, many(i), ierr)
     end do
@@ -90,7 +92,8 @@ contains
     HANDLE(MPI_Datatype) :: types(ranks)
     total = rank
     call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD, ierr)
-    call check(nint(total) == ranks*(ranks - 1)/2 .and. MPI_Wtick() < 1, 'in place')
+    call check(nint(total) == ranks*(ranks - 1)/2, 'in place')
+    call check(MPI_Wtick() < 1, 'a function')
     call MPI_Op_create(append_digits, .false., op, ierr)
     digits = [rank + 1, 10]
     call MPI_Allreduce(MPI_IN_PLACE, digits, 1, MPI_2INTEGER, op, MPI_COMM_WORLD, ierr)

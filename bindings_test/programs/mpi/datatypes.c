@@ -3,6 +3,7 @@
 
 enum { room = 8 << 20 };
 static unsigned char in[room], out[room], packed[room];
+static int has_struct;
 
 static void release(MPI_Datatype t) {
   int n, combiner;
@@ -17,8 +18,9 @@ static MPI_Aint extent_of(MPI_Datatype t) {
 }
 
 // No type overlaps itself, so each can receive. Blocks may come in falling order.
+// MPICH 4.0 truncates long messages whose basic types differ in size, so structs come in small numbers and no pair has padding.
 static MPI_Datatype draw_type(int depth) {
-  const MPI_Datatype basic[] = {MPI_CHAR, MPI_SHORT, MPI_INT, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX, MPI_DOUBLE_INT, MPI_SHORT_INT};
+  const MPI_Datatype basic[] = {MPI_CHAR, MPI_SHORT, MPI_INT, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX, MPI_2INT, MPI_FLOAT_INT};
   if (depth == 0) return basic[draw(COUNT(basic))];
   MPI_Datatype old = draw_type(draw(depth)), made, parts[3];
   MPI_Aint extent = extent_of(old), bytes[3], lower;
@@ -43,6 +45,7 @@ static MPI_Datatype draw_type(int depth) {
   case 9: MPI_Type_create_subarray(count, sizes, lengths, starts, falling ? MPI_ORDER_C : MPI_ORDER_FORTRAN, basic[draw(5)], &made); break;
   default:
     for (int i = 0; i < 3; i++) parts[i] = basic[draw(COUNT(basic))], bytes[i] = 16 * places[i];
+    has_struct = 1;
     MPI_Type_create_struct(count, lengths, bytes, parts, &made);
   }
   release(old);
@@ -63,6 +66,7 @@ static MPI_Datatype draw_darray(void) {
 }
 
 static void one_round(void) {
+  has_struct = 0;
   MPI_Datatype t = draw(10) ? draw_type(1 + draw(3)) : draw_darray();
   MPI_Type_commit(&t);
   MPI_Aint lower, extent, true_lower, true_extent;
@@ -72,7 +76,7 @@ static void one_round(void) {
   MPI_Type_get_true_extent(t, &true_lower, &true_extent);
   SHOW("size %d bounds %ld %ld true %ld %ld", size, (long)lower, (long)extent, (long)true_lower, (long)true_extent);
 
-  int count = 1 + draw(draw(3) ? 3 : 1 + 200000 / extent), used = extent * count * world_size + 64;
+  int count = 1 + draw(draw(3) || has_struct ? 3 : 1 + 200000 / extent), used = extent * count * world_size + 64;
   if (used > room) return release(t);
   unsigned char *from = in - lower, *to = out - lower;
   for (int i = 0; i < used; i++) in[i] = next_random(&data), out[i] = i;

@@ -1,6 +1,8 @@
 // A profiler replaces one call, in a program that is also valid C++ and that mentions a call that we lack.
 #include <mpi.h>
+#ifdef RANKYOKE_MPI
 #include <mpi-ext.h>
+#endif
 #include <stdio.h>
 
 static int barriers;

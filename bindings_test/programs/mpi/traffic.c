@@ -26,6 +26,9 @@ static void reductions(MPI_Comm comm, int rank, int size) {
   prepare(count * size + 1);
   switch (draw(6)) {
   case 0:
+#ifdef MPICH  // 4.0 crashes in place at a root other than 0
+    if (in_place && rank == root) send = memcpy(in, out, count * sizeof *in);
+#endif
     MPI_Reduce(rank == root ? send : in, rank == root ? out : NULL, count, MPI_INT, op, root, comm);
     show("reduce", count + 1); break;
   case 1: MPI_Allreduce(send, out, count, MPI_INT, op, comm); show("allreduce", count + 1); break;

@@ -12,15 +12,6 @@
   type(MPI_Status), bind(c, name='ryk_f08_status_ignore') :: MPI_STATUS_IGNORE
   type(MPI_Status), bind(c, name='ryk_f08_statuses_ignore') :: MPI_STATUSES_IGNORE(1)
 
-  interface
-    subroutine MPI_F_sync_reg(buf)
-      implicit none
-      type(*) :: buf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-      !DIR$ IGNORE_TKR buf
-    end subroutine MPI_F_sync_reg
-  end interface
-
   ! The standard gives these no intents, and a program's own must agree.
   abstract interface
     subroutine MPI_User_function(invec, inoutvec, len, datatype)

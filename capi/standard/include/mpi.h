@@ -336,6 +336,11 @@ typedef struct MPI_Status {
 #define MPI_ERR_ERRHANDLER (61)
 #define MPI_ERR_ABI (62)
 
+/* Combiners that the standard has dropped */
+#define MPI_COMBINER_HVECTOR_INTEGER (121)
+#define MPI_COMBINER_HINDEXED_INTEGER (122)
+#define MPI_COMBINER_STRUCT_INTEGER (123)
+
 /* Windows */
 #define MPI_WIN_NULL ((MPI_Win)0x110)
 

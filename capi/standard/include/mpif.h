@@ -253,6 +253,9 @@
       integer, parameter :: MPI_ERR_SESSION = 60
       integer, parameter :: MPI_ERR_ERRHANDLER = 61
       integer, parameter :: MPI_ERR_ABI = 62
+      integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
+      integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
+      integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
       integer, parameter :: MPI_WIN_NULL = 272
       integer, parameter :: MPI_MODE_NOCHECK = 1024
       integer, parameter :: MPI_MODE_NOPRECEDE = 2048
