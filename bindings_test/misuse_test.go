@@ -87,12 +87,6 @@ func TestAbortEndsTheJobWithItsCode(t *testing.T) {
 	assert.Equal(t, "rankyoke: ryk_abort was called on rank 1 of 3 with code 42\n", r.stderr)
 }
 
-func TestAnotherLauncherNeverGivesWorldsOfOne(t *testing.T) {
-	r := command{"mpirun.mpich", "-n", "2", program(t, "misuse.c"), "none"}.run(t)
-	assert.Positive(t, r.status)
-	assert.Contains(t, r.stderr, "start the program with rankyoke run")
-}
-
 func TestSettingsAreCheckedOnceForTheJob(t *testing.T) {
 	for _, run := range []command{command{"RYK_SURPLUSS=host"}.with(ranks(3)...), ranks(3, "env", "RYK_SURPLUSS=host")} {
 		r := run.with(program(t, "misuse.c"), "none").run(t)

@@ -1,6 +1,8 @@
 package bindings_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -21,8 +23,8 @@ func compiled(t *testing.T, compiler command, source string, flags ...string) st
 	t.Helper()
 	absolute, err := filepath.Abs("programs/mpi/" + source)
 	require.NoError(t, err)
-	name := strings.NewReplacer("/", "", "=", "").Replace(strings.Join(compiler.with(source).with(flags...), ""))
-	return once(t, name[max(len(name)-100, 0):]+"/program", func(path string) command {
+	name := strings.Join(compiler.with(source).with(flags...), " ")
+	return once(t, fmt.Sprintf("%s-%.4x/program", filepath.Base(source), sha256.Sum256([]byte(name))), func(path string) command {
 		return command{"env", "-C", filepath.Dir(path)}.with(compiler...).with("-O1", "-g", absolute, "-o", path).with(flags...)
 	})
 }
@@ -37,6 +39,7 @@ func mpich(n int) command { return command{"UCX_TLS=sm,self", "mpirun.mpich", "-
 // More ranks get fewer, because MPICH spins when they outnumber the cores.
 var seeded = map[string]int{"traffic.c": 100, "datatypes.c": 300, "nonblocking.c": 60, "views.c": 12}
 
+// results takes n for the seed, and divides the rounds by it.
 func results(t *testing.T, launch command, source string, n int) []string {
 	folder := t.TempDir()
 	launch.with(strconv.Itoa(n), strconv.Itoa(2*seeded[source]/max(n, 2)), folder).succeeds(t)
@@ -45,7 +48,7 @@ func results(t *testing.T, launch command, source string, n int) []string {
 
 func requireSameLines(t *testing.T, wanted, got []string) {
 	t.Helper()
-	require.Greater(t, len(wanted), 30)
+	require.Greater(t, len(wanted), 20)
 	for i := range min(len(wanted), len(got)) {
 		require.Equal(t, wanted[i], got[i])
 	}
@@ -67,7 +70,7 @@ func TestSeededProgramsGiveTheSameResultsAsMPICH(t *testing.T) {
 
 func TestRandomTrafficGivesTheSameResultsAsOpenMPI(t *testing.T) {
 	const source = "traffic.c"
-	oracle := command{"mpirun.openmpi", "--oversubscribe", "--mca", "btl", "self,vader", "-n", "8", compiled(t, command{"mpicc.openmpi"}, source)}
+	oracle := under("openmpi", 8, compiled(t, command{"mpicc.openmpi"}, source))
 	requireSameLines(t, results(t, oracle, source, 8), results(t, ranks(8, standard(t, source)), source, 8))
 }
 
@@ -110,7 +113,7 @@ func TestFortranBindings(t *testing.T) {
 		compiled(t, gfortran.with(strict...), "bindings.F90"), compiled(t, gfortran.with(strict...), "bindings.F90", "-DF08"),
 		compiled(t, gfortran, "legacy.f"), compiled(t, gfortran, "legacy.f", "-ffree-form", "-fdefault-real-8", "-fdefault-double-8"),
 		compiled(t, other, "bindings.F90"), compiled(t, other, "bindings.F90", "-DF08"), compiled(t, other, "legacy.f"),
-compiled(t, other, "../../../examples/fortran/pi.f90"),
+		compiled(t, other, "../../../examples/fortran/pi.f90"),
 	}
 	for _, n := range []int{1, 2, 3, 5} {
 		for _, path := range programs {

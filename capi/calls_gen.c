@@ -3,7 +3,7 @@
 #include "_cgo_export.h"
 #include "front.h"
 
-int ryk_init(int *argc, char ***argv) {
+int (ryk_init)(int *argc, char ***argv) {
   (void)argc;
   (void)argv;
   ryk_enter(__func__);
@@ -12,7 +12,7 @@ int ryk_init(int *argc, char ***argv) {
   return returned;
 }
 
-int ryk_init_thread(int *argc, char ***argv, int required, int *provided) {
+int (ryk_init_thread)(int *argc, char ***argv, int required, int *provided) {
   (void)argc;
   (void)argv;
   ryk_enter(__func__);
@@ -21,21 +21,21 @@ int ryk_init_thread(int *argc, char ***argv, int required, int *provided) {
   return returned;
 }
 
-int ryk_finalize(void) {
+int (ryk_finalize)(void) {
   ryk_enter(__func__);
   int returned = (int)rykgo_finalize();
   ryk_leave();
   return returned;
 }
 
-int ryk_abort(ryk_comm comm, int errorcode) {
+int (ryk_abort)(ryk_comm comm, int errorcode) {
   ryk_enter(__func__);
   int returned = (int)rykgo_abort((uintptr_t)comm, (int)errorcode);
   ryk_leave();
   return returned;
 }
 
-int ryk_initialized(int *flag) {
+int (ryk_initialized)(int *flag) {
   if (ryk_cached_initialized(flag)) return RYK_SUCCESS;
   ryk_enter(__func__);
   int returned = (int)rykgo_initialized((uintptr_t)flag);
@@ -43,7 +43,7 @@ int ryk_initialized(int *flag) {
   return returned;
 }
 
-int ryk_finalized(int *flag) {
+int (ryk_finalized)(int *flag) {
   if (ryk_cached_finalized(flag)) return RYK_SUCCESS;
   ryk_enter(__func__);
   int returned = (int)rykgo_finalized((uintptr_t)flag);
@@ -51,84 +51,84 @@ int ryk_finalized(int *flag) {
   return returned;
 }
 
-int ryk_get_processor_name(char *name, int *resultlen) {
+int (ryk_get_processor_name)(char *name, int *resultlen) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_processor_name((uintptr_t)name, (uintptr_t)resultlen);
   ryk_leave();
   return returned;
 }
 
-int ryk_error_string(int errorcode, char *string, int *resultlen) {
+int (ryk_error_string)(int errorcode, char *string, int *resultlen) {
   ryk_enter(__func__);
   int returned = (int)rykgo_error_string((int)errorcode, (uintptr_t)string, (uintptr_t)resultlen);
   ryk_leave();
   return returned;
 }
 
-int ryk_error_class(int errorcode, int *errorclass) {
+int (ryk_error_class)(int errorcode, int *errorclass) {
   ryk_enter(__func__);
   int returned = (int)rykgo_error_class((int)errorcode, (uintptr_t)errorclass);
   ryk_leave();
   return returned;
 }
 
-int ryk_query_thread(int *provided) {
+int (ryk_query_thread)(int *provided) {
   ryk_enter(__func__);
   int returned = (int)rykgo_query_thread((uintptr_t)provided);
   ryk_leave();
   return returned;
 }
 
-int ryk_is_thread_main(int *flag) {
+int (ryk_is_thread_main)(int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_is_thread_main((uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_version(int *version, int *subversion) {
+int (ryk_get_version)(int *version, int *subversion) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_version((uintptr_t)version, (uintptr_t)subversion);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_library_version(char *version, int *resultlen) {
+int (ryk_get_library_version)(char *version, int *resultlen) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_library_version((uintptr_t)version, (uintptr_t)resultlen);
   ryk_leave();
   return returned;
 }
 
-int ryk_add_error_class(int *errorclass) {
+int (ryk_add_error_class)(int *errorclass) {
   ryk_enter(__func__);
   int returned = (int)rykgo_add_error_class((uintptr_t)errorclass);
   ryk_leave();
   return returned;
 }
 
-int ryk_add_error_code(int errorclass, int *errorcode) {
+int (ryk_add_error_code)(int errorclass, int *errorcode) {
   ryk_enter(__func__);
   int returned = (int)rykgo_add_error_code((int)errorclass, (uintptr_t)errorcode);
   ryk_leave();
   return returned;
 }
 
-int ryk_add_error_string(int errorcode, const char *string) {
+int (ryk_add_error_string)(int errorcode, const char *string) {
   ryk_enter(__func__);
   int returned = (int)rykgo_add_error_string((int)errorcode, (uintptr_t)string);
   ryk_leave();
   return returned;
 }
 
-int ryk_alloc_mem(ryk_aint size, ryk_info info, void *baseptr) {
+int (ryk_alloc_mem)(ryk_aint size, ryk_info info, void *baseptr) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alloc_mem((intptr_t)size, (uintptr_t)info, (uintptr_t)baseptr);
   ryk_leave();
   return returned;
 }
 
-int ryk_free_mem(void *base) {
+int (ryk_free_mem)(void *base) {
   ryk_enter(__func__);
   int returned = (int)rykgo_free_mem((uintptr_t)base);
   ryk_leave();
@@ -220,1015 +220,1057 @@ ryk_message ryk_message_f2c(int message) {
   return (ryk_message)(intptr_t)message;
 }
 
-int ryk_bind(ryk_comm comm, ryk_placement *placement) {
+int (ryk_bind)(ryk_comm comm, ryk_placement *placement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bind((uintptr_t)comm, (uintptr_t)placement);
   ryk_leave();
   return returned;
 }
 
-int ryk_bind_early(ryk_placement *placement) {
+int (ryk_bind_early)(ryk_placement *placement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bind_early((uintptr_t)placement);
   ryk_leave();
   return returned;
 }
 
-int ryk_set_option(const char *name, const char *value) {
+int (ryk_set_option)(const char *name, const char *value) {
   ryk_enter(__func__);
   int returned = (int)rykgo_set_option((uintptr_t)name, (uintptr_t)value);
   ryk_leave();
   return returned;
 }
 
-int ryk_check_contexts(int *strays) {
+int (ryk_check_contexts)(int *strays) {
   ryk_enter(__func__);
   int returned = (int)rykgo_check_contexts((uintptr_t)strays);
   ryk_leave();
   return returned;
 }
 
-int ryk_send(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+int (ryk_comm_from_mpi)(ryk_aint mpi_comm, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_from_mpi((intptr_t)mpi_comm, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_comm_from_mpi)(int mpi_comm, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_comm_from_mpi((int)mpi_comm, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_from_mpi_fint)(int mpi_comm, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_from_mpi_fint((int)mpi_comm, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bind_mpi)(ryk_aint mpi_comm, ryk_placement *placement) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bind_mpi((intptr_t)mpi_comm, (uintptr_t)placement);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_bind_mpi)(int mpi_comm, ryk_placement *placement) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_bind_mpi((int)mpi_comm, (uintptr_t)placement);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bind_mpi_fint)(int mpi_comm, ryk_placement *placement) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bind_mpi_fint((int)mpi_comm, (uintptr_t)placement);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_send)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_send((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_isend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_isend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_send_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_send_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_send_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_ssend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+int (ryk_ssend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ssend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_issend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_issend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_issend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_ssend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_ssend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ssend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_rsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+int (ryk_rsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_rsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_irsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_irsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_irsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_rsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_rsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_rsend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_bsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+int (ryk_bsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ibsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_ibsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ibsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_bsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bsend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_buffer_attach(void *buffer, int size) {
+int (ryk_buffer_attach)(void *buffer, int size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_buffer_attach((uintptr_t)buffer, (int)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_buffer_detach(void *buffer_addr, int *size) {
+int (ryk_buffer_detach)(void *buffer_addr, int *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_buffer_detach((uintptr_t)buffer_addr, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_recv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
+int (ryk_recv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_recv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_irecv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_irecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_recv_init(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
+int (ryk_recv_init)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_recv_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_sendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
+int (ryk_sendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_sendrecv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_sendrecv_replace(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
+int (ryk_sendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_sendrecv_replace((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_probe(int source, int tag, ryk_comm comm, ryk_status *status) {
+int (ryk_probe)(int source, int tag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_probe((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_iprobe(int source, int tag, ryk_comm comm, int *flag, ryk_status *status) {
+int (ryk_iprobe)(int source, int tag, ryk_comm comm, int *flag, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iprobe((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_mprobe(int source, int tag, ryk_comm comm, ryk_message *message, ryk_status *status) {
+int (ryk_mprobe)(int source, int tag, ryk_comm comm, ryk_message *message, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_mprobe((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)message, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_improbe(int source, int tag, ryk_comm comm, int *flag, ryk_message *message, ryk_status *status) {
+int (ryk_improbe)(int source, int tag, ryk_comm comm, int *flag, ryk_message *message, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_improbe((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)flag, (uintptr_t)message, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_mrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
+int (ryk_mrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_mrecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_imrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
+int (ryk_imrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_imrecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_wait(ryk_request *request, ryk_status *status) {
+int (ryk_wait)(ryk_request *request, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_wait((uintptr_t)request, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_test(ryk_request *request, int *flag, ryk_status *status) {
+int (ryk_test)(ryk_request *request, int *flag, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_test((uintptr_t)request, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_waitall(int count, ryk_request requests[], ryk_status *statuses) {
+int (ryk_waitall)(int count, ryk_request requests[], ryk_status *statuses) {
   ryk_enter(__func__);
   int returned = (int)rykgo_waitall((int)count, (uintptr_t)requests, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
-int ryk_testall(int count, ryk_request requests[], int *flag, ryk_status *statuses) {
+int (ryk_testall)(int count, ryk_request requests[], int *flag, ryk_status *statuses) {
   ryk_enter(__func__);
   int returned = (int)rykgo_testall((int)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
-int ryk_waitany(int count, ryk_request requests[], int *index, ryk_status *status) {
+int (ryk_waitany)(int count, ryk_request requests[], int *index, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_waitany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_testany(int count, ryk_request requests[], int *index, int *flag, ryk_status *status) {
+int (ryk_testany)(int count, ryk_request requests[], int *index, int *flag, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_testany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_waitsome(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
+int (ryk_waitsome)(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
   ryk_enter(__func__);
   int returned = (int)rykgo_waitsome((int)incount, (uintptr_t)requests, (uintptr_t)outcount, (uintptr_t)indices, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
-int ryk_testsome(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
+int (ryk_testsome)(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
   ryk_enter(__func__);
   int returned = (int)rykgo_testsome((int)incount, (uintptr_t)requests, (uintptr_t)outcount, (uintptr_t)indices, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
-int ryk_start(ryk_request *request) {
+int (ryk_start)(ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_start((uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_startall(int count, ryk_request requests[]) {
+int (ryk_startall)(int count, ryk_request requests[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_startall((int)count, (uintptr_t)requests);
   ryk_leave();
   return returned;
 }
 
-int ryk_request_free(ryk_request *request) {
+int (ryk_request_free)(ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_request_free((uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_request_get_status(ryk_request request, int *flag, ryk_status *status) {
+int (ryk_request_get_status)(ryk_request request, int *flag, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_request_get_status((uintptr_t)request, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_cancel(ryk_request *request) {
+int (ryk_cancel)(ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cancel((uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_test_cancelled(const ryk_status *status, int *flag) {
+int (ryk_test_cancelled)(const ryk_status *status, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_test_cancelled((uintptr_t)status, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_count(const ryk_status *status, ryk_datatype datatype, int *count) {
+int (ryk_get_count)(const ryk_status *status, ryk_datatype datatype, int *count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_count((uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_elements(const ryk_status *status, ryk_datatype datatype, int *count) {
+int (ryk_get_elements)(const ryk_status *status, ryk_datatype datatype, int *count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_elements((uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_elements_x(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
+int (ryk_get_elements_x)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_elements_x((uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count);
   ryk_leave();
   return returned;
 }
 
-int ryk_status_set_elements(ryk_status *status, ryk_datatype datatype, int count) {
+int (ryk_status_set_elements)(ryk_status *status, ryk_datatype datatype, int count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_set_elements((uintptr_t)status, (uintptr_t)datatype, (int)count);
   ryk_leave();
   return returned;
 }
 
-int ryk_status_set_elements_x(ryk_status *status, ryk_datatype datatype, ryk_count count) {
+int (ryk_status_set_elements_x)(ryk_status *status, ryk_datatype datatype, ryk_count count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_set_elements_x((uintptr_t)status, (uintptr_t)datatype, (int64_t)count);
   ryk_leave();
   return returned;
 }
 
-int ryk_status_set_cancelled(ryk_status *status, int flag) {
+int (ryk_status_set_cancelled)(ryk_status *status, int flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_set_cancelled((uintptr_t)status, (int)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_status_c2f(const ryk_status *c_status, int *f_status) {
+int (ryk_status_c2f)(const ryk_status *c_status, int *f_status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_c2f((uintptr_t)c_status, (uintptr_t)f_status);
   ryk_leave();
   return returned;
 }
 
-int ryk_status_f2c(const int *f_status, ryk_status *c_status) {
+int (ryk_status_f2c)(const int *f_status, ryk_status *c_status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_f2c((uintptr_t)f_status, (uintptr_t)c_status);
   ryk_leave();
   return returned;
 }
 
-int ryk_probe_cancellable(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_status *status) {
+int (ryk_probe_cancellable)(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_probe_cancellable((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)token, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_mprobe_cancellable(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_message *message, ryk_status *status) {
+int (ryk_mprobe_cancellable)(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_message *message, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_mprobe_cancellable((int)source, (int)tag, (uintptr_t)comm, (uintptr_t)token, (uintptr_t)flag, (uintptr_t)message, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_token_create(ryk_token *token) {
+int (ryk_token_create)(ryk_token *token) {
   ryk_enter(__func__);
   int returned = (int)rykgo_token_create((uintptr_t)token);
   ryk_leave();
   return returned;
 }
 
-int ryk_token_cancel(ryk_token token) {
+int (ryk_token_cancel)(ryk_token token) {
   ryk_enter(__func__);
   int returned = (int)rykgo_token_cancel((uintptr_t)token);
   ryk_leave();
   return returned;
 }
 
-int ryk_token_free(ryk_token *token) {
+int (ryk_token_free)(ryk_token *token) {
   ryk_enter(__func__);
   int returned = (int)rykgo_token_free((uintptr_t)token);
   ryk_leave();
   return returned;
 }
 
-int ryk_barrier(ryk_comm comm) {
+int (ryk_barrier)(ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_barrier((uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ibarrier(ryk_comm comm, ryk_request *request) {
+int (ryk_ibarrier)(ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ibarrier((uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_bcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm) {
+int (ryk_bcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bcast((uintptr_t)buffer, (int)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ibcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_ibcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ibcast((uintptr_t)buffer, (int)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_reduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
+int (ryk_reduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ireduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_ireduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ireduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_allreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+int (ryk_allreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iallreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+int (ryk_iallreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iallreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_scan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+int (ryk_scan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+int (ryk_iscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_exscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+int (ryk_exscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_exscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iexscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+int (ryk_iexscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iexscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+int (ryk_reduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_scatter((uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+int (ryk_ireduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ireduce_scatter((uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+int (ryk_reduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+int (ryk_ireduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ireduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_gather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+int (ryk_gather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_gather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_igather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_igather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_igather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_gatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
+int (ryk_gatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_gatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_igatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_igatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_igatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_scatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+int (ryk_scatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scatter((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iscatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_iscatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iscatter((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_scatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+int (ryk_scatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+int (ryk_iscatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iscatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iallgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_iallgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iallgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_iallgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_iallgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_iallgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ialltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ialltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ialltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ialltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ialltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
+int (ryk_alltoallw)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
+int (ryk_ialltoallw)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ialltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_neighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_neighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ineighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ineighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_neighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_neighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ineighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ineighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_neighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_neighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ineighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ineighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
+int (ryk_neighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+int (ryk_ineighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_alltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
+int (ryk_neighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
+int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_op_create(ryk_user_function *user_fn, int commute, ryk_op *op) {
+int (ryk_op_create)(ryk_user_function *user_fn, int commute, ryk_op *op) {
   ryk_enter(__func__);
   int returned = (int)rykgo_op_create((uintptr_t)user_fn, (int)commute, (uintptr_t)op);
   ryk_leave();
   return returned;
 }
 
-int ryk_op_free(ryk_op *op) {
+int (ryk_op_free)(ryk_op *op) {
   ryk_enter(__func__);
   int returned = (int)rykgo_op_free((uintptr_t)op);
   ryk_leave();
   return returned;
 }
 
-int ryk_op_commutative(ryk_op op, int *commute) {
+int (ryk_op_commutative)(ryk_op op, int *commute) {
   ryk_enter(__func__);
   int returned = (int)rykgo_op_commutative((uintptr_t)op, (uintptr_t)commute);
   ryk_leave();
   return returned;
 }
 
-int ryk_reduce_local(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op) {
+int (ryk_reduce_local)(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_local((uintptr_t)inbuf, (uintptr_t)inoutbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_contiguous(int count, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_contiguous)(int count, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_contiguous((int)count, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_vector(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_vector)(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_vector((int)count, (int)blocklength, (int)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_hvector((int)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_indexed)(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_indexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_hindexed(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_hindexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_indexed_block)(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_indexed_block((int)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_hindexed_block(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_hindexed_block)(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_hindexed_block((int)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_struct(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
+int (ryk_type_create_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_struct((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_subarray)(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_subarray((int)ndims, (uintptr_t)array_of_sizes, (uintptr_t)array_of_subsizes, (uintptr_t)array_of_starts, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_create_darray)(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_darray((int)size, (int)rank, (int)ndims, (uintptr_t)array_of_gsizes, (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_resized(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype) {
+int (ryk_type_create_resized)(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_resized((uintptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_dup(ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_dup)(ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_dup((uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_f90_real(int p, int r, ryk_datatype *newtype) {
+int (ryk_type_create_f90_real)(int p, int r, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_f90_real((int)p, (int)r, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_f90_complex(int p, int r, ryk_datatype *newtype) {
+int (ryk_type_create_f90_complex)(int p, int r, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_f90_complex((int)p, (int)r, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_f90_integer(int r, ryk_datatype *newtype) {
+int (ryk_type_create_f90_integer)(int r, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_f90_integer((int)r, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_match_size(int typeclass, int size, ryk_datatype *datatype) {
+int (ryk_type_match_size)(int typeclass, int size, ryk_datatype *datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_match_size((int)typeclass, (int)size, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_commit(ryk_datatype *datatype) {
+int (ryk_type_commit)(ryk_datatype *datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_commit((uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_free(ryk_datatype *datatype) {
+int (ryk_type_free)(ryk_datatype *datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_free((uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_size(ryk_datatype datatype, int *size) {
+int (ryk_type_size)(ryk_datatype datatype, int *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_size((uintptr_t)datatype, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_size_x(ryk_datatype datatype, ryk_count *size) {
+int (ryk_type_size_x)(ryk_datatype datatype, ryk_count *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_size_x((uintptr_t)datatype, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_extent(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent) {
+int (ryk_type_get_extent)(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_extent((uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_extent_x(ryk_datatype datatype, ryk_count *lb, ryk_count *extent) {
+int (ryk_type_get_extent_x)(ryk_datatype datatype, ryk_count *lb, ryk_count *extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_extent_x((uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_true_extent(ryk_datatype datatype, ryk_aint *true_lb, ryk_aint *true_extent) {
+int (ryk_type_get_true_extent)(ryk_datatype datatype, ryk_aint *true_lb, ryk_aint *true_extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_true_extent((uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_true_extent_x(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
+int (ryk_type_get_true_extent_x)(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_true_extent_x((uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_envelope(ryk_datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner) {
+int (ryk_type_get_envelope)(ryk_datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_envelope((uintptr_t)datatype, (uintptr_t)num_integers, (uintptr_t)num_addresses, (uintptr_t)num_datatypes, (uintptr_t)combiner);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_contents(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]) {
+int (ryk_type_get_contents)(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_contents((uintptr_t)datatype, (int)max_integers, (int)max_addresses, (int)max_datatypes, (uintptr_t)array_of_integers, (uintptr_t)array_of_addresses, (uintptr_t)array_of_datatypes);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_set_name(ryk_datatype datatype, const char *type_name) {
+int (ryk_type_set_name)(ryk_datatype datatype, const char *type_name) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_set_name((uintptr_t)datatype, (uintptr_t)type_name);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_name(ryk_datatype datatype, char *type_name, int *resultlen) {
+int (ryk_type_get_name)(ryk_datatype datatype, char *type_name, int *resultlen) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_name((uintptr_t)datatype, (uintptr_t)type_name, (uintptr_t)resultlen);
   ryk_leave();
   return returned;
 }
 
-int ryk_get_address(const void *location, ryk_aint *address) {
+int (ryk_get_address)(const void *location, ryk_aint *address) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_address((uintptr_t)location, (uintptr_t)address);
   ryk_leave();
   return returned;
 }
 
-int ryk_pack(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm) {
+int (ryk_pack)(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_pack((uintptr_t)inbuf, (int)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int)outsize, (uintptr_t)position, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm) {
+int (ryk_unpack)(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_unpack((uintptr_t)inbuf, (int)insize, (uintptr_t)position, (uintptr_t)outbuf, (int)outcount, (uintptr_t)datatype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_pack_size(int incount, ryk_datatype datatype, ryk_comm comm, int *size) {
+int (ryk_pack_size)(int incount, ryk_datatype datatype, ryk_comm comm, int *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_pack_size((int)incount, (uintptr_t)datatype, (uintptr_t)comm, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_hvector((int)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_hindexed(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+int (ryk_type_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_hindexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_struct(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
+int (ryk_type_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_struct((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_address(const void *location, ryk_aint *address) {
+int (ryk_address)(const void *location, ryk_aint *address) {
   ryk_enter(__func__);
   int returned = (int)rykgo_address((uintptr_t)location, (uintptr_t)address);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_extent(ryk_datatype datatype, ryk_aint *extent) {
+int (ryk_type_extent)(ryk_datatype datatype, ryk_aint *extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_extent((uintptr_t)datatype, (uintptr_t)extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_lb(ryk_datatype datatype, ryk_aint *displacement) {
+int (ryk_type_lb)(ryk_datatype datatype, ryk_aint *displacement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_lb((uintptr_t)datatype, (uintptr_t)displacement);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_ub(ryk_datatype datatype, ryk_aint *displacement) {
+int (ryk_type_ub)(ryk_datatype datatype, ryk_aint *displacement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_ub((uintptr_t)datatype, (uintptr_t)displacement);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_type_of_section(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
+int (ryk_private_type_of_section)(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_type_of_section((int)count, (uintptr_t)datatype, (intptr_t)item_size, (int)rank, (uintptr_t)dimensions, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_rank(ryk_comm comm, int *rank) {
+int (ryk_comm_rank)(ryk_comm comm, int *rank) {
   if (ryk_cached_comm_rank(comm, rank)) return RYK_SUCCESS;
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_rank((uintptr_t)comm, (uintptr_t)rank);
@@ -1236,7 +1278,7 @@ int ryk_comm_rank(ryk_comm comm, int *rank) {
   return returned;
 }
 
-int ryk_comm_size(ryk_comm comm, int *size) {
+int (ryk_comm_size)(ryk_comm comm, int *size) {
   if (ryk_cached_comm_size(comm, size)) return RYK_SUCCESS;
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_size((uintptr_t)comm, (uintptr_t)size);
@@ -1244,1050 +1286,1050 @@ int ryk_comm_size(ryk_comm comm, int *size) {
   return returned;
 }
 
-int ryk_comm_dup(ryk_comm comm, ryk_comm *newcomm) {
+int (ryk_comm_dup)(ryk_comm comm, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_dup((uintptr_t)comm, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_dup_with_info(ryk_comm comm, ryk_info info, ryk_comm *newcomm) {
+int (ryk_comm_dup_with_info)(ryk_comm comm, ryk_info info, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_dup_with_info((uintptr_t)comm, (uintptr_t)info, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_idup(ryk_comm comm, ryk_comm *newcomm, ryk_request *request) {
+int (ryk_comm_idup)(ryk_comm comm, ryk_comm *newcomm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_idup((uintptr_t)comm, (uintptr_t)newcomm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_split(ryk_comm comm, int color, int key, ryk_comm *newcomm) {
+int (ryk_comm_split)(ryk_comm comm, int color, int key, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_split((uintptr_t)comm, (int)color, (int)key, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_split_type(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm) {
+int (ryk_comm_split_type)(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_split_type((uintptr_t)comm, (int)split_type, (int)key, (uintptr_t)info, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_create(ryk_comm comm, ryk_group group, ryk_comm *newcomm) {
+int (ryk_comm_create)(ryk_comm comm, ryk_group group, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_create((uintptr_t)comm, (uintptr_t)group, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_create_group(ryk_comm comm, ryk_group group, int tag, ryk_comm *newcomm) {
+int (ryk_comm_create_group)(ryk_comm comm, ryk_group group, int tag, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_create_group((uintptr_t)comm, (uintptr_t)group, (int)tag, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_free(ryk_comm *comm) {
+int (ryk_comm_free)(ryk_comm *comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_free((uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_compare(ryk_comm comm1, ryk_comm comm2, int *result) {
+int (ryk_comm_compare)(ryk_comm comm1, ryk_comm comm2, int *result) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_compare((uintptr_t)comm1, (uintptr_t)comm2, (uintptr_t)result);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_test_inter(ryk_comm comm, int *flag) {
+int (ryk_comm_test_inter)(ryk_comm comm, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_test_inter((uintptr_t)comm, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_set_name(ryk_comm comm, const char *comm_name) {
+int (ryk_comm_set_name)(ryk_comm comm, const char *comm_name) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_set_name((uintptr_t)comm, (uintptr_t)comm_name);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_get_name(ryk_comm comm, char *comm_name, int *resultlen) {
+int (ryk_comm_get_name)(ryk_comm comm, char *comm_name, int *resultlen) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_get_name((uintptr_t)comm, (uintptr_t)comm_name, (uintptr_t)resultlen);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_set_info(ryk_comm comm, ryk_info info) {
+int (ryk_comm_set_info)(ryk_comm comm, ryk_info info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_set_info((uintptr_t)comm, (uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_get_info(ryk_comm comm, ryk_info *info_used) {
+int (ryk_comm_get_info)(ryk_comm comm, ryk_info *info_used) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_get_info((uintptr_t)comm, (uintptr_t)info_used);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_group(ryk_comm comm, ryk_group *group) {
+int (ryk_comm_group)(ryk_comm comm, ryk_group *group) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_group((uintptr_t)comm, (uintptr_t)group);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_size(ryk_group group, int *size) {
+int (ryk_group_size)(ryk_group group, int *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_size((uintptr_t)group, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_rank(ryk_group group, int *rank) {
+int (ryk_group_rank)(ryk_group group, int *rank) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_rank((uintptr_t)group, (uintptr_t)rank);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_translate_ranks(ryk_group group1, int n, const int ranks1[], ryk_group group2, int ranks2[]) {
+int (ryk_group_translate_ranks)(ryk_group group1, int n, const int ranks1[], ryk_group group2, int ranks2[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_translate_ranks((uintptr_t)group1, (int)n, (uintptr_t)ranks1, (uintptr_t)group2, (uintptr_t)ranks2);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_compare(ryk_group group1, ryk_group group2, int *result) {
+int (ryk_group_compare)(ryk_group group1, ryk_group group2, int *result) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_compare((uintptr_t)group1, (uintptr_t)group2, (uintptr_t)result);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_union(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
+int (ryk_group_union)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_union((uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_intersection(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
+int (ryk_group_intersection)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_intersection((uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_difference(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
+int (ryk_group_difference)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_difference((uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_incl(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
+int (ryk_group_incl)(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_incl((uintptr_t)group, (int)n, (uintptr_t)ranks, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_excl(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
+int (ryk_group_excl)(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_excl((uintptr_t)group, (int)n, (uintptr_t)ranks, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_range_incl(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
+int (ryk_group_range_incl)(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_range_incl((uintptr_t)group, (int)n, (uintptr_t)ranges, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_range_excl(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
+int (ryk_group_range_excl)(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_range_excl((uintptr_t)group, (int)n, (uintptr_t)ranges, (uintptr_t)newgroup);
   ryk_leave();
   return returned;
 }
 
-int ryk_group_free(ryk_group *group) {
+int (ryk_group_free)(ryk_group *group) {
   ryk_enter(__func__);
   int returned = (int)rykgo_group_free((uintptr_t)group);
   ryk_leave();
   return returned;
 }
 
-int ryk_dims_create(int nnodes, int ndims, int dims[]) {
+int (ryk_dims_create)(int nnodes, int ndims, int dims[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_dims_create((int)nnodes, (int)ndims, (uintptr_t)dims);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_create(ryk_comm comm_old, int ndims, const int dims[], const int periods[], int reorder, ryk_comm *comm_cart) {
+int (ryk_cart_create)(ryk_comm comm_old, int ndims, const int dims[], const int periods[], int reorder, ryk_comm *comm_cart) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_create((uintptr_t)comm_old, (int)ndims, (uintptr_t)dims, (uintptr_t)periods, (int)reorder, (uintptr_t)comm_cart);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_sub(ryk_comm comm, const int remain_dims[], ryk_comm *newcomm) {
+int (ryk_cart_sub)(ryk_comm comm, const int remain_dims[], ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_sub((uintptr_t)comm, (uintptr_t)remain_dims, (uintptr_t)newcomm);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_map(ryk_comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
+int (ryk_cart_map)(ryk_comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_map((uintptr_t)comm, (int)ndims, (uintptr_t)dims, (uintptr_t)periods, (uintptr_t)newrank);
   ryk_leave();
   return returned;
 }
 
-int ryk_cartdim_get(ryk_comm comm, int *ndims) {
+int (ryk_cartdim_get)(ryk_comm comm, int *ndims) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cartdim_get((uintptr_t)comm, (uintptr_t)ndims);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_get(ryk_comm comm, int maxdims, int dims[], int periods[], int coords[]) {
+int (ryk_cart_get)(ryk_comm comm, int maxdims, int dims[], int periods[], int coords[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_get((uintptr_t)comm, (int)maxdims, (uintptr_t)dims, (uintptr_t)periods, (uintptr_t)coords);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_rank(ryk_comm comm, const int coords[], int *rank) {
+int (ryk_cart_rank)(ryk_comm comm, const int coords[], int *rank) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_rank((uintptr_t)comm, (uintptr_t)coords, (uintptr_t)rank);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_coords(ryk_comm comm, int rank, int maxdims, int coords[]) {
+int (ryk_cart_coords)(ryk_comm comm, int rank, int maxdims, int coords[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_coords((uintptr_t)comm, (int)rank, (int)maxdims, (uintptr_t)coords);
   ryk_leave();
   return returned;
 }
 
-int ryk_cart_shift(ryk_comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
+int (ryk_cart_shift)(ryk_comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cart_shift((uintptr_t)comm, (int)direction, (int)disp, (uintptr_t)rank_source, (uintptr_t)rank_dest);
   ryk_leave();
   return returned;
 }
 
-int ryk_graph_create(ryk_comm comm_old, int nnodes, const int index[], const int edges[], int reorder, ryk_comm *comm_graph) {
+int (ryk_graph_create)(ryk_comm comm_old, int nnodes, const int index[], const int edges[], int reorder, ryk_comm *comm_graph) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graph_create((uintptr_t)comm_old, (int)nnodes, (uintptr_t)index, (uintptr_t)edges, (int)reorder, (uintptr_t)comm_graph);
   ryk_leave();
   return returned;
 }
 
-int ryk_graph_map(ryk_comm comm, int nnodes, const int index[], const int edges[], int *newrank) {
+int (ryk_graph_map)(ryk_comm comm, int nnodes, const int index[], const int edges[], int *newrank) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graph_map((uintptr_t)comm, (int)nnodes, (uintptr_t)index, (uintptr_t)edges, (uintptr_t)newrank);
   ryk_leave();
   return returned;
 }
 
-int ryk_graphdims_get(ryk_comm comm, int *nnodes, int *nedges) {
+int (ryk_graphdims_get)(ryk_comm comm, int *nnodes, int *nedges) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graphdims_get((uintptr_t)comm, (uintptr_t)nnodes, (uintptr_t)nedges);
   ryk_leave();
   return returned;
 }
 
-int ryk_graph_get(ryk_comm comm, int maxindex, int maxedges, int index[], int edges[]) {
+int (ryk_graph_get)(ryk_comm comm, int maxindex, int maxedges, int index[], int edges[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graph_get((uintptr_t)comm, (int)maxindex, (int)maxedges, (uintptr_t)index, (uintptr_t)edges);
   ryk_leave();
   return returned;
 }
 
-int ryk_graph_neighbors_count(ryk_comm comm, int rank, int *nneighbors) {
+int (ryk_graph_neighbors_count)(ryk_comm comm, int rank, int *nneighbors) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graph_neighbors_count((uintptr_t)comm, (int)rank, (uintptr_t)nneighbors);
   ryk_leave();
   return returned;
 }
 
-int ryk_graph_neighbors(ryk_comm comm, int rank, int maxneighbors, int neighbors[]) {
+int (ryk_graph_neighbors)(ryk_comm comm, int rank, int maxneighbors, int neighbors[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_graph_neighbors((uintptr_t)comm, (int)rank, (int)maxneighbors, (uintptr_t)neighbors);
   ryk_leave();
   return returned;
 }
 
-int ryk_dist_graph_create_adjacent(ryk_comm comm_old, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
+int (ryk_dist_graph_create_adjacent)(ryk_comm comm_old, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
   ryk_enter(__func__);
   int returned = (int)rykgo_dist_graph_create_adjacent((uintptr_t)comm_old, (int)indegree, (uintptr_t)sources, (uintptr_t)sourceweights, (int)outdegree, (uintptr_t)destinations, (uintptr_t)destweights, (uintptr_t)info, (int)reorder, (uintptr_t)comm_dist_graph);
   ryk_leave();
   return returned;
 }
 
-int ryk_dist_graph_create(ryk_comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
+int (ryk_dist_graph_create)(ryk_comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
   ryk_enter(__func__);
   int returned = (int)rykgo_dist_graph_create((uintptr_t)comm_old, (int)n, (uintptr_t)sources, (uintptr_t)degrees, (uintptr_t)destinations, (uintptr_t)weights, (uintptr_t)info, (int)reorder, (uintptr_t)comm_dist_graph);
   ryk_leave();
   return returned;
 }
 
-int ryk_dist_graph_neighbors_count(ryk_comm comm, int *indegree, int *outdegree, int *weighted) {
+int (ryk_dist_graph_neighbors_count)(ryk_comm comm, int *indegree, int *outdegree, int *weighted) {
   ryk_enter(__func__);
   int returned = (int)rykgo_dist_graph_neighbors_count((uintptr_t)comm, (uintptr_t)indegree, (uintptr_t)outdegree, (uintptr_t)weighted);
   ryk_leave();
   return returned;
 }
 
-int ryk_dist_graph_neighbors(ryk_comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights) {
+int (ryk_dist_graph_neighbors)(ryk_comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights) {
   ryk_enter(__func__);
   int returned = (int)rykgo_dist_graph_neighbors((uintptr_t)comm, (int)maxindegree, (uintptr_t)sources, (uintptr_t)sourceweights, (int)maxoutdegree, (uintptr_t)destinations, (uintptr_t)destweights);
   ryk_leave();
   return returned;
 }
 
-int ryk_topo_test(ryk_comm comm, int *status) {
+int (ryk_topo_test)(ryk_comm comm, int *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_topo_test((uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_count_peers(ryk_comm comm, int counts[]) {
+int (ryk_private_count_peers)(ryk_comm comm, int counts[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_count_peers((uintptr_t)comm, (uintptr_t)counts);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state) {
+int (ryk_comm_create_keyval)(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_create_keyval((uintptr_t)comm_copy_attr_fn, (uintptr_t)comm_delete_attr_fn, (uintptr_t)comm_keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_set_attr(ryk_comm comm, int comm_keyval, void *attribute_val) {
+int (ryk_comm_set_attr)(ryk_comm comm, int comm_keyval, void *attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_set_attr((uintptr_t)comm, (int)comm_keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_get_attr(ryk_comm comm, int comm_keyval, void *attribute_val, int *flag) {
+int (ryk_comm_get_attr)(ryk_comm comm, int comm_keyval, void *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_get_attr((uintptr_t)comm, (int)comm_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, ryk_aint extra_state) {
+int (ryk_private_comm_create_keyval)(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, ryk_aint extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_comm_create_keyval((uintptr_t)comm_copy_attr_fn, (uintptr_t)comm_delete_attr_fn, (uintptr_t)comm_keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_comm_set_attr(ryk_comm comm, int comm_keyval, ryk_aint attribute_val) {
+int (ryk_private_comm_set_attr)(ryk_comm comm, int comm_keyval, ryk_aint attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_comm_set_attr((uintptr_t)comm, (int)comm_keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_comm_get_attr(ryk_comm comm, int comm_keyval, ryk_aint *attribute_val, int *flag) {
+int (ryk_private_comm_get_attr)(ryk_comm comm, int comm_keyval, ryk_aint *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_comm_get_attr((uintptr_t)comm, (int)comm_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_delete_attr(ryk_comm comm, int comm_keyval) {
+int (ryk_comm_delete_attr)(ryk_comm comm, int comm_keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_delete_attr((uintptr_t)comm, (int)comm_keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_free_keyval(int *comm_keyval) {
+int (ryk_comm_free_keyval)(int *comm_keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_free_keyval((uintptr_t)comm_keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_create_keyval(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state) {
+int (ryk_type_create_keyval)(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_create_keyval((uintptr_t)type_copy_attr_fn, (uintptr_t)type_delete_attr_fn, (uintptr_t)type_keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_set_attr(ryk_datatype datatype, int type_keyval, void *attribute_val) {
+int (ryk_type_set_attr)(ryk_datatype datatype, int type_keyval, void *attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_set_attr((uintptr_t)datatype, (int)type_keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_get_attr(ryk_datatype datatype, int type_keyval, void *attribute_val, int *flag) {
+int (ryk_type_get_attr)(ryk_datatype datatype, int type_keyval, void *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_attr((uintptr_t)datatype, (int)type_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_type_create_keyval(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, ryk_aint extra_state) {
+int (ryk_private_type_create_keyval)(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, ryk_aint extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_type_create_keyval((uintptr_t)type_copy_attr_fn, (uintptr_t)type_delete_attr_fn, (uintptr_t)type_keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_type_set_attr(ryk_datatype datatype, int type_keyval, ryk_aint attribute_val) {
+int (ryk_private_type_set_attr)(ryk_datatype datatype, int type_keyval, ryk_aint attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_type_set_attr((uintptr_t)datatype, (int)type_keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_type_get_attr(ryk_datatype datatype, int type_keyval, ryk_aint *attribute_val, int *flag) {
+int (ryk_private_type_get_attr)(ryk_datatype datatype, int type_keyval, ryk_aint *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_type_get_attr((uintptr_t)datatype, (int)type_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_delete_attr(ryk_datatype datatype, int type_keyval) {
+int (ryk_type_delete_attr)(ryk_datatype datatype, int type_keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_delete_attr((uintptr_t)datatype, (int)type_keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_type_free_keyval(int *type_keyval) {
+int (ryk_type_free_keyval)(int *type_keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_free_keyval((uintptr_t)type_keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_keyval_create(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, void *extra_state) {
+int (ryk_keyval_create)(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, void *extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_keyval_create((uintptr_t)copy_fn, (uintptr_t)delete_fn, (uintptr_t)keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_attr_put(ryk_comm comm, int keyval, void *attribute_val) {
+int (ryk_attr_put)(ryk_comm comm, int keyval, void *attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_attr_put((uintptr_t)comm, (int)keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_attr_get(ryk_comm comm, int keyval, void *attribute_val, int *flag) {
+int (ryk_attr_get)(ryk_comm comm, int keyval, void *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_attr_get((uintptr_t)comm, (int)keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_keyval_create(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, ryk_aint extra_state) {
+int (ryk_private_keyval_create)(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, ryk_aint extra_state) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_keyval_create((uintptr_t)copy_fn, (uintptr_t)delete_fn, (uintptr_t)keyval, (intptr_t)extra_state);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_attr_put(ryk_comm comm, int keyval, ryk_aint attribute_val) {
+int (ryk_private_attr_put)(ryk_comm comm, int keyval, ryk_aint attribute_val) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_attr_put((uintptr_t)comm, (int)keyval, (intptr_t)attribute_val);
   ryk_leave();
   return returned;
 }
 
-int ryk_private_attr_get(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag) {
+int (ryk_private_attr_get)(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_private_attr_get((uintptr_t)comm, (int)keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_attr_delete(ryk_comm comm, int keyval) {
+int (ryk_attr_delete)(ryk_comm comm, int keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_attr_delete((uintptr_t)comm, (int)keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_keyval_free(int *keyval) {
+int (ryk_keyval_free)(int *keyval) {
   ryk_enter(__func__);
   int returned = (int)rykgo_keyval_free((uintptr_t)keyval);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_create(ryk_info *info) {
+int (ryk_info_create)(ryk_info *info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_create((uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_dup(ryk_info info, ryk_info *newinfo) {
+int (ryk_info_dup)(ryk_info info, ryk_info *newinfo) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_dup((uintptr_t)info, (uintptr_t)newinfo);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_free(ryk_info *info) {
+int (ryk_info_free)(ryk_info *info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_free((uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_set(ryk_info info, const char *key, const char *value) {
+int (ryk_info_set)(ryk_info info, const char *key, const char *value) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_set((uintptr_t)info, (uintptr_t)key, (uintptr_t)value);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_delete(ryk_info info, const char *key) {
+int (ryk_info_delete)(ryk_info info, const char *key) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_delete((uintptr_t)info, (uintptr_t)key);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_get(ryk_info info, const char *key, int valuelen, char *value, int *flag) {
+int (ryk_info_get)(ryk_info info, const char *key, int valuelen, char *value, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_get((uintptr_t)info, (uintptr_t)key, (int)valuelen, (uintptr_t)value, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_get_valuelen(ryk_info info, const char *key, int *valuelen, int *flag) {
+int (ryk_info_get_valuelen)(ryk_info info, const char *key, int *valuelen, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_get_valuelen((uintptr_t)info, (uintptr_t)key, (uintptr_t)valuelen, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_get_nkeys(ryk_info info, int *nkeys) {
+int (ryk_info_get_nkeys)(ryk_info info, int *nkeys) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_get_nkeys((uintptr_t)info, (uintptr_t)nkeys);
   ryk_leave();
   return returned;
 }
 
-int ryk_info_get_nthkey(ryk_info info, int n, char *key) {
+int (ryk_info_get_nthkey)(ryk_info info, int n, char *key) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_get_nthkey((uintptr_t)info, (int)n, (uintptr_t)key);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_create_errhandler(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
+int (ryk_comm_create_errhandler)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_create_errhandler((uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_set_errhandler(ryk_comm comm, ryk_errhandler errhandler) {
+int (ryk_comm_set_errhandler)(ryk_comm comm, ryk_errhandler errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_set_errhandler((uintptr_t)comm, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_get_errhandler(ryk_comm comm, ryk_errhandler *errhandler) {
+int (ryk_comm_get_errhandler)(ryk_comm comm, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_get_errhandler((uintptr_t)comm, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_comm_call_errhandler(ryk_comm comm, int errorcode) {
+int (ryk_comm_call_errhandler)(ryk_comm comm, int errorcode) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_call_errhandler((uintptr_t)comm, (int)errorcode);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_create_errhandler(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler) {
+int (ryk_file_create_errhandler)(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_create_errhandler((uintptr_t)file_errhandler_fn, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_errhandler_free(ryk_errhandler *errhandler) {
+int (ryk_errhandler_free)(ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_errhandler_free((uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_errhandler_create(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
+int (ryk_errhandler_create)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_errhandler_create((uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_errhandler_set(ryk_comm comm, ryk_errhandler errhandler) {
+int (ryk_errhandler_set)(ryk_comm comm, ryk_errhandler errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_errhandler_set((uintptr_t)comm, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_errhandler_get(ryk_comm comm, ryk_errhandler *errhandler) {
+int (ryk_errhandler_get)(ryk_comm comm, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_errhandler_get((uintptr_t)comm, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_open(ryk_comm comm, const char *filename, int amode, ryk_info info, ryk_file *fh) {
+int (ryk_file_open)(ryk_comm comm, const char *filename, int amode, ryk_info info, ryk_file *fh) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_open((uintptr_t)comm, (uintptr_t)filename, (int)amode, (uintptr_t)info, (uintptr_t)fh);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_close(ryk_file *fh) {
+int (ryk_file_close)(ryk_file *fh) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_close((uintptr_t)fh);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_delete(const char *filename, ryk_info info) {
+int (ryk_file_delete)(const char *filename, ryk_info info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_delete((uintptr_t)filename, (uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_sync(ryk_file fh) {
+int (ryk_file_sync)(ryk_file fh) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_sync((uintptr_t)fh);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_set_size(ryk_file fh, ryk_offset size) {
+int (ryk_file_set_size)(ryk_file fh, ryk_offset size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_size((uintptr_t)fh, (int64_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_preallocate(ryk_file fh, ryk_offset size) {
+int (ryk_file_preallocate)(ryk_file fh, ryk_offset size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_preallocate((uintptr_t)fh, (int64_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_size(ryk_file fh, ryk_offset *size) {
+int (ryk_file_get_size)(ryk_file fh, ryk_offset *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_size((uintptr_t)fh, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_group(ryk_file fh, ryk_group *group) {
+int (ryk_file_get_group)(ryk_file fh, ryk_group *group) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_group((uintptr_t)fh, (uintptr_t)group);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_amode(ryk_file fh, int *amode) {
+int (ryk_file_get_amode)(ryk_file fh, int *amode) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_amode((uintptr_t)fh, (uintptr_t)amode);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_set_info(ryk_file fh, ryk_info info) {
+int (ryk_file_set_info)(ryk_file fh, ryk_info info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_info((uintptr_t)fh, (uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_info(ryk_file fh, ryk_info *info_used) {
+int (ryk_file_get_info)(ryk_file fh, ryk_info *info_used) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_info((uintptr_t)fh, (uintptr_t)info_used);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_set_view(ryk_file fh, ryk_offset disp, ryk_datatype etype, ryk_datatype filetype, const char *datarep, ryk_info info) {
+int (ryk_file_set_view)(ryk_file fh, ryk_offset disp, ryk_datatype etype, ryk_datatype filetype, const char *datarep, ryk_info info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_view((uintptr_t)fh, (int64_t)disp, (uintptr_t)etype, (uintptr_t)filetype, (uintptr_t)datarep, (uintptr_t)info);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_view(ryk_file fh, ryk_offset *disp, ryk_datatype *etype, ryk_datatype *filetype, char *datarep) {
+int (ryk_file_get_view)(ryk_file fh, ryk_offset *disp, ryk_datatype *etype, ryk_datatype *filetype, char *datarep) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_view((uintptr_t)fh, (uintptr_t)disp, (uintptr_t)etype, (uintptr_t)filetype, (uintptr_t)datarep);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_type_extent(ryk_file fh, ryk_datatype datatype, ryk_aint *extent) {
+int (ryk_file_get_type_extent)(ryk_file fh, ryk_datatype datatype, ryk_aint *extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_type_extent((uintptr_t)fh, (uintptr_t)datatype, (uintptr_t)extent);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_set_atomicity(ryk_file fh, int flag) {
+int (ryk_file_set_atomicity)(ryk_file fh, int flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_atomicity((uintptr_t)fh, (int)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_atomicity(ryk_file fh, int *flag) {
+int (ryk_file_get_atomicity)(ryk_file fh, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_atomicity((uintptr_t)fh, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_seek(ryk_file fh, ryk_offset offset, int whence) {
+int (ryk_file_seek)(ryk_file fh, ryk_offset offset, int whence) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_seek((uintptr_t)fh, (int64_t)offset, (int)whence);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_seek_shared(ryk_file fh, ryk_offset offset, int whence) {
+int (ryk_file_seek_shared)(ryk_file fh, ryk_offset offset, int whence) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_seek_shared((uintptr_t)fh, (int64_t)offset, (int)whence);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_position(ryk_file fh, ryk_offset *offset) {
+int (ryk_file_get_position)(ryk_file fh, ryk_offset *offset) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_position((uintptr_t)fh, (uintptr_t)offset);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_position_shared(ryk_file fh, ryk_offset *offset) {
+int (ryk_file_get_position_shared)(ryk_file fh, ryk_offset *offset) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_position_shared((uintptr_t)fh, (uintptr_t)offset);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_byte_offset(ryk_file fh, ryk_offset offset, ryk_offset *disp) {
+int (ryk_file_get_byte_offset)(ryk_file fh, ryk_offset offset, ryk_offset *disp) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_byte_offset((uintptr_t)fh, (int64_t)offset, (uintptr_t)disp);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_set_errhandler(ryk_file file, ryk_errhandler errhandler) {
+int (ryk_file_set_errhandler)(ryk_file file, ryk_errhandler errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_errhandler((uintptr_t)file, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_get_errhandler(ryk_file file, ryk_errhandler *errhandler) {
+int (ryk_file_get_errhandler)(ryk_file file, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_get_errhandler((uintptr_t)file, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_call_errhandler(ryk_file fh, int errorcode) {
+int (ryk_file_call_errhandler)(ryk_file fh, int errorcode) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_call_errhandler((uintptr_t)fh, (int)errorcode);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iread(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iread)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iread_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_all_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_read_all_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_all_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_all_end(ryk_file fh, void *buf, ryk_status *status) {
+int (ryk_file_read_all_end)(ryk_file fh, void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_all_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iread_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iread_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iread_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_at_all_begin(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_read_at_all_begin)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_at_all_end(ryk_file fh, void *buf, ryk_status *status) {
+int (ryk_file_read_at_all_end)(ryk_file fh, void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_at_all_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iread_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iread_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_ordered(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_read_ordered)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_ordered((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_ordered_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_read_ordered_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_read_ordered_end(ryk_file fh, void *buf, ryk_status *status) {
+int (ryk_file_read_ordered_end)(ryk_file fh, void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_ordered_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iwrite(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iwrite)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iwrite_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_all_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_write_all_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_all_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_all_end(ryk_file fh, const void *buf, ryk_status *status) {
+int (ryk_file_write_all_end)(ryk_file fh, const void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_all_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iwrite_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iwrite_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iwrite_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_at_all_begin(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_write_at_all_begin)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_at_all_end(ryk_file fh, const void *buf, ryk_status *status) {
+int (ryk_file_write_at_all_end)(ryk_file fh, const void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_at_all_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_iwrite_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+int (ryk_file_iwrite_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_ordered(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
+int (ryk_file_write_ordered)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_ordered((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_ordered_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
+int (ryk_file_write_ordered_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
 
-int ryk_file_write_ordered_end(ryk_file fh, const void *buf, ryk_status *status) {
+int (ryk_file_write_ordered_end)(ryk_file fh, const void *buf, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_ordered_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
-int ryk_query_cuda_support(void) {
+int (ryk_query_cuda_support)(void) {
   ryk_enter(__func__);
   int returned = (int)rykgo_query_cuda_support();
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_get_num_devices(ryk_acc_device_t dev_type) {
+int (ryk_acc_get_num_devices)(ryk_acc_device_t dev_type) {
   int answer;
   if (ryk_cached_acc_get_num_devices(&answer, dev_type)) return answer;
   ryk_enter(__func__);
@@ -2296,7 +2338,7 @@ int ryk_acc_get_num_devices(ryk_acc_device_t dev_type) {
   return returned;
 }
 
-ryk_acc_device_t ryk_acc_get_device_type(void) {
+ryk_acc_device_t (ryk_acc_get_device_type)(void) {
   int answer;
   if (ryk_cached_acc_get_device_type(&answer)) return answer;
   ryk_enter(__func__);
@@ -2305,7 +2347,7 @@ ryk_acc_device_t ryk_acc_get_device_type(void) {
   return returned;
 }
 
-int ryk_acc_get_device_num(ryk_acc_device_t dev_type) {
+int (ryk_acc_get_device_num)(ryk_acc_device_t dev_type) {
   int answer;
   if (ryk_cached_acc_get_device_num(&answer, dev_type)) return answer;
   ryk_enter(__func__);
@@ -2314,112 +2356,112 @@ int ryk_acc_get_device_num(ryk_acc_device_t dev_type) {
   return returned;
 }
 
-int ryk_acc_set_device_type(ryk_acc_device_t dev_type) {
+int (ryk_acc_set_device_type)(ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_set_device_type((int)dev_type);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_set_device_num(int dev_num, ryk_acc_device_t dev_type) {
+int (ryk_acc_set_device_num)(int dev_num, ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_set_device_num((int)dev_num, (int)dev_type);
   ryk_leave();
   return returned;
 }
 
-size_t ryk_acc_get_property(int dev_num, ryk_acc_device_t dev_type, ryk_acc_device_property_t property) {
+size_t (ryk_acc_get_property)(int dev_num, ryk_acc_device_t dev_type, ryk_acc_device_property_t property) {
   ryk_enter(__func__);
   size_t returned = (size_t)rykgo_acc_get_property((int)dev_num, (int)dev_type, (int)property);
   ryk_leave();
   return returned;
 }
 
-const char *ryk_acc_get_property_string(int dev_num, ryk_acc_device_t dev_type, ryk_acc_device_property_t property) {
+const char *(ryk_acc_get_property_string)(int dev_num, ryk_acc_device_t dev_type, ryk_acc_device_property_t property) {
   ryk_enter(__func__);
   const char *returned = (const char *)rykgo_acc_get_property_string((int)dev_num, (int)dev_type, (int)property);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_init(ryk_acc_device_t dev_type) {
+int (ryk_acc_init)(ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_init((int)dev_type);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_init_device(int dev_num, ryk_acc_device_t dev_type) {
+int (ryk_acc_init_device)(int dev_num, ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_init_device((int)dev_num, (int)dev_type);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_shutdown(ryk_acc_device_t dev_type) {
+int (ryk_acc_shutdown)(ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_shutdown((int)dev_type);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_shutdown_device(int dev_num, ryk_acc_device_t dev_type) {
+int (ryk_acc_shutdown_device)(int dev_num, ryk_acc_device_t dev_type) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_shutdown_device((int)dev_num, (int)dev_type);
   ryk_leave();
   return returned;
 }
 
-void *ryk_acc_malloc(size_t bytes) {
+void *(ryk_acc_malloc)(size_t bytes) {
   ryk_enter(__func__);
   void *returned = (void *)rykgo_acc_malloc((size_t)bytes);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_free(void *data_dev) {
+int (ryk_acc_free)(void *data_dev) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_free((uintptr_t)data_dev);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_to_device(void *data_dev_dest, const void *data_host_src, size_t bytes) {
+int (ryk_acc_memcpy_to_device)(void *data_dev_dest, const void *data_host_src, size_t bytes) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_to_device((uintptr_t)data_dev_dest, (uintptr_t)data_host_src, (size_t)bytes);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_from_device(void *data_host_dest, void *data_dev_src, size_t bytes) {
+int (ryk_acc_memcpy_from_device)(void *data_host_dest, void *data_dev_src, size_t bytes) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_from_device((uintptr_t)data_host_dest, (uintptr_t)data_dev_src, (size_t)bytes);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_device(void *data_dev_dest, void *data_dev_src, size_t bytes) {
+int (ryk_acc_memcpy_device)(void *data_dev_dest, void *data_dev_src, size_t bytes) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_device((uintptr_t)data_dev_dest, (uintptr_t)data_dev_src, (size_t)bytes);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_to_device_async(void *data_dev_dest, const void *data_host_src, size_t bytes, int async_arg) {
+int (ryk_acc_memcpy_to_device_async)(void *data_dev_dest, const void *data_host_src, size_t bytes, int async_arg) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_to_device_async((uintptr_t)data_dev_dest, (uintptr_t)data_host_src, (size_t)bytes, (int)async_arg);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_from_device_async(void *data_host_dest, void *data_dev_src, size_t bytes, int async_arg) {
+int (ryk_acc_memcpy_from_device_async)(void *data_host_dest, void *data_dev_src, size_t bytes, int async_arg) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_from_device_async((uintptr_t)data_host_dest, (uintptr_t)data_dev_src, (size_t)bytes, (int)async_arg);
   ryk_leave();
   return returned;
 }
 
-int ryk_acc_memcpy_device_async(void *data_dev_dest, void *data_dev_src, size_t bytes, int async_arg) {
+int (ryk_acc_memcpy_device_async)(void *data_dev_dest, void *data_dev_src, size_t bytes, int async_arg) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_device_async((uintptr_t)data_dev_dest, (uintptr_t)data_dev_src, (size_t)bytes, (int)async_arg);
   ryk_leave();

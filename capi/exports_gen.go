@@ -228,6 +228,57 @@ func rykgo_check_contexts(strays_ C.uintptr_t) C.int {
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CheckContexts(abi.Ptr[int32](strays_))))
 }
 
+//export rykgo_comm_from_mpi
+func rykgo_comm_from_mpi(mpi_comm_ C.intptr_t, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_from_mpi"
+	defer process.Recover(call)
+	if newcomm_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(false, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_private_comm_from_mpi
+func rykgo_private_comm_from_mpi(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_from_mpi"
+	defer process.Recover(call)
+	if newcomm_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_comm_from_mpi_fint
+func rykgo_comm_from_mpi_fint(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_from_mpi_fint"
+	defer process.Recover(call)
+	if newcomm_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_bind_mpi
+func rykgo_bind_mpi(mpi_comm_ C.intptr_t, placement_ C.uintptr_t) C.int {
+	const call = "ryk_bind_mpi"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(false, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+}
+
+//export rykgo_private_bind_mpi
+func rykgo_private_bind_mpi(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
+	const call = "ryk_bind_mpi"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+}
+
+//export rykgo_bind_mpi_fint
+func rykgo_bind_mpi_fint(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
+	const call = "ryk_bind_mpi_fint"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+}
+
 //export rykgo_send
 func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_send"

@@ -5,6 +5,8 @@
 #include "../include/rankyoke.h"
 
 int ryk_private_use_standard_names(void);
+int ryk_private_comm_from_mpi(int mpi_comm, ryk_comm *newcomm);
+int ryk_private_bind_mpi(int mpi_comm, ryk_placement *placement);
 int ryk_private_type_of_section(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype);
 int ryk_private_count_peers(ryk_comm comm, int counts[]);
 int ryk_private_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, ryk_aint extra_state);

@@ -2,6 +2,7 @@ package core
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,8 @@ func digestOf(parts ...any) digest {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return digest(sum[:len(digest{})])
 }
+
+func (d digest) number() uint32 { return binary.LittleEndian.Uint32(d[:]) }
 
 // identity tells which ranks share a machine, a host id, and a view of the GPUs. A container has its own host id,
 // and a scheduler may give each rank its own devices.
@@ -52,6 +55,11 @@ func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
 	c, err := p.Messages.Engine(handle)
 	if err != nil {
 		return err
+	}
+	if p.site != nil {
+		if err := p.compareSettings(c); err != nil {
+			return err
+		}
 	}
 	probe, failure := p.probe()
 	hostname, bootID := machine.HostID()

@@ -113,7 +113,7 @@ func (p *Process) Abort(_ abi.Comm, code int) error {
 // end stops the job with one report, from whichever rank gets here first.
 func (p *Process) end(report string, status int) {
 	host.Flush()
-	job, _ := p.job()
+	job := p.sharedMemory()
 	if job != nil && !job.ClaimReport() {
 		// Leaving now would have the launcher kill the rank that is reporting.
 		time.Sleep(5 * time.Second)
@@ -123,7 +123,21 @@ func (p *Process) end(report string, status int) {
 	if job != nil {
 		job.End(status)
 	}
+	if p.site != nil {
+		// The site's launcher may drop what it has not yet read.
+		time.Sleep(50 * time.Millisecond)
+		p.site.Abort(status)
+	}
 	host.Exit(status)
+}
+
+// sharedMemory is where the ranks of a node agree who speaks, or nil.
+func (p *Process) sharedMemory() *shm.Job {
+	if p.site != nil {
+		return p.site.NodeJob()
+	}
+	job, _ := p.job()
+	return job
 }
 
 // onRank says who is speaking, as well as is known.
@@ -141,7 +155,7 @@ func (p *Process) onRank() string {
 	return fmt.Sprintf(" on rank %d of %d", launch.Rank, launch.Size)
 }
 
-// warnOnce speaks for the whole job under our launcher, and otherwise for this process.
+// warnOnce speaks for the whole job under our launcher, for a node on the site's MPI, and otherwise for this process.
 func (p *Process) warnOnce(topic shm.Topic, warnings ...string) {
 	if len(warnings) == 0 {
 		return
@@ -150,7 +164,7 @@ func (p *Process) warnOnce(topic shm.Topic, warnings ...string) {
 	first := p.warned&(1<<topic) == 0
 	p.warned |= 1 << topic
 	p.mu.Unlock()
-	if job, _ := p.job(); first && (job == nil || job.ClaimWarning(topic)) {
+	if job := p.sharedMemory(); first && (job == nil || job.ClaimWarning(topic)) {
 		host.Complain(p.named(fault.Warnings(warnings...)))
 	}
 }

@@ -3,18 +3,14 @@
 package core
 
 import (
-	"strconv"
 	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/acc"
-	"rankyoke/core/bind"
 	"rankyoke/core/comm"
 	"rankyoke/core/config"
 	"rankyoke/core/engine"
-	"rankyoke/core/engine/local"
+	"rankyoke/core/engine/site"
 	"rankyoke/core/fault"
 	"rankyoke/core/host"
 	"rankyoke/core/machine"
@@ -28,9 +24,13 @@ type Process struct {
 	Devices  *acc.Devices
 	Tokens   comm.Tokens
 
-	answers                 *abi.Answers
-	command                 string
-	engine                  engine.Engine
+	answers *abi.Answers
+	command string
+	engine  engine.Engine
+	// site is the engine, if that is the site's MPI.
+	site                    *site.Engine
+	starting                sync.Mutex
+	initCalled              bool
 	lock                    engine.Lock
 	codes                   comm.Codes
 	threadLevel, mainThread int
@@ -78,73 +78,6 @@ func (p *Process) SetOption(name, value abi.Text) error {
 	defer p.mu.Unlock()
 	p.options[variable] = value.String()
 	return nil
-}
-
-func (p *Process) Init() error { return p.InitThread(abi.ThreadSingle, 0) }
-
-func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
-	if required != abi.ThreadSingle && required != abi.ThreadFunneled && required != abi.ThreadSerialized && required != abi.ThreadMultiple {
-		return fault.New(abi.ErrArg, "required is %d, which is not a thread level", required).Fix("pass a constant such as RYK_THREAD_FUNNELED")
-	}
-	if phase := p.answers.Phase.Load(); phase != abi.BeforeInit {
-		return fault.New(abi.ErrOther, "the library was %s already", [...]string{abi.Running: "initialized", abi.Finalized: "finalized"}[phase]).
-			Fix("call ryk_init once; ryk_initialized tells whether it has been called")
-	}
-	probe, err := p.probe()
-	if err != nil {
-		return err
-	}
-	job, rank, err := p.findJob(probe.Env)
-	if err != nil {
-		return err
-	}
-	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock})
-	if err != nil {
-		return err
-	}
-	p.engine = joined
-	p.Devices.Prime(probe.Env)
-	p.threadLevel, p.mainThread, p.lock.On = required, unix.Gettid(), required == abi.ThreadMultiple
-	program, _ := strconv.Atoi(probe.Env[config.ProgramVar])
-	p.Messages = comm.New(p.engine, comm.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Program: program, Command: host.Arguments(),
-		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
-			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
-		},
-		Warn: func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
-	})
-	provided.Set(int32(required))
-	p.answers.Phase.Store(abi.Running)
-	return nil
-}
-
-// findJob gives the launcher's job, or else a new one for this process alone.
-func (p *Process) findJob(env config.Env) (job *shm.Job, rank int, err error) {
-	launch, err := bind.Launched(env)
-	if err != nil {
-		return nil, 0, err
-	}
-	if job, err = p.job(); err != nil {
-		return nil, 0, err
-	}
-	if job == nil {
-		// Variables of our own without a job are a parent's: a rank has started this program.
-		if launch.Several() && launch.Launcher != bind.OwnLauncher {
-			return nil, 0, fault.New(abi.ErrOther, "another launcher started this process as one of several, and each would be a world of one").
-				Fix("start the program with rankyoke run -n N; beside another MPI, call ryk_bind_early and not ryk_init")
-		}
-		job, err = local.NewJob(1)
-		return job, 0, err
-	}
-	if launch.Rank < 0 || launch.Rank >= int(job.Size) {
-		return nil, 0, fault.New(abi.ErrOther, "%s is %q, but the job has %s", config.RankVar, env[config.RankVar], fault.Count(int(job.Size), "rank")).
-			Fix("leave the launcher's variables as they are")
-	}
-	job.DieWithLauncher()
-	host.Unsetenv(config.JobVar)
-	host.BufferLines()
-	job.StandardNames.Or(p.answers.StandardNames.Load())
-	return job, launch.Rank, nil
 }
 
 // Enter starts a call that is valid only between init and finalize. Leave, deferred before it, ends the call.

@@ -424,6 +424,8 @@ module rankyoke
   public :: ryk_bind_early
   public :: ryk_set_option
   public :: ryk_check_contexts
+  public :: ryk_comm_from_mpi
+  public :: ryk_bind_mpi
   public :: ryk_send
   public :: ryk_isend
   public :: ryk_send_init
@@ -739,7 +741,7 @@ contains
     call set_ierror(in_c(c_null_ptr, c_null_ptr), ierror)
   end subroutine ryk_init
 
-  !> Joins the job and gives the thread level that was asked for. Collective.
+  !> Joins the job and gives the thread level: the one asked for, or what the site's MPI provides. Collective.
   subroutine ryk_init_thread(required, provided, ierror)
     integer(c_int), intent(in) :: required
     integer(c_int), target, intent(out) :: provided
@@ -1186,6 +1188,42 @@ contains
     end interface
     call set_ierror(in_c(c_loc(strays)), ierror)
   end subroutine ryk_check_contexts
+
+  !> Gives a communicator with the ranks of one of the program's own MPI, and its own messages. It needs no
+  !> ryk_init. Collective.
+  subroutine ryk_comm_from_mpi(mpi_comm, newcomm, ierror)
+    integer(c_int), intent(in) :: mpi_comm
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(mpi_comm, newcomm) bind(c, name='ryk_private_comm_from_mpi')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: mpi_comm
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(mpi_comm, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_from_mpi
+
+  !> Is ryk_bind on a communicator of the program's own MPI. It needs no ryk_init. Collective.
+  subroutine ryk_bind_mpi(mpi_comm, placement, ierror)
+    integer(c_int), intent(in) :: mpi_comm
+    type(ryk_placement), target, optional, intent(out) :: placement
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(mpi_comm, placement) bind(c, name='ryk_private_bind_mpi')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: mpi_comm
+        type(c_ptr), value, intent(in) :: placement
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(mpi_comm, placement_address(placement)), ierror)
+    if (present(placement)) call pad_placement(placement)
+  end subroutine ryk_bind_mpi
 
   !> Sends a message, and returns when buf may be reused.
   subroutine ryk_send(buf, count, datatype, dest, tag, comm, ierror)

@@ -384,7 +384,7 @@ typedef enum {
 /* Joins the job. A program started alone is a world of one. Collective. */
 int ryk_init(int *argc, char ***argv);
 
-/* Joins the job and gives the thread level that was asked for. Collective. */
+/* Joins the job and gives the thread level: the one asked for, or what the site's MPI provides. Collective. */
 int ryk_init_thread(int *argc, char ***argv, int required, int *provided);
 
 /* Leaves the job, once every rank has called it. Collective. */
@@ -523,6 +523,23 @@ int ryk_set_option(const char *name, const char *value);
 /* Warns of each GPU, other than its own, on which this rank holds a context, and counts them. ryk_finalize does
    it too. */
 int ryk_check_contexts(int *strays);
+
+/* ---- Beside the program's own MPI ---- */
+
+/* Gives a communicator with the ranks of one of the program's own MPI, and its own messages. It needs no
+   ryk_init. Collective. */
+int ryk_comm_from_mpi(ryk_aint mpi_comm, ryk_comm *newcomm);
+#define ryk_comm_from_mpi(mpi_comm, result) ryk_comm_from_mpi((ryk_aint)(mpi_comm), result)
+
+/* Is ryk_comm_from_mpi for a Fortran integer. Collective. */
+int ryk_comm_from_mpi_fint(int mpi_comm, ryk_comm *newcomm);
+
+/* Is ryk_bind on a communicator of the program's own MPI. It needs no ryk_init. Collective. */
+int ryk_bind_mpi(ryk_aint mpi_comm, ryk_placement *placement);
+#define ryk_bind_mpi(mpi_comm, result) ryk_bind_mpi((ryk_aint)(mpi_comm), result)
+
+/* Is ryk_bind_mpi for a Fortran integer. Collective. */
+int ryk_bind_mpi_fint(int mpi_comm, ryk_placement *placement);
 
 /* ---- Messages ---- */
 

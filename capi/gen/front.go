@@ -28,7 +28,8 @@ func emitFront(t *text) {
 func exportName(call spec.Call) string { return "rykgo" + strings.TrimPrefix(call.Symbol(), "ryk") }
 
 func emitFrontCall(t *text, call spec.Call) {
-	t.line("\n%s {", prototype(call.Symbol(), call))
+	// The parentheses keep a macro of the same name out.
+	t.line("\n%s {", prototype("("+call.Symbol()+")", call))
 	for _, param := range call.Params {
 		if param.Kind.Go == "" {
 			t.line("  (void)%s;", param.Name)

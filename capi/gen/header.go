@@ -23,6 +23,9 @@ func emitHeader(t *text) {
 			if call.FromC() {
 				t.line("\n/* %s */\n%s;", strings.Join(wrap(callDoc(call), 110), "\n   "), prototype(call.Symbol(), call))
 			}
+			if len(call.Params) > 0 && call.Params[0].Kind == spec.ForeignHandle {
+				t.line("#define %s(mpi_comm, result) %[1]s((ryk_aint)(mpi_comm), result)", call.Symbol())
+			}
 		}
 	}
 	t.line("\n#ifdef __cplusplus\n}\n#endif\n\n#endif")

@@ -7,6 +7,7 @@ var Sections = []Section{
 	{"Start and end", Process, Standard, lifetimeCalls},
 	{"Time and handles", Front, Standard, frontCalls},
 	{"Binding", Process, Own, bindingCalls},
+	{"Beside the program's own MPI", Process, Own, besideCalls},
 	{"Messages", Messages, Standard, messageCalls},
 	{"Requests", Messages, Standard, requestCalls},
 	{"Probes that can be cancelled", Messages, Extension, cancellableCalls},

@@ -1,5 +1,7 @@
 package spec
 
+import "slices"
+
 var (
 	placement = Param{"placement", placementOut}
 	devType   = Param{"dev_type", deviceType}
@@ -16,6 +18,23 @@ var bindingCalls = []Call{
 		Doc: "Gives a setting such as RYK_SELECT a value that overrides the environment. Call it before the call that uses the setting."},
 	{Name: "check_contexts", Params: args(out("strays")),
 		Doc: "Warns of each GPU, other than its own, on which this rank holds a context, and counts them. ryk_finalize does it too."},
+}
+
+// besideCalls take the program's own communicator: a C handle of any ABI as an integer, or a Fortran integer.
+var besideCalls = slices.Concat(
+	fromMPI("comm_from_mpi", newcomm, "Gives a communicator with the ranks of one of the program's own MPI, and its own messages. It needs no ryk_init."),
+	fromMPI("bind_mpi", placement, "Is ryk_bind on a communicator of the program's own MPI. It needs no ryk_init."),
+)
+
+func fromMPI(name string, result Param, doc string) []Call {
+	const theirs = "mpi_comm"
+	method := Camel(name)
+	return []Call{
+		{Name: name, Params: args(Param{theirs, ForeignHandle}, result), Only: InC, Collective: true, Go: method + "(false, $*)", Doc: doc},
+		{Name: name, Params: args(in(theirs), result), Only: InFortran, Collective: true, Go: method + "(true, $*)", Doc: doc},
+		{Name: name + "_fint", Params: args(in(theirs), result), Only: InC, Collective: true, Go: method + "(true, $*)",
+			Doc: "Is ryk_" + name + " for a Fortran integer."},
+	}
 }
 
 var deviceCalls = []Call{

@@ -193,6 +193,8 @@ var (
 	textOut = text("char *%s", "out", AsTextOut)
 	// TextResult is a C string that the library owns. Fortran gets it in a last argument, as in OpenACC.
 	TextResult = &Kind{C: "const char *%s", Go: "abi.Text", Fortran: textOut.Fortran}
+	// ForeignHandle is a pointer in one MPI and an int in another. A macro casts either.
+	ForeignHandle = value(aint)
 	// More ends the parameters of a C function that takes any number. Its Fortran form has no ierror.
 	More = &Kind{C: "...%s", Passing: AsNull}
 

@@ -65,6 +65,7 @@ func TestHotPathAllocatesNothing(t *testing.T) {
 			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 			require.NoError(t, err)
 			calls[rank] = comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(comm.Tokens)})
+			calls[rank].OpenWorld()
 		}
 		for _, count := range []int{1, 500, largest} {
 			// Pools grow to the deepest queue that timing happens to give, so a few allocations remain; one in any call would make 200.

@@ -1,7 +1,6 @@
 package comm
 
 import (
-	"math"
 	"slices"
 
 	"rankyoke/core/abi"
@@ -140,8 +139,8 @@ var predefinedAttributes [abi.UniverseSize - abi.TagUb + 1]attribute
 func (m *Calls) predefinedAttribute(key int) *attribute {
 	a := &predefinedAttributes[key-abi.TagUb]
 	a.language, a.value = FortranInteger, map[int]int{
-		abi.TagUb: math.MaxInt32, abi.Io: abi.AnySource, abi.Host: abi.ProcNull, abi.WtimeIsGlobal: 1,
-		abi.Appnum: m.host.Program, abi.Lastusedcode: m.host.Codes.last(), abi.UniverseSize: m.world.size,
+		abi.TagUb: m.traits.TagLimit, abi.Io: abi.AnySource, abi.Host: abi.ProcNull, abi.WtimeIsGlobal: int(abi.Flag(m.traits.OneClock)),
+		abi.Appnum: m.traits.Program, abi.Lastusedcode: m.host.Codes.last(), abi.UniverseSize: m.world.size,
 	}[key]
 	return a
 }

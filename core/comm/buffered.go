@@ -31,8 +31,12 @@ func (u *unattended) add(b background) {
 	}
 }
 
+// reap takes the list first, because another thread may add to it while a request is tested.
 func (u *unattended) reap() {
-	u.list = slices.DeleteFunc(u.list, func(b background) bool { return b.Done() && u.finish(b) })
+	list := u.list
+	u.list = nil
+	list = slices.DeleteFunc(list, func(b background) bool { return b.Done() && u.finish(b) })
+	u.list = append(list, u.list...)
 	u.reapAt = 2 * len(u.list)
 }
 

@@ -31,8 +31,11 @@ func (m *Calls) checker() checker { return checker{calls: m, comm: &nowhere} }
 
 func badComm(comm abi.Comm) error {
 	remedy := "pass RYK_COMM_WORLD, or a communicator that this rank has made and not freed"
-	if comm == abi.CommNull {
+	switch comm {
+	case abi.CommNull:
 		remedy = "skip the call on ranks that were left out of the communicator or have freed it"
+	case abi.CommWorld:
+		remedy = "call ryk_init on every rank first, or pass a result of ryk_comm_from_mpi"
 	}
 	return fault.New(abi.ErrComm, "comm is %s, which is not a communicator", abi.Name(comm)).Fix("%s", remedy)
 }
@@ -151,11 +154,11 @@ func (c *communicator) outside(class int, name string, rank int, more string) *f
 }
 
 func (a *checker) tag(name string, tag int, wildcard bool) {
-	if tag < 0 && (tag != abi.AnyTag || !wildcard) {
-		a.fail(badTag(name, tag))
+	if uint(tag) > uint(a.calls.traits.TagLimit) && (tag != abi.AnyTag || !wildcard) {
+		a.fail(a.calls.badTag(name, tag))
 	}
 }
 
-func badTag(name string, tag int) *fault.Error {
-	return fault.New(abi.ErrTag, "%s is %d", name, tag).Fix("pass a tag of 0 or more; only a receive may pass RYK_ANY_TAG")
+func (m *Calls) badTag(name string, tag int) *fault.Error {
+	return fault.New(abi.ErrTag, "%s is %d", name, tag).Fix("pass a tag from 0 to %d; only a receive may pass RYK_ANY_TAG", m.traits.TagLimit)
 }

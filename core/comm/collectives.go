@@ -81,6 +81,7 @@ func (m *Calls) Alltoallw(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], 
 func (m *Calls) gather(one, all layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Gather, root)
+	call.Varying = all.form != alike
 	call.Send.Buffer, call.Recv = a.rooted(sending, one, receiving, all, root)
 	return a.launch(request)
 }
@@ -88,6 +89,7 @@ func (m *Calls) gather(one, all layout, root int, comm abi.Comm, request abi.Ptr
 func (m *Calls) scatter(all, one layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Scatter, root)
+	call.Varying = all.form != alike
 	call.Recv.Buffer, call.Send = a.rooted(receiving, one, sending, all, root)
 	return a.launch(request)
 }

@@ -21,8 +21,7 @@ type Host struct {
 	CallBack func(abi.Function, *[7]uintptr) int
 	// Warn speaks of an error that the program may never look at.
 	Warn func(string)
-	// Program is which of the job's programs this is, and Command is its name and arguments.
-	Program int
+	// Command is the program's name and arguments.
 	Command []string
 }
 
@@ -32,17 +31,20 @@ type Calls struct {
 
 	host        Host
 	engine      engine.Engine
+	traits      engine.Traits
 	world, self *communicator
-	comms       table[abi.Comm, *communicator]
-	requests    table[abi.Request, request]
-	kept        table[abi.Message, keptMessage]
-	groups      table[abi.Group, group.Group]
-	ops         table[abi.Op, operation]
-	infos       table[abi.Info, hints]
-	handlers    table[abi.Errhandler, *handler]
-	keyvals     table[uintptr, *keyval]
-	types       types
-	unattended  unattended
+	// openWorld is nil until ryk_init has been called, which a program with its own MPI may never do.
+	openWorld  *communicator
+	comms      table[abi.Comm, *communicator]
+	requests   table[abi.Request, request]
+	kept       table[abi.Message, keptMessage]
+	groups     table[abi.Group, group.Group]
+	ops        table[abi.Op, operation]
+	infos      table[abi.Info, hints]
+	handlers   table[abi.Errhandler, *handler]
+	keyvals    table[uintptr, *keyval]
+	types      types
+	unattended unattended
 }
 
 type communicator struct {
@@ -64,7 +66,7 @@ type communicator struct {
 
 // New starts with the predefined objects.
 func New(e engine.Engine, host Host) *Calls {
-	m := &Calls{host: host, engine: e}
+	m := &Calls{host: host, engine: e, traits: e.Traits()}
 	m.Files = Files{calls: m, unopened: guard{uintptr(abi.FileNull), returnsByDefault}}
 	// Each kind starts elsewhere, so that an argument in the wrong place is seldom a valid handle.
 	m.types.derived.skip, m.groups.skip, m.ops.skip, m.infos.skip, m.handlers.skip = 16, 32, 48, 64, 80
@@ -77,6 +79,9 @@ func New(e engine.Engine, host Host) *Calls {
 	return m
 }
 
+// OpenWorld makes RYK_COMM_WORLD usable.
+func (m *Calls) OpenWorld() { m.openWorld = m.world }
+
 func (m *Calls) describe(handle abi.Comm, c engine.Comm, h *handler) *communicator {
 	m.host.Answers.SetComm(handle, c.Rank(), c.Size())
 	return &communicator{Comm: c, guard: guard{uintptr(handle), h}, rank: c.Rank(), size: c.Size(), holds: 1}
@@ -85,7 +90,7 @@ func (m *Calls) describe(handle abi.Comm, c engine.Comm, h *handler) *communicat
 func (m *Calls) find(handle abi.Comm) *communicator {
 	switch handle {
 	case abi.CommWorld:
-		return m.world
+		return m.openWorld
 	case abi.CommSelf:
 		return m.self
 	}

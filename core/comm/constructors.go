@@ -19,6 +19,9 @@ func (m *Calls) adopt(made engine.Comm, parent *communicator, newcomm *abi.Comm)
 	return *c
 }
 
+// Adopt gives a handle to a communicator that has no parent of ours, or to nil.
+func (m *Calls) Adopt(made engine.Comm, newcomm *abi.Comm) { m.adopt(made, m.world, newcomm) }
+
 func (m *Calls) CommDup(comm abi.Comm, newcomm abi.Ptr[abi.Comm]) error {
 	return m.CommDupWithInfo(comm, abi.InfoNull, newcomm)
 }
@@ -65,7 +68,7 @@ func (m *Calls) inherit(c, parent *communicator, newcomm abi.Ptr[abi.Comm]) erro
 	err := m.copyAll(&c.labels, &parent.labels, parent.handle)
 	if err != nil {
 		_ = m.deleteAll(&c.labels, c.handle)
-		m.discard(c, newcomm)
+		m.discard(c, newcomm.Ref())
 	}
 	return err
 }
@@ -152,8 +155,11 @@ func (m *Calls) CommCreateGroup(comm abi.Comm, group abi.Group, tag int, newcomm
 	return err
 }
 
-func (m *Calls) CommFree(comm abi.Ptr[abi.Comm]) error {
-	a := m.check(*comm.Ref())
+func (m *Calls) CommFree(comm abi.Ptr[abi.Comm]) error { return m.Free(comm.Ref()) }
+
+// Free is CommFree for a handle in Go's memory.
+func (m *Calls) Free(comm *abi.Comm) error {
+	a := m.check(*comm)
 	switch c := a.comm; {
 	case a.err != nil:
 		return a.err
@@ -167,9 +173,9 @@ func (m *Calls) CommFree(comm abi.Ptr[abi.Comm]) error {
 	return nil
 }
 
-func (m *Calls) discard(c *communicator, comm abi.Ptr[abi.Comm]) {
+func (m *Calls) discard(c *communicator, comm *abi.Comm) {
 	m.host.Answers.ForgetComm(abi.Comm(c.handle))
 	m.comms.remove(abi.Comm(c.handle))
-	comm.Set(abi.CommNull)
+	*comm = abi.CommNull
 	c.release()
 }

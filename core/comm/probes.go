@@ -7,12 +7,13 @@ import (
 )
 
 // Patience tells the calls that wait from those that only look.
-type Patience bool
+type Patience uint8
 
-// The two kinds.
+// The kinds. A restful wait is one that may last as long as the job.
 const (
-	Once    Patience = false
-	Forever Patience = true
+	Once Patience = iota
+	Forever
+	restful
 )
 
 // until makes progress until a condition holds, and tells whether it does.
@@ -24,7 +25,7 @@ func (m *Calls) until(p Patience, holds func() bool) bool {
 		m.engine.Poll()
 		return holds()
 	}
-	for w := m.engine.Idle(engine.Patience{}); !holds(); {
+	for w := m.engine.Idle(engine.Patience{Restful: p == restful}); !holds(); {
 		w = m.engine.Idle(w)
 	}
 	return true
@@ -46,7 +47,7 @@ func (m *Calls) ProbeCancellable(source, tag int, comm abi.Comm, handle abi.Toke
 	if err != nil {
 		return err
 	}
-	return m.probe(Forever, stop, source, tag, comm, flag, message, status)
+	return m.probe(restful, stop, source, tag, comm, flag, message, status)
 }
 
 func (m *Calls) probe(p Patience, stop *token, source, tag int, comm abi.Comm, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {

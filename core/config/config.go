@@ -26,7 +26,25 @@ type Settings struct {
 	Show         bool
 	ProbeTimeout time.Duration
 	SingleCopy   bool
+
+	Bind       bool
+	Engine     Engine
+	MPILibrary string
+	TwoLevels  bool
 }
+
+// Engine says what carries the messages.
+type Engine string
+
+// The values of RYK_ENGINE.
+const (
+	Automatic Engine = "auto"
+	Embedded  Engine = "embedded"
+	Site      Engine = "site"
+)
+
+// Placing names the settings that decide which GPU a rank gets.
+var Placing = []string{"RYK_SELECT", "RYK_SURPLUS", "RYK_MEMORY", "RYK_MAP"}
 
 // Surplus says what becomes of ranks beyond one for each GPU.
 type Surplus string
@@ -89,6 +107,27 @@ var Table = []Setting{
 	{
 		Name: "RYK_SINGLE_COPY", Meaning: "whether large messages are read straight from the sender's memory", Forms: "auto or off", Default: "auto",
 		parse: func(s *Settings, v string) (err error) { s.SingleCopy, err = parseSwitch(v); return },
+	},
+	{
+		Name: "RYK_BIND", Meaning: "whether our launchers bind ranks, and MPI_Init does under the site's", Forms: "auto or off", Default: "auto",
+		parse: func(s *Settings, v string) (err error) { s.Bind, err = parseSwitch(v); return },
+	},
+	{
+		Name: "RYK_ENGINE", Meaning: "what carries the messages", Forms: "auto, embedded (or local) or site", Default: "auto",
+		parse: func(s *Settings, v string) (err error) {
+			if s.Engine, err = oneOf(v, Automatic, Embedded, "local", Site); s.Engine == "local" {
+				s.Engine = Embedded
+			}
+			return err
+		},
+	},
+	{
+		Name: "RYK_MPI_LIBRARY", Meaning: "the site's MPI", Forms: "the path or name of its C library, such as libmpi.so.40",
+		parse: func(s *Settings, v string) error { s.MPILibrary = v; return nil },
+	},
+	{
+		Name: "RYK_TWO_LEVELS", Meaning: "whether collectives on the site's MPI use our shared memory within a node", Forms: "auto or off", Default: "auto",
+		parse: func(s *Settings, v string) (err error) { s.TwoLevels, err = parseSwitch(v); return },
 	},
 }
 

@@ -119,10 +119,10 @@ func Section(count int, element *Type, itemSize int, dimensions []Dimension) *Ty
 	for _, d := range dimensions {
 		s = s.times(d.Extent, d.Stride)
 	}
-	t, err := derive(s, Recipe{Combiner: abi.CombinerHvector}, term{count, element})
-	if err != nil || count*element.Size > t.Size {
+	if count*element.Size > s.size {
 		return nil
 	}
-	t.Size = count * element.Size
+	s.layout = s.first(count * element.Size)
+	t, _ := derive(s, Recipe{Combiner: abi.CombinerHvector}, term{count, element})
 	return t
 }

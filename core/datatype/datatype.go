@@ -18,6 +18,7 @@ type Type struct {
 	// Base is the predefined type of all the data, or nil if there are several or none.
 	Base   *Type
 	Recipe Recipe
+	Twin   *Twin
 
 	shape  shape
 	layout *layout

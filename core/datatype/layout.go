@@ -67,6 +67,21 @@ func (l layout) ended() layout {
 	return layout{at: l.parts[0].at, size: l.size}
 }
 
+// first keeps n bytes of a layout that has no parts.
+func (l layout) first(n int) (kept layout) {
+	if l.inner == nil {
+		return layout{at: l.at, size: n}
+	}
+	whole := n / l.inner.size
+	rest := l.inner.first(n % l.inner.size)
+	rest.at += whole * l.stride
+	kept.extend(l.inner.repeated(whole, l.stride))
+	kept.extend(rest)
+	kept = kept.ended()
+	kept.at += l.at
+	return kept
+}
+
 // walk visits the n bytes of the stream that follow offset, for an element at base.
 func (l *layout) walk(base, offset, n int, visit func(Strip)) {
 	base += l.at

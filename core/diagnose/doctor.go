@@ -8,6 +8,7 @@ import (
 
 	"rankyoke/core/bind"
 	"rankyoke/core/config"
+	"rankyoke/core/engine/choice"
 	"rankyoke/core/fault"
 )
 
@@ -28,6 +29,12 @@ type Facts struct {
 	// Limits in bytes or files, and Unlimited where there is none.
 	AddressSpace, FileSize, OpenFiles uint64
 	PtraceScope                       int
+
+	// Engine is what a program would choose here, and MPI is the library that the site engine would load.
+	Engine      choice.Choice
+	EngineFault error
+	MPI         string
+	MPIFault    error
 }
 
 // Unlimited is the kernel's value for no limit.
@@ -72,8 +79,22 @@ func Examine(facts Facts) []Finding {
 	}
 	f.settings(facts)
 	f.launcher(facts.Env)
+	f.engine(facts)
 	f.limits(facts)
 	return f
+}
+
+func (f *findings) engine(facts Facts) {
+	switch c := facts.Engine; {
+	case f.failed("engine", facts.EngineFault):
+	case c.Site && f.failed("engine", facts.MPIFault):
+	case c.Site:
+		f.add(Fine, "engine", "", "the site's MPI, %s, because %s", facts.MPI, c.Reason)
+	case facts.MPIFault != nil:
+		f.add(Fine, "engine", "", "embedded, because %s; no MPI was found for jobs on several nodes", c.Reason)
+	default:
+		f.add(Fine, "engine", "", "embedded, because %s; the site engine would load %s", c.Reason, facts.MPI)
+	}
 }
 
 func (f *findings) driver(facts Facts) bool {

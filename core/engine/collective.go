@@ -26,7 +26,9 @@ const (
 // Collective is one call. A buffer may be in place where MPI allows it, and one that MPI ignores on a rank is zero there.
 // A broadcast has only Recv. The buffers of a reduction are plain, and its Send is never in place but may start where Recv does.
 type Collective struct {
-	Kind       Kind
+	Kind Kind
+	// Varying tells the ranks other than the root that a gather or scatter has counts.
+	Varying    bool
 	Root       int
 	Send, Recv datatype.Blocks
 	Op         reduce.Op

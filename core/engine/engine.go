@@ -13,6 +13,7 @@ import (
 type Engine interface {
 	World() Comm
 	Self() Comm
+	Traits() Traits
 	// Poll moves what can move without waiting.
 	Poll()
 	// Idle is one step of a wait for anything: it makes progress or lets time pass. Test the condition after each step.
@@ -23,8 +24,18 @@ type Engine interface {
 	Finalize() error
 }
 
+// Traits are what the predefined attributes tell.
+type Traits struct {
+	TagLimit int
+	// Program is which of the job's programs this rank runs.
+	Program  int
+	OneClock bool
+}
+
 // Patience is how long one wait has gone without progress. It starts at zero.
 type Patience struct {
+	// Restful marks a wait that may last, and that should sleep even where the engine must then poll.
+	Restful   bool
 	Spins     int
 	SleepFrom time.Duration
 	NextSleep time.Duration
@@ -42,7 +53,8 @@ type Comm interface {
 	Run(call *Collective) error
 	Start(call *Collective) Request
 	Constructors
-	// Counter is a number that the ranks share, and that starts at zero.
+	// Counter is a number that the ranks share, and that starts at zero. It may be nil if they span nodes,
+	// or have run no collective yet.
 	Counter() *atomic.Int64
 	// Free lets pending requests complete.
 	Free()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"runtime"
 
@@ -92,6 +93,18 @@ func BcastValue[T any](c Comm, value *T, root int) error {
 	return err
 }
 
+// FirstToDiffer finds the first rank whose text is not rank 0's, and gives both texts. There must be one.
+func FirstToDiffer(c Comm, own string) (rank int, theirs, first string, err error) {
+	theirs, first = own, own
+	lowest := []int{c.Rank()}
+	if err = BcastValue(c, &first, 0); own == first {
+		lowest[0] = c.Size() - 1
+	}
+	err = cmp.Or(err, Combine(c, Allreduce, abi.OpMin, lowest))
+	err = cmp.Or(err, BcastValue(c, &theirs, lowest[0]))
+	return lowest[0], theirs, first, err
+}
+
 // GatherValues gives rank 0 every rank's value.
 func GatherValues[T any](c Comm, value T) ([]T, error) {
 	var pin runtime.Pinner
@@ -105,7 +118,7 @@ func GatherValues[T any](c Comm, value T) ([]T, error) {
 		lengths = nil
 	}
 	all := packed(&pin, lengths)
-	if err := c.Run(&Collective{Kind: Gather, Send: whole(&pin, text), Recv: all}); err != nil {
+	if err := c.Run(&Collective{Kind: Gather, Varying: true, Send: whole(&pin, text), Recv: all}); err != nil {
 		return nil, err
 	}
 	values := make([]T, len(lengths))
@@ -134,7 +147,7 @@ func ScatterValues[T any](c Comm, values []T) (own T, err error) {
 		return own, err
 	}
 	text := make([]byte, lengths[c.Rank()])
-	if err := c.Run(&Collective{Kind: Scatter, Send: all, Recv: whole(&pin, text)}); err != nil {
+	if err := c.Run(&Collective{Kind: Scatter, Varying: true, Send: all, Recv: whole(&pin, text)}); err != nil {
 		return own, err
 	}
 	return own, json.Unmarshal(text, &own)

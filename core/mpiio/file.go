@@ -28,6 +28,7 @@ type File struct {
 	// Both pointers count bytes of the view.
 	pointer int
 	shared  sharedPointer
+	counter counterFile
 	// failed is this rank's first write that did not happen. Sync and Close give it to every rank.
 	failed error
 }
@@ -65,6 +66,9 @@ func (f *File) openEverywhere() error {
 		return fault.New(abi.ErrNotSame, "amode is %d on one rank and %d on another", -modes[1], modes[0]).Fix("pass the same amode on every rank")
 	}
 	if err := checkMode(f.Mode); err != nil {
+		return err
+	}
+	if err := f.nameCounter(); err != nil {
 		return err
 	}
 	// Rank 0 alone creates, so that the others do not find that the file exists.
@@ -120,6 +124,7 @@ func (f *File) Close() error {
 	if f.Mode&abi.ModeDeleteOnClose != 0 {
 		err = cmp.Or(err, f.byFirst(func() error { return Delete(f.Path) }))
 	}
+	f.counter.remove()
 	f.Comm.Free()
 	return err
 }

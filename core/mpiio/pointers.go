@@ -14,9 +14,15 @@ type sharedPointer struct {
 }
 
 // claim returns the position of the next n bytes.
-func (f *File) claim(n int) (int, error) {
+func (f *File) claim(n int) (_ int, err error) {
+	var before int
+	if counter := f.Comm.Counter(); counter != nil {
+		before = int(counter.Add(int64(n))) - n
+	} else if before, err = f.counter.add(n); err != nil {
+		return 0, err
+	}
 	f.shared.claimed += n
-	return f.shared.base + int(f.Comm.Counter().Add(int64(n))) - n, nil
+	return f.shared.base + before, nil
 }
 
 // settle is collective, and returns the position once every rank's earlier claims are in.

@@ -18,8 +18,8 @@ import (
 // MaxRanks is the most ranks that a job can have on one node.
 const MaxRanks = 4096
 
-// layoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const layoutVersion = 2
+// LayoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
+const LayoutVersion = 2
 
 // Header starts the file. Its first two fields never move.
 type Header struct {
@@ -83,7 +83,7 @@ func Create(ranks, engineSize int) (*Job, error) {
 	if err := job.mapHead(ranks); err != nil {
 		return nil, err
 	}
-	job.nonce, job.version, job.Size, job.fileSize = rand.Uint64(), layoutVersion, int32(ranks), fileSize
+	job.nonce, job.version, job.Size, job.fileSize = rand.Uint64(), LayoutVersion, int32(ranks), fileSize
 	job.nextFree.Store(used)
 	return job, nil
 }
@@ -98,10 +98,19 @@ func (j *Job) Bequeath() string {
 	for _, fd := range []int{j.fd, int(j.lifeline)} {
 		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFD, 0)
 	}
-	return fmt.Sprintf("%d:%d:%x", os.Getpid(), j.fd, j.nonce)
+	return j.Address()
 }
 
-// Attach opens the job at an address from Bequeath.
+// Address lets another process of the same user attach, for as long as this one has the job open.
+func (j *Job) Address() string { return fmt.Sprintf("%d:%d:%x", os.Getpid(), j.fd, j.nonce) }
+
+// Close undoes Create or Attach.
+func (j *Job) Close() {
+	Unmap(unsafe.Pointer(j.Header), headSize(int(j.Size)))
+	_ = unix.Close(j.fd)
+}
+
+// Attach opens the job at an address.
 func Attach(address string) (*Job, error) {
 	var launcher, inherited int
 	var nonce uint64
@@ -118,8 +127,8 @@ func Attach(address string) (*Job, error) {
 				Fix("if that job has ended, unset RYK_JOB; if a wrapper starts this program, let it inherit descriptor %d", inherited)
 		}
 	}
-	if header.version != layoutVersion {
-		return nil, fault.New(abi.ErrOther, "the launcher uses memory layout %d and this library uses %d", header.version, layoutVersion).
+	if header.version != LayoutVersion {
+		return nil, fault.New(abi.ErrOther, "the launcher uses memory layout %d and this library uses %d", header.version, LayoutVersion).
 			Fix("run the program with the rankyoke command of the installation that it links")
 	}
 	unix.CloseOnExec(fd)

@@ -18,3 +18,10 @@ foreach(example heat share)
   target_compile_options(${example} PRIVATE ${openacc})
   target_link_options(${example} PRIVATE ${openacc})
 endforeach()
+
+# This one is for the site's MPI.
+find_package(MPI QUIET)
+if(MPI_C_FOUND)
+  add_executable(beside beside.c)
+  target_link_libraries(beside PRIVATE Rankyoke::Rankyoke MPI::MPI_C)
+endif()

@@ -18,3 +18,10 @@ foreach(example heat share)
   target_compile_options(${example} PRIVATE ${openacc})
   target_link_options(${example} PRIVATE ${openacc})
 endforeach()
+
+# This one is for the site's MPI.
+find_package(MPI QUIET)
+if(MPI_Fortran_FOUND)
+  add_executable(beside beside.f90)
+  target_link_libraries(beside PRIVATE Rankyoke::Fortran MPI::MPI_Fortran)
+endif()

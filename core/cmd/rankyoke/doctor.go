@@ -8,6 +8,8 @@ import (
 
 	"rankyoke/core/config"
 	"rankyoke/core/diagnose"
+	"rankyoke/core/engine/choice"
+	"rankyoke/core/engine/site"
 	"rankyoke/core/machine"
 )
 
@@ -44,5 +46,12 @@ func examine(cmd *cobra.Command, args []string) ([]diagnose.Finding, error) {
 		// A bad setting is one of the findings.
 		probe.Settings, _ = config.Parse(nil)
 	}
-	return diagnose.Examine(probe.Facts()), nil
+	facts := probe.Facts()
+	surroundings, _ := probe.Surroundings()
+	facts.Engine, facts.EngineFault = choice.Make(surroundings)
+	library, err := site.Load(facts.Engine)
+	if facts.MPIFault = err; err == nil {
+		facts.MPI = fmt.Sprintf("%s (%s)", library.Path, library.Family)
+	}
+	return diagnose.Examine(facts), nil
 }

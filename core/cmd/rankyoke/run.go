@@ -55,7 +55,7 @@ func placeRanks(overrides config.Env, ranks int, noBind bool) ([]launch.Rank, er
 	if err != nil {
 		return nil, err
 	}
-	if probe.Env = launch.Fresh(probe.Env); noBind {
+	if probe.Env = launch.Fresh(probe.Env); noBind || !probe.Settings.Bind {
 		return launch.Unbound(probe, ranks), nil
 	}
 	job, err := launch.Describe(probe, ranks)

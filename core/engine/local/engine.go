@@ -3,6 +3,7 @@
 package local
 
 import (
+	"math"
 	"os"
 	"sync/atomic"
 	"unsafe"
@@ -21,6 +22,9 @@ type Options struct {
 	SingleCopy bool
 	// Lock is given up in every wait.
 	Lock *engine.Lock
+	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
+	Meanwhile func()
+	Program   int
 }
 
 // Engine is one rank.
@@ -91,6 +95,32 @@ func (e *Engine) World() engine.Comm { return e.world }
 
 // Self is this rank alone.
 func (e *Engine) Self() engine.Comm { return e.self }
+
+// Traits implements engine.Engine.
+func (e *Engine) Traits() engine.Traits {
+	return engine.Traits{TagLimit: math.MaxInt32, Program: e.options.Program, OneClock: true}
+}
+
+// Reserve finds room for a communicator of any of the job's ranks, and Assemble makes one there with no collective of its own.
+func (e *Engine) Reserve() uint64 { return e.reserveBoard(e.world.size) }
+
+// Assemble must get the same members and room on each of them.
+func (e *Engine) Assemble(members []int32, rank int, room uint64) engine.Comm {
+	return e.newComm(members, rank, room)
+}
+
+// Close lets go of the job, once its communicators have been freed.
+func (e *Engine) Close() {
+	for _, o := range e.outboxes {
+		if o != nil {
+			shm.Unmap(unsafe.Pointer(o.receipts), e.geometry.pairSize())
+		}
+	}
+	for _, in := range e.polled {
+		shm.Unmap(unsafe.Pointer(in.receipts), e.geometry.pairSize())
+	}
+	e.job.Close()
+}
 
 // Finalize returns once every rank has called it, and keeps messages moving until then.
 func (e *Engine) Finalize() error {

@@ -78,6 +78,9 @@ func (e *Engine) idle(w *waiter, awaited int) {
 	case w.Spins < spins && !e.job.Crowded && !e.options.Lock.Wanted():
 		w.Spins++
 		shm.Relax()
+	case e.options.Meanwhile != nil:
+		e.options.Meanwhile()
+		e.yield()
 	case w.SleepFrom == 0:
 		if w.SleepFrom = time.Since(epoch) + yieldTime; e.job.Crowded {
 			w.SleepFrom += crowdedYieldTime - yieldTime

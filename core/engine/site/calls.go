@@ -1,0 +1,72 @@
+package site
+
+import (
+	"strings"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
+	"rankyoke/core/fault"
+)
+
+// call makes one of the site's calls.
+func (e *Engine) call(f function, values ...int) error {
+	var a arguments
+	copy(a[:], values)
+	var code int32
+	if e.lock.On {
+		e.lock.Without(func() { code = int32(invoke(e.entries[f], &a)) })
+	} else {
+		code = int32(invoke(e.entries[f], &a))
+	}
+	if code == abi.Success {
+		return nil
+	}
+	return e.explain(f, int(code))
+}
+
+// must is for the calls after whose failure nothing can go on.
+func (e *Engine) must(f function, values ...int) {
+	if err := e.call(f, values...); err != nil {
+		fault.Raise(err)
+	}
+}
+
+// try makes a call whose last argument, which is not among the values, is its result.
+func (e *Engine) try(f function, values ...int) (int, error) {
+	r := e.newRequest()
+	defer r.release()
+	err := e.call(f, append(values, at(&r.handle))...)
+	return r.handle, err
+}
+
+func (e *Engine) result(f function, values ...int) int {
+	value, err := e.try(f, values...)
+	if err != nil {
+		fault.Raise(err)
+	}
+	return value
+}
+
+// change makes a call whose one argument points to a handle.
+func (e *Engine) change(f function, handle int) {
+	r := e.newRequest()
+	defer r.release()
+	r.handle = handle
+	e.must(f, at(&r.handle))
+}
+
+func (e *Engine) explain(f function, code int) error {
+	const longest = 4096
+	memory := datatype.NewSpare(longest + 8)
+	defer memory.Release()
+	clear(memory.Bytes)
+	words, number := abi.AddrOf(memory.Bytes), abi.AddrOf(memory.Bytes[longest:])
+	invoke(e.entries[errorString], &arguments{code, int(words), int(number)})
+	invoke(e.entries[errorClass], &arguments{code, int(number)})
+	class := abi.ErrOther
+	if int(*abi.Ptr[int32](number).Ref()) == e.truncated {
+		class = abi.ErrTruncate
+	}
+	return fault.New(class, "the site's MPI failed in MPI_%s: %s", functionNames[f], strings.TrimSpace(abi.Text(words).String())).
+		Fix("check that the ranks agree on sizes, and free the communicators that are finished; the library is %s", e.Path)
+}

@@ -1,0 +1,34 @@
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stddef.h>
+
+#include "foreign.h"
+
+// Every argument of the MPI calls that we make is an integer or a pointer, and a function ignores those that it does not take.
+intptr_t site_call(word f, word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+  return ((word(*)(word, word, word, word, word, word, word, word, word, word))f)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9);
+}
+
+// The error is read here because it belongs to the thread and to the latest call.
+word site_open(const char *path, int only_if_loaded, const char **error) {
+  void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL | (only_if_loaded ? RTLD_NOLOAD : 0));
+  *error = dlerror();
+  return (word)library;
+}
+
+// The program's copy comes first: if it links Open MPI, the library's own ompi_mpi_comm_world is dead.
+word site_symbol(word library, const char *name) {
+  void *symbol = dlsym(RTLD_DEFAULT, name);
+  return (word)(symbol || !library ? symbol : dlsym((void *)library, name));
+}
+
+const char *site_file_of(word symbol) {
+  Dl_info found;
+  return dladdr((void *)symbol, &found) ? found.dli_fname : NULL;
+}
+
+extern void rykgo_site_combine(word in, word inout, int count, word datatype);
+
+static void combine(void *in, void *inout, int *count, void *datatype) { rykgo_site_combine((word)in, (word)inout, *count, (word)datatype); }
+
+word site_combiner(void) { return (word)combine; }

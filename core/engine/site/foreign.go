@@ -1,0 +1,48 @@
+package site
+
+/*
+#cgo LDFLAGS: -ldl
+#include "foreign.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+
+	"rankyoke/core/abi"
+)
+
+// Handles and addresses are plain integers here, because each ABI has its own types for them.
+
+// arguments has room for the longest call, ialltoallw.
+type arguments [10]int
+
+func invoke(function int, a *arguments) int {
+	return int(C.site_call(C.word(function), C.word(a[0]), C.word(a[1]), C.word(a[2]), C.word(a[3]), C.word(a[4]),
+		C.word(a[5]), C.word(a[6]), C.word(a[7]), C.word(a[8]), C.word(a[9])))
+}
+
+// at is the address of a value on the heap, where it does not move. The caller keeps it alive.
+func at[T any](value *T) int { return int(abi.AddressOf(value)) }
+
+func text(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+
+func open(path string, onlyIfLoaded bool) (int, error) {
+	var problem *C.char
+	if library := C.site_open(text(path), C.int(abi.Flag(onlyIfLoaded)), &problem); library != 0 {
+		return int(library), nil
+	}
+	return 0, errors.New(C.GoString(problem))
+}
+
+func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), text(name))) }
+
+func fileOf(symbol int) string { return C.GoString(C.site_file_of(C.word(symbol))) }
+
+func combiner() int { return int(C.site_combiner()) }
+
+//export rykgo_site_combine
+func rykgo_site_combine(in, inout C.word, count C.int, datatype C.word) {
+	running.combine(abi.Addr(in), abi.Addr(inout), int(count), abi.Addr(datatype))
+}

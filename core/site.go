@@ -1,0 +1,141 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/bind"
+	"rankyoke/core/config"
+	"rankyoke/core/engine"
+	"rankyoke/core/engine/choice"
+	"rankyoke/core/engine/local"
+	"rankyoke/core/engine/site"
+	"rankyoke/core/fault"
+	"rankyoke/core/gpu/cuda"
+	"rankyoke/core/host"
+	"rankyoke/core/machine"
+)
+
+func (p *Process) startSite(probe machine.Probe, launch bind.Launch, chosen choice.Choice, library *site.Library, level int) (err error) {
+	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI can start CUDA.
+	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && launch.Several() && !cuda.Started() {
+		if err := p.BindEarly(0); err != nil {
+			return err
+		}
+	}
+	if named := probe.Settings.MPILibrary; library == nil {
+		library, err = site.Load(chosen)
+	} else if named != "" && !library.Is(named) {
+		err = fault.New(abi.ErrOther, "RYK_MPI_LIBRARY is %q, but the program holds %s, and a process can have one MPI", named, library.Path).Fix("unset RYK_MPI_LIBRARY")
+	}
+	if err != nil {
+		return err
+	}
+	started, err := site.Start(library, level, site.Options{
+		Near: local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock}, TwoLevels: probe.Settings.TwoLevels,
+		Version: Version, CPUs: machine.Affinity(),
+	})
+	if err != nil {
+		return err
+	}
+	if err := choice.CheckWorld(launch, library.Path, started.World().Size()); err != nil {
+		return err
+	}
+	p.engine, p.site, p.threadLevel = started, started, started.Level
+	return nil
+}
+
+func (p *Process) openSiteWorld() error {
+	if err := p.site.OpenWorld(); err != nil {
+		return err
+	}
+	return p.compareSettings(p.site.World())
+}
+
+// compareSettings is collective. Some launchers pass the environment to the first node alone.
+func (p *Process) compareSettings(c engine.Comm) error {
+	probe, _ := p.probe()
+	s := probe.Settings
+	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map)).number())
+	extremes := []int{own, -own}
+	if err := engine.Combine(c, engine.Allreduce, abi.OpMax, extremes); err != nil || extremes[0] == -extremes[1] {
+		return err
+	}
+	var given []string
+	for _, name := range config.Placing {
+		if value := probe.Env[name]; value != "" {
+			given = append(given, name+"="+value)
+		}
+	}
+	other, theirs, ours, err := engine.FirstToDiffer(c, cmp.Or(strings.Join(given, " "), "none"))
+	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "the binding settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
+		Fix("give every rank the same; Open MPI's mpirun needs -x NAME to pass a variable to other nodes"))
+}
+
+// afterFirstRank holds back a failure to start that every rank probably has, so that the launcher can end the job after one report.
+func (p *Process) afterFirstRank(err error) error {
+	if launch, _ := bind.Launched(host.Env()); launch.Launcher != bind.OwnLauncher && launch.Rank > 0 {
+		time.Sleep(2 * time.Second)
+	}
+	return err
+}
+
+// CommFromMpi starts the library if the program has not, but leaves RYK_COMM_WORLD for ryk_init, which all ranks must call.
+func (p *Process) CommFromMpi(fortran bool, theirs int, newcomm abi.Ptr[abi.Comm]) error {
+	return p.adopt(fortran, theirs, newcomm.Ref())
+}
+
+func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
+	if p.answers.StandardNames.Load() != 0 {
+		// The program's MPI is ourselves.
+		p.Enter()
+		defer p.lock.Release()
+		return p.Messages.Split(abi.Comm(theirs), 0, 0, newcomm)
+	}
+	if err := p.startBeside(); err != nil {
+		return err
+	}
+	p.Enter()
+	defer p.lock.Release()
+	adopted, err := p.site.Adopt(theirs, fortran)
+	if err == nil {
+		p.Messages.Adopt(adopted, newcomm)
+	}
+	return err
+}
+
+func (p *Process) startBeside() error {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if p.site != nil {
+		return nil
+	}
+	library, err := site.Loaded()
+	if err != nil || library == nil || !library.Initialized() {
+		return cmp.Or[error](err, fault.New(abi.ErrOther, "the program has not initialized an MPI of its own").Fix("call this after MPI_Init"))
+	}
+	if p.answers.Phase.Load() == abi.BeforeInit {
+		if err := p.start(abi.ThreadSingle); err != nil {
+			return p.afterFirstRank(err)
+		}
+	}
+	if p.site == nil {
+		return fault.New(abi.ErrOther, "the program's communicator belongs to %s, but Rankyoke is running on its embedded engine", library.Path).
+			Fix("start the program with that MPI's launcher, call MPI_Init before ryk_init, and leave RYK_ENGINE unset")
+	}
+	return nil
+}
+
+func (p *Process) BindMpi(fortran bool, theirs int, out abi.Ptr[abi.Placement]) error {
+	var ours abi.Comm
+	if err := p.adopt(fortran, theirs, &ours); err != nil {
+		return err
+	}
+	err := p.Bind(ours, out)
+	p.Enter()
+	defer p.lock.Release()
+	return cmp.Or(err, p.Messages.Free(&ours))
+}

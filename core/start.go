@@ -1,0 +1,121 @@
+package core
+
+import (
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/bind"
+	"rankyoke/core/comm"
+	"rankyoke/core/config"
+	"rankyoke/core/engine/choice"
+	"rankyoke/core/engine/local"
+	"rankyoke/core/engine/site"
+	"rankyoke/core/fault"
+	"rankyoke/core/host"
+	"rankyoke/core/machine"
+	"rankyoke/core/shm"
+)
+
+func (p *Process) Init() error { return p.InitThread(abi.ThreadSingle, 0) }
+
+func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
+	if !slices.Contains([]int{abi.ThreadSingle, abi.ThreadFunneled, abi.ThreadSerialized, abi.ThreadMultiple}, required) {
+		return fault.New(abi.ErrArg, "required is %d, which is not a thread level", required).Fix("pass a constant such as RYK_THREAD_FUNNELED")
+	}
+	if phase := p.answers.Phase.Load(); phase == abi.Finalized || p.initCalled {
+		return fault.New(abi.ErrOther, "the library was %s already", [...]string{abi.Running: "initialized", abi.Finalized: "finalized"}[phase]).
+			Fix("call ryk_init once; ryk_initialized tells whether it has been called")
+	}
+	if p.Messages == nil {
+		if err := p.start(required); err != nil {
+			return p.afterFirstRank(err)
+		}
+	}
+	p.lock.Acquire()
+	defer p.lock.Release()
+	if p.site != nil {
+		if err := p.openSiteWorld(); err != nil {
+			fault.Raise(p.afterFirstRank(err))
+		}
+	}
+	p.initCalled = true
+	p.Messages.OpenWorld()
+	provided.Set(int32(p.threadLevel))
+	return nil
+}
+
+// start chooses the engine and makes the library usable, though without a world yet.
+func (p *Process) start(level int) error {
+	probe, err := p.probe()
+	if err != nil {
+		return err
+	}
+	facts, err := probe.Surroundings()
+	if err != nil {
+		return err
+	}
+	library, unusable := site.Loaded()
+	if library != nil {
+		facts.Loaded, facts.Initialized = library.Path, library.Initialized()
+	}
+	chosen, err := choice.Make(facts)
+	switch {
+	case err != nil:
+	case !chosen.Site:
+		err = p.startEmbedded(probe, facts.Launch, level)
+	case unusable != nil:
+		err = unusable
+	default:
+		err = p.startSite(probe, facts.Launch, chosen, library, level)
+	}
+	if err != nil {
+		return err
+	}
+	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
+	p.Devices.Prime(host.Env())
+	p.Messages = comm.New(p.engine, comm.Host{
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Command: host.Arguments(),
+		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
+			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
+		},
+		Warn: func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
+	})
+	p.answers.Phase.Store(abi.Running)
+	return nil
+}
+
+func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, level int) error {
+	job, rank, err := p.findJob(probe.Env, launch)
+	if err != nil {
+		return err
+	}
+	program, _ := strconv.Atoi(probe.Env[config.ProgramVar])
+	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Program: program})
+	if err == nil {
+		p.engine, p.threadLevel = joined, level
+	}
+	return err
+}
+
+// findJob gives the launcher's job, or else a new one for this process alone.
+func (p *Process) findJob(env config.Env, launch bind.Launch) (job *shm.Job, rank int, err error) {
+	if job, err = p.job(); err != nil {
+		return nil, 0, err
+	}
+	if job == nil {
+		job, err = local.NewJob(1)
+		return job, 0, err
+	}
+	if launch.Rank < 0 || launch.Rank >= int(job.Size) {
+		return nil, 0, fault.New(abi.ErrOther, "%s is %q, but the job has %s", config.RankVar, env[config.RankVar], fault.Count(int(job.Size), "rank")).
+			Fix("leave the launcher's variables as they are")
+	}
+	job.DieWithLauncher()
+	host.Unsetenv(config.JobVar)
+	host.BufferLines()
+	job.StandardNames.Or(p.answers.StandardNames.Load())
+	return job, launch.Rank, nil
+}
