@@ -5,7 +5,9 @@ MPI_BIN := $(PREFIX)/lib/rankyoke/mpi/bin
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 STRICT := -Wall -Wextra -Werror
 BENCH_RANKS ?= 2
-BENCH_CC = "$(MPI_BIN)/mpicc" -O2 -Wl,-rpath,'$$ORIGIN/../../install/lib'
+BENCH_FLAGS = -O2 -Wl,-rpath,'$$ORIGIN/../../install/lib'
+BENCH_CC = "$(MPI_BIN)/mpicc" $(BENCH_FLAGS)
+BESIDE = $(BENCH_FLAGS) -I"$(PREFIX)/include" -L"$(PREFIX)/lib" -lrankyoke
 OPENMPI_CC ?= mpicc.openmpi
 MPICH_CC ?= mpicc.mpich
 
@@ -72,10 +74,13 @@ bench-programs: all peers
 	  $(MPICH_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
 	done
 	$(BENCH_CC) bindings_test/bench/growth.c -o "$(BUILD)/bench/bench/growth"
+	$(OPENMPI_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-openmpi" $(BESIDE)
+	$(MPICH_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-mpich" $(BESIDE)
 
 bench: bench-programs
 	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
+	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	bindings_test/bench/growth.sh "$(BUILD)/bench/bench/growth"
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.

@@ -26,7 +26,7 @@ func onTwoNodes(t *testing.T, peer string, n int, cyclic bool) command {
 }
 
 func TestTwoNodes(t *testing.T) {
-	if r := (command{"unshare", "--net", "--mount", "ip", "link", "add", "a", "type", "veth", "peer", "name", "b"}).run(t); r.status != 0 {
+	if r := (command{"unshare", "--net", "--mount", "ip", "link", "add", "type", "veth"}).run(t); r.status != 0 {
 		t.Skip("making nodes from namespaces needs the privilege to do so: " + r.stderr)
 	}
 	wanted := map[string][]string{}

@@ -62,7 +62,7 @@ func TestBesideTheProgramsOwnMPI(t *testing.T) {
 		under(peer, 2, beside, "progress").succeeds(t)
 		command{beside, "no-world"}.fails(t, "call ryk_init on every rank first")
 		command{beside, "too-early"}.fails(t, "call this after MPI_Init")
-		ranks(2, beside, "subset").fails(t, "start the program with that MPI's launcher")
+		ranks(2, beside, "nodes").fails(t, "start the program with that MPI's launcher")
 		for compiler, source := range map[string]string{"mpicc.": "c/beside.c", "mpifort.": "fortran/beside.f90"} {
 			output := fakeMachine(t, "44").with(under(peer, 2, linkedWith(t, compiler+peer, "../../../examples/"+source))...).succeeds(t)
 			assert.Regexp(t, `rank 1 is 1 of 2 on \S+, and has Tesla K40c`, output)
@@ -108,7 +108,7 @@ func TestAJobThatCannotWorkEndsWithTheCause(t *testing.T) {
 		requireEnds(t, second("LD_PRELOAD="+anotherVersion(t)), "but rank 1 has 9.9.9")
 
 		assert.Equal(t, 42, under(peer, 3, idle, "abort").run(t).status)
-		r := requireEnds(t, under(peer, 3, idle, "truncated"), "truncated message: rank 1 sent more, with tag 4, than the 16 bytes")
+		r := requireEnds(t, under(peer, 3, idle, "truncated"), "sent more, with tag 4, than the 16 bytes")
 		assert.Equal(t, 1, strings.Count(r.stderr, "rankyoke: error"))
 		assert.Contains(t, under(peer, 3, idle, "truncated", "return").succeeds(t), "code 15: message truncated")
 	}

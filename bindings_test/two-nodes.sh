@@ -15,7 +15,7 @@ left)
   unshare --net --uts --mount sleep infinity &
   export NODES_RIGHT=$!
   until [ "$(cat "/proc/$NODES_RIGHT/comm")" = sleep ]; do sleep 0.01; done
-  ip link add link0 type veth peer name link0 netns "$NODES_RIGHT"
+  ip link add name link0 type veth peer name link0 netns "$NODES_RIGHT"
   # shellcheck disable=SC2016 # the inner shell expands these
   set_up='hostname "$0" && mount -t sysfs sysfs /sys && mount -t tmpfs tmpfs /dev/shm && ip link set lo up && ip address add "$1/24" dev link0 && ip link set link0 up'
   nsenter --target "$NODES_RIGHT" --net --uts --mount sh -c "$set_up" right 10.99.0.2

@@ -4,12 +4,8 @@
 set -euo pipefail
 folder=$1
 shift
-declare -A launchers=(
-  [rankyoke]="${RANKYOKE_RUN:-rankyoke run}"
-  [openmpi]="${OPENMPI_RUN:-mpirun.openmpi} --bind-to core --mca pml ob1 --mca btl self,${OPENMPI_BTL:-vader}"
-  [mpich]="${MPICH_RUN:-mpirun.mpich} -bind-to core -genv UCX_TLS sm,self"
-)
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# shellcheck source=bindings_test/bench/launchers.sh
+source "$(dirname "$0")/launchers.sh"
 
 measure() {
   for ranks; do

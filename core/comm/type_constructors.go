@@ -78,7 +78,10 @@ func (m *Calls) TypeCreateStruct(count int, lengths abi.Ptr[int32], places abi.P
 	a := m.checker()
 	blocks, at := a.lengths(lengthsName, lengths, "count", count), array(&a, placesName, places, "count", count)
 	var parts []*datatype.Type
-	for _, handle := range array(&a, "array_of_types", handles, "count", count) {
+	for i, handle := range array(&a, "array_of_types", handles, "count", len(blocks)) {
+		if blocks[i] == 0 && handle == abi.TypeNull {
+			handle = abi.TypeByte
+		}
 		parts = append(parts, a.datatype("an entry of array_of_types", handle))
 	}
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Struct(blocks, at, parts) })

@@ -8,7 +8,7 @@ import (
 )
 
 // FillDims replaces the zeros with factors in falling order, whose largest and smallest are as near as they can be.
-// Between equals it takes the one whose smallest is larger, as MPICH does.
+// Between equals it takes the one whose smaller factors are larger, as MPICH does.
 func FillDims(ranks int, dims []int32) error {
 	rest, zeros := ranks, 0
 	for _, n := range dims {
@@ -62,7 +62,7 @@ func (s *search) extend(factors []int, rest, more int) {
 			if more > 0 {
 				smallest = 1
 			}
-			if spread := factors[0] - smallest; spread < s.spread || spread == s.spread && factors[0] > s.best[0] {
+			if spread := factors[0] - smallest; spread < s.spread || spread == s.spread && s.endsHigher(factors) {
 				s.best, s.spread = slices.Clone(factors), spread
 			}
 		}
@@ -81,6 +81,18 @@ func (s *search) extend(factors []int, rest, more int) {
 			s.extend(next, rest/d, more-1)
 		}
 	}
+}
+
+func (s *search) endsHigher(factors []int) bool {
+	if len(factors) != len(s.best) {
+		return len(factors) > len(s.best)
+	}
+	for i, factor := range slices.Backward(factors) {
+		if factor != s.best[i] {
+			return factor > s.best[i]
+		}
+	}
+	return false
 }
 
 // reaches tells whether base to a power is at least target.

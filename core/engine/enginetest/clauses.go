@@ -56,20 +56,22 @@ func communicatorsAreSeparate(r *rank) {
 	got, all := make([]byte, 2), datatype.Blocks{Buffer: r.bytes(make([]byte, r.Size()))}
 	all.Count = 1
 	anything := r.Irecv(r.bytes(got[:1]), abi.AnySource, abi.AnyTag)
-	assert.NoError(r, reversed.Send(r.bytes([]byte{2}), reversed.Rank(), 0))
+	toSelf := reversed.Isend(r.bytes([]byte{2}), reversed.Rank(), 0)
 	r.run(engine.Collective{Kind: engine.Gather, Send: r.whole([]byte{3}), Recv: all})
 	assert.False(r, anything.Done())
 	assert.NoError(r, r.Send(r.bytes([]byte{1}), r.Rank(), 0))
 	r.wait(anything)
 	r.wait(reversed.Irecv(r.bytes(got[1:]), abi.AnySource, abi.AnyTag))
+	r.wait(toSelf)
 	assert.Equal(r, []byte{1, 2}, got)
 }
 
-// An operation that is neither commutative nor associative shows any other order.
+// Each byte is a map x -> (2p+1)x + q modulo 16. Composing them is associative, and shows any other order.
 func reductionsKeepRankOrder(r *rank) {
 	op := reduce.Op{Handle: abi.OpSum, Combine: func(dst, a, b []byte) {
 		for i := range dst {
-			dst[i] = 3*a[i] + b[i]
+			p, q := a[i]>>4, b[i]>>4
+			dst[i] = (p+q+2*p*q)<<4 | ((2*q+1)*a[i]+b[i])&15
 		}
 	}}
 	upTo := func(last, size int) []byte {

@@ -78,7 +78,7 @@ func (r *rank) run(call engine.Collective) {
 func pattern(seed, size int) []byte {
 	data := make([]byte, size)
 	for i := range data {
-		data[i] = byte(seed + i + i>>8)
+		data[i] = byte(seed*(1+i>>3&48) + i + i>>8)
 	}
 	return data
 }

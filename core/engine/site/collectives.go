@@ -106,8 +106,8 @@ func (f *forwarding) forward(call *engine.Collective) error {
 		return f.call(either(varying, allgatherv, allgather))
 	case engine.Alltoall:
 		if call.Recv.List != nil {
-			f.addList(&call.Send, int(abi.FirstValid))
-			f.addList(&call.Recv, 2*int(abi.FirstValid))
+			f.addList(f.outgoing(call), int(abi.FirstValid))
+			f.addList(call.Recv.List, 2*int(abi.FirstValid))
 			return f.call(alltoallw)
 		}
 		f.addBlocks(&call.Send, varying)
@@ -170,18 +170,28 @@ func (f *forwarding) addBlocks(blocks *datatype.Blocks, varying bool) {
 	}
 }
 
+// outgoing copies the blocks of a call in place, where MPICH 4.0 fails if they differ in size.
+func (f *forwarding) outgoing(call *engine.Collective) (blocks []datatype.Buffer) {
+	if !call.Send.InPlace() {
+		return call.Send.List
+	}
+	for _, block := range call.Recv.List {
+		blocks = append(blocks, f.spare(block.Size()).Buffer())
+		block.CopyTo(blocks[len(blocks)-1])
+	}
+	return blocks
+}
+
 // addList puts each block's address in a type, since displacements have 32 bits. The two bases differ, or MPI sees one buffer.
-func (f *forwarding) addList(blocks *datatype.Blocks, base int) {
+func (f *forwarding) addList(blocks []datatype.Buffer, base int) {
 	e, pin, b := f.engine, f.pinner(), &builder{engine: f.engine}
 	counts, types := make([]int32, f.comm.size), slices.Repeat([]int{e.byteType}, f.comm.size)
-	for rank, block := range blocks.List {
+	for rank, block := range blocks {
 		if count, t := e.describe(block); count > 0 {
 			counts[rank], types[rank] = 1, b.List(1, func(int) (int, int, int) { return t, count, int(block.Addr) - base })
 			e.change(typeCommit, types[rank])
 		}
 	}
-	if f.after = append(f.after, b.release); blocks.InPlace() {
-		base = e.inPlace
-	}
+	f.after = append(f.after, b.release)
 	f.add(base, lend(pin, counts), lend(pin, make([]int32, f.comm.size)), e.lendHandles(pin, types))
 }

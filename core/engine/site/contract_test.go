@@ -25,7 +25,7 @@ func TestContract(t *testing.T) {
 		"libmpich.so.12": {"mpirun.mpich", "-genv", "UCX_TLS", "sm,self"},
 	} {
 		for _, twoLevels := range []bool{true, false} {
-			run := exec.CommandContext(t.Context(), launcher[0], append(launcher[1:], "-n", "3", os.Args[0], "-test.run=TestContract", "-test.timeout=5m")...)
+			run := exec.CommandContext(t.Context(), launcher[0], append(launcher[1:], "-n", "3", os.Args[0], "-test.run=TestContract", "-test.timeout=3m")...)
 			run.Env = append(os.Environ(), "CONTRACT_LIBRARY="+library, "CONTRACT_LEVELS="+strconv.FormatBool(twoLevels))
 			output, err := run.CombinedOutput()
 			require.NoError(t, err, "%s, two levels %v\n%s", library, twoLevels, output)

@@ -138,9 +138,6 @@ func (e *Engine) NodeJob() *shm.Job {
 // Poll has nothing to do, because the site's MPI makes progress whenever a request is tested or a message probed.
 func (e *Engine) Poll() {}
 
-// poke makes the site's pending requests move, the program's own too.
-func (e *Engine) poke() { e.selfComm.Probe(0, 0) }
-
 const (
 	spins      = 200
 	firstNap   = 20 * time.Microsecond

@@ -18,6 +18,8 @@ import (
 type node struct {
 	job    *shm.Job
 	engine *local.Engine
+	// near is the same ranks on the site's MPI. It carries nothing once the node is set up.
+	near *comm
 	// id is the first of those ranks.
 	id    int32
 	holds int
@@ -33,6 +35,7 @@ func (n *node) release() {
 	if n != nil {
 		if n.holds--; n.holds == 0 {
 			n.engine.Close()
+			n.near.Free()
 		}
 	}
 }
@@ -51,16 +54,18 @@ func (c *comm) connect() error {
 		return err
 	}
 	near := e.newComm(handle, nil, nil)
-	defer near.Free()
 	n, err := e.joinNode(near, c.rank)
 	if err != nil {
 		return err
 	}
 	// Ranks in different containers, or of different users, cannot open each other's memory.
 	joined, err := everywhere(c, n != nil)
-	if n.hold(); joined {
+	switch n.hold(); {
+	case joined:
 		c.node = n
-	} else {
+	case n == nil:
+		near.Free()
+	default:
 		n.release()
 	}
 	return err
@@ -115,12 +120,13 @@ func (e *Engine) joinNode(near *comm, rank int) (*node, error) {
 		}
 	}
 	options := e.options.Near
-	options.Meanwhile = e.poke
+	// A probe that finds nothing makes the site's pending requests move, the program's own too.
+	options.Meanwhile = func() { near.Probe(abi.AnySource, 0) }
 	joined, err := local.Join(job, near.rank, options)
 	if err != nil {
 		return nil, nil
 	}
-	return &node{job: job, engine: joined, id: first.Rank}, nil
+	return &node{job: job, engine: joined, near: near, id: first.Rank}, nil
 }
 
 func countBits(words []int) (count int) {
