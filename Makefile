@@ -55,7 +55,7 @@ lint: test-tools build/tools/golangci-lint
 	go vet -trimpath ./...
 	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
 	build/tools/golangci-lint run ./...
-	shellcheck .ci/run .ci/need $$(find core bindings_test -name '*.sh')
+	shellcheck -x .ci/run .ci/need $$(find core bindings_test -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
 	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
 	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c')

@@ -38,6 +38,8 @@ func TestTwoNodes(t *testing.T) {
 			t.Run(peer+strconv.FormatBool(cyclic), func(t *testing.T) {
 				run := onTwoNodes(t, peer, 4, cyclic)
 				assert.Contains(t, run.with(linkedWith(t, "mpicc."+peer, "beside.c"), "nodes").succeeds(t), third)
+				// This one splits by node, so its oracle must have the same nodes.
+				wanted["traffic.c"] = results(t, onTwoNodes(t, "openmpi", 4, cyclic).with(compiled(t, command{"mpicc.openmpi"}, "traffic.c")), "traffic.c", 10)
 				for source := range seeded {
 					requireSameLines(t, wanted[source], results(t, run.with(standard(t, source)), source, 10))
 				}

@@ -11,6 +11,7 @@ import (
 	"rankyoke/core/comm"
 	"rankyoke/core/fault"
 	"rankyoke/core/host"
+	"rankyoke/core/machine"
 	"rankyoke/core/shm"
 )
 
@@ -127,6 +128,8 @@ func (p *Process) end(report string, status int) {
 		// The site's launcher may drop what it has not yet read.
 		time.Sleep(50 * time.Millisecond)
 		p.site.Abort(status)
+	} else if job == nil {
+		machine.AbortOthers(host.Env(), status)
 	}
 	host.Exit(status)
 }

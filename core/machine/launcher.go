@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"rankyoke/core/bind"
 	"rankyoke/core/config"
@@ -47,4 +50,19 @@ func launcherAmongAncestors() string {
 func readWhole(path string) string {
 	text, _ := os.ReadFile(path)
 	return string(text)
+}
+
+// AbortOthers tells a launcher that speaks PMI to end the job. Hydra ignores a rank that fails before MPI_Init,
+// and would leave the others waiting there for ever.
+func AbortOthers(env config.Env, status int) {
+	var stat unix.Stat_t
+	fd, err := strconv.Atoi(env["PMI_FD"])
+	if err != nil || unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFSOCK {
+		return
+	}
+	for _, line := range []string{"cmd=init pmi_version=1 pmi_subversion=1\n", fmt.Sprintf("cmd=abort exitcode=%d\n", status)} {
+		_ = unix.Sendto(fd, []byte(line), unix.MSG_NOSIGNAL, nil)
+		// It reads a line at a time, and must also have read our report.
+		time.Sleep(50 * time.Millisecond)
+	}
 }

@@ -95,7 +95,7 @@ func Usage() string {
 		"Flags take one dash or two. The settings of rankyoke run --help are flags here too.\n\n")
 	for _, f := range flags {
 		if names := "-" + strings.ReplaceAll(f.names, " ", " -"); f.apply != nil {
-			text.WriteString(fmt.Sprintf("  %-38s %s\n", names, f.help))
+			fmt.Fprintf(&text, "  %-38s %s\n", names, f.help)
 		} else {
 			ignored = append(ignored, "  "+names+"\n")
 		}

@@ -1,6 +1,7 @@
 // A program with its own MPI, which hands communicators to Rankyoke.
 #include <mpi.h>
 #include <rankyoke.h>
+#include <unistd.h>
 
 #include "../check.h"
 
@@ -58,5 +59,6 @@ int main(int argc, char **argv) {
     printf("%d on %s: node %d of %d, local %d of %d\n", rank, me.host, me.node, me.num_nodes, me.local_rank, me.local_size);
   }
   MPI_Barrier(MPI_COMM_WORLD);
+  usleep(200000);  // or MPICH 4.0 over TCP may hang in finalize
   return MPI_Finalize();
 }

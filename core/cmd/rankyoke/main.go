@@ -61,10 +61,14 @@ func main() {
 		os.Exit(int(status))
 	}
 	complain(fault.Report("error", err))
+	status := 1
 	if failed, ok := errors.AsType[launch.StartError](err); ok {
-		os.Exit(failed.Status)
+		status = failed.Status
 	}
-	os.Exit(1)
+	if len(os.Args) > 1 && os.Args[1] == "bind" {
+		machine.AbortOthers(config.EnvOf(os.Environ()), status)
+	}
+	os.Exit(status)
 }
 
 func complain(text string) { _, _ = os.Stderr.WriteString(text) }

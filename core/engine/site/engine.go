@@ -43,7 +43,7 @@ type Engine struct {
 	worldComm, selfComm *comm
 	byteType            int
 	free                *request
-	retired             retiredTypes
+	own                 ownTypes
 	long                map[int]*datatype.Type
 	combiners           combiners
 
@@ -52,7 +52,7 @@ type Engine struct {
 	wakes atomic.Uint32
 }
 
-// running is the process's one engine, for the callback of reductions.
+// running is the process's one engine, for the callbacks.
 var running *Engine
 
 // Start initializes the site's MPI, unless the program has. It waits for no other rank beyond that.
@@ -70,7 +70,12 @@ func Start(library *Library, level int, options Options) (*Engine, error) {
 	e.traits = engine.Traits{TagLimit: e.attribute(e.tagLimitKey, math.MaxInt16), Program: e.attribute(e.programKey, 0)}
 	e.worldComm = &comm{engine: e, rank: e.result(commRank, e.world), size: e.result(commSize, e.world)}
 	e.selfComm = e.newComm(e.private(e.self), []int32{int32(e.worldComm.rank)}, nil)
-	running = e
+	e.own.live, running = map[int]bool{}, e
+	r := e.newRequest()
+	defer r.release()
+	e.must(commCreateKeyval, 0, farewell(), at(&r.handle), 0)
+	e.must(commSetAttr, e.self, r.handle, 0)
+	e.must(commFreeKeyval, at(&r.handle))
 	return e, nil
 }
 
@@ -178,6 +183,10 @@ func (e *Engine) Finalize() error {
 		}
 	}
 	if e.owned {
+		if l := e.worldComm.levels; e.Family == choice.MPICH && (l == nil || l.nodes > 1) {
+			// MPICH 4.0 over TCP hangs if one rank starts to close its connections while another is still in a call.
+			time.Sleep(50 * time.Millisecond)
+		}
 		return e.call(finalize)
 	}
 	return nil

@@ -10,10 +10,9 @@ intptr_t site_call(word f, word a0, word a1, word a2, word a3, word a4, word a5,
 }
 
 // The error is read here because it belongs to the thread and to the latest call.
-word site_open(const char *path, int only_if_loaded, const char **error) {
+struct opened site_open(const char *path, int only_if_loaded) {
   void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL | (only_if_loaded ? RTLD_NOLOAD : 0));
-  *error = dlerror();
-  return (word)library;
+  return (struct opened){(word)library, dlerror()};
 }
 
 // The program's copy comes first: if it links Open MPI, the library's own ompi_mpi_comm_world is dead.
@@ -32,3 +31,13 @@ extern void rykgo_site_combine(word in, word inout, int count, word datatype);
 static void combine(void *in, void *inout, int *count, void *datatype) { rykgo_site_combine((word)in, (word)inout, *count, (word)datatype); }
 
 word site_combiner(void) { return (word)combine; }
+
+extern void rykgo_site_farewell(void);
+
+// An attribute's delete callback, which has no use for its arguments.
+static int say_farewell(void) {
+  rykgo_site_farewell();
+  return 0;
+}
+
+word site_farewell(void) { return (word)say_farewell; }

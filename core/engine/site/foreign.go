@@ -29,11 +29,11 @@ func at[T any](value *T) int { return int(abi.AddressOf(value)) }
 func text(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
 func open(path string, onlyIfLoaded bool) (int, error) {
-	var problem *C.char
-	if library := C.site_open(text(path), C.int(abi.Flag(onlyIfLoaded)), &problem); library != 0 {
-		return int(library), nil
+	opened := C.site_open(text(path), C.int(abi.Flag(onlyIfLoaded)))
+	if opened.library == 0 {
+		return 0, errors.New(C.GoString(opened.error))
 	}
-	return 0, errors.New(C.GoString(problem))
+	return int(opened.library), nil
 }
 
 func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), text(name))) }
@@ -46,3 +46,8 @@ func combiner() int { return int(C.site_combiner()) }
 func rykgo_site_combine(in, inout C.word, count C.int, datatype C.word) {
 	running.combine(abi.Addr(in), abi.Addr(inout), int(count), abi.Addr(datatype))
 }
+
+func farewell() int { return int(C.site_farewell()) }
+
+//export rykgo_site_farewell
+func rykgo_site_farewell() { running.farewell() }

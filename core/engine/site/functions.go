@@ -23,6 +23,9 @@ const (
 	commCreateGroup
 	commFree
 	commGroup
+	commCreateKeyval
+	commFreeKeyval
+	commSetAttr
 	commGetAttr
 	commSetErrhandler
 	groupIncl
@@ -75,6 +78,7 @@ var functionNames = [functions]string{
 	commRank: "Comm_rank", commSize: "Comm_size", commTestInter: "Comm_test_inter", commDup: "Comm_dup", commIdup: "Comm_idup",
 	commSplit: "Comm_split", commSplitType: "Comm_split_type", commCreateGroup: "Comm_create_group", commFree: "Comm_free",
 	commGroup: "Comm_group", commGetAttr: "Comm_get_attr", commSetErrhandler: "Comm_set_errhandler", groupIncl: "Group_incl", groupFree: "Group_free",
+	commCreateKeyval: "Comm_create_keyval", commFreeKeyval: "Comm_free_keyval", commSetAttr: "Comm_set_attr",
 	send: "Send", recv: "Recv", isend: "Isend", issend: "Issend", irecv: "Irecv", iprobe: "Iprobe", improbe: "Improbe", imrecv: "Imrecv",
 	wait: "Wait", test: "Test", cancel: "Cancel", testCancelled: "Test_cancelled", getElementsX: "Get_elements_x",
 	typeHvector: "Type_create_hvector", typeStruct: "Type_create_struct",

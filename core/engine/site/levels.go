@@ -48,11 +48,12 @@ func (c *comm) findLevels() *levels {
 	}
 	own := l.places[c.rank]
 	l.nodes, l.near = len(latest), n.engine.Assemble(members, int(own.rank), board)
-	if l.nodes == 1 || l.nodes == c.size {
+	switch {
+	case l.nodes == 1 || l.nodes == c.size:
 		l.places = nil
-	} else if own.rank == 0 {
+	case own.rank == 0:
 		l.leaders = c.engine.newComm(c.engine.result(commSplit, c.handle, 0, 0), nil, nil)
-	} else {
+	default:
 		c.engine.result(commSplit, c.handle, abi.Undefined, 0)
 	}
 	return l

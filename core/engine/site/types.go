@@ -1,8 +1,10 @@
 package site
 
 import (
+	"maps"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 
 	"rankyoke/core/datatype"
@@ -25,33 +27,48 @@ func (e *Engine) describe(buf datatype.Buffer) (count, t int) {
 	return buf.Count, e.twin(buf.Type)
 }
 
-// retiredTypes holds the site's twins of types that have been collected. The collector's goroutine may not call MPI.
-type retiredTypes struct {
-	sync.Mutex
-	handles []int
+// ownTypes are the site's types that we keep. Those whose originals have been collected wait to be freed,
+// because the collector's goroutine may not call MPI.
+type ownTypes struct {
+	live map[int]bool
+
+	mu      sync.Mutex
+	retired []int
 }
 
-func (r *retiredTypes) add(handle int) {
-	r.Lock()
-	defer r.Unlock()
-	r.handles = append(r.handles, handle)
+func (o *ownTypes) retire(handle int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.retired = append(o.retired, handle)
 }
 
-func (r *retiredTypes) take() (handles []int) {
-	r.Lock()
-	defer r.Unlock()
-	handles, r.handles = r.handles, nil
+func (o *ownTypes) takeRetired() (handles []int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	handles, o.retired = o.retired, nil
 	return handles
+}
+
+func (e *Engine) freeTypes(handles []int) {
+	for _, handle := range handles {
+		delete(e.own.live, handle)
+		e.change(typeFree, handle)
+	}
+}
+
+// farewell runs at the start of the site's MPI_Finalize, whoever calls it. MPICH complains of types that are left.
+func (e *Engine) farewell() {
+	e.lock.Acquire()
+	defer e.lock.Release()
+	e.freeTypes(slices.Collect(maps.Keys(e.own.live)))
 }
 
 // twin is the site's type with the same bytes and extent. It is made on first use and lasts as long as ours.
 func (e *Engine) twin(t *datatype.Type) int {
 	if t.Twin == nil {
-		for _, handle := range e.retired.take() {
-			e.change(typeFree, handle)
-		}
+		e.freeTypes(e.own.takeRetired())
 		t.Twin = &datatype.Twin{Handle: e.build(t)}
-		runtime.AddCleanup(t.Twin, e.retired.add, t.Twin.Handle)
+		runtime.AddCleanup(t.Twin, e.own.retire, t.Twin.Handle)
 	}
 	return t.Twin.Handle
 }
@@ -61,6 +78,7 @@ func (e *Engine) build(t *datatype.Type) int {
 	defer b.release()
 	handle := e.result(typeResized, datatype.Rebuild(t, &b), t.LowerBound(), t.Extent)
 	e.change(typeCommit, handle)
+	e.own.live[handle] = true
 	return handle
 }
 
