@@ -5,7 +5,7 @@ ours=$(dirname "$0")/../../capi/standard/include/mpi.h
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 {
-  echo '#define SHOW(name) printf("%s %ld\n", #name, (long)(name));'
+  printf '%s\n' '#define SHOW(name) printf("%s %ld\n", #name, (long)(name));'
   echo 'int main(void) { SHOW(sizeof(MPI_Status)) SHOW(offsetof(MPI_Status, MPI_TAG)) SHOW(offsetof(MPI_Status, MPI_ERROR))'
   echo 'SHOW(sizeof(MPI_Comm)) SHOW(sizeof(MPI_Aint)) SHOW(sizeof(MPI_Offset)) SHOW(sizeof(MPI_Count))'
   # The version says which calls there are, and the standard has dropped the others.

@@ -44,6 +44,6 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   snprintf(path, sizeof path, "%s/rankyoke-bench.dat", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
   measure(path, (int[]){512, 256, 256});
-  measure(path, (int[]){16, 2048, 1024});
+  measure(path, (int[]){64, 1024, 512});
   return MPI_Finalize();
 }

@@ -27,15 +27,20 @@ type transfer struct {
 	mode      Mode
 }
 
-func (a *checker) transfer(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int) transfer {
-	buffer := a.buffer(theBuffer, buf, count, t)
+// message checks a send's or a receive's arguments. Its first test passes nearly every call.
+func (a *checker) message(mode Mode, buf abi.Addr, count int, handle abi.Datatype, peer, tag int) datatype.Buffer {
+	if t := datatype.Lookup(handle); t != nil && count >= 0 && buf >= abi.FirstValid &&
+		uint(peer) < uint(a.comm.size) && uint(tag) <= uint(a.calls.traits.TagLimit) {
+		return datatype.Buffer{Addr: buf, Count: count, Type: t}
+	}
+	buffer := a.buffer(theBuffer, buf, count, handle)
 	if mode == incoming {
 		a.peer("source", peer, true)
 	} else {
 		a.peer("dest", peer, false)
 	}
 	a.tag("tag", tag, mode == incoming)
-	return transfer{a.comm, buffer, peer, tag, mode}
+	return buffer
 }
 
 // withNobody is a message to or from RYK_PROC_NULL.
@@ -60,23 +65,23 @@ func (m *Calls) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, t
 		return m.Isend(mode, buf, count, t, dest, tag, comm, 0)
 	}
 	a := m.check(comm)
-	out := a.transfer(mode, buf, count, t, dest, tag)
+	out := a.message(mode, buf, count, t, dest, tag)
 	if a.err != nil {
 		return a.err
 	}
-	return a.comm.Send(out.buf, dest, tag)
+	return a.comm.Send(out, dest, tag)
 }
 
 func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {
 	a := m.check(comm)
-	in := a.transfer(incoming, buf, count, t, source, tag)
+	in := a.message(incoming, buf, count, t, source, tag)
 	switch {
 	case a.err != nil:
 		return a.err
 	case source == abi.ProcNull:
 		return await(withNobody, status)
 	}
-	got, err := a.comm.Recv(in.buf, source, tag)
+	got, err := a.comm.Recv(in, source, tag)
 	report(got, status)
 	return err
 }
@@ -84,7 +89,7 @@ func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, c
 // Isend waits if it has no request.
 func (m *Calls) Isend(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
-	checked := a.transfer(mode, buf, count, t, peer, tag)
+	checked := transfer{a.comm, a.message(mode, buf, count, t, peer, tag), peer, tag, mode}
 	if a.err != nil {
 		return a.err
 	}
@@ -101,7 +106,7 @@ func (m *Calls) Irecv(buf abi.Addr, count int, t abi.Datatype, source, tag int, 
 
 func (m *Calls) SendInit(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
-	checked := a.transfer(mode, buf, count, t, peer, tag)
+	checked := transfer{a.comm, a.message(mode, buf, count, t, peer, tag), peer, tag, mode}
 	if a.err == nil {
 		a.comm.holds++
 		m.track(nil, &a.comm.guard, request).persistent = &checked

@@ -13,6 +13,9 @@ func alltoallByMessages(blockBytes int) bool { return blockBytes > eagerLimit }
 // bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
 const bcastChunk = 64 << 10
 
+// pairChunk is smaller, because its one reader has more to do.
+const pairChunk = 32 << 10
+
 // foldBlock is how much is combined across all the ranks at a time, so that the running result stays in the first-level cache.
 const foldBlock = 8 << 10
 

@@ -23,6 +23,8 @@ func (c *comm) reduce(call *engine.Collective) error {
 		return c.blocking.complete()
 	case call.Kind == engine.ReduceScatter:
 		c.reduceScatter(&call.Send, recv, op)
+	case call.Kind == engine.Reduce && c.size == 2 && size > slotLimit:
+		c.reducePair(send, recv, op, root)
 	case call.Kind <= engine.Allreduce && !op.Own && reduceInSlices(size, c.size):
 		c.reduceSliced(send, recv, op, ranks > 0)
 	default:

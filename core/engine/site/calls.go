@@ -12,11 +12,16 @@ import (
 func (e *Engine) call(f function, values ...int) error {
 	var a arguments
 	copy(a[:], values)
+	return e.callWith(f, &a)
+}
+
+// callWith is call without the copy, for the calls that are made most.
+func (e *Engine) callWith(f function, a *arguments) error {
 	var code int32
 	if e.lock.On {
-		e.lock.Without(func() { code = int32(invoke(e.entries[f], &a)) })
+		e.lock.Without(func() { code = int32(invoke(e.entries[f], a)) })
 	} else {
-		code = int32(invoke(e.entries[f], &a))
+		code = int32(invoke(e.entries[f], a))
 	}
 	if code == abi.Success {
 		return nil

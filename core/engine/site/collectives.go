@@ -68,7 +68,7 @@ func (f *forwarding) add(values ...int) { f.count += copy(f.values[f.count:], va
 
 func (f *forwarding) call(blocking function) error {
 	f.add(f.comm.handle, at(&f.handle))
-	return f.engine.call(blocking+f.nonblocking, f.values[:]...)
+	return f.engine.callWith(blocking+f.nonblocking, &f.values)
 }
 
 // pinner holds arrays until the collective is complete.

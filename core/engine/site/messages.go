@@ -18,21 +18,21 @@ func (e *Engine) pattern(source, tag int) (int, int) {
 
 func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
 	count, t := c.engine.describe(buf)
-	return c.engine.call(send, int(buf.Addr), count, t, dest, tag, c.handle)
+	return c.engine.callWith(send, &arguments{int(buf.Addr), count, t, dest, tag, c.handle})
 }
 
 func (c *comm) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error) {
 	e, r := c.engine, c.engine.newRequest()
 	count, t := e.describe(buf)
 	source, tag = e.pattern(source, tag)
-	r.into, r.err = buf, e.call(recv, int(buf.Addr), count, t, source, tag, c.handle, at(&r.status))
+	r.into, r.err = buf, e.callWith(recv, &arguments{int(buf.Addr), count, t, source, tag, c.handle, at(&r.status)})
 	return r.outcome()
 }
 
 func (c *comm) start(f function, buf datatype.Buffer, peer, tag int) *request {
 	e, r := c.engine, c.engine.newRequest()
 	count, t := e.describe(buf)
-	return r.started(e.call(f, int(buf.Addr), count, t, peer, tag, c.handle, at(&r.handle)))
+	return r.started(e.callWith(f, &arguments{int(buf.Addr), count, t, peer, tag, c.handle, at(&r.handle)}))
 }
 
 func (c *comm) Isend(buf datatype.Buffer, dest, tag int) engine.Request {

@@ -13,10 +13,14 @@ type request struct {
 	engine *Engine
 	next   *request
 
+	status status
+	operation
+}
+
+// operation is the part of a request that each use starts afresh.
+type operation struct {
 	handle, other int
 	flag          int32
-	status        status
-
 	// into is the buffer of a receive.
 	into datatype.Buffer
 	// after holds what a collective must do, or keep, once it is complete.
@@ -37,7 +41,7 @@ func (e *Engine) newRequest() *request {
 
 func (r *request) release() {
 	e := r.engine
-	*r = request{engine: e, next: e.free}
+	r.next, r.operation = e.free, operation{}
 	e.free = r
 }
 
@@ -66,7 +70,7 @@ func (r *request) Done() bool {
 		r.cancelAsked = true
 		e.must(cancel, at(&r.handle))
 	}
-	if err := e.call(test, at(&r.handle), at(&r.flag), at(&r.status)); err != nil || r.flag != 0 {
+	if err := e.callWith(test, &arguments{at(&r.handle), at(&r.flag), at(&r.status)}); err != nil || r.flag != 0 {
 		r.finish(err)
 	}
 	r.testing = false
@@ -83,7 +87,7 @@ func (r *request) Cancel() {
 func (r *request) Wait() (engine.Status, error) {
 	e := r.engine
 	if !r.done && !e.lock.On {
-		r.finish(e.call(wait, at(&r.handle), at(&r.status)))
+		r.finish(e.callWith(wait, &arguments{at(&r.handle), at(&r.status)}))
 	}
 	for w := (engine.Patience{}); !r.Done(); {
 		w = e.Idle(w)
@@ -91,8 +95,13 @@ func (r *request) Wait() (engine.Status, error) {
 	return r.outcome()
 }
 
-func (r *request) outcome() (got engine.Status, err error) {
-	defer r.release()
+func (r *request) outcome() (engine.Status, error) {
+	got, err := r.result()
+	r.release()
+	return got, err
+}
+
+func (r *request) result() (got engine.Status, err error) {
 	if r.cancelAsked {
 		r.engine.must(testCancelled, at(&r.status), at(&r.flag))
 		got.Cancelled = r.flag != 0

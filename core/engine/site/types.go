@@ -14,8 +14,15 @@ import (
 
 // describe gives the count and the site's type for a buffer.
 func (e *Engine) describe(buf datatype.Buffer) (count, t int) {
-	if size := buf.Size(); size == 0 || buf.Type.Plain && size <= math.MaxInt32 {
+	if size := buf.Count * buf.Type.Size; buf.Type.Plain && size <= math.MaxInt32 {
 		return size, e.byteType
+	}
+	return e.describeByType(buf)
+}
+
+func (e *Engine) describeByType(buf datatype.Buffer) (count, t int) {
+	if buf.Count == 0 {
+		return 0, e.byteType
 	}
 	if buf.Count > math.MaxInt32 {
 		// Only the library's own copies are so long. One type serves all of a size, and is kept.
