@@ -47,11 +47,13 @@ func definePortable() {
 }
 
 func defineNumber[T number](k *kernels) {
+	k[abi.OpSum-firstOp].across = sumAcross[T]
 	k.set(abi.OpSum, sum[T])
 	k.set(abi.OpProd, product[T])
 }
 
 func defineOrdered[T ordered](k *kernels) {
+	k[abi.OpMin-firstOp].across, k[abi.OpMax-firstOp].across = leastAcross[T], greatestAcross[T]
 	defineNumber[T](k)
 	k.set(abi.OpMin, least[T])
 	k.set(abi.OpMax, greatest[T])

@@ -15,6 +15,8 @@ type Kernel func(dst, a, b []byte)
 type Op struct {
 	Handle  abi.Op
 	Combine Kernel
+	// Across is not nil if the data is one element, and the operation has such a loop.
+	Across Across
 	// Own marks an operation of the program's. It must be given whole elements of the datatype, whatever their size.
 	Own, Commutes bool
 }
@@ -23,7 +25,10 @@ type Op struct {
 const firstOp = abi.OpNull
 
 // kernels is one type's kernels, by operation. The long ones are for data of at least vectorBytes.
-type kernels [32]struct{ short, long Kernel }
+type kernels [32]struct {
+	short, long Kernel
+	across      Across
+}
 
 const vectorBytes = 128
 
@@ -55,8 +60,9 @@ func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	if k == nil || op-firstOp >= abi.Op(len(k)) {
 		return Op{}, false
 	}
-	kernel := pick(bytes < vectorBytes, k[op-firstOp].short, k[op-firstOp].long)
-	return Op{Handle: op, Combine: kernel, Commutes: true}, kernel != nil
+	own := &k[op-firstOp]
+	kernel := pick(bytes < vectorBytes, own.short, own.long)
+	return Op{Handle: op, Combine: kernel, Across: pick(bytes == t.Extent, own.across, nil), Commutes: true}, kernel != nil
 }
 
 // For lists the operations that a type has.

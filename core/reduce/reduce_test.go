@@ -3,6 +3,7 @@ package reduce
 import (
 	"math/rand/v2"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -22,6 +23,21 @@ func TestVectorKernelsGiveThePortableBits(t *testing.T) {
 		for _, op := range For(element) {
 			short, _ := Lookup(op, element, 0)
 			long, _ := Lookup(op, element, vectorBytes)
+			if one, _ := Lookup(op, element, element.Extent); one.Across != nil {
+				size := element.Extent
+				all, got := make([]byte, 9*size), make([]byte, size)
+				for range 200 {
+					_, _ = random.Read(all)
+					for i := 3; i < len(all) && op == abi.OpSum; i += 4 {
+						all[i] &^= 0x40
+					}
+					one.Across(unsafe.Pointer(&got[0]), unsafe.Pointer(&all[0]), 9, size)
+					for i := 1; i < 9; i++ {
+						short.Combine(all[:size], all, all[i*size:])
+					}
+					require.Equal(t, all[:size], got, "%s across %s", abi.Name(op), abi.Name(handle))
+				}
+			}
 			for _, size := range []int{0, 32, 128, 4096 + 96} {
 				a, b, wanted := make([]byte, size), make([]byte, size), make([]byte, size)
 				_, _ = random.Read(a)

@@ -126,7 +126,8 @@ func (c *comm) awaitAll() { c.await(0, c.size) }
 
 func (c *comm) awaitRound(round uint64, from, to int) {
 	row := c.row(round)
-	for w := (waiter{}); ; {
+	var w waiter
+	for {
 		// Look at every slot, not just the first late one, so that the cache misses overlap.
 		late := to
 		for rank := to - 1; rank >= from; rank-- {

@@ -107,7 +107,8 @@ func (x *exchange) Cancel() {}
 
 // Wait implements engine.Request.
 func (x *exchange) Wait() (engine.Status, error) {
-	for w := (waiter{}); !x.done; {
+	var w waiter
+	for !x.done {
 		x.comm.engine.idle(&w, nobody)
 	}
 	return engine.Status{}, x.err

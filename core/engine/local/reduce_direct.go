@@ -1,6 +1,8 @@
 package local
 
 import (
+	"unsafe"
+
 	"rankyoke/core/datatype"
 	"rankyoke/core/reduce"
 )
@@ -12,8 +14,12 @@ func (c *comm) reduceDirect(send, recv datatype.Buffer, op reduce.Op, ranks int)
 	for offset, n := range chunks(send.Size(), stageSize) {
 		send.Pack(c.begin(n), offset)
 		c.publish()
-		if ranks > 0 {
-			c.await(0, ranks)
+		if ranks == 0 {
+			continue
+		}
+		if c.await(0, ranks); op.Across != nil {
+			op.Across(unsafe.Pointer(&recv.Run(0, n)[0]), unsafe.Pointer(&c.row(c.round)[0].payload), ranks, cellSize)
+		} else {
 			c.fold(recv.Run(offset, n), operands{round: c.round, size: n}, ranks, op.Combine)
 		}
 	}

@@ -78,7 +78,8 @@ func (e *Engine) notify(o *outbox, kind frameKind, about envelope, token uint32)
 // Wait implements engine.Request.
 func (r *request) Wait() (engine.Status, error) {
 	e := r.engine
-	for w := (waiter{}); !r.done; {
+	var w waiter
+	for !r.done {
 		e.idle(&w, nobody)
 	}
 	status := engine.Status{Source: r.envelope.source, Tag: r.envelope.tag, Bytes: min(r.size, r.buf.Size()), Cancelled: r.cancelled}

@@ -65,6 +65,7 @@ const (
 
 var epoch = time.Now()
 
+// A waiter is declared before its loop. As a loop variable it would be copied on every turn, which costs a tenth of a small message.
 type waiter = engine.Patience
 
 // idle is one step of every wait in the engine: it makes progress, or else spins, then yields, then sleeps.

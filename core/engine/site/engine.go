@@ -73,7 +73,7 @@ func Start(library *Library, level int, options Options) (*Engine, error) {
 	e.own.live, running = map[int]bool{}, e
 	r := e.newRequest()
 	defer r.release()
-	e.must(commCreateKeyval, 0, farewell(), at(&r.handle), 0)
+	e.must(commCreateKeyval, copyNothing(), farewell(), at(&r.handle), 0)
 	e.must(commSetAttr, e.self, r.handle, 0)
 	e.must(commFreeKeyval, at(&r.handle))
 	return e, nil

@@ -40,4 +40,11 @@ static int say_farewell(void) {
   return 0;
 }
 
+static int copy_nothing(word comm, word keyval, word extra, word in, word out, int *flag) {
+  (void)comm, (void)keyval, (void)extra, (void)in, (void)out;
+  return *flag = 0;
+}
+
+word site_copy_nothing(void) { return (word)copy_nothing; }
+
 word site_farewell(void) { return (word)say_farewell; }

@@ -47,6 +47,8 @@ func rykgo_site_combine(in, inout C.word, count C.int, datatype C.word) {
 	running.combine(abi.Addr(in), abi.Addr(inout), int(count), abi.Addr(datatype))
 }
 
+func copyNothing() int { return int(C.site_copy_nothing()) }
+
 func farewell() int { return int(C.site_farewell()) }
 
 //export rykgo_site_farewell

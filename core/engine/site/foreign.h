@@ -12,3 +12,4 @@ word site_symbol(word library, const char *name);
 const char *site_file_of(word symbol);
 word site_combiner(void);
 word site_farewell(void);
+word site_copy_nothing(void);
