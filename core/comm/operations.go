@@ -57,7 +57,7 @@ func (a *checker) op(handle abi.Op, data datatype.Buffer) reduce.Op {
 		a.fail(badOp(handle, data.Type))
 		return reduce.Op{}
 	}
-	return reduce.Op{Handle: handle, Combine: a.calls.kernel(own.function, data.Type), Own: true, Commutes: own.commutes}
+	return reduce.Op{Handle: handle, Combine: a.calls.kernel(own.function, data.Type), Nature: reduce.Nature{Own: true, Commutes: own.commutes}}
 }
 
 // kernel lays both operands out as the datatype says, in aligned memory that the function may overwrite.

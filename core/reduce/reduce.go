@@ -17,6 +17,11 @@ type Op struct {
 	Combine Kernel
 	// Across is not nil if the data is one element, and the operation has such a loop.
 	Across Across
+	Nature
+}
+
+// Nature is apart so that an Op has four fields, which the compiler then keeps in registers.
+type Nature struct {
 	// Own marks an operation of the program's. It must be given whole elements of the datatype, whatever their size.
 	Own, Commutes bool
 }
@@ -62,7 +67,7 @@ func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	}
 	own := &k[op-firstOp]
 	kernel := pick(bytes < vectorBytes, own.short, own.long)
-	return Op{Handle: op, Combine: kernel, Across: pick(bytes == t.Extent, own.across, nil), Commutes: true}, kernel != nil
+	return Op{Handle: op, Combine: kernel, Across: pick(bytes == t.Extent, own.across, nil), Nature: Nature{Commutes: true}}, kernel != nil
 }
 
 // For lists the operations that a type has.
