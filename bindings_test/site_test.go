@@ -76,7 +76,7 @@ func TestStandardProgramsAreBoundUnderTheSitesLauncher(t *testing.T) {
 	for _, peer := range peers {
 		run := under(peer, 2, standard(t, "objects.c"), "mask")
 		masks := sortedLines(fakeMachine(t, "44").with(run...).succeeds(t))
-		assert.Regexp(t, `^GPU-\S+ GPU-\S+$`, strings.Join(masks, " "))
+		require.Regexp(t, `^GPU-\S+ GPU-\S+$`, strings.Join(masks, " "))
 		assert.NotEqual(t, masks[0], masks[1])
 		assert.Equal(t, "unset\nunset\n", command{"RYK_BIND=off"}.with(fakeMachine(t, "44")...).with(run...).succeeds(t))
 	}

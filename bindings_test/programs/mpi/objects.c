@@ -202,7 +202,7 @@ int main(int argc, char **argv) {
   else SCENARIO("unset-dims") MPI_Dims_create(6, 2, (int[]){4, 0});
   else SCENARIO("subarray") MPI_Type_create_subarray(1, &size, &size, (int[]){1}, MPI_ORDER_FORTRAN, MPI_INT, &uncommitted);
   else SCENARIO("huge-type") MPI_Type_create_hvector(1 << 30, 1, 1L << 50, MPI_INT, &uncommitted);
-  else SCENARIO("mask") puts(getenv("CUDA_VISIBLE_DEVICES") ? getenv("CUDA_VISIBLE_DEVICES") : "unset");
+  else SCENARIO("mask") dprintf(1, "%s\n", getenv("CUDA_VISIBLE_DEVICES") ? getenv("CUDA_VISIBLE_DEVICES") : "unset");
   else SCENARIO("no-finalize") return 0;
   else return 2;
   return MPI_Finalize();

@@ -22,6 +22,9 @@ type board struct {
 	// settled is a round that every rank is known to have published.
 	settled uint64
 	call    signature
+	// staged is what this rank is about to put in its slot.
+	staged     slot
+	stagedSize int
 }
 
 const (
@@ -31,8 +34,9 @@ const (
 	stageSize = 256 << 10
 	// stageStride keeps the ranks' areas from falling on the same cache sets.
 	stageStride = stageDepth*stageSize + 5*cellSize
-	// slotLimit is the most that a rank can publish in the slot itself. The first 40 bytes share a line with the round.
+	// slotLimit is the most that a rank can publish in the slot itself. The first slotNear bytes share a line with the round.
 	slotLimit = cellSize - 24
+	slotNear  = lineSize - 24
 )
 
 type slot struct {
@@ -79,6 +83,9 @@ func (c *comm) begin(size int) []byte {
 		c.settled = c.round - depth/2
 		c.awaitRound(c.settled, 0, c.size)
 	}
+	if c.stagedSize = size; size <= slotLimit {
+		return c.staged.payload[:size]
+	}
 	return c.area(c.rank, c.round, size)
 }
 
@@ -93,9 +100,14 @@ func (c *comm) area(rank int, round uint64, size int) []byte {
 	return (*[stageSize]byte)(unsafe.Add(c.stage, rank*stageStride+int(round%stageDepth)*stageSize))[:size]
 }
 
+// publish writes the line that the others watch in one burst, as publishInline does.
 func (c *comm) publish() {
 	mine := &c.row(c.round)[c.rank]
-	mine.call = c.call
+	if c.stagedSize > slotNear && c.stagedSize <= slotLimit {
+		copy(mine.payload[slotNear:], c.staged.payload[slotNear:c.stagedSize])
+	}
+	from, to := (*[5]uint64)(unsafe.Pointer(&c.staged.payload)), (*[5]uint64)(unsafe.Pointer(&mine.payload))
+	to[0], to[1], to[2], to[3], to[4], mine.call = from[0], from[1], from[2], from[3], from[4], c.call
 	shm.Publish(&mine.round, c.round)
 	if c.engine.mailbox.Watched.Load() != 0 {
 		c.engine.wakeWatchers()

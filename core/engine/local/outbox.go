@@ -2,6 +2,7 @@ package local
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"rankyoke/core/datatype"
 	"rankyoke/core/shm"
@@ -23,6 +24,8 @@ type outbox struct {
 	creditLimit uint64
 	// backlog holds, in order, the requests whose frames did not fit.
 	backlog requestQueue
+	// staged is a small message on its way to a cell.
+	staged [inlineLimit]byte
 }
 
 func (e *Engine) outbox(rank int) *outbox {
@@ -90,11 +93,22 @@ func (o *outbox) sendInline(buf datatype.Buffer, to envelope) bool {
 	return true
 }
 
+// publishInline has everything ready before its first store to the cell. The receiver keeps taking the line back,
+// so a pause between the stores would cost a second miss.
 func (o *outbox) publishInline(c *cell, buf datatype.Buffer, to envelope) {
 	size := buf.Size()
-	buf.Pack(c.payload[:size], 0)
-	c.envelope, c.size = to, size
-	o.publish(c, eagerFrame)
+	buf.Pack(o.staged[:size], 0)
+	if size > nearLimit {
+		copy(c.payload[nearLimit:], o.staged[nearLimit:size])
+	}
+	from, into := (*[4]uint64)(unsafe.Pointer(&o.staged)), (*[4]uint64)(unsafe.Pointer(&c.payload))
+	w0, w1, w2, w3 := from[0], from[1], from[2], from[3]
+	o.advance()
+	sequence := uint32(o.cellsDone)
+	into[0], into[1], into[2], into[3] = w0, w1, w2, w3
+	c.envelope, c.size, c.kind = to, size, eagerFrame
+	shm.Publish(&c.sequence, sequence)
+	o.peer.Wake()
 }
 
 // submit sends a request's next frames, now if they fit and otherwise from progress.

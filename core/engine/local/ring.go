@@ -37,8 +37,9 @@ const (
 	lineSize = 64
 	// cellSize is two cache lines, because the hardware prefetches lines in pairs.
 	cellSize = 2 * lineSize
-	// inlineLimit is the payload that fits in a cell. The first 32 bytes share a line with the sequence number.
+	// inlineLimit is the payload that fits in a cell. The first nearLimit bytes share a line with the sequence number.
 	inlineLimit = cellSize - 32
+	nearLimit   = lineSize - 32
 )
 
 type cell struct {
