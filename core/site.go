@@ -19,9 +19,9 @@ import (
 	"rankyoke/core/machine"
 )
 
-func (p *Process) startSite(probe machine.Probe, launch bind.Launch, chosen choice.Choice, library *site.Library, level int) (err error) {
+func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, level int) (err error) {
 	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI can start CUDA.
-	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && launch.Several() && !cuda.Started() {
+	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.Launch.Several() && !cuda.Started() {
 		if err := p.BindEarly(0); err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func (p *Process) startSite(probe machine.Probe, launch bind.Launch, chosen choi
 	if err != nil {
 		return err
 	}
-	if err := choice.CheckWorld(launch, library.Path, started.World().Size()); err != nil {
+	if err := facts.CheckWorld(library.Path, started.World().Size()); err != nil {
 		return err
 	}
 	p.engine, p.site, p.threadLevel = started, started, started.Level

@@ -69,7 +69,7 @@ func (p *Process) start(level int) error {
 	case unusable != nil:
 		err = unusable
 	default:
-		err = p.startSite(probe, facts.Launch, chosen, library, level)
+		err = p.startSite(probe, facts, chosen, library, level)
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rankyoke/core/abi"
@@ -56,9 +57,8 @@ type Choice struct {
 
 // Make chooses.
 func Make(f Facts) (Choice, error) {
-	// Our own variables without a job are a parent's: a rank has started this program.
-	foreign := f.Launch.Several() && f.Launch.Launcher != bind.OwnLauncher
-	started := fmt.Sprintf("%s started this process as one of several", f.Launch.Launcher)
+	foreign := f.amongOthers()
+	started := fmt.Sprintf("%s started this process as one of several", cmp.Or(f.Launch.Launcher, "a launcher"))
 	c := Choice{Libraries: f.libraries()}
 	switch {
 	case f.Settings.Engine == config.Embedded && foreign:
@@ -76,6 +76,19 @@ func Make(f Facts) (Choice, error) {
 		c.Reason = "this process is the only rank"
 	}
 	return c, nil
+}
+
+// amongOthers is also true if a launcher does not give the size, because every rank must choose alike.
+func (f Facts) amongOthers() bool {
+	switch f.Launch.Launcher {
+	case bind.OwnLauncher:
+		// Our own variables without a job are a parent's: a rank has started this program.
+		return false
+	case "", "Slurm":
+		// A batch script has Slurm's variables too, without a step's size.
+		return f.Launch.Several() || f.Launch.Size == 0 && f.Env["PMI_SIZE"] != "1" && cmp.Or(f.Env["PMI_SIZE"], f.Env["PMIX_RANK"]) != ""
+	}
+	return f.Launch.Size != 1
 }
 
 // families lists the ABIs whose libraries can talk to this launcher, the likeliest first.
@@ -121,10 +134,12 @@ func IsLauncher(path string) bool {
 }
 
 // CheckWorld refuses a library that has not found the job that the launcher started.
-func CheckWorld(launch bind.Launch, library string, size int) error {
-	if size > 1 || !launch.Several() {
+func (f Facts) CheckWorld(library string, size int) error {
+	told, _ := strconv.Atoi(f.Env["PMI_SIZE"])
+	if size > 1 || !f.Launch.Several() && told < 2 {
 		return nil
 	}
-	return fault.New(abi.ErrOther, "%s started several ranks, but %s does not belong to that launcher, and makes each a world of one", launch.Launcher, library).
+	return fault.New(abi.ErrOther, "%s started several ranks, but %s does not belong to that launcher, and makes each a world of one",
+		cmp.Or(f.Launch.Launcher, "a launcher"), library).
 		Fix("use that MPI's own mpirun, or name the launcher's library in RYK_MPI_LIBRARY; with srun, pass the --mpi that the site recommends")
 }

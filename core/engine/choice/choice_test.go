@@ -29,6 +29,10 @@ func TestChoices(t *testing.T) {
 		{env: openMPI, facts: Facts{Launcher: "/site/bin/prted", OnPath: "/other/bin/mpiexec"}, wanted: "/site/lib64/libmpi.so.40"},
 		{env: hydra, facts: Facts{Launcher: "/site/bin/hydra_pmi_proxy"}, wanted: "/site/lib64/libmpi.so.12"},
 		{env: slurm, facts: Facts{OnPath: "/other/bin/mpiexec"}, wanted: "/other/lib64/libmpi.so.40"},
+		{env: "PALS_LOCAL_RANKID=0 PALS_RANKID=0", wanted: "libmpi.so.12"},
+		{env: "PMIX_RANK=0", wanted: "libmpi.so.40"},
+		{env: "PMI_SIZE=4 PMI_FD=9", wanted: "libmpi.so.12"},
+		{env: "MPI_LOCALRANKID=0 PMI_SIZE=1"},
 		{env: slurm + " PMI_FD=9", wanted: "libmpi.so.12"},
 	} {
 		f := c.facts

@@ -65,16 +65,18 @@ func (l *levels) free() {
 	}
 }
 
-// inTwoLevels tells whether the leaders do better than all the ranks. For long data one rank's link and copies are the bottleneck.
+// inTwoLevels tells whether the leaders do better than all the ranks. A short broadcast waits for nobody, and only gains a step.
 func (l *levels) inTwoLevels(call *engine.Collective) bool {
-	const longest = 1 << 20
+	const shortestBcast = 4 << 10
 	switch {
 	case l.places == nil:
 		return false
-	case call.Kind == engine.Barrier || call.Kind == engine.Bcast:
+	case call.Kind == engine.Barrier:
 		return true
+	case call.Kind == engine.Bcast:
+		return call.Recv.Size() >= shortestBcast
 	}
-	return call.Kind <= engine.Allreduce && call.Op.Commutes && call.Send.Size() <= longest
+	return call.Kind <= engine.Allreduce && call.Op.Commutes
 }
 
 // steps runs the parts of one collective, and keeps the first error.
