@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rankyoke/core/abi"
@@ -86,7 +85,7 @@ func (f Facts) amongOthers() bool {
 		return false
 	case "", "Slurm":
 		// A batch script has Slurm's variables too, without a step's size.
-		return f.Launch.Several() || f.Launch.Size == 0 && f.Env["PMI_SIZE"] != "1" && cmp.Or(f.Env["PMI_SIZE"], f.Env["PMIX_RANK"]) != ""
+		return f.Launch.Several() || f.Launch.Size == 0 && f.Env["PMIX_RANK"] != ""
 	}
 	return f.Launch.Size != 1
 }
@@ -135,8 +134,7 @@ func IsLauncher(path string) bool {
 
 // CheckWorld refuses a library that has not found the job that the launcher started.
 func (f Facts) CheckWorld(library string, size int) error {
-	told, _ := strconv.Atoi(f.Env["PMI_SIZE"])
-	if size > 1 || !f.Launch.Several() && told < 2 {
+	if size > 1 || !f.Launch.Several() {
 		return nil
 	}
 	return fault.New(abi.ErrOther, "%s started several ranks, but %s does not belong to that launcher, and makes each a world of one",
