@@ -10,8 +10,8 @@ type operands struct {
 	own []byte
 }
 
-// fold sets dst to the combination of ranks 0 to ranks-1, in that order. Every reduction of several elements
-// ends here, which is why the result does not depend on the algorithm. dst may be an operand only if there are two.
+// fold sets dst to the combination of ranks 0 to ranks-1, in that order. Every algorithm keeps to it,
+// which is why the result does not depend on the algorithm. dst may be an operand only if there are two.
 func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
 	if len(dst) == 0 {
 		return
