@@ -145,8 +145,7 @@ static void neighbours(void) {
   MPI_Comm_rank(subset, &rank);
   MPI_Comm_size(subset, &size);
   MPI_Dims_create(size, 2, dims);
-  // MPICH 4.0 swaps the blocks of a periodic dimension whose two neighbours are one rank.
-  int periods[2] = {draw(2) && dims[0] > 2, 0}, after[2] = {(rank + 1) % size, (rank + 2) % size}, before[2] = {(rank + size - 1) % size, (rank + 2 * size - 2) % size};
+  int periods[2] = {draw(2), 0}, after[2] = {(rank + 1) % size, (rank + 2) % size}, before[2] = {(rank + size - 1) % size, (rank + 2 * size - 2) % size};
   if (draw(2) || size == 1) MPI_Cart_create(subset, 2, dims, periods, 0, &shaped);
   else MPI_Dist_graph_create_adjacent(subset, 2, before, (int[]){1, 2}, 2, after, (int[]){1, 2}, MPI_INFO_NULL, 0, &shaped);
   MPI_Request request;
