@@ -60,8 +60,7 @@ func (p *Process) compareSettings(c engine.Comm) error {
 	probe, _ := p.probe()
 	s := probe.Settings
 	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map)).number())
-	extremes := []int{own, -own}
-	if err := engine.Combine(c, engine.Allreduce, abi.OpMax, extremes); err != nil || extremes[0] == -extremes[1] {
+	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
 		return err
 	}
 	var given []string

@@ -34,6 +34,13 @@ func Combine(c Comm, kind Kind, op abi.Op, values []int) error {
 	return c.Run(Reduction(&pin, kind, op, values))
 }
 
+// Extremes gives the least and the greatest of the ranks' numbers, in one reduction. They are equal if the ranks agree.
+func Extremes(c Comm, own int) (least, greatest int, err error) {
+	both := []int{own, -own}
+	err = Combine(c, Allreduce, abi.OpMax, both)
+	return -both[1], both[0], err
+}
+
 // Trade gives rank r the values of out[r], which must hold no pointer, and returns what each rank gave this one.
 func Trade[T any](c Comm, out [][]T) ([][]T, error) {
 	var pin runtime.Pinner

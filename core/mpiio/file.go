@@ -58,12 +58,12 @@ func Open(parent engine.Comm, name string, mode int) (*File, error) {
 }
 
 func (f *File) openEverywhere() error {
-	modes := []int{f.Mode, -f.Mode}
-	if err := engine.Combine(f.Comm, engine.Allreduce, abi.OpMax, modes); err != nil {
+	least, greatest, err := engine.Extremes(f.Comm, f.Mode)
+	if err != nil {
 		return err
 	}
-	if modes[0] != -modes[1] {
-		return fault.New(abi.ErrNotSame, "amode is %d on one rank and %d on another", -modes[1], modes[0]).Fix("pass the same amode on every rank")
+	if least != greatest {
+		return fault.New(abi.ErrNotSame, "amode is %d on one rank and %d on another", least, greatest).Fix("pass the same amode on every rank")
 	}
 	if err := checkMode(f.Mode); err != nil {
 		return err
@@ -75,7 +75,6 @@ func (f *File) openEverywhere() error {
 	if err := f.byFirst(func() error { return f.open(true) }); err != nil {
 		return err
 	}
-	var err error
 	if f.Comm.Rank() > 0 {
 		err = f.open(false)
 	}

@@ -82,8 +82,7 @@ func (c *comm) compareVersions() error {
 	version := fmt.Sprintf("%s (layout %d)", c.engine.options.Version, shm.LayoutVersion)
 	digest := sha256.Sum256([]byte(version))
 	own := int(binary.LittleEndian.Uint32(digest[:]))
-	extremes := []int{own, -own}
-	if err := engine.Combine(c, engine.Allreduce, abi.OpMax, extremes); err != nil || extremes[0] == -extremes[1] {
+	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
 		return err
 	}
 	other, theirs, ours, err := engine.FirstToDiffer(c, version)
