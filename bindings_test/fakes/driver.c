@@ -2,7 +2,7 @@
 //   FAKE_GPUS    a letter for each GPU in PCI order: 4 is a K40, 2 a K20, and x an exclusive K40. GPU i is GPU-0000000i-...
 //   FAKE_STATE   a folder, which gets a file context.GPU.PID for each live context and probe.PID for each start of NVML
 //   FAKE_NVML    what nvmlInit returns, or hang
-// As in the real driver, CUDA numbers the fastest first and reads its mask once. Device memory cannot be read by the host.
+// As in the real driver, CUDA numbers the fastest first and reads its mask once.
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { most = 16, not_initialized = 3, busy = 46, no_device = 100, no_context = 201, not_found = 500 };
+#include "driver.h"
 
 static const char *models(void) { return getenv("FAKE_GPUS"); }
 static int total(void) { return strlen(models()); }
@@ -97,28 +97,5 @@ int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is) { return *f
 int cuCtxSetCurrent(int *context) { return current = context, 0; }
 int cuCtxGetCurrent(int **context) { return *context = current, 0; }
 int cuCtxGetApiVersion(int *context, unsigned *version) { return *version = 3020, context && *context ? 0 : no_context; }
-static int usable(void) { return current && *current ? 0 : no_context; }
+int usable(void) { return current && *current ? 0 : no_context; }
 int cuCtxGetDevice(int *device) { return usable() ? no_context : (*device = current - active, 0); }
-int cuStreamSynchronize(void) { return usable(); }
-
-// A device address is a slot's number and an offset, above every host address.
-enum { slots = 256 };
-static struct { char *bytes; size_t size; } memory[slots];
-static const uint64_t device_bit = 1ull << 62;
-#define SLOT(address) memory[(address) >> 32 & (slots - 1)]
-static char *bytes_at(uint64_t address) { return SLOT(address).bytes + (uint32_t)address; }
-
-int cuMemAlloc_v2(uint64_t *address, size_t size) {
-  static int next;
-  if (usable() || size >> 30) return usable() ? no_context : 2;
-  *address = device_bit | (uint64_t)(__atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) % slots) << 32;
-  return SLOT(*address).bytes = malloc(size), SLOT(*address).size = size, 0;
-}
-int cuMemFree_v2(uint64_t address) { return free(SLOT(address).bytes), SLOT(address).size = 0, usable(); }
-int cuMemGetAddressRange_v2(uint64_t *base, size_t *size, uint64_t address) {
-  if (!(address & device_bit) || (uint32_t)address >= SLOT(address).size) return not_found;
-  return *base = address >> 32 << 32, *size = SLOT(address).size, usable();
-}
-int cuMemcpyHtoD_v2(uint64_t to, void *from, size_t size) { return memcpy(bytes_at(to), from, size), usable(); }
-int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) { return memcpy(to, bytes_at(from), size), usable(); }
-int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t size) { return memcpy(bytes_at(to), bytes_at(from), size), usable(); }

@@ -31,7 +31,22 @@ type Settings struct {
 	Engine     Engine
 	MPILibrary string
 	TwoLevels  bool
+
+	IPC, NCCL bool
+	SiteCUDA  Choice
+
+	Trace string
 }
+
+// Choice is a switch that the library can also set by itself.
+type Choice string
+
+// Its values.
+const (
+	Auto Choice = "auto"
+	On   Choice = "on"
+	Off  Choice = "off"
+)
 
 // Engine says what carries the messages.
 type Engine string
@@ -128,6 +143,22 @@ var Table = []Setting{
 	{
 		Name: "RYK_TWO_LEVELS", Meaning: "whether collectives on the site's MPI use our shared memory within a node", Forms: "auto or off", Default: "auto",
 		parse: func(s *Settings, v string) (err error) { s.TwoLevels, err = parseSwitch(v); return },
+	},
+	{
+		Name: "RYK_IPC", Meaning: "whether the ranks of a node reach into each other's GPU memory", Forms: "auto or off", Default: "auto",
+		parse: func(s *Settings, v string) (err error) { s.IPC, err = parseSwitch(v); return },
+	},
+	{
+		Name: "RYK_NCCL", Meaning: "whether collectives between the GPUs of a node use NCCL", Forms: "auto or off", Default: "auto",
+		parse: func(s *Settings, v string) (err error) { s.NCCL, err = parseSwitch(v); return },
+	},
+	{
+		Name: "RYK_SITE_CUDA", Meaning: "whether the site's MPI is given GPU memory; auto asks it", Forms: "auto, on or off", Default: "auto",
+		parse: func(s *Settings, v string) (err error) { s.SiteCUDA, err = parseChoice(v); return },
+	},
+	{
+		Name: "RYK_TRACE", Meaning: "where a timeline of every rank's calls and spans is written", Forms: "a file name, such as run.json",
+		parse: func(s *Settings, v string) error { s.Trace = v; return nil },
 	},
 }
 

@@ -29,7 +29,8 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{"90", "90 s", "1.5m"} {
 		assert.Equal(t, 90*time.Second, parsed(t, "RYK_PROBE_TIMEOUT", typed).ProbeTimeout)
 	}
-	assert.Equal(t, Settings{Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic, TwoLevels: true}, parsed(t, "RYK_PIN", " "))
+	assert.Equal(t, Settings{Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic, TwoLevels: true,
+		IPC: true, NCCL: true, SiteCUDA: Auto}, parsed(t, "RYK_PIN", " "))
 }
 
 func TestSelection(t *testing.T) {

@@ -100,3 +100,14 @@ func parseMap(value string) ([]MapEntry, error) {
 	}
 	return entries, nil
 }
+
+func parseChoice(value string) (Choice, error) {
+	on, err := parseSwitch(value)
+	switch {
+	case strings.EqualFold(value, string(Auto)):
+		return Auto, nil
+	case on:
+		return On, err
+	}
+	return Off, err
+}

@@ -13,10 +13,10 @@ static double exact(int x, int y, int steps, double h) {
   return exp(-2 * M_PI * M_PI * steps * courant * h * h) * sin(M_PI * x * h) * sin(M_PI * y * h);
 }
 
+/* The halos go straight from one GPU array to another. */
 static void shift_row(double *from, int dest, double *to, int source, int width) {
-#pragma acc update self(from[0:width])
+#pragma acc host_data use_device(from, to)
   ryk_sendrecv(from, width, RYK_DOUBLE, dest, 0, to, width, RYK_DOUBLE, source, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
-#pragma acc update device(to[0:width])
 }
 
 /* Returns the sum of the squared changes. */

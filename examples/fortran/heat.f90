@@ -45,14 +45,14 @@ contains
     !$acc end data
   end subroutine solve
 
-  !> Sends an edge to one neighbour and fills a halo from the other.
+  !> Sends an edge to one neighbour and fills a halo from the other, straight from GPU memory.
   subroutine shift(n, edge, dest, halo, source)
     integer, intent(in) :: n, dest, source
     real(real64), intent(inout) :: edge(n), halo(n)
-    !$acc update self(edge)
+    !$acc host_data use_device(edge, halo)
     call ryk_sendrecv(edge, n, RYK_DOUBLE_PRECISION, dest, 0, &
                       halo, n, RYK_DOUBLE_PRECISION, source, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE)
-    !$acc update device(halo)
+    !$acc end host_data
   end subroutine shift
 
 end module strip

@@ -157,3 +157,9 @@ CALL(cuTexRefSetMaxAnisotropy, cuTexRefSetMaxAnisotropy, (CUtexref a, unsigned b
 CALL(cuTexRefSetMipmapFilterMode, cuTexRefSetMipmapFilterMode, (CUtexref a, CUfilter_mode b), (a, b))
 CALL(cuTexRefSetMipmapLevelBias, cuTexRefSetMipmapLevelBias, (CUtexref a, float b), (a, b))
 CALL(cuTexRefSetMipmapLevelClamp, cuTexRefSetMipmapLevelClamp, (CUtexref a, float b, float c), (a, b, c))
+// It has no wrappers for these.
+CALL(cuIpcCloseMemHandle, cuIpcCloseMemHandle, (CUdeviceptr a), (a))
+CALL(cuIpcGetMemHandle, cuIpcGetMemHandle, (CUipcMemHandle *a, CUdeviceptr b), (a, b))
+CALL(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *a, CUipcMemHandle b, unsigned c), (a, b, c))
+CALL(cuMemHostAlloc, cuMemHostAlloc, (void **a, size_t b, unsigned c), (a, b, c))
+CALL(cuStreamGetCtx, cuStreamGetCtx, (CUstream a, CUcontext *b), (a, b))

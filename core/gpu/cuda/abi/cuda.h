@@ -17,6 +17,7 @@ typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef uint32_t cuuint32_t;
 typedef struct { char bytes[16]; } CUuuid;
+typedef struct { char reserved[64]; } CUipcMemHandle;
 typedef void (*CUhostFn)(void *);
 
 #define ENUM(name) typedef enum { name##_unused } name;
