@@ -18,7 +18,7 @@ func fakeMachine(t *testing.T, gpus string) command {
 	var folder string
 	for _, name := range []string{"libcuda.so.1", "libnvidia-ml.so.1"} {
 		folder = filepath.Dir(once(t, "driver/"+name, func(path string) command {
-			return command{"gcc", "-shared", "-fPIC", "-Wl,-Bsymbolic", "fakes/driver.c", "fakes/memory.c", "-o", path}.with(strict...)
+			return command{"gcc", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-O2", "fakes/driver.c", "fakes/memory.c", "fakes/kernels.c", "-o", path}.with(strict...)
 		}))
 	}
 	return command{"LD_LIBRARY_PATH=" + folder, "FAKE_GPUS=" + gpus, "FAKE_STATE=" + t.TempDir()}

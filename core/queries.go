@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"rankyoke/core/abi"
+	"rankyoke/core/gpu/cuda"
 )
 
 // Version is set by the build.
@@ -50,5 +51,5 @@ func (p *Process) GetLibraryVersion(version abi.Text, length abi.Ptr[int32]) err
 	return nil
 }
 
-// QueryCudaSupport says no: every buffer must be in host memory.
-func (p *Process) QueryCudaSupport() (int, error) { return 0, nil }
+// QueryCudaSupport says yes wherever there is a driver, without starting it.
+func (p *Process) QueryCudaSupport() (int, error) { return int(abi.Flag(cuda.Installed())), nil }

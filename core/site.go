@@ -19,9 +19,9 @@ import (
 	"rankyoke/core/machine"
 )
 
-func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, level int) (err error) {
+func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, near local.Options, level int) (err error) {
 	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI can start CUDA.
-	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.Launch.Several() && !cuda.Started() {
+	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.AmongOthers() && !cuda.Started() {
 		if err := p.BindEarly(0); err != nil {
 			return err
 		}
@@ -34,10 +34,11 @@ func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choi
 	if err != nil {
 		return err
 	}
-	started, err := site.Start(library, level, site.Options{
-		Near: local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock}, TwoLevels: probe.Settings.TwoLevels,
-		Version: Version, CPUs: machine.Affinity(),
-	})
+	options := site.Options{Near: near, TwoLevels: probe.Settings.TwoLevels, Version: Version, CPUs: machine.Affinity()}
+	if aware := probe.Settings.SiteCUDA; aware != config.Auto {
+		options.CUDAAware = new(aware == config.On)
+	}
+	started, err := site.Start(library, level, options)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"rankyoke/core/bind"
 	"rankyoke/core/comm"
 	"rankyoke/core/config"
+	"rankyoke/core/devcomm"
 	"rankyoke/core/engine/choice"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/site"
@@ -62,14 +63,19 @@ func (p *Process) start(level int) error {
 		facts.Loaded, facts.Initialized = library.Path, library.Initialized()
 	}
 	chosen, err := choice.Make(facts)
+	devices := devcomm.New(devcomm.Options{
+		IPC: probe.Settings.IPC, NCCL: probe.Settings.NCCL, Lock: &p.lock,
+		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
+	})
+	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices}
 	switch {
 	case err != nil:
 	case !chosen.Site:
-		err = p.startEmbedded(probe, facts.Launch, level)
+		err = p.startEmbedded(probe, facts.Launch, near, level)
 	case unusable != nil:
 		err = unusable
 	default:
-		err = p.startSite(probe, facts, chosen, library, level)
+		err = p.startSite(probe, facts, chosen, library, near, level)
 	}
 	if err != nil {
 		return err
@@ -77,7 +83,7 @@ func (p *Process) start(level int) error {
 	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
 	p.Devices.Prime(host.Env())
 	p.Messages = comm.New(p.engine, comm.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Command: host.Arguments(),
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Command: host.Arguments(),
 		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
 			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
 		},
@@ -87,13 +93,13 @@ func (p *Process) start(level int) error {
 	return nil
 }
 
-func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, level int) error {
+func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options local.Options, level int) error {
 	job, rank, err := p.findJob(probe.Env, launch)
 	if err != nil {
 		return err
 	}
-	program, _ := strconv.Atoi(probe.Env[config.ProgramVar])
-	joined, err := local.Join(job, rank, local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Program: program})
+	options.Program, _ = strconv.Atoi(probe.Env[config.ProgramVar])
+	joined, err := local.Join(job, rank, options)
 	if err == nil {
 		p.engine, p.threadLevel = joined, level
 	}

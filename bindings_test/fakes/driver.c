@@ -18,7 +18,7 @@ static const char *models(void) { return getenv("FAKE_GPUS"); }
 static int total(void) { return strlen(models()); }
 static void uuid_of(int gpu, char *text) { sprintf(text, "GPU-%08x-0000-0000-0000-000000000000", gpu); }
 
-static const char *state_file(const char *kind) {
+const char *state_file(const char *kind) {
   static __thread char path[4096];
   snprintf(path, sizeof path, "%s/%s.%d", getenv("FAKE_STATE"), kind, (int)getpid());
   return path;
@@ -67,7 +67,8 @@ int nvmlDeviceGetComputeRunningProcesses_v3(char *card, unsigned *count, unsigne
 }
 
 static int started, visible[most], count, retained[most], active[most];
-static __thread int *current;
+static __thread int *current, *pushed;
+int resets;
 
 int cuInit(void) {
   if (started) return count ? 0 : no_device;
@@ -91,10 +92,15 @@ int cuDevicePrimaryCtxRetain(int **context, int device) {
   close(creat(context_file(visible[device]), 0600));
   return retained[device]++, active[device] = 1, *context = active + device, 0;
 }
-int cuDevicePrimaryCtxReset_v2(int device) { return active[device] = 0, unlink(context_file(visible[device])), 0; }
+int cuDevicePrimaryCtxReset_v2(int device) {
+  if (forget_memory) forget_memory();
+  return resets++, active[device] = 0, unlink(context_file(visible[device])), 0;
+}
 int cuDevicePrimaryCtxRelease_v2(int device) { return --retained[device] ? 0 : cuDevicePrimaryCtxReset_v2(device); }
 int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is) { return *flags = 0, *is = active[device], 0; }
 int cuCtxSetCurrent(int *context) { return current = context, 0; }
+int cuCtxPushCurrent_v2(int *context) { return pushed = current, current = context, 0; }
+int cuCtxPopCurrent_v2(int **context) { return *context = current, current = pushed, 0; }
 int cuCtxGetCurrent(int **context) { return *context = current, 0; }
 int cuCtxGetApiVersion(int *context, unsigned *version) { return *version = 3020, context && *context ? 0 : no_context; }
 int usable(void) { return current && *current ? 0 : no_context; }

@@ -1,29 +1,195 @@
-#include <stdint.h>
+// The fake driver's memory and streams. The host cannot read device memory, freed addresses are used again at once,
+// and queued work is done only when it is waited for. Each process notes what it does in the file log.PID.
+//   FAKE_IPC     refused, or wrong to map other memory than was asked for
+//   FAKE_MAPPINGS  how many a process can have at once
+//   FAKE_ROOM    how many bytes the GPU has. A stream, a kernel and pinned memory each need some to be free.
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "driver.h"
 
-int cuStreamSynchronize(void) { return usable(); }
+enum kind { vacant, plain, managed, pooled, pinned, imported };
+enum { slots = 4096 };
+static struct block {
+  enum kind kind;
+  uint64_t id, address;
+  char *bytes;
+  size_t size;
+  int *context, device;
+} blocks[slots];
+static size_t used;
+static int highest;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 // A device address is a slot's number and an offset, above every host address.
-enum { slots = 256 };
-static struct { char *bytes; size_t size; } memory[slots];
-static const uint64_t device_bit = 1ull << 62;
-#define SLOT(address) memory[(address) >> 32 & (slots - 1)]
-static char *bytes_at(uint64_t address) { return SLOT(address).bytes + (uint32_t)address; }
+static const uint64_t device_bit = 1ull << 58;
 
-int cuMemAlloc_v2(uint64_t *address, size_t size) {
-  static int next;
-  if (usable() || size >> 30) return usable() ? no_context : 2;
-  *address = device_bit | (uint64_t)(__atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) % slots) << 32;
-  return SLOT(*address).bytes = malloc(size), SLOT(*address).size = size, 0;
+static struct block *block_at(uint64_t address) {
+  struct block *b = &blocks[address >> 32 & (slots - 1)];
+  if (address & device_bit) return b->kind && b->kind != pinned && address - b->address < b->size ? b : NULL;
+  for (b = blocks; b <= blocks + highest; b++)
+    if (b->kind == pinned && address - b->address < b->size) return b;
+  return NULL;
 }
-int cuMemFree_v2(uint64_t address) { return free(SLOT(address).bytes), SLOT(address).size = 0, usable(); }
+
+char *bytes_at(uint64_t address, size_t size) {
+  struct block *b = block_at(address);
+  if (b && address - b->address + size <= b->size) return b->bytes + (address - b->address);
+  fprintf(stderr, "fake driver: the GPU cannot reach %zu bytes at %#lx\n", size, address);
+  abort();
+}
+
+int room_for(size_t size) { return usable() ? no_context : used + size > (getenv("FAKE_ROOM") ? strtoul(getenv("FAKE_ROOM"), NULL, 0) : 1 << 30) ? out_of_memory : 0; }
+
+void note(const char *event) {
+  int log = open(state_file("log"), O_WRONLY | O_APPEND | O_CREAT, 0600);
+  dprintf(log, "%s\n", event);
+  close(log);
+}
+
+static const char *file_of(uint64_t id) {
+  char kind[32];
+  sprintf(kind, "memory%lu", id);
+  return state_file(kind);
+}
+
+static int add(enum kind kind, uint64_t *address, size_t size, const char *path) {
+  static uint64_t ids;
+  int failed = room_for(kind == pinned ? 1 : kind == imported ? 0 : size);
+  if (failed) return failed;
+  pthread_mutex_lock(&lock);
+  struct block *b = blocks;
+  while (b->kind) b++;
+  if (b - blocks > highest) highest = b - blocks;
+  int file = open(path ? path : file_of(++ids), path ? O_RDWR : O_RDWR | O_CREAT, 0600);
+  if (file < 0 || ftruncate(file, size)) abort();
+  *b = (struct block){kind, ids, device_bit | (uint64_t)(b - blocks) << 32, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), size, NULL, 0};
+  close(file);
+  cuCtxGetCurrent(&b->context), cuCtxGetDevice(&b->device);
+  if (kind == pinned) b->address = (uint64_t)b->bytes;
+  used += kind < pinned ? size : 0;
+  *address = b->address;
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+
+static int drop(struct block *b) {
+  if (!b) return invalid_value;
+  munmap(b->bytes, b->size);
+  if (b->kind != imported) unlink(file_of(b->id));
+  used -= b->kind < pinned ? b->size : 0;
+  return b->kind = vacant, 0;
+}
+
+int cuMemAlloc_v2(uint64_t *address, size_t size) { return add(plain, address, size, NULL); }
+int cuMemAllocManaged(uint64_t *address, size_t size) { return add(managed, address, size, NULL); }
+int cuMemAllocAsync(uint64_t *address, size_t size) { return add(pooled, address, size, NULL); }
+int cuMemHostAlloc(uint64_t *address, size_t size) { return note("pin"), add(pinned, address, size, NULL); }
+int cuMemFree_v2(uint64_t address) { return usable() ? no_context : drop(block_at(address)); }
+int cuMemFreeHost(uint64_t address) { return cuMemFree_v2(address); }
+
 int cuMemGetAddressRange_v2(uint64_t *base, size_t *size, uint64_t address) {
-  if (!(address & device_bit) || (uint32_t)address >= SLOT(address).size) return not_found;
-  return *base = address >> 32 << 32, *size = SLOT(address).size, usable();
+  struct block *b = block_at(address);
+  return b && b->kind != pinned ? *base = b->address, *size = b->size, usable() : not_found;
 }
-int cuMemcpyHtoD_v2(uint64_t to, void *from, size_t size) { return memcpy(bytes_at(to), from, size), usable(); }
-int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) { return memcpy(to, bytes_at(from), size), usable(); }
-int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t size) { return memcpy(bytes_at(to), bytes_at(from), size), usable(); }
+
+int cuPointerSetAttribute(void) { return 0; }
+int cuPointerGetAttributes(unsigned count, const int *wanted, void **into, uint64_t address) {
+  struct block *found = block_at(address), b = found ? *found : (struct block){0};
+  for (unsigned i = 0; i < count; i++) switch (wanted[i]) {
+    case 1: *(int **)into[i] = b.kind == pooled ? NULL : b.context; break;
+    case 2: *(int *)into[i] = !found ? 0 : b.kind == pinned ? 1 : 2; break;
+    case 7: *(uint64_t *)into[i] = b.id; break;
+    case 8: *(int *)into[i] = b.kind == managed; break;
+    case 9: *(int *)into[i] = b.device; break;
+    case 10: *(int *)into[i] = b.kind == plain; break;
+    case 11: *(uint64_t *)into[i] = b.address; break;
+    case 12: *(size_t *)into[i] = b.size; break;
+    default: return invalid_value;
+    }
+  return 0;
+}
+
+typedef struct { uint64_t id, size, pid, unused[5]; } handle;
+
+int cuIpcGetMemHandle(handle *h, uint64_t address) {
+  struct block *b = block_at(address);
+  return b && b->kind == plain ? *h = (handle){b->id, b->size, getpid(), {0}}, usable() : invalid_value;
+}
+
+int cuIpcOpenMemHandle_v2(uint64_t *address, handle h) {
+  const char *fault = getenv("FAKE_IPC");
+  char path[4096];
+  snprintf(path, sizeof path, "%s/memory%lu.%lu", getenv("FAKE_STATE"), h.id, h.pid);
+  if (h.pid == (uint64_t)getpid() || (fault && strcmp(fault, "refused") == 0) || access(path, F_OK)) return invalid_value;
+  int mappings = 0;
+  for (int i = 0; i <= highest; i++) mappings += blocks[i].kind == imported;
+  if (getenv("FAKE_MAPPINGS") && mappings >= atoi(getenv("FAKE_MAPPINGS"))) return out_of_memory;
+  return note("map"), add(fault ? plain : imported, address, h.size, fault ? NULL : path);
+}
+
+int cuIpcCloseMemHandle(uint64_t address) { return note("unmap"), cuMemFree_v2(address); }
+
+int cuMemcpyHtoD_v2(uint64_t to, void *from, size_t size) { return memcpy(bytes_at(to, size), from, size), usable(); }
+int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) { return memcpy(to, bytes_at(from, size), size), usable(); }
+int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t size) { return memcpy(bytes_at(to, size), bytes_at(from, size), size), usable(); }
+
+struct work {
+  void (*run)(void *);
+  void *argument;
+  struct work *next;
+};
+struct stream {
+  int *context, resets;
+  struct work *first;
+};
+
+int cuCtxGetStreamPriorityRange(int *lowest, int *top) { return *lowest = 0, *top = -1, usable(); }
+int cuStreamCreateWithPriority(struct stream **made) {
+  *made = calloc(1, sizeof **made);
+  return cuCtxGetCurrent(&(*made)->context), (*made)->resets = resets, room_for(1);
+}
+
+static int check(struct stream *stream) {
+  int *context;
+  cuCtxGetCurrent(&context);
+  if (stream && stream->resets != resets) abort();
+  return stream && stream->context != context ? no_context : usable();
+}
+
+int enqueue(struct stream *stream, void (*run)(void *), void *argument) {
+  if (!stream) return run(argument), free(argument), usable();
+  struct work **last = &stream->first;
+  while (*last) last = &(*last)->next;
+  *last = malloc(sizeof **last), **last = (struct work){run, argument, NULL};
+  return check(stream);
+}
+
+int cuStreamQuery(struct stream *stream) { return stream && stream->first ? not_ready : check(stream); }
+int cuStreamSynchronize(struct stream *stream) {
+  for (struct work *w; stream && (w = stream->first); free(w->argument), free(w)) stream->first = w->next, w->run(w->argument);
+  return check(stream);
+}
+int cuCtxSynchronize(void) { return usable(); }
+
+static void copy(void *argument) {
+  const uint64_t *a = argument;
+  memcpy(bytes_at(a[0], a[2]), bytes_at(a[1], a[2]), a[2]);
+}
+
+int cuMemcpyAsync(uint64_t to, uint64_t from, size_t size, struct stream *stream) {
+  const uint64_t argument[] = {to, from, size};
+  note(block_at(from)->kind == imported ? "fetch" : block_at(to)->kind == imported ? "deliver" : "copy");
+  return enqueue(stream, copy, memcpy(malloc(sizeof argument), argument, sizeof argument));
+}
+
+void forget_memory(void) {
+  for (struct block *b = blocks; b < blocks + slots; b++)
+    if (b->kind) drop(b);
+}

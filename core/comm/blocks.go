@@ -39,7 +39,9 @@ func varying(addr abi.Addr, counts, displs abi.Ptr[int32], t abi.Datatype) layou
 
 func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
 	if l.form == alike {
-		return datatype.Blocks{Buffer: a.buffer(r, l.addr, l.count, l.datatype)}
+		first := a.buffer(r, l.addr, l.count, l.datatype)
+		a.within(r, first.Part(0, first.Count*peers))
+		return datatype.Blocks{Buffer: first}
 	}
 	blocks := datatype.Blocks{Buffer: datatype.Buffer{Type: datatype.Byte}}
 	counts, displs := a.lengths(r.counts, l.counts, "", peers), array(a, r.displs, abi.Ptr[int32](l.displs), "", peers)
@@ -48,8 +50,14 @@ func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
 			blocks.List = append(blocks.List, a.mixedBlock(r, &l, i, int(counts[i]), t))
 		}
 	} else if a.err == nil && peers > 0 {
-		blocks = datatype.Blocks{Buffer: a.buffer(r, l.addr, int(slices.Max(counts)), l.datatype), Counts: counts, Displs: displs}
-		blocks.Count = 0
+		largest := slices.Index(counts, slices.Max(counts))
+		blocks = datatype.Blocks{Buffer: a.unusualBuffer(r, l.addr, int(counts[largest]), l.datatype), Counts: counts, Displs: displs}
+		if blocks.Count = 0; a.err == nil {
+			blocks.Device = a.locate(r, blocks.Block(largest)).Device
+		}
+		for rank := 0; blocks.Device != nil && rank < peers; rank++ {
+			a.within(r, blocks.Block(rank))
+		}
 	}
 	return blocks
 }

@@ -5,6 +5,7 @@ import (
 
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
+	"rankyoke/core/devcomm"
 	"rankyoke/core/fault"
 )
 
@@ -68,10 +69,33 @@ var (
 
 func (a *checker) buffer(r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
 	t := datatype.Lookup(handle)
-	if t == nil || count < 0 || addr < abi.FirstValid {
-		return a.unusualBuffer(r, addr, count, handle)
+	if t == nil || count < 0 || addr < abi.FirstValid || !a.calls.host.Devices.Absent() {
+		return a.locate(r, a.unusualBuffer(r, addr, count, handle))
 	}
 	return datatype.Buffer{Addr: addr, Count: count, Type: t}
+}
+
+// bufferFor leaves alone the buffer of a message to nobody, which may lie anywhere.
+func (a *checker) bufferFor(peer int, r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
+	if peer == abi.ProcNull {
+		return a.unusualBuffer(r, addr, count, handle)
+	}
+	return a.buffer(r, addr, count, handle)
+}
+
+// locate finds out whether a buffer is on a GPU.
+func (a *checker) locate(r *role, buf datatype.Buffer) datatype.Buffer {
+	if devices := a.calls.host.Devices; a.err == nil && !devices.Absent() {
+		buf, a.err = devices.Locate(r.buf, buf)
+	}
+	return buf
+}
+
+// within checks more of a buffer on a GPU than locate has seen.
+func (a *checker) within(r *role, buf datatype.Buffer) {
+	if buf.Device != nil {
+		a.note(devcomm.Check(r.buf, buf))
+	}
 }
 
 // unusualBuffer is for derived types, RYK_BOTTOM, empty buffers and mistakes.

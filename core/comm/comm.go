@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"rankyoke/core/abi"
+	"rankyoke/core/devcomm"
 	"rankyoke/core/engine"
 	"rankyoke/core/group"
 	"rankyoke/core/topology"
@@ -17,6 +18,7 @@ type Host struct {
 	Lock    *engine.Lock
 	Tokens  *Tokens
 	Codes   *Codes
+	Devices *devcomm.Devices
 	// CallBack runs a function of the program's on this thread.
 	CallBack func(abi.Function, *[7]uintptr) int
 	// Warn speaks of an error that the program may never look at.
@@ -116,6 +118,7 @@ func (m *Calls) Engine(handle abi.Comm) (engine.Comm, error) {
 
 // BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
 func (m *Calls) BeforeFinalize() error {
+	defer m.host.Devices.Close()
 	return cmp.Or(m.deleteAll(&m.self.labels, m.self.handle), m.deleteAll(&m.world.labels, m.world.handle))
 }
 

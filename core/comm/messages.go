@@ -30,10 +30,10 @@ type transfer struct {
 // message checks a send's or a receive's arguments. Its first test passes nearly every call.
 func (a *checker) message(mode Mode, buf abi.Addr, count int, handle abi.Datatype, peer, tag int) datatype.Buffer {
 	if t := datatype.Lookup(handle); t != nil && count >= 0 && buf >= abi.FirstValid &&
-		uint(peer) < uint(a.comm.size) && uint(tag) <= uint(a.calls.traits.TagLimit) {
+		uint(peer) < uint(a.comm.size) && uint(tag) <= uint(a.calls.traits.TagLimit) && a.calls.host.Devices.Absent() {
 		return datatype.Buffer{Addr: buf, Count: count, Type: t}
 	}
-	buffer := a.buffer(theBuffer, buf, count, handle)
+	buffer := a.bufferFor(peer, theBuffer, buf, count, handle)
 	if mode == incoming {
 		a.peer("source", peer, true)
 	} else {
@@ -122,7 +122,8 @@ func (m *Calls) Sendrecv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status],
 ) error {
 	a := m.check(comm)
-	return a.exchange(a.buffer(sending, sendbuf, sendcount, sendtype), dest, sendtag, a.buffer(receiving, recvbuf, recvcount, recvtype), source, recvtag, status)
+	out, in := a.bufferFor(dest, sending, sendbuf, sendcount, sendtype), a.bufferFor(source, receiving, recvbuf, recvcount, recvtype)
+	return a.exchange(out, dest, sendtag, in, source, recvtag, status)
 }
 
 func (m *Calls) SendrecvReplace(buf abi.Addr, count int, t abi.Datatype, dest, sendtag, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {

@@ -14,7 +14,11 @@ func (m *Calls) toNeighbors(out layout, oneBlock bool, in layout, comm abi.Comm,
 		a.fail(fault.New(abi.ErrTopology, "%s has no topology", c.title()).Fix("pass a communicator from ryk_cart_create or ryk_dist_graph_create_adjacent"))
 		return a.err
 	}
-	send, recv := a.blocks(sendingAll, out, len(t.Out.Ranks)), a.blocks(fromAll, in, len(t.In.Ranks))
+	outgoing := len(t.Out.Ranks)
+	if oneBlock {
+		outgoing = 1
+	}
+	send, recv := a.blocks(sendingAll, out, outgoing), a.blocks(fromAll, in, len(t.In.Ranks))
 	if a.err != nil {
 		return a.err
 	}

@@ -14,30 +14,34 @@ var (
 )
 
 // next steps over the bytes of a packed buffer that data takes.
-func (a *checker) next(r *role, addr abi.Addr, size int, position *int32, data datatype.Buffer) []byte {
+func (a *checker) next(r *role, addr abi.Addr, size int, position *int32, data datatype.Buffer) (datatype.Buffer, bool) {
 	packed, at := a.buffer(r, addr, size, abi.TypePacked), int(*position)
 	if at < 0 || at+data.Size() > size {
 		a.fail(fault.New(abi.ErrTruncate, "position is %d and the data takes %d bytes, but %s is %d", at, data.Size(), r.count, size).
 			Fix("start position at 0, and size the buffer with ryk_pack_size"))
 	}
 	if a.err != nil {
-		return nil
+		return packed, false
 	}
 	*position += int32(data.Size())
-	return packed.Run(at, data.Size())
+	return packed.Part(at, data.Size()), true
 }
 
 func (m *Calls) Pack(inbuf abi.Addr, count int, t abi.Datatype, outbuf abi.Addr, size int, position abi.Ptr[int32], comm abi.Comm) error {
 	a := m.check(comm)
 	data := a.buffer(packedFrom, inbuf, count, t)
-	data.Pack(a.next(packedTo, outbuf, size, position.Ref(), data), 0)
+	if packed, ok := a.next(packedTo, outbuf, size, position.Ref(), data); ok {
+		data.CopyTo(packed)
+	}
 	return a.err
 }
 
 func (m *Calls) Unpack(inbuf abi.Addr, size int, position abi.Ptr[int32], outbuf abi.Addr, count int, t abi.Datatype, comm abi.Comm) error {
 	a := m.check(comm)
 	data := a.buffer(unpackedTo, outbuf, count, t)
-	data.Unpack(a.next(unpacking, inbuf, size, position.Ref(), data), 0)
+	if packed, ok := a.next(unpacking, inbuf, size, position.Ref(), data); ok {
+		packed.CopyTo(data)
+	}
 	return a.err
 }
 

@@ -82,21 +82,22 @@ func (m *Calls) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int3
 func (a *checker) combine(op abi.Op, elements int, request abi.Ptr[abi.Request]) error {
 	c, call := a.comm, &a.comm.call
 	t, receives := call.Send.Type, call.Recv.Type != nil
+	a.within(operand, call.Send.Part(0, elements))
 	if call.Op = a.op(op, call.Send.Buffer); a.err != nil {
 		return a.err
 	}
 	if call.Recv.Type = t; t.Plain && (call.Op.Own || t.Base.Plain) {
 		return a.launch(request)
 	}
-	if t.Predefined() && !call.Op.Own {
+	if t.Predefined() && !call.Op.Own && call.Send.Device == nil && call.Recv.Device == nil {
 		call.Send.Type, call.Recv.Type = t.Image(), t.Image()
 		return a.launch(request)
 	}
 
 	recv := call.Recv.Buffer
-	in := stage(datatype.Buffer{Addr: call.Send.Addr, Count: elements, Type: t}, call.Op.Own)
+	in := stage(call.Send.Part(0, elements), call.Op.Own)
 	out := stage(recv, call.Op.Own)
-	call.Send.Addr, call.Send.Type, call.Recv.Buffer = in.plain.Addr, in.plain.Type, out.plain
+	call.Send.Buffer, call.Recv.Buffer = in.plain.Part(0, call.Send.Count), out.plain
 	finish := func() {
 		if receives {
 			out.elements.CopyTo(recv)
@@ -136,7 +137,7 @@ func (m *Calls) ReduceLocal(inbuf, inoutbuf abi.Addr, count int, t abi.Datatype,
 	bound := a.op(op, in)
 	switch size := in.Size(); {
 	case a.err != nil || size == 0:
-	case in.Type.Plain && (bound.Own || in.Type.Base.Plain):
+	case in.Device == nil && inout.Device == nil && in.Type.Plain && (bound.Own || in.Type.Base.Plain):
 		bound.Combine(inout.Run(0, size), in.Run(0, size), inout.Run(0, size))
 	default:
 		x, y := stage(in, bound.Own), stage(inout, bound.Own)

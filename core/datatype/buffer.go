@@ -13,6 +13,8 @@ type Buffer struct {
 	Addr  abi.Addr
 	Count int
 	Type  *Type
+	// Device is nil for host memory.
+	Device *Device
 }
 
 // Borrow lends the library's own values to an engine as bytes, until pin is unpinned.
@@ -21,7 +23,7 @@ func Borrow[T any](pin *runtime.Pinner, values []T) Buffer {
 		return Buffer{Type: Byte}
 	}
 	pin.Pin(&values[0])
-	return Buffer{abi.AddrOf(values), len(values) * int(unsafe.Sizeof(values[0])), Byte}
+	return Buffer{Addr: abi.AddrOf(values), Count: len(values) * int(unsafe.Sizeof(values[0])), Type: Byte}
 }
 
 // Size is the length of the stream.
@@ -32,6 +34,10 @@ func (b Buffer) InPlace() bool { return b.Addr == abi.InPlace }
 
 // Pack fills dst from the stream, starting at offset.
 func (b Buffer) Pack(dst []byte, offset int) {
+	if b.Device != nil {
+		b.Device.Pack(b, dst, offset)
+		return
+	}
 	if b.Type.Plain {
 		copy(dst, b.Run(offset, len(dst)))
 		return
@@ -44,6 +50,10 @@ func (b Buffer) Pack(dst []byte, offset int) {
 
 // Unpack stores src in the stream, starting at offset.
 func (b Buffer) Unpack(src []byte, offset int) {
+	if b.Device != nil {
+		b.Device.Unpack(b, src, offset)
+		return
+	}
 	if b.Type.Plain {
 		copy(b.Run(offset, len(src)), src)
 		return
@@ -54,21 +64,27 @@ func (b Buffer) Unpack(src []byte, offset int) {
 	})
 }
 
-// Run views n bytes of a plain buffer where they lie.
+// Run views n bytes of a plain buffer in host memory, where they lie.
 func (b Buffer) Run(offset, n int) []byte { return (b.Addr + abi.Addr(offset)).Bytes(n) }
 
-// Flat gives the same stream as a plain buffer, if it lies in one piece.
+// Flat is Contiguous for a caller that will use Run, and so reports false for device memory.
 func (b Buffer) Flat() (Buffer, bool) {
+	flat, inOnePiece := b.Contiguous()
+	return flat, inOnePiece && b.Device == nil
+}
+
+// Contiguous gives the same stream as a plain buffer, if it lies in one piece.
+func (b Buffer) Contiguous() (Buffer, bool) {
 	if b.Type.Plain {
 		return b, true
 	}
 	l := b.Type.layout
-	return Buffer{b.Addr + abi.Addr(l.at), b.Size(), Byte}, l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
+	return Buffer{b.Addr + abi.Addr(l.at), b.Size(), Byte, b.Device}, l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
 }
 
 // Part is count elements, after the first skip.
 func (b Buffer) Part(skip, count int) Buffer {
-	return Buffer{b.Addr + abi.Addr(skip*b.Type.Extent), count, b.Type}
+	return Buffer{b.Addr + abi.Addr(skip*b.Type.Extent), count, b.Type, b.Device}
 }
 
 // CopyTo stores the whole stream in another buffer.
@@ -77,9 +93,18 @@ func (b Buffer) CopyTo(dst Buffer) {
 		dst.Unpack(flat.Run(0, b.Size()), 0)
 		return
 	}
-	stream := Snapshot(b)
-	defer stream.Release()
-	dst.Unpack(stream.Bytes, 0)
+	if flat, ok := dst.Flat(); ok {
+		b.Pack(flat.Run(0, b.Size()), 0)
+		return
+	}
+	const piece = 1 << 20
+	room := NewSpare(min(b.Size(), piece))
+	defer room.Release()
+	for offset := 0; offset < b.Size(); offset += piece {
+		bytes := room.Bytes[:min(b.Size()-offset, piece)]
+		b.Pack(bytes, offset)
+		dst.Unpack(bytes, offset)
+	}
 }
 
 // Blocks is a buffer cut into one block for each rank.

@@ -74,7 +74,7 @@ func TestAnyPartOfAStreamAgreesWithTheTypeMap(t *testing.T) {
 			require.True(t, basics == i && exact && element.Bytes(i) == len(wanted), "seed %d", seed)
 			wanted = append(wanted, memory[1<<19+e[0]:][:e[1]]...)
 		}
-		buf := Buffer{middle, count, element.Type}
+		buf := Buffer{Addr: middle, Count: count, Type: element.Type}
 		require.Equal(t, len(wanted), buf.Size(), "seed %d", seed)
 		from := random.IntN(len(wanted) + 1)
 		got := make([]byte, random.IntN(len(wanted)-from+1))

@@ -43,4 +43,6 @@ func (s *Spare) Release() {
 func (s *Spare) Buffer() Buffer { return s.As(len(s.Bytes), Byte) }
 
 // As views it as elements.
-func (s *Spare) As(count int, t *Type) Buffer { return Buffer{abi.AddrOf(s.Bytes), count, t} }
+func (s *Spare) As(count int, t *Type) Buffer {
+	return Buffer{Addr: abi.AddrOf(s.Bytes), Count: count, Type: t}
+}

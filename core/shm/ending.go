@@ -21,6 +21,7 @@ const (
 	AboutPlacement
 	AboutExposedGPUs
 	AboutFiles
+	AboutDeviceBuffers
 )
 
 // ClaimWarning is true for the first caller in the job with this topic.

@@ -32,6 +32,10 @@ type Mailbox struct {
 	Self uint64
 	_    [96]byte
 
+	// Attending counts the rank's threads that are waiting for a send of GPU memory.
+	Attending atomic.Int32
+	_         [124]byte
+
 	// Senders has a bit for each rank that has ever sent here, so that only their rings are polled.
 	Senders [MaxRanks / 64]atomic.Uint64
 }

@@ -78,18 +78,19 @@ static void one_round(void) {
 
   int count = 1 + draw(draw(3) || has_struct ? 3 : 1 + 200000 / extent), used = extent * count * world_size + 64;
   if (used > room) return release(t);
-  unsigned char *from = in - lower, *to = out - lower;
+  unsigned char *from = (unsigned char *)ON(in) - lower, *to = (unsigned char *)ON(out) - lower;
   for (int i = 0; i < used; i++) in[i] = next_random(&data), out[i] = i;
-  MPI_Pack(from, count, t, packed, room, &position, MPI_COMM_WORLD);
-  SHOW("packed %d %016lx", position, digest(packed, position));
+  put(in, used), put(out, used);
+  MPI_Pack(from, count, t, ON(packed), room, &position, MPI_COMM_WORLD);
+  SHOW("packed %d %016lx", position, seen(packed, position));
 
   int next = (world_rank + 1) % world_size, previous = (world_rank + world_size - 1) % world_size, fewer = count - draw(2);
   MPI_Status status = {0};
   switch (draw(8)) {
   case 0: MPI_Sendrecv(from, fewer, t, next, 0, to, count, t, previous, 0, MPI_COMM_WORLD, &status); break;
-  case 1: MPI_Sendrecv(packed, position, MPI_PACKED, next, 0, to, count, t, previous, 0, MPI_COMM_WORLD, &status); break;
+  case 1: MPI_Sendrecv(ON(packed), position, MPI_PACKED, next, 0, to, count, t, previous, 0, MPI_COMM_WORLD, &status); break;
   case 2: MPI_Sendrecv_replace(to, count, t, next, 0, previous, 0, MPI_COMM_WORLD, &status); break;
-  case 3: got = 0, MPI_Unpack(packed, position, &got, to, fewer, t, MPI_COMM_WORLD); break;
+  case 3: got = 0, MPI_Unpack(ON(packed), position, &got, to, fewer, t, MPI_COMM_WORLD); break;
   case 4: MPI_Bcast(world_rank == root ? from : to, count, t, root, MPI_COMM_WORLD); break;
   case 5: MPI_Gather(from, count, t, to, count, t, root, MPI_COMM_WORLD); break;
   case 6: MPI_Allgather(from, count, t, to, count, t, MPI_COMM_WORLD); break;
@@ -97,8 +98,8 @@ static void one_round(void) {
   }
   MPI_Get_count(&status, t, &got);
   MPI_Get_elements(&status, MPI_BYTE, &basics);
-  SHOW("received %d %d %016lx", got, basics, digest(out, used));
+  SHOW("received %d %d %016lx", got, basics, seen(out, used));
   release(t);
 }
 
-int main(int argc, char **argv) { return play(argc, argv, one_round); }
+int main(int argc, char **argv) { return MIRROR(0, in), MIRROR(1, out), MIRROR(2, packed), play(argc, argv, one_round); }

@@ -11,6 +11,7 @@ static int draw_count(void) {
 
 static void prepare(int slot, int count) {
   for (int i = 0; i < count; i++) in[slot][i] = next_random(&data) % 7, out[slot][i] = next_random(&data) % 7;
+  put(in[slot], count * sizeof(int)), put(out[slot], count * sizeof(int));
 }
 
 static void complete(int n, MPI_Request *requests, int way) {
@@ -33,7 +34,7 @@ static void messages(void) {
   for (int i = 0; i < at_once; i++) {
     int mode = draw(COUNT(sends));
     prepare(i, (counts[i] = draw_count()) + 1);
-    sends[mode](in[i], counts[i], MPI_UNSIGNED, to, i, MPI_COMM_WORLD, &requests[i]);
+    sends[mode](ON(in[i]), counts[i], MPI_UNSIGNED, to, i, MPI_COMM_WORLD, &requests[i]);
     if (mode >= 3) MPI_Start(&requests[i]);
   }
   for (int i = at_once - 1; i >= 0; i--) {
@@ -46,14 +47,14 @@ static void messages(void) {
     if (way == 2) MPI_Mprobe(from, i, MPI_COMM_WORLD, &message, &status);
     while (way == 3 && !flag) MPI_Improbe(MPI_ANY_SOURCE, i, MPI_COMM_WORLD, &flag, &message, &status);
     if (way < 4) MPI_Get_count(&status, MPI_UNSIGNED, &count), SHOW("probed %d %d %d", status.MPI_SOURCE, status.MPI_TAG, count);
-    if (way < 2) MPI_Irecv(out[i], count, MPI_UNSIGNED, from, i, MPI_COMM_WORLD, request);
-    else if (way < 4) MPI_Imrecv(out[i], count, MPI_UNSIGNED, &message, request);
-    else MPI_Recv_init(out[i], count, MPI_UNSIGNED, from, i, MPI_COMM_WORLD, request), MPI_Startall(1, request);
+    if (way < 2) MPI_Irecv(ON(out[i]), count, MPI_UNSIGNED, from, i, MPI_COMM_WORLD, request);
+    else if (way < 4) MPI_Imrecv(ON(out[i]), count, MPI_UNSIGNED, &message, request);
+    else MPI_Recv_init(ON(out[i]), count, MPI_UNSIGNED, from, i, MPI_COMM_WORLD, request), MPI_Startall(1, request);
   }
   complete(2 * at_once, requests, draw(6));
   for (int i = 0; i < 2 * at_once; i++)
     if (requests[i] != MPI_REQUEST_NULL) MPI_Request_free(&requests[i]);
-  for (int i = 0; i < at_once; i++) SHOW("message %016lx", digest(out[i], (counts[i] + 1) * sizeof(int)));
+  for (int i = 0; i < at_once; i++) SHOW("message %016lx", seen(out[i], (counts[i] + 1) * sizeof(int)));
   void *detached;
   int size;
   MPI_Buffer_detach(&detached, &size);
@@ -79,7 +80,7 @@ static int collective(int slot, MPI_Datatype map, MPI_Op own, MPI_Request *reque
   int *n = counts[slot], *at = places[slot], in_place = draw(3) == 0, kind = draw(14);
   MPI_Datatype t = composing ? map : MPI_UNSIGNED;
   MPI_Op op = composing ? own : MPI_SUM;
-  void *own_send = in[slot], *send = in_place ? MPI_IN_PLACE : own_send, *recv = out[slot];
+  void *own_send = ON(in[slot]), *send = in_place ? MPI_IN_PLACE : own_send, *recv = ON(out[slot]);
   for (int r = 0; r < world_size; r++) n[r] = draw(count + 1), at[r] = count * (world_size - 1 - r);
   for (int r = 0; r < world_size && kind >= 12; r++) n[r] = count / (1 + (r + world_rank) % 3), at[r] *= kind == 13 ? 12 : 1, types[slot][r] = t;
   prepare(slot, used);
@@ -112,11 +113,11 @@ static void collectives(void) {
   int used[at_once];
   MPI_Ibarrier(MPI_COMM_WORLD, &requests[at_once]);
   for (int i = 0; i < at_once; i++) requests[i] = MPI_REQUEST_NULL, used[i] = collective(i, map, own, draw(3) ? &requests[i] : NULL);
-  MPI_Reduce_local(in[0] + space - 30, out[0] + space - 30, 10, map, own);
+  MPI_Reduce_local(ON(in[0] + space - 30), ON(out[0] + space - 30), 10, map, own);
   MPI_Type_free(&map);
   MPI_Op_free(&own);
   complete(at_once + 1, requests, draw(6));
-  for (int i = 0; i < at_once; i++) SHOW("collective %016lx", digest(out[i], used[i] * sizeof(int)));
+  for (int i = 0; i < at_once; i++) SHOW("collective %016lx", seen(out[i], used[i] * sizeof(int)));
 }
 
 static MPI_Comm draw_subset(void) {
@@ -152,12 +153,12 @@ static void neighbours(void) {
   MPI_Comm_idup(shaped, &twin, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   prepare(0, 4 * count + 1);
-  if (draw(2)) MPI_Neighbor_allgather(in[0], count, MPI_UNSIGNED, out[0], count, MPI_UNSIGNED, twin);
-  else MPI_Ineighbor_alltoall(in[0], count, MPI_UNSIGNED, out[0], count, MPI_UNSIGNED, twin, &request), MPI_Wait(&request, MPI_STATUS_IGNORE);
-  SHOW("neighbours %d %d %016lx", dims[0], dims[1], digest(out[0], (4 * count + 1) * sizeof(int)));
+  if (draw(2)) MPI_Neighbor_allgather(ON(in[0]), count, MPI_UNSIGNED, ON(out[0]), count, MPI_UNSIGNED, twin);
+  else MPI_Ineighbor_alltoall(ON(in[0]), count, MPI_UNSIGNED, ON(out[0]), count, MPI_UNSIGNED, twin, &request), MPI_Wait(&request, MPI_STATUS_IGNORE);
+  SHOW("neighbours %d %d %016lx", dims[0], dims[1], seen(out[0], (4 * count + 1) * sizeof(int)));
   MPI_Comm_free(&twin), MPI_Comm_free(&shaped), MPI_Comm_free(&subset);
 }
 
 static void one_round(void) { messages(), step++, collectives(), step++, neighbours(); }
 
-int main(int argc, char **argv) { return play(argc, argv, one_round); }
+int main(int argc, char **argv) { return MIRROR(0, in), MIRROR(1, out), play(argc, argv, one_round); }

@@ -3,7 +3,7 @@
 #pragma once
 #include <mpi.h>
 
-#include "../check.h"
+#include "mirror.h"
 
 enum { most_ranks = 8 };
 
@@ -23,10 +23,10 @@ static inline int play(int argc, char **argv, void (*round)(void)) {
   char path[4096];
   snprintf(path, sizeof path, "%s/rank%d", folder = argv[3], world_rank);
   CHECK(freopen(path, "w", stdout));
-  uint64_t seeds = atoi(argv[1]);
+  uint64_t seeds = atoi(argv[1]), places = seeds + 99 * world_rank;
   for (int i = 0; i < atoi(argv[2]); i++) {
     script = next_random(&seeds), data = script + world_rank, step = i * 4;
-    round();
+    move_mirrors(&places), round();
   }
   return MPI_Finalize();
 }

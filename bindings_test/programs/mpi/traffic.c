@@ -13,15 +13,16 @@ static int draw_count(void) {
 
 static void prepare(int count) {
   for (int i = 0; i < count; i++) in[i] = next_random(&data) % 7, out[i] = next_random(&data) % 7;
+  put(in, count * sizeof *in), put(out, count * sizeof *out);
 }
 
-static void show(const char *what, int count) { SHOW("%s %016lx", what, digest(out, count * sizeof *out)); }
+static void show(const char *what, int count) { SHOW("%s %016lx", what, seen(out, count * sizeof *out)); }
 
 static void reductions(MPI_Comm comm, int rank, int size) {
   const MPI_Op ops[] = {MPI_SUM, MPI_MAX, MPI_MIN, MPI_BXOR, MPI_PROD};
   int count = draw_count(), root = draw(size), in_place = draw(3) == 0, counts[most_ranks];
   MPI_Op op = ops[draw(COUNT(ops))];
-  void *send = in_place ? MPI_IN_PLACE : in;
+  void *send = in_place ? MPI_IN_PLACE : ON(in);
   for (int r = 0; r < size; r++) counts[r] = draw(count + 1);
   prepare(count * size + 1);
   switch (draw(6)) {
@@ -29,13 +30,13 @@ static void reductions(MPI_Comm comm, int rank, int size) {
 #ifdef MPICH  // 4.0 crashes in place at a root other than 0
     if (in_place && rank == root) send = memcpy(in, out, count * sizeof *in);
 #endif
-    MPI_Reduce(rank == root ? send : in, rank == root ? out : NULL, count, MPI_INT, op, root, comm);
+    MPI_Reduce(rank == root ? send : ON(in), rank == root ? ON(out) : NULL, count, MPI_INT, op, root, comm);
     show("reduce", count + 1); break;
-  case 1: MPI_Allreduce(send, out, count, MPI_INT, op, comm); show("allreduce", count + 1); break;
-  case 2: MPI_Scan(send, out, count, MPI_INT, op, comm); show("scan", count + 1); break;
-  case 3: MPI_Exscan(send, out, count, MPI_INT, op, comm); show("exscan", rank ? count + 1 : 0); break;
-  case 4: MPI_Reduce_scatter(send, out, counts, MPI_INT, op, comm); show("reduce_scatter", counts[rank] + !in_place); break;
-  case 5: MPI_Reduce_scatter_block(send, out, count, MPI_INT, op, comm); show("reduce_scatter_block", count + !in_place); break;
+  case 1: MPI_Allreduce(send, ON(out), count, MPI_INT, op, comm); show("allreduce", count + 1); break;
+  case 2: MPI_Scan(send, ON(out), count, MPI_INT, op, comm); show("scan", count + 1); break;
+  case 3: MPI_Exscan(send, ON(out), count, MPI_INT, op, comm); show("exscan", rank ? count + 1 : 0); break;
+  case 4: MPI_Reduce_scatter(send, ON(out), counts, MPI_INT, op, comm); show("reduce_scatter", counts[rank] + !in_place); break;
+  case 5: MPI_Reduce_scatter_block(send, ON(out), count, MPI_INT, op, comm); show("reduce_scatter_block", count + !in_place); break;
   }
 }
 
@@ -52,22 +53,22 @@ static void movements(MPI_Comm comm, int rank, int size) {
     for (int b = 0; b < size; b++) pairs[a][b] = in_place && b < a ? pairs[b][a] : draw(count + 1);
   for (int r = 0; r < size; r++) from[r] = pairs[r][rank];
   lay_out(counts, displs, size), lay_out(pairs[rank], to_displs, size), lay_out(from, from_displs, size);
-  void *send = in_place ? MPI_IN_PLACE : in, *root_send = rank == root ? send : in;
-  void *root_recv = in_place && rank == root ? MPI_IN_PLACE : out;
+  void *send = in_place ? MPI_IN_PLACE : ON(in), *root_send = rank == root ? send : ON(in);
+  void *root_recv = in_place && rank == root ? MPI_IN_PLACE : ON(out);
   prepare(span);
   int kind = draw(9);
   switch (kind) {
-  case 0: MPI_Bcast(out, count, MPI_INT, root, comm); break;
-  case 1: MPI_Gather(root_send, count, MPI_INT, out, count, MPI_INT, root, comm); break;
-  case 2: MPI_Gatherv(root_send, counts[rank], MPI_INT, out, counts, displs, MPI_INT, root, comm); break;
-  case 3: MPI_Scatter(in, count, MPI_INT, root_recv, count, MPI_INT, root, comm); break;
-  case 4: MPI_Scatterv(in, counts, displs, MPI_INT, root_recv, counts[rank], MPI_INT, root, comm); break;
-  case 5: MPI_Allgather(send, count, MPI_INT, out, count, MPI_INT, comm); break;
+  case 0: MPI_Bcast(ON(out), count, MPI_INT, root, comm); break;
+  case 1: MPI_Gather(root_send, count, MPI_INT, ON(out), count, MPI_INT, root, comm); break;
+  case 2: MPI_Gatherv(root_send, counts[rank], MPI_INT, ON(out), counts, displs, MPI_INT, root, comm); break;
+  case 3: MPI_Scatter(ON(in), count, MPI_INT, root_recv, count, MPI_INT, root, comm); break;
+  case 4: MPI_Scatterv(ON(in), counts, displs, MPI_INT, root_recv, counts[rank], MPI_INT, root, comm); break;
+  case 5: MPI_Allgather(send, count, MPI_INT, ON(out), count, MPI_INT, comm); break;
   case 6:
     if (size == 1) displs[0] = 0;  // MPICH 4.0 ignores it on one rank
-    MPI_Allgatherv(send, counts[rank], MPI_INT, out, counts, displs, MPI_INT, comm); break;
-  case 7: MPI_Alltoall(send, count, MPI_INT, out, count, MPI_INT, comm); break;
-  case 8: MPI_Alltoallv(send, pairs[rank], to_displs, MPI_INT, out, from, from_displs, MPI_INT, comm); break;
+    MPI_Allgatherv(send, counts[rank], MPI_INT, ON(out), counts, displs, MPI_INT, comm); break;
+  case 7: MPI_Alltoall(send, count, MPI_INT, ON(out), count, MPI_INT, comm); break;
+  case 8: MPI_Alltoallv(send, pairs[rank], to_displs, MPI_INT, ON(out), from, from_displs, MPI_INT, comm); break;
   }
   show((const char *[]){"bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv"}[kind], span);
 }
@@ -84,9 +85,9 @@ static void messages(MPI_Comm comm, int rank, int size) {
   for (int pass = 0; pass < 2; pass++) {
     for (int i = 0; i < burst; i++)
       if (pass != late)
-        MPI_Isend(in + i * room, draw(room + 1), MPI_INT, dest, tags[i], comm, &sends[i]);
+        MPI_Isend(ON(in + i * room), draw(room + 1), MPI_INT, dest, tags[i], comm, &sends[i]);
       else
-        MPI_Irecv(out + i * room, room, MPI_INT, draw(2) ? source : MPI_ANY_SOURCE, i < named ? tags[burst - 1 - i] : MPI_ANY_TAG, comm, &receives[i]);
+        MPI_Irecv(ON(out + i * room), room, MPI_INT, draw(2) ? source : MPI_ANY_SOURCE, i < named ? tags[burst - 1 - i] : MPI_ANY_TAG, comm, &receives[i]);
     MPI_Barrier(comm);
   }
   while (!flag) MPI_Test(&receives[0], &flag, &statuses[0]);
@@ -99,7 +100,7 @@ static void messages(MPI_Comm comm, int rank, int size) {
   }
   show("burst", burst * room);
   MPI_Barrier(comm); // or a wildcard above could take the message below
-  MPI_Sendrecv(in, room, MPI_INT, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 9, out, room, MPI_INT, rank ? rank - 1 : MPI_PROC_NULL, 9, comm, statuses);
+  MPI_Sendrecv(ON(in), room, MPI_INT, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 9, ON(out), room, MPI_INT, rank ? rank - 1 : MPI_PROC_NULL, 9, comm, statuses);
   CHECK(statuses[0].MPI_SOURCE == (rank ? rank - 1 : MPI_PROC_NULL));
   show("sendrecv", room);
 }
@@ -123,4 +124,4 @@ static void one_round(void) {
   if (comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD) MPI_Comm_free(&comm);
 }
 
-int main(int argc, char **argv) { return play(argc, argv, one_round); }
+int main(int argc, char **argv) { return MIRROR(0, in), MIRROR(1, out), play(argc, argv, one_round); }

@@ -34,24 +34,25 @@ static void through_view(MPI_File file, MPI_Datatype element) {
   MPI_Type_free(&view);
   if (world_rank == idle && world_size > 1) count = 0;
   for (int i = 0; i < 2 * count; i++) in[i] = next_random(&data), out[i] = i;
+  put(in, 2 * count * sizeof *in), put(out, 2 * count * sizeof *out);
   MPI_Request request;
   MPI_Status status;
   MPI_File_seek(file, skip, MPI_SEEK_SET);
   switch (draw(count > 50000 || idle < world_size ? 3 : 6)) {
-  case 0: MPI_File_write_all(file, in, count, element, &status); break;
-  case 1: MPI_File_write_at_all(file, skip, in, count, element, &status); break;
-  case 2: MPI_File_write_all_begin(file, in, count, element), MPI_File_write_all_end(file, in, &status); break;
-  case 3: MPI_File_write(file, in, count, element, &status); break;
-  case 4: MPI_File_write_at(file, skip, in, count, element, &status); break;
-  case 5: MPI_File_iwrite_at(file, skip, in, count, element, &request), MPI_Wait(&request, &status); break;
+  case 0: MPI_File_write_all(file, ON(in), count, element, &status); break;
+  case 1: MPI_File_write_at_all(file, skip, ON(in), count, element, &status); break;
+  case 2: MPI_File_write_all_begin(file, ON(in), count, element), MPI_File_write_all_end(file, ON(in), &status); break;
+  case 3: MPI_File_write(file, ON(in), count, element, &status); break;
+  case 4: MPI_File_write_at(file, skip, ON(in), count, element, &status); break;
+  case 5: MPI_File_iwrite_at(file, skip, ON(in), count, element, &request), MPI_Wait(&request, &status); break;
   }
   settle(file);
-  if (draw(2)) MPI_File_read_at_all(file, skip, out, count, element, &status);
-  else MPI_File_read_at(file, skip, out, count, element, &status);
+  if (draw(2)) MPI_File_read_at_all(file, skip, ON(out), count, element, &status);
+  else MPI_File_read_at(file, skip, ON(out), count, element, &status);
   MPI_Offset place;
   MPI_Get_count(&status, MPI_INT, &got);
   MPI_File_get_byte_offset(file, skip, &place);
-  SHOW("read %d from byte %lld %016lx", count ? got : 0, (long long)place, digest(out, 2 * count * sizeof(int)));
+  SHOW("read %d from byte %lld %016lx", count ? got : 0, (long long)place, seen(out, 2 * count * sizeof(int)));
 }
 
 static void in_order(MPI_File file) {
@@ -59,17 +60,18 @@ static void in_order(MPI_File file) {
   MPI_File_set_view(file, 4 * draw(50), MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
   int count = next_random(&data) % (draw(2) ? 9 : 90000), alone = draw(world_size);
   for (int i = 0; i < count + 5; i++) in[i] = next_random(&data), out[i] = i;
-  if (world_rank == alone) MPI_File_write_shared(file, in, 5, MPI_INT, MPI_STATUS_IGNORE);
+  put(in, (count + 5) * sizeof *in), put(out, (count + 5) * sizeof *out);
+  if (world_rank == alone) MPI_File_write_shared(file, ON(in), 5, MPI_INT, MPI_STATUS_IGNORE);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_File_get_position_shared(file, &start);
   MPI_Barrier(MPI_COMM_WORLD);
-  MPI_File_write_ordered(file, in, count, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_write_ordered(file, ON(in), count, MPI_INT, MPI_STATUS_IGNORE);
   settle(file);
   MPI_File_get_position_shared(file, &end);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_File_seek_shared(file, start, MPI_SEEK_SET);
-  MPI_File_read_ordered(file, out, count, MPI_INT, MPI_STATUS_IGNORE);
-  SHOW("ordered %lld to %lld %016lx", (long long)start, (long long)end, digest(out, (count + 5) * sizeof(int)));
+  MPI_File_read_ordered(file, ON(out), count, MPI_INT, MPI_STATUS_IGNORE);
+  SHOW("ordered %lld to %lld %016lx", (long long)start, (long long)end, seen(out, (count + 5) * sizeof(int)));
 }
 
 static void one_round(void) {
@@ -82,8 +84,8 @@ static void one_round(void) {
   MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
   // MPI leaves the gaps of a new file undefined, so it starts with known bytes.
   const int filled = 4 * most;
-  memset(in, 0x5a, filled);
-  if (world_rank == 0) MPI_File_write(file, in, filled, MPI_BYTE, MPI_STATUS_IGNORE), MPI_File_write(file, in, filled / 4, MPI_BYTE, MPI_STATUS_IGNORE);
+  put(memset(in, 0x5a, filled), filled);
+  if (world_rank == 0) MPI_File_write(file, ON(in), filled, MPI_BYTE, MPI_STATUS_IGNORE), MPI_File_write(file, ON(in), filled / 4, MPI_BYTE, MPI_STATUS_IGNORE);
   settle(file);
   through_view(file, draw(2) ? MPI_INT : spaced);
   through_view(file, MPI_INT);
@@ -91,10 +93,10 @@ static void one_round(void) {
   MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL);
   MPI_Offset size;
   MPI_File_get_size(file, &size);
-  if (world_rank == 0) MPI_File_read(file, out, size, MPI_BYTE, MPI_STATUS_IGNORE), SHOW("file %lld %016lx", (long long)size, digest(out, size));
+  if (world_rank == 0) MPI_File_read(file, ON(out), size, MPI_BYTE, MPI_STATUS_IGNORE), SHOW("file %lld %016lx", (long long)size, seen(out, size));
   MPI_File_close(&file);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Type_free(&spaced);
 }
 
-int main(int argc, char **argv) { return play(argc, argv, one_round); }
+int main(int argc, char **argv) { return MIRROR(0, in), MIRROR(1, out), play(argc, argv, one_round); }

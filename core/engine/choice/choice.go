@@ -56,7 +56,7 @@ type Choice struct {
 
 // Make chooses.
 func Make(f Facts) (Choice, error) {
-	foreign := f.amongOthers()
+	foreign := f.AmongOthers()
 	started := fmt.Sprintf("%s started this process as one of several", cmp.Or(f.Launch.Launcher, "a launcher"))
 	c := Choice{Libraries: f.libraries()}
 	switch {
@@ -77,8 +77,8 @@ func Make(f Facts) (Choice, error) {
 	return c, nil
 }
 
-// amongOthers is also true if a launcher does not give the size, because every rank must choose alike.
-func (f Facts) amongOthers() bool {
+// AmongOthers is also true if a launcher does not give the size, because every rank must choose alike.
+func (f Facts) AmongOthers() bool {
 	switch f.Launch.Launcher {
 	case bind.OwnLauncher:
 		// Our own variables without a job are a parent's: a rank has started this program.

@@ -13,9 +13,10 @@ import (
 // So a rank that has published round r has finished reading all earlier rounds, and that is the only
 // acknowledgement there is. Areas are reused in rotation, which bounds how far a rank can run ahead.
 type board struct {
-	// Both parts are mapped on first use, and only their touched pages take memory.
+	// The parts are mapped on first use, and only their touched pages take memory.
 	control unsafe.Pointer
 	stage   unsafe.Pointer
+	seats   unsafe.Pointer
 	slots   []slot
 
 	round uint64
@@ -47,7 +48,7 @@ type slot struct {
 
 func controlSize(ranks int) int { return shm.Align((1 + slotDepth*ranks) * cellSize) }
 func stagesSize(ranks int) int  { return shm.Align(ranks * stageStride) }
-func boardSize(ranks int) int   { return controlSize(ranks) + stagesSize(ranks) }
+func boardSize(ranks int) int   { return controlSize(ranks) + stagesSize(ranks) + seatsSize(ranks) }
 
 func (e *Engine) reserveBoard(ranks int) uint64 {
 	offset, err := e.job.Reserve(boardSize(ranks))
@@ -78,15 +79,20 @@ func (c *comm) begin(size int) []byte {
 	if size > slotLimit {
 		depth = stageDepth
 	}
-	if c.round >= c.settled+depth {
-		// Waiting for more than is needed spares the next rounds this look at every rank.
-		c.settled = c.round - depth/2
-		c.awaitRound(c.settled, 0, c.size)
-	}
+	c.settle(c.round, depth)
 	if c.stagedSize = size; size <= slotLimit {
 		return c.staged.payload[:size]
 	}
 	return c.area(c.rank, c.round, size)
+}
+
+// settle returns once nobody is reading the round that came depth before this one.
+func (c *comm) settle(round, depth uint64) {
+	if round >= c.settled+depth {
+		// Waiting for more than is needed spares the next rounds this look at every rank.
+		c.settled = round - depth/2
+		c.awaitRound(c.settled, 0, c.size)
+	}
 }
 
 // area is what a rank publishes in a round. Readers must name the size that it gave to begin.
@@ -168,5 +174,6 @@ func (c *comm) Free() {
 	}
 	shm.Unmap(c.control, controlSize(c.size))
 	shm.Unmap(c.stage, stagesSize(c.size))
+	shm.Unmap(c.seats, seatsSize(c.size))
 	c.board = board{}
 }

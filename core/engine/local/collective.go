@@ -6,8 +6,15 @@ import (
 	"rankyoke/core/engine"
 )
 
-// Run uses the board wherever every rank knows the sizes.
 func (c *comm) Run(call *engine.Collective) error {
+	if call.Send.Device != nil || call.Recv.Device != nil {
+		return c.runOnDevice(call)
+	}
+	return c.run(call)
+}
+
+// run uses the board wherever every rank knows the sizes.
+func (c *comm) run(call *engine.Collective) error {
 	switch call.Kind {
 	case engine.Barrier:
 		c.synchronize(engine.Barrier)

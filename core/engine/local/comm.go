@@ -102,8 +102,11 @@ func (c *comm) startSend(buf datatype.Buffer, dest, tag int, context uint64) *re
 func (e *Engine) send(o *outbox, buf datatype.Buffer, to envelope, kind frameKind) *request {
 	r := e.newRequest(buf, to)
 	if r.size = buf.Size(); kind == offerFrame {
-		r.offeredTo = o
+		if r.offeredTo = o; buf.Device != nil && r.size > 0 {
+			r.ticket = e.options.Devices.Ticket(buf)
+		}
 	}
+	r.stream()
 	e.submit(o, r, kind)
 	return r
 }

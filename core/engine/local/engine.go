@@ -25,6 +25,8 @@ type Options struct {
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
 	Meanwhile func()
 	Program   int
+	// Devices is needed only if a buffer has a Device.
+	Devices engine.Devices
 }
 
 // Engine is one rank.
@@ -49,6 +51,8 @@ type Engine struct {
 	ready []*exchange
 	// announcements counts this rank's sleeps.
 	announcements uint32
+	// copies holds a piece of a reduction's input and of its output, if they are on a GPU.
+	copies *[2][stageSize]byte
 
 	world, self *comm
 }

@@ -1,6 +1,9 @@
 package local
 
-import "rankyoke/core/reduce"
+import (
+	"rankyoke/core/datatype"
+	"rankyoke/core/reduce"
+)
 
 // operands says where the inputs of a reduction lie: at the same offset in each rank's area for one round.
 type operands struct {
@@ -37,6 +40,34 @@ func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
 			combine(block, block, operand(rank, at))
 		}
 	}
+}
+
+// foldInto is fold with n bytes of a plain buffer as dst.
+func (c *comm) foldInto(recv datatype.Buffer, offset, n int, in operands, ranks int, combine reduce.Kernel) {
+	if recv.Device == nil {
+		c.fold(recv.Run(offset, n), in, ranks, combine)
+		return
+	}
+	result := c.engine.copyRoom(1)[:n]
+	c.fold(result, in, ranks, combine)
+	recv.Unpack(result, offset)
+}
+
+// view gives n bytes of a plain buffer, for a fold that follows at once.
+func (c *comm) view(send datatype.Buffer, offset, n int) []byte {
+	if send.Device == nil || n == 0 {
+		return send.Run(offset, n)
+	}
+	bytes := c.engine.copyRoom(0)[:n]
+	send.Pack(bytes, offset)
+	return bytes
+}
+
+func (e *Engine) copyRoom(which int) []byte {
+	if e.copies == nil {
+		e.copies = new([2][stageSize]byte)
+	}
+	return e.copies[which][:]
 }
 
 // foldSlots is fold for a few bytes, where finding each operand would cost more than combining it.

@@ -17,6 +17,7 @@ type inbox struct {
 	// pulled holds the receives that await a stream, in the order of their pulls.
 	pulled []*request
 	access access
+	ticket []byte
 }
 
 func (e *Engine) openNewInboxes() {
@@ -68,11 +69,11 @@ func (e *Engine) handle(in *inbox, c *cell) bool {
 	case offerFrame:
 		if r := e.matcher.takeReceive(c.envelope); r != nil {
 			r.accept(c.envelope, c.size)
-			e.answerOffer(in, r, *c.details())
+			e.answerOffer(in, r, *c.details(), in.takeTicket())
 			return r.done
 		}
 		m := e.shelve(in, c)
-		m.offered, m.offer = true, *c.details()
+		m.offered, m.offer, m.ticket = true, *c.details(), in.takeTicket()
 		return false
 	case takenFrame, revokedFrame:
 		r := e.requests.all[c.details().token]
@@ -89,6 +90,15 @@ func (e *Engine) handle(in *inbox, c *cell) bool {
 			e.notify(e.outbox(in.rank), revokedFrame, c.envelope, m.offer.token)
 			e.messages.put(m)
 		}
+		return false
+	case ticketFrame:
+		in.ticket = append(in.ticket, c.payload[:c.size]...)
+		return false
+	case pushFrame:
+		e.push(in, e.requests.all[c.details().token], c.details().receive)
+		return false
+	case refusedFrame:
+		e.answer(in, e.requests.all[c.details().token], pullFrame)
 		return false
 	case streamFrame:
 		in.filling = in.nextPulled()
@@ -134,7 +144,7 @@ func (e *Engine) shelve(in *inbox, c *cell) *message {
 func (e *Engine) claim(r *request, m *message) {
 	r.accept(m.envelope, m.size)
 	if m.offered {
-		e.answerOffer(m.from, r, m.offer)
+		e.answerOffer(m.from, r, m.offer, m.ticket)
 	} else {
 		m.from.returnCredit(m.size)
 		if r.fill(m.data); !r.done {
@@ -145,13 +155,22 @@ func (e *Engine) claim(r *request, m *message) {
 }
 
 // answerOffer copies an offered message from the sender's memory, or else asks for it through the ring.
-func (e *Engine) answerOffer(in *inbox, r *request, offer details) {
+func (e *Engine) answerOffer(in *inbox, r *request, offer details, ticket []byte) {
 	r.offer = offer.token
-	answer := takenFrame
 	flat, inOnePiece := r.buf.Flat()
-	if n := min(r.size, r.buf.Size()); n > 0 && (!inOnePiece || offer.address == 0 || !e.copyFromSender(in, flat.Run(0, n), offer.address)) {
-		answer = pullFrame
+	switch n := min(r.size, r.buf.Size()); {
+	case n == 0, inOnePiece && offer.address != 0 && e.copyFromSender(in, flat.Run(0, n), offer.address):
+		e.answer(in, r, takenFrame)
+	case ticket != nil:
+		e.answer(in, r, e.answerTicket(in, r, ticket))
+	default:
+		e.answer(in, r, pullFrame)
+	}
+}
+
+func (e *Engine) answer(in *inbox, r *request, kind frameKind) {
+	if kind == pullFrame {
 		in.pulled = append(in.pulled, r)
 	}
-	e.submit(e.outbox(in.rank), r, answer)
+	e.submit(e.outbox(in.rank), r, kind)
 }

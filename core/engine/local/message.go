@@ -15,6 +15,7 @@ type message struct {
 	data     []byte // what has come of an eager message
 	offered  bool
 	offer    details
+	ticket   []byte
 
 	links  [patterns]link[message]
 	next   *message

@@ -129,6 +129,9 @@ func (e *Engine) submit(o *outbox, r *request, kind frameKind) {
 func (o *outbox) write(r *request) bool {
 	for c := o.vacant(); c != nil; c = o.vacant() {
 		switch {
+		case len(r.ticket) > 0:
+			o.writeTicket(c, r)
+			continue
 		case r.frame == offerFrame:
 			c.envelope, c.size = r.envelope, r.size
 			*c.details() = details{token: r.token}
@@ -137,14 +140,14 @@ func (o *outbox) write(r *request) bool {
 			}
 			o.publish(c, offerFrame)
 			return true
-		case r.frame == takenFrame || r.frame == pullFrame:
-			c.details().token = r.offer
+		case r.frame == takenFrame || r.frame == pullFrame || r.frame == pushFrame:
+			c.details().token, c.details().receive = r.offer, r.token
 			o.publish(c, r.frame)
 			if r.frame == takenFrame {
 				r.finish()
 			}
 			return true
-		case r.frame == revokeFrame || r.frame == revokedFrame:
+		case r.frame == revokeFrame || r.frame == revokedFrame || r.frame == refusedFrame:
 			c.envelope, c.details().token = r.envelope, r.offer
 			o.publish(c, r.frame)
 			r.engine.requests.put(r)

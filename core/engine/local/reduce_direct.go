@@ -17,10 +17,10 @@ func (c *comm) reduceDirect(send, recv datatype.Buffer, op reduce.Op, ranks int)
 		if ranks == 0 {
 			continue
 		}
-		if c.await(0, ranks); op.Across != nil {
+		if c.await(0, ranks); op.Across != nil && recv.Device == nil {
 			op.Across(unsafe.Pointer(&recv.Run(0, n)[0]), unsafe.Pointer(&c.row(c.round)[0].payload), ranks, cellSize)
 		} else {
-			c.fold(recv.Run(offset, n), operands{round: c.round, size: n}, ranks, op.Combine)
+			c.foldInto(recv, offset, n, operands{round: c.round, size: n}, ranks, op.Combine)
 		}
 	}
 }

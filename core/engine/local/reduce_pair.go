@@ -16,6 +16,6 @@ func (c *comm) reducePair(send, recv datatype.Buffer, op reduce.Op, root int) {
 		}
 		c.pass()
 		c.awaitAll()
-		c.fold(recv.Run(offset, n), operands{round: c.round, size: n, own: send.Run(offset, n)}, 2, op.Combine)
+		c.foldInto(recv, offset, n, operands{round: c.round, size: n, own: c.view(send, offset, n)}, 2, op.Combine)
 	}
 }

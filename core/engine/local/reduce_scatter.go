@@ -11,7 +11,7 @@ func (c *comm) reduceScatter(send *datatype.Blocks, recv datatype.Buffer, op red
 	for offset, piece := range chunks(send.Largest(), stageShare(c.size)) {
 		c.publishPieces(send, offset, piece)
 		in := operands{round: c.round, size: piece * c.size, offset: piece * c.rank}
-		c.fold(recv.Run(offset, within(recv.Size(), offset, piece)), in, c.size, op.Combine)
+		c.foldInto(recv, offset, within(recv.Size(), offset, piece), in, c.size, op.Combine)
 	}
 }
 

@@ -18,7 +18,7 @@ func (c *comm) reduceSliced(send, recv datatype.Buffer, op reduce.Op, wanted boo
 		previous := offset - chunk
 		if previous >= 0 {
 			n := within(total, previous+mine, slice)
-			in := operands{round: c.round - 1, size: chunk, offset: mine, own: send.Run(previous+mine, n)}
+			in := operands{round: c.round - 1, size: chunk, offset: mine, own: c.view(send, previous+mine, n)}
 			c.fold(area[mine:mine+n], in, c.size, op.Combine)
 		}
 		n := within(total, offset, chunk)

@@ -32,15 +32,31 @@ type transfer struct {
 	done, cancelled bool
 	// owner is the nonblocking collective that waits for it.
 	owner *exchange
+	// ticket is what remains to be written of one. streaming says that buf has been made a stream.
+	ticket    []byte
+	streaming bool
+}
+
+// stream is called as the bytes start to go through the ring.
+func (r *request) stream() {
+	if r.buf.Device != nil && r.size > fragmentLimit {
+		r.buf, r.streaming = r.buf.Stream(), true
+	}
 }
 
 func (r *request) finish() {
+	if r.streaming {
+		r.buf.EndStream()
+	}
 	if r.done = true; r.owner != nil {
 		r.owner.oneFewer()
 	}
 }
 
-func (r *request) accept(from envelope, size int) { r.envelope, r.size = from, size }
+func (r *request) accept(from envelope, size int) {
+	r.envelope, r.size = from, size
+	r.stream()
+}
 
 // fill stores the next bytes of the message, and drops any that the buffer cannot hold.
 func (r *request) fill(bytes []byte) {
@@ -78,6 +94,9 @@ func (e *Engine) notify(o *outbox, kind frameKind, about envelope, token uint32)
 // Wait implements engine.Request.
 func (r *request) Wait() (engine.Status, error) {
 	e := r.engine
+	if r.buf.Device != nil && r.offeredTo != nil {
+		r.attend()
+	}
 	var w waiter
 	for !r.done {
 		e.idle(&w, nobody)

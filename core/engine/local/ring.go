@@ -31,6 +31,12 @@ const (
 	revokeFrame
 	// Revoked answers an offer: the receiver has dropped it.
 	revokedFrame
+	// A ticket frame is a piece of the ticket for the offer or push that follows.
+	ticketFrame
+	// Push answers an offer: the sender is to copy the message, and then answer as if the push were an offer.
+	pushFrame
+	// Refused answers a push: the receiver is to pull.
+	refusedFrame
 )
 
 const (
@@ -54,6 +60,7 @@ type cell struct {
 type details struct {
 	length  int     // of the fragment in the data area
 	token   uint32  // names the sender's request
+	receive uint32  // names the receiver's, in a push
 	address uintptr // 0 if the message does not lie in one piece
 }
 

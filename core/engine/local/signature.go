@@ -40,6 +40,17 @@ func (c *comm) enter(kind callKind, bytes, root int, op abi.Op) {
 	c.call = signature{uint64(kind)<<48 | uint64(root)<<32 | uint64(uint32(op)), bytes}
 }
 
+func (c *comm) enterCall(call *engine.Collective) {
+	size, root := call.Recv.Largest(), noRoot
+	if call.Op.Handle != 0 {
+		size = call.Send.Largest()
+	}
+	if call.Kind == engine.Bcast || call.Kind == engine.Reduce {
+		root = call.Root
+	}
+	c.enter(call.Kind, size, root, call.Op.Handle)
+}
+
 func (s signature) String() string {
 	text := callNames[s.what>>48]
 	if kind := callKind(s.what >> 48); kind != engine.Barrier && kind < splitCall {

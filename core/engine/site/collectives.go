@@ -85,6 +85,9 @@ func (f *forwarding) spare(size int) *datatype.Spare {
 }
 
 func (f *forwarding) forward(call *engine.Collective) error {
+	if call.Send.OnDevice() || call.Recv.OnDevice() {
+		call = f.onHost(call)
+	}
 	switch varying := !call.Recv.Uniform(); call.Kind {
 	case engine.Barrier:
 		return f.call(barrier)

@@ -5,6 +5,7 @@ package site
 import (
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +28,8 @@ type Options struct {
 	Version string
 	// CPUs are those that this rank may use.
 	CPUs []int
+	// CUDAAware says whether the site's MPI takes GPU memory. If it is nil, that MPI is asked.
+	CUDAAware *bool
 }
 
 // Engine is one rank. It gives up its lock in every call to the site's MPI, which may call back and need it.
@@ -37,8 +40,9 @@ type Engine struct {
 	// Level is the thread level that the site's MPI gives.
 	Level int
 	// owned says that we initialized the site's MPI, and so finalize it.
-	owned  bool
-	traits engine.Traits
+	owned     bool
+	traits    engine.Traits
+	cudaAware func() bool
 
 	worldComm, selfComm *comm
 	byteType            int
@@ -58,6 +62,7 @@ var running *Engine
 // Start initializes the site's MPI, unless the program has. It waits for no other rank beyond that.
 func Start(library *Library, level int, options Options) (*Engine, error) {
 	e := &Engine{Library: library, options: options, lock: options.Near.Lock, byteType: library.types[abi.TypeByte], long: map[int]*datatype.Type{}}
+	e.cudaAware = sync.OnceValue(e.askCUDAAware)
 	if e.Finalized() {
 		return nil, fault.New(abi.ErrOther, "the program has finalized its MPI already").Fix("call Rankyoke between MPI_Init and MPI_Finalize")
 	}

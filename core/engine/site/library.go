@@ -13,6 +13,8 @@ type Library struct {
 	Path string
 	adapter
 	entries [functions]int
+	// queryCUDA is its MPIX_Query_cuda_support, or 0.
+	queryCUDA int
 }
 
 // adapter is all that differs between ABIs.
@@ -80,7 +82,7 @@ func (l *Library) Is(name string) bool {
 
 func adapt(handle int) (*Library, error) {
 	find := func(name string) int { return symbol(handle, name) }
-	l := new(Library)
+	l := &Library{queryCUDA: find("MPIX_Query_cuda_support")}
 	for f, name := range functionNames {
 		if l.entries[f] = find("PMPI_" + name); l.entries[f] == 0 {
 			return nil, fault.New(abi.ErrOther, "the MPI library has no PMPI_%s", name).

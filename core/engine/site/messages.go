@@ -17,11 +17,18 @@ func (e *Engine) pattern(source, tag int) (int, int) {
 }
 
 func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
+	if c.engine.needsCopy(buf) {
+		_, err := c.Isend(buf, dest, tag).Wait()
+		return err
+	}
 	count, t := c.engine.describe(buf)
 	return c.engine.callWith(send, &arguments{int(buf.Addr), count, t, dest, tag, c.handle})
 }
 
 func (c *comm) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error) {
+	if c.engine.needsCopy(buf) {
+		return c.Irecv(buf, source, tag).Wait()
+	}
 	e, r := c.engine, c.engine.newRequest()
 	count, t := e.describe(buf)
 	source, tag = e.pattern(source, tag)
@@ -35,15 +42,25 @@ func (c *comm) start(f function, buf datatype.Buffer, peer, tag int) *request {
 	return r.started(e.callWith(f, &arguments{int(buf.Addr), count, t, peer, tag, c.handle, at(&r.handle)}))
 }
 
+func (c *comm) startSend(f function, buf datatype.Buffer, dest, tag int) engine.Request {
+	if c.engine.needsCopy(buf) {
+		return sendCopy(buf, func(copied datatype.Buffer) engine.Request { return c.start(f, copied, dest, tag) })
+	}
+	return c.start(f, buf, dest, tag)
+}
+
 func (c *comm) Isend(buf datatype.Buffer, dest, tag int) engine.Request {
-	return c.start(isend, buf, dest, tag)
+	return c.startSend(isend, buf, dest, tag)
 }
 
 func (c *comm) Issend(buf datatype.Buffer, dest, tag int) engine.Request {
-	return c.start(issend, buf, dest, tag)
+	return c.startSend(issend, buf, dest, tag)
 }
 
 func (c *comm) Irecv(buf datatype.Buffer, source, tag int) engine.Request {
+	if c.engine.needsCopy(buf) {
+		return receiveCopy(buf, func(copied datatype.Buffer) engine.Request { return c.Irecv(copied, source, tag) })
+	}
 	source, tag = c.engine.pattern(source, tag)
 	r := c.start(irecv, buf, source, tag)
 	r.into = buf
@@ -76,6 +93,9 @@ type taken struct {
 }
 
 func (m taken) Irecv(buf datatype.Buffer) engine.Request {
+	if m.engine.needsCopy(buf) {
+		return receiveCopy(buf, m.Irecv)
+	}
 	e, r := m.engine, m.engine.newRequest()
 	count, t := e.describe(buf)
 	r.into, r.other = buf, m.handle

@@ -145,13 +145,12 @@ func failed(action string, err error) error {
 		return nil
 	}
 	const deviceBusy = "UnknownErrorCode:46"
-	report := fault.New(abi.ErrOther, "the CUDA driver could not %s: %v", action, err)
 	switch {
 	case err.Error() == deviceBusy:
 		return fault.New(abi.ErrOther, "the CUDA driver could not %s: the GPU is busy or unavailable", action).
 			Fix("another process holds this exclusive GPU; rankyoke doctor names it")
 	case errors.Is(err, cu.OutOfMemory):
-		return report.Fix("put fewer ranks on this GPU; RYK_MEMORY says what one needs")
+		return fault.New(abi.ErrNoMem, "the CUDA driver could not %s: %v", action, ErrNoMemory).Fix("put fewer ranks on this GPU; RYK_MEMORY says what one needs")
 	}
-	return report.Fix("run rankyoke doctor on this node")
+	return fault.New(abi.ErrOther, "the CUDA driver could not %s: %v", action, err).Fix("run rankyoke doctor on this node")
 }

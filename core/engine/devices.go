@@ -1,0 +1,33 @@
+package engine
+
+import "rankyoke/core/datatype"
+
+// Devices is the ways between the GPU buffers of a node's ranks that do not pass through the host.
+// An engine needs none of them, since any buffer can be packed and unpacked.
+type Devices interface {
+	// Ticket lets another rank reach a buffer. It is nil if none can.
+	Ticket(buf datatype.Buffer) []byte
+	SameGPU(buf datatype.Buffer, ticket []byte) bool
+	// Fetch fills a buffer from a ticket's, and Deliver is the reverse. They report false if they have done nothing.
+	Fetch(buf datatype.Buffer, ticket []byte) bool
+	Deliver(buf datatype.Buffer, ticket []byte) bool
+
+	// Propose describes this rank's part in a blocking collective, unless it has to be staged.
+	Propose(call *Collective, rank, ranks int, into []byte) bool
+	// Meet is collective, and follows if every rank has proposed. It reads the proposals before it uses c,
+	// whose identity is the same on every rank.
+	Meet(c Comm, identity uint64, call *Collective, proposalOf func(rank int) []byte) Verdict
+}
+
+// ProposalLimit is the room for a proposal.
+const ProposalLimit = 632
+
+// Verdict says what is left of a collective after a meeting. It is the same on every rank.
+type Verdict uint8
+
+// The verdicts.
+const (
+	ByStaging Verdict = iota
+	ByMessages
+	Done
+)
