@@ -1,6 +1,6 @@
 #!/bin/bash
-# Runs the three builds of bench.c in turn, and prints medians and the speed-up over the faster peer.
-# Usage: compare.sh FOLDER RANKS...   FOLDER holds the programs rankyoke, openmpi and mpich.
+# Runs the builds of a benchmark in turn, and prints medians and the speed-up over the faster peer.
+# Usage: compare.sh FOLDER RANKS...   FOLDER holds the programs rankyoke, openmpi and perhaps mpich.
 set -euo pipefail
 folder=$1
 shift
@@ -11,8 +11,9 @@ measure() {
   for ranks; do
     for _ in $(seq "${ROUNDS:-5}"); do
       for library in rankyoke openmpi mpich; do
+        [ -e "$folder/$library" ] || continue
         read -ra launcher <<<"${launchers[$library]}"
-        "${launcher[@]}" -n "$ranks" "$folder/$library" </dev/null | sed "s/^/$ranks $library /"
+        "${launcher[@]}" -n "$ranks" "$folder/$library" </dev/null | tr -d "\0" | sed "s/^/$ranks $library /"
       done
     done
   done
@@ -25,7 +26,7 @@ measure "$@" | sort -k1,1n -k3,3 -k4,4n -k5,5g | awk '
     print "| Ranks | Measure | Bytes | Rankyoke | Open MPI | MPICH | Speed-up | Wrong |\n|---|---|---|---|---|---|---|---|"
     for (i = 0; i < n; i++) {
       ours = median(rows[i], "rankyoke"); openmpi = median(rows[i], "openmpi"); mpich = median(rows[i], "mpich")
-      printf "| %s | %.2f | %.2f | %.2f | %.2f | %d |\n", rows[i], ours, openmpi, mpich, (openmpi < mpich ? openmpi : mpich) / ours, wrong[rows[i]]
+      printf "| %s | %.2f | %.2f | %s | %.2f | %d |\n", rows[i], ours, openmpi, mpich ? sprintf("%.2f", mpich) : "", (mpich && mpich < openmpi ? mpich : openmpi) / ours, wrong[rows[i]]
     }
     exit bad > 0
   }'

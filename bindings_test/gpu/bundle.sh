@@ -2,13 +2,13 @@
 # Builds the GPU tests, with OpenACC loops for NVIDIA GPUs, into a folder that needs no Go or gfortran to run.
 # Usage: bundle.sh PREFIX FOLDER
 set -euo pipefail
-here=$(dirname "$0")
+here=$(realpath "$(dirname "$0")")
 prefix=$1 folder=$2
 rm -rf "$folder"
 mkdir -p "$folder/bin" "$folder/lib"
 cp "$prefix/bin/rankyoke" "$folder/bin"
 cp "$prefix/lib/librankyoke.so.0" "$folder/lib"
-cp "$here/run.sh" "$here/runtime.cu" "$folder"
+cp "$here/run.sh" "$here/binding.sh" "$here/buffers.sh" "$here/runtime.cu" "$folder"
 for library in libgomp.so.1 libgomp-plugin-nvptx.so.1 libgfortran.so.5 libquadmath.so.0; do
   cp "$(gfortran -print-file-name=$library)" "$folder/lib"
 done
@@ -20,4 +20,10 @@ for example in heat share; do
 done
 gcc "${flags[@]}" "${offload[@]}" "$here/steered.c" -o "$folder/steered" -lrankyoke
 gcc "${flags[@]}" "$here/../programs/devices.c" -o "$folder/devices" -lrankyoke
+mpi=$prefix/lib/rankyoke/mpi/bin
+for program in traffic datatypes nonblocking views on_gpu; do
+  "$mpi/mpicc" -O2 "$here/../programs/mpi/$program.c" -o "$folder/$program" -lm
+done
+"$mpi/mpifort" -J"$folder" "${flags[@]}" "$here/../programs/mpi/on_gpu.f90" -o "$folder/on_gpu-fortran" -lrankyoke_fortran -lrankyoke
+go test -c -tags cu,netgo -trimpath -ldflags=-s -o "$folder/nccl.test" "$here/../../core/gpu/nccl"
 echo "Copy $folder to a machine with one idle GPU, nvcc and Open MPI, and start run.sh there."

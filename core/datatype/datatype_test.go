@@ -80,6 +80,13 @@ func TestAnyPartOfAStreamAgreesWithTheTypeMap(t *testing.T) {
 		got := make([]byte, random.IntN(len(wanted)-from+1))
 		buf.Pack(got, from)
 		require.Equal(t, wanted[from:from+len(got)], got, "seed %d", seed)
+		across := make([]byte, len(got))
+		element.WalkAcross(from, len(got), func(s Strip, at, step int) {
+			for i := range s.Count {
+				copy(across[at+i*step:], memory[1<<19+s.At+i*s.Stride:][:s.Size])
+			}
+		})
+		require.Equal(t, got, across, "seed %d", seed)
 		if flat, ok := buf.Flat(); ok && len(wanted) > 0 {
 			require.Equal(t, wanted, flat.Run(0, len(wanted)), "seed %d", seed)
 		}

@@ -82,14 +82,20 @@ func (l layout) first(n int) (kept layout) {
 	return kept
 }
 
+type visitor struct {
+	visit func(Strip)
+	// copies, if not nil, may take several whole copies of a layout at once.
+	copies func(l *layout, base, stride, count int) bool
+}
+
 // walk visits the n bytes of the stream that follow offset, for an element at base.
-func (l *layout) walk(base, offset, n int, visit func(Strip)) {
+func (l *layout) walk(base, offset, n int, v visitor) {
 	base += l.at
 	switch {
 	case l.inner != nil:
-		l.inner.walkCopies(l.stride, base, offset, n, visit)
+		l.inner.walkCopies(l.stride, base, offset, n, v)
 	case l.parts == nil:
-		visit(Strip{At: base + offset, Size: n, Count: 1})
+		v.visit(Strip{At: base + offset, Size: n, Count: 1})
 	default:
 		i := 0
 		if offset > 0 {
@@ -98,18 +104,18 @@ func (l *layout) walk(base, offset, n int, visit func(Strip)) {
 		for ; n > 0; i++ {
 			p, length := &l.parts[i], min(n, l.parts[i+1].start-offset)
 			if p.inner == nil {
-				visit(Strip{At: base + p.at + offset - p.start, Size: length, Count: 1})
+				v.visit(Strip{At: base + p.at + offset - p.start, Size: length, Count: 1})
 			} else {
-				p.inner.walk(base, offset-p.start, length, visit)
+				p.inner.walk(base, offset-p.start, length, v)
 			}
 			offset, n = offset+length, n-length
 		}
 	}
 }
 
-func (l *layout) walkCopies(stride, base, offset, n int, visit func(Strip)) {
+func (l *layout) walkCopies(stride, base, offset, n int, v visitor) {
 	if l.isRun() && stride == l.size {
-		l.walk(base, offset, n, visit)
+		l.walk(base, offset, n, v)
 		return
 	}
 	base, offset = base+offset/l.size*stride, offset%l.size
@@ -118,9 +124,12 @@ func (l *layout) walkCopies(stride, base, offset, n int, visit func(Strip)) {
 		if length == l.size && l.isRun() {
 			copies = n / l.size
 			length *= copies
-			visit(Strip{base + l.at, l.size, stride, copies})
+			v.visit(Strip{base + l.at, l.size, stride, copies})
+		} else if length == l.size && v.copies != nil && v.copies(l, base, stride, n/l.size) {
+			copies = n / l.size
+			length *= copies
 		} else {
-			l.walk(base, offset, length, visit)
+			l.walk(base, offset, length, v)
 		}
 		base, offset, n = base+copies*stride, 0, n-length
 	}
@@ -129,6 +138,36 @@ func (l *layout) walkCopies(stride, base, offset, n int, visit func(Strip)) {
 // Walk visits, in order, where n bytes of the stream of consecutive elements lie, from offset on.
 func (t *Type) Walk(offset, n int, visit func(Strip)) {
 	if n > 0 {
-		t.layout.walkCopies(t.Extent, 0, offset, n, visit)
+		t.layout.walkCopies(t.Extent, 0, offset, n, visitor{visit: visit})
+	}
+}
+
+// WalkAcross is Walk in few strips and no order: an array of structs gives one for each member.
+// A strip's runs lie in the stream from at bytes after offset, and step bytes apart.
+func (t *Type) WalkAcross(offset, n int, visit func(s Strip, at, step int)) {
+	at := 0
+	inOrder := func(s Strip) {
+		visit(s, at, s.Size)
+		at += s.Bytes()
+	}
+	across := func(l *layout, base, stride, count int) bool {
+		strips, runs := 0, 0
+		if count > 1 {
+			l.walk(0, 0, l.size, visitor{visit: func(s Strip) { strips, runs = strips+1, runs+s.Count }})
+		}
+		if runs >= strips*count {
+			return false
+		}
+		l.walk(base, 0, l.size, visitor{visit: func(s Strip) {
+			for i := range s.Count {
+				visit(Strip{s.At + i*s.Stride, s.Size, stride, count}, at, l.size)
+				at += s.Size
+			}
+		}})
+		at += (count - 1) * l.size
+		return true
+	}
+	if n > 0 {
+		t.layout.walkCopies(t.Extent, 0, offset, n, visitor{inOrder, across})
 	}
 }

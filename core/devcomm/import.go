@@ -130,3 +130,6 @@ func (*Devices) Deliver(buf datatype.Buffer, ticket []byte) bool {
 func (*Devices) SameGPU(buf datatype.Buffer, encoded []byte) bool {
 	return decode[ticket](encoded).gpu == home(buf).station.GPU
 }
+
+// GPU implements engine.Devices.
+func (*Devices) GPU(buf datatype.Buffer) uint64 { return decode[uint64](home(buf).station.GPU[:]) }

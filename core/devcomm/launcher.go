@@ -2,6 +2,7 @@ package devcomm
 
 import (
 	"slices"
+	"time"
 
 	"rankyoke/core/abi"
 	"rankyoke/core/devcomm/ptx"
@@ -9,19 +10,41 @@ import (
 )
 
 // byOneLauncher wins when the ranks share a GPU, where they take turns at 100 µs or more a switch.
-// The first rank maps every buffer and does all the work, and the others wait on the host for its word.
+// One rank maps every buffer and does all the work, and the others wait on the host for its word.
 func (m *meeting) byOneLauncher() bool {
 	if len(m.all) > ptx.MaxInputs {
 		return false
 	}
-	done := []bool{m.comm.Rank() == 0 && m.work()}
-	must(engine.BcastSlice(m.comm, done, 0))
+	defer m.Leave(m.Enter())
+	launcher := m.launcher()
+	m.launched = m.comm.Rank() == launcher
+	for rank := range m.all {
+		if m.peers[m.all[rank].send.peerKey] != nil {
+			m.peerOf(&m.all[rank].send.origin)
+		}
+	}
+	done := []bool{m.launched && m.work()}
+	must(engine.BcastSlice(m.comm, done, launcher))
 	return done[0]
+}
+
+// launcher is the rank whose turn on the GPU it probably is: the last to come if it was late, as after a kernel, or else the last launcher.
+func (m *meeting) launcher() int {
+	const late = 60 * time.Microsecond
+	previous, last := max(0, slices.IndexFunc(m.all, func(p proposal) bool { return p.launched })), 0
+	for rank := range m.all {
+		if m.all[rank].arrival > m.all[last].arrival {
+			last = rank
+		}
+	}
+	if m.all[last].arrival-m.all[previous].arrival > late {
+		return last
+	}
+	return previous
 }
 
 // work reports false, with nothing written, if some buffer cannot be mapped or a kernel cannot be loaded.
 func (m *meeting) work() bool {
-	defer m.Leave(m.Enter())
 	in, out := make([]abi.Addr, len(m.all)), make([]abi.Addr, len(m.all))
 	for rank := range m.all {
 		p := &m.all[rank]

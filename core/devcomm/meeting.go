@@ -2,6 +2,7 @@ package devcomm
 
 import (
 	"slices"
+	"time"
 	"unsafe"
 
 	"rankyoke/core/abi"
@@ -21,6 +22,9 @@ type proposal struct {
 	// shared says that both tickets can be used, and regular that the blocks lie where the other ranks would expect.
 	shared, regular bool
 	nccl, threads   bool
+	// launched says that this rank did the work of its last meeting.
+	launched bool
+	arrival  time.Duration
 }
 
 var _ [engine.ProposalLimit - unsafe.Sizeof(proposal{})]byte
@@ -101,12 +105,13 @@ func (d *Devices) Propose(call *engine.Collective, rank, ranks int, into []byte)
 			return false
 		}
 		*t = ticketFor(flat)
-		p.gpu, p.station, p.shared = t.gpu, t.station, p.shared && t.id != 0
+		p.gpu, p.station, p.shared, p.launched = t.gpu, t.station, p.shared && t.id != 0, home(buf).station.launched
 		return true
 	}
 	if !admit(send, &p.send) || !admit(recv, &p.recv) || p.station == 0 {
 		return false
 	}
+	p.arrival = time.Duration(time.Now().UnixNano())
 	copy(into, bytesOf(&p))
 	return true
 }

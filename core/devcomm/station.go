@@ -24,10 +24,11 @@ type station struct {
 	pairs     []pair
 	pairCount int
 
-	kernels map[ptx.Kernel]cuda.Kernel
-	strips  stripTable
-	exports exports
-	peers   map[peerKey]*peer
+	kernels  map[ptx.Kernel]cuda.Kernel
+	strips   stripTable
+	exports  exports
+	peers    map[peerKey]*peer
+	launched bool
 }
 
 func (d *Devices) stationFor(a cuda.Allocation) (*station, error) {

@@ -69,13 +69,12 @@ func (s *station) move(way direction, buf datatype.Buffer, offset int, line abi.
 		}
 		return s.Copy(line, flat.Addr+abi.Addr(offset), n)
 	}
-	buf.Type.Walk(offset, n, func(strip datatype.Strip) {
-		if at := buf.Addr + abi.Addr(strip.At); way == toBuffer {
-			s.addStrip(at, line, strip.Stride, strip.Size, strip.Size, strip.Count)
+	buf.Type.WalkAcross(offset, n, func(strip datatype.Strip, at, step int) {
+		if inBuffer, inLine := buf.Addr+abi.Addr(strip.At), line+abi.Addr(at); way == toBuffer {
+			s.addStrip(inBuffer, inLine, strip.Stride, step, strip.Size, strip.Count)
 		} else {
-			s.addStrip(line, at, strip.Size, strip.Stride, strip.Size, strip.Count)
+			s.addStrip(inLine, inBuffer, step, strip.Stride, strip.Size, strip.Count)
 		}
-		line += abi.Addr(strip.Bytes())
 	})
 	return s.flushStrips()
 }

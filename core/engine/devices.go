@@ -7,6 +7,8 @@ import "rankyoke/core/datatype"
 type Devices interface {
 	// Ticket lets another rank reach a buffer. It is nil if none can.
 	Ticket(buf datatype.Buffer) []byte
+	// GPU is a number for the card that holds a buffer, the same in every process.
+	GPU(buf datatype.Buffer) uint64
 	SameGPU(buf datatype.Buffer, ticket []byte) bool
 	// Fetch fills a buffer from a ticket's, and Deliver is the reverse. They report false if they have done nothing.
 	Fetch(buf datatype.Buffer, ticket []byte) bool

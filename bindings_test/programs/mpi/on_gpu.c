@@ -128,8 +128,7 @@ static void truncated(void) {
   CHECK(MPI_Send(in + 1, count, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD) == MPI_SUCCESS);
 }
 
-static void pingpong(void) {
-  enum { count = 1 << 18 };
+static void pingpong(int count) {
   int *buffer = filled(count, rank);
   for (int turn = 0; turn < 20 && rank < 2; turn++)
     if (turn % 2 == rank) MPI_Send(buffer, count, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
@@ -160,7 +159,16 @@ int main(int argc, char **argv) {
   SCENARIO("large") large();
   SCENARIO("scattered") scattered(0);
   SCENARIO("truncated") truncated();
-  SCENARIO("pingpong") pingpong();
+  SCENARIO("pingpong") pingpong(1 << 18);
+  SCENARIO("small") {
+    pingpong(2);
+    // Sends that come before their receives still return, whatever was expected.
+    int *in = filled(2, rank), *out = filled(2, 0);
+    for (int turn = 0; turn < 200; turn++) {
+      for (int tag = 0; tag < 2; tag++) MPI_Send(in, 2, MPI_INT, next, tag, MPI_COMM_WORLD);
+      for (int tag = 1; tag >= 0; tag--) MPI_Recv(out, 2, MPI_INT, previous, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE), expect(out, 2, previous, 1);
+    }
+  }
   SCENARIO("reuse") for (int turn = 0; turn < 30; turn++) shift_and_sum(turn < 20 ? 9000 : 600000, turn);
   SCENARIO("reset") for (int turn = 0; turn < 3; turn++) {
     start_gpu(), shift_and_sum(9000, turn), MPI_Barrier(MPI_COMM_WORLD);

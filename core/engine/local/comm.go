@@ -1,6 +1,7 @@
 package local
 
 import (
+	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
 )
@@ -40,7 +41,11 @@ func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
 }
 
 func (c *comm) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error) {
-	return c.startReceive(buf, source, tag, c.context).Wait()
+	r := c.startReceive(buf, source, tag, c.context)
+	if buf.Device != nil && r.unmatched && source != abi.AnySource {
+		c.engine.expect(int(c.members[source]), r)
+	}
+	return r.Wait()
 }
 
 func (c *comm) Isend(buf datatype.Buffer, dest, tag int) engine.Request {
@@ -91,6 +96,7 @@ func (c *comm) startSend(buf datatype.Buffer, dest, tag int, context uint64) *re
 	o := e.outbox(int(c.members[dest]))
 	to := envelope{context, int32(c.rank), int32(tag)}
 	switch size := buf.Size(); {
+	case buf.Device != nil && size <= eagerLimit && e.isExpected(o, buf, to):
 	case o.sendInline(buf, to):
 		return nil
 	case size <= eagerLimit && o.spend(size):

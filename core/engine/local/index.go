@@ -2,6 +2,9 @@ package local
 
 import "math/bits"
 
+// golden spreads the bits of a hash.
+const golden = 0x9e3779b97f4a7c15
+
 // index is a hash table of first-in, first-out queues. Items bring their own links and queues are reused,
 // so once warm it never allocates, which a Go map does not promise.
 type index[T any] struct {
@@ -26,7 +29,6 @@ func (x *index[T]) empty() bool { return x.count == 0 }
 
 // find returns the pointer to a key's queue, or the nil pointer at the end of its bucket.
 func (x *index[T]) find(key envelope) **queue[T] {
-	const golden = 0x9e3779b97f4a7c15
 	hash := (key.context*golden ^ uint64(uint32(key.source))<<32 ^ uint64(uint32(key.tag))) * golden
 	bucket, _ := bits.Mul64(hash, uint64(len(x.buckets)))
 	at := &x.buckets[bucket]

@@ -24,6 +24,8 @@ type outbox struct {
 	creditLimit uint64
 	// backlog holds, in order, the requests whose frames did not fit.
 	backlog requestQueue
+	// wasExpected says that the last small message from GPU memory was.
+	wasExpected bool
 	// staged is a small message on its way to a cell.
 	staged [inlineLimit]byte
 }

@@ -69,7 +69,9 @@ func (c *cell) details() *details { return (*details)(unsafe.Pointer(&c.payload)
 // receipts are running totals of what the receiver has finished with.
 type receipts struct {
 	cells, data, credit uint64
-	_                   [cellSize - 24]byte
+	// expected describes the receive that is waiting for GPU memory, if any.
+	expected uint64
+	_        [cellSize - 32]byte
 }
 
 // geometry shrinks the rings as the job grows, so that a rank that talks to everyone uses about the same memory.

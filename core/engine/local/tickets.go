@@ -1,5 +1,13 @@
 package local
 
+import (
+	"sync/atomic"
+
+	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
+	"rankyoke/core/shm"
+)
+
 // An offer of GPU memory is preceded by a ticket, with which the receiver copies the message from there.
 // Ranks that share a GPU take turns on it, slowly. So if the sender is the lower rank, and is only waiting,
 // the receiver hands it a ticket in turn, and all the copies between the two are made in one context.
@@ -52,5 +60,34 @@ func (r *request) attend() {
 	var w waiter
 	for !r.done {
 		e.idle(&w, nobody)
+	}
+}
+
+// A small message is normally left with the receiver, which takes a copy in each context. It may be offered instead if a
+// blocking receive on the same GPU is sure to match it: one that was posted after the receiver had seen all the sender's frames.
+
+func (e *Engine) expectation(buf datatype.Buffer, context uint64, tag int32, cells uint64) uint64 {
+	return ((e.options.Devices.GPU(buf)^context)*golden^uint64(uint32(tag)))*golden ^ cells
+}
+
+func (e *Engine) expect(source int, r *request) {
+	if in := e.inboxes[source]; in != nil && r.buf.Type.Plain {
+		shm.Publish(&in.receipts.expected, e.expectation(r.buf, r.envelope.context, r.envelope.tag, in.cellsDone))
+	}
+}
+
+// isExpected gives a receiver that was in time before a few microseconds to be so again.
+func (e *Engine) isExpected(o *outbox, buf datatype.Buffer, to envelope) bool {
+	if !o.backlog.empty() || !buf.Type.Plain {
+		return false
+	}
+	tagged, untagged := e.expectation(buf, to.context, to.tag, o.cellsDone), e.expectation(buf, to.context, abi.AnyTag, o.cellsDone)
+	for looks := 0; ; looks++ {
+		word := atomic.LoadUint64(&o.receipts.expected)
+		if found := word == tagged || word == untagged; found || !o.wasExpected || looks == spins/4 {
+			o.wasExpected = found
+			return found
+		}
+		shm.Relax()
 	}
 }
