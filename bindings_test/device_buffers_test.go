@@ -128,7 +128,7 @@ func TestAPathThatFailsItsKnownAnswerIsNotUsed(t *testing.T) {
 func TestMistakesWithGPUMemory(t *testing.T) {
 	onGPU(t, fakeMachine(t, "4"), 2, "overrun").fails(t,
 		"in MPI_Allgather: recvbuf reaches outside its GPU allocation: 2048 of MPI_INT need bytes 0 to 8192, and the allocation has 4096")
-	onGPU(t, fakeMachine(t, "4"), 1, "partly-host").fails(t, "one buffer cannot be partly in host memory")
+	onGPU(t, fakeMachine(t, "4"), 1, "partly-host").fails(t, "wholly in host memory or in GPU memory")
 	onGPU(t, fakeMachine(t, "4").with("FAKE_ROOM=100000"), 2, "full").fails(t, "in MPI_Allreduce", "the GPU is out of memory")
 }
 

@@ -25,8 +25,6 @@ func TestEachMistakeGivesOneReportOrItsCode(t *testing.T) {
 		{"unmapped-large", abi.ErrBuffer, "ryk_sendrecv: an argument points to memory that cannot be used", alwaysFatal},
 		{"unmapped-extended", abi.ErrBuffer, "ryk_allreduce: an argument points to memory that cannot be used", alwaysFatal},
 		{"value-as-output", abi.ErrBuffer, "ryk_comm_dup: an argument points to memory that cannot be used", alwaysFatal},
-		{"different-counts", abi.ErrNotSame, "rank 0 is in ryk_allreduce of 400000 bytes with RYK_SUM", alwaysFatal},
-		{"skipped-barrier", abi.ErrNotSame, "rank 0 is in ryk_finalize", alwaysFatal},
 		{"init-twice", abi.ErrOther, "ryk_init: the library was initialized already", false},
 		{"dest", abi.ErrRank, "ryk_send: dest is 7, but RYK_COMM_WORLD has 3 ranks", false},
 		{"wild-dest", abi.ErrRank, "ryk_isend: dest is -1", false},

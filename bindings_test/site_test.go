@@ -103,7 +103,7 @@ func TestAJobThatCannotWorkEndsWithTheCause(t *testing.T) {
 			return under(peer, 1, idle, "none", ":", "-n", "1", "env", setting, idle, "none")
 		}
 		requireEnds(t, second("RYK_MPI_LIBRARY=/nowhere/libmpi.so"), "on rank 1 of 2")
-		requireEnds(t, second("RYK_SURPLUS=host"), "the binding settings are none on rank 0, but RYK_SURPLUS=host on rank 1")
+		requireEnds(t, second("RYK_SURPLUS=host"), "the settings are none on rank 0, but RYK_SURPLUS=host on rank 1")
 		requireEnds(t, under(peer, 1, idle, "none", ":", "-n", "1", rankyoke, "bind", "--map", "7,7", idle, "none"), "RYK_MAP")
 		second("RYK_SURPLUS=Share").succeeds(t)
 		requireEnds(t, second("LD_PRELOAD="+anotherVersion(t)), "but rank 1 has 9.9.9")

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"rankyoke/core/engine/choice"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/site"
+	"rankyoke/core/engine/watched"
 	"rankyoke/core/fault"
 	"rankyoke/core/gpu/cuda"
 	"rankyoke/core/host"
@@ -46,6 +48,9 @@ func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choi
 		return err
 	}
 	p.engine, p.site, p.threadLevel = started, started, started.Level
+	if stall := probe.Settings.Stall; stall > 0 {
+		p.engine = watched.New(started, stall, witness{p})
+	}
 	return nil
 }
 
@@ -60,18 +65,18 @@ func (p *Process) openSiteWorld() error {
 func (p *Process) compareSettings(c engine.Comm) error {
 	probe, _ := p.probe()
 	s := probe.Settings
-	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map)).number())
+	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map, s.Check == config.Strict)).number())
 	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
 		return err
 	}
 	var given []string
-	for _, name := range config.Placing {
+	for _, name := range slices.Concat(config.Placing, []string{"RYK_CHECK"}) {
 		if value := probe.Env[name]; value != "" {
 			given = append(given, name+"="+value)
 		}
 	}
 	other, theirs, ours, err := engine.FirstToDiffer(c, cmp.Or(strings.Join(given, " "), "none"))
-	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "the binding settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
+	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "the settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
 		Fix("give every rank the same; Open MPI's mpirun needs -x NAME to pass a variable to other nodes"))
 }
 
@@ -101,6 +106,9 @@ func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
 	p.Enter()
 	defer p.lock.Release()
 	adopted, err := p.site.Adopt(theirs, fortran)
+	if watcher, ok := p.engine.(*watched.Engine); ok {
+		adopted = watcher.Watch(adopted)
+	}
 	if err == nil {
 		p.Messages.Adopt(adopted, newcomm)
 	}

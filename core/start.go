@@ -11,6 +11,7 @@ import (
 	"rankyoke/core/comm"
 	"rankyoke/core/config"
 	"rankyoke/core/devcomm"
+	"rankyoke/core/engine"
 	"rankyoke/core/engine/choice"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/site"
@@ -67,7 +68,8 @@ func (p *Process) start(level int) error {
 		IPC: probe.Settings.IPC, NCCL: probe.Settings.NCCL, Lock: &p.lock,
 		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
 	})
-	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices}
+	checks := &engine.Checks{Lenient: probe.Settings.Check == config.Lenient, Strict: probe.Settings.Check == config.Strict, Warn: p.warnOfCall}
+	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices, Checks: checks}
 	switch {
 	case err != nil:
 	case !chosen.Site:
@@ -83,7 +85,7 @@ func (p *Process) start(level int) error {
 	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
 	p.Devices.Prime(host.Env())
 	p.Messages = comm.New(p.engine, comm.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Command: host.Arguments(),
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Checks: checks, Command: host.Arguments(),
 		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
 			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
 		},
@@ -98,6 +100,7 @@ func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options
 	if err != nil {
 		return err
 	}
+	options.Witness, options.Stall = witness{p}, probe.Settings.Stall
 	options.Program, _ = strconv.Atoi(probe.Env[config.ProgramVar])
 	joined, err := local.Join(job, rank, options)
 	if err == nil {

@@ -76,8 +76,6 @@ int main(int argc, char **argv) {
   SCENARIO("unmapped-large") ryk_sendrecv(unmapped, COUNT(y), RYK_DOUBLE, (rank + 1) % size, 0, y, COUNT(y), RYK_DOUBLE, RYK_ANY_SOURCE, 0, WORLD, statuses);
   SCENARIO("unmapped-extended") ryk_allreduce(x, unmapped, 2, RYK_LONG_DOUBLE, RYK_SUM, WORLD);
   SCENARIO("value-as-output") ryk_comm_dup(WORLD, (ryk_comm *)8);
-  SCENARIO("different-counts") ryk_allreduce(x, y, rank ? 1 : 50000, RYK_DOUBLE, RYK_SUM, WORLD);
-  SCENARIO("skipped-barrier") if (rank) ryk_barrier(WORLD);
   SCENARIO("abort") if (rank == 1) ryk_abort(WORLD, 42);
 
   ryk_error_string(code, text, &length);

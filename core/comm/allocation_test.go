@@ -65,7 +65,7 @@ func TestHotPathAllocatesNothing(t *testing.T) {
 			lock := new(engine.Lock)
 			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 			require.NoError(t, err)
-			calls[rank] = comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(comm.Tokens), Devices: devcomm.New(devcomm.Options{})})
+			calls[rank] = comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(comm.Tokens), Checks: new(engine.Checks), Devices: devcomm.New(devcomm.Options{})})
 			calls[rank].OpenWorld()
 		}
 		for _, count := range []int{1, 500, largest} {

@@ -88,5 +88,7 @@ func (a *checker) ownBlock(send datatype.Buffer, recv *datatype.Blocks) {
 		a.fail(fault.New(class, "this rank sends blocks of %d bytes (%d of %s), but expects %d from itself (%d of %s)",
 			send.Size(), send.Count, send.Type.Name(), own.Size(), own.Count, own.Type.Name()).
 			Fix("make both counts the size of one rank's block, not of the whole buffer"))
+	} else if send.Type != own.Type {
+		a.note(a.calls.host.Checks.Types(a.comm.rank, send.Type.Signature(send.Size()), send.Size(), own.Type))
 	}
 }

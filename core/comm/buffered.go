@@ -63,7 +63,7 @@ func (m *Calls) sendBuffered(t *transfer) error {
 	}
 	copy := datatype.Snapshot(t.buf)
 	u.used += size
-	u.add(background{t.comm.Isend(copy.Buffer(), t.peer, t.tag), copy})
+	u.add(background{t.comm.Isend(copy.Like(t.buf), t.peer, t.tag), copy})
 	return nil
 }
 

@@ -17,12 +17,24 @@ func (a *checker) collective(kind engine.Kind, root int) *engine.Collective {
 func (a *checker) launch(request abi.Ptr[abi.Request]) error {
 	switch c := a.comm; {
 	case a.err != nil:
-	case request == 0:
-		return c.Run(&c.call)
-	default:
+	case request != 0:
 		a.calls.track(c.Start(&c.call), &c.guard, request)
+	case a.calls.compares:
+		return a.calls.runCompared(c)
+	default:
+		return c.Run(&c.call)
 	}
 	return a.err
+}
+
+// launchThen takes a last step when the collective is complete.
+func (a *checker) launchThen(finish func(), request abi.Ptr[abi.Request]) error {
+	if c := a.comm; request != 0 && a.err == nil {
+		a.calls.track(engine.After(c.Start(&c.call), finish), &c.guard, request)
+		return nil
+	}
+	defer finish()
+	return a.launch(0)
 }
 
 func (m *Calls) Barrier(comm abi.Comm, request abi.Ptr[abi.Request]) error {
@@ -83,7 +95,7 @@ func (m *Calls) gather(one, all layout, root int, comm abi.Comm, request abi.Ptr
 	call := a.collective(engine.Gather, root)
 	call.Varying = all.form != alike
 	call.Send.Buffer, call.Recv = a.rooted(sending, one, receiving, all, root)
-	return a.launch(request)
+	return a.launchApart(1, a.comm.size, request)
 }
 
 func (m *Calls) scatter(all, one layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
@@ -91,7 +103,7 @@ func (m *Calls) scatter(all, one layout, root int, comm abi.Comm, request abi.Pt
 	call := a.collective(engine.Scatter, root)
 	call.Varying = all.form != alike
 	call.Recv.Buffer, call.Send = a.rooted(receiving, one, sending, all, root)
-	return a.launch(request)
+	return a.launchApart(a.comm.size, 1, request)
 }
 
 // rooted checks each rank's one block and, at the root alone, the buffer that holds them all.
@@ -108,7 +120,7 @@ func (m *Calls) allgather(one, all layout, comm abi.Comm, request abi.Ptr[abi.Re
 	call.Send.Buffer = a.bufferOrInPlace(sending, one.addr, one.count, one.datatype)
 	call.Recv = a.blocks(receiving, all, a.comm.size)
 	a.ownBlock(call.Send.Buffer, &call.Recv)
-	return a.launch(request)
+	return a.launchApart(1, a.comm.size, request)
 }
 
 func (m *Calls) alltoall(out, in layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
@@ -120,5 +132,5 @@ func (m *Calls) alltoall(out, in layout, comm abi.Comm, request abi.Ptr[abi.Requ
 	if call.Recv = a.blocks(fromAll, in, a.comm.size); in.form == alike {
 		a.ownBlock(call.Send.Buffer, &call.Recv)
 	}
-	return a.launch(request)
+	return a.launchApart(a.comm.size, a.comm.size, request)
 }

@@ -19,6 +19,7 @@ type Host struct {
 	Tokens  *Tokens
 	Codes   *Codes
 	Devices *devcomm.Devices
+	Checks  *engine.Checks
 	// CallBack runs a function of the program's on this thread.
 	CallBack func(abi.Function, *[7]uintptr) int
 	// Warn speaks of an error that the program may never look at.
@@ -47,6 +48,10 @@ type Calls struct {
 	keyvals    table[uintptr, *keyval]
 	types      types
 	unattended unattended
+
+	// These are for strict.go. compares says that the engine leaves comparing collectives to it.
+	strict, compares bool
+	receiving        []*transfer
 }
 
 type communicator struct {
@@ -69,6 +74,7 @@ type communicator struct {
 // New starts with the predefined objects.
 func New(e engine.Engine, host Host) *Calls {
 	m := &Calls{host: host, engine: e, traits: e.Traits()}
+	m.strict, m.compares = host.Checks.Strict, host.Checks.Strict && !m.traits.Compares
 	m.Files = Files{calls: m, unopened: guard{uintptr(abi.FileNull), returnsByDefault}}
 	// Each kind starts elsewhere, so that an argument in the wrong place is seldom a valid handle.
 	m.types.derived.skip, m.groups.skip, m.ops.skip, m.infos.skip, m.handlers.skip = 16, 32, 48, 64, 80
@@ -114,12 +120,6 @@ func (c *communicator) release() {
 func (m *Calls) Engine(handle abi.Comm) (engine.Comm, error) {
 	a := m.check(handle)
 	return a.comm.Comm, a.err
-}
-
-// BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
-func (m *Calls) BeforeFinalize() error {
-	defer m.host.Devices.Close()
-	return cmp.Or(m.deleteAll(&m.self.labels, m.self.handle), m.deleteAll(&m.world.labels, m.world.handle))
 }
 
 func (m *Calls) CommRank(comm abi.Comm, rank abi.Ptr[int32]) error {

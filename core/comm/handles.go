@@ -58,3 +58,13 @@ func (t *table[H, T]) remove(handle H) {
 	t.entries[index].live, t.entries[index].value = false, zero
 	t.free = append(t.free, index)
 }
+
+// all lists the live values.
+func (t *table[H, T]) all() (values []*T) {
+	for _, e := range t.entries {
+		if e.live {
+			values = append(values, &e.value)
+		}
+	}
+	return values
+}

@@ -6,6 +6,7 @@ import (
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
+	"rankyoke/core/fault"
 )
 
 // Mode is a way to send, or else to receive.
@@ -50,6 +51,10 @@ func (m *Calls) start(t *transfer) (engine.Request, error) {
 	switch {
 	case t.peer == abi.ProcNull:
 		return withNobody, nil
+	case m.strict && t.mode == incoming:
+		return m.receiveStrictly(*t)
+	case m.strict && t.mode != Buffered:
+		return m.sendStrictly(*t), nil
 	case t.mode == incoming:
 		return t.comm.Irecv(t.buf, t.peer, t.tag), nil
 	case t.mode == Standard:
@@ -61,7 +66,7 @@ func (m *Calls) start(t *transfer) (engine.Request, error) {
 }
 
 func (m *Calls) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm) error {
-	if mode != Standard || dest == abi.ProcNull {
+	if mode != Standard || dest == abi.ProcNull || m.strict {
 		return m.Isend(mode, buf, count, t, dest, tag, comm, 0)
 	}
 	a := m.check(comm)
@@ -97,8 +102,14 @@ func (m *Calls) Isend(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, 
 	if err != nil {
 		return err
 	}
-	return m.trackOrAwait(started, &a.comm.guard, request, 0)
+	if request == 0 {
+		return await(started, 0)
+	}
+	m.track(started, &a.comm.guard, request).purpose = checked.purpose()
+	return nil
 }
+
+func (t *transfer) purpose() purpose { return purpose{int32(t.peer), int32(t.tag), true, t.mode} }
 
 func (m *Calls) Irecv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	return m.Isend(incoming, buf, count, t, source, tag, comm, request)
@@ -109,7 +120,8 @@ func (m *Calls) SendInit(mode Mode, buf abi.Addr, count int, t abi.Datatype, pee
 	checked := transfer{a.comm, a.message(mode, buf, count, t, peer, tag), peer, tag, mode}
 	if a.err == nil {
 		a.comm.holds++
-		m.track(nil, &a.comm.guard, request).persistent = &checked
+		r := m.track(nil, &a.comm.guard, request)
+		r.persistent, r.purpose = &checked, checked.purpose()
 	}
 	return a.err
 }
@@ -123,6 +135,12 @@ func (m *Calls) Sendrecv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 ) error {
 	a := m.check(comm)
 	out, in := a.bufferFor(dest, sending, sendbuf, sendcount, sendtype), a.bufferFor(source, receiving, recvbuf, recvcount, recvtype)
+	if a.err == nil && overlap(out, in) && dest != abi.ProcNull && source != abi.ProcNull {
+		a.adviseInPlace("use ryk_sendrecv_replace, which works in place")
+		copied := datatype.Snapshot(out)
+		defer copied.Release()
+		out = copied.Like(out)
+	}
 	return a.exchange(out, dest, sendtag, in, source, recvtag, status)
 }
 
@@ -134,7 +152,7 @@ func (m *Calls) SendrecvReplace(buf abi.Addr, count int, t abi.Datatype, dest, s
 	}
 	old := datatype.Snapshot(both)
 	defer old.Release()
-	return a.exchange(old.Buffer(), dest, sendtag, both, source, recvtag, status)
+	return a.exchange(old.Like(both), dest, sendtag, both, source, recvtag, status)
 }
 
 func (a *checker) exchange(out datatype.Buffer, dest, sendtag int, in datatype.Buffer, source, recvtag int, status abi.Ptr[abi.Status]) error {
@@ -145,6 +163,9 @@ func (a *checker) exchange(out datatype.Buffer, dest, sendtag int, in datatype.B
 		return a.err
 	}
 	sent, _ := a.calls.start(&transfer{a.comm, out, dest, sendtag, Standard})
-	received, _ := a.calls.start(&transfer{a.comm, in, source, recvtag, incoming})
+	received, err := a.calls.start(&transfer{a.comm, in, source, recvtag, incoming})
+	if err != nil {
+		fault.Raise(err)
+	}
 	return cmp.Or(await(received, status), await(sent, 0))
 }

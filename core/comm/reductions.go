@@ -37,12 +37,12 @@ func (m *Calls) Exscan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op 
 }
 
 func (a *checker) reduction(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, receives bool, request abi.Ptr[abi.Request]) error {
-	call := &a.comm.call
+	call, apart := &a.comm.call, sendbuf != abi.InPlace
 	if receives {
 		call.Recv.Buffer, sendbuf = a.buffer(result, recvbuf, count, t), inputOf(sendbuf, recvbuf)
 	}
 	call.Send.Buffer = a.buffer(operand, sendbuf, count, t)
-	return a.combine(op, count, request)
+	return a.combine(op, count, apart, request)
 }
 
 func inputOf(sendbuf, recvbuf abi.Addr) abi.Addr {
@@ -56,7 +56,7 @@ func (m *Calls) ReduceScatterBlock(sendbuf, recvbuf abi.Addr, count int, t abi.D
 	a := m.check(comm)
 	call := a.collective(engine.ReduceScatter, 0)
 	call.Send.Buffer, call.Recv.Buffer = a.buffer(scattered, inputOf(sendbuf, recvbuf), count, t), a.buffer(ownShare, recvbuf, count, t)
-	return a.combine(op, count*a.comm.size, request)
+	return a.combine(op, count*a.comm.size, sendbuf != abi.InPlace, request)
 }
 
 func (m *Calls) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int32], t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
@@ -75,21 +75,28 @@ func (m *Calls) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int3
 	}
 	call.Send = datatype.Blocks{Buffer: a.buffer(scattered, inputOf(sendbuf, recvbuf), int(slices.Max(counts)), t), Counts: counts, Displs: c.offsets}
 	call.Recv.Buffer = a.buffer(ownShare, recvbuf, int(counts[c.rank]), t)
-	return a.combine(op, total, request)
+	return a.combine(op, total, sendbuf != abi.InPlace, request)
 }
 
 // combine launches a reduction whose input has so many elements in all. The engine gets them as plain memory.
-func (a *checker) combine(op abi.Op, elements int, request abi.Ptr[abi.Request]) error {
-	c, call := a.comm, &a.comm.call
+// apart says that the program has not asked to work in place.
+func (a *checker) combine(op abi.Op, elements int, apart bool, request abi.Ptr[abi.Request]) error {
+	call := &a.comm.call
 	t, receives := call.Send.Type, call.Recv.Type != nil
 	a.within(operand, call.Send.Part(0, elements))
 	if call.Op = a.op(op, call.Send.Buffer); a.err != nil {
 		return a.err
 	}
-	if call.Recv.Type = t; t.Plain && (call.Op.Own || t.Base.Plain) {
+	call.Recv.Type = t
+	shifted := apart && overlap(call.Send.Part(0, elements), call.Recv.Buffer)
+	if shifted {
+		a.adviseInPlace("pass RYK_IN_PLACE as sendbuf, with the input in recvbuf")
+		shifted = call.Send.Addr != call.Recv.Addr
+	}
+	if t.Plain && !shifted && (call.Op.Own || t.Base.Plain) {
 		return a.launch(request)
 	}
-	if t.Predefined() && !call.Op.Own && call.Send.Device == nil && call.Recv.Device == nil {
+	if t.Predefined() && !t.Plain && !call.Op.Own && call.Send.Device == nil && call.Recv.Device == nil {
 		call.Send.Type, call.Recv.Type = t.Image(), t.Image()
 		return a.launch(request)
 	}
@@ -105,12 +112,7 @@ func (a *checker) combine(op abi.Op, elements int, request abi.Ptr[abi.Request])
 		in.Release()
 		out.Release()
 	}
-	if request == 0 {
-		defer finish()
-		return c.Run(call)
-	}
-	a.calls.track(engine.After(c.Start(call), finish), &c.guard, request)
-	return nil
+	return a.launchThen(finish, request)
 }
 
 // staged is a copy of a buffer that has gaps. For a predefined operation it is an array of the base type.

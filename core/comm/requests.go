@@ -13,6 +13,7 @@ type request struct {
 	engine.Request
 	guard      *guard
 	persistent *transfer
+	purpose    purpose
 }
 
 func (m *Calls) track(started engine.Request, g *guard, out abi.Ptr[abi.Request]) *request {
@@ -83,7 +84,7 @@ func (m *Calls) RequestFree(pointer abi.Ptr[abi.Request]) error {
 		return err
 	}
 	if r.Request != nil {
-		m.unattended.add(background{Request: r.Request})
+		m.unattended.add(background{Request: m.unguard(r.Request)})
 	}
 	if r.persistent != nil {
 		r.persistent.comm.release()

@@ -36,7 +36,20 @@ type Settings struct {
 	SiteCUDA  Choice
 
 	Trace string
+
+	Check Check
+	Stall time.Duration
 }
+
+// Check says how the program's mistakes are treated.
+type Check string
+
+// The values of RYK_CHECK.
+const (
+	Lenient Check = "off"
+	Usual   Check = "on"
+	Strict  Check = "strict"
+)
 
 // Choice is a switch that the library can also set by itself.
 type Choice string
@@ -160,6 +173,20 @@ var Table = []Setting{
 		Name: "RYK_TRACE", Meaning: "where a timeline of every rank's calls and spans is written", Forms: "a file name, such as run.json",
 		parse: func(s *Settings, v string) error { s.Trace = v; return nil },
 	},
+	{
+		Name: "RYK_CHECK", Meaning: "how mistakes that a program may survive are treated", Default: "on",
+		Forms: "on; strict, for errors in place of warnings and synchronous sends; or off",
+		parse: func(s *Settings, v string) (err error) { s.Check, err = parseCheck(v); return },
+	},
+	{
+		Name: "RYK_STALL", Meaning: "how long a rank waits before the job says what for, and goes on", Forms: "seconds, a time such as 2m, or off",
+		parse: func(s *Settings, v string) (err error) {
+			if on, notSwitch := parseSwitch(v); on || notSwitch != nil {
+				s.Stall, err = parseSeconds(v)
+			}
+			return err
+		},
+	},
 }
 
 // The variables that Rankyoke sets for a rank.
@@ -229,6 +256,17 @@ func (e Env) Entries() []string {
 		entries = append(entries, name+"="+e[name])
 	}
 	return entries
+}
+
+func parseCheck(value string) (Check, error) {
+	on, err := parseSwitch(value)
+	switch {
+	case strings.EqualFold(value, string(Strict)):
+		return Strict, nil
+	case on:
+		return Usual, err
+	}
+	return Lenient, err
 }
 
 // Parse reads the settings from an environment.

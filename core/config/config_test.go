@@ -30,7 +30,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		assert.Equal(t, 90*time.Second, parsed(t, "RYK_PROBE_TIMEOUT", typed).ProbeTimeout)
 	}
 	assert.Equal(t, Settings{Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic, TwoLevels: true,
-		IPC: true, NCCL: true, SiteCUDA: Auto}, parsed(t, "RYK_PIN", " "))
+		IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual}, parsed(t, "RYK_PIN", " "))
 }
 
 func TestSelection(t *testing.T) {

@@ -26,7 +26,7 @@ func derive(s shape, recipe Recipe, terms ...term) (*Type, error) {
 	if t.Size == 0 && len(recipe.Types) == 1 {
 		t.Base = recipe.Types[0].Base
 	}
-	return t, nil
+	return t.sign(), nil
 }
 
 // from derives a type whose data is whole elements of one other.

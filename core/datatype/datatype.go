@@ -15,6 +15,8 @@ type Type struct {
 	// Plain says that elements lie in memory as they do in a message.
 	Plain  bool
 	Family Family
+	// Code is the Signature of any amount of it, or Mixed.
+	Code Signature
 	// Base is the predefined type of all the data, or nil if there are several or none.
 	Base   *Type
 	Recipe Recipe
@@ -23,9 +25,15 @@ type Type struct {
 	shape  shape
 	layout *layout
 	// terms lists what an element is made of, in order. A basic type has none.
-	terms  []term
-	basics int
-	image  *Type
+	terms          []term
+	basics         int
+	image, gapless *Type
+	sequence       sequence
+	// last spares a loop from hashing the same mixture again.
+	last struct {
+		bytes     int
+		signature Signature
+	}
 }
 
 // Recipe is the constructor call that made a type, as ryk_type_get_contents gives it.
@@ -77,6 +85,19 @@ func (t *Type) Image() *Type { return t.image }
 // Packed is a plain type of so many bytes, for a copy of another type's stream.
 func Packed(size int, base *Type) *Type {
 	return (&Type{Handle: abi.TypePacked, Base: base}).settle(basicShape(size, 1))
+}
+
+// Gapless is a plain type with the same signature.
+func (t *Type) Gapless() *Type {
+	if t.Plain {
+		return t
+	}
+	if t.gapless == nil {
+		t.gapless = Packed(t.Size, t.Base)
+		t.gapless.Handle, t.gapless.terms, t.gapless.basics = 0, []term{{1, t}}, t.basics
+		t.gapless.sign()
+	}
+	return t.gapless
 }
 
 // Basics counts the basic elements in the first bytes of a stream. It reports false if they end inside one.

@@ -31,7 +31,7 @@ const first = abi.TypeNull
 
 var predefined [256]*Type
 
-// Byte is RYK_BYTE.
+// Byte is RYK_BYTE for the library's own data, which matches any type.
 var Byte *Type
 
 // Lookup finds a predefined type, or returns nil.
@@ -45,7 +45,7 @@ func Lookup(handle abi.Datatype) *Type {
 func name(handle abi.Datatype, family Family, s shape) *Type {
 	t := (&Type{Handle: handle, Family: family, Recipe: Recipe{Combiner: abi.CombinerNamed}, basics: min(s.size, 1)}).settle(s)
 	t.Base, t.image, predefined[handle-first] = t, t, t
-	return t
+	return t.sign()
 }
 
 func define(family Family, size int, handles ...abi.Datatype) {
@@ -62,7 +62,7 @@ func definePair(handle abi.Datatype, family Family, value, index abi.Datatype) {
 	terms := []term{{1, Lookup(value)}, {1, Lookup(index)}}
 	gap := max(terms[0].Size, terms[1].Size)
 	t := name(handle, family, joined(2, func(i int) shape { return terms[i].shape.shifted(i, gap) }).padded())
-	if t.terms, t.basics = terms, 2; !t.Plain {
+	if t.terms, t.basics = terms, 2; !t.sign().Plain {
 		t.image = Packed(t.Extent, t)
 		t.image.Handle, t.image.Family = handle, family
 	}
@@ -107,5 +107,6 @@ func init() {
 	definePair(abi.Type2doublePrecision, RealReal, abi.TypeDoublePrecision, abi.TypeDoublePrecision)
 	name(abi.TypeLb, Opaque, shape{lower: bound{0, marked}, upper: bound{0, natural}})
 	name(abi.TypeUb, Opaque, shape{lower: bound{0, natural}, upper: bound{0, marked}})
-	Byte = Lookup(abi.TypeByte)
+	Byte = new(*Lookup(abi.TypeByte))
+	Byte.Code, Byte.sequence.code = Untyped, Untyped
 }

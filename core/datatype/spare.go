@@ -42,6 +42,9 @@ func (s *Spare) Release() {
 // Buffer is all of it, as bytes.
 func (s *Spare) Buffer() Buffer { return s.As(len(s.Bytes), Byte) }
 
+// Like views a Snapshot as elements with the signature of the original's.
+func (s *Spare) Like(original Buffer) Buffer { return s.As(original.Count, original.Type.Gapless()) }
+
 // As views it as elements.
 func (s *Spare) As(count int, t *Type) Buffer {
 	return Buffer{Addr: abi.AddrOf(s.Bytes), Count: count, Type: t}

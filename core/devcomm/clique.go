@@ -36,7 +36,7 @@ func (m *meeting) byNCCL() bool {
 	}
 	if !m.each(func(p *proposal) bool { return !p.threads }) {
 		// Threads may reach two communicators in different orders on different ranks.
-		key = append(key, bytesOf(&m.identity)...)
+		key = fmt.Append(key, m.comm.Identity())
 	}
 	defer m.Leave(m.Enter())
 	c, tried := m.devices.cliques[string(key)]

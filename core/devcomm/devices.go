@@ -134,7 +134,7 @@ func Check(name string, buf datatype.Buffer) (err error) {
 			if !holds(in, from, from+abi.Addr(s.Size)) {
 				err = fault.New(abi.ErrBuffer, "%s reaches outside its GPU allocation: %d of %s need bytes %d to %d, and the allocation has %d",
 					name, buf.Count, buf.Type.Name(), int(from-in.Base), int(from-in.Base)+s.Size, in.Size).
-					Fix("check the count, the datatype and the offset; one buffer cannot be partly in host memory")
+					Fix("check the count, the datatype and the offset; a buffer must lie wholly in host memory or in GPU memory")
 			}
 		}
 	})

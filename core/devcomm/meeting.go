@@ -32,10 +32,9 @@ var _ [engine.ProposalLimit - unsafe.Sizeof(proposal{})]byte
 // meeting is one collective on this rank.
 type meeting struct {
 	*station
-	comm     engine.Comm
-	identity uint64
-	call     *engine.Collective
-	all      []proposal
+	comm engine.Comm
+	call *engine.Collective
+	all  []proposal
 }
 
 // whole is all the blocks as one buffer, if they follow each other.
@@ -117,8 +116,8 @@ func (d *Devices) Propose(call *engine.Collective, rank, ranks int, into []byte)
 }
 
 // Meet implements engine.Devices.
-func (d *Devices) Meet(c engine.Comm, identity uint64, call *engine.Collective, proposalOf func(rank int) []byte) engine.Verdict {
-	m := meeting{comm: c, identity: identity, call: call, all: make([]proposal, c.Size())}
+func (d *Devices) Meet(c engine.Comm, call *engine.Collective, proposalOf func(rank int) []byte) engine.Verdict {
+	m := meeting{comm: c, call: call, all: make([]proposal, c.Size())}
 	for rank := range m.all {
 		m.all[rank] = decode[proposal](proposalOf(rank))
 	}

@@ -33,3 +33,11 @@ type Collective struct {
 	Send, Recv datatype.Blocks
 	Op         reduce.Op
 }
+
+// DataType is that of the data that a Description sizes.
+func (call *Collective) DataType() *datatype.Type {
+	if call.Op.Handle != 0 {
+		return call.Send.Type
+	}
+	return call.Recv.Type
+}

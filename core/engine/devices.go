@@ -17,8 +17,8 @@ type Devices interface {
 	// Propose describes this rank's part in a blocking collective, unless it has to be staged.
 	Propose(call *Collective, rank, ranks int, into []byte) bool
 	// Meet is collective, and follows if every rank has proposed. It reads the proposals before it uses c,
-	// whose identity is the same on every rank.
-	Meet(c Comm, identity uint64, call *Collective, proposalOf func(rank int) []byte) Verdict
+	// whose Identity is the same on every rank.
+	Meet(c Comm, call *Collective, proposalOf func(rank int) []byte) Verdict
 }
 
 // ProposalLimit is the room for a proposal.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rankyoke/core/datatype"
+	"rankyoke/core/standstill"
 )
 
 // Engine is one rank's connection to its job. Except for Wake, it is used with the rank's Lock held.
@@ -21,8 +22,11 @@ type Engine interface {
 	// Wake ends any thread's Idle at once.
 	Wake()
 	// Finalize returns once every rank has called it.
-	Finalize() error
+	Finalize(Leftovers) error
 }
+
+// Leftovers is told, once no more can come, of some of the messages that were never received, and of how many are known.
+type Leftovers func(some []standstill.Message, count int)
 
 // Traits are what the predefined attributes tell.
 type Traits struct {
@@ -30,6 +34,8 @@ type Traits struct {
 	// Program is which of the job's programs this rank runs.
 	Program  int
 	OneClock bool
+	// Compares says that the engine itself finds ranks that disagree about a collective.
+	Compares bool
 }
 
 // Patience is how long one wait has gone without progress. It starts at zero.
@@ -40,6 +46,7 @@ type Patience struct {
 	SleepFrom time.Duration
 	NextSleep time.Duration
 	Announced uint32
+	Spell     uint32
 }
 
 // Comm is a group of ranks with a private space of messages.
@@ -48,6 +55,8 @@ type Comm interface {
 	Size() int
 	// Members gives each rank's number in the world. The slice is not to be changed.
 	Members() []int32
+	// Identity tells it from the rank's other communicators.
+	Identity() uint64
 	Messages
 	// Run does a collective. Start begins one, and keeps neither call nor its slices.
 	Run(call *Collective) error

@@ -1,5 +1,7 @@
 package shm
 
+import "time"
+
 // ClaimReport is true for the first caller in the job, who alone says why the job ends.
 func (h *Header) ClaimReport() bool { return h.reporter.CompareAndSwap(0, 1) }
 
@@ -22,7 +24,17 @@ const (
 	AboutExposedGPUs
 	AboutFiles
 	AboutDeviceBuffers
+	AboutTypes
+	AboutCounts
+	AboutOverlap
+	AboutLeftovers
 )
 
 // ClaimWarning is true for the first caller in the job with this topic.
 func (h *Header) ClaimWarning(topic Topic) bool { return h.warned.Or(1<<topic)&(1<<topic) == 0 }
+
+// ClaimStall is true for one caller, and then for none until some time has passed.
+func (h *Header) ClaimStall(quiet time.Duration) bool {
+	now, next := time.Now().UnixNano(), h.nextStall.Load()
+	return now >= next && h.nextStall.CompareAndSwap(next, now+int64(quiet))
+}

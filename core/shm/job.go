@@ -36,11 +36,14 @@ type Header struct {
 	lifeline      int32
 	lifelineInode uint64
 
-	reporter atomic.Int32
-	ending   atomic.Int32
-	warned   atomic.Uint32
-	fileSize uint64
-	nextFree atomic.Uint64
+	reporter  atomic.Int32
+	ending    atomic.Int32
+	warned    atomic.Uint32
+	fileSize  uint64
+	nextFree  atomic.Uint64
+	nextStall atomic.Int64
+	// Inquest counts the times that the ranks have been asked what they are waiting for.
+	Inquest atomic.Uint32
 }
 
 // Job is one process's view of the file.

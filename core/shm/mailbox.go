@@ -34,7 +34,10 @@ type Mailbox struct {
 
 	// Attending counts the rank's threads that are waiting for a send of GPU memory.
 	Attending atomic.Int32
-	_         [124]byte
+	// Answered is the latest inquest that the rank has answered, and Looks is its part in the proof of a deadlock.
+	Answered atomic.Uint32
+	Looks    atomic.Uint64
+	_        [112]byte
 
 	// Senders has a bit for each rank that has ever sent here, so that only their rings are polled.
 	Senders [MaxRanks / 64]atomic.Uint64

@@ -130,7 +130,7 @@ static void truncated(void) {
 
 static void pingpong(int count) {
   int *buffer = filled(count, rank);
-  for (int turn = 0; turn < 20 && rank < 2; turn++)
+  for (int turn = 0; turn < 20 && rank < 2 && ranks > 1; turn++)
     if (turn % 2 == rank) MPI_Send(buffer, count, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
     else MPI_Recv(buffer, count, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE), expect(buffer, count, 0, 1);
 }

@@ -11,6 +11,7 @@ import (
 
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
+	"rankyoke/core/standstill"
 )
 
 // Job runs a function on each of some ranks, and returns when all have finished.
@@ -39,7 +40,7 @@ func Run(t *testing.T, job Job) {
 					r := &rank{T: t, Comm: e.World(), engine: e}
 					defer r.pin.Unpin()
 					clauses[name](r)
-					assert.NoError(t, e.Finalize())
+					assert.NoError(t, e.Finalize(func(_ []standstill.Message, count int) { assert.Zero(t, count) }))
 				})
 			}
 		})

@@ -3,10 +3,8 @@ package local
 import "rankyoke/core/datatype"
 
 // allgather publishes each block once, and every rank copies it out: one round for each stage of the largest block.
-func (c *comm) allgather(kind callKind, send datatype.Buffer, recv *datatype.Blocks) {
-	largest := recv.Largest()
-	c.enter(kind, largest, noRoot, 0)
-	for offset, n := range chunks(largest, stageSize) {
+func (c *comm) allgather(send datatype.Buffer, recv *datatype.Blocks) {
+	for offset, n := range chunks(recv.Largest(), stageSize) {
 		send.Pack(c.begin(n)[:within(send.Size(), offset, n)], offset)
 		c.publish()
 		c.awaitAll()

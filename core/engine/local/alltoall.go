@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"rankyoke/core/datatype"
-	"rankyoke/core/engine"
 )
 
 func (c *comm) alltoall(send, recv *datatype.Blocks) error {
@@ -15,14 +14,12 @@ func (c *comm) alltoall(send, recv *datatype.Blocks) error {
 		c.blocking.alltoall(send, recv)
 		return c.blocking.complete()
 	}
-	c.enter(engine.Alltoall, recv.Size(), noRoot, 0)
 	switch {
 	case send.InPlace():
 		c.alltoallBoard(recv, recv)
 	case alltoallByMessages(recv.Size()):
 		// A rank that has another size may have chosen the board. This round finds it.
-		c.pass()
-		c.awaitAll()
+		c.synchronize()
 		c.blocking.alltoall(send, recv)
 		return c.blocking.complete()
 	default:
@@ -45,7 +42,7 @@ func (c *comm) alltoallBoard(send, recv *datatype.Blocks) {
 func (x *exchange) alltoall(send, recv *datatype.Blocks) {
 	for rank := range x.comm.fromSelf() {
 		if send.InPlace() {
-			x.dispatch(x.keep(datatype.Snapshot(recv.Block(rank))).Buffer(), rank)
+			x.dispatch(x.keep(datatype.Snapshot(recv.Block(rank))).Like(recv.Block(rank)), rank)
 		} else {
 			x.dispatch(send.Block(rank), rank)
 		}
@@ -61,7 +58,7 @@ func (c *comm) alltoallInPlace(blocks *datatype.Blocks) (err error) {
 	for step := range c.size {
 		if partner := (step - c.rank + c.size) % c.size; partner != c.rank {
 			block := blocks.Block(partner)
-			x.dispatch(x.keep(datatype.Snapshot(block)).Buffer(), partner)
+			x.dispatch(x.keep(datatype.Snapshot(block)).Like(block), partner)
 			x.post(block, partner)
 			err = cmp.Or(err, x.complete())
 		}

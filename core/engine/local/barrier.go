@@ -4,8 +4,7 @@ import "rankyoke/core/datatype"
 
 // synchronize is one round: every rank writes one cache line and reads all the others.
 // On a node that beats a tree, whose levels each cost a miss that nothing overlaps.
-func (c *comm) synchronize(kind callKind) {
-	c.enter(kind, 0, noRoot, 0)
+func (c *comm) synchronize() {
 	c.pass()
 	c.awaitAll()
 }

@@ -1,9 +1,6 @@
 package local
 
-import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/engine"
-)
+import "rankyoke/core/datatype"
 
 // bcast is a pipeline: the root copies chunks to its stage and all the others copy them out at once.
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
@@ -11,7 +8,6 @@ func (c *comm) bcast(buf datatype.Buffer, root int) {
 	if c.size == 1 {
 		return
 	}
-	c.enter(engine.Bcast, buf.Size(), root, 0)
 	for offset, n := range chunks(buf.Size(), bcastChunk) {
 		if c.rank == root {
 			buf.Pack(c.begin(n), offset)

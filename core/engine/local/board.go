@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"rankyoke/core/datatype"
 	"rankyoke/core/fault"
 	"rankyoke/core/shm"
 )
@@ -22,7 +23,13 @@ type board struct {
 	round uint64
 	// settled is a round that every rank is known to have published.
 	settled uint64
-	call    signature
+	// awaited is the round of the latest wait.
+	awaited uint64
+	// calls counts the collectives, and hash sums them up.
+	calls    uint32
+	hash     uint64
+	call     signature
+	dataType *datatype.Type
 	// staged is what this rank is about to put in its slot.
 	staged     slot
 	stagedSize int
@@ -36,8 +43,8 @@ const (
 	// stageStride keeps the ranks' areas from falling on the same cache sets.
 	stageStride = stageDepth*stageSize + 5*cellSize
 	// slotLimit is the most that a rank can publish in the slot itself. The first slotNear bytes share a line with the round.
-	slotLimit = cellSize - 24
-	slotNear  = lineSize - 24
+	slotLimit = cellSize - 16
+	slotNear  = lineSize - 16
 )
 
 type slot struct {
@@ -46,9 +53,11 @@ type slot struct {
 	payload [slotLimit]byte
 }
 
-func controlSize(ranks int) int { return shm.Align((1 + slotDepth*ranks) * cellSize) }
-func stagesSize(ranks int) int  { return shm.Align(ranks * stageStride) }
-func boardSize(ranks int) int   { return controlSize(ranks) + stagesSize(ranks) + seatsSize(ranks) }
+func controlSize(ranks int) int {
+	return shm.Align((1+slotDepth*ranks)*cellSize + ranks*int(unsafe.Sizeof(history{})))
+}
+func stagesSize(ranks int) int { return shm.Align(ranks * stageStride) }
+func boardSize(ranks int) int  { return controlSize(ranks) + stagesSize(ranks) + seatsSize(ranks) }
 
 func (e *Engine) reserveBoard(ranks int) uint64 {
 	offset, err := e.job.Reserve(boardSize(ranks))
@@ -73,7 +82,6 @@ func (c *comm) mapControl() {
 
 // begin starts a round, and returns this rank's area once nobody is reading its old contents.
 func (c *comm) begin(size int) []byte {
-	c.mapControl()
 	c.round++
 	depth := uint64(slotDepth)
 	if size > slotLimit {
@@ -112,8 +120,8 @@ func (c *comm) publish() {
 	if c.stagedSize > slotNear && c.stagedSize <= slotLimit {
 		copy(mine.payload[slotNear:], c.staged.payload[slotNear:c.stagedSize])
 	}
-	from, to := (*[5]uint64)(unsafe.Pointer(&c.staged.payload)), (*[5]uint64)(unsafe.Pointer(&mine.payload))
-	to[0], to[1], to[2], to[3], to[4], mine.call = from[0], from[1], from[2], from[3], from[4], c.call
+	from, to := (*[6]uint64)(unsafe.Pointer(&c.staged.payload)), (*[6]uint64)(unsafe.Pointer(&mine.payload))
+	to[0], to[1], to[2], to[3], to[4], to[5], mine.call = from[0], from[1], from[2], from[3], from[4], from[5], c.call
 	shm.Publish(&mine.round, c.round)
 	if c.engine.mailbox.Watched.Load() != 0 {
 		c.engine.wakeWatchers()
@@ -132,7 +140,7 @@ func (c *comm) await(from, to int) {
 	row := c.row(c.round)
 	for rank := from; rank < to; rank++ {
 		if row[rank].call != c.call {
-			fault.Raise(c.disagreement(rank, row[rank].call))
+			c.reconcile(rank, row[rank].call)
 		}
 	}
 	if to-from == c.size {
@@ -156,8 +164,8 @@ func (c *comm) awaitRound(round uint64, from, to int) {
 		if late == to {
 			return
 		}
-		from = late
-		c.engine.idle(&w, int(c.members[late]))
+		from, c.awaited = late, round
+		c.engine.idle(&w, int(c.members[late]), c)
 	}
 }
 
@@ -176,4 +184,5 @@ func (c *comm) Free() {
 	shm.Unmap(c.stage, stagesSize(c.size))
 	shm.Unmap(c.seats, seatsSize(c.size))
 	c.board = board{}
+	delete(c.engine.comms, c.context)
 }

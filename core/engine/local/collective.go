@@ -7,6 +7,11 @@ import (
 )
 
 func (c *comm) Run(call *engine.Collective) error {
+	c.enter(call.Describe())
+	c.dataType, c.blocking.check = call.DataType(), uint8(c.hash)
+	if c.engine.options.Checks.Strict {
+		c.synchronize()
+	}
 	if call.Send.Device != nil || call.Recv.Device != nil {
 		return c.runOnDevice(call)
 	}
@@ -17,7 +22,7 @@ func (c *comm) Run(call *engine.Collective) error {
 func (c *comm) run(call *engine.Collective) error {
 	switch call.Kind {
 	case engine.Barrier:
-		c.synchronize(engine.Barrier)
+		c.synchronize()
 	case engine.Bcast:
 		c.bcast(call.Recv.Buffer, call.Root)
 	case engine.Allgather:
@@ -25,7 +30,7 @@ func (c *comm) run(call *engine.Collective) error {
 		if send.InPlace() {
 			send = call.Recv.Block(c.rank)
 		}
-		c.allgather(engine.Allgather, send, &call.Recv)
+		c.allgather(send, &call.Recv)
 	case engine.Alltoall:
 		return c.alltoall(&call.Send, &call.Recv)
 	case engine.Gather, engine.Scatter:
@@ -40,7 +45,8 @@ func (c *comm) run(call *engine.Collective) error {
 // Start uses messages, because the board's rounds cannot overlap. Their tag is the call's number.
 func (c *comm) Start(call *engine.Collective) engine.Request {
 	c.started = (c.started + 1) & math.MaxInt32
-	x := &exchange{comm: c, space: nonblockingSpace, tag: int(c.started)}
+	c.enter(call.Describe().Nonblocking())
+	x := &exchange{comm: c, space: nonblockingSpace, tag: int(c.started), check: uint8(c.hash), description: c.latest()}
 	x.begin(call)
 	x.advance()
 	return x

@@ -23,7 +23,7 @@ type comm struct {
 
 func (e *Engine) newComm(members []int32, rank int, context uint64) *comm {
 	c := &comm{engine: e, members: members, rank: rank, size: len(members), context: context}
-	c.blocking.comm = c
+	c.blocking.comm, e.comms[context] = c, c
 	return c
 }
 
@@ -31,6 +31,8 @@ func (c *comm) Rank() int { return c.rank }
 func (c *comm) Size() int { return c.size }
 
 func (c *comm) Members() []int32 { return c.members }
+
+func (c *comm) Identity() uint64 { return c.context }
 
 func (c *comm) Send(buf datatype.Buffer, dest, tag int) error {
 	if r := c.startSend(buf, dest, tag, c.context); r != nil {
@@ -69,6 +71,7 @@ func (c *comm) Probe(source, tag int) (engine.Status, bool) {
 	if m := c.engine.matcher.findMessage(envelope{c.context, int32(source), int32(tag)}); m != nil {
 		return m.status(), true
 	}
+	c.missed(source, tag)
 	return engine.Status{}, false
 }
 
@@ -76,7 +79,13 @@ func (c *comm) Take(source, tag int) (engine.Status, engine.Message) {
 	if m := c.engine.matcher.takeMessage(envelope{c.context, int32(source), int32(tag)}); m != nil {
 		return m.status(), taken{c.engine, m}
 	}
+	c.missed(source, tag)
 	return engine.Status{}, nil
+}
+
+func (c *comm) missed(source, tag int) {
+	e := c.engine
+	e.lastProbe, e.probed = envelope{c.context, int32(source), int32(tag)}, &e.lastProbe
 }
 
 type taken struct {

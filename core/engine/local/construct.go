@@ -27,7 +27,7 @@ func (c *comm) StartDup() (engine.Comm, engine.Request) {
 	context := []uint64{c.reserveIfFirst(c.rank, c.size)}
 	told := c.Start(&engine.Collective{Kind: engine.Bcast, Recv: datatype.Blocks{Buffer: datatype.Borrow(pin, context)}})
 	return made, engine.After(told, func() {
-		made.context = context[0]
+		made.context, c.engine.comms[context[0]] = context[0], made
 		pin.Unpin()
 	})
 }
@@ -37,7 +37,7 @@ func (c *comm) Subset(ranks []int32, tag int) (engine.Comm, error) {
 	defer pin.Unpin()
 	me := slices.Index(ranks, int32(c.rank))
 	context := []uint64{c.reserveIfFirst(me, len(ranks))}
-	x, buf := exchange{comm: c, space: subsetSpace, tag: tag}, datatype.Borrow(&pin, context)
+	x, buf := exchange{comm: c, space: subsetSpace, tag: tag, description: engine.Plainly(engine.Construct)}, datatype.Borrow(&pin, context)
 	if me > 0 {
 		x.post(buf, int(ranks[0]))
 	} else {
@@ -91,6 +91,7 @@ func share[T any](c *comm, value T) []T {
 	all[c.rank] = value
 	blocks := datatype.Blocks{Buffer: datatype.Borrow(&pin, all)}
 	blocks.Count /= c.size
-	c.allgather(splitCall, blocks.Block(c.rank), &blocks)
+	c.enter(engine.Plainly(engine.Construct))
+	c.allgather(blocks.Block(c.rank), &blocks)
 	return all
 }

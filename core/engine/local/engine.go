@@ -3,9 +3,11 @@
 package local
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -27,6 +29,11 @@ type Options struct {
 	Program   int
 	// Devices is needed only if a buffer has a Device.
 	Devices engine.Devices
+	// Checks are lenient if nil.
+	Checks *engine.Checks
+	// Witness, if not nil, lets the engine prove and explain a deadlock, and report a wait that is longer than Stall.
+	Witness Witness
+	Stall   time.Duration
 }
 
 // Engine is one rank.
@@ -55,11 +62,24 @@ type Engine struct {
 	copies *[2][stageSize]byte
 
 	world, self *comm
+	comms       map[uint64]*comm
+	vigil
+}
+
+// vigil is the state of deadlock.go and inquest.go.
+type vigil struct {
+	spells, answered uint32
+	noted            []uint64
+	life             uint64
+	lastLife         time.Time
+	// probed points to lastProbe from a probe that fails until the next step of the wait.
+	probed    *envelope
+	lastProbe envelope
 }
 
 // NewJob makes the shared memory for a job of this engine.
 func NewJob(ranks int) (*shm.Job, error) {
-	return shm.Create(ranks, geometryFor(ranks).allPairs()+boardSize(ranks))
+	return shm.Create(ranks, geometryFor(ranks).allPairs()+boardSize(ranks)+ranks*testimonySize)
 }
 
 // Join takes a rank's place in a job. It waits for no other rank.
@@ -77,9 +97,10 @@ func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
 		_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(job.Launcher), 0, 0, 0)
 	}
 
+	options.Checks = cmp.Or(options.Checks, &engine.Checks{Lenient: true})
 	e := &Engine{
 		job: job, rank: rank, mailbox: mailbox, options: options, geometry: geometryFor(size),
-		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size),
+		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size), comms: map[uint64]*comm{},
 	}
 	everyone := make([]int32, size)
 	for i := range everyone {
@@ -102,7 +123,7 @@ func (e *Engine) Self() engine.Comm { return e.self }
 
 // Traits implements engine.Engine.
 func (e *Engine) Traits() engine.Traits {
-	return engine.Traits{TagLimit: math.MaxInt32, Program: e.options.Program, OneClock: true}
+	return engine.Traits{TagLimit: math.MaxInt32, Program: e.options.Program, OneClock: true, Compares: true}
 }
 
 // Reserve finds room for a communicator of any of the job's ranks, and Assemble makes one there with no collective of its own.
@@ -127,8 +148,12 @@ func (e *Engine) Close() {
 }
 
 // Finalize returns once every rank has called it, and keeps messages moving until then.
-func (e *Engine) Finalize() error {
-	e.world.synchronize(finalizeCall)
+func (e *Engine) Finalize(leftovers engine.Leftovers) error {
+	e.world.enter(engine.Plainly(engine.Finalize))
+	e.world.synchronize()
+	for e.progress() {
+	}
+	leftovers(e.Unreceived())
 	e.mailbox.State.Store(shm.Finalized)
 	return nil
 }

@@ -3,8 +3,11 @@ package local
 import (
 	"cmp"
 
+	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
+	"rankyoke/core/fault"
+	"rankyoke/core/shm"
 )
 
 // exchange runs a collective as steps of messages that no receive of the user's can match.
@@ -13,6 +16,9 @@ type exchange struct {
 	comm  *comm
 	space space
 	tag   int
+	check uint8
+	// description is set unless it is the communicator's latest call.
+	description engine.Description
 
 	pending []*request
 	spares  []*datatype.Spare
@@ -25,13 +31,28 @@ type exchange struct {
 }
 
 func (x *exchange) post(buf datatype.Buffer, source int) {
-	x.pending = append(x.pending, x.comm.startReceive(buf, source, x.tag, x.space.of(x.comm.context)))
+	x.add(x.comm.startReceive(buf, source, x.tag, x.space.of(x.comm.context)))
 }
 
 func (x *exchange) dispatch(buf datatype.Buffer, dest int) {
-	if r := x.comm.startSend(buf, dest, x.tag, x.space.of(x.comm.context)); r != nil {
-		x.pending = append(x.pending, r)
+	if r := x.comm.startSend(buf, dest, x.tag, x.space.of(x.comm.context)|uint64(x.check)<<8); r != nil {
+		x.add(r)
 	}
+}
+
+func (x *exchange) add(r *request) { r.collective, x.pending = x, append(x.pending, r) }
+
+// examine compares a message that has come with what this rank's call expects.
+func (x *exchange) examine(r *request) error {
+	c, source := x.comm, int(r.envelope.source)
+	if r.label.check != x.check && c.control != nil {
+		c.disagree(source)
+	}
+	if checks := c.engine.options.Checks; r.size < r.buf.Size() && checks.Heeds(shm.AboutCounts) {
+		return checks.Bent(shm.AboutCounts, fault.New(abi.ErrCount, "rank %d sent %d bytes, but this rank expects %d from it (%d of %s)",
+			source, r.size, r.buf.Size(), r.buf.Count, r.buf.Type.Name()).Fix("make both counts the size of one rank's block, not of the whole buffer"))
+	}
+	return nil
 }
 
 // keep holds temporary memory until the last step is over.
@@ -43,6 +64,9 @@ func (x *exchange) keep(spare *datatype.Spare) *datatype.Spare {
 // step waits for the messages of this step, and tells whether it then began another.
 func (x *exchange) step() bool {
 	for _, r := range x.pending {
+		if r.await(); r.received {
+			x.err = cmp.Or(x.err, x.examine(r))
+		}
 		_, err := r.Wait()
 		x.err = cmp.Or(x.err, err)
 	}
@@ -72,7 +96,7 @@ func (x *exchange) advance() {
 	for !x.done {
 		for _, r := range x.pending {
 			if !r.done {
-				r.owner = x
+				r.counted = true
 				x.unfinished++
 			}
 		}
@@ -109,7 +133,7 @@ func (x *exchange) Cancel() {}
 func (x *exchange) Wait() (engine.Status, error) {
 	var w waiter
 	for !x.done {
-		x.comm.engine.idle(&w, nobody)
+		x.comm.engine.idle(&w, nobody, x)
 	}
 	return engine.Status{}, x.err
 }

@@ -9,7 +9,6 @@ import (
 // inbox is the receiving end of a ring.
 type inbox struct {
 	ring
-	rank           int
 	creditReturned uint64
 	// The fragments now arriving belong to one of these.
 	filling  *request
@@ -24,7 +23,7 @@ func (e *Engine) openNewInboxes() {
 	for word := range (len(e.inboxes) + 63) / 64 {
 		for senders := e.mailbox.Senders[word].Load(); senders != 0; senders &= senders - 1 {
 			if rank := word*64 + bits.TrailingZeros64(senders); e.inboxes[rank] == nil {
-				e.inboxes[rank] = &inbox{ring: e.openRing(rank, e.rank, rank), rank: rank}
+				e.inboxes[rank] = &inbox{ring: e.openRing(rank, e.rank, rank)}
 				e.polled = append(e.polled, e.inboxes[rank])
 			}
 		}
@@ -56,8 +55,9 @@ func (e *Engine) drain(in *inbox, c *cell) {
 func (e *Engine) handle(in *inbox, c *cell) bool {
 	switch c.kind {
 	case eagerFrame:
-		if in.filling = e.matcher.takeReceive(c.envelope); in.filling != nil {
-			in.filling.accept(c.envelope, c.size)
+		from, label := c.open()
+		if in.filling = e.matcher.takeReceive(from); in.filling != nil {
+			in.filling.accept(from, label, c.size)
 			in.returnCredit(c.size)
 		} else {
 			in.stocking = e.shelve(in, c)
@@ -67,8 +67,9 @@ func (e *Engine) handle(in *inbox, c *cell) bool {
 			return in.deliver(c.payload[:c.size])
 		}
 	case offerFrame:
-		if r := e.matcher.takeReceive(c.envelope); r != nil {
-			r.accept(c.envelope, c.size)
+		from, label := c.open()
+		if r := e.matcher.takeReceive(from); r != nil {
+			r.accept(from, label, c.size)
 			e.answerOffer(in, r, *c.details(), in.takeTicket())
 			return r.done
 		}
@@ -135,14 +136,15 @@ func (in *inbox) returnCredit(size int) {
 // shelve keeps a message for which no receive is posted yet.
 func (e *Engine) shelve(in *inbox, c *cell) *message {
 	m := e.messages.get()
-	m.envelope, m.size, m.from = c.envelope, c.size, in
+	m.envelope, m.label = c.open()
+	m.size, m.from = c.size, in
 	e.matcher.addMessage(m)
 	return m
 }
 
 // claim gives a shelved message to a receive.
 func (e *Engine) claim(r *request, m *message) {
-	r.accept(m.envelope, m.size)
+	r.accept(m.envelope, m.label, m.size)
 	if m.offered {
 		e.answerOffer(m.from, r, m.offer, m.ticket)
 	} else {

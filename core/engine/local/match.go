@@ -19,6 +19,9 @@ const (
 	subsetSpace
 
 	libraryBit = 1
+	// A collective's messages carry a byte of its signature in checkBits, which play no part in matching.
+	checkBits = 0xff00
+	spaceBits = 0xffff
 )
 
 func (s space) of(context uint64) uint64 { return context | uint64(s)<<1 | libraryBit }

@@ -51,7 +51,6 @@ func (c *comm) meet(call *engine.Collective) engine.Verdict {
 		return engine.ByStaging
 	}
 	round := c.round + 1
-	c.mapControl()
 	c.settle(round, stageDepth)
 	seats := c.seatsFor(round)
 	if !devices.Propose(call, c.rank, c.size, seats[c.rank].proposal[:]) {
@@ -64,10 +63,11 @@ func (c *comm) meet(call *engine.Collective) engine.Verdict {
 	if !c.allSeated(round, seats) {
 		return engine.ByStaging
 	}
-	c.enterCall(call)
-	c.pass()
-	c.awaitAll()
-	return devices.Meet(c, c.context, call, func(rank int) []byte { return seats[rank].proposal[:] })
+	c.synchronize()
+	// The meeting's own collectives must not stand between this call and its fallback.
+	dataType, signature := c.dataType, c.call
+	defer func() { c.dataType, c.call = dataType, signature }()
+	return devices.Meet(c, call, func(rank int) []byte { return seats[rank].proposal[:] })
 }
 
 func (c *comm) allSeated(round uint64, seats []seat) bool {
@@ -81,7 +81,8 @@ func (c *comm) allSeated(round uint64, seats []seat) bool {
 		case published:
 			return false
 		default:
-			c.engine.idle(&w, int(c.members[rank]))
+			c.awaited = round
+			c.engine.idle(&w, int(c.members[rank]), c)
 		}
 	}
 	return true

@@ -10,6 +10,7 @@ import (
 // message is one that arrived before its receive.
 type message struct {
 	envelope envelope
+	label    label
 	size     int
 	from     *inbox
 	data     []byte // what has come of an eager message

@@ -99,6 +99,7 @@ func (o *outbox) sendInline(buf datatype.Buffer, to envelope) bool {
 // so a pause between the stores would cost a second miss.
 func (o *outbox) publishInline(c *cell, buf datatype.Buffer, to envelope) {
 	size := buf.Size()
+	signature := buf.Type.Signature(size)
 	buf.Pack(o.staged[:size], 0)
 	if size > nearLimit {
 		copy(c.payload[nearLimit:], o.staged[nearLimit:size])
@@ -108,7 +109,7 @@ func (o *outbox) publishInline(c *cell, buf datatype.Buffer, to envelope) {
 	o.advance()
 	sequence := uint32(o.cellsDone)
 	into[0], into[1], into[2], into[3] = w0, w1, w2, w3
-	c.envelope, c.size, c.kind = to, size, eagerFrame
+	c.envelope, c.size, c.kind, c.signature = to, size, eagerFrame, signature
 	shm.Publish(&c.sequence, sequence)
 	o.peer.Wake()
 }
@@ -135,7 +136,7 @@ func (o *outbox) write(r *request) bool {
 			o.writeTicket(c, r)
 			continue
 		case r.frame == offerFrame:
-			c.envelope, c.size = r.envelope, r.size
+			c.envelope, c.size, c.signature = r.envelope, r.size, r.buf.Type.Signature(r.size)
 			*c.details() = details{token: r.token}
 			if flat, ok := r.buf.Flat(); ok {
 				c.details().address = uintptr(flat.Addr)
@@ -163,7 +164,7 @@ func (o *outbox) write(r *request) bool {
 				return false
 			}
 			r.buf.Pack(o.fragment(n), r.moved)
-			c.envelope, c.size, c.details().length = r.envelope, r.size, n
+			c.envelope, c.size, c.signature, c.details().length = r.envelope, r.size, r.buf.Type.Signature(r.size), n
 			o.publish(c, r.frame)
 			r.moved, r.frame = r.moved+n, moreFrame
 		}

@@ -5,20 +5,11 @@ import "rankyoke/core/engine"
 // reduce picks the algorithm for every kind of blocking reduction.
 func (c *comm) reduce(call *engine.Collective) error {
 	send, recv, op := call.Send.Buffer, call.Recv.Buffer, call.Op
-	size, root := send.Size(), noRoot
-	switch call.Kind {
-	case engine.Reduce:
-		root = call.Root
-	case engine.ReduceScatter:
-		size = call.Send.Largest()
-	}
+	size, root := call.Send.Largest(), call.Root
 	ranks := lastCombined(call.Kind, root, c.rank, c.size) + 1
-	c.enter(call.Kind, size, root, op.Handle)
-
 	switch {
 	case reduceByMessages(op.Own, size, c.size):
-		c.pass()
-		c.awaitAll()
+		c.synchronize()
 		c.blocking.reduce(call)
 		return c.blocking.complete()
 	case call.Kind == engine.ReduceScatter:

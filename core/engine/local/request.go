@@ -27,11 +27,14 @@ type transfer struct {
 	frame    frameKind // the next to write
 	offer    uint32    // the token of the offer that this request answers or revokes
 	// A receive can be cancelled while it is unmatched, and a send while its offer has no answer.
-	offeredTo       *outbox
-	unmatched       bool
-	done, cancelled bool
-	// owner is the nonblocking collective that waits for it.
-	owner *exchange
+	offeredTo                 *outbox
+	unmatched                 bool
+	done, cancelled, received bool
+	label                     label
+	// collective is the one that it is a part of, if any.
+	collective *exchange
+	// counted says that a nonblocking collective is to be told when it is done.
+	counted bool
 	// ticket is what remains to be written of one. streaming says that buf has been made a stream.
 	ticket    []byte
 	streaming bool
@@ -48,13 +51,13 @@ func (r *request) finish() {
 	if r.streaming {
 		r.buf.EndStream()
 	}
-	if r.done = true; r.owner != nil {
-		r.owner.oneFewer()
+	if r.done = true; r.counted {
+		r.collective.oneFewer()
 	}
 }
 
-func (r *request) accept(from envelope, size int) {
-	r.envelope, r.size = from, size
+func (r *request) accept(from envelope, l label, size int) {
+	r.envelope, r.label, r.size, r.received = from, l, size, true
 	r.stream()
 }
 
@@ -91,20 +94,30 @@ func (e *Engine) notify(o *outbox, kind frameKind, about envelope, token uint32)
 	e.submit(o, r, kind)
 }
 
-// Wait implements engine.Request.
-func (r *request) Wait() (engine.Status, error) {
-	e := r.engine
+func (r *request) await() {
 	if r.buf.Device != nil && r.offeredTo != nil {
-		r.attend()
+		attending := &r.engine.mailbox.Attending
+		attending.Add(1)
+		defer attending.Add(-1)
 	}
 	var w waiter
 	for !r.done {
-		e.idle(&w, nobody)
+		r.engine.idle(&w, nobody, r)
+	}
+}
+
+// Wait implements engine.Request.
+func (r *request) Wait() (engine.Status, error) {
+	e := r.engine
+	if !r.done {
+		r.await()
 	}
 	status := engine.Status{Source: r.envelope.source, Tag: r.envelope.tag, Bytes: min(r.size, r.buf.Size()), Cancelled: r.cancelled}
 	var err error
 	if r.size > status.Bytes {
 		err = r.truncated()
+	} else if r.received && r.label.signature != r.buf.Type.Code {
+		err = e.options.Checks.Types(int(r.envelope.source), r.label.signature, r.size, r.buf.Type)
 	}
 	e.requests.put(r)
 	return status, err

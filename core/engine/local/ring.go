@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"rankyoke/core/datatype"
 	"rankyoke/core/shm"
 )
 
 // A ring carries frames from one rank to another. Each frame is a cell; a payload that does not fit
 // in the cell lies in the ring's data area. Only the sender writes either, and only the receiver writes receipts.
 
-type frameKind uint32
+type frameKind uint16
 
 const (
 	// An eager frame starts a message that the receiver must take whether or not a receive is posted.
@@ -49,8 +50,9 @@ const (
 )
 
 type cell struct {
-	sequence uint32
-	kind     frameKind
+	sequence  uint32
+	kind      frameKind
+	signature datatype.Signature
 	envelope
 	size    int
 	payload [inlineLimit]byte
@@ -62,6 +64,16 @@ type details struct {
 	token   uint32  // names the sender's request
 	receive uint32  // names the receiver's, in a push
 	address uintptr // 0 if the message does not lie in one piece
+}
+
+// label is what a message says of itself, besides its envelope and size.
+type label struct {
+	signature datatype.Signature
+	check     uint8
+}
+
+func (c *cell) open() (envelope, label) {
+	return envelope{c.context &^ checkBits, c.source, c.tag}, label{c.signature, uint8(c.context >> 8)}
 }
 
 func (c *cell) details() *details { return (*details)(unsafe.Pointer(&c.payload)) }
@@ -104,6 +116,7 @@ type ring struct {
 	cells    []cell
 	data     []byte
 	peer     *shm.Mailbox
+	rank     int // the peer's
 
 	next      int // index of the next cell
 	cellsDone uint64
@@ -118,6 +131,7 @@ func (e *Engine) openRing(from, to, peer int) ring {
 		cells:    unsafe.Slice((*cell)(unsafe.Add(memory, cellSize)), g.cells),
 		data:     unsafe.Slice((*byte)(unsafe.Add(memory, (g.cells+1)*cellSize)), g.data),
 		peer:     &e.job.Mailboxes[peer],
+		rank:     peer,
 	}
 }
 

@@ -1,73 +1,76 @@
 package local
 
 import (
-	"fmt"
+	"unsafe"
 
 	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/fault"
 )
 
-// callKind is an engine.Kind, or one of the engine's own calls.
-type callKind = engine.Kind
+// signature travels in the cache line that the ranks read anyway. Its low 16 bits are the type of this call's data, and the rest
+// is a hash of all the communicator's calls so far. So a call in which two ranks never hear from each other is compared at the next.
+type signature uint64
 
-const (
-	splitCall callKind = engine.Scatter + 1 + iota
-	finalizeCall
-)
-
-var callNames = [...]string{
-	"ryk_barrier", "ryk_bcast", "ryk_reduce", "ryk_allreduce", "ryk_scan", "ryk_exscan", "ryk_reduce_scatter",
-	"ryk_allgather", "ryk_alltoall", "ryk_gather", "ryk_scatter", "a call that makes a communicator", "ryk_finalize",
+// record is an entry in a rank's history on the board, which the others read only to explain a disagreement.
+type record struct {
+	number, hash uint32
+	engine.Description
 }
 
-// signature is what the ranks of a collective must agree on. It travels in the cache line that they read anyway.
-type signature struct {
-	what  uint64 // kind<<48 | root<<32 | op
-	bytes int
+const historyDepth = 32
+
+type history [historyDepth]record
+
+func (c *comm) historyOf(rank int) *history {
+	return (*history)(unsafe.Add(c.control, (1+slotDepth*c.size)*cellSize+rank*int(unsafe.Sizeof(history{}))))
 }
 
-const (
-	noRoot = 0xffff
-	// ownOp stands for every operation of the program's, whose handles differ between ranks.
-	ownOp abi.Op = 1
-)
-
-func (c *comm) enter(kind callKind, bytes, root int, op abi.Op) {
-	if op >= abi.Op(abi.FirstValid) {
-		op = ownOp
-	}
-	c.call = signature{uint64(kind)<<48 | uint64(root)<<32 | uint64(uint32(op)), bytes}
+// enter starts every collective.
+func (c *comm) enter(call engine.Description) {
+	c.mapControl()
+	c.calls++
+	c.hash = call.After(c.hash)
+	c.call = signature(c.hash<<16 | uint64(call.Type))
+	c.historyOf(c.rank)[c.calls%historyDepth] = record{c.calls, uint32(c.hash), call}
 }
 
-func (c *comm) enterCall(call *engine.Collective) {
-	size, root := call.Recv.Largest(), noRoot
-	if call.Op.Handle != 0 {
-		size = call.Send.Largest()
-	}
-	if call.Kind == engine.Bcast || call.Kind == engine.Reduce {
-		root = call.Root
-	}
-	c.enter(call.Kind, size, root, call.Op.Handle)
+func (c *comm) latest() engine.Description {
+	return c.historyOf(c.rank)[c.calls%historyDepth].Description
 }
 
-func (s signature) String() string {
-	text := callNames[s.what>>48]
-	if kind := callKind(s.what >> 48); kind != engine.Barrier && kind < splitCall {
-		text += fmt.Sprintf(" of %d bytes", s.bytes)
+// reconcile is for a rank whose signature is not this one's.
+func (c *comm) reconcile(rank int, theirs signature) {
+	if (theirs^c.call)>>16 != 0 {
+		c.disagree(rank)
 	}
-	if op := abi.Op(uint32(s.what)); op == ownOp {
-		text += " with an operation of the program's"
-	} else if op != 0 {
-		text += " with " + abi.Name(op)
+	if err := c.engine.options.Checks.Types(rank, datatype.Signature(theirs), c.latest().Bytes, c.dataType); err != nil {
+		fault.Raise(err)
 	}
-	if root := uint16(s.what >> 32); root != noRoot {
-		text += fmt.Sprintf(" at root %d", root)
-	}
-	return text
 }
 
-func (c *comm) disagreement(rank int, theirs signature) error {
-	return fault.New(abi.ErrNotSame, "the ranks of a communicator disagree: its rank %d is in %v, but its rank %d is in %v", c.rank, c.call, rank, theirs).
-		Fix("make every rank call the same collectives in the same order, with the same size, root and operation")
+// disagreement finds the first call in which another rank differs from this one, as far back as both remember.
+func (c *comm) disagreement(rank int) *fault.Error {
+	own, theirs := c.historyOf(c.rank), c.historyOf(rank)
+	for number := c.calls - min(c.calls, historyDepth) + 1; number <= c.calls; number++ {
+		a, b := own[number%historyDepth], theirs[number%historyDepth]
+		if a.number == b.number && a.hash != b.hash && a.After(0) != b.After(0) {
+			cause, remedy := engine.Disagreement(c.rank, a.Description, rank, b.Description)
+			if number < c.calls {
+				cause += "; that was " + fault.Count(int(c.calls-number), "collective") + " ago"
+			}
+			return fault.New(abi.ErrNotSame, "%s", cause).Fix("%s", remedy)
+		}
+	}
+	return nil
+}
+
+func (c *comm) disagree(rank int) {
+	err := c.disagreement(rank)
+	if err == nil {
+		err = fault.New(abi.ErrNotSame, "the ranks of a communicator disagree: its ranks %d and %d have made different collective calls, more than %d calls ago", c.rank, rank, historyDepth).
+			Fix("set RYK_CHECK=strict to compare each call as it is made")
+	}
+	fault.Raise(c.engine.withTable(err, c))
 }

@@ -52,17 +52,6 @@ func (e *Engine) push(in *inbox, r *request, receive uint32) {
 	}
 }
 
-// attend waits for a send of GPU memory, and lets the receiver know.
-func (r *request) attend() {
-	e := r.engine
-	e.mailbox.Attending.Add(1)
-	defer e.mailbox.Attending.Add(-1)
-	var w waiter
-	for !r.done {
-		e.idle(&w, nobody)
-	}
-}
-
 // A small message is normally left with the receiver, which takes a copy in each context. It may be offered instead if a
 // blocking receive on the same GPU is sure to match it: one that was posted after the receiver had seen all the sender's frames.
 

@@ -24,14 +24,21 @@ func (e *Engine) progress() bool {
 
 // Poll is for a caller that loops by itself, and so must let other threads and a crowded core's other ranks run.
 func (e *Engine) Poll() {
-	if !e.progress() && (e.job.Crowded || e.options.Lock.Wanted()) {
+	if e.progress() {
+		return
+	}
+	if e.answerInquest(nil); e.options.Stall > 0 {
+		e.notePoll()
+	}
+	if e.probed = nil; e.job.Crowded || e.options.Lock.Wanted() {
 		e.yield()
 	}
 }
 
 // Idle implements engine.Engine.
 func (e *Engine) Idle(w engine.Patience) engine.Patience {
-	e.idle(&w, nobody)
+	e.idle(&w, nobody, nil)
+	e.probed = nil
 	return w
 }
 
@@ -60,7 +67,8 @@ const (
 	// Publishing has no fence, so a peer can miss an announcement made in the same instant.
 	// Its own write is visible long before the first, short sleep is over.
 	firstSleep = time.Millisecond
-	laterSleep = time.Second
+	// Two or three of these prove a deadlock.
+	laterSleep = 200 * time.Millisecond
 )
 
 var epoch = time.Now()
@@ -70,10 +78,10 @@ type waiter = engine.Patience
 
 // idle is one step of every wait in the engine: it makes progress, or else spins, then yields, then sleeps.
 // awaited is the world rank whose next round of a collective would end the wait; any frame ends a sleep too.
-func (e *Engine) idle(w *waiter, awaited int) {
+func (e *Engine) idle(w *waiter, awaited int, about subject) {
 	switch {
 	case e.progress():
-		if *w = (waiter{}); e.options.Lock.Wanted() {
+		if *w = (waiter{Restful: w.Restful}); e.options.Lock.Wanted() {
 			e.yield()
 		}
 	case w.Spins < spins && !e.job.Crowded && !e.options.Lock.Wanted():
@@ -90,12 +98,13 @@ func (e *Engine) idle(w *waiter, awaited int) {
 	case w.NextSleep == 0 && time.Since(epoch) < w.SleepFrom:
 		e.yield()
 	default:
-		e.sleep(w, awaited)
+		e.answerInquest(about)
+		e.sleep(w, awaited, about)
 	}
 }
 
 // sleep first announces itself and returns, so that the caller looks at its condition once more before it really sleeps.
-func (e *Engine) sleep(w *waiter, awaited int) {
+func (e *Engine) sleep(w *waiter, awaited int, about subject) {
 	wants, state, awaiting := uint32(wantsFrames), e.mailbox.Asleep.Load(), int32(awaited)
 	if len(e.blocked) > 0 {
 		wants |= wantsRoom
@@ -105,6 +114,9 @@ func (e *Engine) sleep(w *waiter, awaited int) {
 	}
 	announced := state == w.Announced && state&wants == wants && e.mailbox.Awaiting.Load() == awaiting
 	if announced && (awaited == nobody || e.job.Mailboxes[awaited].Watched.Load() != 0) {
+		if w.NextSleep == laterSleep {
+			e.rest(w, about)
+		}
 		e.options.Lock.Without(func() { e.mailbox.Sleep(state, w.NextSleep) })
 		w.NextSleep = laterSleep
 		return

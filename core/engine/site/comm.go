@@ -31,6 +31,8 @@ func (e *Engine) newComm(handle int, members []int32, n *node) *comm {
 func (c *comm) Rank() int { return c.rank }
 func (c *comm) Size() int { return c.size }
 
+func (c *comm) Identity() uint64 { return uint64(c.handle) }
+
 func (c *comm) Members() []int32 {
 	for rank := len(c.members); rank < c.size; rank++ {
 		c.members = append(c.members, int32(rank))

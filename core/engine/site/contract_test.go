@@ -12,6 +12,7 @@ import (
 	"rankyoke/core/engine/choice"
 	"rankyoke/core/engine/enginetest"
 	"rankyoke/core/engine/local"
+	"rankyoke/core/standstill"
 )
 
 // TestContract starts this binary again under each launcher, where it is one rank.
@@ -41,7 +42,7 @@ type part struct {
 
 func (p part) World() engine.Comm { return p.world }
 
-func (p part) Finalize() error {
+func (p part) Finalize(engine.Leftovers) error {
 	p.world.Free()
 	return nil
 }
@@ -64,5 +65,5 @@ func asRank(t *testing.T, name string, twoLevels bool) {
 			run(part{e, some})
 		}
 	})
-	require.NoError(t, e.Finalize())
+	require.NoError(t, e.Finalize(func(_ []standstill.Message, count int) { require.Zero(t, count) }))
 }

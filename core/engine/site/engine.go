@@ -16,6 +16,7 @@ import (
 	"rankyoke/core/engine/local"
 	"rankyoke/core/fault"
 	"rankyoke/core/shm"
+	"rankyoke/core/standstill"
 )
 
 // Options are the engine's settings.
@@ -178,7 +179,7 @@ func (e *Engine) Wake() {
 }
 
 // Finalize leaves an MPI that the program started to the program.
-func (e *Engine) Finalize() error {
+func (e *Engine) Finalize(leftovers engine.Leftovers) error {
 	if e.Finalized() {
 		return nil
 	}
@@ -186,6 +187,7 @@ func (e *Engine) Finalize() error {
 		if err := e.worldComm.Run(&engine.Collective{Kind: engine.Barrier}); err != nil {
 			return err
 		}
+		leftovers(e.firstUnreceived())
 	}
 	if e.owned {
 		if l := e.worldComm.levels; e.Family == choice.MPICH && (l == nil || l.nodes > 1) {
@@ -195,6 +197,15 @@ func (e *Engine) Finalize() error {
 		return e.call(finalize)
 	}
 	return nil
+}
+
+// firstUnreceived is all that a probe can show.
+func (e *Engine) firstUnreceived() ([]standstill.Message, int) {
+	got, found := e.worldComm.Probe(abi.AnySource, abi.AnyTag)
+	if !found {
+		return nil, 0
+	}
+	return []standstill.Message{{Peer: int(got.Source), Tag: int(got.Tag), Bytes: got.Bytes, Comm: standstill.Comm{Name: abi.Name(abi.CommWorld)}}}, 1
 }
 
 // Abort ends the job on every node. It returns only if the site's MPI cannot be used.

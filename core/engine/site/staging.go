@@ -26,18 +26,11 @@ func sendCopy(buf datatype.Buffer, start func(datatype.Buffer) engine.Request) e
 
 func receiveCopy(buf datatype.Buffer, start func(datatype.Buffer) engine.Request) engine.Request {
 	copied := datatype.NewSpare(buf.Size())
-	return &engine.Then{Request: start(copied.As(buf.Count, gapless(buf.Type))), Finish: func(got engine.Status, err error) (engine.Status, error) {
+	return &engine.Then{Request: start(copied.Like(buf)), Finish: func(got engine.Status, err error) (engine.Status, error) {
 		buf.Unpack(copied.Bytes[:got.Bytes], 0)
 		copied.Release()
 		return got, err
 	}}
-}
-
-func gapless(t *datatype.Type) *datatype.Type {
-	if t.Plain {
-		return t
-	}
-	return datatype.Packed(t.Size, t.Base)
 }
 
 // onHost replaces a collective's GPU buffers. The site's MPI keeps only those of blocking calls that move data,
@@ -70,7 +63,7 @@ func (f *forwarding) copyBlocks(blocks *datatype.Blocks, count int, mayKeep, rea
 		total += original.Block(i).Size()
 	}
 	memory := datatype.NewSpare(total)
-	*blocks = datatype.Blocks{Buffer: memory.As(original.Count, gapless(original.Type)), Counts: original.Counts}
+	*blocks = datatype.Blocks{Buffer: memory.Like(original.Buffer), Counts: original.Counts}
 	pieces, at, elements := make([]datatype.Buffer, count), 0, int32(0)
 	for i := range pieces {
 		block := original.Block(i)

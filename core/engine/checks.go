@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"rankyoke/core/abi"
+	"rankyoke/core/datatype"
+	"rankyoke/core/fault"
+	"rankyoke/core/shm"
+)
+
+// Checks decides what becomes of a program that bends a rule.
+type Checks struct {
+	// Lenient says nothing where the job can go on, and Strict makes every warning an error.
+	Lenient, Strict bool
+	Warn            func(shm.Topic, *fault.Error)
+	warned          uint32
+}
+
+// Heeds tells whether Bent would do anything, so that a loop need not word the same warning again.
+func (c *Checks) Heeds(topic shm.Topic) bool { return !c.Lenient && c.warned&(1<<topic) == 0 }
+
+// Bent is one warning for a topic, or else the error.
+func (c *Checks) Bent(topic shm.Topic, problem *fault.Error) error {
+	if c.Strict {
+		return problem
+	}
+	if c.Heeds(topic) {
+		c.warned |= 1 << topic
+		c.Warn(topic, problem)
+	}
+	return nil
+}
+
+// Types judges so many bytes from a rank, which were sent with a signature and are taken as a type.
+func (c *Checks) Types(rank int, sent datatype.Signature, bytes int, as *datatype.Type) error {
+	likeness := as.Compare(sent, bytes)
+	if c.Lenient || likeness == datatype.Matching || likeness == datatype.SameBits && !c.Heeds(shm.AboutTypes) {
+		return nil
+	}
+	wanted := as.Signature(bytes)
+	problem := fault.New(abi.ErrType, "type mismatch: rank %d sent %s as %v, and this rank takes them as %v", rank, fault.Count(bytes, "byte"), sent, wanted)
+	if sent.Basic() == nil && wanted.Basic() == nil {
+		problem.Cause += " in another order"
+	}
+	if likeness == datatype.Garbled {
+		return problem.Fix("use the same datatype on both sides, since MPI converts nothing; if the bytes are meant to be read so, set RYK_CHECK=off")
+	}
+	return c.Bent(shm.AboutTypes, problem.Fix("use the same datatype on both sides; the bits arrive unchanged, which is harmless if the arrays have one type"))
+}

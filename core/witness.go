@@ -1,0 +1,73 @@
+package core
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"rankyoke/core/fault"
+	"rankyoke/core/host"
+	"rankyoke/core/shm"
+	"rankyoke/core/source"
+	"rankyoke/core/standstill"
+)
+
+// witness tells the engines where the program is. It reads that from the stack when asked, so a call pays nothing for it.
+type witness struct{ *Process }
+
+func (witness) Call() func() standstill.Rank {
+	stack, caller := make([]uintptr, 48), host.ThisCaller()
+	stack = stack[:runtime.Callers(0, stack)]
+	return func() standstill.Rank {
+		return standstill.Rank{Call: callIn(stack), Frames: source.FramesOf(caller.Frames())}
+	}
+}
+
+// callIn finds the innermost export.
+func callIn(stack []uintptr) string {
+	for frames, more := runtime.CallersFrames(stack), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if name, ok := strings.CutPrefix(frame.Function, "main.rykgo_"); ok {
+			return "ryk_" + strings.TrimPrefix(name, "private_")
+		}
+	}
+	return "a call"
+}
+
+func (w witness) Testify() standstill.Rank {
+	host.Flush()
+	return w.Call()()
+}
+
+func (w witness) Name(identity uint64) string {
+	if w.Messages == nil {
+		return ""
+	}
+	return w.Messages.NameOf(identity)
+}
+
+func (witness) SingleThreaded() bool { return host.SingleThreaded() }
+
+func (w witness) Say(stall *fault.Error) { host.Complain(w.named(fault.Report("stall", stall))) }
+
+func (w witness) Stalled(state standstill.Rank, waited time.Duration) {
+	state.Place = new(source.Finder).Find(state.Frames)
+	host.Complain(w.named(fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())))
+}
+
+// place is where the program has made this call, if it has debug information.
+func place() string {
+	if found := new(source.Finder).Find(source.FramesOf(host.ThisCaller().Frames())); found.File != "" {
+		return found.String()
+	}
+	return ""
+}
+
+// warnOfCall speaks once for the job of something that this call has done.
+func (p *Process) warnOfCall(topic shm.Topic, problem *fault.Error) {
+	if job := p.sharedMemory(); job == nil || job.ClaimWarning(topic) {
+		host.Complain(p.named(fault.Report(fmt.Sprintf("warning%s in %s%s", p.onRank(), witness{p}.Call()().Call, place()), problem)))
+	}
+}
