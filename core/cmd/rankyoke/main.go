@@ -43,7 +43,7 @@ func run() error {
 		Short: "Give each rank the right GPU, and run ranks on one machine",
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), probeCommand())
+	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), traceCommand(), probeCommand())
 	// Fingers that know mpirun type -np.
 	if args := slices.Clone(os.Args[1:]); len(args) > 1 && args[1] == "-np" {
 		args[1] = "-n"
