@@ -114,6 +114,9 @@ func (p *Process) Abort(_ abi.Comm, code int) error {
 // end stops the job with one report, from whichever rank gets here first.
 func (p *Process) end(report string, status int) {
 	host.Flush()
+	if r := p.trace.recorder.Load(); r != nil {
+		r.Fail(p.named(report))
+	}
 	job := p.sharedMemory()
 	if job != nil && !job.ClaimReport() {
 		// Leaving now would have the launcher kill the rank that is reporting.

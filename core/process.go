@@ -15,6 +15,7 @@ import (
 	"rankyoke/core/host"
 	"rankyoke/core/machine"
 	"rankyoke/core/shm"
+	"rankyoke/core/trace"
 )
 
 // Process is the library inside one program.
@@ -34,6 +35,7 @@ type Process struct {
 	lock                    engine.Lock
 	codes                   comm.Codes
 	threadLevel, mainThread int
+	trace                   tracing
 	// job is the launcher's job, if there is one. It is there before init and after finalize, so that it can end with one report.
 	job func() (*shm.Job, error)
 
@@ -75,8 +77,11 @@ func (p *Process) SetOption(name, value abi.Text) error {
 		return err
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.options[variable] = value.String()
+	p.mu.Unlock()
+	if variable == trace.Variable {
+		return p.traceAsSet(p.traceSetting())
+	}
 	return nil
 }
 
@@ -103,6 +108,8 @@ func (p *Process) Finalize() error {
 	}
 	// A driver that has broken since binding is no reason to fail a job that has done its work.
 	_, _ = p.reportStrays()
+	// This comes first, so that no rank can end the job while another is still writing.
+	_ = p.TraceFinish()
 	if err := p.engine.Finalize(); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func formatted(emit func(*text)) func(*text) {
 // emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
 	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
-	t.line("import (\n\"rankyoke/core/abi\"\n\"rankyoke/core/comm\"\n\"rankyoke/core/mpiio\"\n)")
+	t.line("import (\n\"rankyoke/core/abi\"\n\"rankyoke/core/comm\"\n\"rankyoke/core/mpiio\"\n\"rankyoke/core/trace\"\n)")
 	for section, call := range spec.Calls() {
 		if section.Owner != spec.Front {
 			emitExport(t, section.Owner, call)
@@ -50,6 +50,9 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 		t.line("defer process.Leave(call)\nprocess.Enter()")
 	} else {
 		t.line("defer process.Recover(call)")
+	}
+	if kind := call.Traced(); kind != "" {
+		t.line("if process.Tracing() {\ndefer process.TraceCall(call, trace.%s).End()\n}", kind)
 	}
 	for _, param := range params {
 		if param.Kind.Required {

@@ -26,6 +26,7 @@ var Sections = []Section{
 		{Name: "query_cuda_support", Result: integer, Doc: "Returns 1 if calls take buffers in GPU memory, and otherwise 0."},
 	}},
 	{"Devices", Devices, Own, deviceCalls},
+	{"Tracing", Process, Own, traceCalls},
 }
 
 // Calls visits every call with its section.

@@ -51,6 +51,11 @@ func Run(job Job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	held := traces{}
+	defer held.close()
+	if err := held.open(job.Ranks); err != nil {
+		return 0, err
+	}
 	memory, err := local.NewJob(len(job.Ranks))
 	if err != nil {
 		return 0, err

@@ -163,3 +163,11 @@ CALL(cuIpcGetMemHandle, cuIpcGetMemHandle, (CUipcMemHandle *a, CUdeviceptr b), (
 CALL(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *a, CUipcMemHandle b, unsigned c), (a, b, c))
 CALL(cuMemHostAlloc, cuMemHostAlloc, (void **a, size_t b, unsigned c), (a, b, c))
 CALL(cuStreamGetCtx, cuStreamGetCtx, (CUstream a, CUcontext *b), (a, b))
+CALL(cuCtxGetId, cuCtxGetId, (CUcontext a, unsigned long long *b), (a, b))
+CALL(cuMemHostGetDevicePointer, cuMemHostGetDevicePointer_v2, (CUdeviceptr *a, void *b, unsigned c), (a, b, c))
+CALL(cuMemHostRegister, cuMemHostRegister_v2, (void *a, size_t b, unsigned c), (a, b, c))
+CALL(cuMemHostUnregister, cuMemHostUnregister, (void *a), (a))
+#ifndef CUDA_VERSION // NVIDIA's header has enums for these ints.
+CALL(cuStreamIsCapturing, cuStreamIsCapturing, (CUstream a, int *b), (a, b))
+CALL(cuThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, (int *a), (a))
+#endif
