@@ -12,4 +12,5 @@ flags=(-O2 -Wall -Wextra -Werror -no-pie -I"$prefix/include" -L"$prefix/lib")
 offload=(-fopenacc -foffload=nvptx-none)
 gfortran -J"$folder" "${flags[@]}" "${offload[@]}" "$examples/fortran/queues.f90" -o "$folder/queues-fortran" -lrankyoke_fortran -lrankyoke
 gcc "${flags[@]}" "${offload[@]}" "$examples/c/queues.c" -o "$folder/queues-c" -lrankyoke
+gcc "${flags[@]}" "${offload[@]}" "$here/trace_acc.c" -o "$folder/trace_acc" -lrankyoke
 gcc "${flags[@]}" "$here/../programs/trace_opencl.c" -o "$folder/trace_opencl" -lrankyoke -lOpenCL

@@ -41,6 +41,9 @@ for program in "./trace_cuda clock" "./trace_opencl clock NVIDIA"; do
   expect 1 "^ +1 +inside +- +$(awk '$1 == "inside" { print $4 }' "$log")\$"
 done
 
+traced ./trace_acc
+expect 2 "^  queued +openacc +4 +[0-9.]+ms|^status 0, contexts [01]\$"
+expect 0 "warning"
 traced ./trace_cuda first-call
 expect 2 "^  before any context +cuda +1 |^status 0, contexts [01]\$"
 traced ./trace_cuda shapes

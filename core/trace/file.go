@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// MaxBytes is the most that a file holds: about 35 million spans.
+	// MaxBytes is the most that a file holds: about 40 million spans.
 	MaxBytes = 4 << 30
 
 	opening = `{"otherData":`

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -44,10 +45,10 @@ func (w *window) move(size int) error {
 	if err != nil {
 		return err
 	}
-	old := w.text
+	spare := w.text[:0]
 	w.release()
 	if w.at = at; !w.mapped {
-		w.text = append(old[:0], w.file.blank(size)...)
+		w.text = slices.Insert(spare, 0, w.file.blank(size)...)
 		return nil
 	}
 	skip := int(at) % os.Getpagesize()

@@ -126,8 +126,9 @@ func (w *Writer) Begin(track Track, kind Kind, name string, when func() time.Dur
 	} else {
 		line = append(line, unfinished...)
 	}
-	w.line = append(line, '}')
-	w.add(w.line)
+	line = append(line, '}')
+	w.add(line)
+	w.line = line
 	w.saveIfDue(start)
 	return span
 }

@@ -157,16 +157,18 @@ func (r *reader) readEvents(in *json.Decoder, rest io.Reader) (whole bool, err e
 // mostDamage is far more than the killed ranks of a job leave.
 const mostDamage = 1000
 
-// skipToEvent reads up to a brace that is first on its line, but for blanks and a comma.
+// skipToEvent reads up to a brace that is first on its line, but for blanks and a comma. One at the very start is the damaged event's.
 func skipToEvent(lines *bufio.Reader) bool {
-	for first := false; ; {
+	for first, moved := false, false; ; {
 		switch c, err := lines.ReadByte(); {
 		case err != nil:
 			return false
-		case c == '{' && first:
+		case c == '{' && first && moved:
 			return true
-		case !strings.ContainsRune(" \t,", rune(c)):
-			first = c == '\n'
+		case c == '\n':
+			first = true
+		case !strings.ContainsRune(" \t\r", rune(c)):
+			first, moved = first && c == ',', true
 		}
 	}
 }
