@@ -110,7 +110,7 @@ func (p *Process) Finalize() error {
 	_, _ = p.reportStrays()
 	// This comes first, so that no rank can end the job while another is still writing.
 	_ = p.TraceFinish()
-	if err := p.engine.Finalize(); err != nil {
+	if err := p.engine.Finalize(p.Messages.Leftovers); err != nil {
 		return err
 	}
 	p.Messages = nil
