@@ -30,8 +30,10 @@ static void *interrupt(void *thread) {
 }
 
 static void with_messages(int argc, char **argv) {
-  int rank, size, word = 0;
-  ryk_init(&argc, &argv);
+  int rank, size, level, word = 0;
+  // With a second thread that might send, a wait is no proven deadlock.
+  SCENARIO("exit-in-handler") ryk_init_thread(&argc, &argv, RYK_THREAD_MULTIPLE, &level);
+  else ryk_init(&argc, &argv);
   ryk_comm_rank(RYK_COMM_WORLD, &rank);
   ryk_comm_size(RYK_COMM_WORLD, &size);
   ryk_barrier(RYK_COMM_WORLD);
