@@ -42,7 +42,8 @@ peers:
 	  mpirun.openmpi=openmpi-bin /usr/lib/$(shell uname -m)-linux-gnu/openmpi/include/mpi.h=libopenmpi-dev
 
 test-tools: peers
-	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2
+	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2 \
+	  valgrind=valgrind clang=clang /usr/include/CL/cl.h=ocl-icd-opencl-dev /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd
 
 build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"
@@ -65,6 +66,7 @@ lint: test-tools build/tools/golangci-lint
 
 test: lint
 	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
+	go test $(GO_FLAGS) -race -gcflags='rankyoke/...=-d=checkptr=0' -count=1 -run Threads ./core/comm
 
 bench-programs: all peers
 	for source in bench subarray; do \
@@ -85,7 +87,8 @@ bench: bench-programs
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
 test-gpu: all
-	@.ci/need $(shell uname -m)-linux-gnu-accel-nvptx-none-gcc-$(shell gcc -dumpversion)=gcc-$(shell gcc -dumpversion)-offload-nvptx,libgomp-plugin-nvptx1
+	@.ci/need $(shell uname -m)-linux-gnu-accel-nvptx-none-gcc-$(shell gcc -dumpversion)=gcc-$(shell gcc -dumpversion)-offload-nvptx,libgomp-plugin-nvptx1 \
+	  /usr/include/CL/cl.h=ocl-icd-opencl-dev
 	bindings_test/gpu/bundle.sh "$(PREFIX)" "$(BUILD)/gpu"
 
 # Compares our declarations with NVIDIA's CUDA 12 header and the MPI standard ABI's.

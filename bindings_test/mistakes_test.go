@@ -124,7 +124,7 @@ func TestMismatchesThatChangeAResultAreErrors(t *testing.T) {
 	for scenario, words := range map[string]string{
 		"kinds":           "rank 1: in MPI_Barrier" + marked(t, "mistakes.c", "// kinds"),
 		"started":         "called MPI_Iallreduce of 4 bytes with MPI_SUM on MPI_INT, but its rank 1 called MPI_Iallreduce of 4 bytes with MPI_MAX",
-		"precision":       "in MPI_Recv" + marked(t, "mistakes.c", "// trade") + ": type mismatch: rank 0 sent 8 bytes as MPI_FLOAT, and this rank takes them as MPI_DOUBLE",
+		"precision":       "in MPI_Recv: type mismatch: rank 0 sent 8 bytes as MPI_FLOAT, and this rank takes them as MPI_DOUBLE\n    called" + marked(t, "mistakes.c", "// trade"),
 		"precision-large": "rank 0 sent 400000 bytes as MPI_INT",
 		"part":            "rank 0 sent 3 bytes as MPI_CHAR",
 	} {
@@ -181,7 +181,10 @@ func TestFortranReportsNameTheLineAndTheElementSize(t *testing.T) {
 		for _, module := range []string{"-DF90", "-DF08", "-DOWN"} {
 			narrow, wide := compiled(t, compiler, source, module), compiled(t, compiler, source, module, "-fdefault-real-8")
 			cases[fmt.Sprint(len(compiler), module)] = func(t *testing.T) {
-				assert.Equal(t, "started\nstarted\n", ranks(2, narrow, "deadlock").fails(t, marked(t, source, "! receive")+", waiting for").stdout)
+				r := ranks(2, narrow, "deadlock").fails(t, marked(t, source, "! receive")+", waiting for")
+				if len(compiler) == 1 {
+					assert.Equal(t, "started\nstarted\n", r.stdout, "gfortran's output is kept")
+				}
 				assert.Empty(t, ranks(2, narrow, "sum").run(t).stderr)
 				assert.Empty(t, ranks(2, wide, "none").run(t).stderr)
 				if module != "-DF90" {

@@ -59,7 +59,7 @@ func TestEachMistakeGivesOneReportOrItsCode(t *testing.T) {
 		t.Run(c.scenario, func(t *testing.T) {
 			run := ranks(3, program(t, "misuse.c"), c.scenario)
 			r := run.fails(t, c.words)
-			assert.Regexp(t, `^rankyoke: error on rank \d of 3 in ryk_\w+: .*\n  remedy: .*\n$`, r.stderr)
+			assert.Regexp(t, `^rankyoke: error on rank \d of 3 in ryk_\w+: .*\n    called at misuse\.c:\d+\n  remedy: .*\n$`, r.stderr)
 			assert.Equal(t, c.class, r.status)
 			if c.fatal {
 				run.with("return").fails(t, c.words)

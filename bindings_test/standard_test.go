@@ -93,11 +93,11 @@ func TestScenariosWithKnownOutcomes(t *testing.T) {
 
 func TestReportsUseTheStandardNames(t *testing.T) {
 	for scenario, words := range map[string]string{
-		"uncommitted": "in MPI_Bcast: datatype has not been committed\n  remedy: call MPI_Type_commit",
+		"uncommitted": "in MPI_Bcast: datatype has not been committed\n    called at objects.c:",
 		"no-buffer":   "in MPI_Bsend: the message has 4 bytes, the attached buffer has 0",
 		"no-topology": "in MPI_Cart_shift: MPI_COMM_WORLD does not have the topology",
 		"unset-dims":  "in MPI_Dims_create: nnodes is 6, which cannot be laid out with dims of [4 0]",
-		"subarray":    "a subsize of 2 that starts at 1 does not fit in the size of 2\n  remedy: count the starts from 0",
+		"subarray":    "a subsize of 2 that starts at 1 does not fit in the size of 2",
 		"huge-type":   "in MPI_Type_create_hvector: the type would hold or span more than",
 		"no-finalize": "without calling MPI_Finalize",
 	} {

@@ -135,6 +135,13 @@ int (ryk_free_mem)(void *base) {
   return returned;
 }
 
+int (ryk_private_check_items)(int typeclass, int size, ryk_datatype datatype, int combines, const char *name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_check_items((int)typeclass, (int)size, (uintptr_t)datatype, (int)combines, (uintptr_t)name);
+  ryk_leave();
+  return returned;
+}
+
 int ryk_pcontrol(int level, ...) {
   (void)level;
   return RYK_SUCCESS;
@@ -2464,6 +2471,97 @@ int (ryk_acc_memcpy_from_device_async)(void *data_host_dest, void *data_dev_src,
 int (ryk_acc_memcpy_device_async)(void *data_dev_dest, void *data_dev_src, size_t bytes, int async_arg) {
   ryk_enter(__func__);
   int returned = (int)rykgo_acc_memcpy_device_async((uintptr_t)data_dev_dest, (uintptr_t)data_dev_src, (size_t)bytes, (int)async_arg);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_start)(const char *file) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_start((uintptr_t)file);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_stop)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_stop();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_begin)(const char *name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_begin((uintptr_t)name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_end)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_end();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_cuda_begin)(const char *name, void *stream) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_cuda_begin((uintptr_t)name, (intptr_t)stream);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_cuda_end)(void *stream) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_cuda_end((intptr_t)stream);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_acc_begin)(const char *name, int async_arg) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_acc_begin((uintptr_t)name, (int)async_arg);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_acc_end)(int async_arg) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_acc_end((int)async_arg);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_opencl_event)(const char *name, void *event) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_opencl_event((uintptr_t)name, (intptr_t)event);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_opencl_hold)(void *queue) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_opencl_hold((intptr_t)queue);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_gate_close)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_gate_close();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_trace_gate_open)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_trace_gate_open();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_trace_finish)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_trace_finish();
   ryk_leave();
   return returned;
 }

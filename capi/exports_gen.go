@@ -9,12 +9,16 @@ import (
 	"rankyoke/core/abi"
 	"rankyoke/core/comm"
 	"rankyoke/core/mpiio"
+	"rankyoke/core/trace"
 )
 
 //export rykgo_init
 func rykgo_init() C.int {
 	const call = "ryk_init"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Init()))
 }
 
@@ -22,6 +26,9 @@ func rykgo_init() C.int {
 func rykgo_init_thread(required_ C.int, provided_ C.uintptr_t) C.int {
 	const call = "ryk_init_thread"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if provided_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("provided")))
 	}
@@ -32,6 +39,9 @@ func rykgo_init_thread(required_ C.int, provided_ C.uintptr_t) C.int {
 func rykgo_finalize() C.int {
 	const call = "ryk_finalize"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Finalize()))
 }
 
@@ -39,6 +49,9 @@ func rykgo_finalize() C.int {
 func rykgo_abort(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_abort"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, uintptr(comm_), process.Abort(abi.Comm(comm_), int(errorcode_))))
 }
 
@@ -46,6 +59,9 @@ func rykgo_abort(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 func rykgo_initialized(flag_ C.uintptr_t) C.int {
 	const call = "ryk_initialized"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
 	}
@@ -56,6 +72,9 @@ func rykgo_initialized(flag_ C.uintptr_t) C.int {
 func rykgo_finalized(flag_ C.uintptr_t) C.int {
 	const call = "ryk_finalized"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
 	}
@@ -66,6 +85,9 @@ func rykgo_finalized(flag_ C.uintptr_t) C.int {
 func rykgo_get_processor_name(name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_get_processor_name"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if name_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
 	}
@@ -79,6 +101,9 @@ func rykgo_get_processor_name(name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 func rykgo_error_string(errorcode_ C.int, string_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_error_string"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if string_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("string")))
 	}
@@ -92,6 +117,9 @@ func rykgo_error_string(errorcode_ C.int, string_ C.uintptr_t, resultlen_ C.uint
 func rykgo_error_class(errorcode_ C.int, errorclass_ C.uintptr_t) C.int {
 	const call = "ryk_error_class"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errorclass_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorclass")))
 	}
@@ -102,6 +130,9 @@ func rykgo_error_class(errorcode_ C.int, errorclass_ C.uintptr_t) C.int {
 func rykgo_query_thread(provided_ C.uintptr_t) C.int {
 	const call = "ryk_query_thread"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if provided_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("provided")))
 	}
@@ -112,6 +143,9 @@ func rykgo_query_thread(provided_ C.uintptr_t) C.int {
 func rykgo_is_thread_main(flag_ C.uintptr_t) C.int {
 	const call = "ryk_is_thread_main"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
 	}
@@ -122,6 +156,9 @@ func rykgo_is_thread_main(flag_ C.uintptr_t) C.int {
 func rykgo_get_version(version_ C.uintptr_t, subversion_ C.uintptr_t) C.int {
 	const call = "ryk_get_version"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if version_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("version")))
 	}
@@ -135,6 +172,9 @@ func rykgo_get_version(version_ C.uintptr_t, subversion_ C.uintptr_t) C.int {
 func rykgo_get_library_version(version_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_get_library_version"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if version_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("version")))
 	}
@@ -148,6 +188,9 @@ func rykgo_get_library_version(version_ C.uintptr_t, resultlen_ C.uintptr_t) C.i
 func rykgo_add_error_class(errorclass_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_class"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errorclass_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorclass")))
 	}
@@ -158,6 +201,9 @@ func rykgo_add_error_class(errorclass_ C.uintptr_t) C.int {
 func rykgo_add_error_code(errorclass_ C.int, errorcode_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_code"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errorcode_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorcode")))
 	}
@@ -168,6 +214,9 @@ func rykgo_add_error_code(errorclass_ C.int, errorcode_ C.uintptr_t) C.int {
 func rykgo_add_error_string(errorcode_ C.int, string_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_string"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if string_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("string")))
 	}
@@ -178,6 +227,9 @@ func rykgo_add_error_string(errorcode_ C.int, string_ C.uintptr_t) C.int {
 func rykgo_alloc_mem(size_ C.intptr_t, info_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
 	const call = "ryk_alloc_mem"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if baseptr_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("baseptr")))
 	}
@@ -188,13 +240,29 @@ func rykgo_alloc_mem(size_ C.intptr_t, info_ C.uintptr_t, baseptr_ C.uintptr_t) 
 func rykgo_free_mem(base_ C.uintptr_t) C.int {
 	const call = "ryk_free_mem"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.FreeMem(abi.Addr(base_))))
+}
+
+//export rykgo_private_check_items
+func rykgo_private_check_items(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t, combines_ C.int, name_ C.uintptr_t) C.int {
+	const call = "ryk_check_items"
+	defer process.Recover(call)
+	if name_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CheckItems(int(typeclass_), int(size_), abi.Datatype(datatype_), int(combines_) != 0, abi.Text(name_))))
 }
 
 //export rykgo_bind
 func rykgo_bind(comm_ C.uintptr_t, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, uintptr(comm_), process.Bind(abi.Comm(comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
@@ -202,6 +270,9 @@ func rykgo_bind(comm_ C.uintptr_t, placement_ C.uintptr_t) C.int {
 func rykgo_bind_early(placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_early"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindEarly(abi.Ptr[abi.Placement](placement_))))
 }
 
@@ -222,6 +293,9 @@ func rykgo_set_option(name_ C.uintptr_t, value_ C.uintptr_t) C.int {
 func rykgo_check_contexts(strays_ C.uintptr_t) C.int {
 	const call = "ryk_check_contexts"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if strays_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("strays")))
 	}
@@ -232,6 +306,9 @@ func rykgo_check_contexts(strays_ C.uintptr_t) C.int {
 func rykgo_comm_from_mpi(mpi_comm_ C.intptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
 	}
@@ -242,6 +319,9 @@ func rykgo_comm_from_mpi(mpi_comm_ C.intptr_t, newcomm_ C.uintptr_t) C.int {
 func rykgo_private_comm_from_mpi(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
 	}
@@ -252,6 +332,9 @@ func rykgo_private_comm_from_mpi(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 func rykgo_comm_from_mpi_fint(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi_fint"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
 	}
@@ -262,6 +345,9 @@ func rykgo_comm_from_mpi_fint(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 func rykgo_bind_mpi(mpi_comm_ C.intptr_t, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(false, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
@@ -269,6 +355,9 @@ func rykgo_bind_mpi(mpi_comm_ C.intptr_t, placement_ C.uintptr_t) C.int {
 func rykgo_private_bind_mpi(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
@@ -276,6 +365,9 @@ func rykgo_private_bind_mpi(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 func rykgo_bind_mpi_fint(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi_fint"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
@@ -284,6 +376,9 @@ func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.i
 	const call = "ryk_send"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
@@ -292,6 +387,9 @@ func rykgo_isend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	const call = "ryk_isend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -303,6 +401,9 @@ func rykgo_send_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest
 	const call = "ryk_send_init"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -314,6 +415,9 @@ func rykgo_ssend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	const call = "ryk_ssend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
@@ -322,6 +426,9 @@ func rykgo_issend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	const call = "ryk_issend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -333,6 +440,9 @@ func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	const call = "ryk_ssend_init"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -344,6 +454,9 @@ func rykgo_rsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	const call = "ryk_rsend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
@@ -352,6 +465,9 @@ func rykgo_irsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	const call = "ryk_irsend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -363,6 +479,9 @@ func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	const call = "ryk_rsend_init"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -374,6 +493,9 @@ func rykgo_bsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	const call = "ryk_bsend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
@@ -382,6 +504,9 @@ func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	const call = "ryk_ibsend"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -393,6 +518,9 @@ func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	const call = "ryk_bsend_init"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -404,6 +532,9 @@ func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int) C.int {
 	const call = "ryk_buffer_attach"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.BufferAttach(abi.Addr(buffer_), int(size_))))
 }
 
@@ -412,6 +543,9 @@ func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_buffer_detach"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if buffer_addr_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("buffer_addr")))
 	}
@@ -426,6 +560,9 @@ func rykgo_recv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C
 	const call = "ryk_recv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -434,6 +571,9 @@ func rykgo_irecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ 
 	const call = "ryk_irecv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -445,6 +585,9 @@ func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, sour
 	const call = "ryk_recv_init"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -456,6 +599,9 @@ func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	const call = "ryk_sendrecv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -464,6 +610,9 @@ func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_
 	const call = "ryk_sendrecv_replace"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -472,6 +621,9 @@ func rykgo_probe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr
 	const call = "ryk_probe"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Probe(comm.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
 }
 
@@ -480,6 +632,9 @@ func rykgo_iprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_
 	const call = "ryk_iprobe"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
 	}
@@ -491,6 +646,9 @@ func rykgo_mprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, message_ C.uintp
 	const call = "ryk_mprobe"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if message_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("message")))
 	}
@@ -502,6 +660,9 @@ func rykgo_improbe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr
 	const call = "ryk_improbe"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
 	}
@@ -516,6 +677,9 @@ func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_
 	const call = "ryk_mrecv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if message_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("message")))
 	}
@@ -527,6 +691,9 @@ func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message
 	const call = "ryk_imrecv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if message_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("message")))
 	}
@@ -541,6 +708,9 @@ func rykgo_wait(request_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_wait"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
 	}
@@ -552,6 +722,9 @@ func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.
 	const call = "ryk_test"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
 	}
@@ -566,6 +739,9 @@ func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C
 	const call = "ryk_waitall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
 }
 
@@ -574,6 +750,9 @@ func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statu
 	const call = "ryk_testall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
 	}
@@ -585,6 +764,9 @@ func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, stat
 	const call = "ryk_waitany"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if index_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("index")))
 	}
@@ -596,6 +778,9 @@ func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag
 	const call = "ryk_testany"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if index_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("index")))
 	}
@@ -610,6 +795,9 @@ func rykgo_waitsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	const call = "ryk_waitsome"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if outcount_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("outcount")))
 	}
@@ -621,6 +809,9 @@ func rykgo_testsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	const call = "ryk_testsome"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if outcount_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("outcount")))
 	}
@@ -632,6 +823,9 @@ func rykgo_start(request_ C.uintptr_t) C.int {
 	const call = "ryk_start"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
 	}
@@ -643,6 +837,9 @@ func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
 	const call = "ryk_startall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
 }
 
@@ -651,6 +848,9 @@ func rykgo_request_free(request_ C.uintptr_t) C.int {
 	const call = "ryk_request_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
 	}
@@ -662,6 +862,9 @@ func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C
 	const call = "ryk_request_get_status"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Poll).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
 	}
@@ -673,6 +876,9 @@ func rykgo_cancel(request_ C.uintptr_t) C.int {
 	const call = "ryk_cancel"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
 	}
@@ -684,6 +890,9 @@ func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_test_cancelled"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -698,6 +907,9 @@ func rykgo_get_count(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintpt
 	const call = "ryk_get_count"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -712,6 +924,9 @@ func rykgo_get_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uin
 	const call = "ryk_get_elements"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -726,6 +941,9 @@ func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.u
 	const call = "ryk_get_elements_x"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -740,6 +958,9 @@ func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count
 	const call = "ryk_status_set_elements"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -751,6 +972,9 @@ func rykgo_status_set_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, cou
 	const call = "ryk_status_set_elements_x"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -762,6 +986,9 @@ func rykgo_status_set_cancelled(status_ C.uintptr_t, flag_ C.int) C.int {
 	const call = "ryk_status_set_cancelled"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
 	}
@@ -773,6 +1000,9 @@ func rykgo_status_c2f(c_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
 	const call = "ryk_status_c2f"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if c_status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("c_status")))
 	}
@@ -787,6 +1017,9 @@ func rykgo_status_f2c(f_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
 	const call = "ryk_status_f2c"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if f_status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("f_status")))
 	}
@@ -801,6 +1034,9 @@ func rykgo_probe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token
 	const call = "ryk_probe_cancellable"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
 	}
@@ -812,6 +1048,9 @@ func rykgo_mprobe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, toke
 	const call = "ryk_mprobe_cancellable"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
 	}
@@ -825,6 +1064,9 @@ func rykgo_mprobe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, toke
 func rykgo_token_create(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_create"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if token_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("token")))
 	}
@@ -835,6 +1077,9 @@ func rykgo_token_create(token_ C.uintptr_t) C.int {
 func rykgo_token_cancel(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_cancel"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Tokens.Cancel(abi.Token(token_))))
 }
 
@@ -842,6 +1087,9 @@ func rykgo_token_cancel(token_ C.uintptr_t) C.int {
 func rykgo_token_free(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_free"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if token_ == 0 {
 		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("token")))
 	}
@@ -853,6 +1101,9 @@ func rykgo_barrier(comm_ C.uintptr_t) C.int {
 	const call = "ryk_barrier"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Barrier(abi.Comm(comm_), 0)))
 }
 
@@ -861,6 +1112,9 @@ func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibarrier"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -872,6 +1126,9 @@ func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_
 	const call = "ryk_bcast"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -880,6 +1137,9 @@ func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root
 	const call = "ryk_ibcast"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -891,6 +1151,9 @@ func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 	const call = "ryk_reduce"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -899,6 +1162,9 @@ func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dat
 	const call = "ryk_ireduce"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -910,6 +1176,9 @@ func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, d
 	const call = "ryk_allreduce"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
@@ -918,6 +1187,9 @@ func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, 
 	const call = "ryk_iallreduce"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -929,6 +1201,9 @@ func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dataty
 	const call = "ryk_scan"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
@@ -937,6 +1212,9 @@ func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datat
 	const call = "ryk_iscan"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -948,6 +1226,9 @@ func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 	const call = "ryk_exscan"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
@@ -956,6 +1237,9 @@ func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dat
 	const call = "ryk_iexscan"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -967,6 +1251,9 @@ func rykgo_reduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts
 	const call = "ryk_reduce_scatter"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
@@ -975,6 +1262,9 @@ func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount
 	const call = "ryk_ireduce_scatter"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -986,6 +1276,9 @@ func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recv
 	const call = "ryk_reduce_scatter_block"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
@@ -994,6 +1287,9 @@ func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, rec
 	const call = "ryk_ireduce_scatter_block"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1005,6 +1301,9 @@ func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t,
 	const call = "ryk_gather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -1013,6 +1312,9 @@ func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	const call = "ryk_igather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1024,6 +1326,9 @@ func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	const call = "ryk_gatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -1032,6 +1337,9 @@ func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	const call = "ryk_igatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1043,6 +1351,9 @@ func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	const call = "ryk_scatter"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -1051,6 +1362,9 @@ func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	const call = "ryk_iscatter"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1062,6 +1376,9 @@ func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uin
 	const call = "ryk_scatterv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
@@ -1070,6 +1387,9 @@ func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.ui
 	const call = "ryk_iscatterv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1081,6 +1401,9 @@ func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr
 	const call = "ryk_allgather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1089,6 +1412,9 @@ func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 	const call = "ryk_iallgather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1100,6 +1426,9 @@ func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 	const call = "ryk_allgatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1108,6 +1437,9 @@ func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintp
 	const call = "ryk_iallgatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1119,6 +1451,9 @@ func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	const call = "ryk_alltoall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1127,6 +1462,9 @@ func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr
 	const call = "ryk_ialltoall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1138,6 +1476,9 @@ func rykgo_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	const call = "ryk_alltoallv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1146,6 +1487,9 @@ func rykgo_ialltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	const call = "ryk_ialltoallv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1157,6 +1501,9 @@ func rykgo_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	const call = "ryk_alltoallw"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
@@ -1165,6 +1512,9 @@ func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	const call = "ryk_ialltoallw"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1176,6 +1526,9 @@ func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ 
 	const call = "ryk_neighbor_allgather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1184,6 +1537,9 @@ func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 	const call = "ryk_ineighbor_allgather"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1195,6 +1551,9 @@ func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 	const call = "ryk_neighbor_allgatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1203,6 +1562,9 @@ func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype
 	const call = "ryk_ineighbor_allgatherv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1214,6 +1576,9 @@ func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C
 	const call = "ryk_neighbor_alltoall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1222,6 +1587,9 @@ func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ 
 	const call = "ryk_ineighbor_alltoall"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1233,6 +1601,9 @@ func rykgo_neighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	const call = "ryk_neighbor_alltoallv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
@@ -1241,6 +1612,9 @@ func rykgo_ineighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	const call = "ryk_ineighbor_alltoallv"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1252,6 +1626,9 @@ func rykgo_neighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	const call = "ryk_neighbor_alltoallw"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
@@ -1260,6 +1637,9 @@ func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	const call = "ryk_ineighbor_alltoallw"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
 	}
@@ -1271,6 +1651,9 @@ func rykgo_op_create(user_fn_ C.uintptr_t, commute_ C.int, op_ C.uintptr_t) C.in
 	const call = "ryk_op_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if op_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("op")))
 	}
@@ -1282,6 +1665,9 @@ func rykgo_op_free(op_ C.uintptr_t) C.int {
 	const call = "ryk_op_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if op_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("op")))
 	}
@@ -1293,6 +1679,9 @@ func rykgo_op_commutative(op_ C.uintptr_t, commute_ C.uintptr_t) C.int {
 	const call = "ryk_op_commutative"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if commute_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("commute")))
 	}
@@ -1304,6 +1693,9 @@ func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int,
 	const call = "ryk_reduce_local"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
 }
 
@@ -1312,6 +1704,9 @@ func rykgo_type_contiguous(count_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintpt
 	const call = "ryk_type_contiguous"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1323,6 +1718,9 @@ func rykgo_type_vector(count_ C.int, blocklength_ C.int, stride_ C.int, oldtype_
 	const call = "ryk_type_vector"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1334,6 +1732,9 @@ func rykgo_type_create_hvector(count_ C.int, blocklength_ C.int, stride_ C.intpt
 	const call = "ryk_type_create_hvector"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1345,6 +1746,9 @@ func rykgo_type_indexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_
 	const call = "ryk_type_indexed"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1356,6 +1760,9 @@ func rykgo_type_create_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t
 	const call = "ryk_type_create_hindexed"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1367,6 +1774,9 @@ func rykgo_type_create_indexed_block(count_ C.int, blocklength_ C.int, array_of_
 	const call = "ryk_type_create_indexed_block"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1378,6 +1788,9 @@ func rykgo_type_create_hindexed_block(count_ C.int, blocklength_ C.int, array_of
 	const call = "ryk_type_create_hindexed_block"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1389,6 +1802,9 @@ func rykgo_type_create_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, 
 	const call = "ryk_type_create_struct"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1400,6 +1816,9 @@ func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array
 	const call = "ryk_type_create_subarray"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1411,6 +1830,9 @@ func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_g
 	const call = "ryk_type_create_darray"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1422,6 +1844,9 @@ func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.intptr_t, extent_ C.i
 	const call = "ryk_type_create_resized"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1433,6 +1858,9 @@ func rykgo_type_dup(oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_dup"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1444,6 +1872,9 @@ func rykgo_type_create_f90_real(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int 
 	const call = "ryk_type_create_f90_real"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1455,6 +1886,9 @@ func rykgo_type_create_f90_complex(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.i
 	const call = "ryk_type_create_f90_complex"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1466,6 +1900,9 @@ func rykgo_type_create_f90_integer(r_ C.int, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_f90_integer"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1477,6 +1914,9 @@ func rykgo_type_match_size(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t)
 	const call = "ryk_type_match_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if datatype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
 	}
@@ -1488,6 +1928,9 @@ func rykgo_type_commit(datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_commit"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if datatype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
 	}
@@ -1499,6 +1942,9 @@ func rykgo_type_free(datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if datatype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
 	}
@@ -1510,6 +1956,9 @@ func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_type_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
 	}
@@ -1521,6 +1970,9 @@ func rykgo_type_size_x(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_type_size_x"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
 	}
@@ -1532,6 +1984,9 @@ func rykgo_type_get_extent(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uin
 	const call = "ryk_type_get_extent"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if lb_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("lb")))
 	}
@@ -1546,6 +2001,9 @@ func rykgo_type_get_extent_x(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.u
 	const call = "ryk_type_get_extent_x"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if lb_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("lb")))
 	}
@@ -1560,6 +2018,9 @@ func rykgo_type_get_true_extent(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, tru
 	const call = "ryk_type_get_true_extent"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if true_lb_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_lb")))
 	}
@@ -1574,6 +2035,9 @@ func rykgo_type_get_true_extent_x(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, t
 	const call = "ryk_type_get_true_extent_x"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if true_lb_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_lb")))
 	}
@@ -1588,6 +2052,9 @@ func rykgo_type_get_envelope(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, n
 	const call = "ryk_type_get_envelope"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if num_integers_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("num_integers")))
 	}
@@ -1608,6 +2075,9 @@ func rykgo_type_get_contents(datatype_ C.uintptr_t, max_integers_ C.int, max_add
 	const call = "ryk_type_get_contents"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
 }
 
@@ -1616,6 +2086,9 @@ func rykgo_type_set_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t) C.int {
 	const call = "ryk_type_set_name"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if type_name_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_name")))
 	}
@@ -1627,6 +2100,9 @@ func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultle
 	const call = "ryk_type_get_name"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if type_name_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_name")))
 	}
@@ -1641,6 +2117,9 @@ func rykgo_get_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	const call = "ryk_get_address"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if address_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("address")))
 	}
@@ -1652,6 +2131,9 @@ func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int, datatype_ C.uintptr_t, outbu
 	const call = "ryk_pack"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if position_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("position")))
 	}
@@ -1663,6 +2145,9 @@ func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int, position_ C.uintptr_t, outb
 	const call = "ryk_unpack"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if position_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("position")))
 	}
@@ -1674,6 +2159,9 @@ func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, s
 	const call = "ryk_pack_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("size")))
 	}
@@ -1685,6 +2173,9 @@ func rykgo_type_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, ol
 	const call = "ryk_type_hvector"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1696,6 +2187,9 @@ func rykgo_type_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array
 	const call = "ryk_type_hindexed"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1707,6 +2201,9 @@ func rykgo_type_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_o
 	const call = "ryk_type_struct"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1718,6 +2215,9 @@ func rykgo_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	const call = "ryk_address"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if address_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("address")))
 	}
@@ -1729,6 +2229,9 @@ func rykgo_type_extent(datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_extent"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if extent_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("extent")))
 	}
@@ -1740,6 +2243,9 @@ func rykgo_type_lb(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	const call = "ryk_type_lb"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if displacement_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("displacement")))
 	}
@@ -1751,6 +2257,9 @@ func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	const call = "ryk_type_ub"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if displacement_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("displacement")))
 	}
@@ -1762,6 +2271,9 @@ func rykgo_private_type_of_section(count_ C.int, datatype_ C.uintptr_t, item_siz
 	const call = "ryk_type_of_section"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newtype_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
 	}
@@ -1773,6 +2285,9 @@ func rykgo_comm_rank(comm_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	const call = "ryk_comm_rank"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if rank_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank")))
 	}
@@ -1784,6 +2299,9 @@ func rykgo_comm_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_comm_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("size")))
 	}
@@ -1795,6 +2313,9 @@ func rykgo_comm_dup(comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_dup"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1806,6 +2327,9 @@ func rykgo_comm_dup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.u
 	const call = "ryk_comm_dup_with_info"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1817,6 +2341,9 @@ func rykgo_comm_idup(comm_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr
 	const call = "ryk_comm_idup"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1831,6 +2358,9 @@ func rykgo_comm_split(comm_ C.uintptr_t, color_ C.int, key_ C.int, newcomm_ C.ui
 	const call = "ryk_comm_split"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1842,6 +2372,9 @@ func rykgo_comm_split_type(comm_ C.uintptr_t, split_type_ C.int, key_ C.int, inf
 	const call = "ryk_comm_split_type"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1853,6 +2386,9 @@ func rykgo_comm_create(comm_ C.uintptr_t, group_ C.uintptr_t, newcomm_ C.uintptr
 	const call = "ryk_comm_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1864,6 +2400,9 @@ func rykgo_comm_create_group(comm_ C.uintptr_t, group_ C.uintptr_t, tag_ C.int, 
 	const call = "ryk_comm_create_group"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -1875,6 +2414,9 @@ func rykgo_comm_free(comm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if comm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm")))
 	}
@@ -1886,6 +2428,9 @@ func rykgo_comm_compare(comm1_ C.uintptr_t, comm2_ C.uintptr_t, result_ C.uintpt
 	const call = "ryk_comm_compare"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if result_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm1_), comm.NullArgument("result")))
 	}
@@ -1897,6 +2442,9 @@ func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_comm_test_inter"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
 	}
@@ -1908,6 +2456,9 @@ func rykgo_comm_set_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t) C.int {
 	const call = "ryk_comm_set_name"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if comm_name_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("comm_name")))
 	}
@@ -1919,6 +2470,9 @@ func rykgo_comm_get_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t, resultlen_ C
 	const call = "ryk_comm_get_name"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if comm_name_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("comm_name")))
 	}
@@ -1933,6 +2487,9 @@ func rykgo_comm_set_info(comm_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_comm_set_info"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetInfo(abi.Comm(comm_), abi.Info(info_))))
 }
 
@@ -1941,6 +2498,9 @@ func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_info"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if info_used_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("info_used")))
 	}
@@ -1952,6 +2512,9 @@ func rykgo_comm_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
 	const call = "ryk_comm_group"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if group_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("group")))
 	}
@@ -1963,6 +2526,9 @@ func rykgo_group_size(group_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_group_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
 	}
@@ -1974,6 +2540,9 @@ func rykgo_group_rank(group_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	const call = "ryk_group_rank"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if rank_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("rank")))
 	}
@@ -1985,6 +2554,9 @@ func rykgo_group_translate_ranks(group1_ C.uintptr_t, n_ C.int, ranks1_ C.uintpt
 	const call = "ryk_group_translate_ranks"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
 }
 
@@ -1993,6 +2565,9 @@ func rykgo_group_compare(group1_ C.uintptr_t, group2_ C.uintptr_t, result_ C.uin
 	const call = "ryk_group_compare"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if result_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("result")))
 	}
@@ -2004,6 +2579,9 @@ func rykgo_group_union(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uin
 	const call = "ryk_group_union"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2015,6 +2593,9 @@ func rykgo_group_intersection(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup
 	const call = "ryk_group_intersection"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2026,6 +2607,9 @@ func rykgo_group_difference(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ 
 	const call = "ryk_group_difference"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2037,6 +2621,9 @@ func rykgo_group_incl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup
 	const call = "ryk_group_incl"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2048,6 +2635,9 @@ func rykgo_group_excl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup
 	const call = "ryk_group_excl"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2059,6 +2649,9 @@ func rykgo_group_range_incl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, n
 	const call = "ryk_group_range_incl"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2070,6 +2663,9 @@ func rykgo_group_range_excl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, n
 	const call = "ryk_group_range_excl"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newgroup_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
 	}
@@ -2081,6 +2677,9 @@ func rykgo_group_free(group_ C.uintptr_t) C.int {
 	const call = "ryk_group_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if group_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("group")))
 	}
@@ -2092,6 +2691,9 @@ func rykgo_dims_create(nnodes_ C.int, ndims_ C.int, dims_ C.uintptr_t) C.int {
 	const call = "ryk_dims_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
 }
 
@@ -2100,6 +2702,9 @@ func rykgo_cart_create(comm_old_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, p
 	const call = "ryk_cart_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if comm_cart_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_cart")))
 	}
@@ -2111,6 +2716,9 @@ func rykgo_cart_sub(comm_ C.uintptr_t, remain_dims_ C.uintptr_t, newcomm_ C.uint
 	const call = "ryk_cart_sub"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if newcomm_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
 	}
@@ -2122,6 +2730,9 @@ func rykgo_cart_map(comm_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_
 	const call = "ryk_cart_map"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newrank_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newrank")))
 	}
@@ -2133,6 +2744,9 @@ func rykgo_cartdim_get(comm_ C.uintptr_t, ndims_ C.uintptr_t) C.int {
 	const call = "ryk_cartdim_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if ndims_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("ndims")))
 	}
@@ -2144,6 +2758,9 @@ func rykgo_cart_get(comm_ C.uintptr_t, maxdims_ C.int, dims_ C.uintptr_t, period
 	const call = "ryk_cart_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
 }
 
@@ -2152,6 +2769,9 @@ func rykgo_cart_rank(comm_ C.uintptr_t, coords_ C.uintptr_t, rank_ C.uintptr_t) 
 	const call = "ryk_cart_rank"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if rank_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank")))
 	}
@@ -2163,6 +2783,9 @@ func rykgo_cart_coords(comm_ C.uintptr_t, rank_ C.int, maxdims_ C.int, coords_ C
 	const call = "ryk_cart_coords"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
 }
 
@@ -2171,6 +2794,9 @@ func rykgo_cart_shift(comm_ C.uintptr_t, direction_ C.int, disp_ C.int, rank_sou
 	const call = "ryk_cart_shift"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if rank_source_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank_source")))
 	}
@@ -2185,6 +2811,9 @@ func rykgo_graph_create(comm_old_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t
 	const call = "ryk_graph_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if comm_graph_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_graph")))
 	}
@@ -2196,6 +2825,9 @@ func rykgo_graph_map(comm_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges
 	const call = "ryk_graph_map"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newrank_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newrank")))
 	}
@@ -2207,6 +2839,9 @@ func rykgo_graphdims_get(comm_ C.uintptr_t, nnodes_ C.uintptr_t, nedges_ C.uintp
 	const call = "ryk_graphdims_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if nnodes_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("nnodes")))
 	}
@@ -2221,6 +2856,9 @@ func rykgo_graph_get(comm_ C.uintptr_t, maxindex_ C.int, maxedges_ C.int, index_
 	const call = "ryk_graph_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
 }
 
@@ -2229,6 +2867,9 @@ func rykgo_graph_neighbors_count(comm_ C.uintptr_t, rank_ C.int, nneighbors_ C.u
 	const call = "ryk_graph_neighbors_count"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if nneighbors_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("nneighbors")))
 	}
@@ -2240,6 +2881,9 @@ func rykgo_graph_neighbors(comm_ C.uintptr_t, rank_ C.int, maxneighbors_ C.int, 
 	const call = "ryk_graph_neighbors"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
 }
 
@@ -2248,6 +2892,9 @@ func rykgo_dist_graph_create_adjacent(comm_old_ C.uintptr_t, indegree_ C.int, so
 	const call = "ryk_dist_graph_create_adjacent"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if comm_dist_graph_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_dist_graph")))
 	}
@@ -2259,6 +2906,9 @@ func rykgo_dist_graph_create(comm_old_ C.uintptr_t, n_ C.int, sources_ C.uintptr
 	const call = "ryk_dist_graph_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if comm_dist_graph_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_dist_graph")))
 	}
@@ -2270,6 +2920,9 @@ func rykgo_dist_graph_neighbors_count(comm_ C.uintptr_t, indegree_ C.uintptr_t, 
 	const call = "ryk_dist_graph_neighbors_count"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if indegree_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("indegree")))
 	}
@@ -2287,6 +2940,9 @@ func rykgo_dist_graph_neighbors(comm_ C.uintptr_t, maxindegree_ C.int, sources_ 
 	const call = "ryk_dist_graph_neighbors"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
 }
 
@@ -2295,6 +2951,9 @@ func rykgo_topo_test(comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_topo_test"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if status_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("status")))
 	}
@@ -2306,6 +2965,9 @@ func rykgo_private_count_peers(comm_ C.uintptr_t, counts_ C.uintptr_t) C.int {
 	const call = "ryk_count_peers"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
 }
 
@@ -2314,6 +2976,9 @@ func rykgo_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_f
 	const call = "ryk_comm_create_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if comm_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
 	}
@@ -2325,6 +2990,9 @@ func rykgo_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C
 	const call = "ryk_comm_set_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
@@ -2333,6 +3001,9 @@ func rykgo_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C
 	const call = "ryk_comm_get_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
 	}
@@ -2347,6 +3018,9 @@ func rykgo_private_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delet
 	const call = "ryk_comm_create_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if comm_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
 	}
@@ -2358,6 +3032,9 @@ func rykgo_private_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribut
 	const call = "ryk_comm_set_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.FortranAddress, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
@@ -2366,6 +3043,9 @@ func rykgo_private_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribut
 	const call = "ryk_comm_get_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
 	}
@@ -2380,6 +3060,9 @@ func rykgo_comm_delete_attr(comm_ C.uintptr_t, comm_keyval_ C.int) C.int {
 	const call = "ryk_comm_delete_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DeleteAttr(comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
 }
 
@@ -2388,6 +3071,9 @@ func rykgo_comm_free_keyval(comm_keyval_ C.uintptr_t) C.int {
 	const call = "ryk_comm_free_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if comm_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
 	}
@@ -2399,6 +3085,9 @@ func rykgo_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_f
 	const call = "ryk_type_create_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if type_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
 	}
@@ -2410,6 +3099,9 @@ func rykgo_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_va
 	const call = "ryk_type_set_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.SetAttr(comm.C, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
@@ -2418,6 +3110,9 @@ func rykgo_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_va
 	const call = "ryk_type_get_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("attribute_val")))
 	}
@@ -2432,6 +3127,9 @@ func rykgo_private_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delet
 	const call = "ryk_type_create_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if type_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
 	}
@@ -2443,6 +3141,9 @@ func rykgo_private_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attr
 	const call = "ryk_type_set_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.SetAttr(comm.FortranAddress, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
@@ -2451,6 +3152,9 @@ func rykgo_private_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attr
 	const call = "ryk_type_get_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("attribute_val")))
 	}
@@ -2465,6 +3169,9 @@ func rykgo_type_delete_attr(datatype_ C.uintptr_t, type_keyval_ C.int) C.int {
 	const call = "ryk_type_delete_attr"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.DeleteAttr(comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
 }
 
@@ -2473,6 +3180,9 @@ func rykgo_type_free_keyval(type_keyval_ C.uintptr_t) C.int {
 	const call = "ryk_type_free_keyval"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if type_keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
 	}
@@ -2484,6 +3194,9 @@ func rykgo_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C
 	const call = "ryk_keyval_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
 	}
@@ -2495,6 +3208,9 @@ func rykgo_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t)
 	const call = "ryk_attr_put"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
@@ -2503,6 +3219,9 @@ func rykgo_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t
 	const call = "ryk_attr_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
 	}
@@ -2517,6 +3236,9 @@ func rykgo_private_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, k
 	const call = "ryk_keyval_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
 	}
@@ -2528,6 +3250,9 @@ func rykgo_private_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.i
 	const call = "ryk_attr_put"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.FortranInteger, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
@@ -2536,6 +3261,9 @@ func rykgo_private_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.u
 	const call = "ryk_attr_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if attribute_val_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
 	}
@@ -2550,6 +3278,9 @@ func rykgo_attr_delete(comm_ C.uintptr_t, keyval_ C.int) C.int {
 	const call = "ryk_attr_delete"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DeleteAttr(comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
 }
 
@@ -2558,6 +3289,9 @@ func rykgo_keyval_free(keyval_ C.uintptr_t) C.int {
 	const call = "ryk_keyval_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if keyval_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
 	}
@@ -2569,6 +3303,9 @@ func rykgo_info_create(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if info_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("info")))
 	}
@@ -2580,6 +3317,9 @@ func rykgo_info_dup(info_ C.uintptr_t, newinfo_ C.uintptr_t) C.int {
 	const call = "ryk_info_dup"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if newinfo_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newinfo")))
 	}
@@ -2591,6 +3331,9 @@ func rykgo_info_free(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if info_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("info")))
 	}
@@ -2602,6 +3345,9 @@ func rykgo_info_set(info_ C.uintptr_t, key_ C.uintptr_t, value_ C.uintptr_t) C.i
 	const call = "ryk_info_set"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if key_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
 	}
@@ -2616,6 +3362,9 @@ func rykgo_info_delete(info_ C.uintptr_t, key_ C.uintptr_t) C.int {
 	const call = "ryk_info_delete"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if key_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
 	}
@@ -2627,6 +3376,9 @@ func rykgo_info_get(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.int, value_
 	const call = "ryk_info_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if key_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
 	}
@@ -2644,6 +3396,9 @@ func rykgo_info_get_valuelen(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.ui
 	const call = "ryk_info_get_valuelen"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if key_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
 	}
@@ -2661,6 +3416,9 @@ func rykgo_info_get_nkeys(info_ C.uintptr_t, nkeys_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_nkeys"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if nkeys_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("nkeys")))
 	}
@@ -2672,6 +3430,9 @@ func rykgo_info_get_nthkey(info_ C.uintptr_t, n_ C.int, key_ C.uintptr_t) C.int 
 	const call = "ryk_info_get_nthkey"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if key_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
 	}
@@ -2683,6 +3444,9 @@ func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C
 	const call = "ryk_comm_create_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
 	}
@@ -2694,6 +3458,9 @@ func rykgo_comm_set_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	const call = "ryk_comm_set_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
 }
 
@@ -2702,6 +3469,9 @@ func rykgo_comm_get_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	const call = "ryk_comm_get_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("errhandler")))
 	}
@@ -2713,6 +3483,9 @@ func rykgo_comm_call_errhandler(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_comm_call_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommCallErrhandler(abi.Comm(comm_), int(errorcode_))))
 }
 
@@ -2721,6 +3494,9 @@ func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C
 	const call = "ryk_file_create_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
 	}
@@ -2732,6 +3508,9 @@ func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_free"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
 	}
@@ -2743,6 +3522,9 @@ func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uint
 	const call = "ryk_errhandler_create"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
 	}
@@ -2754,6 +3536,9 @@ func rykgo_errhandler_set(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_set"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
 }
 
@@ -2762,6 +3547,9 @@ func rykgo_errhandler_get(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_get"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("errhandler")))
 	}
@@ -2773,6 +3561,9 @@ func rykgo_file_open(comm_ C.uintptr_t, filename_ C.uintptr_t, amode_ C.int, inf
 	const call = "ryk_file_open"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if filename_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("filename")))
 	}
@@ -2787,6 +3578,9 @@ func rykgo_file_close(fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_close"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if fh_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("fh")))
 	}
@@ -2798,6 +3592,9 @@ func rykgo_file_delete(filename_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_file_delete"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if filename_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("filename")))
 	}
@@ -2809,6 +3606,9 @@ func rykgo_file_sync(fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_sync"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Sync(abi.File(fh_))))
 }
 
@@ -2817,6 +3617,9 @@ func rykgo_file_set_size(fh_ C.uintptr_t, size_ C.int64_t) C.int {
 	const call = "ryk_file_set_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetSize(abi.File(fh_), int(size_))))
 }
 
@@ -2825,6 +3628,9 @@ func rykgo_file_preallocate(fh_ C.uintptr_t, size_ C.int64_t) C.int {
 	const call = "ryk_file_preallocate"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Preallocate(abi.File(fh_), int(size_))))
 }
 
@@ -2833,6 +3639,9 @@ func rykgo_file_get_size(fh_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_size"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if size_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("size")))
 	}
@@ -2844,6 +3653,9 @@ func rykgo_file_get_group(fh_ C.uintptr_t, group_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_group"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if group_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("group")))
 	}
@@ -2855,6 +3667,9 @@ func rykgo_file_get_amode(fh_ C.uintptr_t, amode_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_amode"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if amode_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("amode")))
 	}
@@ -2866,6 +3681,9 @@ func rykgo_file_set_info(fh_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_file_set_info"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetInfo(abi.File(fh_), abi.Info(info_))))
 }
 
@@ -2874,6 +3692,9 @@ func rykgo_file_get_info(fh_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_info"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if info_used_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("info_used")))
 	}
@@ -2885,6 +3706,9 @@ func rykgo_file_set_view(fh_ C.uintptr_t, disp_ C.int64_t, etype_ C.uintptr_t, f
 	const call = "ryk_file_set_view"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	if datarep_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("datarep")))
 	}
@@ -2896,6 +3720,9 @@ func rykgo_file_get_view(fh_ C.uintptr_t, disp_ C.uintptr_t, etype_ C.uintptr_t,
 	const call = "ryk_file_get_view"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if disp_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("disp")))
 	}
@@ -2916,6 +3743,9 @@ func rykgo_file_get_type_extent(fh_ C.uintptr_t, datatype_ C.uintptr_t, extent_ 
 	const call = "ryk_file_get_type_extent"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if extent_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("extent")))
 	}
@@ -2927,6 +3757,9 @@ func rykgo_file_set_atomicity(fh_ C.uintptr_t, flag_ C.int) C.int {
 	const call = "ryk_file_set_atomicity"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetAtomicity(abi.File(fh_), int(flag_))))
 }
 
@@ -2935,6 +3768,9 @@ func rykgo_file_get_atomicity(fh_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_atomicity"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if flag_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("flag")))
 	}
@@ -2946,6 +3782,9 @@ func rykgo_file_seek(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C.int {
 	const call = "ryk_file_seek"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SeekOwn(abi.File(fh_), int(offset_), int(whence_))))
 }
 
@@ -2954,6 +3793,9 @@ func rykgo_file_seek_shared(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C
 	const call = "ryk_file_seek_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SeekShared(abi.File(fh_), int(offset_), int(whence_))))
 }
 
@@ -2962,6 +3804,9 @@ func rykgo_file_get_position(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_position"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if offset_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("offset")))
 	}
@@ -2973,6 +3818,9 @@ func rykgo_file_get_position_shared(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int 
 	const call = "ryk_file_get_position_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if offset_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("offset")))
 	}
@@ -2984,6 +3832,9 @@ func rykgo_file_get_byte_offset(fh_ C.uintptr_t, offset_ C.int64_t, disp_ C.uint
 	const call = "ryk_file_get_byte_offset"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if disp_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("disp")))
 	}
@@ -2995,6 +3846,9 @@ func rykgo_file_set_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	const call = "ryk_file_set_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(file_), process.Messages.Files.SetErrhandler(abi.File(file_), abi.Errhandler(errhandler_))))
 }
 
@@ -3003,6 +3857,9 @@ func rykgo_file_get_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	const call = "ryk_file_get_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if errhandler_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(file_), comm.NullArgument("errhandler")))
 	}
@@ -3014,6 +3871,9 @@ func rykgo_file_call_errhandler(fh_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_file_call_errhandler"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.CallErrhandler(abi.File(fh_), int(errorcode_))))
 }
 
@@ -3022,6 +3882,9 @@ func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ 
 	const call = "ryk_file_read"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3030,6 +3893,9 @@ func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_
 	const call = "ryk_file_iread"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3041,6 +3907,9 @@ func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, dataty
 	const call = "ryk_file_read_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3049,6 +3918,9 @@ func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datat
 	const call = "ryk_file_iread_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3060,6 +3932,9 @@ func rykgo_file_read_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, 
 	const call = "ryk_file_read_all_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3068,6 +3943,9 @@ func rykgo_file_read_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintpt
 	const call = "ryk_file_read_all_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3076,6 +3954,9 @@ func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, co
 	const call = "ryk_file_read_at"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3084,6 +3965,9 @@ func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 	const call = "ryk_file_iread_at"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3095,6 +3979,9 @@ func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t
 	const call = "ryk_file_read_at_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3103,6 +3990,9 @@ func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 	const call = "ryk_file_iread_at_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3114,6 +4004,9 @@ func rykgo_file_read_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uin
 	const call = "ryk_file_read_at_all_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3122,6 +4015,9 @@ func rykgo_file_read_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uin
 	const call = "ryk_file_read_at_all_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3130,6 +4026,9 @@ func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, dat
 	const call = "ryk_file_read_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3138,6 +4037,9 @@ func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 	const call = "ryk_file_iread_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3149,6 +4051,9 @@ func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 	const call = "ryk_file_read_ordered"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3157,6 +4062,9 @@ func rykgo_file_read_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.i
 	const call = "ryk_file_read_ordered_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3165,6 +4073,9 @@ func rykgo_file_read_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.ui
 	const call = "ryk_file_read_ordered_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3173,6 +4084,9 @@ func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_
 	const call = "ryk_file_write"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3181,6 +4095,9 @@ func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype
 	const call = "ryk_file_iwrite"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3192,6 +4109,9 @@ func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datat
 	const call = "ryk_file_write_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3200,6 +4120,9 @@ func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, data
 	const call = "ryk_file_iwrite_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3211,6 +4134,9 @@ func rykgo_file_write_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int,
 	const call = "ryk_file_write_all_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3219,6 +4145,9 @@ func rykgo_file_write_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintp
 	const call = "ryk_file_write_all_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3227,6 +4156,9 @@ func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 	const call = "ryk_file_write_at"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3235,6 +4167,9 @@ func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, 
 	const call = "ryk_file_iwrite_at"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3246,6 +4181,9 @@ func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 	const call = "ryk_file_write_at_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3254,6 +4192,9 @@ func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr
 	const call = "ryk_file_iwrite_at_all"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3265,6 +4206,9 @@ func rykgo_file_write_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.ui
 	const call = "ryk_file_write_at_all_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3273,6 +4217,9 @@ func rykgo_file_write_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.ui
 	const call = "ryk_file_write_at_all_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3281,6 +4228,9 @@ func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 	const call = "ryk_file_write_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3289,6 +4239,9 @@ func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, d
 	const call = "ryk_file_iwrite_shared"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	if request_ == 0 {
 		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
 	}
@@ -3300,6 +4253,9 @@ func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, d
 	const call = "ryk_file_write_ordered"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
@@ -3308,6 +4264,9 @@ func rykgo_file_write_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.
 	const call = "ryk_file_write_ordered_begin"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
@@ -3316,6 +4275,9 @@ func rykgo_file_write_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.u
 	const call = "ryk_file_write_ordered_end"
 	defer process.Leave(call)
 	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
 	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
@@ -3323,6 +4285,9 @@ func rykgo_file_write_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.u
 func rykgo_query_cuda_support() C.int {
 	const call = "ryk_query_cuda_support"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.QueryCudaSupport()
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.int(result)
@@ -3332,6 +4297,9 @@ func rykgo_query_cuda_support() C.int {
 func rykgo_acc_get_num_devices(dev_type_ C.int) C.int {
 	const call = "ryk_acc_get_num_devices"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.GetNumDevices(abi.DeviceType(dev_type_))
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.int(result)
@@ -3341,6 +4309,9 @@ func rykgo_acc_get_num_devices(dev_type_ C.int) C.int {
 func rykgo_acc_get_device_type() C.int {
 	const call = "ryk_acc_get_device_type"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.GetDeviceType()
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.int(result)
@@ -3350,6 +4321,9 @@ func rykgo_acc_get_device_type() C.int {
 func rykgo_acc_get_device_num(dev_type_ C.int) C.int {
 	const call = "ryk_acc_get_device_num"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.GetDeviceNum(abi.DeviceType(dev_type_))
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.int(result)
@@ -3359,6 +4333,9 @@ func rykgo_acc_get_device_num(dev_type_ C.int) C.int {
 func rykgo_acc_set_device_type(dev_type_ C.int) C.int {
 	const call = "ryk_acc_set_device_type"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.SetDeviceType(abi.DeviceType(dev_type_))))
 }
 
@@ -3366,6 +4343,9 @@ func rykgo_acc_set_device_type(dev_type_ C.int) C.int {
 func rykgo_acc_set_device_num(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_set_device_num"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.SetDeviceNum(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
@@ -3373,6 +4353,9 @@ func rykgo_acc_set_device_num(dev_num_ C.int, dev_type_ C.int) C.int {
 func rykgo_acc_get_property(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.size_t {
 	const call = "ryk_acc_get_property"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.GetProperty(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.size_t(result)
@@ -3382,6 +4365,9 @@ func rykgo_acc_get_property(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.
 func rykgo_acc_get_property_string(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.uintptr_t {
 	const call = "ryk_acc_get_property_string"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.GetPropertyString(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.uintptr_t(result)
@@ -3391,6 +4377,9 @@ func rykgo_acc_get_property_string(dev_num_ C.int, dev_type_ C.int, property_ C.
 func rykgo_acc_init(dev_type_ C.int) C.int {
 	const call = "ryk_acc_init"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Init(abi.DeviceType(dev_type_))))
 }
 
@@ -3398,6 +4387,9 @@ func rykgo_acc_init(dev_type_ C.int) C.int {
 func rykgo_acc_init_device(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_init_device"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.InitDevice(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
@@ -3405,6 +4397,9 @@ func rykgo_acc_init_device(dev_num_ C.int, dev_type_ C.int) C.int {
 func rykgo_acc_shutdown(dev_type_ C.int) C.int {
 	const call = "ryk_acc_shutdown"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Shutdown(abi.DeviceType(dev_type_))))
 }
 
@@ -3412,6 +4407,9 @@ func rykgo_acc_shutdown(dev_type_ C.int) C.int {
 func rykgo_acc_shutdown_device(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_shutdown_device"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.ShutdownDevice(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
@@ -3419,6 +4417,9 @@ func rykgo_acc_shutdown_device(dev_num_ C.int, dev_type_ C.int) C.int {
 func rykgo_acc_malloc(bytes_ C.size_t) C.uintptr_t {
 	const call = "ryk_acc_malloc"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	result, err := process.Devices.Malloc(uint64(bytes_))
 	process.HandleUnlocked(call, comm.OfComm, 0, err)
 	return C.uintptr_t(result)
@@ -3428,6 +4429,9 @@ func rykgo_acc_malloc(bytes_ C.size_t) C.uintptr_t {
 func rykgo_acc_free(data_dev_ C.uintptr_t) C.int {
 	const call = "ryk_acc_free"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Free(abi.Addr(data_dev_))))
 }
 
@@ -3435,6 +4439,9 @@ func rykgo_acc_free(data_dev_ C.uintptr_t) C.int {
 func rykgo_acc_memcpy_to_device(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_to_device"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyToDevice(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_))))
 }
 
@@ -3442,6 +4449,9 @@ func rykgo_acc_memcpy_to_device(data_dev_dest_ C.uintptr_t, data_host_src_ C.uin
 func rykgo_acc_memcpy_from_device(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_from_device"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyFromDevice(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
 }
 
@@ -3449,6 +4459,9 @@ func rykgo_acc_memcpy_from_device(data_host_dest_ C.uintptr_t, data_dev_src_ C.u
 func rykgo_acc_memcpy_device(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_device"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyDevice(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
 }
 
@@ -3456,6 +4469,9 @@ func rykgo_acc_memcpy_device(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr
 func rykgo_acc_memcpy_to_device_async(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_to_device_async"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyToDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_), int(async_arg_))))
 }
 
@@ -3463,6 +4479,9 @@ func rykgo_acc_memcpy_to_device_async(data_dev_dest_ C.uintptr_t, data_host_src_
 func rykgo_acc_memcpy_from_device_async(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_from_device_async"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyFromDeviceAsync(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
 }
 
@@ -3470,5 +4489,114 @@ func rykgo_acc_memcpy_from_device_async(data_host_dest_ C.uintptr_t, data_dev_sr
 func rykgo_acc_memcpy_device_async(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_device_async"
 	defer process.Recover(call)
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Call).End()
+	}
 	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
+}
+
+//export rykgo_trace_start
+func rykgo_trace_start(file_ C.uintptr_t) C.int {
+	const call = "ryk_trace_start"
+	defer process.Recover(call)
+	if file_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("file")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceStart(abi.Text(file_))))
+}
+
+//export rykgo_trace_stop
+func rykgo_trace_stop() C.int {
+	const call = "ryk_trace_stop"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceStop()))
+}
+
+//export rykgo_trace_begin
+func rykgo_trace_begin(name_ C.uintptr_t) C.int {
+	const call = "ryk_trace_begin"
+	defer process.Recover(call)
+	if name_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceBegin(abi.Text(name_))))
+}
+
+//export rykgo_trace_end
+func rykgo_trace_end() C.int {
+	const call = "ryk_trace_end"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceEnd()))
+}
+
+//export rykgo_trace_cuda_begin
+func rykgo_trace_cuda_begin(name_ C.uintptr_t, stream_ C.intptr_t) C.int {
+	const call = "ryk_trace_cuda_begin"
+	defer process.Recover(call)
+	if name_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceCudaBegin(abi.Text(name_), uintptr(stream_))))
+}
+
+//export rykgo_trace_cuda_end
+func rykgo_trace_cuda_end(stream_ C.intptr_t) C.int {
+	const call = "ryk_trace_cuda_end"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceCudaEnd(uintptr(stream_))))
+}
+
+//export rykgo_trace_acc_begin
+func rykgo_trace_acc_begin(name_ C.uintptr_t, async_arg_ C.int) C.int {
+	const call = "ryk_trace_acc_begin"
+	defer process.Recover(call)
+	if name_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceAccBegin(abi.Text(name_), int(async_arg_))))
+}
+
+//export rykgo_trace_acc_end
+func rykgo_trace_acc_end(async_arg_ C.int) C.int {
+	const call = "ryk_trace_acc_end"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceAccEnd(int(async_arg_))))
+}
+
+//export rykgo_trace_opencl_event
+func rykgo_trace_opencl_event(name_ C.uintptr_t, event_ C.intptr_t) C.int {
+	const call = "ryk_trace_opencl_event"
+	defer process.Recover(call)
+	if name_ == 0 {
+		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+	}
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceOpenclEvent(abi.Text(name_), uintptr(event_))))
+}
+
+//export rykgo_trace_opencl_hold
+func rykgo_trace_opencl_hold(queue_ C.intptr_t) C.int {
+	const call = "ryk_trace_opencl_hold"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceOpenclHold(uintptr(queue_))))
+}
+
+//export rykgo_trace_gate_close
+func rykgo_trace_gate_close() C.int {
+	const call = "ryk_trace_gate_close"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceGateClose()))
+}
+
+//export rykgo_trace_gate_open
+func rykgo_trace_gate_open() C.int {
+	const call = "ryk_trace_gate_open"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceGateOpen()))
+}
+
+//export rykgo_private_trace_finish
+func rykgo_private_trace_finish() C.int {
+	const call = "ryk_trace_finish"
+	defer process.Recover(call)
+	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceFinish()))
 }

@@ -4,6 +4,7 @@
 
 #include "../include/rankyoke.h"
 
+int ryk_private_check_items(int typeclass, int size, ryk_datatype datatype, int combines, const char *name);
 int ryk_private_use_standard_names(void);
 int ryk_private_comm_from_mpi(int mpi_comm, ryk_comm *newcomm);
 int ryk_private_bind_mpi(int mpi_comm, ryk_placement *placement);
@@ -18,3 +19,4 @@ int ryk_private_type_get_attr(ryk_datatype datatype, int type_keyval, ryk_aint *
 int ryk_private_keyval_create(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, ryk_aint extra_state);
 int ryk_private_attr_put(ryk_comm comm, int keyval, ryk_aint attribute_val);
 int ryk_private_attr_get(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag);
+int ryk_private_trace_finish(void);

@@ -58,7 +58,7 @@ func (p *Process) Recover(call string) {
 }
 
 func explainPanic(cause any) error {
-	const checkBuffers = "check that each buffer is allocated, in host memory, and as long as its count and datatype say"
+	const checkBuffers = "check that each buffer is allocated, lies wholly in host memory or in GPU memory, and is as long as its count and datatype say"
 	switch cause := cause.(type) {
 	case *fault.Error:
 		return cause
@@ -91,7 +91,7 @@ func (p *Process) fail(call string, err error) {
 	if abi.ClassText(status) == "" || status == abi.Success {
 		status = abi.ErrOther
 	}
-	p.end(fault.Report(fmt.Sprintf("error%s in %s", p.onRank(), call), err), status)
+	p.end(fault.Report(fmt.Sprintf("error%s in %s", p.onRank(), call), placed(err)), status)
 }
 
 // named words a message in the names that the program uses.

@@ -33,6 +33,7 @@ type Process struct {
 	starting                sync.Mutex
 	initCalled              bool
 	lock                    engine.Lock
+	checks                  *engine.Checks
 	codes                   comm.Codes
 	threadLevel, mainThread int
 	trace                   tracing

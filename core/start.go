@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -68,8 +69,9 @@ func (p *Process) start(level int) error {
 		IPC: probe.Settings.IPC, NCCL: probe.Settings.NCCL, Lock: &p.lock,
 		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
 	})
-	checks := &engine.Checks{Lenient: probe.Settings.Check == config.Lenient, Strict: probe.Settings.Check == config.Strict, Warn: p.warnOfCall}
-	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices, Checks: checks}
+	p.checks = &engine.Checks{Lenient: probe.Settings.Check == config.Lenient, Strict: probe.Settings.Check == config.Strict, Warn: p.warnOfCall}
+	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices, Checks: p.checks}
+	near.Unaided = strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck")
 	switch {
 	case err != nil:
 	case !chosen.Site:
@@ -85,12 +87,15 @@ func (p *Process) start(level int) error {
 	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
 	p.Devices.Prime(host.Env())
 	p.Messages = comm.New(p.engine, comm.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Checks: checks, Command: host.Arguments(),
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Checks: p.checks, Command: host.Arguments(),
 		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
 			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
 		},
 		Warn: func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
 	})
+	if err := p.startTrace(probe); err != nil {
+		return err
+	}
 	p.answers.Phase.Store(abi.Running)
 	return nil
 }

@@ -57,17 +57,24 @@ func (w witness) Stalled(state standstill.Rank, waited time.Duration) {
 	host.Complain(w.named(fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())))
 }
 
-// place is where the program has made this call, if it has debug information.
-func place() string {
-	if found := new(source.Finder).Find(source.FramesOf(host.ThisCaller().Frames())); found.File != "" {
-		return found.String()
+// placed adds where the program has made this call, if it has debug information and the cause is not a list already.
+func placed(err error) error {
+	e := fault.From(err)
+	if !strings.Contains(e.Cause, "\n") {
+		if place := new(source.Finder).Find(source.FramesOf(host.ThisCaller().Frames())); place.File != "" {
+			e.Cause += "\ncalled" + place.String()
+		}
 	}
-	return ""
+	return e
 }
 
 // warnOfCall speaks once for the job of something that this call has done.
 func (p *Process) warnOfCall(topic shm.Topic, problem *fault.Error) {
+	p.warnIn(witness{p}.Call()().Call, topic, problem)
+}
+
+func (p *Process) warnIn(call string, topic shm.Topic, problem *fault.Error) {
 	if job := p.sharedMemory(); job == nil || job.ClaimWarning(topic) {
-		host.Complain(p.named(fault.Report(fmt.Sprintf("warning%s in %s%s", p.onRank(), witness{p}.Call()().Call, place()), problem)))
+		host.Complain(p.named(fault.Report(fmt.Sprintf("warning%s in %s", p.onRank(), call), placed(problem))))
 	}
 }

@@ -1660,26 +1660,22 @@ module mpi_f08
   end interface
 
   interface MPI_Reduce
-    subroutine MPI_Reduce_f08(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
+    subroutine MPI_Reduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       integer(c_int), intent(in) :: root
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Reduce_f08
+    end subroutine MPI_Reduce_f08ts
   end interface
-  procedure(MPI_Reduce_f08) :: PMPI_Reduce_f08
+  procedure(MPI_Reduce_f08ts), bind(c) :: PMPI_Reduce_f08ts
   interface PMPI_Reduce
-    procedure PMPI_Reduce_f08
+    procedure PMPI_Reduce_f08ts
   end interface
 
   interface MPI_Ireduce
@@ -1703,25 +1699,21 @@ module mpi_f08
   end interface
 
   interface MPI_Allreduce
-    subroutine MPI_Allreduce_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    subroutine MPI_Allreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Allreduce_f08
+    end subroutine MPI_Allreduce_f08ts
   end interface
-  procedure(MPI_Allreduce_f08) :: PMPI_Allreduce_f08
+  procedure(MPI_Allreduce_f08ts), bind(c) :: PMPI_Allreduce_f08ts
   interface PMPI_Allreduce
-    procedure PMPI_Allreduce_f08
+    procedure PMPI_Allreduce_f08ts
   end interface
 
   interface MPI_Iallreduce
@@ -1744,25 +1736,21 @@ module mpi_f08
   end interface
 
   interface MPI_Scan
-    subroutine MPI_Scan_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    subroutine MPI_Scan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Scan_f08
+    end subroutine MPI_Scan_f08ts
   end interface
-  procedure(MPI_Scan_f08) :: PMPI_Scan_f08
+  procedure(MPI_Scan_f08ts), bind(c) :: PMPI_Scan_f08ts
   interface PMPI_Scan
-    procedure PMPI_Scan_f08
+    procedure PMPI_Scan_f08ts
   end interface
 
   interface MPI_Iscan
@@ -1785,25 +1773,21 @@ module mpi_f08
   end interface
 
   interface MPI_Exscan
-    subroutine MPI_Exscan_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    subroutine MPI_Exscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Exscan_f08
+    end subroutine MPI_Exscan_f08ts
   end interface
-  procedure(MPI_Exscan_f08) :: PMPI_Exscan_f08
+  procedure(MPI_Exscan_f08ts), bind(c) :: PMPI_Exscan_f08ts
   interface PMPI_Exscan
-    procedure PMPI_Exscan_f08
+    procedure PMPI_Exscan_f08ts
   end interface
 
   interface MPI_Iexscan
@@ -1826,25 +1810,21 @@ module mpi_f08
   end interface
 
   interface MPI_Reduce_scatter
-    subroutine MPI_Reduce_scatter_f08(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
+    subroutine MPI_Reduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Reduce_scatter_f08
+    end subroutine MPI_Reduce_scatter_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_f08) :: PMPI_Reduce_scatter_f08
+  procedure(MPI_Reduce_scatter_f08ts), bind(c) :: PMPI_Reduce_scatter_f08ts
   interface PMPI_Reduce_scatter
-    procedure PMPI_Reduce_scatter_f08
+    procedure PMPI_Reduce_scatter_f08ts
   end interface
 
   interface MPI_Ireduce_scatter
@@ -1868,25 +1848,21 @@ module mpi_f08
   end interface
 
   interface MPI_Reduce_scatter_block
-    subroutine MPI_Reduce_scatter_block_f08(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
+    subroutine MPI_Reduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*) :: sendbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-      !DIR$ IGNORE_TKR sendbuf
-      type(*) :: recvbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-      !DIR$ IGNORE_TKR recvbuf
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       type(MPI_Comm), intent(in) :: comm
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Reduce_scatter_block_f08
+    end subroutine MPI_Reduce_scatter_block_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_block_f08) :: PMPI_Reduce_scatter_block_f08
+  procedure(MPI_Reduce_scatter_block_f08ts), bind(c) :: PMPI_Reduce_scatter_block_f08ts
   interface PMPI_Reduce_scatter_block
-    procedure PMPI_Reduce_scatter_block_f08
+    procedure PMPI_Reduce_scatter_block_f08ts
   end interface
 
   interface MPI_Ireduce_scatter_block
@@ -2609,24 +2585,20 @@ module mpi_f08
   end interface
 
   interface MPI_Reduce_local
-    subroutine MPI_Reduce_local_f08(inbuf, inoutbuf, count, datatype, op, ierror)
+    subroutine MPI_Reduce_local_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)
       import
       implicit none
-      type(*) :: inbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
-      !DIR$ IGNORE_TKR inbuf
-      type(*) :: inoutbuf(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inoutbuf
-      !DIR$ IGNORE_TKR inoutbuf
+      type(*), contiguous, intent(in) :: inbuf(..)
+      type(*), contiguous, intent(inout) :: inoutbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Reduce_local_f08
+    end subroutine MPI_Reduce_local_f08ts
   end interface
-  procedure(MPI_Reduce_local_f08) :: PMPI_Reduce_local_f08
+  procedure(MPI_Reduce_local_f08ts), bind(c) :: PMPI_Reduce_local_f08ts
   interface PMPI_Reduce_local
-    procedure PMPI_Reduce_local_f08
+    procedure PMPI_Reduce_local_f08ts
   end interface
 
   interface MPI_Type_contiguous

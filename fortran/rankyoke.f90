@@ -723,6 +723,28 @@ module rankyoke
   public :: ryk_acc_memcpy_to_device_async
   public :: ryk_acc_memcpy_from_device_async
   public :: ryk_acc_memcpy_device_async
+  public :: ryk_trace_start
+  public :: ryk_trace_stop
+  public :: ryk_trace_begin
+  public :: ryk_trace_end
+  public :: ryk_trace_cuda_begin
+  public :: ryk_trace_cuda_end
+  public :: ryk_trace_acc_begin
+  public :: ryk_trace_acc_end
+  public :: ryk_trace_opencl_event
+  public :: ryk_trace_opencl_hold
+  public :: ryk_trace_gate_close
+  public :: ryk_trace_gate_open
+
+  interface
+    subroutine see_items(buffer, count, datatype, combines, name) bind(c, name='ryk_private_see_items')
+      import
+      implicit none
+      type(*), intent(in) :: buffer(..)
+      integer(c_int), value, intent(in) :: count, datatype, combines
+      character(1, c_char), intent(in) :: name(*)
+    end subroutine see_items
+  end interface
 
 contains
 
@@ -1247,6 +1269,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, 'ryk_send'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_send
 
@@ -1274,6 +1297,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_isend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_isend
@@ -1302,6 +1327,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_send_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_send_init
@@ -1328,6 +1355,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_ssend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_ssend
 
@@ -1355,6 +1384,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_issend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_issend
@@ -1383,6 +1414,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_ssend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ssend_init
@@ -1409,6 +1442,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_rsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_rsend
 
@@ -1436,6 +1471,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_irsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irsend
@@ -1464,6 +1501,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_rsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_rsend_init
@@ -1490,6 +1529,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_bsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_bsend
 
@@ -1517,6 +1558,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_ibsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibsend
@@ -1545,6 +1588,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_bsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
         tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_bsend_init
@@ -1607,6 +1652,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, 'ryk_recv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_recv
@@ -1635,6 +1681,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_irecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
         source, tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irecv
@@ -1663,6 +1711,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_recv_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
         source, tag, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_recv_init
@@ -1703,6 +1753,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_sendrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -1737,6 +1789,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_sendrecv_replace'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
         comm%ryk_val, status_address(c_loc(status))), ierror)
   end subroutine ryk_sendrecv_replace
@@ -1860,6 +1914,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_mrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, c_loc(message), &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_mrecv
@@ -1884,6 +1940,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_imrecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
         c_loc(message), c_loc(request)), ierror)
   end subroutine ryk_imrecv
@@ -2448,6 +2506,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_bcast'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_bcast
 
@@ -2473,6 +2533,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_ibcast'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buffer), is_contiguous(buffer), shape(buffer)), count, &
         datatype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibcast
@@ -2501,6 +2563,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_reduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_reduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_reduce
@@ -2531,6 +2597,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_ireduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_ireduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
         root, comm%ryk_val, c_loc(request)), ierror)
@@ -2558,6 +2628,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_allreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_allreduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allreduce
@@ -2586,6 +2660,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_iallreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_iallreduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -2613,6 +2691,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_scan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_scan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_scan
@@ -2641,6 +2723,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_iscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_iscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -2668,6 +2754,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_exscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_exscan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_exscan
@@ -2696,6 +2786,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_iexscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_iexscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -2723,6 +2817,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+        'ryk_reduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_reduce_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter
@@ -2751,6 +2849,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+        'ryk_ireduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_ireduce_scatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), datatype%ryk_val, &
         op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -2778,6 +2880,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+        'ryk_reduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_reduce_scatter_block'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter_block
@@ -2807,6 +2913,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+        'ryk_ireduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
+        c_int), 1, 'ryk_ireduce_scatter_block'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
         held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -2839,6 +2949,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_gather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_gather
@@ -2873,6 +2985,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_igather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
@@ -2908,6 +3022,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_gatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
         ierror)
@@ -2945,6 +3061,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_igatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
         c_loc(displs), recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
@@ -2977,6 +3095,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatter
@@ -3011,6 +3131,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_iscatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
@@ -3046,6 +3168,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_scatterv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatterv
@@ -3082,6 +3206,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_iscatterv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
         c_loc(displs), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
         recvcount, recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
@@ -3111,6 +3237,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgather
@@ -3142,6 +3270,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_iallgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3174,6 +3304,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgatherv
@@ -3208,6 +3340,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_iallgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
         c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3237,6 +3371,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_alltoall
@@ -3268,6 +3404,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_ialltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3440,6 +3578,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_neighbor_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgather
@@ -3472,6 +3612,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_ineighbor_allgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3505,6 +3647,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_neighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgatherv
@@ -3539,6 +3683,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
+        'ryk_ineighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
         c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3569,6 +3715,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_neighbor_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoall
@@ -3601,6 +3749,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
+        'ryk_ineighbor_alltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
         sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
@@ -3822,6 +3972,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(inbuf))) call see_items(inbuf, count, int(datatype%ryk_val, c_int), 1, &
+        'ryk_reduce_local'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
         op%ryk_val), ierror)
   end subroutine ryk_reduce_local
@@ -6777,6 +6929,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read
@@ -6801,6 +6955,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iread'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iread
@@ -6825,6 +6981,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_all
@@ -6849,6 +7007,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iread_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iread_all
@@ -6871,6 +7031,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_all_begin
 
@@ -6915,6 +7077,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_at
@@ -6941,6 +7105,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iread_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iread_at
@@ -6967,6 +7133,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_at_all
@@ -6993,6 +7161,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iread_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iread_at_all
@@ -7017,6 +7187,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_at_all_begin
 
@@ -7059,6 +7231,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_shared
@@ -7083,6 +7257,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iread_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iread_shared
@@ -7107,6 +7283,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_ordered
@@ -7129,6 +7307,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_read_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_ordered_begin
 
@@ -7171,6 +7351,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write
@@ -7195,6 +7377,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iwrite'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iwrite
@@ -7219,6 +7403,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_all
@@ -7243,6 +7429,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iwrite_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_all
@@ -7265,6 +7453,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_all_begin
 
@@ -7309,6 +7499,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_at
@@ -7335,6 +7527,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iwrite_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at
@@ -7361,6 +7555,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_at_all
@@ -7387,6 +7583,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iwrite_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at_all
@@ -7411,6 +7609,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_at_all_begin
 
@@ -7453,6 +7653,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_shared
@@ -7477,6 +7679,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_iwrite_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
         datatype%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_shared
@@ -7501,6 +7705,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_ordered
@@ -7523,6 +7729,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
+    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+        'ryk_file_write_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_ordered_begin
 
@@ -7885,6 +8093,198 @@ contains
     call set_ierror(in_c(data_dev_dest, data_dev_src, bytes, async_arg), ierror)
   end subroutine ryk_acc_memcpy_device_async
 
+  !> Starts recording into a file that the ranks share, unless RYK_TRACE has. While nothing is recorded, the other
+  !> calls here do nothing.
+  subroutine ryk_trace_start(file, ierror)
+    character(*), intent(in) :: file
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(file) + 1, c_char), target :: c_file
+    interface
+      function in_c(file) bind(c, name='ryk_trace_start')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: file
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_file = trim(file)//c_null_char
+    call set_ierror(in_c(c_loc(c_file)), ierror)
+  end subroutine ryk_trace_start
+
+  !> Waits for the spans on devices, completes the file, and ends what ryk_trace_start began. ryk_finalize and exit
+  !> also complete it.
+  subroutine ryk_trace_stop(ierror)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c() bind(c, name='ryk_trace_stop')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(), ierror)
+  end subroutine ryk_trace_stop
+
+  !> Begins a span on this thread. Spans nest.
+  subroutine ryk_trace_begin(name, ierror)
+    character(*), intent(in) :: name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(name) + 1, c_char), target :: c_name
+    interface
+      function in_c(name) bind(c, name='ryk_trace_begin')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_name = trim(name)//c_null_char
+    call set_ierror(in_c(c_loc(c_name)), ierror)
+  end subroutine ryk_trace_begin
+
+  !> Ends this thread's latest span.
+  subroutine ryk_trace_end(ierror)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c() bind(c, name='ryk_trace_end')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(), ierror)
+  end subroutine ryk_trace_end
+
+  !> Begins a span on a cudaStream_t or CUstream, after the work that it has now. The default stream is 0.
+  subroutine ryk_trace_cuda_begin(name, stream, ierror)
+    character(*), intent(in) :: name
+    integer(c_intptr_t), intent(in) :: stream
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(name) + 1, c_char), target :: c_name
+    interface
+      function in_c(name, stream) bind(c, name='ryk_trace_cuda_begin')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: name
+        integer(c_intptr_t), value, intent(in) :: stream
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_name = trim(name)//c_null_char
+    call set_ierror(in_c(c_loc(c_name), stream), ierror)
+  end subroutine ryk_trace_cuda_begin
+
+  !> Ends the stream's latest span, after the work that it has now. It does not wait.
+  subroutine ryk_trace_cuda_end(stream, ierror)
+    integer(c_intptr_t), intent(in) :: stream
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(stream) bind(c, name='ryk_trace_cuda_end')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: stream
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(stream), ierror)
+  end subroutine ryk_trace_cuda_end
+
+  !> Begins a span on an OpenACC async queue, after the work that it has now.
+  subroutine ryk_trace_acc_begin(name, async_arg, ierror)
+    character(*), intent(in) :: name
+    integer(c_int), intent(in) :: async_arg
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(name) + 1, c_char), target :: c_name
+    interface
+      function in_c(name, async_arg) bind(c, name='ryk_trace_acc_begin')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: name
+        integer(c_int), value, intent(in) :: async_arg
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_name = trim(name)//c_null_char
+    call set_ierror(in_c(c_loc(c_name), async_arg), ierror)
+  end subroutine ryk_trace_acc_begin
+
+  !> Ends the queue's latest span, after the work that it has now. It does not wait.
+  subroutine ryk_trace_acc_end(async_arg, ierror)
+    integer(c_int), intent(in) :: async_arg
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(async_arg) bind(c, name='ryk_trace_acc_end')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: async_arg
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(async_arg), ierror)
+  end subroutine ryk_trace_acc_end
+
+  !> Records the command of a cl_event as a span. Its queue needs CL_QUEUE_PROFILING_ENABLE. The event may be
+  !> released at once.
+  subroutine ryk_trace_opencl_event(name, event, ierror)
+    character(*), intent(in) :: name
+    integer(c_intptr_t), intent(in) :: event
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(name) + 1, c_char), target :: c_name
+    interface
+      function in_c(name, event) bind(c, name='ryk_trace_opencl_event')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: name
+        integer(c_intptr_t), value, intent(in) :: event
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_name = trim(name)//c_null_char
+    call set_ierror(in_c(c_loc(c_name), event), ierror)
+  end subroutine ryk_trace_opencl_event
+
+  !> Makes a cl_command_queue's later commands wait at the closed start gate.
+  subroutine ryk_trace_opencl_hold(queue, ierror)
+    integer(c_intptr_t), intent(in) :: queue
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(queue) bind(c, name='ryk_trace_opencl_hold')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: queue
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(queue), ierror)
+  end subroutine ryk_trace_opencl_hold
+
+  !> Closes the start gate: each CUDA stream and OpenACC queue waits at its next span. After 2 s with no new span
+  !> it opens, with a warning.
+  subroutine ryk_trace_gate_close(ierror)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c() bind(c, name='ryk_trace_gate_close')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(), ierror)
+  end subroutine ryk_trace_gate_close
+
+  !> Lets all the work at the start gate go.
+  subroutine ryk_trace_gate_open(ierror)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c() bind(c, name='ryk_trace_gate_open')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(), ierror)
+  end subroutine ryk_trace_gate_open
+
   elemental logical function same_comm(a, b)
     type(ryk_comm), intent(in) :: a, b
     same_comm = a%ryk_val == b%ryk_val
@@ -7998,6 +8398,11 @@ contains
     if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
     if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
   end function buffer_address
+
+  logical function is_array(address)
+    type(c_ptr), intent(in) :: address
+    is_array = c_associated(address, buffer_address(address))
+  end function is_array
 
   type(c_ptr) function weights_address(address)
     type(c_ptr), intent(in) :: address

@@ -1471,6 +1471,48 @@ int ryk_acc_memcpy_from_device_async(void *data_host_dest, void *data_dev_src, s
 /* Copies after the work already on an async queue. The copy is complete on return. */
 int ryk_acc_memcpy_device_async(void *data_dev_dest, void *data_dev_src, size_t bytes, int async_arg);
 
+/* ---- Tracing ---- */
+
+/* Starts recording into a file that the ranks share, unless RYK_TRACE has. While nothing is recorded, the other
+   calls here do nothing. */
+int ryk_trace_start(const char *file);
+
+/* Waits for the spans on devices, completes the file, and ends what ryk_trace_start began. ryk_finalize and exit
+   also complete it. */
+int ryk_trace_stop(void);
+
+/* Begins a span on this thread. Spans nest. */
+int ryk_trace_begin(const char *name);
+
+/* Ends this thread's latest span. */
+int ryk_trace_end(void);
+
+/* Begins a span on a cudaStream_t or CUstream, after the work that it has now. The default stream is 0. */
+int ryk_trace_cuda_begin(const char *name, void *stream);
+
+/* Ends the stream's latest span, after the work that it has now. It does not wait. */
+int ryk_trace_cuda_end(void *stream);
+
+/* Begins a span on an OpenACC async queue, after the work that it has now. */
+int ryk_trace_acc_begin(const char *name, int async_arg);
+
+/* Ends the queue's latest span, after the work that it has now. It does not wait. */
+int ryk_trace_acc_end(int async_arg);
+
+/* Records the command of a cl_event as a span. Its queue needs CL_QUEUE_PROFILING_ENABLE. The event may be
+   released at once. */
+int ryk_trace_opencl_event(const char *name, void *event);
+
+/* Makes a cl_command_queue's later commands wait at the closed start gate. */
+int ryk_trace_opencl_hold(void *queue);
+
+/* Closes the start gate: each CUDA stream and OpenACC queue waits at its next span. After 2 s with no new span
+   it opens, with a warning. */
+int ryk_trace_gate_close(void);
+
+/* Lets all the work at the start gate go. */
+int ryk_trace_gate_open(void);
+
 #ifdef __cplusplus
 }
 #endif

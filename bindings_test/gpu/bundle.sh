@@ -26,4 +26,5 @@ for program in traffic datatypes nonblocking views on_gpu; do
 done
 "$mpi/mpifort" -J"$folder" "${flags[@]}" "$here/../programs/mpi/on_gpu.f90" -o "$folder/on_gpu-fortran" -lrankyoke_fortran -lrankyoke
 go test -c -tags cu,netgo -trimpath -ldflags=-s -o "$folder/nccl.test" "$here/../../core/gpu/nccl"
+"$here/trace-bundle.sh" "$prefix" "$folder"
 echo "Copy $folder to a machine with one idle GPU, nvcc and Open MPI, and start run.sh there."

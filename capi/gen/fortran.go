@@ -36,6 +36,7 @@ func emitFortran(t *text) {
 			t.line("  public :: ryk_%s", call.Name)
 		}
 	}
+	t.template("interfaces.f90")
 	t.line("\ncontains")
 	for _, call := range spec.Calls() {
 		if call.FromFortran() {

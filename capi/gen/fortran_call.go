@@ -70,6 +70,15 @@ func emitFortranCall(t *text, call spec.Call) {
 	each(func(p spec.Param) string { return passings[p.Kind.Passing].local })
 	emitFortranInterface(t, call)
 	each(func(p spec.Param) string { return passings[p.Kind.Passing].before })
+	if i, ok := itemsOf(call); ok {
+		see := func(buffer string) string {
+			return fmt.Sprintf("call see_items(%s, %s, int(%s%%ryk_val, c_int), %d, '%s'//c_null_char)", buffer, i.count, i.datatype, i.combines, call.Symbol())
+		}
+		t.statement(4, "if (is_array(c_loc(%s))) %s", i.buffer, see(i.buffer))
+		if i.inPlace != "" {
+			t.statement(4, "if (c_associated(c_loc(%s), c_loc(RYK_IN_PLACE))) %s", i.buffer, see(i.inPlace))
+		}
+	}
 	t.statement(4, "%s", body)
 	each(func(p spec.Param) string { return passings[p.Kind.Passing].after })
 	t.line("  end %s ryk_%s", form, call.Name)

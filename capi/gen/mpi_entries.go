@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -68,10 +69,11 @@ func emitFortranEntries(t *text) {
 	for name, call := range standardCalls(spec.Call.FromFortran) {
 		symbol, f08 := strings.ToLower(name)+"_", strings.ToLower(name)+"_f08_"
 		emitEntry(t, symbol, name, call, false)
-		switch {
-		case call.Legacy:
-		case holdsBuffer(call):
+		if takesDescriptors(call) {
 			emitEntry(t, symbol+"f08ts", name, call, true)
+		}
+		switch {
+		case call.Legacy, holdsBuffer(call):
 		case call.Name == "buffer_detach":
 			emitEntry(t, f08, name, call, true)
 		default:
@@ -106,6 +108,10 @@ func emitEntry(t *text, symbol, callee string, call spec.Call, f08 bool) {
 	}
 	t.line("\n%s p%s(%s) {", result, symbol, cmp.Or(strings.Join(append(formals, lengths...), ", "), "void"))
 	var before, after []string
+	if i, ok := itemsOf(call); ok && f08 {
+		count := strings.Replace("INT("+i.count+")", "INT(1)", "1", 1)
+		before = append(before, fmt.Sprintf("ryk_f_see_items(%s, %s, %s, INT(%s), %d, %q);", i.buffer, cmp.Or(i.inPlace, "NULL"), count, i.datatype, i.combines, call.Symbol()))
+	}
 	for _, step := range steps {
 		before, after = append(before, step.before), append(after, step.after)
 	}
@@ -127,6 +133,8 @@ func entrySteps(call spec.Call, f08 bool) []conversion {
 			c = conversion{actual: "#"}
 		case detached:
 			c.after = "(void)#;"
+		case f08 && param.Kind.Passing == spec.AsBuffer:
+			c.actual = "ryk_f_contiguous(#)"
 		case !f08 || param.Kind.Passing != spec.AsHeld:
 		case strings.HasPrefix(param.Name, "buf") && call.Params[i+1].Name == "count":
 			// Here a section with gaps can become a datatype.

@@ -83,11 +83,16 @@ func emitF08Module(t *text) {
 	t.template("mpi_helpers.f90")
 	for name, call := range standardCalls(hasInterface) {
 		specific, binding, attribute := name+"_f08", "", ""
-		if holdsBuffer(call) {
+		if takesDescriptors(call) {
 			specific, binding, attribute = name+"_f08ts", " bind(c)", ", bind(c)"
 		}
 		t.line("\n  interface %s", name)
-		emitInterface(t, specific, binding, call, "integer(c_int), optional, intent(out) :: ierror", func(k *spec.Kind) string { return k.F08 })
+		emitInterface(t, specific, binding, call, "integer(c_int), optional, intent(out) :: ierror", func(k *spec.Kind) string {
+			if k.Passing == spec.AsBuffer && takesDescriptors(call) {
+				return strings.Replace(k.Fortran, "target, ", "", 1)
+			}
+			return k.F08
+		})
 		t.line("  end interface\n  procedure(%s)%s :: P%[1]s", specific, attribute)
 		t.line("  interface P%s\n    procedure P%s\n  end interface", name, specific)
 	}

@@ -25,6 +25,8 @@ var lifetimeCalls = []Call{
 	{Name: "add_error_string", Params: args(errorcode, Param{"string", textIn}), Doc: "Gives a text to one of the program's codes."},
 	{Name: "alloc_mem", Params: args(Param{"size", value(aint)}, info, Param{"baseptr", baseOut}), Doc: "Allocates memory."},
 	{Name: "free_mem", Params: args(Param{"base", bufferOut}), Doc: "Frees memory from ryk_alloc_mem."},
+	{Name: "check_items", Params: args(in("typeclass"), in("size"), datatype, in("combines"), Param{"name", textIn}), Only: Internal,
+		Go: "CheckItems($typeclass, $size, $datatype, $combines != 0, $name)"},
 }
 
 var frontCalls = slices.Concat([]Call{

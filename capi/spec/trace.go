@@ -43,7 +43,7 @@ var (
 func (c Call) Traced() string {
 	returnsRequest := slices.ContainsFunc(c.Params, func(p Param) bool { return p.Name == newreq.Name })
 	switch {
-	case strings.HasPrefix(c.Name, "trace_"), c.Name == "set_option":
+	case strings.HasPrefix(c.Name, "trace_"), c.Name == "set_option", c.Name == "check_items":
 		return ""
 	case slices.Contains(pollingCalls, c.Name):
 		return "Poll"

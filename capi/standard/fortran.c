@@ -65,17 +65,6 @@ int ryk_f_peers(void *comm, enum peers which) {
   return counts[which];
 }
 
-// The part of ISO_Fortran_binding.h on which gfortran and flang agree.
-struct descriptor {
-  void *base;
-  ryk_aint item_size;
-  int version;
-  unsigned char rank, compilers_own[3];
-  struct {
-    ryk_aint lower, extent, stride;
-  } dimensions[];
-};
-
 void ryk_f_sizeof(const struct descriptor *x, int *size, int *ierror) {
   *size = (int)x->item_size;
   answer(ierror, MPI_SUCCESS);
@@ -105,4 +94,10 @@ struct section ryk_f_section_of(const void *descriptor, int count, MPI_Datatype 
 
 void ryk_f_forget(struct section *section) {
   if (section->made) ryk_type_free(&section->datatype);
+}
+
+void ryk_f_see_items(const void *descriptor, const void *second, int count, int datatype, int combines, const char *call) {
+  const void *base = ryk_f_buffer_of(((const struct descriptor *)descriptor)->base);
+  if (base == MPI_IN_PLACE) descriptor = second;
+  if (base && descriptor) ryk_private_see_items(descriptor, count, datatype, combines, call);
 }

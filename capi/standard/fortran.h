@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "../descriptor.h"
 #include "names.h"
 
 #define INT(argument) (*(int *)(argument))
@@ -44,4 +45,6 @@ struct section {
 };
 void *ryk_f_contiguous(const void *descriptor);
 struct section ryk_f_section_of(const void *descriptor, int count, MPI_Datatype datatype);
+// A reduction that works in place has its input in the second buffer.
+void ryk_f_see_items(const void *descriptor, const void *second, int count, int datatype, int combines, const char *call);
 void ryk_f_forget(struct section *section);

@@ -85,6 +85,11 @@ func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, c
 		return a.err
 	case source == abi.ProcNull:
 		return await(withNobody, status)
+	case m.strict:
+		a.note(m.apartFromReceives(in))
+	}
+	if a.err != nil {
+		return a.err
 	}
 	got, err := a.comm.Recv(in, source, tag)
 	report(got, status)

@@ -42,14 +42,21 @@ func (m *Calls) sendStrictly(t transfer) engine.Request {
 	}}}
 }
 
-// receiveStrictly compares a buffer with those of the latest receives that are pending.
-func (m *Calls) receiveStrictly(t transfer) (engine.Request, error) {
-	const compared = 256
+// apartFromReceives compares a buffer with those of the latest receives that are pending.
+func (m *Calls) apartFromReceives(buf datatype.Buffer) error {
 	for _, other := range m.receiving {
-		if overlap(t.buf, other.buf) {
-			return nil, fault.New(abi.ErrBuffer, "the buffer overlaps that of a pending receive, from rank %d with tag %d", other.peer, other.tag).
+		if overlap(buf, other.buf) {
+			return fault.New(abi.ErrBuffer, "the buffer overlaps that of a pending receive, from rank %d with tag %d", other.peer, other.tag).
 				Fix("give each receive its own memory, or wait for the other first")
 		}
+	}
+	return nil
+}
+
+func (m *Calls) receiveStrictly(t transfer) (engine.Request, error) {
+	const compared = 256
+	if err := m.apartFromReceives(t.buf); err != nil {
+		return nil, err
 	}
 	m.receiving = append(m.receiving[max(0, len(m.receiving)-compared):], &t)
 	return engine.After(t.comm.Irecv(t.buf, t.peer, t.tag), func() {

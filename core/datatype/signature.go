@@ -137,14 +137,14 @@ func (t *Type) Compare(sent Signature, bytes int) Likeness {
 	if sent == wanted {
 		return Matching
 	}
-	if a, b := sent.width(), wanted.width(); a > 1 && b > 1 && a != b {
+	if a, b := sent.Width(), wanted.Width(); a > 1 && b > 1 && a != b {
 		return Garbled
 	}
 	return SameBits
 }
 
-// width is that of one number, or 0 for a mixture.
-func (s Signature) width() int {
+// Width is that of one number, or 0 for a mixture.
+func (s Signature) Width() int {
 	t := s.Basic()
 	switch {
 	case t == nil:

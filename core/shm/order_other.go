@@ -18,3 +18,8 @@ func Publish[T uint32 | uint64](p *T, v T) {
 
 // Relax tells the core that the caller is spinning.
 func Relax() {}
+
+// The hints about cache lines are left out.
+
+func Fetch(unsafe.Pointer, int) {}
+func Claim(unsafe.Pointer, int) {}

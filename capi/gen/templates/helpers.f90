@@ -12,6 +12,11 @@
     if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
   end function buffer_address
 
+  logical function is_array(address)
+    type(c_ptr), intent(in) :: address
+    is_array = c_associated(address, buffer_address(address))
+  end function is_array
+
   type(c_ptr) function weights_address(address)
     type(c_ptr), intent(in) :: address
     integer(c_intptr_t), parameter :: unweighted = 10

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"rankyoke/core/config"
+	"rankyoke/core/fault"
 	"rankyoke/core/launch"
 	"rankyoke/core/machine"
 	"rankyoke/core/mpiexec"
@@ -23,6 +24,7 @@ func compile(language *config.Compiler) error {
 	env := config.EnvOf(os.Environ())
 	outcome, err := wrapper.Installation{Prefix: filepath.Dir(filepath.Dir(command)), Version: version}.Wrap(language, os.Args[1:], env)
 	if outcome.Command != nil {
+		complain(fault.Warnings(wrapper.Promotions(os.Args[1:])...))
 		return launch.Exec(launch.Rank{Args: outcome.Command, Env: env})
 	}
 	fmt.Print(outcome.Answer)

@@ -4,10 +4,14 @@ import "rankyoke/core/datatype"
 
 // allgather publishes each block once, and every rank copies it out: one round for each stage of the largest block.
 func (c *comm) allgather(send datatype.Buffer, recv *datatype.Blocks) {
+	if send.InPlace() {
+		send = recv.Block(c.rank)
+	}
 	for offset, n := range chunks(recv.Largest(), stageSize) {
 		send.Pack(c.begin(n)[:within(send.Size(), offset, n)], offset)
 		c.publish()
 		c.awaitAll()
+		c.fetch(c.round, n, 0, n)
 		for rank := range c.fromSelf() {
 			block := recv.Block(rank)
 			block.Unpack(c.area(rank, c.round, n)[:within(block.Size(), offset, n)], offset)

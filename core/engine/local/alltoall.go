@@ -6,30 +6,8 @@ import (
 	"rankyoke/core/datatype"
 )
 
-func (c *comm) alltoall(send, recv *datatype.Blocks) error {
-	if !recv.Uniform() {
-		if send.InPlace() {
-			return c.alltoallInPlace(recv)
-		}
-		c.blocking.alltoall(send, recv)
-		return c.blocking.complete()
-	}
-	switch {
-	case send.InPlace():
-		c.alltoallBoard(recv, recv)
-	case alltoallByMessages(recv.Size()):
-		// A rank that has another size may have chosen the board. This round finds it.
-		c.synchronize()
-		c.blocking.alltoall(send, recv)
-		return c.blocking.complete()
-	default:
-		c.alltoallBoard(send, recv)
-	}
-	return nil
-}
-
-// alltoallBoard wins for small blocks: two copies, and one round for each stage of data. It is safe in place.
-func (c *comm) alltoallBoard(send, recv *datatype.Blocks) {
+// alltoall wins for small blocks: two copies, and one round for each stage of data. It is safe in place.
+func (c *comm) alltoall(send, recv *datatype.Blocks) {
 	for offset, piece := range chunks(recv.Size(), stageShare(c.size)) {
 		c.publishPieces(send, offset, piece)
 		for rank := range c.size {

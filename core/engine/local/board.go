@@ -37,11 +37,14 @@ type board struct {
 
 const (
 	slotDepth  = 32
+	shelfDepth = 16
 	stageDepth = 4
+	// A shelf is a small stage. There are more of them, so that a rank can run further ahead.
+	shelfSize = 8<<10 + 3*lineSize
 	// stageSize is the most that a rank can publish in a round.
 	stageSize = 256 << 10
 	// stageStride keeps the ranks' areas from falling on the same cache sets.
-	stageStride = stageDepth*stageSize + 5*cellSize
+	stageStride = stageDepth*stageSize + shelfDepth*shelfSize + 5*cellSize
 	// slotLimit is the most that a rank can publish in the slot itself. The first slotNear bytes share a line with the round.
 	slotLimit = cellSize - 16
 	slotNear  = lineSize - 16
@@ -84,8 +87,10 @@ func (c *comm) mapControl() {
 func (c *comm) begin(size int) []byte {
 	c.round++
 	depth := uint64(slotDepth)
-	if size > slotLimit {
+	if size > shelfSize {
 		depth = stageDepth
+	} else if size > slotLimit {
+		depth = shelfDepth
 	}
 	c.settle(c.round, depth)
 	if c.stagedSize = size; size <= slotLimit {
@@ -111,6 +116,9 @@ func (c *comm) area(rank int, round uint64, size int) []byte {
 	if c.stage == nil {
 		c.stage = c.engine.mapped(c.context+uint64(controlSize(c.size)), stagesSize(c.size))
 	}
+	if size <= shelfSize {
+		return (*[shelfSize]byte)(unsafe.Add(c.stage, rank*stageStride+stageDepth*stageSize+int(round%shelfDepth)*shelfSize))[:size]
+	}
 	return (*[stageSize]byte)(unsafe.Add(c.stage, rank*stageStride+int(round%stageDepth)*stageSize))[:size]
 }
 
@@ -123,8 +131,24 @@ func (c *comm) publish() {
 	from, to := (*[6]uint64)(unsafe.Pointer(&c.staged.payload)), (*[6]uint64)(unsafe.Pointer(&mine.payload))
 	to[0], to[1], to[2], to[3], to[4], to[5], mine.call = from[0], from[1], from[2], from[3], from[4], from[5], c.call
 	shm.Publish(&mine.round, c.round)
+	// Lines that were read in earlier rounds are taken back now, while nobody is waiting for them.
+	if c.round > c.settled+1 {
+		shm.Claim(unsafe.Pointer(&c.row(c.round + 2)[c.rank]), 1)
+	}
+	if size := c.stagedSize; size > slotLimit && size <= shelfSize {
+		shm.Claim(unsafe.Pointer(&c.area(c.rank, c.round+1, size)[0]), size)
+	}
 	if c.engine.mailbox.Watched.Load() != 0 {
 		c.engine.wakeWatchers()
+	}
+}
+
+// fetch starts to read the same part of every rank's area. Short parts would otherwise cost one miss after another.
+func (c *comm) fetch(round uint64, size, offset, n int) {
+	if size > slotLimit && n > 0 {
+		for rank := range c.size {
+			shm.Fetch(unsafe.Pointer(&c.area(rank, round, size)[offset]), min(n, fetchLimit))
+		}
 	}
 }
 

@@ -1,23 +1,65 @@
 package local
 
-// The sizes at which one algorithm gives way to the next. They depend on nothing that can differ between ranks.
+import "rankyoke/core/engine"
 
-// reduceInSlices tells whether each rank should combine a slice, in two rounds, and not all of the data in one.
-func reduceInSlices(bytes, ranks int) bool {
-	return bytes > slotLimit && ranks > 1 && (bytes > 8<<10 || bytes*(ranks-2) > 4<<10)
+// algorithm names a way to run a blocking collective. Each has a file that says why it wins where it does.
+type algorithm uint8
+
+const (
+	// onBoard is a kind's plain algorithm: bcast.go, allgather.go, alltoall.go or reduce_direct.go.
+	onBoard algorithm = iota
+	byMessages
+	readDirectly
+	inPair
+	atRoot
+	inSlices
+)
+
+// rule applies above a size in bytes, of the data or of one block, and from and up to a number of ranks.
+type rule struct {
+	above, fromRanks, toRanks int
+	algorithm
 }
 
-// alltoallByMessages tells whether one copy by the kernel beats two through the board.
-func alltoallByMessages(blockBytes int) bool { return blockBytes > eagerLimit }
+const many = 1 << 30
 
-// bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
-const bcastChunk = 64 << 10
+// rules depend on nothing that can differ between ranks. The first that applies is taken, and otherwise onBoard.
+var rules = [engine.Scatter + 1][]rule{
+	engine.Bcast:     {{32 << 10, 2, 2, byMessages}},
+	engine.Allgather: {{4 << 10, 2, 2, readDirectly}},
+	engine.Alltoall:  {{4 << 10, 2, 8, readDirectly}, {16 << 10, 2, many, readDirectly}},
+	engine.Reduce:    {{slotLimit, 2, 2, inPair}, {4 << 10, 3, many, inSlices}, {2 << 10, 8, many, inSlices}, {slotLimit, 32, many, inSlices}},
+	engine.Allreduce: {{8 << 10, 2, many, inSlices}, {2 << 10, 4, many, inSlices}, {1 << 10, 6, many, inSlices}, {256, 24, many, inSlices}, {slotLimit, 6, many, atRoot}},
+}
 
-// pairChunk is smaller, because its one reader has more to do.
-const pairChunk = 32 << 10
+func choose(kind engine.Kind, bytes, ranks int) algorithm {
+	if bytes > slotLimit {
+		for _, r := range rules[kind] {
+			if bytes > r.above && ranks >= r.fromRanks && ranks <= r.toRanks {
+				return r.algorithm
+			}
+		}
+	}
+	return onBoard
+}
 
-// foldBlock is how much is combined across all the ranks at a time, so that the running result stays in the first-level cache.
-const foldBlock = 8 << 10
+const (
+	// bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
+	bcastChunk = 64 << 10
+	// pairChunk is smaller, because its one reader has more to do.
+	pairChunk = 32 << 10
+	// foldBlock is how much is combined across all the ranks at a time, so that the running result stays in the first-level cache.
+	foldBlock = 8 << 10
+	// fetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.
+	fetchLimit = 2 << 10
+	// sharedFrom is the least message that the sender helps to copy, in pieces of at least half of it.
+	sharedFrom = 64 << 10
+)
+
+// parcelByMessages tells whether one copy by the kernel beats two through the board, for the blocks that one rank sends in a gather or a scatter.
+func parcelByMessages(blockBytes, blocks int) bool {
+	return blockBytes > eagerLimit || blocks > 1 && blockBytes*blocks > bcastChunk
+}
 
 // stageShare is a stage divided among the ranks, in whole cache lines, and so in whole elements.
 func stageShare(ranks int) int { return stageSize / ranks &^ (lineSize - 1) }

@@ -18,28 +18,54 @@ func (c *comm) Run(call *engine.Collective) error {
 	return c.run(call)
 }
 
-// run uses the board wherever every rank knows the sizes.
+// run uses the board wherever it can.
 func (c *comm) run(call *engine.Collective) error {
 	switch call.Kind {
 	case engine.Barrier:
 		c.synchronize()
-	case engine.Bcast:
-		c.bcast(call.Recv.Buffer, call.Root)
-	case engine.Allgather:
-		send := call.Send.Buffer
-		if send.InPlace() {
-			send = call.Recv.Block(c.rank)
-		}
-		c.allgather(send, &call.Recv)
-	case engine.Alltoall:
-		return c.alltoall(&call.Send, &call.Recv)
-	case engine.Gather, engine.Scatter:
-		c.blocking.begin(call)
-		return c.blocking.complete()
+	case engine.Bcast, engine.Allgather, engine.Alltoall:
+		return c.spread(call)
+	case engine.Gather:
+		return c.gather(call.Send.Buffer, &call.Recv, call.Root)
+	case engine.Scatter:
+		return c.scatter(&call.Send, call.Recv.Buffer, call.Root)
 	default:
 		return c.reduce(call)
 	}
 	return nil
+}
+
+// spread is the calls that move data to every rank.
+func (c *comm) spread(call *engine.Collective) error {
+	inPlace, chosen := call.Send.InPlace(), choose(call.Kind, call.Recv.Largest(), c.size)
+	switch {
+	case call.Kind == engine.Alltoall && !call.Recv.Uniform() && inPlace:
+		return c.alltoallInPlace(&call.Recv)
+	case call.Kind == engine.Alltoall && !call.Recv.Uniform():
+		return c.byMessages(call)
+	case chosen != onBoard && (call.Kind != engine.Alltoall || !inPlace):
+		if chosen == byMessages || !call.Recv.Uniform() {
+			// A rank that has another size may have chosen the board. This round finds it.
+			c.synchronize()
+		} else if c.readDirectly(call) {
+			return nil
+		}
+		return c.byMessages(call)
+	case call.Kind == engine.Bcast:
+		c.bcast(call.Recv.Buffer, call.Root)
+	case call.Kind == engine.Allgather:
+		c.allgather(call.Send.Buffer, &call.Recv)
+	case inPlace:
+		c.alltoall(&call.Recv, &call.Recv)
+	default:
+		c.alltoall(&call.Send, &call.Recv)
+	}
+	return nil
+}
+
+func (c *comm) byMessages(call *engine.Collective) error {
+	c.blocking.begin(call)
+	return c.blocking.complete()
 }
 
 // Start uses messages, because the board's rounds cannot overlap. Their tag is the call's number.

@@ -54,6 +54,7 @@ func (c *comm) Isend(buf datatype.Buffer, dest, tag int) engine.Request {
 	if r := c.startSend(buf, dest, tag, c.context); r != nil {
 		return r
 	}
+	c.engine.outboxes[c.members[dest]].claimAhead()
 	return engine.Sent
 }
 
@@ -117,7 +118,8 @@ func (c *comm) startSend(buf datatype.Buffer, dest, tag int, context uint64) *re
 func (e *Engine) send(o *outbox, buf datatype.Buffer, to envelope, kind frameKind) *request {
 	r := e.newRequest(buf, to)
 	if r.size = buf.Size(); kind == offerFrame {
-		if r.offeredTo = o; buf.Device != nil && r.size > 0 {
+		e.sending++
+		if r.offeredTo, r.offered = o, true; buf.Device != nil && r.size > 0 {
 			r.ticket = e.options.Devices.Ticket(buf)
 		}
 	}

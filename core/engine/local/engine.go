@@ -22,6 +22,8 @@ import (
 type Options struct {
 	// SingleCopy lets a receiver read a large message straight from the sender's memory.
 	SingleCopy bool
+	// Unaided keeps senders from writing here, which valgrind would not see.
+	Unaided bool
 	// Lock is given up in every wait.
 	Lock *engine.Lock
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
@@ -48,6 +50,9 @@ type Engine struct {
 	outboxes []*outbox
 	inboxes  []*inbox
 	polled   []*inbox
+	access   []access
+	// sending counts the offers that have not been waited for. While there are any, this rank's peers are probably busy copying too.
+	sending int
 	// blocked lists the outboxes that have a backlog.
 	blocked []*outbox
 
@@ -100,7 +105,7 @@ func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
 	options.Checks = cmp.Or(options.Checks, &engine.Checks{Lenient: true})
 	e := &Engine{
 		job: job, rank: rank, mailbox: mailbox, options: options, geometry: geometryFor(size),
-		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size), comms: map[uint64]*comm{},
+		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size), access: make([]access, size), comms: map[uint64]*comm{},
 	}
 	everyone := make([]int32, size)
 	for i := range everyone {

@@ -48,9 +48,13 @@ func (x *exchange) examine(r *request) error {
 	if r.label.check != x.check && c.control != nil {
 		c.disagree(source)
 	}
-	if checks := c.engine.options.Checks; r.size < r.buf.Size() && checks.Heeds(shm.AboutCounts) {
+	return c.shortBlock(source, r.size, r.buf)
+}
+
+func (c *comm) shortBlock(source, size int, into datatype.Buffer) error {
+	if checks := c.engine.options.Checks; size < into.Size() && checks.Heeds(shm.AboutCounts) {
 		return checks.Bent(shm.AboutCounts, fault.New(abi.ErrCount, "rank %d sent %d bytes, but this rank expects %d from it (%d of %s)",
-			source, r.size, r.buf.Size(), r.buf.Count, r.buf.Type.Name()).Fix("make both counts the size of one rank's block, not of the whole buffer"))
+			source, size, into.Size(), into.Count, into.Type.Name()).Fix("make both counts the size of one rank's block, not of the whole buffer"))
 	}
 	return nil
 }

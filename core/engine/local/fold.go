@@ -23,6 +23,7 @@ func (c *comm) fold(dst []byte, in operands, ranks int, combine reduce.Kernel) {
 		foldSlots(dst, c.row(in.round)[:ranks], in.offset, combine)
 		return
 	}
+	c.fetch(in.round, in.size, in.offset, len(dst))
 	operand := func(rank, at int) []byte {
 		if rank == c.rank && in.own != nil {
 			return in.own[at:]

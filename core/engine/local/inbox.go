@@ -15,7 +15,6 @@ type inbox struct {
 	stocking *message
 	// pulled holds the receives that await a stream, in the order of their pulls.
 	pulled []*request
-	access access
 	ticket []byte
 }
 
@@ -95,6 +94,9 @@ func (e *Engine) handle(in *inbox, c *cell) bool {
 	case ticketFrame:
 		in.ticket = append(in.ticket, c.payload[:c.size]...)
 		return false
+	case helpFrame:
+		e.help(in, c.size, *c.details())
+		return false
 	case pushFrame:
 		e.push(in, e.requests.all[c.details().token], c.details().receive)
 		return false
@@ -161,7 +163,7 @@ func (e *Engine) answerOffer(in *inbox, r *request, offer details, ticket []byte
 	r.offer = offer.token
 	flat, inOnePiece := r.buf.Flat()
 	switch n := min(r.size, r.buf.Size()); {
-	case n == 0, inOnePiece && offer.address != 0 && e.copyFromSender(in, flat.Run(0, n), offer.address):
+	case n == 0, inOnePiece && offer.address != 0 && e.copyFromSender(in, flat.Run(0, n), offer):
 		e.answer(in, r, takenFrame)
 	case ticket != nil:
 		e.answer(in, r, e.answerTicket(in, r, ticket))

@@ -30,8 +30,7 @@ func (c *comm) runOnDevice(call *engine.Collective) error {
 	case engine.Done:
 		return nil
 	case engine.ByMessages:
-		c.blocking.begin(call)
-		return c.blocking.complete()
+		return c.byMessages(call)
 	}
 	streamed := *call
 	if call.Kind <= engine.Exscan || call.Kind == engine.Allgather {

@@ -81,6 +81,13 @@ func (o *outbox) publish(c *cell, kind frameKind) {
 	o.peer.Wake()
 }
 
+// claimAhead is for a sender that will not wait for an answer. It leaves alone the cell that the receiver is watching.
+func (o *outbox) claimAhead() {
+	if ahead := o.next + 1; ahead < len(o.cells) {
+		shm.Claim(unsafe.Pointer(&o.cells[ahead]), 1)
+	}
+}
+
 // sendInline sends a small message with no request, if nothing stands in its way.
 func (o *outbox) sendInline(buf datatype.Buffer, to envelope) bool {
 	size := buf.Size()

@@ -7,16 +7,17 @@ func (c *comm) reduce(call *engine.Collective) error {
 	send, recv, op := call.Send.Buffer, call.Recv.Buffer, call.Op
 	size, root := call.Send.Largest(), call.Root
 	ranks := lastCombined(call.Kind, root, c.rank, c.size) + 1
-	switch {
+	switch chosen := choose(call.Kind, size, c.size); {
 	case reduceByMessages(op.Own, size, c.size):
 		c.synchronize()
-		c.blocking.reduce(call)
-		return c.blocking.complete()
+		return c.byMessages(call)
 	case call.Kind == engine.ReduceScatter:
 		c.reduceScatter(&call.Send, recv, op)
-	case call.Kind == engine.Reduce && c.size == 2 && size > slotLimit:
+	case chosen == inPair:
 		c.reducePair(send, recv, op, root)
-	case call.Kind <= engine.Allreduce && !op.Own && reduceInSlices(size, c.size):
+	case chosen == atRoot:
+		c.allreduceRooted(send, recv, op)
+	case chosen == inSlices && !op.Own:
 		c.reduceSliced(send, recv, op, ranks > 0)
 	default:
 		c.reduceDirect(send, recv, op, ranks)

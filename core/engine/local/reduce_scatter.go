@@ -24,4 +24,5 @@ func (c *comm) publishPieces(send *datatype.Blocks, offset, piece int) {
 	}
 	c.publish()
 	c.awaitAll()
+	c.fetch(c.round, piece*c.size, piece*c.rank, piece)
 }

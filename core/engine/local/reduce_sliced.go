@@ -3,6 +3,8 @@ package local
 import (
 	"rankyoke/core/datatype"
 	"rankyoke/core/reduce"
+	"rankyoke/core/shm"
+	"unsafe"
 )
 
 // reduceSliced wins for large data: each chunk is cut into one slice for each rank, which that rank combines.
@@ -37,6 +39,9 @@ func (c *comm) reduceSliced(send, recv datatype.Buffer, op reduce.Op, wanted boo
 }
 
 func (c *comm) collectSlices(recv datatype.Buffer, offset, slice int) {
+	for rank := range c.size {
+		shm.Fetch(unsafe.Pointer(&c.area(rank, c.round, slice*c.size)[rank*slice]), min(slice, fetchLimit))
+	}
 	for rank := range c.fromSelf() {
 		at := rank * slice
 		recv.Unpack(c.area(rank, c.round, slice*c.size)[at:at+within(recv.Size(), offset+at, slice)], offset+at)

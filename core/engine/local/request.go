@@ -1,6 +1,8 @@
 package local
 
 import (
+	"fmt"
+
 	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 	"rankyoke/core/engine"
@@ -27,10 +29,10 @@ type transfer struct {
 	frame    frameKind // the next to write
 	offer    uint32    // the token of the offer that this request answers or revokes
 	// A receive can be cancelled while it is unmatched, and a send while its offer has no answer.
-	offeredTo                 *outbox
-	unmatched                 bool
-	done, cancelled, received bool
-	label                     label
+	offeredTo                          *outbox
+	unmatched                          bool
+	done, cancelled, received, offered bool
+	label                              label
 	// collective is the one that it is a part of, if any.
 	collective *exchange
 	// counted says that a nonblocking collective is to be told when it is done.
@@ -119,17 +121,23 @@ func (r *request) Wait() (engine.Status, error) {
 	} else if r.received && r.label.signature != r.buf.Type.Code {
 		err = e.options.Checks.Types(int(r.envelope.source), r.label.signature, r.size, r.buf.Type)
 	}
+	if r.offered {
+		e.sending--
+	}
 	e.requests.put(r)
 	return status, err
 }
 
 func (r *request) truncated() error {
-	e := fault.New(abi.ErrTruncate, "truncated message: rank %d sent %d bytes", r.envelope.source, r.size)
-	if r.envelope.context&libraryBit == 0 {
-		e = fault.New(e.Class, "%s with tag %d", e.Cause, r.envelope.tag)
+	if r.collective != nil {
+		return truncated(int(r.envelope.source), "", r.size, r.buf)
 	}
-	return fault.New(e.Class, "%s, but the receive holds %d (%d of %s)", e.Cause, r.buf.Size(), r.buf.Count, r.buf.Type.Name()).
-		Fix("give the receive a count of at least %d, or check that both sides use the same datatype", (r.size-1)/max(r.buf.Type.Size, 1)+1)
+	return truncated(int(r.envelope.source), fmt.Sprint(" with tag ", r.envelope.tag), r.size, r.buf)
+}
+
+func truncated(source int, tag string, size int, into datatype.Buffer) error {
+	return fault.New(abi.ErrTruncate, "truncated message: rank %d sent %d bytes%s, but the receive holds %d (%d of %s)", source, size, tag, into.Size(), into.Count, into.Type.Name()).
+		Fix("give the receive a count of at least %d, or check that both sides use the same datatype", (size-1)/max(into.Type.Size, 1)+1)
 }
 
 type requestPool struct {

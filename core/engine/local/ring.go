@@ -38,6 +38,8 @@ const (
 	pushFrame
 	// Refused answers a push: the receiver is to pull.
 	refusedFrame
+	// Help comes before the answer to an offer: the sender may write a part of the message.
+	helpFrame
 )
 
 const (
@@ -62,7 +64,7 @@ type cell struct {
 type details struct {
 	length  int     // of the fragment in the data area
 	token   uint32  // names the sender's request
-	receive uint32  // names the receiver's, in a push
+	receive uint32  // names the receiver's in a push, and the copy in a call for help
 	address uintptr // 0 if the message does not lie in one piece
 }
 
@@ -83,7 +85,9 @@ type receipts struct {
 	cells, data, credit uint64
 	// expected describes the receive that is waiting for GPU memory, if any.
 	expected uint64
-	_        [cellSize - 32]byte
+	_        [lineSize - 32]byte
+	copy     sharedCopy
+	_        [lineSize - 16]byte
 }
 
 // geometry shrinks the rings as the job grows, so that a rank that talks to everyone uses about the same memory.

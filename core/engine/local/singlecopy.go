@@ -13,39 +13,54 @@ type access uint8
 
 const (
 	untried access = iota
-	allowed
 	forbidden
+	allowed
+	// unaided is allowed, but the sender cannot help.
+	unaided
 )
 
 // copyFromSender reports false if the message must come through the ring. That includes a bad address on either side,
 // so that the rank that owns it meets the fault and reports it.
-func (e *Engine) copyFromSender(in *inbox, dst []byte, address uintptr) bool {
+func (e *Engine) copyFromSender(in *inbox, dst []byte, offer details) bool {
 	if in.rank == e.rank {
-		copy(dst, abi.Addr(address).Bytes(len(dst)))
+		copy(dst, abi.Addr(offer.address).Bytes(len(dst)))
 		return true
 	}
-	pid := in.peer.PID.Load()
-	if in.access == untried {
-		in.access = forbidden
-		var self uint64
-		if e.options.SingleCopy && readProcess(pid, unsafe.Slice((*byte)(unsafe.Pointer(&self)), 8), uintptr(in.peer.Self)) && self == in.peer.Self {
-			in.access = allowed
+	if !e.mayReach(in.rank) {
+		return false
+	}
+	if o := e.outbox(in.rank); len(dst) >= sharedFrom && e.access[in.rank] == allowed && e.sending == 0 && !e.job.Crowded && !e.options.Unaided && o.backlog.empty() {
+		if c := o.vacant(); c != nil {
+			return e.readShared(in, o, c, dst, offer)
 		}
 	}
-	return in.access == allowed && readProcess(pid, dst, address)
+	return copyProcess(unix.SYS_PROCESS_VM_READV, in.peer.PID.Load(), dst, offer.address)
 }
 
-func readProcess(pid int32, dst []byte, address uintptr) bool {
+func (e *Engine) mayReach(rank int) bool {
+	if e.access[rank] == untried {
+		e.access[rank] = forbidden
+		var self uint64
+		peer, probe := &e.job.Mailboxes[rank], unsafe.Slice((*byte)(unsafe.Pointer(&self)), 8)
+		if e.options.SingleCopy && copyProcess(unix.SYS_PROCESS_VM_READV, peer.PID.Load(), probe, uintptr(peer.Self)) && self == peer.Self {
+			e.access[rank] = allowed
+		}
+	}
+	return e.access[rank] >= allowed
+}
+
+// copyProcess reads or writes another process, as the system call says.
+func copyProcess(call uintptr, pid int32, own []byte, address uintptr) bool {
 	// The kernel moves under 2 GiB at a time.
-	for len(dst) > 0 {
-		local := unix.Iovec{Base: &dst[0], Len: uint64(len(dst))}
-		remote := unix.RemoteIovec{Base: address, Len: len(dst)}
-		n, _, errno := unix.Syscall6(unix.SYS_PROCESS_VM_READV, uintptr(pid),
+	for len(own) > 0 {
+		local := unix.Iovec{Base: &own[0], Len: uint64(len(own))}
+		remote := unix.RemoteIovec{Base: address, Len: len(own)}
+		n, _, errno := unix.Syscall6(call, uintptr(pid),
 			uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
 		if errno != 0 || n == 0 {
 			return false
 		}
-		dst, address = dst[n:], address+n
+		own, address = own[n:], address+n
 	}
 	return true
 }

@@ -10,6 +10,12 @@ static int open_handle(CUdeviceptr *memory, const CUipcMemHandle *handle) {
   return cuIpcOpenMemHandle(memory, *handle, enable_peer_access);
 }
 
+static uintptr_t pin(size_t bytes) {
+  enum { mapped = 2 };
+  void *memory;
+  return cuMemHostAlloc(&memory, bytes, mapped) ? 0 : (uintptr_t)memory;
+}
+
 static int sync_memory_operations(CUdeviceptr memory) {
   const unsigned on = 1;
   return cuPointerSetAttribute(&on, (CUpointer_attribute)CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, memory);
@@ -131,10 +137,9 @@ func (q *Queue) Launch(kernel Kernel, columns, rows, threads int, words []uint64
 
 // Pin allocates host memory that kernels can address.
 func Pin(bytes int) (abi.Addr, error) {
-	const mapped = 2
-	var memory unsafe.Pointer
-	if code := C.cuMemHostAlloc(&memory, C.size_t(bytes), mapped); code != 0 {
-		return 0, fault.New(abi.ErrNoMem, "the CUDA driver could not allocate %d bytes of pinned memory (error %d)", bytes, code).
+	memory := C.pin(C.size_t(bytes))
+	if memory == 0 {
+		return 0, fault.New(abi.ErrNoMem, "the CUDA driver could not allocate %d bytes of pinned memory", bytes).
 			Fix("leave a few MiB free on the GPU and on the host; RYK_MEMORY says what one rank needs")
 	}
 	return abi.Addr(memory), nil
