@@ -19,20 +19,20 @@ static void shift_row(double *from, int dest, double *to, int source, int width)
   ryk_sendrecv(from, width, RYK_DOUBLE, dest, 0, to, width, RYK_DOUBLE, source, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
 }
 
-/* Returns the sum of the squared changes. */
+/* Returns the largest change. */
 static double advance(double *restrict u, double *restrict change, int width, int rows) {
-  double squares = 0;
-#pragma acc parallel loop collapse(2) reduction(+ : squares) present(u[0:width * (rows + 2)], change[0:width * (rows + 2)])
+  double largest = 0;
+#pragma acc parallel loop collapse(2) reduction(max : largest) present(u[0:width * (rows + 2)], change[0:width * (rows + 2)])
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x < width - 1; x++) {
       int at = y * width + x;
       change[at] = courant * (u[at - 1] + u[at + 1] + u[at - width] + u[at + width] - 4 * u[at]);
-      squares += change[at] * change[at];
+      if (fabs(change[at]) > largest) largest = fabs(change[at]);
     }
 #pragma acc parallel loop collapse(2) present(u[0:width * (rows + 2)], change[0:width * (rows + 2)])
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x < width - 1; x++) u[y * width + x] += change[y * width + x];
-  return squares;
+  return largest;
 }
 
 int main(int argc, char **argv) {
@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
   if (n < ranks) n = ranks;
   int first = rank * n / ranks, rows = (rank + 1) * n / ranks - first, width = n + 2, cells = width * (rows + 2);
   int below = rank > 0 ? rank - 1 : RYK_PROC_NULL, above = rank < ranks - 1 ? rank + 1 : RYK_PROC_NULL;
-  double h = 1.0 / (n + 1), residual = 0, error = 0;
+  double h = 1.0 / (n + 1), residual, error = 0;
   double *u = calloc(cells, sizeof *u), *change = calloc(cells, sizeof *change);
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x <= n; x++) u[y * width + x] = exact(x, first + y, 0, h);
@@ -55,13 +55,16 @@ int main(int argc, char **argv) {
 #pragma acc parallel num_gangs(1) copyout(on_gpus)
   on_gpus = !acc_on_device(acc_device_host);
 
-#pragma acc data copy(u[0:cells]) create(change[0:cells])
+#pragma acc data copy(u[0:cells], change[0:cells])
   for (int step = 0; step < steps; step++) {
     shift_row(u + width, below, u + (rows + 1) * width, above, width);
     shift_row(u + rows * width, above, u, below, width);
-    residual = advance(u, change, width, rows);
-    ryk_allreduce(RYK_IN_PLACE, &residual, 1, RYK_DOUBLE, RYK_SUM, RYK_COMM_WORLD);
+    double largest = advance(u, change, width, rows);
+    ryk_allreduce(RYK_IN_PLACE, &largest, 1, RYK_DOUBLE, RYK_MAX, RYK_COMM_WORLD);
+    if (largest > 1) ryk_abort(RYK_COMM_WORLD, 1); /* unstable */
   }
+  /* A plain sum would differ in its last digits from one number of ranks to another. */
+  ryk_dot_exact(change, change, cells, &residual, RYK_COMM_WORLD);
 
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x <= n; x++) error = fmax(error, fabs(u[y * width + x] - exact(x, first + y, steps, h)));
@@ -69,7 +72,7 @@ int main(int argc, char **argv) {
   ryk_allreduce(RYK_IN_PLACE, &on_gpus, 1, RYK_INT, RYK_SUM, RYK_COMM_WORLD);
   if (rank == 0) {
     printf("heat: %d points a side, %d steps, %d ranks, %d on GPUs\n", n, steps, ranks, on_gpus);
-    printf("residual %.6E, error against the analytic solution %.3E\n", sqrt(residual), error);
+    printf("residual %.16E, error against the analytic solution %.3E\n", sqrt(residual), error);
   }
   /* The scheme is of second order. */
   if (!(error < h * h) || !isfinite(residual)) ryk_abort(RYK_COMM_WORLD, 1);

@@ -17,21 +17,20 @@ contains
     real(real64), intent(inout) :: u(0:n + 1, 0:columns + 1)
     real(real64), intent(out) :: residual
     real(real64), allocatable :: change(:, :)
-    real(real64) :: squares
+    real(real64) :: largest
     integer :: step, i, j
 
-    allocate (change(n, columns))
-    residual = 0
-    !$acc data copy(u) create(change)
+    allocate (change(n, columns), source=0.0_real64)
+    !$acc data copy(u, change)
     do step = 1, steps
       call shift(n, u(1, 1), left, u(1, columns + 1), right)
       call shift(n, u(1, columns), right, u(1, 0), left)
-      squares = 0
-      !$acc parallel loop collapse(2) reduction(+:squares) present(u, change)
+      largest = 0
+      !$acc parallel loop collapse(2) reduction(max:largest) present(u, change)
       do j = 1, columns
         do i = 1, n
           change(i, j) = courant*(u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4*u(i, j))
-          squares = squares + change(i, j)**2
+          largest = max(largest, abs(change(i, j)))
         end do
       end do
       !$acc parallel loop collapse(2) present(u, change)
@@ -40,9 +39,12 @@ contains
           u(i, j) = u(i, j) + change(i, j)
         end do
       end do
-      call ryk_allreduce(squares, residual, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)
+      call ryk_allreduce(RYK_IN_PLACE, largest, 1, RYK_DOUBLE_PRECISION, RYK_MAX, RYK_COMM_WORLD)
+      if (largest > 1) call ryk_abort(RYK_COMM_WORLD, 1) ! unstable
     end do
     !$acc end data
+    ! A plain sum would differ in its last digits from one number of ranks to another.
+    call ryk_dot_exact(change, change, size(change), residual, RYK_COMM_WORLD)
   end subroutine solve
 
   !> Sends an edge to one neighbour and fills a halo from the other, straight from GPU memory.
@@ -96,7 +98,7 @@ program heat
   call ryk_reduce(merge(0, 1, on_host), on_gpus, 1, RYK_INTEGER, RYK_SUM, 0, RYK_COMM_WORLD)
   if (rank == 0) then
     print '(a, 4(i0, a))', 'heat: ', n, ' points a side, ', steps, ' steps, ', ranks, ' ranks, ', on_gpus, ' on GPUs'
-    print '(a, es12.6, a, es9.3)', 'residual ', sqrt(residual), ', error against the analytic solution ', error
+    print '(a, es22.16, a, es9.3)', 'residual ', sqrt(residual), ', error against the analytic solution ', error
   end if
   ! The scheme is of second order.
   if (.not. error < h**2) call ryk_abort(RYK_COMM_WORLD, 1)
