@@ -103,6 +103,7 @@ program heat
   ! The scheme is of second order.
   if (.not. error < h**2) call ryk_abort(RYK_COMM_WORLD, 1)
   if (rank == 0) print '(a)', 'correct'
+  deallocate (u)
   call ryk_finalize()
 
 contains
