@@ -16,12 +16,14 @@ func emitHeader(t *text) {
 	for _, s := range spec.Structs {
 		emitCStruct(t, s)
 	}
+	emitTypeChecks(t)
 	emitCConstants(t)
 	for _, section := range spec.Sections {
 		t.line("\n/* ---- %s ---- */", section.Title)
 		for _, call := range section.Calls {
 			if call.FromC() {
 				t.line("\n/* %s */\n%s;", strings.Join(wrap(callDoc(call), 110), "\n   "), prototype(call.Symbol(), call))
+				emitCheckedCall(t, call.Symbol(), call)
 			}
 			if len(call.Params) > 0 && call.Params[0].Kind == spec.ForeignHandle {
 				t.line("#define %s(mpi_comm, result) %[1]s((ryk_aint)(mpi_comm), result)", call.Symbol())
@@ -83,12 +85,14 @@ func emitCDefines(t *text, groups []spec.Constants, named func(string) string) {
 		t.line("\n/* %s */", group.Title)
 		for _, constant := range group.List {
 			value := fmt.Sprint(constant.Value)
-			if group.Handle != "" {
-				value = fmt.Sprintf("(ryk_%s)%#x", group.Handle, constant.Value)
+			if cast, checked := castOf(constant.Name); checked && group.Handle == "datatype" {
+				value = fmt.Sprintf("(%s)%#x", cast, constant.Value)
+			} else if group.Handle != "" {
+				value = fmt.Sprintf("(%s)%#x", named("ryk_"+group.Handle), constant.Value)
 			} else if group.Wide {
-				value = "(ryk_offset)" + value
+				value = named("(ryk_offset)") + value
 			}
-			t.line("#define %s (%s)", named("RYK_"+constant.Name), named(value))
+			t.line("#define %s (%s)", named("RYK_"+constant.Name), value)
 		}
 	}
 	t.line("\n/* Special addresses */")

@@ -43,10 +43,12 @@ func emitMPIHeader(t *text) {
 	t.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
 	emitCTypes(t, standard)
 	t.template("mpi_types.h")
+	emitTypeChecks(t)
 	emitCDefines(t, slices.Concat(spec.Groups, spec.Unserved), standard)
 	t.line("")
 	for name, call := range standardCalls(spec.Call.FromC) {
 		t.line("%s;\n%s;", standard(prototype(name, call)), standard(prototype("P"+name, call)))
+		emitCheckedCall(t, name, call)
 	}
 	t.template("mpi_absent.h")
 	t.line("\n#ifdef __cplusplus\n}\n#endif\n\n#endif")
@@ -54,7 +56,7 @@ func emitMPIHeader(t *text) {
 
 func emitExtensionHeader(t *text) {
 	t.line("/* %s */\n/* The MPIX_ calls are declared in mpi.h. */", notice)
-	t.line("#ifndef RANKYOKE_MPI_EXT_H\n#define RANKYOKE_MPI_EXT_H\n\n#include \"mpi.h\"\n\n#define MPIX_CUDA_AWARE_SUPPORT 0\n\n#endif")
+	t.line("#ifndef RANKYOKE_MPI_EXT_H\n#define RANKYOKE_MPI_EXT_H\n\n#include \"mpi.h\"\n\n#define MPIX_CUDA_AWARE_SUPPORT 1\n\n#endif")
 }
 
 // emitStandardNames writes each PMPI_ function as a jump, and MPI_ as a weak name for it that a profiler can replace.
