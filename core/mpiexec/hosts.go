@@ -1,6 +1,7 @@
 package mpiexec
 
 import (
+	"math"
 	"regexp"
 	"strings"
 
@@ -30,7 +31,7 @@ func (p *parser) hosts(entries []string) error {
 				return err
 			}
 		}
-		p.slots += slots
+		p.slots += min(slots, math.MaxInt-p.slots)
 	}
 	return nil
 }

@@ -66,6 +66,9 @@ func Parse(args []string, site Site) (Job, error) {
 		if len(p.program.Args) == 0 {
 			return p.Job, fault.New(abi.ErrArg, "no program is named").Fix("the usage is mpiexec -n N PROGRAM [ARGUMENTS] [: -n M PROGRAM ...]")
 		}
+		if _, nameless := p.Env.With(p.program.Env)[""]; nameless {
+			return p.Job, fault.New(abi.ErrArg, "-x, -env or -genv gives a value to a variable with no name").Fix("write NAME=VALUE; if the name comes from a variable, check that it is set")
+		}
 		p.Programs = append(p.Programs, p.program)
 	}
 	p.settle()
@@ -81,7 +84,7 @@ func (p *parser) settle() {
 	allotted, _ := strconv.Atoi(strings.TrimSpace(cmp.Or(p.site.Env["SLURM_NTASKS"], p.site.Env["PBS_NP"])))
 	for i := range p.Programs {
 		if ranks := &p.Programs[i].Ranks; *ranks == 0 && alone {
-			*ranks = cmp.Or(p.perNode, p.slots, allotted, p.site.Cores)
+			*ranks = cmp.Or(p.perNode, p.slots, max(allotted, 0), p.site.Cores)
 		} else if *ranks == 0 {
 			*ranks = 1
 		}
