@@ -16,10 +16,10 @@ set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 "CC=${CMAKE_C_COMPILER}"
   "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
   ${GO_EXECUTABLE} build -tags cu,netgo -trimpath -buildvcs=false)
 
-# capi/start.c and capi/signals.c explain the script and the wraps.
+# capi/start.c, signals.c and valgrind.c explain the script and the wraps.
 string(JOIN "," link_flags -Wl -soname=librankyoke.so.0
   -T,${PROJECT_SOURCE_DIR}/capi/late_start.ld --version-script=${PROJECT_SOURCE_DIR}/capi/exports.map
-  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction)
+  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap)
 
 # Go knows what is out of date, so these always run.
 add_custom_target(rankyoke_go ALL

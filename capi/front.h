@@ -10,16 +10,26 @@
 
 #pragma GCC visibility push(hidden)
 
-// start.c
+// start.c: a thread is ready once Go knows it, except while it is inside a call.
 extern __thread bool ryk_thread_ready __attribute__((tls_model("initial-exec")));
 void ryk_prepare_thread(const char *call);
+bool ryk_cached_abort(ryk_comm comm, int code);
 const char *ryk_command(void);
 
 // signals.c
 void ryk_capture_go_handlers(bool capture);
 void ryk_share_signals(void);
+
+// go_signals.c
+void ryk_keep_signals_from_go(void);
+
+// signal_stack.c
 void ryk_give_signal_stack(void);
 void ryk_take_signal_stack(void);
+bool ryk_on_signal_stack(void);
+
+// valgrind.c
+void ryk_explain_go_to_valgrind(void);
 
 // callback.c
 extern __thread ryk_float_state ryk_host_float __attribute__((tls_model("initial-exec")));
@@ -41,8 +51,12 @@ bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type);
 static inline void ryk_enter(const char *call) {
   ryk_host_float = ryk_float_reset();
   if (__builtin_expect(!ryk_thread_ready, 0)) ryk_prepare_thread(call);
+  ryk_thread_ready = false;
 }
 
-static inline void ryk_leave(void) { ryk_float_restore(ryk_host_float); }
+static inline void ryk_leave(void) {
+  ryk_thread_ready = true;
+  ryk_float_restore(ryk_host_float);
+}
 
 #endif

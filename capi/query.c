@@ -16,9 +16,11 @@ enum { before_init, running, finalized };
 
 static int phase(void) { return __atomic_load_n(&ryk_answers.phase, __ATOMIC_ACQUIRE); }
 
+// NULL, or a number passed in place of its address, is left for Go to report.
 static bool answer(int *out, int value) {
-  if (out) *out = value;
-  return out != NULL;
+  bool is_address = (uintptr_t)out >= 4096;
+  if (is_address) *out = value;
+  return is_address;
 }
 
 bool ryk_cached_initialized(int *flag) { return answer(flag, phase() != before_init); }

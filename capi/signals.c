@@ -1,16 +1,17 @@
-// Lets Go and the host share signals. Until Go starts, the two exported wrappers change nothing.
+// Lets Go and the host share signals. Until Go starts, the exported wrappers change nothing.
 // After that, every handler runs on a signal stack, because a goroutine's stack is too small for it,
-// and faults go to one handler that gives ours to Go and all others to the host.
+// and faults go to one handler that gives those in Go code to Go and all others to the host.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <stddef.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 
 #include "front.h"
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden"))), _etext[] __attribute__((visibility("hidden")));
+// From late_start.ld, and weak so that a plain go build links.
+extern const char go_text[] __attribute__((weak, visibility("hidden"))), go_text_end[] __attribute__((weak, visibility("hidden")));
 extern int __sigaction(int, const struct sigaction *, struct sigaction *);
 
 static bool capturing, sharing;
@@ -27,18 +28,18 @@ static bool is_fault(int number) { return number == SIGSEGV || number == SIGBUS 
 
 static bool is_handler(const struct sigaction *action) { return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN; }
 
-static bool faulted_in_library(const ucontext_t *context) {
+static bool faulted_in_go(const ucontext_t *context) {
 #ifdef __x86_64__
   const char *at = (const char *)context->uc_mcontext.gregs[REG_RIP];
 #else
   const char *at = (const char *)context->uc_mcontext.pc;
 #endif
-  return at >= __ehdr_start && at < _etext;
+  return at >= go_text && at < go_text_end;
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) {
   bool sent = info->si_code <= 0;
-  if (!sent && faulted_in_library(context)) {
+  if (!sent && faulted_in_go(context)) {
     go_actions[number].sa_sigaction(number, info, context);
     return;
   }
@@ -97,29 +98,44 @@ static int host_sigaction(int number, const struct sigaction *action, struct sig
   return kernel_sigaction(number, action ? &wanted : NULL, old);
 }
 
-// The linker wraps only references that a file leaves undefined, so these two keep their names.
+// The linker wraps only references that a file leaves undefined, so this keeps its name.
 int sigaction(int number, const struct sigaction *action, struct sigaction *old) { return host_sigaction(number, action, old); }
 
-sighandler_t signal(int number, sighandler_t handler) {
-  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;
+// The C library's other ways to install a handler do not pass through sigaction.
+static sighandler_t install(int number, sighandler_t handler, int flags) {
+  struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
+  if (handler == SIG_ERR) return errno = EINVAL, SIG_ERR;
   return host_sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
-enum { signal_stack_size = 1 << 20, guard_size = 1 << 16 };
-static __thread char *signal_stack;
-static __thread stack_t host_stack;
+static sigset_t interrupting;
 
-void ryk_give_signal_stack(void) {
-  stack_t current;
-  if (sigaltstack(NULL, &current) == 0 && !(current.ss_flags & SS_DISABLE) && current.ss_size >= signal_stack_size) return;
-  char *memory = mmap(NULL, guard_size + signal_stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED) return; // Go then supplies a small one
-  mprotect(memory, guard_size, PROT_NONE);
-  signal_stack = memory;
-  sigaltstack(&(stack_t){.ss_sp = memory + guard_size, .ss_size = signal_stack_size}, &host_stack);
+int siginterrupt(int number, int interrupts) {
+  struct sigaction action;
+  if (host_sigaction(number, NULL, &action) != 0) return -1;
+  (interrupts ? sigaddset : sigdelset)(&interrupting, number);
+  action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+  return host_sigaction(number, &action, NULL);
 }
 
-void ryk_take_signal_stack(void) {
-  if (signal_stack && sigaltstack(&host_stack, NULL) == 0) munmap(signal_stack, guard_size + signal_stack_size);
-  signal_stack = NULL;
+static sighandler_t install_lasting(int number, sighandler_t handler) {
+  return install(number, handler, sigismember(&interrupting, number) ? 0 : SA_RESTART);
+}
+
+sighandler_t signal(int number, sighandler_t handler) { return install_lasting(number, handler); }
+sighandler_t bsd_signal(int number, sighandler_t handler) { return install_lasting(number, handler); }
+sighandler_t ssignal(int number, sighandler_t handler) { return install_lasting(number, handler); }
+
+// Under -std=c99 and its like, a call to signal is compiled as one to __sysv_signal.
+sighandler_t __sysv_signal(int number, sighandler_t handler) { return install(number, handler, SA_RESETHAND | SA_NODEFER); }
+sighandler_t sysv_signal(int number, sighandler_t handler) { return install(number, handler, SA_RESETHAND | SA_NODEFER); }
+
+sighandler_t sigset(int number, sighandler_t handler) {
+  struct sigaction old;
+  sigset_t one, mask;
+  sigemptyset(&one);
+  if (sigaddset(&one, number) != 0) return SIG_ERR;
+  if (host_sigaction(number, handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler}, &old) != 0) return SIG_ERR;
+  sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &one, &mask);
+  return sigismember(&mask, number) ? SIG_HOLD : old.sa_handler;
 }

@@ -24,6 +24,7 @@ extern int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(
 extern int __real_pthread_attr_init(pthread_attr_t *) __attribute__((weak));
 
 __thread bool ryk_thread_ready;
+static __thread bool adopted __attribute__((tls_model("initial-exec")));
 
 static const char *first_call;
 static bool forked;
@@ -125,6 +126,8 @@ static void start_go(void) {
   pthread_atfork(NULL, NULL, forget_go_in_child);
 
   ryk_answers.call_back = (uintptr_t)ryk_call_back;
+  ryk_explain_go_to_valgrind();
+  ryk_keep_signals_from_go();
   ryk_capture_go_handlers(true);
   go_init[0](1, process_start, process_start + 2);
   rykgo_start_process((uintptr_t)&ryk_answers, (uintptr_t)command);
@@ -134,11 +137,28 @@ static void start_go(void) {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// Go cannot be entered on a thread that a signal has stopped in the middle of Go code.
+static bool interrupted_a_call(void) { return adopted && !ryk_thread_ready && ryk_on_signal_stack(); }
+
+static void *abort_job(void *code) { return (void *)(intptr_t)ryk_abort(RYK_COMM_WORLD, (int)(intptr_t)code); }
+
+// Handlers often end the job, so another thread does that for them.
+bool ryk_cached_abort(ryk_comm comm, int code) {
+  (void)comm;
+  pthread_t thread;
+  return !forked && interrupted_a_call() && __real_pthread_create(&thread, NULL, abort_job, (void *)(intptr_t)code) == 0 &&
+         pthread_join(thread, NULL) == 0;
+}
+
 void ryk_prepare_thread(const char *call) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (forked)
     refuse(call, "this process was forked after the library had started, and the library does not survive fork",
            "call it from the parent only, or exec a new program in the child");
+  if (interrupted_a_call())
+    refuse(call, "the call comes from a signal handler that has interrupted another call",
+           "have the handler set a flag, and make the call from the main loop; a handler may only abort the job");
+  if (adopted) return; // from a function of the program's that another library runs for us
   int host_errno = errno;
   // Go's threads inherit this mask, so the host's signals go to the host's threads. Go also changes it on a thread's first call.
   sigset_t all, host;
@@ -150,6 +170,6 @@ void ryk_prepare_thread(const char *call) {
   pthread_setspecific(thread_exit, &once);
   rykgo_adopt_thread(__atomic_add_fetch(&calling_threads, 1, __ATOMIC_RELAXED));
   pthread_sigmask(SIG_SETMASK, &host, NULL);
-  ryk_thread_ready = true;
+  adopted = true;
   errno = host_errno;
 }

@@ -10,5 +10,6 @@ program backtrace
   if (scenario == 'crash') nothing = 1
   if (scenario == 'error') call ryk_barrier(RYK_COMM_NULL)
   if (scenario == 'in-print') print *, ryk_acc_get_num_devices(77)
+  if (scenario == 'divide') print *, 1/real(command_argument_count() - 1)
   call ryk_finalize()
 end program backtrace

@@ -1,10 +1,12 @@
 // The library leaves its host as it found it.
 #define _GNU_SOURCE
 #include <dirent.h>
+#include <errno.h>
 #include <fenv.h>
 #include <float.h>
 #include <pthread.h>
 #include <rankyoke.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -17,14 +19,46 @@
 
 #define WORLD RYK_COMM_WORLD
 
+// Old programs use old calls.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+sighandler_t bsd_signal(int, sighandler_t);
+
 static volatile sig_atomic_t delivered;
 static sigjmp_buf recovery;
 static __thread char threadprivate[4 << 20];
 
 static void big_frame(int number) {
-  volatile char frame[200 << 10];
-  for (size_t i = 0; i < sizeof frame; i += 64) frame[i] = number;
+  volatile char frame[2 << 20];
+  for (size_t i = 0; i < sizeof frame; i += i < sizeof frame - (64 << 10) ? 4096 : 64) frame[i] = number;
   delivered++;
+}
+
+// A System V handler lasts for one signal.
+static void big_frame_again(int number) {
+  __sysv_signal(number, big_frame_again);
+  big_frame(number);
+}
+
+// Each signal is asked for only after the last, so that none finds its handler reset.
+static void weather_signals(void) {
+  static double x[1000], y[1000];
+  for (long fewest = 0, asked = 0; fewest < 3000;) {
+    long mine = delivered;
+    if (mine == asked) asked++, setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 30}}, NULL);
+    x[999] = mine;
+    ryk_allreduce(x, y, 1000, RYK_DOUBLE, RYK_MIN, WORLD);
+    ryk_allreduce(&mine, &fewest, 1, RYK_LONG, RYK_MIN, WORLD);
+    CHECK(y[999] == fewest);
+  }
+}
+
+// Each level makes Go's stack grow, while it holds handles and RYK_IN_PLACE, which are small numbers.
+static void nest(void *in, void *inout, int *count, ryk_datatype *type) {
+  ryk_op op;
+  ryk_op_create(nest, 1, &op);
+  ryk_allreduce(RYK_IN_PLACE, inout, *count, *type, RYK_SUM, RYK_COMM_SELF);
+  if (++*(int *)inout < *(int *)in) ryk_reduce_local(in, inout, *count, *type, op);
+  ryk_op_free(&op);
 }
 
 static void recover(int number) { siglongjmp(recovery, number); }
@@ -51,6 +85,13 @@ static int threads_with(const char *file, const char *text) {
   return found;
 }
 
+// How often the library's threads have gone to sleep.
+static long wake_ups(void) {
+  struct rusage all, own;
+  getrusage(RUSAGE_SELF, &all), getrusage(RUSAGE_THREAD, &own);
+  return all.ru_nvcsw - own.ru_nvcsw;
+}
+
 int main(int argc, char **argv) {
   struct sigaction before[NSIG], after;
   struct rlimit files;
@@ -60,6 +101,15 @@ int main(int argc, char **argv) {
 
   getrlimit(RLIMIT_NOFILE, &files), files.rlim_cur = 100, setrlimit(RLIMIT_NOFILE, &files);
   sigemptyset(&mask), sigaddset(&mask, SIGCHLD), sigaddset(&mask, SIGUSR2), sigprocmask(SIG_SETMASK, &mask, NULL);
+  cpu_set_t cpu;
+  CPU_ZERO(&cpu);
+  CPU_SET(sched_getcpu(), &cpu);
+  SCENARIO("affinity") CHECK(sched_setaffinity(0, sizeof cpu, &cpu) == 0);
+  SCENARIO("broken-pipe") {
+    int ends[2];
+    CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+    signal(SIGPIPE, big_frame), setenv("RYK_MISSPELT", "draws a warning", 1);
+  }
   SCENARIO("early-handler") signal(SIGALRM, big_frame);
   SCENARIO("early-fault-handler") signal(SIGSEGV, recover);
   SCENARIO("floats") fesetround(FE_UPWARD), feclearexcept(FE_ALL_EXCEPT), feenableexcept(FE_ALL_EXCEPT);
@@ -74,23 +124,58 @@ int main(int argc, char **argv) {
     for (int s = 1; s < 32; s++) CHECK(sigismember(&mask, s) == (s == SIGCHLD || s == SIGUSR2));
     getrlimit(RLIMIT_NOFILE, &files);
     CHECK(files.rlim_cur == 100 && prctl(PR_GET_TIMERSLACK) == slack && !getenv("GOMAXPROCS"));
+    CHECK(system("test $(ulimit -n) = 100") == 0);
     // A blocked signal stays pending: none of the library's threads takes it.
-    kill(getpid(), SIGUSR2), usleep(20000), sigpending(&mask);
-    CHECK(sigismember(&mask, SIGUSR2));
+    const int sent[] = {SIGUSR2, SIGCHLD, SIGPROF, SIGURG, SIGPIPE, SIGQUIT, SIGSTKFLT, SIGRTMIN};
+    for (int i = 0; i < COUNT(sent); i++) sigaddset(&mask, sent[i]), sigprocmask(SIG_BLOCK, &mask, NULL), kill(getpid(), sent[i]);
+    usleep(20000), sigpending(&mask);
+    for (int i = 0; i < COUNT(sent); i++) CHECK(sigismember(&mask, sent[i]));
+  }
+  SCENARIO("affinity") {
+    char list[64];
+    ryk_bind(WORLD, NULL);
+    snprintf(list, sizeof list, "Cpus_allowed_list:\t%d\n", sched_getcpu());
+    CHECK(threads_with("status", list) == threads_with("status", "Name:"));
+  }
+  SCENARIO("broken-pipe") CHECK(delivered == 1);
+  SCENARIO("nested") {
+    int depth = 500, reached = 0, one = 1;
+    nest(&depth, &reached, &one, &(ryk_datatype){RYK_INT});
+    CHECK(reached == depth);
+  }
+  SCENARIO("old-calls") {
+    CHECK(sigset(SIGUSR1, big_frame) == SIG_DFL && sigset(SIGUSR1, SIG_HOLD) == big_frame && raise(SIGUSR1) == 0 && delivered == 0);
+    CHECK(sigset(SIGUSR1, big_frame) == SIG_HOLD && delivered == 1);
+    CHECK(sysv_signal(SIGUSR1, big_frame) == big_frame && raise(SIGUSR1) == 0 && ssignal(SIGUSR1, big_frame) == SIG_DFL);
+    CHECK(sigaction(SIGUSR1, NULL, &after) == 0 && after.sa_flags & SA_RESTART && after.sa_flags & SA_ONSTACK);
+    siginterrupt(SIGUSR1, 1), signal(SIGUSR1, big_frame);
+    CHECK(sigaction(SIGUSR1, NULL, &after) == 0 && !(after.sa_flags & SA_RESTART));
+    CHECK(signal(SIGKILL, big_frame) == SIG_ERR && signal(999, big_frame) == SIG_ERR && errno == EINVAL);
+  }
+  // A slow machine only gives the threads longer, so the bound grows with the time taken.
+  SCENARIO("wake-ups") {
+    int rank;
+    ryk_comm_rank(WORLD, &rank);
+    long first = wake_ups();
+    double start = ryk_wtime();
+    for (int i = 0; i < 1000; i++) usleep(1000), ryk_barrier(WORLD);
+    for (int i = 0; i < 100; i++) usleep(rank ? 0 : 10000), ryk_barrier(WORLD);
+    CHECK(wake_ups() - first < 20 + 50 * (ryk_wtime() - start));
   }
   // Reading another thread's timer slack takes privilege.
   SCENARIO("monitor") CHECK(threads_with("timerslack_ns", "100000000") == 1);
-  SCENARIO("late-handler") signal(SIGALRM, big_frame);
-  if (strstr(argv[1], "y-handler") || strstr(argv[1], "e-handler")) {
-    static double x[1000], y[1000];
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
-    for (long fewest = 0; fewest < 3000;) {
-      long mine = delivered;
-      x[999] = mine;
-      ryk_allreduce(x, y, 1000, RYK_DOUBLE, RYK_MIN, WORLD);
-      ryk_allreduce(&mine, &fewest, 1, RYK_LONG, RYK_MIN, WORLD);
-      CHECK(y[999] == fewest);
-    }
+  SCENARIO("early-handler") weather_signals();
+  SCENARIO("signal") signal(SIGALRM, big_frame), weather_signals();
+  SCENARIO("sigaction") sigaction(SIGALRM, &(struct sigaction){.sa_handler = big_frame}, NULL), weather_signals();
+  SCENARIO("bsd_signal") bsd_signal(SIGALRM, big_frame), weather_signals();
+  SCENARIO("sigset") sigset(SIGALRM, big_frame), weather_signals();
+  SCENARIO("sysv_signal") sysv_signal(SIGALRM, big_frame_again), weather_signals();
+  SCENARIO("small-signal-stack") {
+    stack_t small = {.ss_sp = malloc(32 << 10), .ss_size = 32 << 10}, old;
+    CHECK(sigaltstack(&small, &old) == 0 && old.ss_flags == SS_DISABLE);
+    signal(SIGALRM, big_frame), weather_signals();
+    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &old) == 0 && old.ss_sp == small.ss_sp);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL), delivered = 0, weather_signals();
   }
   SCENARIO("late-fault-handler") signal(SIGSEGV, recover);
   if (strstr(argv[1], "fault-handler"))
