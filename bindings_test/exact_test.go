@@ -76,6 +76,9 @@ func TestExactSumsAgreeWithBigArithmeticOnAnyRanksAndEngine(t *testing.T) {
 		assert.Equal(t, wanted, ranks(n, inC, cases).succeeds(t), "C on %d", n)
 		assert.Equal(t, wanted, ranks(n, inFortran, cases).succeeds(t), "Fortran on %d", n)
 	}
+	for n := 1; n <= 2; n++ {
+		assert.Equal(t, wanted, fakeMachine(t, "44").with(ranks(n, inC, cases, "gpu")...).succeeds(t), "in GPU memory on %d", n)
+	}
 	for _, peer := range peers {
 		assert.Equal(t, wanted, command{"RYK_TWO_LEVELS=off"}.with(under(peer, 3, inC, cases)...).succeeds(t), peer)
 		assert.Equal(t, wanted, under(peer, 2, inFortran, cases).succeeds(t), peer)

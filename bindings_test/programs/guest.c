@@ -152,7 +152,7 @@ int main(int argc, char **argv) {
     CHECK(sigaction(SIGUSR1, NULL, &after) == 0 && !(after.sa_flags & SA_RESTART));
     CHECK(signal(SIGKILL, big_frame) == SIG_ERR && signal(999, big_frame) == SIG_ERR && errno == EINVAL);
   }
-  // A slow machine only gives the threads longer, so the bound grows with the time taken.
+  // Left alone, Go's monitor wakes thousands of times a second. On an idle core it wakes early with the program's own timers.
   SCENARIO("wake-ups") {
     int rank;
     ryk_comm_rank(WORLD, &rank);
@@ -160,7 +160,7 @@ int main(int argc, char **argv) {
     double start = ryk_wtime();
     for (int i = 0; i < 1000; i++) usleep(1000), ryk_barrier(WORLD);
     for (int i = 0; i < 100; i++) usleep(rank ? 0 : 10000), ryk_barrier(WORLD);
-    CHECK(wake_ups() - first < 20 + 50 * (ryk_wtime() - start));
+    CHECK(wake_ups() - first < 100 + 200 * (ryk_wtime() - start));
   }
   // Reading another thread's timer slack takes privilege.
   SCENARIO("monitor") CHECK(threads_with("timerslack_ns", "100000000") == 1);

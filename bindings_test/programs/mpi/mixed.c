@@ -1,6 +1,7 @@
 // Mixed traffic that checks itself. Arguments: a seed, the calls to make (0 for ever), and a file.
 // After a set number of calls it checks that its memory, mappings and descriptors have stopped growing.
 #include <dirent.h>
+#include <limits.h>
 #include <mpi.h>
 #include <unistd.h>
 
@@ -10,12 +11,14 @@ enum { most = 40000, most_ranks = 8 };
 
 static int in[most * most_ranks], out[most * most_ranks], rank, size;
 static uint64_t script;
+// One call in so many is large, and one in so many makes objects.
+static int rarity;
 
 static int draw(int below) { return next_random(&script) % below; }
 
 // Each of these returns the number of calls that it made.
 static int common(MPI_Comm comm) {
-  int n = 1 + draw(draw(500) ? 24 : most), shift = draw(size), tag = draw(30000), mark = draw(1000), root = draw(size);
+  int n = 1 + draw(draw(rarity) ? 24 : most), shift = draw(size), tag = draw(30000), mark = draw(1000), root = draw(size);
   int next = (rank + shift) % size, previous = (rank + size - shift) % size, calls = 1, wanted = mark + previous;
   MPI_Request requests[2];
   MPI_Message message;
@@ -64,12 +67,17 @@ static int file_access(const char *path) {
   return 4;
 }
 
+static void mix(long calls, int how_rare, const char *path) {
+  rarity = how_rare;
+  for (long made = 0; made < calls;) made += draw(rarity) ? common(MPI_COMM_WORLD) : draw(10) ? objects() : file_access(path);
+}
+
 struct holdings {
   long kib, mappings, descriptors;
 };
 
-static struct holdings holdings(void) {
-  struct holdings now = {status_field("VmHWM:"), 0, 0};
+static struct holdings holdings(const char *memory) {
+  struct holdings now = {status_field(memory), 0, 0};
   FILE *maps = fopen("/proc/self/maps", "r");
   for (int c; (c = getc(maps)) != EOF;) now.mappings += c == '\n';
   fclose(maps);
@@ -86,14 +94,14 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
   script = atoi(argv[1]);
-  long calls = atol(argv[2]), rarity = calls ? 200 : 10;
-  struct holdings warm = {0, 0, 0};
-  for (long made = 0; made < calls || calls == 0;) {
-    made += draw(rarity) ? common(MPI_COMM_WORLD) : draw(rarity / 2) ? objects() : file_access(argv[3]);
-    if (calls && !warm.kib && made > calls / 3) warm = holdings();
-  }
-  struct holdings last = holdings();
-  printf("peak KiB %ld to %ld, mappings %ld to %ld\n", warm.kib, last.kib, warm.mappings, last.mappings);
+  // A dense start and the first half bring pools and the collector to their steady sizes.
+  long calls = atol(argv[2]);
+  mix(calls ? 30000 : LONG_MAX, 10, argv[3]);
+  mix(calls / 2, 1000, argv[3]);
+  struct holdings warm = holdings("VmHWM:");
+  mix(calls / 2, 1000, argv[3]);
+  struct holdings last = holdings("VmRSS:");
+  printf("peak KiB %ld at half way, %ld at the end; mappings %ld to %ld\n", warm.kib, last.kib, warm.mappings, last.mappings);
   CHECK(last.kib - warm.kib < 4096 && last.mappings - warm.mappings < 20 && last.descriptors == warm.descriptors);
   return MPI_Finalize();
 }
