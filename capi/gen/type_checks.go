@@ -75,8 +75,9 @@ func emitTypeChecks(t *text) {
 	macros := map[string]string{}
 	for _, call := range spec.Calls() {
 		if name, macro := checkedShape(call); name != "" {
+			arguments, _, _ := strings.Cut(macro, ")")
 			macros[name] = macro
-			macros[fmt.Sprintf("RYK_PAST_%d_", len(call.Params))] = macro[:strings.Index(macro, ")")] + ", next, ...) next"
+			macros[fmt.Sprintf("RYK_PAST_%d_", len(call.Params))] = arguments + ", next, ...) next"
 		}
 	}
 	t.line("")
