@@ -48,7 +48,9 @@ bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type);
 #pragma GCC visibility pop
 
 // Go needs the default floating-point mode, and the host must get back its own, flags included.
-static inline void ryk_enter(const char *call) {
+extern __thread void *ryk_caller __attribute__((tls_model("initial-exec"), visibility("hidden")));
+__attribute__((always_inline)) static inline void ryk_enter(const char *call) {
+  ryk_caller = __builtin_frame_address(0);
   ryk_host_float = ryk_float_reset();
   if (__builtin_expect(!ryk_thread_ready, 0)) ryk_prepare_thread(call);
   ryk_thread_ready = false;
