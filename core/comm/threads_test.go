@@ -63,7 +63,7 @@ func inThreads(t *testing.T, singleCopy bool, run func(thread)) {
 		lock, tokens := &engine.Lock{On: true}, new(comm.Tokens)
 		e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 		require.NoError(t, err)
-		m := comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, Devices: devcomm.New(devcomm.Options{Lock: lock})})
+		m := comm.New(e, comm.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, Checks: new(engine.Checks), Devices: devcomm.New(devcomm.Options{Lock: lock})})
 		m.OpenWorld()
 		running.Go(func() {
 			for index := range threads {
