@@ -30,7 +30,7 @@ func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
 			assert.Contains(t, command{"env", "-C", folder, path}.succeeds(t), "correct\n", "%s alone", path)
 			assert.Contains(t, ranks(3, "env", "-C", folder, path).succeeds(t), "correct\n", path)
 		}
-		assert.Contains(t, ranks(5, folder+"/heat").succeeds(t), "residual 7.260198E-03", "as on one rank")
+		assert.Contains(t, ranks(5, folder+"/heat").succeeds(t), "residual 7.26019756", "as on one rank")
 		assert.Regexp(t, `rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
 			fakeMachine(t, "44").with(ranks(3, folder+"/whereami")...).succeeds(t))
 	}
@@ -60,7 +60,7 @@ target_link_options(theirs PRIVATE -fopenacc)
 
 func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 	library := prefix + "/lib/librankyoke.so"
-	wanted := []string{"sigaction", "signal"}
+	wanted := []string{"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal", "sigset"}
 	for _, call := range spec.Calls() {
 		wanted = append(wanted, call.Symbol())
 	}

@@ -29,6 +29,7 @@ int (ryk_finalize)(void) {
 }
 
 int (ryk_abort)(ryk_comm comm, int errorcode) {
+  if (ryk_cached_abort(comm, errorcode)) return RYK_SUCCESS;
   ryk_enter(__func__);
   int returned = (int)rykgo_abort((uintptr_t)comm, (int)errorcode);
   ryk_leave();
@@ -965,6 +966,20 @@ int (ryk_neighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const 
 int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_sum_exact)(const double x[], int count, double *result, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_sum_exact((uintptr_t)x, (int)count, (uintptr_t)result, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_dot_exact)(const double x[], const double y[], int count, double *result, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_dot_exact((uintptr_t)x, (uintptr_t)y, (int)count, (uintptr_t)result, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }

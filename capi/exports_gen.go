@@ -1646,6 +1646,34 @@ func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
+//export rykgo_sum_exact
+func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+	const call = "ryk_sum_exact"
+	defer process.Leave(call)
+	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
+	if result_ == 0 {
+		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("result")))
+	}
+	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+}
+
+//export rykgo_dot_exact
+func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+	const call = "ryk_dot_exact"
+	defer process.Leave(call)
+	process.Enter()
+	if process.Tracing() {
+		defer process.TraceCall(call, trace.Wait).End()
+	}
+	if result_ == 0 {
+		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("result")))
+	}
+	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+}
+
 //export rykgo_op_create
 func rykgo_op_create(user_fn_ C.uintptr_t, commute_ C.int, op_ C.uintptr_t) C.int {
 	const call = "ryk_op_create"

@@ -520,6 +520,8 @@ module rankyoke
   public :: ryk_ineighbor_alltoallv
   public :: ryk_neighbor_alltoallw
   public :: ryk_ineighbor_alltoallw
+  public :: ryk_sum_exact
+  public :: ryk_dot_exact
   public :: ryk_op_create
   public :: ryk_op_free
   public :: ryk_op_commutative
@@ -3897,6 +3899,51 @@ contains
         c_loc(sdispls), c_loc(sendtypes), held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
         c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_alltoallw
+
+  !> Gives every rank the sum of all ranks' x, rounded once, so the same for any number of ranks. Counts may
+  !> differ, and be 0. Collective.
+  subroutine ryk_sum_exact(x, count, result, comm, ierror)
+    real(c_double), target, intent(in) :: x(*)
+    integer(c_int), intent(in) :: count
+    real(c_double), target, intent(out) :: result
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(x, count, result, comm) bind(c, name='ryk_sum_exact')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: x
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: result
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(x), count, c_loc(result), comm%ryk_val), ierror)
+  end subroutine ryk_sum_exact
+
+  !> Gives every rank the sum of x[i]*y[i] over all ranks, rounded once. Counts may differ, and be 0. Collective.
+  subroutine ryk_dot_exact(x, y, count, result, comm, ierror)
+    real(c_double), target, intent(in) :: x(*)
+    real(c_double), target, intent(in) :: y(*)
+    integer(c_int), intent(in) :: count
+    real(c_double), target, intent(out) :: result
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(x, y, count, result, comm) bind(c, name='ryk_dot_exact')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: x
+        type(c_ptr), value, intent(in) :: y
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: result
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(x), c_loc(y), count, c_loc(result), comm%ryk_val), ierror)
+  end subroutine ryk_dot_exact
 
   !> Makes an operation from a function. It is applied in rank order, whether or not it commutes.
   subroutine ryk_op_create(user_fn, commute, op, ierror)

@@ -60,6 +60,125 @@ typedef struct ryk_placement {
   char cpus[256]; /* the CPUs that this rank may use, such as 0-7,32-39 */
 } ryk_placement;
 
+#ifndef RANKYOKE_NUMBER_KINDS
+#define RANKYOKE_NUMBER_KINDS
+typedef struct ryk_opaque_datatype *ryk_for_short;
+typedef struct ryk_opaque_datatype *ryk_for_int;
+typedef struct ryk_opaque_datatype *ryk_for_long;
+typedef struct ryk_opaque_datatype *ryk_for_float;
+typedef struct ryk_opaque_datatype *ryk_for_double;
+typedef struct ryk_opaque_datatype *ryk_for_long_double;
+
+#if !defined RYK_NO_TYPE_CHECKS && !defined __cplusplus && defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L && \
+  (defined __clang__ || (defined __GNUC__ && __GNUC__ >= 5 && !defined __EDG__ && !defined __PGI && !defined __INTEL_COMPILER))
+/* The compiler warns if a buffer's type contradicts a predefined datatype. Define RYK_NO_TYPE_CHECKS to do without.
+   A call's macro leaves every argument as it is, unless the datatype is spelt as one of the constants that are cast to a
+   ryk_for_ type. So declarations, profiling wrappers and variables pass untouched. No check is evaluated. */
+#if !defined __clang__ && __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header /* so that a warning shows the user's line, and not these macros */
+#endif
+#define RYK_SECOND_(...) RYK_SECOND_OF_(__VA_ARGS__, ~)
+#define RYK_SECOND_OF_(first, second, ...) second
+
+/* The commas of a compound literal would shift the arguments, so they are counted first. */
+#define RYK_CHECKED_(past, shape, ...) RYK_SECOND_(past(__VA_ARGS__, RYK_END_, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~)(shape), RYK_SAME_)(__VA_ARGS__)
+#define RYK_END_(shape) ~, shape
+#define RYK_SAME_(...) __VA_ARGS__
+
+/* RYK_OPEN_ turns ((ryk_for_double)0x214) into ryk_for_double(), which is a macro that names a check. */
+#define RYK_TYPE_(type, count, in, out) RYK_SECOND_(RYK_OPEN_ type, RYK_UNCHECKED_)(type, count, in, out)
+#define RYK_OPEN_(...) RYK_OPEN_FIRST_(__VA_ARGS__, ~)
+#define RYK_OPEN_FIRST_(first, ...) RYK_CAST_ first
+#define RYK_CAST_(...) RYK_CAST_FIRST_(__VA_ARGS__, ~)
+#define RYK_CAST_FIRST_(first, ...) first()
+#define RYK_UNCHECKED_(type, count, in, out) type
+#define RYK_BOTH_(kind, type, count, in, out) ((void)sizeof(RYK_WARN_(kind, count, in)), (void)sizeof(RYK_WARN_(kind, count, out)), type)
+
+/* Only a pointer to another kind of number is wrong. Characters, structs and arrays of arrays may hold anything. */
+#define RYK_LIKE_(buffer) (*(__typeof__(buffer) *)0)
+#define RYK_TO_(type, kind) type *: kind, const type *: kind
+#define RYK_INTEGER_(type) RYK_TO_(type, sizeof(type)), RYK_TO_(unsigned type, sizeof(type))
+#define RYK_REAL_(type) RYK_TO_(type, 100 + sizeof(type)), RYK_TO_(type _Complex, 100 + sizeof(type))
+#define RYK_KIND_(pointer, otherwise) (__extension__ _Generic(pointer, RYK_TO_(_Bool, 1), RYK_INTEGER_(short), RYK_INTEGER_(int), \
+  RYK_INTEGER_(long), RYK_INTEGER_(long long), RYK_REAL_(float), RYK_REAL_(double), RYK_REAL_(long double), default: otherwise))
+#define RYK_IS_ZERO_(count) __builtin_types_compatible_p(__typeof__(1 ? (void *)(intptr_t)(count) : (int *)0), int *)
+#define RYK_WRONG_(kind, count, buffer) (!RYK_IS_ZERO_(count) & (RYK_KIND_(RYK_LIKE_(buffer), ryk_kind_##kind) != ryk_kind_##kind))
+
+/* The functions and tags are never defined. */
+#if defined __clang__
+int ryk_tagged(const void *buffer, const void *tag) __attribute__((pointer_with_type_tag(mpi, 1, 2)));
+#define RYK_DECLARE_(kind, type) extern const int ryk_tag_##kind __attribute__((type_tag_for_datatype(mpi, type)))
+#define RYK_WARN_(kind, count, buffer) ryk_tagged(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0), &ryk_tag_##kind)
+#elif __GNUC__ < 14
+#define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(const type *buffer)
+#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0))
+#else /* where an incompatible pointer is an error, and a lost qualifier still a warning */
+#define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(void *but_the_buffer_holds_another_type)
+#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), (const void *)0, (void *)0))
+#endif
+
+enum { ryk_kind_short = RYK_KIND_((short *)0, 0) };
+RYK_DECLARE_(short, short);
+#define ryk_for_short() ~, RYK_FOR_short_,
+#define RYK_FOR_short_(...) RYK_BOTH_(short, __VA_ARGS__)
+enum { ryk_kind_int = RYK_KIND_((int *)0, 0) };
+RYK_DECLARE_(int, int);
+#define ryk_for_int() ~, RYK_FOR_int_,
+#define RYK_FOR_int_(...) RYK_BOTH_(int, __VA_ARGS__)
+enum { ryk_kind_long = RYK_KIND_((long *)0, 0) };
+RYK_DECLARE_(long, long);
+#define ryk_for_long() ~, RYK_FOR_long_,
+#define RYK_FOR_long_(...) RYK_BOTH_(long, __VA_ARGS__)
+enum { ryk_kind_float = RYK_KIND_((float *)0, 0) };
+RYK_DECLARE_(float, float);
+#define ryk_for_float() ~, RYK_FOR_float_,
+#define RYK_FOR_float_(...) RYK_BOTH_(float, __VA_ARGS__)
+enum { ryk_kind_double = RYK_KIND_((double *)0, 0) };
+RYK_DECLARE_(double, double);
+#define ryk_for_double() ~, RYK_FOR_double_,
+#define RYK_FOR_double_(...) RYK_BOTH_(double, __VA_ARGS__)
+enum { ryk_kind_long_double = RYK_KIND_((long double *)0, 0) };
+RYK_DECLARE_(long_double, long double);
+#define ryk_for_long_double() ~, RYK_FOR_long_double_,
+#define RYK_FOR_long_double_(...) RYK_BOTH_(long_double, __VA_ARGS__)
+
+#define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
+#define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
+#define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
+#define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
+#define RYK_PAST_6_(a0, a1, a2, a3, a4, a5, next, ...) next
+#define RYK_PAST_7_(a0, a1, a2, a3, a4, a5, a6, next, ...) next
+#define RYK_PAST_8_(a0, a1, a2, a3, a4, a5, a6, a7, next, ...) next
+#define RYK_PAST_9_(a0, a1, a2, a3, a4, a5, a6, a7, a8, next, ...) next
+#define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
+#define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
+#define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
+#define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
+#define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
+#define RYK_SHAPE_5_a0a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4
+#define RYK_SHAPE_5_a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4
+#define RYK_SHAPE_5_a2_a3_a4_(a0, a1, a2, a3, a4) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0)
+#define RYK_SHAPE_6_a0_a1_a2_(a0, a1, a2, a3, a4, a5) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5
+#define RYK_SHAPE_6_a0a1_1_a3_(a0, a1, a2, a3, a4, a5) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5
+#define RYK_SHAPE_6_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5
+#define RYK_SHAPE_6_a2_a3_a4_(a0, a1, a2, a3, a4, a5) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0), a5
+#define RYK_SHAPE_7_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6
+#define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
+#define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
+#define RYK_SHAPE_8_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7
+#define RYK_SHAPE_9_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8
+#define RYK_SHAPE_9_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#endif
+#endif
+
 /* Communicators */
 #define RYK_COMM_NULL ((ryk_comm)0x100)
 #define RYK_COMM_WORLD ((ryk_comm)0x101)
@@ -67,33 +186,33 @@ typedef struct ryk_placement {
 
 /* Datatypes */
 #define RYK_DATATYPE_NULL ((ryk_datatype)0x200)
-#define RYK_AINT ((ryk_datatype)0x201)
-#define RYK_COUNT ((ryk_datatype)0x202)
-#define RYK_OFFSET ((ryk_datatype)0x203)
+#define RYK_AINT ((ryk_for_long)0x201)
+#define RYK_COUNT ((ryk_for_long)0x202)
+#define RYK_OFFSET ((ryk_for_long)0x203)
 #define RYK_PACKED ((ryk_datatype)0x207)
-#define RYK_SHORT ((ryk_datatype)0x208)
-#define RYK_INT ((ryk_datatype)0x209)
-#define RYK_LONG ((ryk_datatype)0x20a)
-#define RYK_LONG_LONG ((ryk_datatype)0x20b)
-#define RYK_UNSIGNED_SHORT ((ryk_datatype)0x20c)
-#define RYK_UNSIGNED ((ryk_datatype)0x20d)
-#define RYK_UNSIGNED_LONG ((ryk_datatype)0x20e)
-#define RYK_UNSIGNED_LONG_LONG ((ryk_datatype)0x20f)
-#define RYK_FLOAT ((ryk_datatype)0x210)
-#define RYK_C_FLOAT_COMPLEX ((ryk_datatype)0x212)
+#define RYK_SHORT ((ryk_for_short)0x208)
+#define RYK_INT ((ryk_for_int)0x209)
+#define RYK_LONG ((ryk_for_long)0x20a)
+#define RYK_LONG_LONG ((ryk_for_long)0x20b)
+#define RYK_UNSIGNED_SHORT ((ryk_for_short)0x20c)
+#define RYK_UNSIGNED ((ryk_for_int)0x20d)
+#define RYK_UNSIGNED_LONG ((ryk_for_long)0x20e)
+#define RYK_UNSIGNED_LONG_LONG ((ryk_for_long)0x20f)
+#define RYK_FLOAT ((ryk_for_float)0x210)
+#define RYK_C_FLOAT_COMPLEX ((ryk_for_float)0x212)
 #define RYK_CXX_FLOAT_COMPLEX ((ryk_datatype)0x213)
-#define RYK_DOUBLE ((ryk_datatype)0x214)
-#define RYK_C_DOUBLE_COMPLEX ((ryk_datatype)0x216)
+#define RYK_DOUBLE ((ryk_for_double)0x214)
+#define RYK_C_DOUBLE_COMPLEX ((ryk_for_double)0x216)
 #define RYK_CXX_DOUBLE_COMPLEX ((ryk_datatype)0x217)
-#define RYK_LOGICAL ((ryk_datatype)0x218)
-#define RYK_INTEGER ((ryk_datatype)0x219)
-#define RYK_REAL ((ryk_datatype)0x21a)
-#define RYK_COMPLEX ((ryk_datatype)0x21b)
-#define RYK_DOUBLE_PRECISION ((ryk_datatype)0x21c)
-#define RYK_DOUBLE_COMPLEX ((ryk_datatype)0x21d)
+#define RYK_LOGICAL ((ryk_for_int)0x218)
+#define RYK_INTEGER ((ryk_for_int)0x219)
+#define RYK_REAL ((ryk_for_float)0x21a)
+#define RYK_COMPLEX ((ryk_for_float)0x21b)
+#define RYK_DOUBLE_PRECISION ((ryk_for_double)0x21c)
+#define RYK_DOUBLE_COMPLEX ((ryk_for_double)0x21d)
 #define RYK_CHARACTER ((ryk_datatype)0x21e)
-#define RYK_LONG_DOUBLE ((ryk_datatype)0x220)
-#define RYK_C_LONG_DOUBLE_COMPLEX ((ryk_datatype)0x224)
+#define RYK_LONG_DOUBLE ((ryk_for_long_double)0x220)
+#define RYK_C_LONG_DOUBLE_COMPLEX ((ryk_for_long_double)0x224)
 #define RYK_CXX_LONG_DOUBLE_COMPLEX ((ryk_datatype)0x225)
 #define RYK_FLOAT_INT ((ryk_datatype)0x228)
 #define RYK_DOUBLE_INT ((ryk_datatype)0x229)
@@ -113,32 +232,32 @@ typedef struct ryk_placement {
 #define RYK_SIGNED_CHAR ((ryk_datatype)0x244)
 #define RYK_UNSIGNED_CHAR ((ryk_datatype)0x245)
 #define RYK_BYTE ((ryk_datatype)0x247)
-#define RYK_INT16_T ((ryk_datatype)0x248)
-#define RYK_UINT16_T ((ryk_datatype)0x249)
-#define RYK_INT32_T ((ryk_datatype)0x250)
-#define RYK_UINT32_T ((ryk_datatype)0x251)
-#define RYK_INT64_T ((ryk_datatype)0x258)
-#define RYK_UINT64_T ((ryk_datatype)0x259)
+#define RYK_INT16_T ((ryk_for_short)0x248)
+#define RYK_UINT16_T ((ryk_for_short)0x249)
+#define RYK_INT32_T ((ryk_for_int)0x250)
+#define RYK_UINT32_T ((ryk_for_int)0x251)
+#define RYK_INT64_T ((ryk_for_long)0x258)
+#define RYK_UINT64_T ((ryk_for_long)0x259)
 #define RYK_LOGICAL1 ((ryk_datatype)0x2c0)
 #define RYK_INTEGER1 ((ryk_datatype)0x2c1)
 #define RYK_LOGICAL2 ((ryk_datatype)0x2c8)
-#define RYK_INTEGER2 ((ryk_datatype)0x2c9)
+#define RYK_INTEGER2 ((ryk_for_short)0x2c9)
 #define RYK_REAL2 ((ryk_datatype)0x2ca)
 #define RYK_LOGICAL4 ((ryk_datatype)0x2d0)
-#define RYK_INTEGER4 ((ryk_datatype)0x2d1)
-#define RYK_REAL4 ((ryk_datatype)0x2d2)
+#define RYK_INTEGER4 ((ryk_for_int)0x2d1)
+#define RYK_REAL4 ((ryk_for_float)0x2d2)
 #define RYK_COMPLEX4 ((ryk_datatype)0x2d3)
 #define RYK_LOGICAL8 ((ryk_datatype)0x2d8)
-#define RYK_INTEGER8 ((ryk_datatype)0x2d9)
-#define RYK_REAL8 ((ryk_datatype)0x2da)
-#define RYK_COMPLEX8 ((ryk_datatype)0x2db)
+#define RYK_INTEGER8 ((ryk_for_long)0x2d9)
+#define RYK_REAL8 ((ryk_for_double)0x2da)
+#define RYK_COMPLEX8 ((ryk_for_float)0x2db)
 #define RYK_LOGICAL16 ((ryk_datatype)0x2e0)
 #define RYK_INTEGER16 ((ryk_datatype)0x2e1)
 #define RYK_REAL16 ((ryk_datatype)0x2e2)
-#define RYK_COMPLEX16 ((ryk_datatype)0x2e3)
+#define RYK_COMPLEX16 ((ryk_for_double)0x2e3)
 #define RYK_COMPLEX32 ((ryk_datatype)0x2eb)
-#define RYK_LONG_LONG_INT ((ryk_datatype)0x20b)
-#define RYK_C_COMPLEX ((ryk_datatype)0x212)
+#define RYK_LONG_LONG_INT ((ryk_for_long)0x20b)
+#define RYK_C_COMPLEX ((ryk_for_float)0x212)
 #define RYK_LB ((ryk_datatype)0x204)
 #define RYK_UB ((ryk_datatype)0x205)
 
@@ -545,39 +664,75 @@ int ryk_bind_mpi_fint(int mpi_comm, ryk_placement *placement);
 
 /* Sends a message, and returns when buf may be reused. */
 int ryk_send(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_send
+#define ryk_send(...) ryk_send(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_send. */
 int ryk_isend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isend
+#define ryk_isend(...) ryk_isend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Makes a persistent request for ryk_send. */
 int ryk_send_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_send_init
+#define ryk_send_init(...) ryk_send_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Sends a message, and returns when a receive has matched it. */
 int ryk_ssend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_ssend
+#define ryk_ssend(...) ryk_ssend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_ssend. */
 int ryk_issend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_issend
+#define ryk_issend(...) ryk_issend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Makes a persistent request for ryk_ssend. */
 int ryk_ssend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ssend_init
+#define ryk_ssend_init(...) ryk_ssend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Sends a message whose receive is already posted. It is the same as ryk_send. */
 int ryk_rsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_rsend
+#define ryk_rsend(...) ryk_rsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_rsend. */
 int ryk_irsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_irsend
+#define ryk_irsend(...) ryk_irsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Makes a persistent request for ryk_rsend. */
 int ryk_rsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rsend_init
+#define ryk_rsend_init(...) ryk_rsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Sends a copy of a message, counted against the attached buffer, and waits for nobody. */
 int ryk_bsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_bsend
+#define ryk_bsend(...) ryk_bsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_bsend. */
 int ryk_ibsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ibsend
+#define ryk_ibsend(...) ryk_ibsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Makes a persistent request for ryk_bsend. */
 int ryk_bsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_bsend_init
+#define ryk_bsend_init(...) ryk_bsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Sets how much the buffered sends may hold. */
 int ryk_buffer_attach(void *buffer, int size);
@@ -587,18 +742,33 @@ int ryk_buffer_detach(void *buffer_addr, int *size);
 
 /* Receives a message of up to count elements. */
 int ryk_recv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_recv
+#define ryk_recv(...) ryk_recv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts a receive. */
 int ryk_irecv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_irecv
+#define ryk_irecv(...) ryk_irecv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Makes a persistent request for ryk_recv. */
 int ryk_recv_init(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_recv_init
+#define ryk_recv_init(...) ryk_recv_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Sends and receives at the same time. */
 int ryk_sendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_sendrecv
+#define ryk_sendrecv(...) ryk_sendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
 
 /* Sends a buffer and receives into it. */
 int ryk_sendrecv_replace(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_sendrecv_replace
+#define ryk_sendrecv_replace(...) ryk_sendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Waits for a message, and describes it without receiving it. */
 int ryk_probe(int source, int tag, ryk_comm comm, ryk_status *status);
@@ -614,9 +784,15 @@ int ryk_improbe(int source, int tag, ryk_comm comm, int *flag, ryk_message *mess
 
 /* Receives a message that was kept. */
 int ryk_mrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_mrecv
+#define ryk_mrecv(...) ryk_mrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_mrecv. */
 int ryk_imrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_imrecv
+#define ryk_imrecv(...) ryk_imrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* ---- Requests ---- */
 
@@ -716,93 +892,183 @@ int ryk_ibarrier(ryk_comm comm, ryk_request *request);
 
 /* Copies the root's buffer to every rank. Collective. */
 int ryk_bcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_bcast
+#define ryk_bcast(...) ryk_bcast(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_bcast. Collective. */
 int ryk_ibcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ibcast
+#define ryk_ibcast(...) ryk_ibcast(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Combines the buffers in rank order, at the root. Collective. */
 int ryk_reduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce
+#define ryk_reduce(...) ryk_reduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_reduce. Collective. */
 int ryk_ireduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce
+#define ryk_ireduce(...) ryk_ireduce(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Combines the buffers in rank order, on every rank. Collective. */
 int ryk_allreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allreduce
+#define ryk_allreduce(...) ryk_allreduce(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_allreduce. Collective. */
 int ryk_iallreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallreduce
+#define ryk_iallreduce(...) ryk_iallreduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Gives rank r the combination of ranks 0 to r. Collective. */
 int ryk_scan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scan
+#define ryk_scan(...) ryk_scan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_scan. Collective. */
 int ryk_iscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscan
+#define ryk_iscan(...) ryk_iscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective. */
 int ryk_exscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_exscan
+#define ryk_exscan(...) ryk_exscan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_exscan. Collective. */
 int ryk_iexscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iexscan
+#define ryk_iexscan(...) ryk_iexscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Combines the buffers and gives rank r the next recvcounts[r] elements. Collective. */
 int ryk_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter
+#define ryk_reduce_scatter(...) ryk_reduce_scatter(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_reduce_scatter. Collective. */
 int ryk_ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce_scatter
+#define ryk_ireduce_scatter(...) ryk_ireduce_scatter(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
+#endif
 
 /* Combines the buffers and gives each rank the next recvcount elements. Collective. */
 int ryk_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_block
+#define ryk_reduce_scatter_block(...) ryk_reduce_scatter_block(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_reduce_scatter_block. Collective. */
 int ryk_ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce_scatter_block
+#define ryk_ireduce_scatter_block(...) ryk_ireduce_scatter_block(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Collects a block from each rank at the root. Collective. */
 int ryk_gather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_gather
+#define ryk_gather(...) ryk_gather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_gather. Collective. */
 int ryk_igather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_igather
+#define ryk_igather(...) ryk_igather(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Collects blocks of different sizes at the root. Collective. */
 int ryk_gatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_gatherv
+#define ryk_gatherv(...) ryk_gatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_gatherv. Collective. */
 int ryk_igatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_igatherv
+#define ryk_igatherv(...) ryk_igatherv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Gives each rank a block from the root. Collective. */
 int ryk_scatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scatter
+#define ryk_scatter(...) ryk_scatter(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_scatter. Collective. */
 int ryk_iscatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscatter
+#define ryk_iscatter(...) ryk_iscatter(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Gives out blocks of different sizes from the root. Collective. */
 int ryk_scatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scatterv
+#define ryk_scatterv(...) ryk_scatterv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_scatterv. Collective. */
 int ryk_iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscatterv
+#define ryk_iscatterv(...) ryk_iscatterv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
 
 /* Collects a block from each rank on every rank. Collective. */
 int ryk_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allgather
+#define ryk_allgather(...) ryk_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_allgather. Collective. */
 int ryk_iallgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallgather
+#define ryk_iallgather(...) ryk_iallgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Collects blocks of different sizes on every rank. Collective. */
 int ryk_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allgatherv
+#define ryk_allgatherv(...) ryk_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_allgatherv. Collective. */
 int ryk_iallgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallgatherv
+#define ryk_iallgatherv(...) ryk_iallgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Exchanges a block between every pair of ranks. Collective. */
 int ryk_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_alltoall
+#define ryk_alltoall(...) ryk_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_alltoall. Collective. */
 int ryk_ialltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ialltoall
+#define ryk_ialltoall(...) ryk_ialltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Exchanges blocks of different sizes between every pair of ranks. Collective. */
 int ryk_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_alltoallv
+#define ryk_alltoallv(...) ryk_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_alltoallv. Collective. */
 int ryk_ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ialltoallv
+#define ryk_ialltoallv(...) ryk_ialltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 
 /* Exchanges blocks of different types, at displacements in bytes. Collective. */
 int ryk_alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
@@ -812,33 +1078,66 @@ int ryk_ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispl
 
 /* Sends one block to every neighbour. Collective. */
 int ryk_neighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgather
+#define ryk_neighbor_allgather(...) ryk_neighbor_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_neighbor_allgather. Collective. */
 int ryk_ineighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_allgather
+#define ryk_ineighbor_allgather(...) ryk_ineighbor_allgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Sends one block to every neighbour, and receives blocks of different sizes. Collective. */
 int ryk_neighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgatherv
+#define ryk_neighbor_allgatherv(...) ryk_neighbor_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_neighbor_allgatherv. Collective. */
 int ryk_ineighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_allgatherv
+#define ryk_ineighbor_allgatherv(...) ryk_ineighbor_allgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 
 /* Exchanges a block with each neighbour. Collective. */
 int ryk_neighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoall
+#define ryk_neighbor_alltoall(...) ryk_neighbor_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_neighbor_alltoall. Collective. */
 int ryk_ineighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_alltoall
+#define ryk_ineighbor_alltoall(...) ryk_ineighbor_alltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Exchanges blocks of different sizes with the neighbours. Collective. */
 int ryk_neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoallv
+#define ryk_neighbor_alltoallv(...) ryk_neighbor_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_neighbor_alltoallv. Collective. */
 int ryk_ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_alltoallv
+#define ryk_ineighbor_alltoallv(...) ryk_ineighbor_alltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 
 /* Exchanges blocks of different types with the neighbours. Collective. */
 int ryk_neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
 
 /* Starts ryk_neighbor_alltoallw. Collective. */
 int ryk_ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* ---- Exact sums ---- */
+
+/* Gives every rank the sum of all ranks' x, rounded once, so the same for any number of ranks. Counts may
+   differ, and be 0. Collective. */
+int ryk_sum_exact(const double x[], int count, double *result, ryk_comm comm);
+
+/* Gives every rank the sum of x[i]*y[i] over all ranks, rounded once. Counts may differ, and be 0. Collective. */
+int ryk_dot_exact(const double x[], const double y[], int count, double *result, ryk_comm comm);
 
 /* ---- Operations ---- */
 
@@ -853,6 +1152,9 @@ int ryk_op_commutative(ryk_op op, int *commute);
 
 /* Combines one buffer into another, on this rank. */
 int ryk_reduce_local(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_local
+#define ryk_reduce_local(...) ryk_reduce_local(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* ---- Datatypes ---- */
 
@@ -945,9 +1247,15 @@ int ryk_get_address(const void *location, ryk_aint *address);
 
 /* Appends data to a buffer of bytes. */
 int ryk_pack(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_pack
+#define ryk_pack(...) ryk_pack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Takes the next data from a buffer of bytes. */
 int ryk_unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_unpack
+#define ryk_unpack(...) ryk_unpack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
+#endif
 
 /* Gives the bytes that ryk_pack needs. */
 int ryk_pack_size(int incount, ryk_datatype datatype, ryk_comm comm, int *size);
@@ -1307,102 +1615,186 @@ int ryk_file_call_errhandler(ryk_file fh, int errorcode);
 
 /* Reads at this rank's pointer. */
 int ryk_file_read(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read
+#define ryk_file_read(...) ryk_file_read(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_read. */
 int ryk_file_iread(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread
+#define ryk_file_iread(...) ryk_file_iread(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Reads at each rank's pointer. Collective. */
 int ryk_file_read_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_all
+#define ryk_file_read_all(...) ryk_file_read_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_read_all. Collective. */
 int ryk_file_iread_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_all
+#define ryk_file_iread_all(...) ryk_file_iread_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_read_all. Collective. */
 int ryk_file_read_all_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_all_begin
+#define ryk_file_read_all_begin(...) ryk_file_read_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_read_all_end(ryk_file fh, void *buf, ryk_status *status);
 
 /* Reads at an offset. */
 int ryk_file_read_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at
+#define ryk_file_read_at(...) ryk_file_read_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_read_at. */
 int ryk_file_iread_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_at
+#define ryk_file_iread_at(...) ryk_file_iread_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Reads at each rank's offset. Collective. */
 int ryk_file_read_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at_all
+#define ryk_file_read_at_all(...) ryk_file_read_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_read_at_all. Collective. */
 int ryk_file_iread_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_at_all
+#define ryk_file_iread_at_all(...) ryk_file_iread_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_read_at_all. Collective. */
 int ryk_file_read_at_all_begin(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at_all_begin
+#define ryk_file_read_at_all_begin(...) ryk_file_read_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_read_at_all_end(ryk_file fh, void *buf, ryk_status *status);
 
 /* Reads at the shared pointer. */
 int ryk_file_read_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_shared
+#define ryk_file_read_shared(...) ryk_file_read_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_read_shared. */
 int ryk_file_iread_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_shared
+#define ryk_file_iread_shared(...) ryk_file_iread_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
 int ryk_file_read_ordered(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_ordered
+#define ryk_file_read_ordered(...) ryk_file_read_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_read_ordered. Collective. */
 int ryk_file_read_ordered_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_ordered_begin
+#define ryk_file_read_ordered_begin(...) ryk_file_read_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_read_ordered_end(ryk_file fh, void *buf, ryk_status *status);
 
 /* Writes at this rank's pointer. */
 int ryk_file_write(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write
+#define ryk_file_write(...) ryk_file_write(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_write. */
 int ryk_file_iwrite(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite
+#define ryk_file_iwrite(...) ryk_file_iwrite(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Writes at each rank's pointer. Collective. */
 int ryk_file_write_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_all
+#define ryk_file_write_all(...) ryk_file_write_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_write_all. Collective. */
 int ryk_file_iwrite_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_all
+#define ryk_file_iwrite_all(...) ryk_file_iwrite_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_write_all. Collective. */
 int ryk_file_write_all_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_all_begin
+#define ryk_file_write_all_begin(...) ryk_file_write_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_write_all_end(ryk_file fh, const void *buf, ryk_status *status);
 
 /* Writes at an offset. */
 int ryk_file_write_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at
+#define ryk_file_write_at(...) ryk_file_write_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_write_at. */
 int ryk_file_iwrite_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at
+#define ryk_file_iwrite_at(...) ryk_file_iwrite_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Writes at each rank's offset. Collective. */
 int ryk_file_write_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at_all
+#define ryk_file_write_at_all(...) ryk_file_write_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_write_at_all. Collective. */
 int ryk_file_iwrite_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at_all
+#define ryk_file_iwrite_at_all(...) ryk_file_iwrite_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_write_at_all. Collective. */
 int ryk_file_write_at_all_begin(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at_all_begin
+#define ryk_file_write_at_all_begin(...) ryk_file_write_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_write_at_all_end(ryk_file fh, const void *buf, ryk_status *status);
 
 /* Writes at the shared pointer. */
 int ryk_file_write_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_shared
+#define ryk_file_write_shared(...) ryk_file_write_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Starts ryk_file_write_shared. */
 int ryk_file_iwrite_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_shared
+#define ryk_file_iwrite_shared(...) ryk_file_iwrite_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
 int ryk_file_write_ordered(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_ordered
+#define ryk_file_write_ordered(...) ryk_file_write_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the first half of ryk_file_write_ordered. Collective. */
 int ryk_file_write_ordered_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_ordered_begin
+#define ryk_file_write_ordered_begin(...) ryk_file_write_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 
 /* Is the second half. Collective. */
 int ryk_file_write_ordered_end(ryk_file fh, const void *buf, ryk_status *status);

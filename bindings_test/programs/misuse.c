@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
   SCENARIO("device-free") code = ryk_acc_free(x);
   SCENARIO("unmapped") ryk_allreduce(unmapped, y, 1000, RYK_DOUBLE, RYK_SUM, WORLD);
   SCENARIO("unmapped-large") ryk_sendrecv(unmapped, COUNT(y), RYK_DOUBLE, (rank + 1) % size, 0, y, COUNT(y), RYK_DOUBLE, RYK_ANY_SOURCE, 0, WORLD, statuses);
-  SCENARIO("unmapped-extended") ryk_allreduce(x, unmapped, 2, RYK_LONG_DOUBLE, RYK_SUM, WORLD);
+  SCENARIO("unmapped-extended") ryk_allreduce((void *)x, unmapped, 2, RYK_LONG_DOUBLE, RYK_SUM, WORLD);
   SCENARIO("value-as-output") ryk_comm_dup(WORLD, (ryk_comm *)8);
   SCENARIO("abort") if (rank == 1) ryk_abort(WORLD, 42);
 

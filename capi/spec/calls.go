@@ -13,6 +13,7 @@ var Sections = []Section{
 	{"Probes that can be cancelled", Messages, Extension, cancellableCalls},
 	{"Tokens", Process, Extension, tokenCalls},
 	{"Collectives", Messages, Standard, collectiveCalls},
+	{"Exact sums", Messages, Own, exactCalls},
 	{"Operations", Messages, Standard, operationCalls},
 	{"Datatypes", Messages, Standard, datatypeCalls},
 	{"Communicators", Messages, Standard, communicatorCalls},

@@ -8,7 +8,7 @@ var lifetimeCalls = []Call{
 	{Name: "init_thread", Params: args(argc, argv, in("required"), out("provided")), Collective: true,
 		Doc: "Joins the job and gives the thread level: the one asked for, or what the site's MPI provides."},
 	{Name: "finalize", Collective: true, Doc: "Leaves the job, once every rank has called it."},
-	{Name: "abort", Params: args(comm, errorcode), Doc: "Ends the whole job, with errorcode as its exit status."},
+	{Name: "abort", Cached: true, Params: args(comm, errorcode), Doc: "Ends the whole job, with errorcode as its exit status."},
 	{Name: "initialized", Params: args(flag), Cached: true, Doc: "Tells whether ryk_init has been called."},
 	{Name: "finalized", Params: args(flag), Cached: true, Doc: "Tells whether ryk_finalize has been called."},
 	{Name: "get_processor_name", Params: args(Param{"name", textOut}, resultlen),

@@ -5,6 +5,6 @@
 
 #include "mpi.h"
 
-#define MPIX_CUDA_AWARE_SUPPORT 0
+#define MPIX_CUDA_AWARE_SUPPORT 1
 
 #endif

@@ -54,6 +54,125 @@ typedef struct MPI_Status {
 #define MPI_F_TAG 1
 #define MPI_F_ERROR 2
 
+#ifndef RANKYOKE_NUMBER_KINDS
+#define RANKYOKE_NUMBER_KINDS
+typedef struct ryk_opaque_datatype *ryk_for_short;
+typedef struct ryk_opaque_datatype *ryk_for_int;
+typedef struct ryk_opaque_datatype *ryk_for_long;
+typedef struct ryk_opaque_datatype *ryk_for_float;
+typedef struct ryk_opaque_datatype *ryk_for_double;
+typedef struct ryk_opaque_datatype *ryk_for_long_double;
+
+#if !defined RYK_NO_TYPE_CHECKS && !defined __cplusplus && defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L && \
+  (defined __clang__ || (defined __GNUC__ && __GNUC__ >= 5 && !defined __EDG__ && !defined __PGI && !defined __INTEL_COMPILER))
+/* The compiler warns if a buffer's type contradicts a predefined datatype. Define RYK_NO_TYPE_CHECKS to do without.
+   A call's macro leaves every argument as it is, unless the datatype is spelt as one of the constants that are cast to a
+   ryk_for_ type. So declarations, profiling wrappers and variables pass untouched. No check is evaluated. */
+#if !defined __clang__ && __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header /* so that a warning shows the user's line, and not these macros */
+#endif
+#define RYK_SECOND_(...) RYK_SECOND_OF_(__VA_ARGS__, ~)
+#define RYK_SECOND_OF_(first, second, ...) second
+
+/* The commas of a compound literal would shift the arguments, so they are counted first. */
+#define RYK_CHECKED_(past, shape, ...) RYK_SECOND_(past(__VA_ARGS__, RYK_END_, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~)(shape), RYK_SAME_)(__VA_ARGS__)
+#define RYK_END_(shape) ~, shape
+#define RYK_SAME_(...) __VA_ARGS__
+
+/* RYK_OPEN_ turns ((ryk_for_double)0x214) into ryk_for_double(), which is a macro that names a check. */
+#define RYK_TYPE_(type, count, in, out) RYK_SECOND_(RYK_OPEN_ type, RYK_UNCHECKED_)(type, count, in, out)
+#define RYK_OPEN_(...) RYK_OPEN_FIRST_(__VA_ARGS__, ~)
+#define RYK_OPEN_FIRST_(first, ...) RYK_CAST_ first
+#define RYK_CAST_(...) RYK_CAST_FIRST_(__VA_ARGS__, ~)
+#define RYK_CAST_FIRST_(first, ...) first()
+#define RYK_UNCHECKED_(type, count, in, out) type
+#define RYK_BOTH_(kind, type, count, in, out) ((void)sizeof(RYK_WARN_(kind, count, in)), (void)sizeof(RYK_WARN_(kind, count, out)), type)
+
+/* Only a pointer to another kind of number is wrong. Characters, structs and arrays of arrays may hold anything. */
+#define RYK_LIKE_(buffer) (*(__typeof__(buffer) *)0)
+#define RYK_TO_(type, kind) type *: kind, const type *: kind
+#define RYK_INTEGER_(type) RYK_TO_(type, sizeof(type)), RYK_TO_(unsigned type, sizeof(type))
+#define RYK_REAL_(type) RYK_TO_(type, 100 + sizeof(type)), RYK_TO_(type _Complex, 100 + sizeof(type))
+#define RYK_KIND_(pointer, otherwise) (__extension__ _Generic(pointer, RYK_TO_(_Bool, 1), RYK_INTEGER_(short), RYK_INTEGER_(int), \
+  RYK_INTEGER_(long), RYK_INTEGER_(long long), RYK_REAL_(float), RYK_REAL_(double), RYK_REAL_(long double), default: otherwise))
+#define RYK_IS_ZERO_(count) __builtin_types_compatible_p(__typeof__(1 ? (void *)(intptr_t)(count) : (int *)0), int *)
+#define RYK_WRONG_(kind, count, buffer) (!RYK_IS_ZERO_(count) & (RYK_KIND_(RYK_LIKE_(buffer), ryk_kind_##kind) != ryk_kind_##kind))
+
+/* The functions and tags are never defined. */
+#if defined __clang__
+int ryk_tagged(const void *buffer, const void *tag) __attribute__((pointer_with_type_tag(mpi, 1, 2)));
+#define RYK_DECLARE_(kind, type) extern const int ryk_tag_##kind __attribute__((type_tag_for_datatype(mpi, type)))
+#define RYK_WARN_(kind, count, buffer) ryk_tagged(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0), &ryk_tag_##kind)
+#elif __GNUC__ < 14
+#define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(const type *buffer)
+#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0))
+#else /* where an incompatible pointer is an error, and a lost qualifier still a warning */
+#define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(void *but_the_buffer_holds_another_type)
+#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), (const void *)0, (void *)0))
+#endif
+
+enum { ryk_kind_short = RYK_KIND_((short *)0, 0) };
+RYK_DECLARE_(short, short);
+#define ryk_for_short() ~, RYK_FOR_short_,
+#define RYK_FOR_short_(...) RYK_BOTH_(short, __VA_ARGS__)
+enum { ryk_kind_int = RYK_KIND_((int *)0, 0) };
+RYK_DECLARE_(int, int);
+#define ryk_for_int() ~, RYK_FOR_int_,
+#define RYK_FOR_int_(...) RYK_BOTH_(int, __VA_ARGS__)
+enum { ryk_kind_long = RYK_KIND_((long *)0, 0) };
+RYK_DECLARE_(long, long);
+#define ryk_for_long() ~, RYK_FOR_long_,
+#define RYK_FOR_long_(...) RYK_BOTH_(long, __VA_ARGS__)
+enum { ryk_kind_float = RYK_KIND_((float *)0, 0) };
+RYK_DECLARE_(float, float);
+#define ryk_for_float() ~, RYK_FOR_float_,
+#define RYK_FOR_float_(...) RYK_BOTH_(float, __VA_ARGS__)
+enum { ryk_kind_double = RYK_KIND_((double *)0, 0) };
+RYK_DECLARE_(double, double);
+#define ryk_for_double() ~, RYK_FOR_double_,
+#define RYK_FOR_double_(...) RYK_BOTH_(double, __VA_ARGS__)
+enum { ryk_kind_long_double = RYK_KIND_((long double *)0, 0) };
+RYK_DECLARE_(long_double, long double);
+#define ryk_for_long_double() ~, RYK_FOR_long_double_,
+#define RYK_FOR_long_double_(...) RYK_BOTH_(long_double, __VA_ARGS__)
+
+#define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
+#define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
+#define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
+#define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
+#define RYK_PAST_6_(a0, a1, a2, a3, a4, a5, next, ...) next
+#define RYK_PAST_7_(a0, a1, a2, a3, a4, a5, a6, next, ...) next
+#define RYK_PAST_8_(a0, a1, a2, a3, a4, a5, a6, a7, next, ...) next
+#define RYK_PAST_9_(a0, a1, a2, a3, a4, a5, a6, a7, a8, next, ...) next
+#define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
+#define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
+#define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
+#define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
+#define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
+#define RYK_SHAPE_5_a0a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4
+#define RYK_SHAPE_5_a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4
+#define RYK_SHAPE_5_a2_a3_a4_(a0, a1, a2, a3, a4) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0)
+#define RYK_SHAPE_6_a0_a1_a2_(a0, a1, a2, a3, a4, a5) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5
+#define RYK_SHAPE_6_a0a1_1_a3_(a0, a1, a2, a3, a4, a5) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5
+#define RYK_SHAPE_6_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5
+#define RYK_SHAPE_6_a2_a3_a4_(a0, a1, a2, a3, a4, a5) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0), a5
+#define RYK_SHAPE_7_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6
+#define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
+#define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
+#define RYK_SHAPE_8_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7
+#define RYK_SHAPE_9_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8
+#define RYK_SHAPE_9_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
+#define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#endif
+#endif
+
 /* Communicators */
 #define MPI_COMM_NULL ((MPI_Comm)0x100)
 #define MPI_COMM_WORLD ((MPI_Comm)0x101)
@@ -61,33 +180,33 @@ typedef struct MPI_Status {
 
 /* Datatypes */
 #define MPI_DATATYPE_NULL ((MPI_Datatype)0x200)
-#define MPI_AINT ((MPI_Datatype)0x201)
-#define MPI_COUNT ((MPI_Datatype)0x202)
-#define MPI_OFFSET ((MPI_Datatype)0x203)
+#define MPI_AINT ((ryk_for_long)0x201)
+#define MPI_COUNT ((ryk_for_long)0x202)
+#define MPI_OFFSET ((ryk_for_long)0x203)
 #define MPI_PACKED ((MPI_Datatype)0x207)
-#define MPI_SHORT ((MPI_Datatype)0x208)
-#define MPI_INT ((MPI_Datatype)0x209)
-#define MPI_LONG ((MPI_Datatype)0x20a)
-#define MPI_LONG_LONG ((MPI_Datatype)0x20b)
-#define MPI_UNSIGNED_SHORT ((MPI_Datatype)0x20c)
-#define MPI_UNSIGNED ((MPI_Datatype)0x20d)
-#define MPI_UNSIGNED_LONG ((MPI_Datatype)0x20e)
-#define MPI_UNSIGNED_LONG_LONG ((MPI_Datatype)0x20f)
-#define MPI_FLOAT ((MPI_Datatype)0x210)
-#define MPI_C_FLOAT_COMPLEX ((MPI_Datatype)0x212)
+#define MPI_SHORT ((ryk_for_short)0x208)
+#define MPI_INT ((ryk_for_int)0x209)
+#define MPI_LONG ((ryk_for_long)0x20a)
+#define MPI_LONG_LONG ((ryk_for_long)0x20b)
+#define MPI_UNSIGNED_SHORT ((ryk_for_short)0x20c)
+#define MPI_UNSIGNED ((ryk_for_int)0x20d)
+#define MPI_UNSIGNED_LONG ((ryk_for_long)0x20e)
+#define MPI_UNSIGNED_LONG_LONG ((ryk_for_long)0x20f)
+#define MPI_FLOAT ((ryk_for_float)0x210)
+#define MPI_C_FLOAT_COMPLEX ((ryk_for_float)0x212)
 #define MPI_CXX_FLOAT_COMPLEX ((MPI_Datatype)0x213)
-#define MPI_DOUBLE ((MPI_Datatype)0x214)
-#define MPI_C_DOUBLE_COMPLEX ((MPI_Datatype)0x216)
+#define MPI_DOUBLE ((ryk_for_double)0x214)
+#define MPI_C_DOUBLE_COMPLEX ((ryk_for_double)0x216)
 #define MPI_CXX_DOUBLE_COMPLEX ((MPI_Datatype)0x217)
-#define MPI_LOGICAL ((MPI_Datatype)0x218)
-#define MPI_INTEGER ((MPI_Datatype)0x219)
-#define MPI_REAL ((MPI_Datatype)0x21a)
-#define MPI_COMPLEX ((MPI_Datatype)0x21b)
-#define MPI_DOUBLE_PRECISION ((MPI_Datatype)0x21c)
-#define MPI_DOUBLE_COMPLEX ((MPI_Datatype)0x21d)
+#define MPI_LOGICAL ((ryk_for_int)0x218)
+#define MPI_INTEGER ((ryk_for_int)0x219)
+#define MPI_REAL ((ryk_for_float)0x21a)
+#define MPI_COMPLEX ((ryk_for_float)0x21b)
+#define MPI_DOUBLE_PRECISION ((ryk_for_double)0x21c)
+#define MPI_DOUBLE_COMPLEX ((ryk_for_double)0x21d)
 #define MPI_CHARACTER ((MPI_Datatype)0x21e)
-#define MPI_LONG_DOUBLE ((MPI_Datatype)0x220)
-#define MPI_C_LONG_DOUBLE_COMPLEX ((MPI_Datatype)0x224)
+#define MPI_LONG_DOUBLE ((ryk_for_long_double)0x220)
+#define MPI_C_LONG_DOUBLE_COMPLEX ((ryk_for_long_double)0x224)
 #define MPI_CXX_LONG_DOUBLE_COMPLEX ((MPI_Datatype)0x225)
 #define MPI_FLOAT_INT ((MPI_Datatype)0x228)
 #define MPI_DOUBLE_INT ((MPI_Datatype)0x229)
@@ -107,32 +226,32 @@ typedef struct MPI_Status {
 #define MPI_SIGNED_CHAR ((MPI_Datatype)0x244)
 #define MPI_UNSIGNED_CHAR ((MPI_Datatype)0x245)
 #define MPI_BYTE ((MPI_Datatype)0x247)
-#define MPI_INT16_T ((MPI_Datatype)0x248)
-#define MPI_UINT16_T ((MPI_Datatype)0x249)
-#define MPI_INT32_T ((MPI_Datatype)0x250)
-#define MPI_UINT32_T ((MPI_Datatype)0x251)
-#define MPI_INT64_T ((MPI_Datatype)0x258)
-#define MPI_UINT64_T ((MPI_Datatype)0x259)
+#define MPI_INT16_T ((ryk_for_short)0x248)
+#define MPI_UINT16_T ((ryk_for_short)0x249)
+#define MPI_INT32_T ((ryk_for_int)0x250)
+#define MPI_UINT32_T ((ryk_for_int)0x251)
+#define MPI_INT64_T ((ryk_for_long)0x258)
+#define MPI_UINT64_T ((ryk_for_long)0x259)
 #define MPI_LOGICAL1 ((MPI_Datatype)0x2c0)
 #define MPI_INTEGER1 ((MPI_Datatype)0x2c1)
 #define MPI_LOGICAL2 ((MPI_Datatype)0x2c8)
-#define MPI_INTEGER2 ((MPI_Datatype)0x2c9)
+#define MPI_INTEGER2 ((ryk_for_short)0x2c9)
 #define MPI_REAL2 ((MPI_Datatype)0x2ca)
 #define MPI_LOGICAL4 ((MPI_Datatype)0x2d0)
-#define MPI_INTEGER4 ((MPI_Datatype)0x2d1)
-#define MPI_REAL4 ((MPI_Datatype)0x2d2)
+#define MPI_INTEGER4 ((ryk_for_int)0x2d1)
+#define MPI_REAL4 ((ryk_for_float)0x2d2)
 #define MPI_COMPLEX4 ((MPI_Datatype)0x2d3)
 #define MPI_LOGICAL8 ((MPI_Datatype)0x2d8)
-#define MPI_INTEGER8 ((MPI_Datatype)0x2d9)
-#define MPI_REAL8 ((MPI_Datatype)0x2da)
-#define MPI_COMPLEX8 ((MPI_Datatype)0x2db)
+#define MPI_INTEGER8 ((ryk_for_long)0x2d9)
+#define MPI_REAL8 ((ryk_for_double)0x2da)
+#define MPI_COMPLEX8 ((ryk_for_float)0x2db)
 #define MPI_LOGICAL16 ((MPI_Datatype)0x2e0)
 #define MPI_INTEGER16 ((MPI_Datatype)0x2e1)
 #define MPI_REAL16 ((MPI_Datatype)0x2e2)
-#define MPI_COMPLEX16 ((MPI_Datatype)0x2e3)
+#define MPI_COMPLEX16 ((ryk_for_double)0x2e3)
 #define MPI_COMPLEX32 ((MPI_Datatype)0x2eb)
-#define MPI_LONG_LONG_INT ((MPI_Datatype)0x20b)
-#define MPI_C_COMPLEX ((MPI_Datatype)0x212)
+#define MPI_LONG_LONG_INT ((ryk_for_long)0x20b)
+#define MPI_C_COMPLEX ((ryk_for_float)0x212)
 #define MPI_LB ((MPI_Datatype)0x204)
 #define MPI_UB ((MPI_Datatype)0x205)
 
@@ -465,42 +584,93 @@ MPI_Message MPI_Message_f2c(int message);
 MPI_Message PMPI_Message_f2c(int message);
 int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Send
+#define MPI_Send(...) MPI_Send(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Isend
+#define MPI_Isend(...) MPI_Isend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Send_init
+#define MPI_Send_init(...) MPI_Send_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Ssend
+#define MPI_Ssend(...) MPI_Ssend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Issend
+#define MPI_Issend(...) MPI_Issend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ssend_init
+#define MPI_Ssend_init(...) MPI_Ssend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Rsend
+#define MPI_Rsend(...) MPI_Rsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Irsend
+#define MPI_Irsend(...) MPI_Irsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Rsend_init
+#define MPI_Rsend_init(...) MPI_Rsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Bsend
+#define MPI_Bsend(...) MPI_Bsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ibsend
+#define MPI_Ibsend(...) MPI_Ibsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Bsend_init
+#define MPI_Bsend_init(...) MPI_Bsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Buffer_attach(void *buffer, int size);
 int PMPI_Buffer_attach(void *buffer, int size);
 int MPI_Buffer_detach(void *buffer_addr, int *size);
 int PMPI_Buffer_detach(void *buffer_addr, int *size);
 int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_Recv
+#define MPI_Recv(...) MPI_Recv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Irecv
+#define MPI_Irecv(...) MPI_Irecv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Recv_init
+#define MPI_Recv_init(...) MPI_Recv_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_Sendrecv
+#define MPI_Sendrecv(...) MPI_Sendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
 int MPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_Sendrecv_replace
+#define MPI_Sendrecv_replace(...) MPI_Sendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status);
 int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status);
@@ -511,8 +681,14 @@ int MPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *mess
 int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status);
 int MPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status);
 int PMPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_Mrecv
+#define MPI_Mrecv(...) MPI_Mrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Imrecv
+#define MPI_Imrecv(...) MPI_Imrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Wait(MPI_Request *request, MPI_Status *status);
 int PMPI_Wait(MPI_Request *request, MPI_Status *status);
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status);
@@ -573,84 +749,198 @@ int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request);
 int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm);
 int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Bcast
+#define MPI_Bcast(...) MPI_Bcast(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ibcast
+#define MPI_Ibcast(...) MPI_Ibcast(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
 int PMPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Reduce
+#define MPI_Reduce(...) MPI_Reduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ireduce
+#define MPI_Ireduce(...) MPI_Ireduce(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Allreduce
+#define MPI_Allreduce(...) MPI_Allreduce(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iallreduce
+#define MPI_Iallreduce(...) MPI_Iallreduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Scan
+#define MPI_Scan(...) MPI_Scan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iscan
+#define MPI_Iscan(...) MPI_Iscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Exscan
+#define MPI_Exscan(...) MPI_Exscan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iexscan
+#define MPI_Iexscan(...) MPI_Iexscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Reduce_scatter
+#define MPI_Reduce_scatter(...) MPI_Reduce_scatter(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
+#endif
 int MPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ireduce_scatter
+#define MPI_Ireduce_scatter(...) MPI_Ireduce_scatter(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
+#endif
 int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Reduce_scatter_block
+#define MPI_Reduce_scatter_block(...) MPI_Reduce_scatter_block(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ireduce_scatter_block
+#define MPI_Ireduce_scatter_block(...) MPI_Ireduce_scatter_block(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Gather
+#define MPI_Gather(...) MPI_Gather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Igather
+#define MPI_Igather(...) MPI_Igather(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Gatherv
+#define MPI_Gatherv(...) MPI_Gatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Igatherv
+#define MPI_Igatherv(...) MPI_Igatherv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Scatter
+#define MPI_Scatter(...) MPI_Scatter(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iscatter
+#define MPI_Iscatter(...) MPI_Iscatter(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Scatterv
+#define MPI_Scatterv(...) MPI_Scatterv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
 int MPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iscatterv
+#define MPI_Iscatterv(...) MPI_Iscatterv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
 int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Allgather
+#define MPI_Allgather(...) MPI_Allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iallgather
+#define MPI_Iallgather(...) MPI_Iallgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Allgatherv
+#define MPI_Allgatherv(...) MPI_Allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Iallgatherv
+#define MPI_Iallgatherv(...) MPI_Iallgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Alltoall
+#define MPI_Alltoall(...) MPI_Alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ialltoall
+#define MPI_Ialltoall(...) MPI_Ialltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Alltoallv
+#define MPI_Alltoallv(...) MPI_Alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ialltoallv
+#define MPI_Ialltoallv(...) MPI_Ialltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int PMPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int MPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
 int MPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Neighbor_allgather
+#define MPI_Neighbor_allgather(...) MPI_Neighbor_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ineighbor_allgather
+#define MPI_Ineighbor_allgather(...) MPI_Ineighbor_allgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Neighbor_allgatherv
+#define MPI_Neighbor_allgatherv(...) MPI_Neighbor_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ineighbor_allgatherv
+#define MPI_Ineighbor_allgatherv(...) MPI_Ineighbor_allgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Neighbor_alltoall
+#define MPI_Neighbor_alltoall(...) MPI_Neighbor_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ineighbor_alltoall
+#define MPI_Ineighbor_alltoall(...) MPI_Ineighbor_alltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Neighbor_alltoallv
+#define MPI_Neighbor_alltoallv(...) MPI_Neighbor_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_Ineighbor_alltoallv
+#define MPI_Ineighbor_alltoallv(...) MPI_Ineighbor_alltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int PMPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int MPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
@@ -663,6 +953,9 @@ int MPI_Op_commutative(MPI_Op op, int *commute);
 int PMPI_Op_commutative(MPI_Op op, int *commute);
 int MPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op);
 int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op);
+#if defined RYK_CHECKED_ && !defined MPI_Reduce_local
+#define MPI_Reduce_local(...) MPI_Reduce_local(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
@@ -723,8 +1016,14 @@ int MPI_Get_address(const void *location, MPI_Aint *address);
 int PMPI_Get_address(const void *location, MPI_Aint *address);
 int MPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position, MPI_Comm comm);
 int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Pack
+#define MPI_Pack(...) MPI_Pack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm);
 int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm);
+#if defined RYK_CHECKED_ && !defined MPI_Unpack
+#define MPI_Unpack(...) MPI_Unpack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size);
 int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size);
 int MPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
@@ -955,70 +1254,154 @@ int MPI_File_call_errhandler(MPI_File fh, int errorcode);
 int PMPI_File_call_errhandler(MPI_File fh, int errorcode);
 int MPI_File_read(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read
+#define MPI_File_read(...) MPI_File_read(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iread
+#define MPI_File_iread(...) MPI_File_iread(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_all
+#define MPI_File_read_all(...) MPI_File_read_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iread_all
+#define MPI_File_iread_all(...) MPI_File_iread_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_all_begin
+#define MPI_File_read_all_begin(...) MPI_File_read_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int MPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_at
+#define MPI_File_read_at(...) MPI_File_read_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iread_at
+#define MPI_File_iread_at(...) MPI_File_iread_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_at_all
+#define MPI_File_read_at_all(...) MPI_File_read_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iread_at_all
+#define MPI_File_iread_at_all(...) MPI_File_iread_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_at_all_begin
+#define MPI_File_read_at_all_begin(...) MPI_File_read_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int MPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_shared
+#define MPI_File_read_shared(...) MPI_File_read_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iread_shared
+#define MPI_File_iread_shared(...) MPI_File_iread_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_ordered
+#define MPI_File_read_ordered(...) MPI_File_read_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_read_ordered_begin
+#define MPI_File_read_ordered_begin(...) MPI_File_read_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status);
 int MPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write
+#define MPI_File_write(...) MPI_File_write(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iwrite
+#define MPI_File_iwrite(...) MPI_File_iwrite(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_all
+#define MPI_File_write_all(...) MPI_File_write_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iwrite_all
+#define MPI_File_iwrite_all(...) MPI_File_iwrite_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_all_begin
+#define MPI_File_write_all_begin(...) MPI_File_write_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_at
+#define MPI_File_write_at(...) MPI_File_write_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iwrite_at
+#define MPI_File_iwrite_at(...) MPI_File_iwrite_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_at_all
+#define MPI_File_write_at_all(...) MPI_File_write_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iwrite_at_all
+#define MPI_File_iwrite_at_all(...) MPI_File_iwrite_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_at_all_begin
+#define MPI_File_write_at_all_begin(...) MPI_File_write_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int MPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_shared
+#define MPI_File_write_shared(...) MPI_File_write_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKED_ && !defined MPI_File_iwrite_shared
+#define MPI_File_iwrite_shared(...) MPI_File_iwrite_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_ordered
+#define MPI_File_write_ordered(...) MPI_File_write_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
+#if defined RYK_CHECKED_ && !defined MPI_File_write_ordered_begin
+#define MPI_File_write_ordered_begin(...) MPI_File_write_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status);
 int MPIX_Query_cuda_support(void);
