@@ -10,7 +10,7 @@ import (
 
 // collective starts the communicator's scratch description afresh.
 func (a *checker) collective(kind engine.Kind, root int) *engine.Collective {
-	a.comm.call = engine.Collective{Kind: kind, Root: root}
+	a.comm.call, a.comm.repeat = engine.Collective{Kind: kind, Root: root}, repeat{}
 	return &a.comm.call
 }
 
@@ -44,10 +44,14 @@ func (m *Calls) Barrier(comm abi.Comm, request abi.Ptr[abi.Request]) error {
 }
 
 func (m *Calls) Bcast(buffer abi.Addr, count int, t abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	same := repeatOf(engine.Bcast, root, count, t, 0)
+	if c := m.repeated(comm, same, abi.InPlace, buffer); c != nil && request == 0 {
+		return c.Run(&c.call)
+	}
 	a := m.check(comm)
 	a.collective(engine.Bcast, root).Recv.Buffer = a.buffer(bcastBuffer, buffer, count, t)
 	a.root(root)
-	return a.launch(request)
+	return a.remember(same, request, a.launch(request))
 }
 
 func (m *Calls) Gather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {

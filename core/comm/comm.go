@@ -69,6 +69,7 @@ type communicator struct {
 	// These are scratch for the collective that is being called, so that it allocates nothing.
 	call    engine.Collective
 	offsets []int32
+	repeat  repeat
 }
 
 // New starts with the predefined objects.

@@ -99,22 +99,27 @@ func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, c
 // Isend waits if it has no request.
 func (m *Calls) Isend(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
-	checked := transfer{a.comm, a.message(mode, buf, count, t, peer, tag), peer, tag, mode}
+	buffer := a.message(mode, buf, count, t, peer, tag)
 	if a.err != nil {
 		return a.err
 	}
-	started, err := m.start(&checked)
-	if err != nil {
-		return err
+	var started engine.Request
+	switch usual := peer != abi.ProcNull && !m.strict; {
+	case usual && mode == Standard:
+		started = a.comm.Isend(buffer, peer, tag)
+	case usual && mode == incoming:
+		started = a.comm.Irecv(buffer, peer, tag)
+	default:
+		if started, a.err = m.start(&transfer{a.comm, buffer, peer, tag, mode}); a.err != nil {
+			return a.err
+		}
 	}
 	if request == 0 {
 		return await(started, 0)
 	}
-	m.track(started, &a.comm.guard, request).purpose = checked.purpose()
+	m.track(started, &a.comm.guard, request).purpose = purpose{int32(peer), int32(tag), true, mode}
 	return nil
 }
-
-func (t *transfer) purpose() purpose { return purpose{int32(t.peer), int32(t.tag), true, t.mode} }
 
 func (m *Calls) Irecv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	return m.Isend(incoming, buf, count, t, source, tag, comm, request)
@@ -126,7 +131,7 @@ func (m *Calls) SendInit(mode Mode, buf abi.Addr, count int, t abi.Datatype, pee
 	if a.err == nil {
 		a.comm.holds++
 		r := m.track(nil, &a.comm.guard, request)
-		r.persistent, r.purpose = &checked, checked.purpose()
+		r.persistent, r.purpose = &checked, purpose{int32(peer), int32(tag), true, mode}
 	}
 	return a.err
 }

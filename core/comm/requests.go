@@ -18,7 +18,7 @@ type request struct {
 
 func (m *Calls) track(started engine.Request, g *guard, out abi.Ptr[abi.Request]) *request {
 	handle, r := m.requests.add("requests")
-	*r, *out.Ref() = request{Request: started, guard: g}, handle
+	r.Request, r.guard, *out.Ref() = started, g, handle
 	return r
 }
 

@@ -4,6 +4,10 @@ import "rankyoke/core/engine"
 
 // reduce picks the algorithm for every kind of blocking reduction.
 func (c *comm) reduce(call *engine.Collective) error {
+	if call.Op.Across != nil && call.Kind <= engine.Allreduce && call.Send.Device == nil && call.Recv.Device == nil {
+		c.reduceOne(call)
+		return nil
+	}
 	send, recv, op := call.Send.Buffer, call.Recv.Buffer, call.Op
 	size, root := call.Send.Largest(), call.Root
 	ranks := lastCombined(call.Kind, root, c.rank, c.size) + 1

@@ -3,7 +3,9 @@ package local
 import (
 	"unsafe"
 
+	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
+	"rankyoke/core/engine"
 	"rankyoke/core/reduce"
 )
 
@@ -14,13 +16,20 @@ func (c *comm) reduceDirect(send, recv datatype.Buffer, op reduce.Op, ranks int)
 	for offset, n := range chunks(send.Size(), stageSize) {
 		send.Pack(c.begin(n), offset)
 		c.publish()
-		if ranks == 0 {
-			continue
-		}
-		if c.await(0, ranks); op.Across != nil && recv.Device == nil {
-			op.Across(unsafe.Pointer(&recv.Run(0, n)[0]), unsafe.Pointer(&c.row(c.round)[0].payload), ranks, cellSize)
-		} else {
+		if ranks > 0 {
+			c.await(0, ranks)
 			c.foldInto(recv, offset, n, operands{round: c.round, size: n}, ranks, op.Combine)
 		}
+	}
+}
+
+// reduceOne is reduceDirect for a single number, which is the commonest reduction of all.
+func (c *comm) reduceOne(call *engine.Collective) {
+	size := call.Send.Size()
+	copy(c.begin(size), call.Send.Run(0, size))
+	c.publish()
+	if call.Kind == engine.Allreduce || c.rank == call.Root {
+		c.awaitAll()
+		call.Op.Across(unsafe.Pointer(abi.Ptr[byte](call.Recv.Addr).Ref()), unsafe.Pointer(&c.row(c.round)[0].payload), c.size, cellSize)
 	}
 }
