@@ -3,6 +3,7 @@ package datatype
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -105,4 +106,38 @@ func TestStridedTypesAreWalkedInRuns(t *testing.T) {
 		array.Walk(0, array.Size, func(s Strip) { strips = append(strips, s) })
 		require.Equal(t, []Strip{wanted}, strips)
 	}
+}
+
+// Two types have one signature if they list the same basic types, however they were built.
+func TestSignaturesDependOnTheSequenceAlone(t *testing.T) {
+	basic := []*Type{Lookup(abi.TypeInt), Lookup(abi.TypeFloat), Lookup(abi.TypeUnsigned)}
+	var build func(random *rand.Rand, parts []*Type) *Type
+	build = func(random *rand.Rand, parts []*Type) *Type {
+		if len(parts) == 1 {
+			return parts[0]
+		}
+		cut := 1 + random.IntN(len(parts)-1)
+		made, err := Struct([]int32{1, 1}, []int{0, 4 * cut}, []*Type{build(random, parts[:cut]), build(random, parts[cut:])})
+		require.NoError(t, err)
+		return made
+	}
+	missed := 0
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		element := make([]*Type, 1+random.IntN(4))
+		for i := range element {
+			element[i] = basic[random.IntN(len(basic))]
+		}
+		all := slices.Repeat(element, 1+random.IntN(9))
+		sent := all[:1+random.IntN(len(all))]
+		taken, size := build(random, element), 4*len(sent)
+		require.Equal(t, Matching, taken.Compare(build(random, sent).Signature(size), size), "seed %d", seed)
+
+		at := random.IntN(len(sent))
+		sent[at] = basic[(slices.Index(basic, sent[at])+1)%len(basic)]
+		if taken.Compare(build(random, sent).Signature(size), size) == Matching {
+			missed++
+		}
+	}
+	require.LessOrEqual(t, missed, 1, "a hash of 16 bits misses one in 65,000")
 }

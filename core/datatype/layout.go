@@ -121,14 +121,15 @@ func (l *layout) walkCopies(stride, base, offset, n int, v visitor) {
 	base, offset = base+offset/l.size*stride, offset%l.size
 	for n > 0 {
 		copies, length := 1, min(n, l.size-offset)
-		if length == l.size && l.isRun() {
+		switch whole := length == l.size; {
+		case whole && l.isRun():
 			copies = n / l.size
 			length *= copies
 			v.visit(Strip{base + l.at, l.size, stride, copies})
-		} else if length == l.size && v.copies != nil && v.copies(l, base, stride, n/l.size) {
+		case whole && v.copies != nil && v.copies(l, base, stride, n/l.size):
 			copies = n / l.size
 			length *= copies
-		} else {
+		default:
 			l.walk(base, offset, length, v)
 		}
 		base, offset, n = base+copies*stride, 0, n-length
