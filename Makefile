@@ -18,7 +18,7 @@ export CGO_LDFLAGS := "-L$(CURDIR)/core/gpu/cuda/abi"
 export PATH := $(PREFIX)/bin:$(PATH)
 GO_FLAGS := -tags cu,netgo -trimpath
 
-.PHONY: all examples demo test lint test-tools peers bench bench-programs test-gpu check-abi clean
+.PHONY: all examples demo test lint test-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -69,21 +69,39 @@ test: lint
 	go test $(GO_FLAGS) -race -gcflags='rankyoke/...=-d=checkptr=0' -count=1 -run Threads ./core/comm
 
 bench-programs: all peers
-	for source in bench subarray; do \
+	for source in bench subarray footprint device; do \
 	  mkdir -p "$(BUILD)/bench/$$source" && \
 	  $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/rankyoke" && \
 	  $(OPENMPI_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/openmpi" && \
 	  $(MPICH_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
 	done
-	$(BENCH_CC) bindings_test/bench/growth.c -o "$(BUILD)/bench/bench/growth"
+	for source in growth exact idle; do $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/bench/$$source" -lm || exit; done
 	$(OPENMPI_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-openmpi" $(BESIDE)
 	$(MPICH_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-mpich" $(BESIDE)
 
 bench: bench-programs
-	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
+	@.ci/need gnuplot=gnuplot-nox
+	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS) >"$(BUILD)/bench/table.md"
+	bindings_test/bench/summary.sh "$(BUILD)/bench/table.md" "$(BUILD)/bench/speedup.svg"
+	@echo "Every time is in $(BUILD)/bench/table.md, and the plot in speedup.svg beside it."
+
+# The other figures of docs/performance.md.
+bench-more: bench-programs
+	bindings_test/bench/jobs.sh "$(BUILD)/bench"
+	ARGUMENT=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
 	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	bindings_test/bench/growth.sh "$(BUILD)/bench/bench/growth"
+	"$(BUILD)/bench/bench/exact"
+	rankyoke run -n 2 "$(BUILD)/bench/bench/idle"
+
+# Needs a GPU, and an Open MPI that is CUDA-aware.
+bench-gpu: bench-programs
+	rm "$(BUILD)/bench/device/mpich"
+	OPENMPI_BTL="smcuda --mca opal_cuda_support 1" bindings_test/bench/compare.sh "$(BUILD)/bench/device" $(BENCH_RANKS)
+
+package:
+	packaging/package.sh "$(BUILD)"
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
 test-gpu: all

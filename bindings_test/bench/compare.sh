@@ -13,7 +13,7 @@ measure() {
       for library in rankyoke openmpi mpich; do
         [ -e "$folder/$library" ] || continue
         read -ra launcher <<<"${launchers[$library]}"
-        "${launcher[@]}" -n "$ranks" "$folder/$library" </dev/null | tr -d "\0" | sed "s/^/$ranks $library /"
+        "${launcher[@]}" -n "$ranks" "$folder/$library" ${ARGUMENT:+"$ARGUMENT"} </dev/null | tr -d "\0" | sed "s/^/$ranks $library /"
       done
     done
   done

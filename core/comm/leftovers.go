@@ -64,7 +64,7 @@ func (m *Calls) Leftovers(unreceived []standstill.Message, count int) {
 	if list(pending, "request", "completed", requests); lines == nil {
 		return
 	}
-	problem := fault.New(abi.ErrPending, "%s", strings.Join(lines, "\n")).Fix("give every send a receive, and every request a ryk_wait or a ryk_request_free")
+	problem := fault.New(abi.ErrPending, "%s", strings.Join(lines, "\n")).Fix("give every send a receive, and wait for or free every request")
 	if err := m.host.Checks.Bent(shm.AboutLeftovers, problem); err != nil {
 		fault.Raise(err)
 	}

@@ -146,7 +146,7 @@ func (m *Calls) Sendrecv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	a := m.check(comm)
 	out, in := a.bufferFor(dest, sending, sendbuf, sendcount, sendtype), a.bufferFor(source, receiving, recvbuf, recvcount, recvtype)
 	if a.err == nil && overlap(out, in) && dest != abi.ProcNull && source != abi.ProcNull {
-		a.adviseInPlace("use ryk_sendrecv_replace, which works in place")
+		a.adviseInPlace(out, in, "use ryk_sendrecv_replace, which works in place")
 		copied := datatype.Snapshot(out)
 		defer copied.Release()
 		out = copied.Like(out)

@@ -15,8 +15,11 @@ func overlap(a, b datatype.Buffer) bool {
 	return a.Addr < b.Addr+abi.Addr(b.Size()) && b.Addr < a.Addr+abi.Addr(a.Size()) && a.Type.Plain && b.Type.Plain && a.Size() > 0 && b.Size() > 0
 }
 
-func (a *checker) adviseInPlace(remedy string) {
+func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
 	if checks := a.calls.host.Checks; checks.Heeds(shm.AboutOverlap) {
+		if in.Addr != out.Addr {
+			remedy += "; if they are different variables, the count or the datatype is too large for one of them"
+		}
 		a.note(checks.Bent(shm.AboutOverlap, fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").Fix("%s", remedy)))
 	}
 }
@@ -34,9 +37,9 @@ func (a *checker) separate(send *datatype.Blocks, sendBlocks int, recv *datatype
 		return nil
 	}
 	if a.comm.call.Kind == engine.Scatter {
-		a.adviseInPlace("pass RYK_IN_PLACE as recvbuf on the root")
+		a.adviseInPlace(in, out, "pass RYK_IN_PLACE as recvbuf on the root")
 	} else {
-		a.adviseInPlace("pass RYK_IN_PLACE as sendbuf, with this rank's input where its result goes")
+		a.adviseInPlace(in, out, "pass RYK_IN_PLACE as sendbuf, with this rank's input where its result goes")
 	}
 	copied := datatype.Snapshot(in)
 	send.Buffer = copied.As(send.Count, send.Type)

@@ -98,7 +98,7 @@ func (a *checker) combine(op abi.Op, elements int, apart bool, request abi.Ptr[a
 	call.Recv.Type = t
 	shifted := apart && overlap(call.Send.Part(0, elements), call.Recv.Buffer)
 	if shifted {
-		a.adviseInPlace("pass RYK_IN_PLACE as sendbuf, with the input in recvbuf")
+		a.adviseInPlace(call.Send.Buffer, call.Recv.Buffer, "pass RYK_IN_PLACE as sendbuf, with the input in recvbuf")
 		shifted = call.Send.Addr != call.Recv.Addr
 	}
 	if t.Plain && !shifted && (call.Op.Own || t.Base.Plain) {
