@@ -43,6 +43,10 @@ func TestTwoNodes(t *testing.T) {
 				for source := range seeded {
 					requireSameLines(t, wanted[source], results(t, run.with(standard(t, source)), source, 10))
 				}
+				if peer == "openmpi" {
+					onGPUs := fakeMachine(t, "4").with("MEMORY=device").with(run...).with(standard(t, "traffic.c"))
+					requireSameLines(t, wanted["traffic.c"], results(t, onGPUs, "traffic.c", 10))
+				}
 				folder := t.TempDir()
 				run.with("env", "-C", folder, compiled(t, command{wrapper("mpicc")}, "../../../examples/c/ordered.c")).succeeds(t)
 				text, _ := os.ReadFile(folder + "/ordered.txt")

@@ -131,7 +131,7 @@ func (d *Devices) Meet(c engine.Comm, call *engine.Collective, proposalOf func(r
 	switch oneGPU := m.each(func(p *proposal) bool { return p.gpu == first.gpu }); {
 	case regular && oneGPU && shared && m.byOneLauncher(), regular && !oneGPU && m.byNCCL():
 		return engine.Done
-	case shared && (call.Kind == engine.Bcast || call.Kind == engine.Allgather):
+	case shared && call.Op.Handle == 0:
 		return engine.ByMessages
 	}
 	return engine.ByStaging

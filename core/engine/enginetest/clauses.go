@@ -17,10 +17,10 @@ func messagesKeepTheirOrder(r *rank) {
 	sizes := make([]int, 300)
 	var sends []engine.Request
 	for i := range sizes {
-		sizes[i] = random.IntN(1 << random.IntN(17))
+		sizes[i] = random.IntN(1 << random.IntN(19))
 		sends = append(sends, r.Isend(r.bytes(pattern(i, sizes[i])), r.next(), i%3))
 	}
-	got := make([]byte, 1<<16)
+	got := make([]byte, 1<<18)
 	buffer := r.bytes(got)
 	for i, size := range sizes {
 		source, tag := []int{r.previous(), abi.AnySource}[random.IntN(2)], []int{i % 3, abi.AnyTag}[random.IntN(2)]
@@ -81,7 +81,7 @@ func reductionsKeepRankOrder(r *rank) {
 		}
 		return result
 	}
-	for _, size := range []int{0, 1, 104, 105, 4000, 9001, 270_001} {
+	for _, size := range []int{0, 1, 112, 113, 1000, 4000, 9001, 270_001} {
 		in, out := r.whole(pattern(r.Rank(), size)), make([]byte, size)
 		r.run(engine.Collective{Kind: engine.Scan, Send: in, Recv: r.whole(out), Op: op})
 		assert.True(r, slices.Equal(upTo(r.Rank(), size), out), "scan of %d", size)

@@ -11,6 +11,7 @@ const (
 	byMessages
 	readDirectly
 	inPair
+	inHalves
 	atRoot
 	inSlices
 )
@@ -28,7 +29,7 @@ var rules = [engine.Scatter + 1][]rule{
 	engine.Bcast:     {{32 << 10, 2, 2, byMessages}},
 	engine.Allgather: {{4 << 10, 2, 2, readDirectly}},
 	engine.Alltoall:  {{4 << 10, 2, 8, readDirectly}, {16 << 10, 2, many, readDirectly}},
-	engine.Reduce:    {{slotLimit, 2, 2, inPair}, {4 << 10, 3, many, inSlices}, {2 << 10, 8, many, inSlices}, {slotLimit, 32, many, inSlices}},
+	engine.Reduce:    {{32 << 10, 2, 2, inHalves}, {slotLimit, 2, 2, inPair}, {4 << 10, 3, many, inSlices}, {2 << 10, 8, many, inSlices}, {slotLimit, 32, many, inSlices}},
 	engine.Allreduce: {{8 << 10, 2, many, inSlices}, {2 << 10, 4, many, inSlices}, {1 << 10, 6, many, inSlices}, {256, 24, many, inSlices}, {slotLimit, 6, many, atRoot}},
 }
 

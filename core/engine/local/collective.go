@@ -43,14 +43,11 @@ func (c *comm) spread(call *engine.Collective) error {
 		return c.alltoallInPlace(&call.Recv)
 	case call.Kind == engine.Alltoall && !call.Recv.Uniform():
 		return c.byMessages(call)
-	case chosen != onBoard && (call.Kind != engine.Alltoall || !inPlace):
-		if chosen == byMessages || !call.Recv.Uniform() {
-			// A rank that has another size may have chosen the board. This round finds it.
-			c.synchronize()
-		} else if c.readDirectly(call) {
-			return nil
-		}
+	case chosen == byMessages:
+		// A rank that has another size may have chosen the board. This round finds it.
+		c.synchronize()
 		return c.byMessages(call)
+	case chosen == readDirectly && c.readDirectly(call):
 	case call.Kind == engine.Bcast:
 		c.bcast(call.Recv.Buffer, call.Root)
 	case call.Kind == engine.Allgather:

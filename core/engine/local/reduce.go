@@ -17,7 +17,8 @@ func (c *comm) reduce(call *engine.Collective) error {
 		return c.byMessages(call)
 	case call.Kind == engine.ReduceScatter:
 		c.reduceScatter(&call.Send, recv, op)
-	case chosen == inPair:
+	case chosen == inHalves && c.reduceHalves(send, recv, op, root):
+	case chosen == inPair || chosen == inHalves:
 		c.reducePair(send, recv, op, root)
 	case chosen == atRoot:
 		c.allreduceRooted(send, recv, op)

@@ -88,7 +88,9 @@ type steps struct {
 
 func (s *steps) run(c engine.Comm, kind engine.Kind, root int32, send, recv datatype.Buffer) {
 	if s.err == nil {
-		s.call = engine.Collective{Kind: kind, Root: int(root), Op: s.whole.Op}
+		if s.call = (engine.Collective{Kind: kind, Root: int(root)}); kind >= engine.Reduce {
+			s.call.Op = s.whole.Op
+		}
 		s.call.Send.Buffer, s.call.Recv.Buffer = send, recv
 		s.err = c.Run(&s.call)
 	}
