@@ -174,10 +174,22 @@ func (c *comm) await(from, to int) {
 
 func (c *comm) awaitAll() { c.await(0, c.size) }
 
+// collect is awaitAll for a root that the others do not wait for. If they are rounds ahead, it starts to read those too.
+func (c *comm) collect() {
+	c.awaitAll()
+	if ahead := c.row(c.round + 2); c.awaited != c.round {
+		for rank := range ahead {
+			if rank != c.rank {
+				shm.Fetch(unsafe.Pointer(&ahead[rank]), 1)
+			}
+		}
+	}
+}
+
 func (c *comm) awaitRound(round uint64, from, to int) {
 	row := c.row(round)
 	var w waiter
-	for {
+	for looks := 0; ; looks++ {
 		// Look at every slot, not just the first late one, so that the cache misses overlap.
 		late := to
 		for rank := to - 1; rank >= from; rank-- {
@@ -188,8 +200,10 @@ func (c *comm) awaitRound(round uint64, from, to int) {
 		if late == to {
 			return
 		}
-		from, c.awaited = late, round
-		c.engine.idle(&w, int(c.members[late]), c)
+		// Ranks in step arrive within the time of a few of idle's pauses, so the first looks have none.
+		if from, c.awaited = late, round; looks >= quickLooks || c.engine.job.Crowded {
+			c.engine.idle(&w, int(c.members[late]), c)
+		}
 	}
 }
 

@@ -82,7 +82,7 @@ func (c *comm) gather(send datatype.Buffer, recv *datatype.Blocks, root int) (er
 	}
 	c.pass()
 	err = c.copyOwn(send, recv.Block(root))
-	c.awaitAll()
+	c.collect()
 	c.fetch(c.round, min(parcelSize+recv.Size(), stageSize), 0, parcelSize+recv.Size())
 	for rank := range c.size {
 		if rank != root {

@@ -28,8 +28,13 @@ func (c *comm) reduceOne(call *engine.Collective) {
 	size := call.Send.Size()
 	copy(c.begin(size), call.Send.Run(0, size))
 	c.publish()
-	if call.Kind == engine.Allreduce || c.rank == call.Root {
+	switch {
+	case call.Kind == engine.Allreduce:
 		c.awaitAll()
-		call.Op.Across(unsafe.Pointer(abi.Ptr[byte](call.Recv.Addr).Ref()), unsafe.Pointer(&c.row(c.round)[0].payload), c.size, cellSize)
+	case c.rank == call.Root:
+		c.collect()
+	default:
+		return
 	}
+	call.Op.Across(unsafe.Pointer(abi.Ptr[byte](call.Recv.Addr).Ref()), unsafe.Pointer(&c.row(c.round)[0].payload), c.size, cellSize)
 }

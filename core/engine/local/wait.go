@@ -60,7 +60,7 @@ const (
 
 const (
 	// spins take some tens of microseconds, which covers ranks that are nearly in step.
-	spins = 1000
+	spins, quickLooks = 1000, 200
 	// A yielding rank answers within a microsecond, and a sleeping one takes about fifty.
 	yieldTime        = 2 * time.Millisecond
 	crowdedYieldTime = 200 * time.Microsecond
