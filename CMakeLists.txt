@@ -1,16 +1,26 @@
 cmake_minimum_required(VERSION 3.20)
 project(Rankyoke VERSION 0.1.0 LANGUAGES C)
 
-include(CheckLanguage)
 include(CMakePackageConfigHelpers)
-find_program(GO_EXECUTABLE go HINTS /usr/local/go/bin REQUIRED)
+find_program(GO_EXECUTABLE go HINTS /usr/local/go/bin)
+if(NOT GO_EXECUTABLE)
+  message(FATAL_ERROR "Building Rankyoke needs Go. Install it, or name it with -DGO_EXECUTABLE, or use a package (docs/installing.md).")
+endif()
 
-# The build tree is laid out like an installation, because the library finds the command at ../bin.
+# The build tree is laid out like an installation: the library finds the command at ../bin, and FetchContent uses it in place.
 set(library ${PROJECT_BINARY_DIR}/lib/librankyoke.so.0)
 set(command ${PROJECT_BINARY_DIR}/bin/rankyoke)
+# MPI's own names are off the default paths, so that they never shadow a site's MPI.
+set(mpi lib/rankyoke/mpi)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/bin ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/capi/standard/include ${PROJECT_BINARY_DIR}/${mpi}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/fortran ${PROJECT_BINARY_DIR}/share/rankyoke SYMBOLIC)
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/include)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+endif()
 
 # gorgonia.org/cu asks for <cuda.h> and -lcuda. It gets our header and an empty archive; the stubs are in core/gpu/cuda.
-set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 "CC=${CMAKE_C_COMPILER}"
+set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off "CC=${CMAKE_C_COMPILER}"
   "CGO_CPPFLAGS=\"-I${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
   "CGO_CFLAGS=-O2 -Wno-deprecated-declarations"
   "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
@@ -26,6 +36,9 @@ add_custom_target(rankyoke_go ALL
   COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
   COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/cmd/rankyoke
+  COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
+  COMMAND ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
+  COMMAND ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish
   BYPRODUCTS ${library} ${command}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Building the library and the command"
@@ -35,47 +48,37 @@ install(PROGRAMS ${command} DESTINATION bin)
 install(FILES ${library} ${PROJECT_BINARY_DIR}/lib/librankyoke.so DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY fortran/ DESTINATION share/rankyoke)
+install(FILES ${PROJECT_BINARY_DIR}/completion.bash DESTINATION share/bash-completion/completions RENAME rankyoke)
+install(FILES ${PROJECT_BINARY_DIR}/completion.zsh DESTINATION share/zsh/site-functions RENAME _rankyoke)
+install(FILES ${PROJECT_BINARY_DIR}/completion.fish DESTINATION share/fish/vendor_completions.d RENAME rankyoke.fish)
+install(FILES README.md DESTINATION share/doc/rankyoke)
+install(DIRECTORY docs examples DESTINATION share/doc/rankyoke)
 
-# MPI's own names are off the default paths, so that they never shadow a site's MPI.
-set(mpi lib/rankyoke/mpi)
 add_library(rankyoke_mpi STATIC
   capi/standard/names_gen.c capi/standard/fortran_gen.c capi/standard/fortran.c capi/standard/procedures.c)
 target_compile_options(rankyoke_mpi PRIVATE -O2 -fno-plt -ffunction-sections)
-set_target_properties(rankyoke_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(rankyoke_mpi PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_STANDARD 11 C_EXTENSIONS ON ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/lib)
 install(TARGETS rankyoke_mpi DESTINATION ${mpi}/lib)
 install(DIRECTORY capi/standard/include DESTINATION ${mpi})
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/bin)
 foreach(name mpicc mpicxx mpic++ mpifort mpif90 mpif77 mpiexec mpirun)
   file(CREATE_LINK ../../../../bin/rankyoke ${PROJECT_BINARY_DIR}/${mpi}/bin/${name} SYMBOLIC)
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/bin DESTINATION ${mpi})
 
-# CMake projects compile the modules' source with their own compiler. This build of them is for mpifort and pkg-config.
-check_language(Fortran)
-if(CMAKE_Fortran_COMPILER)
-  enable_language(Fortran)
-  add_library(rankyoke_fortran STATIC fortran/rankyoke.f90)
-  add_library(rankyoke_mpi_fortran STATIC fortran/mpi.f90 fortran/mpi_f08.f90)
-  set_target_properties(rankyoke_fortran rankyoke_mpi_fortran PROPERTIES
-    COMPILE_OPTIONS -O2 POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
-  if(CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION MATCHES "^19\\.")
-    target_compile_options(rankyoke_fortran PRIVATE -w "SHELL:-mmlir -allow-assumed-rank")
-  endif()
-  install(TARGETS rankyoke_fortran DESTINATION lib)
-  install(TARGETS rankyoke_mpi_fortran DESTINATION ${mpi}/lib)
-  install(FILES ${PROJECT_BINARY_DIR}/modules/rankyoke.mod DESTINATION include)
-  install(FILES ${PROJECT_BINARY_DIR}/modules/mpi.mod ${PROJECT_BINARY_DIR}/modules/mpi_f08.mod DESTINATION ${mpi}/include)
-  # mpifort compares this line with its own compiler's.
-  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} --version OUTPUT_VARIABLE banner)
-  string(REGEX MATCH "[^\n]+" banner "${banner}")
-  file(WRITE ${PROJECT_BINARY_DIR}/fortran-compiler "${banner}\n")
-  install(FILES ${PROJECT_BINARY_DIR}/fortran-compiler DESTINATION ${mpi}/lib)
-  set(fortran_library "-lrankyoke_fortran ")
+set(fortran_library "")
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  include(capi/cmake/modules.cmake)
 else()
-  message(STATUS "No Fortran compiler: the modules are installed as source only")
+  set(_rankyoke ${PROJECT_BINARY_DIR})
+  set(_rankyoke_scope GLOBAL)
+  include(capi/cmake/RankyokeTargets.cmake)
+  add_dependencies(Rankyoke::Rankyoke rankyoke_go)
+  add_dependencies(Rankyoke::Command rankyoke_go)
 endif()
 
 configure_file(capi/cmake/rankyoke.pc.in rankyoke.pc @ONLY)
 write_basic_package_version_file(RankyokeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/rankyoke.pc DESTINATION lib/pkgconfig)
-install(FILES capi/cmake/RankyokeConfig.cmake ${PROJECT_BINARY_DIR}/RankyokeConfigVersion.cmake DESTINATION lib/cmake/Rankyoke)
+install(FILES capi/cmake/RankyokeConfig.cmake capi/cmake/RankyokeTargets.cmake ${PROJECT_BINARY_DIR}/RankyokeConfigVersion.cmake
+  DESTINATION lib/cmake/Rankyoke)

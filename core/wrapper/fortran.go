@@ -89,7 +89,7 @@ func buildModules(folder string, compiler, sources []string) error {
 		compiler[0], _ = filepath.Abs(compiler[0])
 	}
 	for _, command := range [][]string{
-		slices.Concat(compiler, []string{"-w", "-fPIC", "-c"}, sources),
+		slices.Concat(compiler, []string{"-w", "-O2", "-fPIC", "-c"}, sources),
 		{"ar", "rcs", "librankyoke_modules.a", "mpi.o", "mpi_f08.o", "rankyoke.o"},
 	} {
 		step := exec.Command(command[0], command[1:]...)

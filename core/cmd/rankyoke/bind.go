@@ -11,9 +11,12 @@ import (
 
 func bindCommand() *cobra.Command {
 	return needsProgram(withSettings(&cobra.Command{
-		Use:     "bind [flags] PROGRAM [ARGUMENTS]",
-		Short:   "Under any launcher, bind this rank and become the program",
-		Example: "  mpirun -n 8 rankyoke bind --select name=K40 ./app",
+		Use:   "bind [flags] PROGRAM [ARGUMENTS]",
+		Short: "Under any launcher, bind this rank and become the program",
+		Long: `Goes between a launcher, such as mpirun or srun, and a program built with any MPI. It picks this
+rank's GPU and CPUs, hides the other GPUs, and becomes PROGRAM. Flags go before PROGRAM.`,
+		Example: `  mpirun -n 8 rankyoke bind --show ./app
+  srun rankyoke bind --select name=K40 ./app`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			probe, err := newProbe(flagged(cmd))
 			if err != nil {
@@ -35,5 +38,5 @@ func bindCommand() *cobra.Command {
 			rank.Args = args
 			return launch.Exec(rank)
 		},
-	}))
+	}, "show", "select", "surplus", "memory", "map", "pin"))
 }

@@ -16,9 +16,19 @@ import (
 func doctorCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "doctor [PROGRAM]",
-		Short: "Check the driver, GPUs, mask, settings, launcher and limits, or a program's MPI calls",
-		Long:  "Checks this machine and says what to do about each problem.\nWith a PROGRAM, lists the MPI calls that it and its libraries need and Rankyoke lacks.\nThe exit status is 1 if there is one.",
-		Args:  cobra.MaximumNArgs(1),
+		Short: "Check this machine, or a program's MPI calls, and say what to do",
+		Long: `Checks the driver, GPUs, mask, settings, launcher and limits, and says what to do about each problem.
+With a PROGRAM, lists the MPI calls that it and its libraries need and Rankyoke lacks.
+The exit status is 1 if there is a problem or a missing call.`,
+		Example: `  rankyoke doctor
+  srun -n 1 rankyoke doctor    # as a job would see a compute node
+  rankyoke doctor ./app        # would it build with Rankyoke's mpicc?`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return usageError(cmd, fmt.Errorf("%d programs are named, and it examines one", len(args)))
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			findings, err := examine(cmd, args)
 			if err != nil {

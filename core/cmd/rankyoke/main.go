@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,16 +41,38 @@ func run() error {
 	}
 	root := &cobra.Command{
 		Use: "rankyoke", Version: version, SilenceErrors: true, SilenceUsage: true,
-		Short: "Give each rank the right GPU, and run ranks on one machine",
+		Long: "Rankyoke gives each rank the right GPU, and runs MPI programs.\n" +
+			"Its compiler wrappers and mpiexec are in " + filepath.Join(prefix(), "lib/rankyoke/mpi/bin") + "\n" +
+			"The manual and examples are in " + filepath.Join(prefix(), "share/doc/rankyoke"),
+		Example: `  rankyoke run -n 4 ./app            # four ranks on this machine
+  mpirun -n 8 rankyoke bind ./app    # a GPU for each rank, under any MPI
+  rankyoke doctor                    # when something is wrong`,
 	}
 	root.SetFlagErrorFunc(usageError)
+	cobra.EnableCommandSorting = false
 	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), traceCommand(), probeCommand())
+	addHelp(root)
+	addCompletion(root)
 	// Fingers that know mpirun type -np.
-	if args := slices.Clone(os.Args[1:]); len(args) > 1 && args[1] == "-np" {
-		args[1] = "-n"
-		root.SetArgs(args)
+	args, first := slices.Clone(os.Args[1:]), 1
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		first++
 	}
-	return root.Execute()
+	if len(args) > first && args[first] == "-np" {
+		args[first] = "-n"
+	}
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if err != nil && cmd == root && !errors.As(err, new(*fault.Error)) {
+		return unknownCommand(root, args[0])
+	}
+	return err
+}
+
+// prefix is the top of the installation.
+func prefix() string {
+	command, _ := os.Executable()
+	return filepath.Dir(filepath.Dir(command))
 }
 
 func main() {
@@ -77,20 +100,10 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fault.New(abi.ErrArg, "%v", err).Fix("the usage is %s; see %s --help", cmd.UseLine(), cmd.CommandPath())
 }
 
-// withSettings gives a command a flag for each setting.
-func withSettings(cmd *cobra.Command) *cobra.Command {
-	for _, s := range config.Table {
-		cmd.Flags().String(s.Flag(), s.Default, fmt.Sprintf("%s: %s (%s)", s.Meaning, s.Forms, s.Name))
-		if s.Switch {
-			cmd.Flags().Lookup(s.Flag()).NoOptDefVal = "on"
-		}
-	}
-	return cmd
-}
-
 // needsProgram ends the flags at the first other word.
 func needsProgram(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
+	cmd.ValidArgsFunction = programs
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return usageError(cmd, errors.New("no program is named"))
@@ -98,25 +111,4 @@ func needsProgram(cmd *cobra.Command) *cobra.Command {
 		return nil
 	}
 	return cmd
-}
-
-// flagged is the settings that were given as flags.
-func flagged(cmd *cobra.Command) config.Env {
-	env := config.Env{}
-	for _, s := range config.Table {
-		if flag := cmd.Flags().Lookup(s.Flag()); flag != nil && flag.Changed {
-			env[s.Name] = flag.Value.String()
-		}
-	}
-	return env
-}
-
-// newProbe reads the settings from the flags and the environment.
-func newProbe(overrides config.Env) (machine.Probe, error) {
-	probe := machine.Probe{Env: config.EnvOf(os.Environ()).With(overrides)}
-	var err error
-	if probe.Command, err = os.Executable(); err == nil {
-		probe.Settings, err = config.Parse(probe.Env)
-	}
-	return probe, err
 }

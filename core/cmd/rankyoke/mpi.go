@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 
 	"rankyoke/core/config"
@@ -17,12 +16,8 @@ import (
 // The programs in lib/rankyoke/mpi/bin are links to this command, which goes by the name that it was called by.
 
 func compile(language *config.Compiler) error {
-	command, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	env := config.EnvOf(os.Environ())
-	outcome, err := wrapper.Installation{Prefix: filepath.Dir(filepath.Dir(command)), Version: version}.Wrap(language, os.Args[1:], env)
+	outcome, err := wrapper.Installation{Prefix: prefix(), Version: version}.Wrap(language, os.Args[1:], env)
 	if outcome.Command != nil {
 		complain(fault.Warnings(wrapper.Promotions(os.Args[1:])...))
 		return launch.Exec(launch.Rank{Args: outcome.Command, Env: env})

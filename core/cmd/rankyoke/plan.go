@@ -23,9 +23,13 @@ func planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [flags] FILE | -n N | --capture",
 		Short: "Show where ranks would go, and why, without starting any",
-		Long: "Places the job that FILE describes (- is standard input), touching no hardware and reading no RYK_ variable.\n" +
-			"Without FILE, places N ranks on this machine as rankyoke run would.",
-		Example: "  rankyoke plan -n 4\n  rankyoke plan --capture -n 4 > job.json\n  rankyoke plan --surplus host job.json",
+		Long: `With -n, shows where rankyoke run would put N ranks on this machine, and why.
+With FILE (- is standard input), places the job that it describes, touching no hardware and
+reading no RYK_ variable. --capture writes such a file.`,
+		Example: `  rankyoke plan -n 4
+  rankyoke plan --capture -n 4 > job.json    # on a compute node
+  rankyoke plan --surplus host job.json      # anywhere`,
+		ValidArgsFunction: files("json"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var job *bind.Job
 			switch here := capture || cmd.Flags().Changed("ranks"); {
@@ -50,8 +54,8 @@ func planCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&early, "early", false, "place each rank from its own environment, as rankyoke bind and ryk_bind_early do")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&capture, "capture", false, "print this machine as a job description")
-	cmd.Flags().IntVarP(&ranks, "ranks", "n", 1, "the number of ranks on this machine")
-	return withSettings(cmd)
+	cmd.Flags().IntVarP(&ranks, "ranks", "n", 1, "place `N` ranks on this machine")
+	return withSettings(cmd, "select", "surplus", "memory", "map")
 }
 
 func describeHere(cmd *cobra.Command, ranks int) (*bind.Job, error) {

@@ -15,9 +15,13 @@ func runCommand() *cobra.Command {
 	var ranks int
 	var label, noBind bool
 	cmd := &cobra.Command{
-		Use:     "run -n N [flags] PROGRAM [ARGUMENTS]",
-		Short:   "Start N ranks on this machine, each bound to its GPU and CPUs",
-		Example: "  rankyoke run -n 4 --show ./solver input.dat",
+		Use:   "run -n N [flags] PROGRAM [ARGUMENTS]",
+		Short: "Start N ranks on this machine, each bound to its GPU and CPUs",
+		Long: `Starts N ranks of PROGRAM on this machine, each bound to its GPU and CPUs. No GPU and no other MPI
+is needed. Flags go before PROGRAM. Rank 0 gets standard input. If a rank fails, the job ends with
+its exit status.`,
+		Example: `  rankyoke run -n 4 ./solver input.dat
+  rankyoke run -n 4 --show --surplus host ./solver    # one rank to a GPU, the rest on CPUs`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("ranks") {
 				return usageError(cmd, errors.New("the number of ranks is missing"))
@@ -32,10 +36,10 @@ func runCommand() *cobra.Command {
 			return start(launch.Job{Ranks: placed, Label: label})
 		},
 	}
-	cmd.Flags().IntVarP(&ranks, "ranks", "n", 0, "the number of ranks")
+	cmd.Flags().IntVarP(&ranks, "ranks", "n", 0, "start `N` ranks; -np also works, as the first flag")
 	cmd.Flags().BoolVar(&label, "label", false, "put the rank before each line of output")
 	cmd.Flags().BoolVar(&noBind, "no-bind", false, "leave every GPU and CPU to every rank, for a program that chooses for itself")
-	return needsProgram(withSettings(cmd))
+	return needsProgram(withSettings(cmd, "show", "select", "surplus", "trace", "check"))
 }
 
 func start(job launch.Job) error {

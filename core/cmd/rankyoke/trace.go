@@ -27,9 +27,13 @@ func traceCommand() *cobra.Command {
 	var rows int
 	var acrossRanks bool
 	cmd := &cobra.Command{
-		Use:     "trace [flags] FILE...",
-		Short:   "Say what ran at the same time, and who waited, from a trace",
-		Example: "  rankyoke run -n 4 --trace run.json ./solver\n  rankyoke trace run.json --svg run.svg",
+		Use:   "trace [flags] FILE...",
+		Short: "Say what ran at the same time, and who waited, from a trace",
+		Long:  "Reads the timeline that --trace or RYK_TRACE recorded. Says what ran at once, and who waited.",
+		Example: `  rankyoke run -n 4 --trace run.json ./solver
+  rankyoke trace run.json --svg run.svg
+  rankyoke trace run.json --only 'halo|solve' --from 1.5s --to 2s`,
+		ValidArgsFunction: files("json"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// A flag whose value is optional takes it only after "=".
 			if i := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(filepath.Ext(arg), ".svg") }); svg == besideTrace && i >= 0 {
@@ -65,13 +69,14 @@ func traceCommand() *cobra.Command {
 			return draw(timeline, svg, args)
 		},
 	}
-	cmd.Flags().StringVar(&svg, "svg", "", "draw the timeline, in this file or else beside the trace")
+	cmd.Flags().StringVar(&svg, "svg", "", "draw the timeline, in this `file` or else beside the trace")
 	cmd.Flags().Lookup("svg").NoOptDefVal = besideTrace
-	cmd.Flags().StringVar(&only, "only", "", "keep the names that match a regular expression")
-	cmd.Flags().DurationVar(&from, "from", 0, "leave out what comes before a time, such as 1.5s")
-	cmd.Flags().DurationVar(&to, "to", 0, "leave out what comes after a time")
-	cmd.Flags().IntVar(&rows, "top", 20, "the most lines in a list")
+	cmd.Flags().StringVar(&only, "only", "", "keep the names that match a regular `expression`")
+	cmd.Flags().DurationVar(&from, "from", 0, "leave out what comes before a `time`, such as 1.5s")
+	cmd.Flags().DurationVar(&to, "to", 0, "leave out what comes after a `time`")
+	cmd.Flags().IntVar(&rows, "top", 20, "print at most `N` lines in a list")
 	cmd.Flags().BoolVar(&acrossRanks, "across-ranks", false, "count overlap between the ranks of a node too")
+	_ = cmd.RegisterFlagCompletionFunc("svg", files("svg"))
 	return cmd
 }
 

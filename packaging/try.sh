@@ -1,0 +1,77 @@
+#!/bin/bash
+# Unpacks a package and, with no Go on PATH, builds and runs its examples by CMake, pkg-config and the wrappers.
+# With a TOOLCHAIN it uses those compilers, and runs the programs in a root that has only that glibc.
+# Usage: try.sh PACKAGE [TOOLCHAIN]
+set -euo pipefail
+package=$(realpath "$1")
+toolchain=${2:+$(realpath "$2")}
+work=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+mkdir unpacked
+if [[ $package = *.deb ]]; then
+  dpkg-deb --extract "$package" unpacked
+  mv unpacked moved
+  prefix=$work/moved/usr
+else
+  tar -C unpacked -xzf "$package"
+  mv unpacked/* moved
+  prefix=$work/moved
+fi
+
+IFS=: read -ra folders <<<"$PATH"
+for i in "${!folders[@]}"; do
+  if [ -e "${folders[i]}/go" ]; then
+    mkdir "path$i"
+    find "${folders[i]}/" -mindepth 1 -maxdepth 1 ! -name go -exec ln -st "path$i" {} +
+    folders[i]=$work/path$i
+  fi
+done
+PATH=$(IFS=: && echo "${folders[*]}")
+unset LD_LIBRARY_PATH
+export CC=gcc FC=gfortran XDG_CACHE_HOME=$work/cache PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+
+inside=() where="this machine's glibc"
+if [ -n "$toolchain" ]; then
+  CC=$toolchain/bin/x86_64-conda-linux-gnu-gcc FC=$toolchain/bin/x86_64-conda-linux-gnu-gfortran
+  sysroot=$toolchain/x86_64-conda-linux-gnu/sysroot
+  inside=(bwrap --ro-bind "$sysroot/lib64" /lib64 --ro-bind "$toolchain" "$toolchain" --bind "$work" "$work"
+    --bind /proc /proc --ro-bind /sys /sys --dev /dev)
+  if "${inside[@]}" /lib64/libc.so.6 >banner; then
+    where="glibc $(sed -n '1s/.*version \(.*\)\.$/\1/p' banner)"
+  else
+    echo "Skipped: running on the toolchain's glibc, because bwrap may not make a root here." >&2
+    inside=()
+  fi
+fi
+export RYK_CC=$CC RYK_FC=$FC
+
+quietly() {
+  "$@" >log 2>&1 && return
+  cat log >&2
+  echo "With $package, this failed: $*" >&2
+  exit 1
+}
+
+# Each example checks its own result.
+runs() {
+  quietly timeout 300 "${inside[@]}" "$prefix/bin/rankyoke" run -n 3 "$work/$1"
+  grep -qx correct log || { cat log >&2 && echo "With $package, $1 did not say that it is correct." >&2 && exit 1; }
+}
+
+examples=$prefix/share/doc/rankyoke/examples
+for language in c fortran; do
+  quietly env CFLAGS=-foffload=disable FFLAGS=-foffload=disable cmake -S "$examples/$language" -B "$language" \
+    -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+  quietly cmake --build "$language" --parallel 2
+  for example in heat listener ordered pi queues ring share whereami; do runs "$language/$example"; done
+done
+
+read -ra flags < <(pkg-config --cflags --libs rankyoke)
+quietly "$CC" "$examples/c/pi.c" "${flags[@]}" -lm -o pkg-config-c
+quietly "$FC" "$examples/fortran/pi.f90" "${flags[@]}" -o pkg-config-fortran
+quietly "$prefix/lib/rankyoke/mpi/bin/mpicc" "$examples/c/ring.c" -o mpicc
+quietly "$prefix/lib/rankyoke/mpi/bin/mpifort" "$examples/fortran/ring.f90" -o mpifort
+for program in pkg-config-c pkg-config-fortran mpicc mpifort; do runs "$program"; done
+echo "$(basename "$package"): the examples are correct with gcc and gfortran $("$FC" -dumpfullversion), on $where"
