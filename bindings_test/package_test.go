@@ -60,7 +60,8 @@ target_link_options(theirs PRIVATE -fopenacc)
 
 func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 	library := prefix + "/lib/librankyoke.so"
-	wanted := []string{"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal", "sigset"}
+	wanted := []string{"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal", "sigset",
+		"ryk_private_see_items"}
 	for _, call := range spec.Calls() {
 		wanted = append(wanted, call.Symbol())
 	}

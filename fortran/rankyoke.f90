@@ -746,6 +746,12 @@ module rankyoke
       integer(c_int), value, intent(in) :: count, datatype, combines
       character(1, c_char), intent(in) :: name(*)
     end subroutine see_items
+
+    integer(c_int) function has_gaps(buffer) bind(c, name='ryk_private_has_gaps')
+      import
+      implicit none
+      type(*), intent(in) :: buffer(..)
+    end function has_gaps
   end interface
 
 contains
@@ -1301,8 +1307,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_isend'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_isend
 
   !> Makes a persistent request for ryk_send.
@@ -1331,8 +1337,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_send_init'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_send_init
 
   !> Sends a message, and returns when a receive has matched it.
@@ -1388,8 +1394,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_issend'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_issend
 
   !> Makes a persistent request for ryk_ssend.
@@ -1418,8 +1424,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_ssend_init'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ssend_init
 
   !> Sends a message whose receive is already posted. It is the same as ryk_send.
@@ -1475,8 +1481,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_irsend'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irsend
 
   !> Makes a persistent request for ryk_rsend.
@@ -1505,8 +1511,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_rsend_init'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_rsend_init
 
   !> Sends a copy of a message, counted against the attached buffer, and waits for nobody.
@@ -1562,8 +1568,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_ibsend'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibsend
 
   !> Makes a persistent request for ryk_bsend.
@@ -1592,8 +1598,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_bsend_init'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, dest, &
-        tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_bsend_init
 
   !> Sets how much the buffered sends may hold.
@@ -1610,7 +1616,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(buffer), is_contiguous(buffer), shape(buffer)), size), ierror)
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
   end subroutine ryk_buffer_attach
 
   !> Waits until the buffered messages have gone, and gives the buffer back.
@@ -1685,8 +1691,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_irecv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
-        source, tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irecv
 
   !> Makes a persistent request for ryk_recv.
@@ -1715,8 +1721,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_recv_init'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
-        source, tag, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_recv_init
 
   !> Sends and receives at the same time.
@@ -1944,8 +1950,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_imrecv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, datatype%ryk_val, &
-        c_loc(message), c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, c_loc(message), &
+        c_loc(request)), ierror)
   end subroutine ryk_imrecv
 
   !> Waits for a request and frees it.
@@ -2537,8 +2543,8 @@ contains
     end interface
     if (is_array(c_loc(buffer))) call see_items(buffer, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_ibcast'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(buffer), is_contiguous(buffer), shape(buffer)), count, &
-        datatype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibcast
 
   !> Combines the buffers in rank order, at the root. Collective.
@@ -2603,9 +2609,8 @@ contains
         'ryk_ireduce'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
         c_int), 1, 'ryk_ireduce'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
-        root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce
 
   !> Combines the buffers in rank order, on every rank. Collective.
@@ -2666,9 +2671,8 @@ contains
         'ryk_iallreduce'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
         c_int), 1, 'ryk_iallreduce'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
-        comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallreduce
 
   !> Gives rank r the combination of ranks 0 to r. Collective.
@@ -2729,9 +2733,8 @@ contains
         'ryk_iscan'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
         c_int), 1, 'ryk_iscan'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
-        comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscan
 
   !> Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective.
@@ -2792,9 +2795,8 @@ contains
         'ryk_iexscan'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
         c_int), 1, 'ryk_iexscan'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), count, datatype%ryk_val, op%ryk_val, &
-        comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iexscan
 
   !> Combines the buffers and gives rank r the next recvcounts[r] elements. Collective.
@@ -2855,9 +2857,8 @@ contains
         'ryk_ireduce_scatter'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
         c_int), 1, 'ryk_ireduce_scatter'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), datatype%ryk_val, &
-        op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter
 
   !> Combines the buffers and gives each rank the next recvcount elements. Collective.
@@ -2919,9 +2920,8 @@ contains
         'ryk_ireduce_scatter_block'//c_null_char)
     if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
         c_int), 1, 'ryk_ireduce_scatter_block'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), &
-        held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, &
-        comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter_block
 
   !> Collects a block from each rank at the root. Collective.
@@ -2989,9 +2989,9 @@ contains
     end interface
     if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
         'ryk_igather'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_igather
 
   !> Collects blocks of different sizes at the root. Collective.
@@ -3065,9 +3065,9 @@ contains
     end interface
     if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
         'ryk_igatherv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
-        c_loc(displs), recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_igatherv
 
   !> Gives each rank a block from the root. Collective.
@@ -3135,9 +3135,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_iscatter'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_iscatter
 
   !> Gives out blocks of different sizes from the root. Collective.
@@ -3210,9 +3210,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_iscatterv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
-        c_loc(displs), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
-        recvcount, recvtype%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscatterv
 
   !> Collects a block from each rank on every rank. Collective.
@@ -3274,9 +3274,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_iallgather'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
   end subroutine ryk_iallgather
 
   !> Collects blocks of different sizes on every rank. Collective.
@@ -3344,9 +3344,9 @@ contains
     end interface
     if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
         'ryk_iallgatherv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
-        c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallgatherv
 
   !> Exchanges a block between every pair of ranks. Collective.
@@ -3408,9 +3408,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_ialltoall'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
   end subroutine ryk_ialltoall
 
   !> Exchanges blocks of different sizes between every pair of ranks. Collective.
@@ -3479,9 +3479,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
-        c_loc(sdispls), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
-        c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ialltoallv
 
   !> Exchanges blocks of different types, at displacements in bytes. Collective.
@@ -3550,9 +3550,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
-        c_loc(sdispls), c_loc(sendtypes), held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
-        c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ialltoallw
 
   !> Sends one block to every neighbour. Collective.
@@ -3616,9 +3616,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_ineighbor_allgather'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
   end subroutine ryk_ineighbor_allgather
 
   !> Sends one block to every neighbour, and receives blocks of different sizes. Collective.
@@ -3687,9 +3687,9 @@ contains
     end interface
     if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
         'ryk_ineighbor_allgatherv'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), c_loc(recvcounts), &
-        c_loc(displs), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_allgatherv
 
   !> Exchanges a block with each neighbour. Collective.
@@ -3753,9 +3753,9 @@ contains
     end interface
     if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
         'ryk_ineighbor_alltoall'//c_null_char)
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), sendcount, &
-        sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), recvcount, &
-        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
   end subroutine ryk_ineighbor_alltoall
 
   !> Exchanges blocks of different sizes with the neighbours. Collective.
@@ -3824,9 +3824,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
-        c_loc(sdispls), sendtype%ryk_val, held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
-        c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_alltoallv
 
   !> Exchanges blocks of different types with the neighbours. Collective.
@@ -3895,9 +3895,9 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(sendbuf), is_contiguous(sendbuf), shape(sendbuf)), c_loc(sendcounts), &
-        c_loc(sdispls), c_loc(sendtypes), held_address(c_loc(recvbuf), is_contiguous(recvbuf), shape(recvbuf)), &
-        c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_alltoallw
 
   !> Gives every rank the sum of all ranks' x, rounded once, so the same for any number of ranks. Counts may
@@ -7004,8 +7004,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iread
 
   !> Reads at each rank's pointer. Collective.
@@ -7056,8 +7056,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_all'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iread_all
 
   !> Is the first half of ryk_file_read_all. Collective.
@@ -7154,8 +7154,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_at'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iread_at
 
   !> Reads at each rank's offset. Collective.
@@ -7210,8 +7210,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_at_all'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iread_at_all
 
   !> Is the first half of ryk_file_read_at_all. Collective.
@@ -7306,8 +7306,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_shared'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iread_shared
 
   !> Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
@@ -7426,8 +7426,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iwrite
 
   !> Writes at each rank's pointer. Collective.
@@ -7478,8 +7478,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_all'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_all
 
   !> Is the first half of ryk_file_write_all. Collective.
@@ -7576,8 +7576,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_at'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at
 
   !> Writes at each rank's offset. Collective.
@@ -7632,8 +7632,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_at_all'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at_all
 
   !> Is the first half of ryk_file_write_at_all. Collective.
@@ -7728,8 +7728,8 @@ contains
     end interface
     if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_shared'//c_null_char)
-    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), is_contiguous(buf), shape(buf)), count, &
-        datatype%ryk_val, c_loc(request)), ierror)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_shared
 
   !> Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
@@ -8490,13 +8490,12 @@ contains
   end subroutine null_delete_fn
 
   ! A section with gaps would be copied, and the copy freed while a request still uses it. The library reports it.
-  type(c_ptr) function held_address(address, no_gaps, extents)
+  type(c_ptr) function held_address(address, gaps)
     type(c_ptr), intent(in) :: address
-    logical, intent(in) :: no_gaps
-    integer, intent(in) :: extents(:)
+    integer(c_int), intent(in) :: gaps
     integer(c_intptr_t), parameter :: section_with_gaps = 3
     held_address = buffer_address(address)
-    if (.not. no_gaps .and. any(extents > 1) .and. all(extents > 0)) held_address = transfer(section_with_gaps, address)
+    if (gaps /= 0) held_address = transfer(section_with_gaps, address)
   end function held_address
 
   type(c_ptr) function status_address(address)

@@ -31,12 +31,11 @@ END
   exit 1
 fi
 
-# The built-in specs lack the installed ones' run path, which leads into the toolchain.
 build=$out/build-$(echo "$toolchain" | cksum | cut -d' ' -f1)
 mkdir -p "$build"
+ln -sfn "$tools-gcc" "$build/gcc"
 "$tools-gcc" -dumpspecs >"$build/specs"
-printf '#!/bin/bash\nexec %q -specs=%q "$@"\n' "$tools-gcc" "$build/specs" >"$build/cc"
-chmod +x "$build/cc"
+cp "$here/cc.sh" "$build/cc"
 
 unset CFLAGS FFLAGS LDFLAGS CPATH C_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH
 rm -rf "$out/tree" "$out"/rankyoke*.{tar.gz,deb}

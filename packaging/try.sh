@@ -3,6 +3,7 @@
 # With a TOOLCHAIN it uses those compilers, and runs the programs in a root that has only that glibc.
 # Usage: try.sh PACKAGE [TOOLCHAIN]
 set -euo pipefail
+programs=$(cd "$(dirname "$0")/../bindings_test/programs" && pwd)
 package=$(realpath "$1")
 toolchain=${2:+$(realpath "$2")}
 work=$(realpath "$(mktemp -d)")
@@ -56,7 +57,7 @@ quietly() {
 
 # Each example checks its own result.
 runs() {
-  quietly timeout 300 "${inside[@]}" "$prefix/bin/rankyoke" run -n 3 "$work/$1"
+  quietly timeout 300 "${inside[@]}" "$prefix/bin/rankyoke" run -n 3 "$work/$1" "${@:2}"
   grep -qx correct log || { cat log >&2 && echo "With $package, $1 did not say that it is correct." >&2 && exit 1; }
 }
 
@@ -74,4 +75,12 @@ quietly "$FC" "$examples/fortran/pi.f90" "${flags[@]}" -o pkg-config-fortran
 quietly "$prefix/lib/rankyoke/mpi/bin/mpicc" "$examples/c/ring.c" -o mpicc
 quietly "$prefix/lib/rankyoke/mpi/bin/mpifort" "$examples/fortran/ring.f90" -o mpifort
 for program in pkg-config-c pkg-config-fortran mpicc mpifort; do runs "$program"; done
+
+# An old compiler passes arrays in its own way, which the examples hardly show.
+if [ -n "$toolchain" ]; then
+  for source in module.f90 mpi/bindings.F90 mpi/legacy.f; do
+    quietly "$prefix/lib/rankyoke/mpi/bin/mpifort" -DF08 "$programs/$source" -o bindings
+    runs bindings "$work/file"
+  done
+fi
 echo "$(basename "$package"): the examples are correct with gcc and gfortran $("$FC" -dumpfullversion), on $where"

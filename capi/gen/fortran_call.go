@@ -14,7 +14,7 @@ var passings = map[spec.Passing]struct{ local, before, actual, after string }{
 	spec.ByHandle:   {actual: "#%ryk_val"},
 	spec.ByAddress:  {actual: "c_loc(#)"},
 	spec.AsBuffer:   {actual: "buffer_address(c_loc(#))"},
-	spec.AsHeld:     {actual: "held_address(c_loc(#), is_contiguous(#), shape(#))"},
+	spec.AsHeld:     {actual: "held_address(c_loc(#), has_gaps(#))"},
 	spec.AsStatus:   {actual: "status_address(c_loc(#))"},
 	spec.AsWeights:  {actual: "weights_address(c_loc(#))"},
 	spec.AsTruth:    {actual: "merge(1_c_int, 0_c_int, #)"},

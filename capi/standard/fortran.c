@@ -65,8 +65,9 @@ int ryk_f_peers(void *comm, enum peers which) {
   return counts[which];
 }
 
-void ryk_f_sizeof(const struct descriptor *x, int *size, int *ierror) {
-  *size = (int)x->item_size;
+void ryk_f_sizeof(const void *descriptor, int *size, int *ierror) {
+  struct descriptor room;
+  *size = (int)standard_descriptor(descriptor, &room)->item_size;
   answer(ierror, MPI_SUCCESS);
 }
 
@@ -74,18 +75,14 @@ void ryk_f_sizeof(const struct descriptor *x, int *size, int *ierror) {
 static void *const with_gaps = (void *)3;
 
 void *ryk_f_contiguous(const void *descriptor) {
-  const struct descriptor *d = descriptor;
-  ryk_aint span = d->item_size;
-  bool gaps = false;
-  for (int i = 0; i < d->rank; i++) {
-    gaps |= d->dimensions[i].extent > 1 && d->dimensions[i].stride != span;
-    span *= d->dimensions[i].extent;
-  }
-  return gaps && span > 0 ? with_gaps : ryk_f_buffer_of(d->base);
+  struct descriptor room;
+  const struct descriptor *d = standard_descriptor(descriptor, &room);
+  return has_gaps(d) ? with_gaps : ryk_f_buffer_of(d->base);
 }
 
 struct section ryk_f_section_of(const void *descriptor, int count, MPI_Datatype datatype) {
-  const struct descriptor *d = descriptor;
+  struct descriptor room;
+  const struct descriptor *d = standard_descriptor(descriptor, &room);
   struct section section = {ryk_f_contiguous(d), count, datatype, false};
   MPI_Datatype made = MPI_DATATYPE_NULL;
   if (section.base == with_gaps) ryk_private_type_of_section(count, datatype, d->item_size, d->rank, &d->dimensions[0].lower, &made);

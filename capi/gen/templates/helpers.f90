@@ -56,13 +56,12 @@
   end subroutine null_delete_fn
 
   ! A section with gaps would be copied, and the copy freed while a request still uses it. The library reports it.
-  type(c_ptr) function held_address(address, no_gaps, extents)
+  type(c_ptr) function held_address(address, gaps)
     type(c_ptr), intent(in) :: address
-    logical, intent(in) :: no_gaps
-    integer, intent(in) :: extents(:)
+    integer(c_int), intent(in) :: gaps
     integer(c_intptr_t), parameter :: section_with_gaps = 3
     held_address = buffer_address(address)
-    if (.not. no_gaps .and. any(extents > 1) .and. all(extents > 0)) held_address = transfer(section_with_gaps, address)
+    if (gaps /= 0) held_address = transfer(section_with_gaps, address)
   end function held_address
 
   type(c_ptr) function status_address(address)
