@@ -43,7 +43,8 @@ peers:
 
 test-tools: peers
 	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2 \
-	  valgrind=valgrind clang=clang /usr/include/CL/cl.h=ocl-icd-opencl-dev /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd
+	  valgrind=valgrind clang=clang /usr/include/CL/cl.h=ocl-icd-opencl-dev /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd \
+	  zsh=zsh fish=fish /usr/share/bash-completion/bash_completion=bash-completion git=git dpkg-deb=dpkg
 
 build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"
@@ -56,7 +57,7 @@ lint: test-tools build/tools/golangci-lint
 	go vet -trimpath ./...
 	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
 	build/tools/golangci-lint run ./...
-	shellcheck -x .ci/run .ci/need $$(find core bindings_test -name '*.sh')
+	shellcheck -x .ci/run .ci/need $$(find core bindings_test packaging -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
 	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
 	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c')
