@@ -10,7 +10,7 @@ import (
 
 // collective starts the communicator's scratch description afresh.
 func (a *checker) collective(kind engine.Kind, root int) *engine.Collective {
-	a.comm.call, a.comm.repeat = engine.Collective{Kind: kind, Root: root}, repeat{}
+	a.comm.call, a.comm.latest.repeat = engine.Collective{Kind: kind, Root: root}, repeat{}
 	return &a.comm.call
 }
 
@@ -44,46 +44,62 @@ func (m *Calls) Barrier(comm abi.Comm, request abi.Ptr[abi.Request]) error {
 }
 
 func (m *Calls) Bcast(buffer abi.Addr, count int, t abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	same := repeatOf(engine.Bcast, root, count, t, 0)
-	if c := m.repeated(comm, same, abi.InPlace, buffer); c != nil && request == 0 {
+	same := repeatOf(engine.Bcast, root, count, t, count, t)
+	if c := m.repeated(comm, same, 0, buffer, request); c != nil {
 		return c.Run(&c.call)
 	}
 	a := m.check(comm)
 	a.collective(engine.Bcast, root).Recv.Buffer = a.buffer(bcastBuffer, buffer, count, t)
 	a.root(root)
-	return a.remember(same, request, a.launch(request))
+	return a.remember(same, 0, 1, request, a.launch(request))
 }
 
 func (m *Calls) Gather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.gather(uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
+	same := repeatOf(engine.Gather, root, sendcount, sendtype, recvcount, recvtype)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+		return c.Run(&c.call)
+	}
+	return m.gather(same, uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
 }
 
 func (m *Calls) Gatherv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcounts, displs abi.Ptr[int32], recvtype abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.gather(uniform(sendbuf, sendcount, sendtype), varying(recvbuf, recvcounts, displs, recvtype), root, comm, request)
+	return m.gather(unrepeatable, uniform(sendbuf, sendcount, sendtype), varying(recvbuf, recvcounts, displs, recvtype), root, comm, request)
 }
 
 func (m *Calls) Scatter(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.scatter(uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
+	same := repeatOf(engine.Scatter, root, sendcount, sendtype, recvcount, recvtype)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+		return c.Run(&c.call)
+	}
+	return m.scatter(same, uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
 }
 
 func (m *Calls) Scatterv(sendbuf abi.Addr, sendcounts, displs abi.Ptr[int32], sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.scatter(varying(sendbuf, sendcounts, displs, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
+	return m.scatter(unrepeatable, varying(sendbuf, sendcounts, displs, sendtype), uniform(recvbuf, recvcount, recvtype), root, comm, request)
 }
 
 func (m *Calls) Allgather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.allgather(uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), comm, request)
+	same := repeatOf(engine.Allgather, 0, sendcount, sendtype, recvcount, recvtype)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+		return c.Run(&c.call)
+	}
+	return m.allgather(same, uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), comm, request)
 }
 
 func (m *Calls) Allgatherv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcounts, displs abi.Ptr[int32], recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.allgather(uniform(sendbuf, sendcount, sendtype), varying(recvbuf, recvcounts, displs, recvtype), comm, request)
+	return m.allgather(unrepeatable, uniform(sendbuf, sendcount, sendtype), varying(recvbuf, recvcounts, displs, recvtype), comm, request)
 }
 
 func (m *Calls) Alltoall(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.alltoall(uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), comm, request)
+	same := repeatOf(engine.Alltoall, 0, sendcount, sendtype, recvcount, recvtype)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+		return c.Run(&c.call)
+	}
+	return m.alltoall(same, uniform(sendbuf, sendcount, sendtype), uniform(recvbuf, recvcount, recvtype), comm, request)
 }
 
 func (m *Calls) Alltoallv(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], sendtype abi.Datatype, recvbuf abi.Addr, recvcounts, rdispls abi.Ptr[int32], recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.alltoall(varying(sendbuf, sendcounts, sdispls, sendtype), varying(recvbuf, recvcounts, rdispls, recvtype), comm, request)
+	return m.alltoall(unrepeatable, varying(sendbuf, sendcounts, sdispls, sendtype), varying(recvbuf, recvcounts, rdispls, recvtype), comm, request)
 }
 
 func (m *Calls) Alltoallw(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], sendtypes abi.Ptr[abi.Datatype],
@@ -91,23 +107,23 @@ func (m *Calls) Alltoallw(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], 
 ) error {
 	out := layout{form: mixed, addr: sendbuf, counts: sendcounts, displs: abi.Addr(sdispls), types: sendtypes}
 	in := layout{form: mixed, addr: recvbuf, counts: recvcounts, displs: abi.Addr(rdispls), types: recvtypes}
-	return m.alltoall(out, in, comm, request)
+	return m.alltoall(unrepeatable, out, in, comm, request)
 }
 
-func (m *Calls) gather(one, all layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (m *Calls) gather(same repeat, one, all layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Gather, root)
 	call.Varying = all.form != alike
 	call.Send.Buffer, call.Recv = a.rooted(sending, one, receiving, all, root)
-	return a.launchApart(1, a.comm.size, request)
+	return a.launchApart(same, 1, a.comm.size, request)
 }
 
-func (m *Calls) scatter(all, one layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (m *Calls) scatter(same repeat, all, one layout, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Scatter, root)
 	call.Varying = all.form != alike
 	call.Recv.Buffer, call.Send = a.rooted(receiving, one, sending, all, root)
-	return a.launchApart(a.comm.size, 1, request)
+	return a.launchApart(same, a.comm.size, 1, request)
 }
 
 // rooted checks each rank's one block and, at the root alone, the buffer that holds them all.
@@ -118,16 +134,16 @@ func (a *checker) rooted(oneRole *role, one layout, allRole *role, all layout, r
 	return a.bufferOrInPlace(oneRole, one.addr, one.count, one.datatype), a.blocks(allRole, all, a.comm.size)
 }
 
-func (m *Calls) allgather(one, all layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (m *Calls) allgather(same repeat, one, all layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Allgather, 0)
 	call.Send.Buffer = a.bufferOrInPlace(sending, one.addr, one.count, one.datatype)
 	call.Recv = a.blocks(receiving, all, a.comm.size)
 	a.ownBlock(call.Send.Buffer, &call.Recv)
-	return a.launchApart(1, a.comm.size, request)
+	return a.launchApart(same, 1, a.comm.size, request)
 }
 
-func (m *Calls) alltoall(out, in layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (m *Calls) alltoall(same repeat, out, in layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := m.check(comm)
 	call := a.collective(engine.Alltoall, 0)
 	if call.Send = engine.InPlace; out.addr != abi.InPlace {
@@ -136,5 +152,5 @@ func (m *Calls) alltoall(out, in layout, comm abi.Comm, request abi.Ptr[abi.Requ
 	if call.Recv = a.blocks(fromAll, in, a.comm.size); in.form == alike {
 		a.ownBlock(call.Send.Buffer, &call.Recv)
 	}
-	return a.launchApart(a.comm.size, a.comm.size, request)
+	return a.launchApart(same, a.comm.size, a.comm.size, request)
 }

@@ -69,7 +69,7 @@ type communicator struct {
 	// These are scratch for the collective that is being called, so that it allocates nothing.
 	call    engine.Collective
 	offsets []int32
-	repeat  repeat
+	latest  remembered
 }
 
 // New starts with the predefined objects.

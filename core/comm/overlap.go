@@ -47,11 +47,11 @@ func (a *checker) separate(send *datatype.Blocks, sendBlocks int, recv *datatype
 }
 
 // launchApart is launch, with so many blocks in each buffer.
-func (a *checker) launchApart(sendBlocks, recvBlocks int, request abi.Ptr[abi.Request]) error {
+func (a *checker) launchApart(same repeat, sendBlocks, recvBlocks int, request abi.Ptr[abi.Request]) error {
 	c := a.comm
 	copied := a.separate(&c.call.Send, sendBlocks, &c.call.Recv, recvBlocks)
 	if copied == nil {
-		return a.launch(request)
+		return a.remember(same, sendBlocks, recvBlocks, request, a.launch(request))
 	}
 	return a.launchThen(copied.Release, request)
 }

@@ -11,23 +11,23 @@ import (
 )
 
 func (m *Calls) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	same := repeatOf(engine.Reduce, root, count, t, op)
-	if c := m.repeated(comm, same, sendbuf, recvbuf); c != nil && request == 0 {
+	same := repeatOf(engine.Reduce, root, count, t, count, op)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
 		return c.Run(&c.call)
 	}
 	a := m.check(comm)
 	a.collective(engine.Reduce, root)
-	return a.remember(same, request, a.reduction(sendbuf, recvbuf, count, t, op, a.root(root), request))
+	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, a.root(root), request))
 }
 
 func (m *Calls) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	same := repeatOf(engine.Allreduce, 0, count, t, op)
-	if c := m.repeated(comm, same, sendbuf, recvbuf); c != nil && request == 0 {
+	same := repeatOf(engine.Allreduce, 0, count, t, count, op)
+	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
 		return c.Run(&c.call)
 	}
 	a := m.check(comm)
 	a.collective(engine.Allreduce, 0)
-	return a.remember(same, request, a.reduction(sendbuf, recvbuf, count, t, op, true, request))
+	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, true, request))
 }
 
 func (m *Calls) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {

@@ -73,6 +73,26 @@ static void movements(MPI_Comm comm, int rank, int size) {
   show((const char *[]){"bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv"}[kind], span);
 }
 
+// One call several times over, with buffers that move, and that are in place now and then.
+static void repeats(MPI_Comm comm, int rank, int size) {
+  int kind = draw(7), root = draw(size), count = draw(4) ? draw(4) : draw(300);
+  for (int turn = 0; turn < 5; turn++) {
+    int in_place = draw(3) == 0, at_root = rank == root, span = count * size + 4;
+    void *from = ON(in + draw(4)), *to = ON(out + draw(4)), *send = in_place ? MPI_IN_PLACE : from;
+    prepare(span);
+    switch (kind) {
+    case 0: MPI_Bcast(to, count, MPI_INT, root, comm); break;
+    case 1: MPI_Reduce(rank ? from : send, rank ? NULL : to, count, MPI_INT, MPI_SUM, 0, comm); break;
+    case 2: MPI_Allreduce(send, to, count, MPI_INT, MPI_SUM, comm); break;
+    case 3: MPI_Gather(at_root ? send : from, count, MPI_INT, at_root ? to : NULL, count, MPI_INT, root, comm); break;
+    case 4: MPI_Scatter(at_root ? from : NULL, count, MPI_INT, at_root && in_place ? MPI_IN_PLACE : to, count, MPI_INT, root, comm); break;
+    case 5: MPI_Allgather(send, count, MPI_INT, to, count, MPI_INT, comm); break;
+    case 6: MPI_Alltoall(send, count, MPI_INT, to, count, MPI_INT, comm); break;
+    }
+    show("repeat", span);
+  }
+}
+
 // Each rank sends a burst to one peer. Receives name a tag or take any, in another order, before or after the messages come.
 static void messages(MPI_Comm comm, int rank, int size) {
   enum { burst = 6 };
@@ -110,7 +130,7 @@ static void operate(MPI_Comm comm) {
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &size);
   printf("%d %d is %d of %d\n", world_rank, step, rank, size);
-  for (int i = 0; i < 4; i++, step++) (void (*[])(MPI_Comm, int, int)){reductions, movements, messages}[draw(3)](comm, rank, size);
+  for (int i = 0; i < 4; i++, step++) (void (*[])(MPI_Comm, int, int)){reductions, movements, messages, repeats}[draw(4)](comm, rank, size);
 }
 
 static void one_round(void) {
