@@ -103,12 +103,22 @@ static int collective(int slot, MPI_Datatype map, MPI_Op own, MPI_Request *reque
   return used;
 }
 
+// The first rank sends nothing. Open MPI picks an algorithm by each rank's send type, so we must not give the ranks different ones.
+static void uneven(MPI_Datatype map) {
+  int count = 1 << draw(15), n[most_ranks], at[most_ranks];
+  for (int r = 0; r < world_size; r++) n[r] = r ? count : 0, at[r] = r * count;
+  prepare(0, 3 * count * world_size);
+  MPI_Allgatherv(ON(in[0]), n[world_rank], map, ON(out[0]), n, at, map, MPI_COMM_WORLD);
+  SHOW("uneven %016lx", seen(out[0], 3 * count * world_size * sizeof(int)));
+}
+
 static void collectives(void) {
   MPI_Datatype map;
   MPI_Op own;
   MPI_Type_vector(2, 1, 2, MPI_UNSIGNED, &map);
   MPI_Type_commit(&map);
   MPI_Op_create(compose, 0, &own);
+  uneven(map);
   MPI_Request requests[at_once + 1];
   int used[at_once];
   MPI_Ibarrier(MPI_COMM_WORLD, &requests[at_once]);

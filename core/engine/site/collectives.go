@@ -104,7 +104,13 @@ func (f *forwarding) forward(call *engine.Collective) error {
 		f.add(call.Root)
 		return f.call(either(call.Varying, scatterv, scatter))
 	case engine.Allgather:
-		f.addBuffer(call.Send.Buffer)
+		send := call.Send.Buffer
+		if varying && !send.InPlace() {
+			// Open MPI picks its algorithm by the size of the send type, and hangs if the ranks pick differently.
+			send.CopyTo(call.Recv.Block(f.comm.rank))
+			send = engine.InPlace.Buffer
+		}
+		f.addBuffer(send)
 		f.addBlocks(&call.Recv, varying)
 		return f.call(either(varying, allgatherv, allgather))
 	case engine.Alltoall:
