@@ -2,9 +2,13 @@ package datatype
 
 import (
 	"math/bits"
+	"runtime"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"rankyoke/core/abi"
+	"rankyoke/core/fault"
 )
 
 // Spare is temporary memory, aligned for any type. Its address is good until it is released.
@@ -19,9 +23,24 @@ func spareClass(size int) int { return bits.Len(uint(max(size, 64) - 1)) }
 func NewSpare(size int) *Spare {
 	s, _ := spares[spareClass(size)].Get().(*Spare)
 	if s == nil {
-		s = &Spare{make([]byte, 1<<spareClass(size))}
+		s = allocate(1 << spareClass(size))
 	}
 	s.Bytes = s.Bytes[:size]
+	return s
+}
+
+// allocate keeps large sizes out of Go's heap, which is allowed garbage in proportion to what it holds.
+func allocate(size int) *Spare {
+	if size < 1<<20 {
+		return &Spare{make([]byte, size)}
+	}
+	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err != nil {
+		fault.Raise(fault.New(abi.ErrNoMem, "the call needs up to %d MiB of temporary memory: %v", size>>20, err).
+			Fix("pass the data in smaller parts, or raise ulimit -v"))
+	}
+	s := &Spare{memory}
+	runtime.AddCleanup(s, func(memory []byte) { _ = unix.Munmap(memory) }, memory)
 	return s
 }
 
