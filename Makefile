@@ -8,8 +8,8 @@ BENCH_RANKS ?= 2
 BENCH_FLAGS = -O2 -Wl,-rpath,'$$ORIGIN/../../install/lib'
 BENCH_CC = "$(MPI_BIN)/mpicc" $(BENCH_FLAGS)
 BESIDE = $(BENCH_FLAGS) -I"$(PREFIX)/include" -L"$(PREFIX)/lib" -lrankyoke
-OPENMPI_CC ?= mpicc.openmpi
-MPICH_CC ?= mpicc.mpich
+OPENMPI_MPICC ?= mpicc.openmpi
+MPICH_MPICC ?= mpicc.mpich
 
 # The environment in which CMakeLists.txt builds, so that the two share Go's cache.
 export CGO_CPPFLAGS := "-I$(CURDIR)/core/gpu/cuda/abi"
@@ -73,12 +73,12 @@ bench-programs: all peers
 	for source in bench subarray footprint device; do \
 	  mkdir -p "$(BUILD)/bench/$$source" && \
 	  $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/rankyoke" && \
-	  $(OPENMPI_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/openmpi" && \
-	  $(MPICH_CC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
+	  $(OPENMPI_MPICC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/openmpi" && \
+	  $(MPICH_MPICC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
 	done
 	for source in growth exact idle; do $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/bench/$$source" -lm || exit; done
-	$(OPENMPI_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-openmpi" $(BESIDE)
-	$(MPICH_CC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-mpich" $(BESIDE)
+	$(OPENMPI_MPICC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-openmpi" $(BESIDE)
+	$(MPICH_MPICC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-mpich" $(BESIDE)
 
 bench: bench-programs
 	@.ci/need gnuplot=gnuplot-nox

@@ -52,7 +52,7 @@ func TestEveryPartGivesOneVersion(t *testing.T) {
 func TestAMistakenCommandGetsARemedy(t *testing.T) {
 	for line, remedy := range map[string]string{
 		"rnu -n 2 a": "the nearest is rankyoke run", "help docter": "the nearest is rankyoke doctor", "./app": "rankyoke run -n N PROGRAM",
-		"version": "rankyoke --version", "completion csh": "not bash, zsh or fish", "doctor a b": "examines one", "--verison": "unknown flag",
+		"version": "rankyoke --version", "completion csh": "not bash, zsh or fish", "doctor a b": "examines one", "--versions": "unknown flag",
 	} {
 		command{rankyoke}.with(strings.Fields(line)...).fails(t, remedy)
 	}

@@ -54,7 +54,6 @@ func TestDeadlocksAreProvedAndExplained(t *testing.T) {
 		{"any-source", 2, "a message from any rank with any tag", "others have already finalized"},
 		{"waitany", 2, "with tag 0 on MPI_COMM_WORLD and for a message from rank 0 with tag 1", "rank 0 has already finalized"},
 		{"ibarrier", 2, "(MPI_Ibarrier) on MPI_COMM_WORLD, waiting for rank 1", "rank 1 has skipped or not reached the MPI_Ibarrier"},
-		{"gather-roots", 2, "rank 1: in MPI_Gather", "its rank 0 called MPI_Gather at root 0, but its rank 1 called MPI_Gather at root 1"},
 	} {
 		cases[fmt.Sprint(c.scenario, c.ranks)] = func(t *testing.T) {
 			r := ranks(c.ranks, path, c.scenario).fails(t, "deadlock", c.state, c.cause)
@@ -123,6 +122,7 @@ func TestMismatchesThatChangeAResultAreErrors(t *testing.T) {
 	}
 	for scenario, words := range map[string]string{
 		"kinds":           "rank 1: in MPI_Barrier" + marked(t, "mistakes.c", "// kinds"),
+		"gather-roots":    "its rank 0 called MPI_Gather at root 0, but its rank 1 called MPI_Gather at root 1",
 		"started":         "called MPI_Iallreduce of 4 bytes with MPI_SUM on MPI_INT, but its rank 1 called MPI_Iallreduce of 4 bytes with MPI_MAX",
 		"precision":       "in MPI_Recv: type mismatch: rank 0 sent 8 bytes as MPI_FLOAT, and this rank takes them as MPI_DOUBLE\n    called" + marked(t, "mistakes.c", "// trade"),
 		"precision-large": "rank 0 sent 400000 bytes as MPI_INT",

@@ -8,11 +8,11 @@ section() { printf '\n======== %s ========\n\n' "$1"; }
 
 licences() {
   section "$1"
-  if ! compgen -G "$2/LICEN[CS]E*" >/dev/null; then
+  if [ -z "$(find "$2/" -maxdepth 1 -iname 'licen[cs]e*')" ]; then
     echo "$1 has no licence file in $2" >&2
     exit 1
   fi
-  find "$2/" -maxdepth 1 -type f \( -name 'LICEN[CS]E*' -o -name 'NOTICE*' -o -name PATENTS \) -print0 | sort -z | xargs -0 cat
+  find "$2/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -name 'NOTICE*' -o -name PATENTS \) -print0 | sort -z | xargs -0 cat
 }
 
 echo "librankyoke.so and the rankyoke command contain the following software."

@@ -17,7 +17,7 @@ func doctorCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "doctor [PROGRAM]",
 		Short: "Check this machine, or a program's MPI calls, and say what to do",
-		Long: `Checks the driver, GPUs, mask, settings, launcher and limits, and says what to do about each problem.
+		Long: `Checks the driver, GPUs, mask, settings, launcher and limits, and gives a remedy for each problem.
 With a PROGRAM, lists the MPI calls that it and its libraries need and Rankyoke lacks.
 The exit status is 1 if there is a problem or a missing call.`,
 		Example: `  rankyoke doctor
