@@ -19,7 +19,7 @@ import (
 const MaxRanks = 4096
 
 // LayoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const LayoutVersion = 3
+const LayoutVersion = 4
 
 // Header starts the file. Its first two fields never move.
 type Header struct {

@@ -15,6 +15,7 @@ func (c *comm) bcast(buf datatype.Buffer, root int) {
 		} else {
 			c.pass()
 			c.await(root, root+1)
+			c.readAhead(root, root+1, n)
 			buf.Unpack(c.area(root, c.round, n), offset)
 		}
 	}

@@ -174,14 +174,25 @@ func (c *comm) await(from, to int) {
 
 func (c *comm) awaitAll() { c.await(0, c.size) }
 
-// collect is awaitAll for a root that the others do not wait for. If they are rounds ahead, it starts to read those too.
-func (c *comm) collect() {
+// collect is awaitAll for a root that the others do not wait for, and that reads so much from each.
+func (c *comm) collect(size int) {
 	c.awaitAll()
-	if ahead := c.row(c.round + 2); c.awaited != c.round {
-		for rank := range ahead {
-			if rank != c.rank {
-				shm.Fetch(unsafe.Pointer(&ahead[rank]), 1)
-			}
+	c.readAhead(0, c.size, size)
+}
+
+// readAhead starts to read the next rounds of ranks that have already published them.
+func (c *comm) readAhead(from, to, size int) {
+	if c.awaited == c.round {
+		return
+	}
+	next, after := c.row(c.round+1), c.row(c.round+2)
+	for rank := from; rank < to; rank++ {
+		if rank == c.rank {
+			continue
+		}
+		shm.Fetch(unsafe.Pointer(&after[rank]), 1)
+		if size > slotLimit && size <= fetchLimit && atomic.LoadUint64(&next[rank].round) > c.round {
+			shm.Fetch(unsafe.Pointer(&c.area(rank, c.round+1, size)[0]), size)
 		}
 	}
 }

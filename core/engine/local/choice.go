@@ -53,6 +53,8 @@ const (
 	foldBlock = 8 << 10
 	// fetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.
 	fetchLimit = 2 << 10
+	// rootShare is the least that is worth another root in allreduceRooted.
+	rootShare = 256
 	// sharedFrom is the least message that the sender helps to copy, in pieces of at least half of it.
 	sharedFrom = 64 << 10
 )
@@ -64,6 +66,14 @@ func parcelByMessages(blockBytes, blocks int) bool {
 
 // stageShare is a stage divided among the ranks, in whole cache lines, and so in whole elements.
 func stageShare(ranks int) int { return stageSize / ranks &^ (lineSize - 1) }
+
+// rootSlice is how much each root of allreduceRooted combines. The elements of a program's own operation cannot be cut.
+func rootSlice(own bool, bytes, ranks int) int {
+	if own {
+		return bytes
+	}
+	return min(bytes, max(rootShare, bytes/ranks&^(lineSize-1)+lineSize))
+}
 
 // reduceByMessages tells whether the board could cut the elements of a program's own operation in two.
 func reduceByMessages(own bool, bytes, ranks int) bool {

@@ -131,10 +131,13 @@ func (e *Engine) send(o *outbox, buf datatype.Buffer, to envelope, kind frameKin
 func (c *comm) startReceive(buf datatype.Buffer, source, tag int, context uint64) *request {
 	e := c.engine
 	r := e.newRequest(buf, envelope{context, int32(source), int32(tag)})
-	if m := e.matcher.takeMessage(r.envelope); m != nil {
-		e.claim(r, m)
-	} else {
+	switch m := e.matcher.takeMessage(r.envelope); {
+	case m == nil:
 		e.matcher.addReceive(r)
+	case m.offered:
+		e.owed = append(e.owed, match{r, m})
+	default:
+		e.claim(r, m)
 	}
 	return r
 }

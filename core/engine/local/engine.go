@@ -59,6 +59,8 @@ type Engine struct {
 	matcher  matcher
 	requests requestPool
 	messages messagePool
+	// owed lists the large messages that have met their receives. They are copied once the program has started its own sends.
+	owed []match
 	// ready lists the nonblocking collectives whose messages are all complete, and which can take their next step.
 	ready []*exchange
 	// announcements counts this rank's sleeps.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"unsafe"
 
+	"rankyoke/core/abi"
 	"rankyoke/core/datatype"
 )
 
@@ -21,14 +22,20 @@ const (
 	byMessage  = -1
 )
 
-// sendParcel publishes so many blocks, which must be alike, and tells whether they fitted.
-func (c *comm) sendParcel(first datatype.Buffer, blocks int) bool {
+// sendParcel publishes so many blocks, which must be alike, passing over this rank's own. It tells whether they fitted.
+func (c *comm) sendParcel(first datatype.Buffer, own, blocks int) bool {
 	size := first.Size()
 	if parcelByMessages(size, blocks) {
 		c.declineParcel()
 		return false
 	}
-	first.Part(0, first.Count*blocks).Pack(c.begin(parcelSize + size*blocks)[parcelSize:], 0)
+	area := c.begin(parcelSize + size*blocks)[parcelSize:]
+	if own > 0 {
+		first.Part(0, first.Count*own).Pack(area[:own*size], 0)
+	}
+	if own < blocks {
+		first.Part(first.Count*(own+1), first.Count*(blocks-own)).Pack(area[own*size:], 0)
+	}
 	*(*parcel)(unsafe.Pointer(&c.staged.payload)) = parcel{int32(size), first.Type.Signature(size)}
 	c.publish()
 	return true
@@ -74,7 +81,7 @@ func (c *comm) copyOwn(from, into datatype.Buffer) error {
 
 func (c *comm) gather(send datatype.Buffer, recv *datatype.Blocks, root int) (err error) {
 	if c.rank != root {
-		if c.sendParcel(send, 1) {
+		if c.sendParcel(send, 1, 1) {
 			return nil
 		}
 		c.blocking.dispatch(send, root)
@@ -82,7 +89,7 @@ func (c *comm) gather(send datatype.Buffer, recv *datatype.Blocks, root int) (er
 	}
 	c.pass()
 	err = c.copyOwn(send, recv.Block(root))
-	c.collect()
+	c.collect(parcelSize + recv.Size())
 	c.fetch(c.round, min(parcelSize+recv.Size(), stageSize), 0, parcelSize+recv.Size())
 	for rank := range c.size {
 		if rank != root {
@@ -96,12 +103,12 @@ func (c *comm) scatter(send *datatype.Blocks, recv datatype.Buffer, root int) er
 	if c.rank != root {
 		c.pass()
 		c.await(root, root+1)
-		return cmp.Or(c.openParcel(root, c.rank, c.size, recv), c.blocking.complete())
+		return cmp.Or(c.openParcel(root, c.rank-int(abi.Flag(c.rank > root)), c.size-1, recv), c.blocking.complete())
 	}
 	if !send.Uniform() {
 		c.declineParcel()
 	}
-	if !send.Uniform() || !c.sendParcel(send.Buffer, c.size) {
+	if !send.Uniform() || !c.sendParcel(send.Buffer, root, c.size-1) {
 		for rank := range c.size {
 			if rank != root {
 				c.blocking.dispatch(send.Block(rank), rank)

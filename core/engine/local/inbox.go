@@ -158,6 +158,19 @@ func (e *Engine) claim(r *request, m *message) {
 	e.messages.put(m)
 }
 
+type match struct {
+	*request
+	*message
+}
+
+func (e *Engine) claimOwed() bool {
+	for _, m := range e.owed {
+		e.claim(m.request, m.message)
+	}
+	e.owed = e.owed[:0]
+	return true
+}
+
 // answerOffer copies an offered message from the sender's memory, or else asks for it through the ring.
 func (e *Engine) answerOffer(in *inbox, r *request, offer details, ticket []byte) {
 	r.offer = offer.token

@@ -25,7 +25,7 @@ func (c *comm) reduce(call *engine.Collective) error {
 	case chosen == inSlices && !op.Own:
 		c.reduceSliced(send, recv, op, ranks > 0)
 	default:
-		c.reduceDirect(send, recv, op, ranks)
+		c.reduceDirect(send, recv, op, ranks, call.Kind == engine.Reduce)
 	}
 	return nil
 }

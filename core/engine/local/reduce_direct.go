@@ -12,12 +12,14 @@ import (
 // reduceDirect wins for small data: each rank publishes its input, and whoever wants the result combines
 // the first ranks' inputs itself. One round for each stage of data, and ranks times the data to read.
 // A rank that wants nothing waits for nobody.
-func (c *comm) reduceDirect(send, recv datatype.Buffer, op reduce.Op, ranks int) {
+func (c *comm) reduceDirect(send, recv datatype.Buffer, op reduce.Op, ranks int, runsAhead bool) {
 	for offset, n := range chunks(send.Size(), stageSize) {
 		send.Pack(c.begin(n), offset)
 		c.publish()
 		if ranks > 0 {
-			c.await(0, ranks)
+			if c.await(0, ranks); runsAhead {
+				c.readAhead(0, ranks, n)
+			}
 			c.foldInto(recv, offset, n, operands{round: c.round, size: n}, ranks, op.Combine)
 		}
 	}
@@ -32,7 +34,7 @@ func (c *comm) reduceOne(call *engine.Collective) {
 	case call.Kind == engine.Allreduce:
 		c.awaitAll()
 	case c.rank == call.Root:
-		c.collect()
+		c.collect(size)
 	default:
 		return
 	}

@@ -15,7 +15,7 @@ func (c *comm) reducePair(send, recv datatype.Buffer, op reduce.Op, root int) {
 			continue
 		}
 		c.pass()
-		c.awaitAll()
+		c.collect(n)
 		c.foldInto(recv, offset, n, operands{round: c.round, size: n, own: c.view(send, offset, n)}, 2, op.Combine)
 	}
 }

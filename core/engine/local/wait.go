@@ -13,6 +13,7 @@ func (e *Engine) progress() bool {
 		e.openNewInboxes()
 	}
 	moved := len(e.blocked) > 0 && e.flushBacklogs()
+	moved = len(e.owed) > 0 && e.claimOwed() || moved
 	for _, in := range e.polled {
 		if c, ok := in.arrived(); ok {
 			e.drain(in, c)
@@ -60,7 +61,7 @@ const (
 
 const (
 	// spins take some tens of microseconds, which covers ranks that are nearly in step.
-	spins, quickLooks = 1000, 200
+	spins, quickLooks = 1000, 30
 	// A yielding rank answers within a microsecond, and a sleeping one takes about fifty.
 	yieldTime        = 2 * time.Millisecond
 	crowdedYieldTime = 200 * time.Microsecond
