@@ -18,7 +18,7 @@ export CGO_LDFLAGS := "-L$(CURDIR)/core/gpu/cuda/abi"
 export PATH := $(PREFIX)/bin:$(PATH)
 GO_FLAGS := -tags cu,netgo -trimpath
 
-.PHONY: all examples demo test lint test-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
+.PHONY: all examples demo test lint test-tools gpu-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -41,9 +41,13 @@ peers:
 	@.ci/need mpirun.mpich=mpich /usr/include/$(shell uname -m)-linux-gnu/mpich/mpi.h=libmpich-dev \
 	  mpirun.openmpi=openmpi-bin /usr/lib/$(shell uname -m)-linux-gnu/openmpi/include/mpi.h=libopenmpi-dev
 
-test-tools: peers
+gpu-tools:
+	@.ci/need $(shell uname -m)-linux-gnu-accel-nvptx-none-gcc-$(shell gcc -dumpversion)=gcc-$(shell gcc -dumpversion)-offload-nvptx,libgomp-plugin-nvptx1 \
+	  /usr/include/CL/cl.h=ocl-icd-opencl-dev
+
+test-tools: peers gpu-tools
 	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2 \
-	  valgrind=valgrind clang=clang /usr/include/CL/cl.h=ocl-icd-opencl-dev /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd \
+	  valgrind=valgrind clang=clang /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd \
 	  zsh=zsh fish=fish /usr/share/bash-completion/bash_completion=bash-completion git=git dpkg-deb=dpkg
 
 build/tools/golangci-lint:
@@ -105,9 +109,7 @@ package:
 	packaging/package.sh "$(BUILD)"
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
-test-gpu: all
-	@.ci/need $(shell uname -m)-linux-gnu-accel-nvptx-none-gcc-$(shell gcc -dumpversion)=gcc-$(shell gcc -dumpversion)-offload-nvptx,libgomp-plugin-nvptx1 \
-	  /usr/include/CL/cl.h=ocl-icd-opencl-dev
+test-gpu: all gpu-tools
 	bindings_test/gpu/bundle.sh "$(PREFIX)" "$(BUILD)/gpu"
 
 # Compares our declarations with NVIDIA's CUDA 12 header and the MPI standard ABI's.

@@ -27,6 +27,19 @@ func TestACallThatWeLackFailsToLink(t *testing.T) {
 	assert.Contains(t, r.stderr, "undefined reference to `MPI_Win_free'")
 }
 
+// requireKernels looks for the table without which libgomp refuses to start on a GPU.
+func requireKernels(t *testing.T, path string) {
+	t.Helper()
+	require.Contains(t, command{"readelf", "--section-headers", "--wide", path}.succeeds(t), ".gnu.offload_funcs")
+	require.Equal(t, "sum 5050\n", command{path}.succeeds(t))
+}
+
+func TestDroppingUnusedFunctionsKeepsGPUKernels(t *testing.T) {
+	mpicc := command{wrapper("mpicc"), "-fopenacc", "-no-pie"}.with(strict...)
+	requireKernels(t, compiled(t, mpicc, "offloaded.c", "-DONE_SIDED"))
+	requireKernels(t, compiled(t, mpicc, "offloaded.c", "-fuse-ld=gold"))
+}
+
 func TestEveryCallHasItsTwins(t *testing.T) {
 	symbols := "\n" + command{"nm", "--defined-only", "--format=just-symbols", mpiHome() + "/lib/librankyoke_mpi.a"}.succeeds(t)
 	for _, call := range abi.StandardCalls() {
@@ -62,6 +75,9 @@ endif()
 add_executable(profiled %[1]s/profiled.c)
 add_executable(legacy %[1]s/legacy.f)
 add_executable(bindings %[1]s/bindings.F90)
+add_executable(offloaded %[1]s/offloaded.c)
+target_compile_options(offloaded PRIVATE -fopenacc -DONE_SIDED)
+target_link_libraries(offloaded PRIVATE ${c} -fopenacc)
 target_compile_definitions(bindings PRIVATE F08)
 target_link_libraries(profiled PRIVATE ${c})
 target_link_libraries(legacy PRIVATE ${fortran})
@@ -72,6 +88,7 @@ target_link_libraries(bindings PRIVATE ${fortran})
 		command{"cmake", "-S", project, "-B", folder, way}.succeeds(t)
 		command{"cmake", "--build", folder}.succeeds(t)
 		assert.Len(t, sortedLines(ranks(2, folder+"/profiled").succeeds(t)), 2)
+		requireKernels(t, folder+"/offloaded")
 		for _, name := range []string{"legacy", "bindings"} {
 			assert.Equal(t, "correct\n", ranks(2, folder+"/"+name, folder+"/file").succeeds(t), way)
 		}

@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # run.sh sets log
 # Binding, contexts and the examples. run.sh reads this file.
 
+try rankyoke run -n 2 ./offloaded
+expect 3 "^sum 5050|^status 0, contexts 2"
+
 for language in fortran c; do
   for ranks in 1 4; do
     try rankyoke run -n $ranks ./heat-$language 511 300

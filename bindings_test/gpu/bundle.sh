@@ -24,6 +24,7 @@ mpi=$prefix/lib/rankyoke/mpi/bin
 for program in traffic datatypes nonblocking views on_gpu; do
   "$mpi/mpicc" -O2 "$here/../programs/mpi/$program.c" -o "$folder/$program" -lm
 done
+"$mpi/mpicc" "${flags[@]}" "${offload[@]}" "$here/../programs/mpi/offloaded.c" -o "$folder/offloaded"
 "$mpi/mpifort" -J"$folder" "${flags[@]}" "$here/../programs/mpi/on_gpu.f90" -o "$folder/on_gpu-fortran" -lrankyoke_fortran -lrankyoke
 go test -c -tags cu,netgo -trimpath -ldflags=-s -o "$folder/nccl.test" "$here/../../core/gpu/nccl"
 "$here/trace-bundle.sh" "$prefix" "$folder"

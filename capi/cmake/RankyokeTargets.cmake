@@ -27,11 +27,25 @@ if(NOT TARGET Rankyoke::Rankyoke)
     set_target_properties(Rankyoke::MPI PROPERTIES IMPORTED_LOCATION "${_rankyoke}/lib/rankyoke/mpi/lib/librankyoke_mpi.a")
   endif()
   target_link_libraries(Rankyoke::MPI INTERFACE Rankyoke::Rankyoke)
-  # The flags are those of mpicc: a call that we lack may stand in a function that is never used.
+  # The flags are those of mpicc, and core/wrapper/unused.go explains them.
+  set(_rankyoke_drop "LINKER:--gc-sections")
+  foreach(_rankyoke_language C CXX Fortran)
+    if(CMAKE_${_rankyoke_language}_COMPILER_ID STREQUAL GNU)
+      execute_process(COMMAND ${CMAKE_${_rankyoke_language}_COMPILER} -print-prog-name=accel/nvptx-none/mkoffload OUTPUT_VARIABLE _rankyoke_offload)
+      if(IS_ABSOLUTE "${_rankyoke_offload}")
+        set(_rankyoke_linkers "${CMAKE_EXE_LINKER_FLAGS} ${CMAKE_SHARED_LINKER_FLAGS} ${CMAKE_${_rankyoke_language}_FLAGS} ${CMAKE_LINKER_TYPE}")
+        if(_rankyoke_linkers MATCHES "-fuse-ld=(gold|lld|mold)| (GOLD|LLD|MOLD)$")
+          set(_rankyoke_drop "")
+        else()
+          set(_rankyoke_drop "LINKER:--gc-sections;LINKER:--default-script=${_rankyoke}/lib/rankyoke/mpi/lib/keep_offload.ld")
+        endif()
+      endif()
+    endif()
+  endforeach()
   set_target_properties(Rankyoke::MPI PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/lib/rankyoke/mpi/include>"
     INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:-ffunction-sections>"
-    INTERFACE_LINK_OPTIONS "LINKER:--gc-sections")
+    INTERFACE_LINK_OPTIONS "${_rankyoke_drop}")
 
   add_library(Rankyoke::OpenACC INTERFACE IMPORTED ${_rankyoke_scope})
   target_link_libraries(Rankyoke::OpenACC INTERFACE Rankyoke::Rankyoke)

@@ -31,7 +31,7 @@ func FuzzCommandLines(f *testing.F) {
 		f.Add(line, " gcc -m64", "/opt/a b")
 	}
 	f.Fuzz(func(t *testing.T, line, compiler, prefix string) {
-		installation, args, env := Installation{Prefix: prefix}, strings.Split(line, "|"), config.Env{"RYK_CC": compiler}
+		installation, args, env := Installation{Prefix: prefix, Offloads: func([]string) bool { return true }}, strings.Split(line, "|"), config.Env{"RYK_CC": compiler}
 		outcome, err := installation.Wrap(c, args, env)
 		if err != nil || outcome.Command == nil {
 			return

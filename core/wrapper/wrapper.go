@@ -26,7 +26,10 @@ type Outcome struct {
 }
 
 // Installation is where the wrapper's own files are.
-type Installation struct{ Prefix, Version string }
+type Installation struct {
+	Prefix, Version string
+	Offloads        func(compiler []string) bool
+}
 
 func (i Installation) mpi(folder string) string {
 	return filepath.Join(i.Prefix, "lib", "rankyoke", "mpi", folder)
@@ -39,7 +42,7 @@ func (i Installation) Wrap(language *config.Compiler, args []string, env config.
 	compiler, question, args := ownArguments(language, args, env)
 	p := parts{
 		compiler: compiler,
-		// With the linker's flag below, this lets a program link if it mentions calls that we lack only in unused functions.
+		// This is for dropUnused.
 		flags:     []string{"-ffunction-sections"},
 		includes:  []string{i.mpi("include"), filepath.Join(i.Prefix, "include")},
 		folders:   []string{i.mpi("lib"), filepath.Join(i.Prefix, "lib")},
@@ -51,7 +54,11 @@ func (i Installation) Wrap(language *config.Compiler, args []string, env config.
 		}
 	}
 	compile := slices.Concat(prefixed("-I", p.includes), p.flags)
-	link := slices.Concat(prefixed("-L", p.folders), []string{"-Wl,-rpath," + filepath.Join(i.Prefix, "lib"), "-Wl,--gc-sections"}, prefixed("-l", p.libraries))
+	var link []string
+	if links(args) || question != "" {
+		rpath := []string{"-Wl,-rpath," + filepath.Join(i.Prefix, "lib")}
+		link = slices.Concat(prefixed("-L", p.folders), rpath, i.dropUnused(p.compiler, args), prefixed("-l", p.libraries))
+	}
 	whole := slices.Concat(p.compiler, compile, args)
 	if links(args) || question != "" && len(args) == 0 {
 		whole = append(whole, link...)

@@ -17,7 +17,7 @@ import (
 
 func compile(language *config.Compiler) error {
 	env := config.EnvOf(os.Environ())
-	outcome, err := wrapper.Installation{Prefix: prefix(), Version: version}.Wrap(language, os.Args[1:], env)
+	outcome, err := wrapper.Installation{Prefix: prefix(), Version: version, Offloads: wrapper.Offloads}.Wrap(language, os.Args[1:], env)
 	if outcome.Command != nil {
 		complain(fault.Warnings(wrapper.Promotions(os.Args[1:])...))
 		return launch.Exec(launch.Rank{Args: outcome.Command, Env: env})
