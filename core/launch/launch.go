@@ -60,7 +60,7 @@ func Run(job Job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	memory.Crowded = len(job.Ranks) > machine.UsableCPUs()
+	memory.Crowded, memory.Rationed = len(job.Ranks) > len(machine.Affinity()), len(job.Ranks) > machine.UsableCPUs()
 	if config.Misspelt(job.Ranks[0].Env) != nil {
 		memory.ClaimWarning(shm.AboutSettings) // the command has warned already
 	}

@@ -28,7 +28,9 @@ type Header struct {
 
 	Size int32
 	// Crowded says that the ranks outnumber the cores, so a waiting rank should not spin.
-	Crowded  bool
+	Crowded bool
+	// Rationed says that a quota allows them less time than a core each, so it should sleep soon.
+	Rationed bool
 	Launcher int32
 	// StandardNames says that the program knows us as MPI, so that the launcher can use its words.
 	StandardNames atomic.Uint32

@@ -92,7 +92,7 @@ func (e *Engine) idle(w *waiter, awaited int, about subject) {
 		e.options.Meanwhile()
 		e.yield()
 	case w.SleepFrom == 0:
-		if w.SleepFrom = time.Since(epoch) + yieldTime; e.job.Crowded {
+		if w.SleepFrom = time.Since(epoch) + yieldTime; e.job.Crowded || e.job.Rationed {
 			w.SleepFrom += crowdedYieldTime - yieldTime
 		}
 		e.yield()
