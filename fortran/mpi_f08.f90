@@ -1659,6 +1659,26 @@ module mpi_f08
     procedure PMPI_Ibcast_f08ts
   end interface
 
+  interface
+    subroutine MPI_Reduce_f08(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_f08
+  end interface
+  procedure(MPI_Reduce_f08) :: PMPI_Reduce_f08
+
   interface MPI_Reduce
     subroutine MPI_Reduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
       import
@@ -1698,6 +1718,25 @@ module mpi_f08
     procedure PMPI_Ireduce_f08ts
   end interface
 
+  interface
+    subroutine MPI_Allreduce_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allreduce_f08
+  end interface
+  procedure(MPI_Allreduce_f08) :: PMPI_Allreduce_f08
+
   interface MPI_Allreduce
     subroutine MPI_Allreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
@@ -1734,6 +1773,25 @@ module mpi_f08
   interface PMPI_Iallreduce
     procedure PMPI_Iallreduce_f08ts
   end interface
+
+  interface
+    subroutine MPI_Scan_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scan_f08
+  end interface
+  procedure(MPI_Scan_f08) :: PMPI_Scan_f08
 
   interface MPI_Scan
     subroutine MPI_Scan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
@@ -1772,6 +1830,25 @@ module mpi_f08
     procedure PMPI_Iscan_f08ts
   end interface
 
+  interface
+    subroutine MPI_Exscan_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Exscan_f08
+  end interface
+  procedure(MPI_Exscan_f08) :: PMPI_Exscan_f08
+
   interface MPI_Exscan
     subroutine MPI_Exscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
@@ -1808,6 +1885,25 @@ module mpi_f08
   interface PMPI_Iexscan
     procedure PMPI_Iexscan_f08ts
   end interface
+
+  interface
+    subroutine MPI_Reduce_scatter_f08(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_f08
+  end interface
+  procedure(MPI_Reduce_scatter_f08) :: PMPI_Reduce_scatter_f08
 
   interface MPI_Reduce_scatter
     subroutine MPI_Reduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
@@ -1846,6 +1942,25 @@ module mpi_f08
   interface PMPI_Ireduce_scatter
     procedure PMPI_Ireduce_scatter_f08ts
   end interface
+
+  interface
+    subroutine MPI_Reduce_scatter_block_f08(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_block_f08
+  end interface
+  procedure(MPI_Reduce_scatter_block_f08) :: PMPI_Reduce_scatter_block_f08
 
   interface MPI_Reduce_scatter_block
     subroutine MPI_Reduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
@@ -2583,6 +2698,24 @@ module mpi_f08
   interface PMPI_Op_commutative
     procedure PMPI_Op_commutative_f08
   end interface
+
+  interface
+    subroutine MPI_Reduce_local_f08(inbuf, inoutbuf, count, datatype, op, ierror)
+      import
+      implicit none
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      type(*) :: inoutbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inoutbuf
+      !DIR$ IGNORE_TKR inoutbuf
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_local_f08
+  end interface
+  procedure(MPI_Reduce_local_f08) :: PMPI_Reduce_local_f08
 
   interface MPI_Reduce_local
     subroutine MPI_Reduce_local_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)

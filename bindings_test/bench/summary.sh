@@ -10,7 +10,7 @@ awk -F ' *[|] *' '
     row = $2 " | " $3; bytes = $4 ? $4 : 8
     if (!(row in points)) rows[n++] = row
     if ($3 == "ping-pong" && !(bytes in known)) known[sizes[columns++] = bytes]
-    cell[row, bytes] = sprintf($8 < 0.95 ? "%s *%.2f*" : "%s **%.2f**", $5 < 100 ? sprintf("%.2g", $5) : sprintf("%.0f", $5), $8)
+    cell[row, bytes] = sprintf($8 < 0.95 ? "%s *%.2f*" : "%s **%.2f**", $5 < 99.5 ? sprintf("%.2g", $5) : sprintf("%.0f", $5), $8)
     logs[row] += log($8); points[row]++; logs[$2] += log($8); points[$2]++; wrong += $9
   }
   END {

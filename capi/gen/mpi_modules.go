@@ -82,12 +82,19 @@ func emitF08Module(t *text) {
 	t.template("mpi_f08_types.f90")
 	t.template("mpi_helpers.f90")
 	for name, call := range standardCalls(hasInterface) {
+		const ierror = "integer(c_int), optional, intent(out) :: ierror"
 		specific, binding, attribute := name+"_f08", "", ""
+		if takesDescriptors(call) && !holdsBuffer(call) {
+			// The generic name leads to the form below, but a program may name this one.
+			t.line("\n  interface")
+			emitInterface(t, specific, "", call, ierror, func(k *spec.Kind) string { return k.F08 })
+			t.line("  end interface\n  procedure(%s) :: P%[1]s", specific)
+		}
 		if takesDescriptors(call) {
 			specific, binding, attribute = name+"_f08ts", " bind(c)", ", bind(c)"
 		}
 		t.line("\n  interface %s", name)
-		emitInterface(t, specific, binding, call, "integer(c_int), optional, intent(out) :: ierror", func(k *spec.Kind) string {
+		emitInterface(t, specific, binding, call, ierror, func(k *spec.Kind) string {
 			if k.Passing == spec.AsBuffer && takesDescriptors(call) {
 				return strings.Replace(k.Fortran, "target, ", "", 1)
 			}

@@ -56,11 +56,11 @@ type slot struct {
 	payload [slotLimit]byte
 }
 
-func controlSize(ranks int) int {
-	return shm.Align((1+slotDepth*ranks)*cellSize + ranks*int(unsafe.Sizeof(history{})))
-}
-func stagesSize(ranks int) int { return shm.Align(ranks * stageStride) }
-func boardSize(ranks int) int  { return controlSize(ranks) + stagesSize(ranks) + seatsSize(ranks) }
+// The control part holds a cell of counters, the histories and then the slots, so that a first round touches few pages.
+func slotsOffset(ranks int) int { return cellSize + ranks*int(unsafe.Sizeof(history{})) }
+func controlSize(ranks int) int { return shm.Align(slotsOffset(ranks) + slotDepth*ranks*cellSize) }
+func stagesSize(ranks int) int  { return shm.Align(ranks * stageStride) }
+func boardSize(ranks int) int   { return controlSize(ranks) + stagesSize(ranks) + seatsSize(ranks) }
 
 func (e *Engine) reserveBoard(ranks int) uint64 {
 	offset, err := e.job.Reserve(boardSize(ranks))
@@ -79,7 +79,7 @@ func (c *comm) row(round uint64) []slot {
 func (c *comm) mapControl() {
 	if c.control == nil {
 		c.control = c.engine.mapped(c.context, controlSize(c.size))
-		c.slots = unsafe.Slice((*slot)(unsafe.Add(c.control, cellSize)), slotDepth*c.size)
+		c.slots = unsafe.Slice((*slot)(unsafe.Add(c.control, slotsOffset(c.size))), slotDepth*c.size)
 	}
 }
 

@@ -23,8 +23,11 @@ const historyDepth = 32
 
 type history [historyDepth]record
 
+// The slots that follow the histories must start on a cell.
+var _ [unsafe.Sizeof(history{}) % cellSize]byte = [0]byte{}
+
 func (c *comm) historyOf(rank int) *history {
-	return (*history)(unsafe.Add(c.control, (1+slotDepth*c.size)*cellSize+rank*int(unsafe.Sizeof(history{}))))
+	return (*history)(unsafe.Add(c.control, slotsOffset(rank)))
 }
 
 // enter starts every collective.
