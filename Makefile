@@ -23,7 +23,7 @@ GO_FLAGS := -tags cu,netgo -trimpath
 MAKEFLAGS += --no-print-directory
 
 all:
-	@.ci/need cmake=cmake gfortran=gfortran
+	@.ci/need cmake=cmake gfortran=gfortran pkg-config=pkg-config
 	cmake -S . -B "$(BUILD)/cmake" >/dev/null
 	cmake --build "$(BUILD)/cmake"
 	cmake --install "$(BUILD)/cmake" --prefix "$(PREFIX)" >/dev/null
