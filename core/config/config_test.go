@@ -26,7 +26,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{"1,none,GPU-ab12", " 1 , NONE, gpu-AB12,\r", "1 none GPU-ab12"} {
 		assert.Equal(t, []MapEntry{{1, ""}, {-1, ""}, {-1, "GPU-ab12"}}, parsed(t, "RYK_MAP", typed).Map, typed)
 	}
-	for _, typed := range []string{"90", "90 s", "1.5m"} {
+	for _, typed := range []string{"90", "90 s", "1.5m", "90 Seconds", "1.5 min", "0.025 hours", "1 minute 30 secs", "00:01:30"} {
 		assert.Equal(t, 90*time.Second, parsed(t, "RYK_PROBE_TIMEOUT", typed).ProbeTimeout)
 	}
 	assert.Equal(t, Settings{Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic, TwoLevels: true,
@@ -57,6 +57,7 @@ func TestBadValuesNameThePlaceAndTheForms(t *testing.T) {
 		{"RYK_MAP", "0,,1", "entry 2 is empty", "1,0,none"},
 		{"RYK_MAP", "0,-1", `entry 2, "-1"`, "1,0,none"},
 		{"RYK_SURPLUS", "cpu", `"cpu"`, "share, host or error"},
+		{"RYK_STALL", "1:30", "not a time", "such as 2m"},
 		{"RYK_PROBE_TIMEOUT", "0", "above zero", "seconds"},
 	} {
 		_, err := Parse(Env{c[0]: c[1]})

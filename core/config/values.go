@@ -31,8 +31,15 @@ func parseSwitch(value string) (bool, error) {
 	return false, errUnknownValue
 }
 
+var (
+	unitWords = regexp.MustCompile(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
+	// Two parts could be minutes and seconds or hours and minutes, so a clock needs all three.
+	clockForm = regexp.MustCompile(`^(\d+):(\d\d):(\d\d)$`)
+)
+
 func parseSeconds(value string) (time.Duration, error) {
 	value = strings.ToLower(strings.ReplaceAll(value, " ", ""))
+	value = clockForm.ReplaceAllString(unitWords.ReplaceAllString(value, "$1$2$3"), "${1}h${2}m${3}s")
 	if _, err := strconv.ParseFloat(value, 64); err == nil {
 		value += "s"
 	}
