@@ -56,7 +56,7 @@ build/tools/golangci-lint:
 
 # Test programs and examples are compiled with STRICT by the tests that run them.
 lint: test-tools build/tools/golangci-lint
-	test -z "$$(gofmt -l capi core bindings_test | tee /dev/stderr)"
+	! gofmt -l capi core bindings_test 2>&1 | grep .
 	go vet $(GO_FLAGS) ./...
 	go vet -trimpath ./...
 	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
