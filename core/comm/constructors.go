@@ -53,8 +53,9 @@ func (m *Calls) CommIdup(comm abi.Comm, newcomm abi.Ptr[abi.Comm], request abi.P
 	made, started := a.comm.StartDup()
 	c := m.adopt(made, a.comm, newcomm.Ref())
 	if c.topology = a.comm.topology; c.topology != nil {
+		// Open MPI may confuse two duplicates of one communicator that are under way at once, and hang.
 		var second engine.Request
-		c.channel, second = a.comm.StartDup()
+		c.channel, second = a.comm.channel.StartDup()
 		started = engine.All{started, second}
 	}
 	// A callback's failure waits for the request, because the communicator cannot be freed until then.
