@@ -67,7 +67,7 @@ static void *run_go_thread(void *start) {
 
 // Go's threads get small stacks whatever ulimit -s says. The second is its monitor, which would wake 50,000 times a second.
 int __wrap_pthread_create(pthread_t *id, pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
-  enum { monitor = 2, monitor_slack_ns = 100 * 1000 * 1000 };
+  enum { monitor = 2, monitor_slack_ns = 250 * 1000 * 1000 };
   static int created;
   struct go_thread *thread = malloc(sizeof *thread);
   if (!thread) return EAGAIN;

@@ -163,7 +163,7 @@ int main(int argc, char **argv) {
     CHECK(wake_ups() - first < 100 + 200 * (ryk_wtime() - start));
   }
   // Reading another thread's timer slack takes privilege.
-  SCENARIO("monitor") CHECK(threads_with("timerslack_ns", "100000000") == 1);
+  SCENARIO("monitor") CHECK(threads_with("timerslack_ns", "250000000") == 1);
   SCENARIO("early-handler") weather_signals();
   SCENARIO("signal") signal(SIGALRM, big_frame), weather_signals();
   SCENARIO("sigaction") sigaction(SIGALRM, &(struct sigaction){.sa_handler = big_frame}, NULL), weather_signals();
