@@ -33,9 +33,9 @@ string(JOIN "," link_flags -Wl -soname=librankyoke.so.0
 
 # Go knows what is out of date, so these always run.
 add_custom_target(rankyoke_go ALL
-  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
+  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
-  COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/cmd/rankyoke
+  COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/tool/rankyoke
   COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
   COMMAND ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
   COMMAND ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish

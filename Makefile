@@ -59,7 +59,7 @@ lint: test-tools build/tools/golangci-lint
 	! gofmt -l capi core bindings_test 2>&1 | grep .
 	go vet $(GO_FLAGS) ./...
 	go vet -trimpath ./...
-	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/shm ./core/bind
+	GOARCH=arm64 CGO_ENABLED=0 go vet ./core/base/shm ./core/place/bind
 	build/tools/golangci-lint run ./...
 	shellcheck -x .ci/run .ci/need $$(find core bindings_test packaging -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
@@ -71,7 +71,7 @@ lint: test-tools build/tools/golangci-lint
 
 test: lint
 	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
-	go test $(GO_FLAGS) -race -gcflags='rankyoke/...=-d=checkptr=0' -count=1 -run Threads ./core/comm
+	go test $(GO_FLAGS) -race -gcflags='rankyoke/...=-d=checkptr=0' -count=1 -run Threads ./core/mpi
 
 bench-programs: all peers
 	for source in bench subarray footprint device; do \

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rankyoke/core/config"
+	"rankyoke/core/base/config"
 )
 
 // completes lists what the command offers a shell for the last word.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 func TestEachMistakeGivesOneReportOrItsCode(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 func TestProfilerReplacesACallFromCAndCPlusPlus(t *testing.T) {

@@ -6,4625 +6,4625 @@ package main
 import "C"
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/comm"
-	"rankyoke/core/mpiio"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/mpi"
+	"rankyoke/core/mpi/mpiio"
 	"rankyoke/core/trace"
 )
 
 //export rykgo_init
 func rykgo_init() C.int {
 	const call = "ryk_init"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Init()))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Init()))
 }
 
 //export rykgo_init_thread
 func rykgo_init_thread(required_ C.int, provided_ C.uintptr_t) C.int {
 	const call = "ryk_init_thread"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if provided_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("provided")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("provided")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.InitThread(int(required_), abi.Ptr[int32](provided_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InitThread(int(required_), abi.Ptr[int32](provided_))))
 }
 
 //export rykgo_finalize
 func rykgo_finalize() C.int {
 	const call = "ryk_finalize"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Finalize()))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Finalize()))
 }
 
 //export rykgo_abort
 func rykgo_abort(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_abort"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, uintptr(comm_), process.Abort(abi.Comm(comm_), int(errorcode_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, uintptr(comm_), library.Abort(abi.Comm(comm_), int(errorcode_))))
 }
 
 //export rykgo_initialized
 func rykgo_initialized(flag_ C.uintptr_t) C.int {
 	const call = "ryk_initialized"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Initialized(abi.Ptr[int32](flag_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Initialized(abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_finalized
 func rykgo_finalized(flag_ C.uintptr_t) C.int {
 	const call = "ryk_finalized"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Finalized(abi.Ptr[int32](flag_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Finalized(abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_get_processor_name
 func rykgo_get_processor_name(name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_get_processor_name"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
 	if resultlen_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("resultlen")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.GetProcessorName(abi.Text(name_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetProcessorName(abi.Text(name_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_error_string
 func rykgo_error_string(errorcode_ C.int, string_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_error_string"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if string_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("string")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("string")))
 	}
 	if resultlen_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("resultlen")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.ErrorString(int(errorcode_), abi.Text(string_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.ErrorString(int(errorcode_), abi.Text(string_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_error_class
 func rykgo_error_class(errorcode_ C.int, errorclass_ C.uintptr_t) C.int {
 	const call = "ryk_error_class"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errorclass_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorclass")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorclass")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.ErrorClass(int(errorcode_), abi.Ptr[int32](errorclass_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.ErrorClass(int(errorcode_), abi.Ptr[int32](errorclass_))))
 }
 
 //export rykgo_query_thread
 func rykgo_query_thread(provided_ C.uintptr_t) C.int {
 	const call = "ryk_query_thread"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if provided_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("provided")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("provided")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.QueryThread(abi.Ptr[int32](provided_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.QueryThread(abi.Ptr[int32](provided_))))
 }
 
 //export rykgo_is_thread_main
 func rykgo_is_thread_main(flag_ C.uintptr_t) C.int {
 	const call = "ryk_is_thread_main"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.IsThreadMain(abi.Ptr[int32](flag_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.IsThreadMain(abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_get_version
 func rykgo_get_version(version_ C.uintptr_t, subversion_ C.uintptr_t) C.int {
 	const call = "ryk_get_version"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if version_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("version")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("version")))
 	}
 	if subversion_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("subversion")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("subversion")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.GetVersion(abi.Ptr[int32](version_), abi.Ptr[int32](subversion_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetVersion(abi.Ptr[int32](version_), abi.Ptr[int32](subversion_))))
 }
 
 //export rykgo_get_library_version
 func rykgo_get_library_version(version_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_get_library_version"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if version_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("version")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("version")))
 	}
 	if resultlen_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("resultlen")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.GetLibraryVersion(abi.Text(version_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetLibraryVersion(abi.Text(version_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_add_error_class
 func rykgo_add_error_class(errorclass_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_class"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errorclass_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorclass")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorclass")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.AddErrorClass(abi.Ptr[int32](errorclass_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorClass(abi.Ptr[int32](errorclass_))))
 }
 
 //export rykgo_add_error_code
 func rykgo_add_error_code(errorclass_ C.int, errorcode_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_code"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errorcode_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("errorcode")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorcode")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.AddErrorCode(int(errorclass_), abi.Ptr[int32](errorcode_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorCode(int(errorclass_), abi.Ptr[int32](errorcode_))))
 }
 
 //export rykgo_add_error_string
 func rykgo_add_error_string(errorcode_ C.int, string_ C.uintptr_t) C.int {
 	const call = "ryk_add_error_string"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if string_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("string")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("string")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.AddErrorString(int(errorcode_), abi.Text(string_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorString(int(errorcode_), abi.Text(string_))))
 }
 
 //export rykgo_alloc_mem
 func rykgo_alloc_mem(size_ C.intptr_t, info_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
 	const call = "ryk_alloc_mem"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if baseptr_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("baseptr")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("baseptr")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.AllocMem(int(size_), abi.Info(info_), abi.Ptr[abi.Addr](baseptr_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AllocMem(int(size_), abi.Info(info_), abi.Ptr[abi.Addr](baseptr_))))
 }
 
 //export rykgo_free_mem
 func rykgo_free_mem(base_ C.uintptr_t) C.int {
 	const call = "ryk_free_mem"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.FreeMem(abi.Addr(base_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.FreeMem(abi.Addr(base_))))
 }
 
 //export rykgo_private_check_items
 func rykgo_private_check_items(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t, combines_ C.int, name_ C.uintptr_t) C.int {
 	const call = "ryk_check_items"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CheckItems(int(typeclass_), int(size_), abi.Datatype(datatype_), int(combines_) != 0, abi.Text(name_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CheckItems(int(typeclass_), int(size_), abi.Datatype(datatype_), int(combines_) != 0, abi.Text(name_))))
 }
 
 //export rykgo_bind
 func rykgo_bind(comm_ C.uintptr_t, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, uintptr(comm_), process.Bind(abi.Comm(comm_), abi.Ptr[abi.Placement](placement_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, uintptr(comm_), library.Bind(abi.Comm(comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
 //export rykgo_bind_early
 func rykgo_bind_early(placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_early"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindEarly(abi.Ptr[abi.Placement](placement_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindEarly(abi.Ptr[abi.Placement](placement_))))
 }
 
 //export rykgo_set_option
 func rykgo_set_option(name_ C.uintptr_t, value_ C.uintptr_t) C.int {
 	const call = "ryk_set_option"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
 	if value_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("value")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.SetOption(abi.Text(name_), abi.Text(value_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SetOption(abi.Text(name_), abi.Text(value_))))
 }
 
 //export rykgo_check_contexts
 func rykgo_check_contexts(strays_ C.uintptr_t) C.int {
 	const call = "ryk_check_contexts"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if strays_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("strays")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("strays")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CheckContexts(abi.Ptr[int32](strays_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CheckContexts(abi.Ptr[int32](strays_))))
 }
 
 //export rykgo_comm_from_mpi
 func rykgo_comm_from_mpi(mpi_comm_ C.intptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(false, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(false, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_private_comm_from_mpi
 func rykgo_private_comm_from_mpi(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_from_mpi_fint
 func rykgo_comm_from_mpi_fint(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_from_mpi_fint"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("newcomm")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_bind_mpi
 func rykgo_bind_mpi(mpi_comm_ C.intptr_t, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(false, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(false, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
 //export rykgo_private_bind_mpi
 func rykgo_private_bind_mpi(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
 //export rykgo_bind_mpi_fint
 func rykgo_bind_mpi_fint(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind_mpi_fint"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
 }
 
 //export rykgo_send
 func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_send"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_isend
 func rykgo_isend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_isend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Isend(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_send_init
 func rykgo_send_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_send_init"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendInit(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_ssend
 func rykgo_ssend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_ssend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_issend
 func rykgo_issend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_issend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Isend(comm.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_ssend_init
 func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ssend_init"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendInit(comm.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_rsend
 func rykgo_rsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_rsend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_irsend
 func rykgo_irsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_irsend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Isend(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_rsend_init
 func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_rsend_init"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendInit(comm.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bsend
 func rykgo_bsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_bsend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Send(comm.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_ibsend
 func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibsend"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Isend(comm.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bsend_init
 func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_bsend_init"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendInit(comm.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_buffer_attach
 func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int) C.int {
 	const call = "ryk_buffer_attach"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.BufferAttach(abi.Addr(buffer_), int(size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.BufferAttach(abi.Addr(buffer_), int(size_))))
 }
 
 //export rykgo_buffer_detach
 func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_buffer_detach"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if buffer_addr_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("buffer_addr")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buffer_addr")))
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.BufferDetach(abi.Ptr[abi.Addr](buffer_addr_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.BufferDetach(abi.Ptr[abi.Addr](buffer_addr_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_recv
 func rykgo_recv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_recv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_irecv
 func rykgo_irecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_irecv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Irecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Irecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_recv_init
 func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_recv_init"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.RecvInit(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RecvInit(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_sendrecv
 func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_sendrecv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_sendrecv_replace
 func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_sendrecv_replace"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_probe
 func rykgo_probe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_probe"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Probe(comm.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_iprobe
 func rykgo_iprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_iprobe"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Probe(comm.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mprobe
 func rykgo_mprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_mprobe"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if message_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("message")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Probe(comm.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_improbe
 func rykgo_improbe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_improbe"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
 	if message_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("message")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Probe(comm.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mrecv
 func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_mrecv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if message_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("message")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_imrecv
 func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_imrecv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if message_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("message")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_wait
 func rykgo_wait(request_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_wait"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Wait(abi.Ptr[abi.Request](request_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Wait(abi.Ptr[abi.Request](request_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_test
 func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_test"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Test(abi.Ptr[abi.Request](request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Test(abi.Ptr[abi.Request](request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_waitall
 func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_waitall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_testall
 func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_testall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Testall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Testall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_waitany
 func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_waitany"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if index_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("index")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CompleteAny(comm.Forever, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteAny(mpi.Forever, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_testany
 func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_testany"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if index_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("index")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CompleteAny(comm.Once, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteAny(mpi.Once, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_waitsome
 func rykgo_waitsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t, indices_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_waitsome"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if outcount_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("outcount")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CompleteSome(comm.Forever, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteSome(mpi.Forever, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_testsome
 func rykgo_testsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t, indices_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_testsome"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if outcount_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("outcount")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CompleteSome(comm.Once, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteSome(mpi.Once, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_start
 func rykgo_start(request_ C.uintptr_t) C.int {
 	const call = "ryk_start"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Startall(1, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Startall(1, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_startall
 func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
 	const call = "ryk_startall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
 }
 
 //export rykgo_request_free
 func rykgo_request_free(request_ C.uintptr_t) C.int {
 	const call = "ryk_request_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.RequestFree(abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RequestFree(abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_request_get_status
 func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_request_get_status"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Poll).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_cancel
 func rykgo_cancel(request_ C.uintptr_t) C.int {
 	const call = "ryk_cancel"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.Cancel(abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Cancel(abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_test_cancelled
 func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_test_cancelled"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_get_count
 func rykgo_get_count(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
 	const call = "ryk_get_count"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
 	if count_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("count")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
 }
 
 //export rykgo_get_elements
 func rykgo_get_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
 	const call = "ryk_get_elements"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
 	if count_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("count")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
 }
 
 //export rykgo_get_elements_x
 func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
 	const call = "ryk_get_elements_x"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
 	if count_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("count")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetElementsX(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetElementsX(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int](count_))))
 }
 
 //export rykgo_status_set_elements
 func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int) C.int {
 	const call = "ryk_status_set_elements"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
 }
 
 //export rykgo_status_set_elements_x
 func rykgo_status_set_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int64_t) C.int {
 	const call = "ryk_status_set_elements_x"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
 }
 
 //export rykgo_status_set_cancelled
 func rykgo_status_set_cancelled(status_ C.uintptr_t, flag_ C.int) C.int {
 	const call = "ryk_status_set_cancelled"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.StatusSetCancelled(abi.Ptr[abi.Status](status_), int(flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetCancelled(abi.Ptr[abi.Status](status_), int(flag_))))
 }
 
 //export rykgo_status_c2f
 func rykgo_status_c2f(c_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
 	const call = "ryk_status_c2f"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if c_status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("c_status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
 	}
 	if f_status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("f_status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CopyStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f_status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CopyStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f_status_))))
 }
 
 //export rykgo_status_f2c
 func rykgo_status_f2c(f_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
 	const call = "ryk_status_f2c"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if f_status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("f_status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
 	}
 	if c_status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("c_status")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CopyStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](c_status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CopyStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](c_status_))))
 }
 
 //export rykgo_probe_cancellable
 func rykgo_probe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_probe_cancellable"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mprobe_cancellable
 func rykgo_mprobe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token_ C.uintptr_t, flag_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_mprobe_cancellable"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
 	if message_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("message")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_token_create
 func rykgo_token_create(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_create"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if token_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("token")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("token")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Tokens.Create(abi.Ptr[abi.Token](token_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Create(abi.Ptr[abi.Token](token_))))
 }
 
 //export rykgo_token_cancel
 func rykgo_token_cancel(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_cancel"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Tokens.Cancel(abi.Token(token_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Cancel(abi.Token(token_))))
 }
 
 //export rykgo_token_free
 func rykgo_token_free(token_ C.uintptr_t) C.int {
 	const call = "ryk_token_free"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if token_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("token")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("token")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Tokens.Free(abi.Ptr[abi.Token](token_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Free(abi.Ptr[abi.Token](token_))))
 }
 
 //export rykgo_barrier
 func rykgo_barrier(comm_ C.uintptr_t) C.int {
 	const call = "ryk_barrier"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Barrier(abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Barrier(abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ibarrier
 func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibarrier"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Barrier(abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Barrier(abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bcast
 func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_bcast"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ibcast
 func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibcast"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce
 func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_reduce"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce
 func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ireduce"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allreduce
 func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allreduce"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallreduce
 func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallreduce"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scan
 func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scan"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscan
 func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscan"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_exscan
 func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_exscan"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iexscan
 func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iexscan"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter
 func rykgo_reduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_reduce_scatter"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce_scatter
 func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ireduce_scatter"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter_block
 func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_reduce_scatter_block"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce_scatter_block
 func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ireduce_scatter_block"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gather
 func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_gather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_igather
 func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_igather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gatherv
 func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_gatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_igatherv
 func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_igatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatter
 func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scatter"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscatter
 func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscatter"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatterv
 func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scatterv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscatterv
 func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscatterv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgather
 func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allgather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallgather
 func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallgather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgatherv
 func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allgatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallgatherv
 func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallgatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoall
 func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_alltoall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoall
 func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ialltoall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallv
 func rykgo_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_alltoallv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoallv
 func rykgo_ialltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ialltoallv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallw
 func rykgo_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_alltoallw"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoallw
 func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ialltoallw"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgather
 func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_allgather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_allgather
 func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_allgather"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgatherv
 func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_allgatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_allgatherv
 func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_allgatherv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoall
 func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_alltoall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoall
 func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_alltoall"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallv
 func rykgo_neighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_alltoallv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoallv
 func rykgo_ineighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_alltoallv"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallw
 func rykgo_neighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_alltoallw"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoallw
 func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_alltoallw"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_sum_exact
 func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_sum_exact"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if result_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("result")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
 }
 
 //export rykgo_dot_exact
 func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_dot_exact"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if result_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("result")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
 }
 
 //export rykgo_op_create
 func rykgo_op_create(user_fn_ C.uintptr_t, commute_ C.int, op_ C.uintptr_t) C.int {
 	const call = "ryk_op_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if op_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("op")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.OpCreate(abi.Function(user_fn_), int(commute_), abi.Ptr[abi.Op](op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpCreate(abi.Function(user_fn_), int(commute_), abi.Ptr[abi.Op](op_))))
 }
 
 //export rykgo_op_free
 func rykgo_op_free(op_ C.uintptr_t) C.int {
 	const call = "ryk_op_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if op_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("op")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.OpFree(abi.Ptr[abi.Op](op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpFree(abi.Ptr[abi.Op](op_))))
 }
 
 //export rykgo_op_commutative
 func rykgo_op_commutative(op_ C.uintptr_t, commute_ C.uintptr_t) C.int {
 	const call = "ryk_op_commutative"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if commute_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("commute")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("commute")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.OpCommutative(abi.Op(op_), abi.Ptr[int32](commute_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpCommutative(abi.Op(op_), abi.Ptr[int32](commute_))))
 }
 
 //export rykgo_reduce_local
 func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t) C.int {
 	const call = "ryk_reduce_local"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
 }
 
 //export rykgo_type_contiguous
 func rykgo_type_contiguous(count_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_contiguous"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeContiguous(int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeContiguous(int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_vector
 func rykgo_type_vector(count_ C.int, blocklength_ C.int, stride_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_vector"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeVector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeVector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hvector
 func rykgo_type_create_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hvector"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_indexed
 func rykgo_type_indexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_indexed"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeIndexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeIndexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed
 func rykgo_type_create_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hindexed"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_indexed_block
 func rykgo_type_create_indexed_block(count_ C.int, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_indexed_block"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateIndexedBlock(int(count_), int(blocklength_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateIndexedBlock(int(count_), int(blocklength_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed_block
 func rykgo_type_create_hindexed_block(count_ C.int, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hindexed_block"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateHindexedBlock(int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexedBlock(int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_struct
 func rykgo_type_create_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_struct"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_subarray
 func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array_of_subsizes_ C.uintptr_t, array_of_starts_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_subarray"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateSubarray(int(ndims_), abi.Ptr[int32](array_of_sizes_), abi.Ptr[int32](array_of_subsizes_), abi.Ptr[int32](array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateSubarray(int(ndims_), abi.Ptr[int32](array_of_sizes_), abi.Ptr[int32](array_of_subsizes_), abi.Ptr[int32](array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_darray
 func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_gsizes_ C.uintptr_t, array_of_distribs_ C.uintptr_t, array_of_dargs_ C.uintptr_t, array_of_psizes_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_darray"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateDarray(int(size_), int(rank_), int(ndims_), abi.Ptr[int32](array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateDarray(int(size_), int(rank_), int(ndims_), abi.Ptr[int32](array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_resized
 func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.intptr_t, extent_ C.intptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_resized"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateResized(abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateResized(abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_dup
 func rykgo_type_dup(oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_dup"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeDup(abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeDup(abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_real
 func rykgo_type_create_f90_real(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_f90_real"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeOfKind(abi.CombinerF90Real, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Real, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_complex
 func rykgo_type_create_f90_complex(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_f90_complex"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeOfKind(abi.CombinerF90Complex, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Complex, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_integer
 func rykgo_type_create_f90_integer(r_ C.int, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_f90_integer"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeOfKind(abi.CombinerF90Integer, 0, int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Integer, 0, int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_match_size
 func rykgo_type_match_size(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_match_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if datatype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_commit
 func rykgo_type_commit(datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_commit"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if datatype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCommit(abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCommit(abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_free
 func rykgo_type_free(datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if datatype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("datatype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_size
 func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_type_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeSize(abi.Datatype(datatype_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSize(abi.Datatype(datatype_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_type_size_x
 func rykgo_type_size_x(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_type_size_x"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeSizeX(abi.Datatype(datatype_), abi.Ptr[int](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSizeX(abi.Datatype(datatype_), abi.Ptr[int](size_))))
 }
 
 //export rykgo_type_get_extent
 func rykgo_type_get_extent(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_extent"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if lb_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("lb")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("lb")))
 	}
 	if extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("extent")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_get_extent_x
 func rykgo_type_get_extent_x(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_extent_x"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if lb_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("lb")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("lb")))
 	}
 	if extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("extent")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_get_true_extent
 func rykgo_type_get_true_extent(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, true_extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_true_extent"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if true_lb_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_lb")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_lb")))
 	}
 	if true_extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_extent")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
 }
 
 //export rykgo_type_get_true_extent_x
 func rykgo_type_get_true_extent_x(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, true_extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_true_extent_x"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if true_lb_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_lb")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_lb")))
 	}
 	if true_extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("true_extent")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
 }
 
 //export rykgo_type_get_envelope
 func rykgo_type_get_envelope(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, num_addresses_ C.uintptr_t, num_datatypes_ C.uintptr_t, combiner_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_envelope"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if num_integers_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("num_integers")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_integers")))
 	}
 	if num_addresses_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("num_addresses")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses")))
 	}
 	if num_datatypes_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("num_datatypes")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes")))
 	}
 	if combiner_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("combiner")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetEnvelope(abi.Datatype(datatype_), abi.Ptr[int32](num_integers_), abi.Ptr[int32](num_addresses_), abi.Ptr[int32](num_datatypes_), abi.Ptr[int32](combiner_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetEnvelope(abi.Datatype(datatype_), abi.Ptr[int32](num_integers_), abi.Ptr[int32](num_addresses_), abi.Ptr[int32](num_datatypes_), abi.Ptr[int32](combiner_))))
 }
 
 //export rykgo_type_get_contents
 func rykgo_type_get_contents(datatype_ C.uintptr_t, max_integers_ C.int, max_addresses_ C.int, max_datatypes_ C.int, array_of_integers_ C.uintptr_t, array_of_addresses_ C.uintptr_t, array_of_datatypes_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_contents"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
 }
 
 //export rykgo_type_set_name
 func rykgo_type_set_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t) C.int {
 	const call = "ryk_type_set_name"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if type_name_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_name")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeSetName(abi.Datatype(datatype_), abi.Text(type_name_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSetName(abi.Datatype(datatype_), abi.Text(type_name_))))
 }
 
 //export rykgo_type_get_name
 func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_name"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if type_name_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_name")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
 	}
 	if resultlen_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("resultlen")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeGetName(abi.Datatype(datatype_), abi.Text(type_name_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetName(abi.Datatype(datatype_), abi.Text(type_name_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_get_address
 func rykgo_get_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	const call = "ryk_get_address"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if address_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("address")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
 }
 
 //export rykgo_pack
 func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int, position_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_pack"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if position_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("position")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int32](position_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int32](position_), abi.Comm(comm_))))
 }
 
 //export rykgo_unpack
 func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_unpack"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if position_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("position")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.Unpack(abi.Addr(inbuf_), int(insize_), abi.Ptr[int32](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Unpack(abi.Addr(inbuf_), int(insize_), abi.Ptr[int32](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
 }
 
 //export rykgo_pack_size
 func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_pack_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_type_hvector
 func rykgo_type_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_hvector"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_hindexed
 func rykgo_type_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_hindexed"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_struct
 func rykgo_type_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_struct"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_address
 func rykgo_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	const call = "ryk_address"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if address_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("address")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
 }
 
 //export rykgo_type_extent
 func rykgo_type_extent(datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	const call = "ryk_type_extent"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("extent")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeExtent(abi.Datatype(datatype_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeExtent(abi.Datatype(datatype_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_lb
 func rykgo_type_lb(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	const call = "ryk_type_lb"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if displacement_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("displacement")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeLb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeLb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
 }
 
 //export rykgo_type_ub
 func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	const call = "ryk_type_ub"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if displacement_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("displacement")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
 }
 
 //export rykgo_private_type_of_section
 func rykgo_private_type_of_section(count_ C.int, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_of_section"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newtype_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newtype")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_comm_rank
 func rykgo_comm_rank(comm_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	const call = "ryk_comm_rank"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if rank_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommRank(abi.Comm(comm_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommRank(abi.Comm(comm_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_comm_size
 func rykgo_comm_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_comm_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_comm_dup
 func rykgo_comm_dup(comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_dup"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommDup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommDup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_dup_with_info
 func rykgo_comm_dup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_dup_with_info"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommDupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommDupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_idup
 func rykgo_comm_idup(comm_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_comm_idup"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_comm_split
 func rykgo_comm_split(comm_ C.uintptr_t, color_ C.int, key_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_split"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSplit(abi.Comm(comm_), int(color_), int(key_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSplit(abi.Comm(comm_), int(color_), int(key_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_split_type
 func rykgo_comm_split_type(comm_ C.uintptr_t, split_type_ C.int, key_ C.int, info_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_split_type"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_create
 func rykgo_comm_create(comm_ C.uintptr_t, group_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommCreate(abi.Comm(comm_), abi.Group(group_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCreate(abi.Comm(comm_), abi.Group(group_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_create_group
 func rykgo_comm_create_group(comm_ C.uintptr_t, group_ C.uintptr_t, tag_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_create_group"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_free
 func rykgo_comm_free(comm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if comm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CommFree(abi.Ptr[abi.Comm](comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CommFree(abi.Ptr[abi.Comm](comm_))))
 }
 
 //export rykgo_comm_compare
 func rykgo_comm_compare(comm1_ C.uintptr_t, comm2_ C.uintptr_t, result_ C.uintptr_t) C.int {
 	const call = "ryk_comm_compare"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if result_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm1_), comm.NullArgument("result")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), mpi.NullArgument("result")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm1_), process.Messages.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), library.Messages.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
 }
 
 //export rykgo_comm_test_inter
 func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_comm_test_inter"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_comm_set_name
 func rykgo_comm_set_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t) C.int {
 	const call = "ryk_comm_set_name"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if comm_name_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("comm_name")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetName(abi.Comm(comm_), abi.Text(comm_name_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetName(abi.Comm(comm_), abi.Text(comm_name_))))
 }
 
 //export rykgo_comm_get_name
 func rykgo_comm_get_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_name"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if comm_name_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("comm_name")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
 	}
 	if resultlen_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("resultlen")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("resultlen")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommGetName(abi.Comm(comm_), abi.Text(comm_name_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetName(abi.Comm(comm_), abi.Text(comm_name_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_comm_set_info
 func rykgo_comm_set_info(comm_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_comm_set_info"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetInfo(abi.Comm(comm_), abi.Info(info_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetInfo(abi.Comm(comm_), abi.Info(info_))))
 }
 
 //export rykgo_comm_get_info
 func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_info"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_used_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("info_used")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("info_used")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommGetInfo(abi.Comm(comm_), abi.Ptr[abi.Info](info_used_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetInfo(abi.Comm(comm_), abi.Ptr[abi.Info](info_used_))))
 }
 
 //export rykgo_comm_group
 func rykgo_comm_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
 	const call = "ryk_comm_group"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if group_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("group")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("group")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_group_size
 func rykgo_group_size(group_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_group_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupSize(abi.Group(group_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupSize(abi.Group(group_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_group_rank
 func rykgo_group_rank(group_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	const call = "ryk_group_rank"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if rank_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("rank")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("rank")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupRank(abi.Group(group_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRank(abi.Group(group_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_group_translate_ranks
 func rykgo_group_translate_ranks(group1_ C.uintptr_t, n_ C.int, ranks1_ C.uintptr_t, group2_ C.uintptr_t, ranks2_ C.uintptr_t) C.int {
 	const call = "ryk_group_translate_ranks"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
 }
 
 //export rykgo_group_compare
 func rykgo_group_compare(group1_ C.uintptr_t, group2_ C.uintptr_t, result_ C.uintptr_t) C.int {
 	const call = "ryk_group_compare"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if result_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("result")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("result")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupCompare(abi.Group(group1_), abi.Group(group2_), abi.Ptr[int32](result_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupCompare(abi.Group(group1_), abi.Group(group2_), abi.Ptr[int32](result_))))
 }
 
 //export rykgo_group_union
 func rykgo_group_union(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_union"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupUnion(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupUnion(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_intersection
 func rykgo_group_intersection(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_intersection"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupIntersection(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupIntersection(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_difference
 func rykgo_group_difference(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_difference"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupDifference(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupDifference(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_incl
 func rykgo_group_incl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_incl"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupIncl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupIncl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_excl
 func rykgo_group_excl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_excl"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupExcl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupExcl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_range_incl
 func rykgo_group_range_incl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_range_incl"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupRangeIncl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRangeIncl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_range_excl
 func rykgo_group_range_excl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
 	const call = "ryk_group_range_excl"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newgroup_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newgroup")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupRangeExcl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRangeExcl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_free
 func rykgo_group_free(group_ C.uintptr_t) C.int {
 	const call = "ryk_group_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if group_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("group")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("group")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GroupFree(abi.Ptr[abi.Group](group_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupFree(abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_dims_create
 func rykgo_dims_create(nnodes_ C.int, ndims_ C.int, dims_ C.uintptr_t) C.int {
 	const call = "ryk_dims_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
 }
 
 //export rykgo_cart_create
 func rykgo_cart_create(comm_old_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, reorder_ C.int, comm_cart_ C.uintptr_t) C.int {
 	const call = "ryk_cart_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if comm_cart_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_cart")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_cart")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), process.Messages.CartCreate(abi.Comm(comm_old_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), int(reorder_), abi.Ptr[abi.Comm](comm_cart_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.CartCreate(abi.Comm(comm_old_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), int(reorder_), abi.Ptr[abi.Comm](comm_cart_))))
 }
 
 //export rykgo_cart_sub
 func rykgo_cart_sub(comm_ C.uintptr_t, remain_dims_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_cart_sub"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if newcomm_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newcomm")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartSub(abi.Comm(comm_), abi.Ptr[int32](remain_dims_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartSub(abi.Comm(comm_), abi.Ptr[int32](remain_dims_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_cart_map
 func rykgo_cart_map(comm_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, newrank_ C.uintptr_t) C.int {
 	const call = "ryk_cart_map"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newrank_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newrank")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartMap(abi.Comm(comm_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](newrank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartMap(abi.Comm(comm_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](newrank_))))
 }
 
 //export rykgo_cartdim_get
 func rykgo_cartdim_get(comm_ C.uintptr_t, ndims_ C.uintptr_t) C.int {
 	const call = "ryk_cartdim_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if ndims_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("ndims")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("ndims")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartdimGet(abi.Comm(comm_), abi.Ptr[int32](ndims_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartdimGet(abi.Comm(comm_), abi.Ptr[int32](ndims_))))
 }
 
 //export rykgo_cart_get
 func rykgo_cart_get(comm_ C.uintptr_t, maxdims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, coords_ C.uintptr_t) C.int {
 	const call = "ryk_cart_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
 }
 
 //export rykgo_cart_rank
 func rykgo_cart_rank(comm_ C.uintptr_t, coords_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	const call = "ryk_cart_rank"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if rank_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartRank(abi.Comm(comm_), abi.Ptr[int32](coords_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartRank(abi.Comm(comm_), abi.Ptr[int32](coords_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_cart_coords
 func rykgo_cart_coords(comm_ C.uintptr_t, rank_ C.int, maxdims_ C.int, coords_ C.uintptr_t) C.int {
 	const call = "ryk_cart_coords"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
 }
 
 //export rykgo_cart_shift
 func rykgo_cart_shift(comm_ C.uintptr_t, direction_ C.int, disp_ C.int, rank_source_ C.uintptr_t, rank_dest_ C.uintptr_t) C.int {
 	const call = "ryk_cart_shift"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if rank_source_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank_source")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank_source")))
 	}
 	if rank_dest_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("rank_dest")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank_dest")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CartShift(abi.Comm(comm_), int(direction_), int(disp_), abi.Ptr[int32](rank_source_), abi.Ptr[int32](rank_dest_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartShift(abi.Comm(comm_), int(direction_), int(disp_), abi.Ptr[int32](rank_source_), abi.Ptr[int32](rank_dest_))))
 }
 
 //export rykgo_graph_create
 func rykgo_graph_create(comm_old_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t, reorder_ C.int, comm_graph_ C.uintptr_t) C.int {
 	const call = "ryk_graph_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if comm_graph_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_graph")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_graph")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), process.Messages.GraphCreate(abi.Comm(comm_old_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), int(reorder_), abi.Ptr[abi.Comm](comm_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.GraphCreate(abi.Comm(comm_old_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), int(reorder_), abi.Ptr[abi.Comm](comm_graph_))))
 }
 
 //export rykgo_graph_map
 func rykgo_graph_map(comm_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t, newrank_ C.uintptr_t) C.int {
 	const call = "ryk_graph_map"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newrank_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("newrank")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphMap(abi.Comm(comm_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), abi.Ptr[int32](newrank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphMap(abi.Comm(comm_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), abi.Ptr[int32](newrank_))))
 }
 
 //export rykgo_graphdims_get
 func rykgo_graphdims_get(comm_ C.uintptr_t, nnodes_ C.uintptr_t, nedges_ C.uintptr_t) C.int {
 	const call = "ryk_graphdims_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if nnodes_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("nnodes")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nnodes")))
 	}
 	if nedges_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("nedges")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nedges")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphdimsGet(abi.Comm(comm_), abi.Ptr[int32](nnodes_), abi.Ptr[int32](nedges_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphdimsGet(abi.Comm(comm_), abi.Ptr[int32](nnodes_), abi.Ptr[int32](nedges_))))
 }
 
 //export rykgo_graph_get
 func rykgo_graph_get(comm_ C.uintptr_t, maxindex_ C.int, maxedges_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t) C.int {
 	const call = "ryk_graph_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
 }
 
 //export rykgo_graph_neighbors_count
 func rykgo_graph_neighbors_count(comm_ C.uintptr_t, rank_ C.int, nneighbors_ C.uintptr_t) C.int {
 	const call = "ryk_graph_neighbors_count"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if nneighbors_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("nneighbors")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nneighbors")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphNeighborsCount(abi.Comm(comm_), int(rank_), abi.Ptr[int32](nneighbors_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphNeighborsCount(abi.Comm(comm_), int(rank_), abi.Ptr[int32](nneighbors_))))
 }
 
 //export rykgo_graph_neighbors
 func rykgo_graph_neighbors(comm_ C.uintptr_t, rank_ C.int, maxneighbors_ C.int, neighbors_ C.uintptr_t) C.int {
 	const call = "ryk_graph_neighbors"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
 }
 
 //export rykgo_dist_graph_create_adjacent
 func rykgo_dist_graph_create_adjacent(comm_old_ C.uintptr_t, indegree_ C.int, sources_ C.uintptr_t, sourceweights_ C.uintptr_t, outdegree_ C.int, destinations_ C.uintptr_t, destweights_ C.uintptr_t, info_ C.uintptr_t, reorder_ C.int, comm_dist_graph_ C.uintptr_t) C.int {
 	const call = "ryk_dist_graph_create_adjacent"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if comm_dist_graph_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_dist_graph")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), process.Messages.DistGraphCreateAdjacent(abi.Comm(comm_old_), int(indegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(outdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.DistGraphCreateAdjacent(abi.Comm(comm_old_), int(indegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(outdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
 }
 
 //export rykgo_dist_graph_create
 func rykgo_dist_graph_create(comm_old_ C.uintptr_t, n_ C.int, sources_ C.uintptr_t, degrees_ C.uintptr_t, destinations_ C.uintptr_t, weights_ C.uintptr_t, info_ C.uintptr_t, reorder_ C.int, comm_dist_graph_ C.uintptr_t) C.int {
 	const call = "ryk_dist_graph_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if comm_dist_graph_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), comm.NullArgument("comm_dist_graph")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_old_), process.Messages.DistGraphCreate(abi.Comm(comm_old_), int(n_), abi.Ptr[int32](sources_), abi.Ptr[int32](degrees_), abi.Ptr[int32](destinations_), abi.Ptr[int32](weights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.DistGraphCreate(abi.Comm(comm_old_), int(n_), abi.Ptr[int32](sources_), abi.Ptr[int32](degrees_), abi.Ptr[int32](destinations_), abi.Ptr[int32](weights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
 }
 
 //export rykgo_dist_graph_neighbors_count
 func rykgo_dist_graph_neighbors_count(comm_ C.uintptr_t, indegree_ C.uintptr_t, outdegree_ C.uintptr_t, weighted_ C.uintptr_t) C.int {
 	const call = "ryk_dist_graph_neighbors_count"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if indegree_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("indegree")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("indegree")))
 	}
 	if outdegree_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("outdegree")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("outdegree")))
 	}
 	if weighted_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("weighted")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("weighted")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DistGraphNeighborsCount(abi.Comm(comm_), abi.Ptr[int32](indegree_), abi.Ptr[int32](outdegree_), abi.Ptr[int32](weighted_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DistGraphNeighborsCount(abi.Comm(comm_), abi.Ptr[int32](indegree_), abi.Ptr[int32](outdegree_), abi.Ptr[int32](weighted_))))
 }
 
 //export rykgo_dist_graph_neighbors
 func rykgo_dist_graph_neighbors(comm_ C.uintptr_t, maxindegree_ C.int, sources_ C.uintptr_t, sourceweights_ C.uintptr_t, maxoutdegree_ C.int, destinations_ C.uintptr_t, destweights_ C.uintptr_t) C.int {
 	const call = "ryk_dist_graph_neighbors"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
 }
 
 //export rykgo_topo_test
 func rykgo_topo_test(comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_topo_test"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if status_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("status")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("status")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.TopoTest(abi.Comm(comm_), abi.Ptr[int32](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.TopoTest(abi.Comm(comm_), abi.Ptr[int32](status_))))
 }
 
 //export rykgo_private_count_peers
 func rykgo_private_count_peers(comm_ C.uintptr_t, counts_ C.uintptr_t) C.int {
 	const call = "ryk_count_peers"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
 }
 
 //export rykgo_comm_create_keyval
 func rykgo_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_fn_ C.uintptr_t, comm_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_comm_create_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if comm_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.C, comm.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
 }
 
 //export rykgo_comm_set_attr
 func rykgo_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_comm_set_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_comm_get_attr
 func rykgo_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_comm_create_keyval
 func rykgo_private_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_fn_ C.uintptr_t, comm_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_comm_create_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if comm_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.FortranAddress, comm.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranAddress, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_comm_set_attr
 func rykgo_private_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_comm_set_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.FortranAddress, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_comm_get_attr
 func rykgo_private_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GetAttr(comm.FortranAddress, comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_comm_delete_attr
 func rykgo_comm_delete_attr(comm_ C.uintptr_t, comm_keyval_ C.int) C.int {
 	const call = "ryk_comm_delete_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DeleteAttr(comm.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
 }
 
 //export rykgo_comm_free_keyval
 func rykgo_comm_free_keyval(comm_keyval_ C.uintptr_t) C.int {
 	const call = "ryk_comm_free_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if comm_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("comm_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.FreeKeyval(comm.OfComm, abi.Ptr[int32](comm_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfComm, abi.Ptr[int32](comm_keyval_))))
 }
 
 //export rykgo_type_create_keyval
 func rykgo_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_fn_ C.uintptr_t, type_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_type_create_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if type_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.C, comm.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
 }
 
 //export rykgo_type_set_attr
 func rykgo_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_type_set_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.SetAttr(comm.C, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_type_get_attr
 func rykgo_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetAttr(comm.C, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_type_create_keyval
 func rykgo_private_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_fn_ C.uintptr_t, type_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_type_create_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if type_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.FortranAddress, comm.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranAddress, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_type_set_attr
 func rykgo_private_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_type_set_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.SetAttr(comm.FortranAddress, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_type_get_attr
 func rykgo_private_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_type_get_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.GetAttr(comm.FortranAddress, comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_type_delete_attr
 func rykgo_type_delete_attr(datatype_ C.uintptr_t, type_keyval_ C.int) C.int {
 	const call = "ryk_type_delete_attr"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.DeleteAttr(comm.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.DeleteAttr(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
 }
 
 //export rykgo_type_free_keyval
 func rykgo_type_free_keyval(type_keyval_ C.uintptr_t) C.int {
 	const call = "ryk_type_free_keyval"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if type_keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("type_keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.FreeKeyval(comm.OfDatatype, abi.Ptr[int32](type_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfDatatype, abi.Ptr[int32](type_keyval_))))
 }
 
 //export rykgo_keyval_create
 func rykgo_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_keyval_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.C, comm.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
 }
 
 //export rykgo_attr_put
 func rykgo_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_attr_put"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
 //export rykgo_attr_get
 func rykgo_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_attr_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GetAttr(comm.C, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_keyval_create
 func rykgo_private_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
 	const call = "ryk_keyval_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateKeyval(comm.FortranInteger, comm.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranInteger, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_attr_put
 func rykgo_private_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t) C.int {
 	const call = "ryk_attr_put"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.SetAttr(comm.FortranInteger, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_attr_get
 func rykgo_private_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_attr_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if attribute_val_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("attribute_val")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.GetAttr(comm.FortranInteger, comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_attr_delete
 func rykgo_attr_delete(comm_ C.uintptr_t, keyval_ C.int) C.int {
 	const call = "ryk_attr_delete"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.DeleteAttr(comm.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
 }
 
 //export rykgo_keyval_free
 func rykgo_keyval_free(keyval_ C.uintptr_t) C.int {
 	const call = "ryk_keyval_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if keyval_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("keyval")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.FreeKeyval(comm.OfComm, abi.Ptr[int32](keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfComm, abi.Ptr[int32](keyval_))))
 }
 
 //export rykgo_info_create
 func rykgo_info_create(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("info")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoCreate(abi.Ptr[abi.Info](info_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoCreate(abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_dup
 func rykgo_info_dup(info_ C.uintptr_t, newinfo_ C.uintptr_t) C.int {
 	const call = "ryk_info_dup"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newinfo_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("newinfo")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newinfo")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
 }
 
 //export rykgo_info_free
 func rykgo_info_free(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("info")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoFree(abi.Ptr[abi.Info](info_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoFree(abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_set
 func rykgo_info_set(info_ C.uintptr_t, key_ C.uintptr_t, value_ C.uintptr_t) C.int {
 	const call = "ryk_info_set"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if value_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("value")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
 }
 
 //export rykgo_info_delete
 func rykgo_info_delete(info_ C.uintptr_t, key_ C.uintptr_t) C.int {
 	const call = "ryk_info_delete"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoDelete(abi.Info(info_), abi.Text(key_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoDelete(abi.Info(info_), abi.Text(key_))))
 }
 
 //export rykgo_info_get
 func rykgo_info_get(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.int, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_info_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if value_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("value")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_valuelen
 func rykgo_info_get_valuelen(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_valuelen"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if valuelen_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("valuelen")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("valuelen")))
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_nkeys
 func rykgo_info_get_nkeys(info_ C.uintptr_t, nkeys_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_nkeys"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if nkeys_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("nkeys")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("nkeys")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
 }
 
 //export rykgo_info_get_nthkey
 func rykgo_info_get_nthkey(info_ C.uintptr_t, n_ C.int, key_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_nthkey"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("key")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
 }
 
 //export rykgo_comm_create_errhandler
 func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_comm_create_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateErrhandler(comm.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_comm_set_errhandler
 func rykgo_comm_set_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_comm_set_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
 }
 
 //export rykgo_comm_get_errhandler
 func rykgo_comm_get_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_comm_get_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_comm_call_errhandler
 func rykgo_comm_call_errhandler(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_comm_call_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommCallErrhandler(abi.Comm(comm_), int(errorcode_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCallErrhandler(abi.Comm(comm_), int(errorcode_))))
 }
 
 //export rykgo_file_create_errhandler
 func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_file_create_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateErrhandler(comm.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_free
 func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_free"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.ErrhandlerFree(abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ErrhandlerFree(abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_create
 func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_create"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, 0, comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, 0, process.Messages.CreateErrhandler(comm.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_set
 func rykgo_errhandler_set(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_set"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
 }
 
 //export rykgo_errhandler_get
 func rykgo_errhandler_get(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_errhandler_get"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfComm, uintptr(comm_), process.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_file_open
 func rykgo_file_open(comm_ C.uintptr_t, filename_ C.uintptr_t, amode_ C.int, info_ C.uintptr_t, fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_open"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if filename_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("filename")))
+		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("filename")))
 	}
 	if fh_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("fh")))
+		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("fh")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, 0, process.Messages.Files.Open(abi.Comm(comm_), abi.Text(filename_), int(amode_), abi.Info(info_), abi.Ptr[abi.File](fh_))))
+	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Open(abi.Comm(comm_), abi.Text(filename_), int(amode_), abi.Info(info_), abi.Ptr[abi.File](fh_))))
 }
 
 //export rykgo_file_close
 func rykgo_file_close(fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_close"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if fh_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("fh")))
+		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("fh")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, 0, process.Messages.Files.Close(abi.Ptr[abi.File](fh_))))
+	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Close(abi.Ptr[abi.File](fh_))))
 }
 
 //export rykgo_file_delete
 func rykgo_file_delete(filename_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_file_delete"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if filename_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, 0, comm.NullArgument("filename")))
+		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("filename")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, 0, process.Messages.Files.Delete(abi.Text(filename_), abi.Info(info_))))
+	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Delete(abi.Text(filename_), abi.Info(info_))))
 }
 
 //export rykgo_file_sync
 func rykgo_file_sync(fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_sync"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Sync(abi.File(fh_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Sync(abi.File(fh_))))
 }
 
 //export rykgo_file_set_size
 func rykgo_file_set_size(fh_ C.uintptr_t, size_ C.int64_t) C.int {
 	const call = "ryk_file_set_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetSize(abi.File(fh_), int(size_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetSize(abi.File(fh_), int(size_))))
 }
 
 //export rykgo_file_preallocate
 func rykgo_file_preallocate(fh_ C.uintptr_t, size_ C.int64_t) C.int {
 	const call = "ryk_file_preallocate"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Preallocate(abi.File(fh_), int(size_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Preallocate(abi.File(fh_), int(size_))))
 }
 
 //export rykgo_file_get_size
 func rykgo_file_get_size(fh_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_size"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if size_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("size")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("size")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetSize(abi.File(fh_), abi.Ptr[int](size_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetSize(abi.File(fh_), abi.Ptr[int](size_))))
 }
 
 //export rykgo_file_get_group
 func rykgo_file_get_group(fh_ C.uintptr_t, group_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_group"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if group_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("group")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("group")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetGroup(abi.File(fh_), abi.Ptr[abi.Group](group_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetGroup(abi.File(fh_), abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_file_get_amode
 func rykgo_file_get_amode(fh_ C.uintptr_t, amode_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_amode"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if amode_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("amode")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("amode")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetAmode(abi.File(fh_), abi.Ptr[int32](amode_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetAmode(abi.File(fh_), abi.Ptr[int32](amode_))))
 }
 
 //export rykgo_file_set_info
 func rykgo_file_set_info(fh_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_file_set_info"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetInfo(abi.File(fh_), abi.Info(info_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetInfo(abi.File(fh_), abi.Info(info_))))
 }
 
 //export rykgo_file_get_info
 func rykgo_file_get_info(fh_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_info"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_used_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("info_used")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("info_used")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetInfo(abi.File(fh_), abi.Ptr[abi.Info](info_used_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetInfo(abi.File(fh_), abi.Ptr[abi.Info](info_used_))))
 }
 
 //export rykgo_file_set_view
 func rykgo_file_set_view(fh_ C.uintptr_t, disp_ C.int64_t, etype_ C.uintptr_t, filetype_ C.uintptr_t, datarep_ C.uintptr_t, info_ C.uintptr_t) C.int {
 	const call = "ryk_file_set_view"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
 	if datarep_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("datarep")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("datarep")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetView(abi.File(fh_), int(disp_), abi.Datatype(etype_), abi.Datatype(filetype_), abi.Text(datarep_), abi.Info(info_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetView(abi.File(fh_), int(disp_), abi.Datatype(etype_), abi.Datatype(filetype_), abi.Text(datarep_), abi.Info(info_))))
 }
 
 //export rykgo_file_get_view
 func rykgo_file_get_view(fh_ C.uintptr_t, disp_ C.uintptr_t, etype_ C.uintptr_t, filetype_ C.uintptr_t, datarep_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_view"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if disp_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("disp")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("disp")))
 	}
 	if etype_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("etype")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("etype")))
 	}
 	if filetype_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("filetype")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("filetype")))
 	}
 	if datarep_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("datarep")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("datarep")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetView(abi.File(fh_), abi.Ptr[int](disp_), abi.Ptr[abi.Datatype](etype_), abi.Ptr[abi.Datatype](filetype_), abi.Text(datarep_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetView(abi.File(fh_), abi.Ptr[int](disp_), abi.Ptr[abi.Datatype](etype_), abi.Ptr[abi.Datatype](filetype_), abi.Text(datarep_))))
 }
 
 //export rykgo_file_get_type_extent
 func rykgo_file_get_type_extent(fh_ C.uintptr_t, datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_type_extent"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if extent_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("extent")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("extent")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetTypeExtent(abi.File(fh_), abi.Datatype(datatype_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetTypeExtent(abi.File(fh_), abi.Datatype(datatype_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_file_set_atomicity
 func rykgo_file_set_atomicity(fh_ C.uintptr_t, flag_ C.int) C.int {
 	const call = "ryk_file_set_atomicity"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SetAtomicity(abi.File(fh_), int(flag_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetAtomicity(abi.File(fh_), int(flag_))))
 }
 
 //export rykgo_file_get_atomicity
 func rykgo_file_get_atomicity(fh_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_atomicity"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if flag_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("flag")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("flag")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetAtomicity(abi.File(fh_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetAtomicity(abi.File(fh_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_file_seek
 func rykgo_file_seek(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C.int {
 	const call = "ryk_file_seek"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SeekOwn(abi.File(fh_), int(offset_), int(whence_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SeekOwn(abi.File(fh_), int(offset_), int(whence_))))
 }
 
 //export rykgo_file_seek_shared
 func rykgo_file_seek_shared(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C.int {
 	const call = "ryk_file_seek_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.SeekShared(abi.File(fh_), int(offset_), int(whence_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SeekShared(abi.File(fh_), int(offset_), int(whence_))))
 }
 
 //export rykgo_file_get_position
 func rykgo_file_get_position(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_position"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if offset_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("offset")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("offset")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetPosition(abi.File(fh_), abi.Ptr[int](offset_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetPosition(abi.File(fh_), abi.Ptr[int](offset_))))
 }
 
 //export rykgo_file_get_position_shared
 func rykgo_file_get_position_shared(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_position_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if offset_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("offset")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("offset")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetPositionShared(abi.File(fh_), abi.Ptr[int](offset_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetPositionShared(abi.File(fh_), abi.Ptr[int](offset_))))
 }
 
 //export rykgo_file_get_byte_offset
 func rykgo_file_get_byte_offset(fh_ C.uintptr_t, offset_ C.int64_t, disp_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_byte_offset"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if disp_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("disp")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("disp")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.GetByteOffset(abi.File(fh_), int(offset_), abi.Ptr[int](disp_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetByteOffset(abi.File(fh_), int(offset_), abi.Ptr[int](disp_))))
 }
 
 //export rykgo_file_set_errhandler
 func rykgo_file_set_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_file_set_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(file_), process.Messages.Files.SetErrhandler(abi.File(file_), abi.Errhandler(errhandler_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), library.Messages.Files.SetErrhandler(abi.File(file_), abi.Errhandler(errhandler_))))
 }
 
 //export rykgo_file_get_errhandler
 func rykgo_file_get_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	const call = "ryk_file_get_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(file_), comm.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(file_), process.Messages.Files.GetErrhandler(abi.File(file_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), library.Messages.Files.GetErrhandler(abi.File(file_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_file_call_errhandler
 func rykgo_file_call_errhandler(fh_ C.uintptr_t, errorcode_ C.int) C.int {
 	const call = "ryk_file_call_errhandler"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.CallErrhandler(abi.File(fh_), int(errorcode_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.CallErrhandler(abi.File(fh_), int(errorcode_))))
 }
 
 //export rykgo_file_read
 func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iread
 func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_all
 func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iread_all
 func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_all_begin
 func rykgo_file_read_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_all_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_read_all_end
 func rykgo_file_read_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_all_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_read_at
 func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iread_at
 func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_at"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_at_all
 func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iread_at_all
 func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_at_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_at_all_begin
 func rykgo_file_read_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at_all_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_read_at_all_end
 func rykgo_file_read_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at_all_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_read_shared
 func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iread_shared
 func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_ordered
 func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_ordered"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_read_ordered_begin
 func rykgo_file_read_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_ordered_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_read_ordered_end
 func rykgo_file_read_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_ordered_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_write
 func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iwrite
 func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_all
 func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iwrite_all
 func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_all_begin
 func rykgo_file_write_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_all_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_write_all_end
 func rykgo_file_write_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_all_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_write_at
 func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iwrite_at
 func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_at"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_at_all
 func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iwrite_at_all
 func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_at_all"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_at_all_begin
 func rykgo_file_write_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at_all_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_write_at_all_end
 func rykgo_file_write_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at_all_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_write_shared
 func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_iwrite_shared
 func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_shared"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
 	if request_ == 0 {
-		return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), comm.NullArgument("request")))
+		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_ordered
 func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_ordered"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_file_write_ordered_begin
 func rykgo_file_write_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_ordered_begin"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.BeginAccess(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
 }
 
 //export rykgo_file_write_ordered_end
 func rykgo_file_write_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_ordered_end"
-	defer process.Leave(call)
-	process.Enter()
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Wait).End()
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(process.Handle(call, comm.OfFile, uintptr(fh_), process.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_query_cuda_support
 func rykgo_query_cuda_support() C.int {
 	const call = "ryk_query_cuda_support"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.QueryCudaSupport()
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.QueryCudaSupport()
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.int(result)
 }
 
 //export rykgo_acc_get_num_devices
 func rykgo_acc_get_num_devices(dev_type_ C.int) C.int {
 	const call = "ryk_acc_get_num_devices"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.GetNumDevices(abi.DeviceType(dev_type_))
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.GetNumDevices(abi.DeviceType(dev_type_))
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.int(result)
 }
 
 //export rykgo_acc_get_device_type
 func rykgo_acc_get_device_type() C.int {
 	const call = "ryk_acc_get_device_type"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.GetDeviceType()
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.GetDeviceType()
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.int(result)
 }
 
 //export rykgo_acc_get_device_num
 func rykgo_acc_get_device_num(dev_type_ C.int) C.int {
 	const call = "ryk_acc_get_device_num"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.GetDeviceNum(abi.DeviceType(dev_type_))
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.GetDeviceNum(abi.DeviceType(dev_type_))
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.int(result)
 }
 
 //export rykgo_acc_set_device_type
 func rykgo_acc_set_device_type(dev_type_ C.int) C.int {
 	const call = "ryk_acc_set_device_type"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.SetDeviceType(abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.SetDeviceType(abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_set_device_num
 func rykgo_acc_set_device_num(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_set_device_num"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.SetDeviceNum(int(dev_num_), abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.SetDeviceNum(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_get_property
 func rykgo_acc_get_property(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.size_t {
 	const call = "ryk_acc_get_property"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.GetProperty(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.GetProperty(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.size_t(result)
 }
 
 //export rykgo_acc_get_property_string
 func rykgo_acc_get_property_string(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.uintptr_t {
 	const call = "ryk_acc_get_property_string"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.GetPropertyString(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.GetPropertyString(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.uintptr_t(result)
 }
 
 //export rykgo_acc_init
 func rykgo_acc_init(dev_type_ C.int) C.int {
 	const call = "ryk_acc_init"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Init(abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Init(abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_init_device
 func rykgo_acc_init_device(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_init_device"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.InitDevice(int(dev_num_), abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.InitDevice(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_shutdown
 func rykgo_acc_shutdown(dev_type_ C.int) C.int {
 	const call = "ryk_acc_shutdown"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Shutdown(abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Shutdown(abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_shutdown_device
 func rykgo_acc_shutdown_device(dev_num_ C.int, dev_type_ C.int) C.int {
 	const call = "ryk_acc_shutdown_device"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.ShutdownDevice(int(dev_num_), abi.DeviceType(dev_type_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.ShutdownDevice(int(dev_num_), abi.DeviceType(dev_type_))))
 }
 
 //export rykgo_acc_malloc
 func rykgo_acc_malloc(bytes_ C.size_t) C.uintptr_t {
 	const call = "ryk_acc_malloc"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := process.Devices.Malloc(uint64(bytes_))
-	process.HandleUnlocked(call, comm.OfComm, 0, err)
+	result, err := library.Devices.Malloc(uint64(bytes_))
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
 	return C.uintptr_t(result)
 }
 
 //export rykgo_acc_free
 func rykgo_acc_free(data_dev_ C.uintptr_t) C.int {
 	const call = "ryk_acc_free"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.Free(abi.Addr(data_dev_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Free(abi.Addr(data_dev_))))
 }
 
 //export rykgo_acc_memcpy_to_device
 func rykgo_acc_memcpy_to_device(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_to_device"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyToDevice(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyToDevice(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_))))
 }
 
 //export rykgo_acc_memcpy_from_device
 func rykgo_acc_memcpy_from_device(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_from_device"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyFromDevice(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyFromDevice(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
 }
 
 //export rykgo_acc_memcpy_device
 func rykgo_acc_memcpy_device(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
 	const call = "ryk_acc_memcpy_device"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyDevice(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyDevice(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
 }
 
 //export rykgo_acc_memcpy_to_device_async
 func rykgo_acc_memcpy_to_device_async(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_to_device_async"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyToDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_), int(async_arg_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyToDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_), int(async_arg_))))
 }
 
 //export rykgo_acc_memcpy_from_device_async
 func rykgo_acc_memcpy_from_device_async(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_from_device_async"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyFromDeviceAsync(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyFromDeviceAsync(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
 }
 
 //export rykgo_acc_memcpy_device_async
 func rykgo_acc_memcpy_device_async(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
 	const call = "ryk_acc_memcpy_device_async"
-	defer process.Recover(call)
-	if process.Tracing() {
-		defer process.TraceCall(call, trace.Call).End()
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.Devices.MemcpyDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
 }
 
 //export rykgo_trace_start
 func rykgo_trace_start(file_ C.uintptr_t) C.int {
 	const call = "ryk_trace_start"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if file_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("file")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("file")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceStart(abi.Text(file_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceStart(abi.Text(file_))))
 }
 
 //export rykgo_trace_stop
 func rykgo_trace_stop() C.int {
 	const call = "ryk_trace_stop"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceStop()))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceStop()))
 }
 
 //export rykgo_trace_begin
 func rykgo_trace_begin(name_ C.uintptr_t) C.int {
 	const call = "ryk_trace_begin"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceBegin(abi.Text(name_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceBegin(abi.Text(name_))))
 }
 
 //export rykgo_trace_end
 func rykgo_trace_end() C.int {
 	const call = "ryk_trace_end"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceEnd()))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceEnd()))
 }
 
 //export rykgo_trace_cuda_begin
 func rykgo_trace_cuda_begin(name_ C.uintptr_t, stream_ C.intptr_t) C.int {
 	const call = "ryk_trace_cuda_begin"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceCudaBegin(abi.Text(name_), uintptr(stream_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceCudaBegin(abi.Text(name_), uintptr(stream_))))
 }
 
 //export rykgo_trace_cuda_end
 func rykgo_trace_cuda_end(stream_ C.intptr_t) C.int {
 	const call = "ryk_trace_cuda_end"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceCudaEnd(uintptr(stream_))))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceCudaEnd(uintptr(stream_))))
 }
 
 //export rykgo_trace_acc_begin
 func rykgo_trace_acc_begin(name_ C.uintptr_t, async_arg_ C.int) C.int {
 	const call = "ryk_trace_acc_begin"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceAccBegin(abi.Text(name_), int(async_arg_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceAccBegin(abi.Text(name_), int(async_arg_))))
 }
 
 //export rykgo_trace_acc_end
 func rykgo_trace_acc_end(async_arg_ C.int) C.int {
 	const call = "ryk_trace_acc_end"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceAccEnd(int(async_arg_))))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceAccEnd(int(async_arg_))))
 }
 
 //export rykgo_trace_opencl_event
 func rykgo_trace_opencl_event(name_ C.uintptr_t, event_ C.intptr_t) C.int {
 	const call = "ryk_trace_opencl_event"
-	defer process.Recover(call)
+	defer library.Recover(call)
 	if name_ == 0 {
-		return C.int(process.HandleUnlocked(call, comm.OfComm, 0, comm.NullArgument("name")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
 	}
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceOpenclEvent(abi.Text(name_), uintptr(event_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceOpenclEvent(abi.Text(name_), uintptr(event_))))
 }
 
 //export rykgo_trace_opencl_hold
 func rykgo_trace_opencl_hold(queue_ C.intptr_t) C.int {
 	const call = "ryk_trace_opencl_hold"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceOpenclHold(uintptr(queue_))))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceOpenclHold(uintptr(queue_))))
 }
 
 //export rykgo_trace_gate_close
 func rykgo_trace_gate_close() C.int {
 	const call = "ryk_trace_gate_close"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceGateClose()))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceGateClose()))
 }
 
 //export rykgo_trace_gate_open
 func rykgo_trace_gate_open() C.int {
 	const call = "ryk_trace_gate_open"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceGateOpen()))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceGateOpen()))
 }
 
 //export rykgo_private_trace_finish
 func rykgo_private_trace_finish() C.int {
 	const call = "ryk_trace_finish"
-	defer process.Recover(call)
-	return C.int(process.HandleUnlocked(call, comm.OfComm, 0, process.TraceFinish()))
+	defer library.Recover(call)
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceFinish()))
 }

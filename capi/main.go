@@ -15,18 +15,18 @@ import (
 	"runtime/debug"
 	"unsafe"
 
-	"rankyoke/core"
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/process"
 )
 
 // C and Go must agree on the layout of the answers.
 var _ [unsafe.Sizeof(abi.Answers{})]byte = [C.sizeof_struct_ryk_answers]byte{}
 
-var process *core.Process
+var library *process.Process
 
 //export rykgo_start_process
 func rykgo_start_process(answers, command C.uintptr_t) {
-	process = core.New(abi.Ptr[abi.Answers](answers).Ref(), abi.Text(command).String())
+	library = process.New(abi.Ptr[abi.Answers](answers).Ref(), abi.Text(command).String())
 }
 
 // rykgo_adopt_thread runs once on each thread that calls in. The thread keeps its goroutine from then on.

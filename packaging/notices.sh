@@ -17,7 +17,7 @@ licences() {
 
 echo "librankyoke.so and the rankyoke command contain the following software."
 licences "Go $(go env GOVERSION)" "$(go env GOROOT)"
-go list -tags cu,netgo -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}} {{.Dir}}{{end}}{{end}}' ./capi ./core/cmd/rankyoke |
+go list -tags cu,netgo -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}} {{.Dir}}{{end}}{{end}}' ./capi ./core/tool/rankyoke |
   sort -u | while read -r module version folder; do licences "$module $version" "$folder"; done
 
 # This header's terms ask for their place in the documentation.

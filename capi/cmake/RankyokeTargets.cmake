@@ -27,7 +27,7 @@ if(NOT TARGET Rankyoke::Rankyoke)
     set_target_properties(Rankyoke::MPI PROPERTIES IMPORTED_LOCATION "${_rankyoke}/lib/rankyoke/mpi/lib/librankyoke_mpi.a")
   endif()
   target_link_libraries(Rankyoke::MPI INTERFACE Rankyoke::Rankyoke)
-  # The flags are those of mpicc, and core/wrapper/unused.go explains them.
+  # The flags are those of mpicc, and core/tool/wrapper/unused.go explains them.
   set(_rankyoke_drop "LINKER:--gc-sections")
   foreach(_rankyoke_language C CXX Fortran)
     if(CMAKE_${_rankyoke_language}_COMPILER_ID STREQUAL GNU)

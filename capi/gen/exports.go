@@ -24,7 +24,7 @@ func formatted(emit func(*text)) func(*text) {
 // emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
 	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
-	t.line("import (\n\"rankyoke/core/abi\"\n\"rankyoke/core/comm\"\n\"rankyoke/core/mpiio\"\n\"rankyoke/core/trace\"\n)")
+	t.line("import (\n\"rankyoke/core/base/abi\"\n\"rankyoke/core/mpi\"\n\"rankyoke/core/mpi/mpiio\"\n\"rankyoke/core/trace\"\n)")
 	for section, call := range spec.Calls() {
 		if section.Owner != spec.Front {
 			emitExport(t, section.Owner, call)
@@ -39,7 +39,7 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 		handler = "Handle"
 	}
 	handle := func(err string) string {
-		return fmt.Sprintf("process.%s(call, %s, %s)", handler, subject(owner, params), err)
+		return fmt.Sprintf("library.%s(call, %s, %s)", handler, subject(owner, params), err)
 	}
 	result := "C." + crossingType(call.Result)
 
@@ -47,16 +47,16 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	t.line("func %s(%s) %s {", exportName(call), join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) }), result)
 	t.line("const call = %q", "ryk_"+call.Name)
 	if locked {
-		t.line("defer process.Leave(call)\nprocess.Enter()")
+		t.line("defer library.Leave(call)\nlibrary.Enter()")
 	} else {
-		t.line("defer process.Recover(call)")
+		t.line("defer library.Recover(call)")
 	}
 	if kind := call.Traced(); kind != "" {
-		t.line("if process.Tracing() {\ndefer process.TraceCall(call, trace.%s).End()\n}", kind)
+		t.line("if library.Tracing() {\ndefer library.TraceCall(call, trace.%s).End()\n}", kind)
 	}
 	for _, param := range params {
 		if param.Kind.Required {
-			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handle(fmt.Sprintf("comm.NullArgument(%q)", param.Name)))
+			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handle(fmt.Sprintf("mpi.NullArgument(%q)", param.Name)))
 		}
 	}
 	method := string(owner) + "." + goCall(call, params)
@@ -69,9 +69,9 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 
 // subject is the object whose handler gets the call's errors.
 func subject(owner spec.Owner, params []spec.Param) string {
-	kind, goType := "comm.OfComm", "abi.Comm"
+	kind, goType := "mpi.OfComm", "abi.Comm"
 	if owner == spec.Files {
-		kind, goType = "comm.OfFile", "abi.File"
+		kind, goType = "mpi.OfFile", "abi.File"
 	}
 	if i := slices.IndexFunc(params, func(p spec.Param) bool { return p.Kind.Go == goType }); i >= 0 {
 		return fmt.Sprintf("%s, uintptr(%s_)", kind, params[i].Name)

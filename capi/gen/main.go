@@ -27,7 +27,7 @@ var outputs = map[string]func(*text){
 	"docs/mpi-calls.md":               emitCoverage,
 	"capi/calls_gen.c":                emitFront,
 	"capi/exports_gen.go":             formatted(emitExports),
-	"core/abi/abi_gen.go":             formatted(emitABI),
+	"core/base/abi/abi_gen.go":        formatted(emitABI),
 	"fortran/rankyoke.f90":            emitFortran,
 	"fortran/openacc.f90":             emitOpenACCModule,
 	"docs/reference.md":               emitReference,

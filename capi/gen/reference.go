@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"rankyoke/capi/spec"
-	"rankyoke/core/config"
+	"rankyoke/core/base/config"
 )
 
 func emitReference(t *text) {

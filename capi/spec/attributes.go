@@ -13,12 +13,12 @@ type attributeSet struct {
 
 // calls has three of them twice, because a value is a pointer in C and an integer in Fortran.
 func (s attributeSet) calls() []Call {
-	keyval, kind := s.prefix+"keyval", "comm.Of"+Camel(s.object.Name)
+	keyval, kind := s.prefix+"keyval", "mpi.Of"+Camel(s.object.Name)
 	copier, deleter := function("copy_fn", "copy_function"), function("delete_fn", "delete_function")
-	number, language := oldAint, "comm.FortranInteger"
+	number, language := oldAint, "mpi.FortranInteger"
 	if !s.legacy {
 		copier, deleter = function(s.prefix+"copy_attr_fn", s.prefix+"copy_attr_function"), function(s.prefix+"delete_attr_fn", s.prefix+"delete_attr_function")
-		number, language = aint, "comm.FortranAddress"
+		number, language = aint, "mpi.FortranAddress"
 	}
 	holder := kind + ", uintptr($" + s.object.Name + "), $" + keyval
 	forLanguage := func(only Audience, language string, in, out *Kind) []Call {
@@ -32,7 +32,7 @@ func (s attributeSet) calls() []Call {
 		}
 	}
 	calls := slices.Concat(
-		forLanguage(InC, "comm.C", value(aint).inC("void *%s"), one(aint, "out").inC("void *%s")),
+		forLanguage(InC, "mpi.C", value(aint).inC("void *%s"), one(aint, "out").inC("void *%s")),
 		forLanguage(InFortran, language, value(number), one(number, "inout")),
 		[]Call{
 			{Name: s.remove, Params: args(s.object, in(keyval)), Go: "DeleteAttr(" + holder + ")", Doc: "Deletes an attribute."},
@@ -72,14 +72,14 @@ var (
 )
 
 var handlerCalls = []Call{
-	{Name: "comm_create_errhandler", Params: commHandler, Go: "CreateErrhandler(comm.OfComm, $*)", Doc: "Makes an error handler from a function."},
+	{Name: "comm_create_errhandler", Params: commHandler, Go: "CreateErrhandler(mpi.OfComm, $*)", Doc: "Makes an error handler from a function."},
 	{Name: "comm_set_errhandler", Params: args(comm, errhandler), Doc: "Chooses between fatal errors, returned codes and a function."},
 	{Name: "comm_get_errhandler", Params: args(comm, newErrhandler), Doc: "Gives a communicator's handler."},
 	{Name: "comm_call_errhandler", Params: args(comm, errorcode), Doc: "Raises an error on a communicator."},
 	{Name: "file_create_errhandler", Params: args(function("file_errhandler_fn", "file_errhandler_function"), newErrhandler),
-		Go: "CreateErrhandler(comm.OfFile, $*)", Doc: "Makes an error handler for files."},
+		Go: "CreateErrhandler(mpi.OfFile, $*)", Doc: "Makes an error handler for files."},
 	{Name: "errhandler_free", Params: args(changed("errhandler", "errhandler")), Doc: "Frees a handler."},
-	{Name: "errhandler_create", Params: commHandler, Legacy: true, Go: "CreateErrhandler(comm.OfComm, $*)", Doc: "Is ryk_comm_create_errhandler."},
+	{Name: "errhandler_create", Params: commHandler, Legacy: true, Go: "CreateErrhandler(mpi.OfComm, $*)", Doc: "Is ryk_comm_create_errhandler."},
 	{Name: "errhandler_set", Params: args(comm, errhandler), Legacy: true, Go: "CommSetErrhandler($*)", Doc: "Is ryk_comm_set_errhandler."},
 	{Name: "errhandler_get", Params: args(comm, newErrhandler), Legacy: true, Go: "CommGetErrhandler($*)", Doc: "Is ryk_comm_get_errhandler."},
 }

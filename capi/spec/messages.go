@@ -14,9 +14,9 @@ var (
 func sendMode(letter, mode, doc string) []Call {
 	name, started := letter+"send", append(held(outgoing), newreq)
 	return []Call{
-		{Name: name, Params: outgoing, Go: "Send(comm." + mode + ", $*)", Doc: doc},
-		{Name: "i" + name, Params: started, Go: "Isend(comm." + mode + ", $*)", Doc: "Starts ryk_" + name + "."},
-		{Name: name + "_init", Params: started, Go: "SendInit(comm." + mode + ", $*)", Doc: "Makes a persistent request for ryk_" + name + "."},
+		{Name: name, Params: outgoing, Go: "Send(mpi." + mode + ", $*)", Doc: doc},
+		{Name: "i" + name, Params: started, Go: "Isend(mpi." + mode + ", $*)", Doc: "Starts ryk_" + name + "."},
+		{Name: name + "_init", Params: started, Go: "SendInit(mpi." + mode + ", $*)", Doc: "Makes a persistent request for ryk_" + name + "."},
 	}
 }
 
@@ -36,13 +36,13 @@ var messageCalls = slices.Concat(
 			Doc: "Sends and receives at the same time."},
 		{Name: "sendrecv_replace", Params: args(Param{"buf", bufferOut}, count, datatype, dest, in("sendtag"), source, in("recvtag"), comm, status),
 			Doc: "Sends a buffer and receives into it."},
-		{Name: "probe", Params: args(source, tag, comm, status), Go: "Probe(comm.Forever, $source, $tag, $comm, 0, 0, $status)",
+		{Name: "probe", Params: args(source, tag, comm, status), Go: "Probe(mpi.Forever, $source, $tag, $comm, 0, 0, $status)",
 			Doc: "Waits for a message, and describes it without receiving it."},
-		{Name: "iprobe", Params: args(source, tag, comm, flag, status), Go: "Probe(comm.Once, $source, $tag, $comm, $flag, 0, $status)",
+		{Name: "iprobe", Params: args(source, tag, comm, flag, status), Go: "Probe(mpi.Once, $source, $tag, $comm, $flag, 0, $status)",
 			Doc: "Tells whether a message has come."},
-		{Name: "mprobe", Params: args(source, tag, comm, newmsg, status), Go: "Probe(comm.Forever, $source, $tag, $comm, 0, $message, $status)",
+		{Name: "mprobe", Params: args(source, tag, comm, newmsg, status), Go: "Probe(mpi.Forever, $source, $tag, $comm, 0, $message, $status)",
 			Doc: "Waits for a message, and keeps it for ryk_mrecv."},
-		{Name: "improbe", Params: args(source, tag, comm, flag, newmsg, status), Go: "Probe(comm.Once, $*)",
+		{Name: "improbe", Params: args(source, tag, comm, flag, newmsg, status), Go: "Probe(mpi.Once, $*)",
 			Doc: "Keeps a message for ryk_mrecv, if one has come."},
 		{Name: "mrecv", Params: args(Param{"buf", bufferOut}, count, datatype, message, status), Go: "Mrecv($*, 0)", Doc: "Receives a message that was kept."},
 		{Name: "imrecv", Params: args(Param{"buf", heldOut}, count, datatype, message, newreq), Go: "Mrecv($buf, $count, $datatype, $message, 0, $request)",
@@ -79,11 +79,11 @@ var requestCalls = []Call{
 	{Name: "test", Params: args(request, flag, status), Doc: "Tells whether a request is complete, and frees it if so."},
 	{Name: "waitall", Params: args(count, requests, allStatuses), Doc: "Waits for all the requests and frees them."},
 	{Name: "testall", Params: args(count, requests, flag, allStatuses), Doc: "Frees all the requests if all are complete."},
-	{Name: "waitany", Params: args(count, requests, index, status), Go: "CompleteAny(comm.Forever, $count, $requests, $index, 0, $status)",
+	{Name: "waitany", Params: args(count, requests, index, status), Go: "CompleteAny(mpi.Forever, $count, $requests, $index, 0, $status)",
 		Doc: "Waits for one of the requests and frees it."},
-	{Name: "testany", Params: args(count, requests, index, flag, status), Go: "CompleteAny(comm.Once, $*)", Doc: "Frees one complete request, if there is one."},
-	{Name: "waitsome", Params: someOf, Go: "CompleteSome(comm.Forever, $*)", Doc: "Waits for at least one request, and frees all that are complete."},
-	{Name: "testsome", Params: someOf, Go: "CompleteSome(comm.Once, $*)", Doc: "Frees the requests that are complete."},
+	{Name: "testany", Params: args(count, requests, index, flag, status), Go: "CompleteAny(mpi.Once, $*)", Doc: "Frees one complete request, if there is one."},
+	{Name: "waitsome", Params: someOf, Go: "CompleteSome(mpi.Forever, $*)", Doc: "Waits for at least one request, and frees all that are complete."},
+	{Name: "testsome", Params: someOf, Go: "CompleteSome(mpi.Once, $*)", Doc: "Frees the requests that are complete."},
 	{Name: "start", Params: args(request), Go: "Startall(1, $request)", Doc: "Starts a persistent request."},
 	{Name: "startall", Params: args(count, requests), Doc: "Starts persistent requests, in order."},
 	{Name: "request_free", Params: args(request), Doc: "Frees a request. Its operation goes on."},

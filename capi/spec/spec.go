@@ -7,13 +7,13 @@ type Owner string
 
 const (
 	// Process calls check the library's phase themselves.
-	Process Owner = "process"
+	Process Owner = "library"
 	// Messages calls are valid between init and finalize.
-	Messages Owner = "process.Messages"
+	Messages Owner = "library.Messages"
 	// Files calls are Messages calls whose errors go to a file's handler.
-	Files Owner = "process.Messages.Files"
+	Files Owner = "library.Messages.Files"
 	// Devices calls are valid at any time.
-	Devices Owner = "process.Devices"
+	Devices Owner = "library.Devices"
 	// Front calls never enter Go. They are in capi/query.c, unless they have a Body.
 	Front Owner = ""
 )

@@ -71,7 +71,7 @@ void ryk_f_sizeof(const void *descriptor, int *size, int *ierror) {
   answer(ierror, MPI_SUCCESS);
 }
 
-// core/abi knows this as SectionWithGaps.
+// core/base/abi knows this as SectionWithGaps.
 static void *const with_gaps = (void *)3;
 
 void *ryk_f_contiguous(const void *descriptor) {

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 // Checks decides what becomes of a program that bends a rule.

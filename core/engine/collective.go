@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // Kind names a collective.

@@ -3,8 +3,8 @@ package engine
 import (
 	"fmt"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
 )
 
 // Kinds that only a Description has.

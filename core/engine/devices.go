@@ -1,6 +1,6 @@
 package engine
 
-import "rankyoke/core/datatype"
+import "rankyoke/core/data/datatype"
 
 // Devices is the ways between the GPU buffers of a node's ranks that do not pass through the host.
 // An engine needs none of them, since any buffer can be packed and unpacked.

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/standstill"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/engine/deadlock"
 )
 
 // Engine is one rank's connection to its job. Except for Wake, it is used with the rank's Lock held.
@@ -26,7 +26,7 @@ type Engine interface {
 }
 
 // Leftovers is told, once no more can come, of some of the messages that were never received, and of how many are known.
-type Leftovers func(some []standstill.Message, count int)
+type Leftovers func(some []deadlock.Message, count int)
 
 // Traits are what the predefined attributes tell.
 type Traits struct {

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"runtime"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // These are collectives on the library's own values. Those of any length travel as JSON, with rank 0 as the root.

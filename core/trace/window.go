@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
-	"rankyoke/core/reduce"
 )
 
 func messagesKeepTheirOrder(r *rank) {

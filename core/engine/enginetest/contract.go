@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/standstill"
+	"rankyoke/core/engine/deadlock"
 )
 
 // Job runs a function on each of some ranks, and returns when all have finished.
@@ -40,7 +40,7 @@ func Run(t *testing.T, job Job) {
 					r := &rank{T: t, Comm: e.World(), engine: e}
 					defer r.pin.Unpin()
 					clauses[name](r)
-					assert.NoError(t, e.Finalize(func(_ []standstill.Message, count int) { assert.Zero(t, count) }))
+					assert.NoError(t, e.Finalize(func(_ []deadlock.Message, count int) { assert.Zero(t, count) }))
 				})
 			}
 		})

@@ -1,6 +1,6 @@
 package local
 
-import "rankyoke/core/datatype"
+import "rankyoke/core/data/datatype"
 
 // allgather publishes each block once, and every rank copies it out: one round for each stage of the largest block.
 func (c *comm) allgather(send datatype.Buffer, recv *datatype.Blocks) {

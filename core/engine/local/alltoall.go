@@ -3,7 +3,7 @@ package local
 import (
 	"cmp"
 
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 )
 
 // alltoall wins for small blocks: two copies, and one round for each stage of data. It is safe in place.

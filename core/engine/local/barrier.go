@@ -1,6 +1,6 @@
 package local
 
-import "rankyoke/core/datatype"
+import "rankyoke/core/data/datatype"
 
 // synchronize is one round: every rank writes one cache line and reads all the others.
 // On a node that beats a tree, whose levels each cost a miss that nothing overlaps.

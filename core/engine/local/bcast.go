@@ -1,6 +1,6 @@
 package local
 
-import "rankyoke/core/datatype"
+import "rankyoke/core/data/datatype"
 
 // bcast is a pipeline: the root copies chunks to its stage and all the others copy them out at once.
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.

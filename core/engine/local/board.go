@@ -4,9 +4,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 // A board is where a communicator's collectives meet. They run in rounds, numbered alike on every rank.

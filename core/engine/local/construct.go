@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"slices"
 
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 

@@ -3,9 +3,9 @@ package local
 import (
 	"time"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
-	"rankyoke/core/standstill"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/engine/deadlock"
 )
 
 // A deadlock is proved, and never timed. A rank that sleeps gives its spell without progress a number, and each time
@@ -30,7 +30,7 @@ func (e *Engine) rest(w *waiter, about subject) {
 	}
 	e.mailbox.Looks.Store(uint64(w.Spell)<<32 | uint64(uint32(e.mailbox.Looks.Load()+1)))
 	if e.rank == 0 && e.proved() {
-		fault.Raise(standstill.Deadlock(e.holdInquest(about, time.Second)))
+		fault.Raise(deadlock.Deadlock(e.holdInquest(about, time.Second)))
 	}
 }
 
@@ -55,7 +55,7 @@ func (e *Engine) proved() bool {
 // noteStall reports for the whole job, at doubling intervals.
 func (e *Engine) noteStall(waited time.Duration, about subject) {
 	if stall := e.options.Stall; stall > 0 && waited >= stall && e.job.ClaimStall(waited) {
-		table := standstill.Table(e.holdInquest(about, briefInquest))
+		table := deadlock.Table(e.holdInquest(about, briefInquest))
 		e.options.Witness.Say(fault.New(abi.ErrOther, "rank %d has waited for %.1f s; the job goes on\n%s", e.rank, waited.Seconds(), table))
 	}
 }

@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 

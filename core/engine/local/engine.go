@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
 )
 
 // Options are the engine's settings.

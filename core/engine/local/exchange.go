@@ -3,11 +3,11 @@ package local
 import (
 	"cmp"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
 )
 
 // exchange runs a collective as steps of messages that no receive of the user's can match.

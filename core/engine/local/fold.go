@@ -1,8 +1,8 @@
 package local
 
 import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // operands says where the inputs of a reduction lie: at the same offset in each rank's area for one round.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"unsafe"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
 )
 
 // In a gather or a scatter only the two ends of a block know its size. So whoever sends says in its slot how large its blocks are,

@@ -3,7 +3,7 @@ package local
 import (
 	"math/bits"
 
-	"rankyoke/core/shm"
+	"rankyoke/core/base/shm"
 )
 
 // inbox is the receiving end of a ring.

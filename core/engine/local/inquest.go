@@ -6,11 +6,11 @@ import (
 	"time"
 	"unsafe"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
-	"rankyoke/core/source"
-	"rankyoke/core/standstill"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/base/source"
+	"rankyoke/core/engine/deadlock"
 )
 
 // In an inquest one rank asks, and each rank that is waiting or polling writes down what for.
@@ -18,7 +18,7 @@ import (
 // Witness is what the process knows of the call that is under way.
 type Witness interface {
 	// Testify gives the call and its frames, and writes out what the program has printed.
-	Testify() standstill.Rank
+	Testify() deadlock.Rank
 	// Name is the program's word for a communicator, or empty.
 	Name(identity uint64) string
 	SingleThreaded() bool
@@ -47,13 +47,13 @@ func (e *Engine) answerInquest(about subject) {
 	}
 }
 
-func (e *Engine) holdInquest(about subject, patience time.Duration) []standstill.Rank {
+func (e *Engine) holdInquest(about subject, patience time.Duration) []deadlock.Rank {
 	inquest := e.job.Inquest.Add(1)
 	for rank := range e.job.Mailboxes {
 		e.job.Mailboxes[rank].Wake()
 	}
 	e.answerInquest(about)
-	job, deadline := make([]standstill.Rank, len(e.job.Mailboxes)), time.Now().Add(patience+time.Duration(e.job.Size)*time.Millisecond)
+	job, deadline := make([]deadlock.Rank, len(e.job.Mailboxes)), time.Now().Add(patience+time.Duration(e.job.Size)*time.Millisecond)
 	var finder source.Finder
 	for rank := range job {
 		answered := func() bool { return e.job.Mailboxes[rank].Answered.Load() >= inquest }
@@ -73,5 +73,5 @@ func (e *Engine) withTable(err *fault.Error, about subject) *fault.Error {
 	if e.options.Witness == nil {
 		return err
 	}
-	return fault.New(err.Class, "%s\n%s", err.Cause, standstill.Table(e.holdInquest(about, briefInquest))).Fix("%s", err.Remedy)
+	return fault.New(err.Class, "%s\n%s", err.Cause, deadlock.Table(e.holdInquest(about, briefInquest))).Fix("%s", err.Remedy)
 }

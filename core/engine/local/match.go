@@ -1,6 +1,6 @@
 package local
 
-import "rankyoke/core/abi"
+import "rankyoke/core/base/abi"
 
 // envelope says which receives a message can match. In a receive, source and tag may be wildcards.
 type envelope struct {

@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
-	"rankyoke/core/shm"
 )
 
 // A rank whose buffers are on a GPU takes a seat before the first round of a collective, and waits to learn whether all do.

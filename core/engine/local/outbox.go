@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 const (

@@ -3,10 +3,10 @@ package local
 import (
 	"unsafe"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
-	"rankyoke/core/reduce"
 )
 
 // reduceDirect wins for small data: each rank publishes its input, and whoever wants the result combines

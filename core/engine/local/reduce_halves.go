@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // reduceHalves wins for large data when two ranks reduce to one. Each reads half of the other's input and combines it with

@@ -1,7 +1,7 @@
 package local
 
 import (
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 

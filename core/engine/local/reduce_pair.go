@@ -1,8 +1,8 @@
 package local
 
 import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // reducePair wins for large data when two ranks reduce to one: the other streams its input, as in a broadcast,

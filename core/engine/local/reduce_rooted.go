@@ -3,9 +3,9 @@ package local
 import (
 	"unsafe"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // allreduceRooted wins for a few cache lines among many ranks: the first few ranks each combine a slice, and all read their results.

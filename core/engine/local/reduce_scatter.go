@@ -1,8 +1,8 @@
 package local
 
 import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // reduceScatter publishes the next piece of every block in each round, and each rank combines the pieces of its own.

@@ -1,9 +1,9 @@
 package local
 
 import (
-	"rankyoke/core/datatype"
-	"rankyoke/core/reduce"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"unsafe"
 )
 

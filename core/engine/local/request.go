@@ -3,10 +3,10 @@ package local
 import (
 	"fmt"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
 )
 
 // request is a send or a receive under way.

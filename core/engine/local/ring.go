@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"rankyoke/core/datatype"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 // A ring carries frames from one rank to another. Each frame is a cell; a payload that does not fit

@@ -5,9 +5,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
-	"rankyoke/core/shm"
 )
 
 // A sender that is waiting has a core to spare. So the receiver of a large message cuts it into pieces, tells the sender,

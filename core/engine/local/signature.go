@@ -3,10 +3,10 @@ package local
 import (
 	"unsafe"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
 )
 
 // signature travels in the cache line that the ranks read anyway. Its low 16 bits are the type of this call's data, and the rest

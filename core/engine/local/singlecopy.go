@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 // access is whether this process may read a sender's memory. Containers and security modules often forbid it.

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"rankyoke/core/standstill"
+	"rankyoke/core/engine/deadlock"
 )
 
 // subject is what a wait is for: a *request, an *exchange, a *comm for its board, or nil for whatever is pending.
 type subject any
 
-func (e *Engine) testify(about subject) standstill.Rank {
+func (e *Engine) testify(about subject) deadlock.Rank {
 	t := e.options.Witness.Testify()
 	t.Unreceived, _ = e.Unreceived()
 	if r, ok := about.(*request); ok && r.collective != nil {
@@ -31,7 +31,7 @@ func (e *Engine) testify(about subject) standstill.Rank {
 	return t
 }
 
-func (e *Engine) listPending(t *standstill.Rank) {
+func (e *Engine) listPending(t *deadlock.Rank) {
 	if e.probed != nil {
 		t.Awaits = append(t.Awaits, e.awaited(&request{transfer: transfer{envelope: *e.probed}}))
 		return
@@ -42,7 +42,7 @@ func (e *Engine) listPending(t *standstill.Rank) {
 		case !r.unmatched && r.offeredTo == nil:
 		case r.collective != nil:
 			collective = r.collective
-		case len(t.Awaits) < standstill.ListLimit:
+		case len(t.Awaits) < deadlock.ListLimit:
 			t.Awaits = append(t.Awaits, e.awaited(r))
 		}
 	}
@@ -51,8 +51,8 @@ func (e *Engine) listPending(t *standstill.Rank) {
 	}
 }
 
-func (e *Engine) awaited(r *request) standstill.Message {
-	m := standstill.Message{Peer: int(r.envelope.source), Tag: int(r.envelope.tag), Comm: e.named(r.envelope.context), Bytes: r.size}
+func (e *Engine) awaited(r *request) deadlock.Message {
+	m := deadlock.Message{Peer: int(r.envelope.source), Tag: int(r.envelope.tag), Comm: e.named(r.envelope.context), Bytes: r.size}
 	if c := e.comms[m.Comm.ID]; r.offeredTo != nil {
 		m.Sends, m.Peer = true, r.offeredTo.rank
 	} else if c != nil && m.Peer >= 0 {
@@ -61,7 +61,7 @@ func (e *Engine) awaited(r *request) standstill.Message {
 	return m
 }
 
-func (x *exchange) testify(t *standstill.Rank) {
+func (x *exchange) testify(t *deadlock.Rank) {
 	var missing []int
 	for _, r := range x.pending {
 		if r.collective == x && (r.unmatched || r.offeredTo != nil) {
@@ -84,7 +84,7 @@ func (c *comm) missing() (ranks []int) {
 	return ranks
 }
 
-func (c *comm) testify(t *standstill.Rank, collective string, missing []int) {
+func (c *comm) testify(t *deadlock.Rank, collective string, missing []int) {
 	slices.Sort(missing)
 	t.Collective, t.In, t.Missing = collective, c.engine.named(c.context), slices.Compact(missing)
 	for rank := 0; rank < c.size && t.Disagreement == nil && c.control != nil; rank++ {
@@ -92,7 +92,7 @@ func (c *comm) testify(t *standstill.Rank, collective string, missing []int) {
 	}
 }
 
-func (e *Engine) named(context uint64) standstill.Comm {
+func (e *Engine) named(context uint64) deadlock.Comm {
 	context &^= spaceBits
 	name, c := "a freed communicator", e.comms[context]
 	if c != nil {
@@ -102,23 +102,23 @@ func (e *Engine) named(context uint64) standstill.Comm {
 		}
 		slices.Sort(members)
 		// Boards are reserved one after another, so this tells duplicates apart.
-		name = fmt.Sprintf("communicator %x (%s)", context>>16, standstill.Ranks(members))
+		name = fmt.Sprintf("communicator %x (%s)", context>>16, deadlock.Ranks(members))
 	}
 	if e.options.Witness != nil {
 		name = cmp.Or(e.options.Witness.Name(context), name)
 	}
-	return standstill.Comm{ID: context, Name: name}
+	return deadlock.Comm{ID: context, Name: name}
 }
 
 // Unreceived lists the oldest of the program's messages that are waiting for a receive, and counts them all.
-func (e *Engine) Unreceived() (oldest []standstill.Message, count int) {
+func (e *Engine) Unreceived() (oldest []deadlock.Message, count int) {
 	for _, q := range e.matcher.messages.queues() {
 		if q.key.pattern() != everything || q.key.context&libraryBit != 0 {
 			continue
 		}
 		for l := q.first; l != nil; l = l.next {
-			if m := l.item; count < standstill.ListLimit {
-				oldest = append(oldest, standstill.Message{Peer: m.from.rank, Tag: int(m.envelope.tag), Comm: e.named(q.key.context), Bytes: m.size})
+			if m := l.item; count < deadlock.ListLimit {
+				oldest = append(oldest, deadlock.Message{Peer: m.from.rank, Tag: int(m.envelope.tag), Comm: e.named(q.key.context), Bytes: m.size})
 			}
 			count++
 		}

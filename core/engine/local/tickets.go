@@ -3,9 +3,9 @@ package local
 import (
 	"sync/atomic"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
-	"rankyoke/core/shm"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 // An offer of GPU memory is preceded by a ticket, with which the receiver copies the message from there.

@@ -3,8 +3,8 @@ package local
 import (
 	"time"
 
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
-	"rankyoke/core/shm"
 )
 
 // progress moves whatever can move without waiting, and tells whether anything did.

@@ -1,8 +1,8 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/engine/choice"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/place/choice"
 )
 
 // mpich is the ABI that MPICH shares with Intel MPI, MVAPICH and Cray MPICH.

@@ -1,8 +1,8 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/engine/choice"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/place/choice"
 )
 
 // openMPI is the ABI of Open MPI 3 to 5, whose handles are the addresses of its variables.

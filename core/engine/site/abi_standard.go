@@ -1,8 +1,8 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/engine/choice"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/place/choice"
 )
 
 // hasStandardABI asks, because a library with another ABI may have the function and answer -1.

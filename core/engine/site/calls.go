@@ -3,9 +3,9 @@ package site
 import (
 	"strings"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 )
 
 // call makes one of the site's calls.

@@ -4,10 +4,10 @@ import (
 	"runtime"
 	"slices"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
 )
 
 // Run keeps a collective on the node if all its ranks are there.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 	"rankyoke/core/engine"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"rankyoke/core/engine"
-	"rankyoke/core/engine/choice"
+	"rankyoke/core/engine/deadlock"
 	"rankyoke/core/engine/enginetest"
 	"rankyoke/core/engine/local"
-	"rankyoke/core/standstill"
+	"rankyoke/core/place/choice"
 )
 
 // TestContract starts this binary again under each launcher, where it is one rank.
@@ -65,5 +65,5 @@ func asRank(t *testing.T, name string, twoLevels bool) {
 			run(part{e, some})
 		}
 	})
-	require.NoError(t, e.Finalize(func(_ []standstill.Message, count int) { require.Zero(t, count) }))
+	require.NoError(t, e.Finalize(func(_ []deadlock.Message, count int) { require.Zero(t, count) }))
 }

@@ -9,14 +9,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/engine/choice"
+	"rankyoke/core/engine/deadlock"
 	"rankyoke/core/engine/local"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
-	"rankyoke/core/standstill"
+	"rankyoke/core/place/choice"
 )
 
 // Options are the engine's settings.
@@ -200,12 +200,12 @@ func (e *Engine) Finalize(leftovers engine.Leftovers) error {
 }
 
 // firstUnreceived is all that a probe can show.
-func (e *Engine) firstUnreceived() ([]standstill.Message, int) {
+func (e *Engine) firstUnreceived() ([]deadlock.Message, int) {
 	got, found := e.worldComm.Probe(abi.AnySource, abi.AnyTag)
 	if !found {
 		return nil, 0
 	}
-	return []standstill.Message{{Peer: int(got.Source), Tag: int(got.Tag), Bytes: got.Bytes, Comm: standstill.Comm{Name: abi.Name(abi.CommWorld)}}}, 1
+	return []deadlock.Message{{Peer: int(got.Source), Tag: int(got.Tag), Bytes: got.Bytes, Comm: deadlock.Comm{Name: abi.Name(abi.CommWorld)}}}, 1
 }
 
 // Abort ends the job on every node. It returns only if the site's MPI cannot be used.

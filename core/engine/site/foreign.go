@@ -10,7 +10,7 @@ import (
 	"errors"
 	"unsafe"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 // Handles and addresses are plain integers here, because each ABI has its own types for them.

@@ -1,10 +1,10 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
 )
 
 // levels is a communicator seen as nodes. Each node's first rank is its leader.

@@ -3,9 +3,9 @@ package site
 import (
 	"strings"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/engine/choice"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/place/choice"
 )
 
 // Library is an MPI in this process. We reach it by its PMPI_ names, which no profiler and no layer of ours replaces.

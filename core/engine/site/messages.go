@@ -1,8 +1,8 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 

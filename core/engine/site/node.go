@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math/bits"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local"
-	"rankyoke/core/fault"
-	"rankyoke/core/shm"
 )
 
 // node is an embedded engine among the ranks of a connected communicator that share a node. Those derived from it use it too.

@@ -3,10 +3,10 @@ package site
 import (
 	"math"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
-	"rankyoke/core/reduce"
 )
 
 func (f *forwarding) reduce(call *engine.Collective) error {

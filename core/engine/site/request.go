@@ -1,10 +1,10 @@
 package site
 
 import (
-	"rankyoke/core/abi"
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
 )
 
 // request is an operation under way. It also lends any call its outputs, which cannot be on a goroutine's stack:

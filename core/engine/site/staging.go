@@ -1,7 +1,7 @@
 package site
 
 import (
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 

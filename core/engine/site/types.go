@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"rankyoke/core/datatype"
+	"rankyoke/core/data/datatype"
 )
 
 // All data travels as bytes, so that any two of our types match wherever their sizes do.

@@ -3,10 +3,10 @@ package watched
 import (
 	"cmp"
 
-	"rankyoke/core/datatype"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/fault"
-	"rankyoke/core/standstill"
+	"rankyoke/core/engine/deadlock"
 )
 
 type comm struct {
@@ -22,19 +22,19 @@ func (e *Engine) Watch(inner engine.Comm) engine.Comm {
 	return comm{inner, e}
 }
 
-func (c comm) named() standstill.Comm {
-	return standstill.Comm{Name: cmp.Or(c.engine.witness.Name(c.Identity()), "a communicator of "+fault.Count(c.Size(), "rank"))}
+func (c comm) named() deadlock.Comm {
+	return deadlock.Comm{Name: cmp.Or(c.engine.witness.Name(c.Identity()), "a communicator of "+fault.Count(c.Size(), "rank"))}
 }
 
-func (c comm) message(sends bool, peer, tag int) standstill.Rank {
+func (c comm) message(sends bool, peer, tag int) deadlock.Rank {
 	if peer >= 0 {
 		peer = int(c.Members()[peer])
 	}
-	return standstill.Rank{Awaits: []standstill.Message{{Sends: sends, Peer: peer, Tag: tag, Comm: c.named()}}}
+	return deadlock.Rank{Awaits: []deadlock.Message{{Sends: sends, Peer: peer, Tag: tag, Comm: c.named()}}}
 }
 
-func (c comm) collective(d engine.Description) standstill.Rank {
-	return standstill.Rank{Collective: d.String(), In: c.named()}
+func (c comm) collective(d engine.Description) deadlock.Rank {
+	return deadlock.Rank{Collective: d.String(), In: c.named()}
 }
 
 func (c comm) Send(buf datatype.Buffer, dest, tag int) error {
@@ -61,12 +61,12 @@ func (c comm) Irecv(buf datatype.Buffer, source, tag int) engine.Request {
 
 func (c comm) Probe(source, tag int) (engine.Status, bool) {
 	status, found := c.Comm.Probe(source, tag)
-	return status, c.engine.poll(found, func() standstill.Rank { return c.message(false, source, tag) })
+	return status, c.engine.poll(found, func() deadlock.Rank { return c.message(false, source, tag) })
 }
 
 func (c comm) Take(source, tag int) (engine.Status, engine.Message) {
 	status, taken := c.Comm.Take(source, tag)
-	c.engine.poll(taken != nil, func() standstill.Rank { return c.message(false, source, tag) })
+	c.engine.poll(taken != nil, func() deadlock.Rank { return c.message(false, source, tag) })
 	return status, taken
 }
 
@@ -107,11 +107,11 @@ func (c comm) Subset(ranks []int32, tag int) (engine.Comm, error) {
 type request struct {
 	engine.Request
 	engine *Engine
-	what   standstill.Rank
+	what   deadlock.Rank
 }
 
 func (r *request) Done() bool {
-	return r.engine.poll(r.Request.Done(), func() standstill.Rank { return r.what })
+	return r.engine.poll(r.Request.Done(), func() deadlock.Rank { return r.what })
 }
 
 func (r *request) Wait() (engine.Status, error) {

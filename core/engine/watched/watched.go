@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"rankyoke/core/engine"
-	"rankyoke/core/standstill"
+	"rankyoke/core/engine/deadlock"
 )
 
 // Witness is what the process knows of its calls.
 type Witness interface {
 	// Call notes the one that this thread is in. The result may be asked on any thread until that call returns.
-	Call() func() standstill.Rank
+	Call() func() deadlock.Rank
 	Name(identity uint64) string
-	Stalled(state standstill.Rank, waited time.Duration)
+	Stalled(state deadlock.Rank, waited time.Duration)
 }
 
 // Engine is another engine, watched.
@@ -34,7 +34,7 @@ type wait struct {
 	since time.Time
 	// due doubles with each report.
 	due   time.Duration
-	state func() standstill.Rank
+	state func() deadlock.Rank
 }
 
 // New starts to watch, for as long as the process lasts.
@@ -59,9 +59,9 @@ func (e *Engine) report(w *wait) {
 	}
 }
 
-func (e *Engine) stateOf(what standstill.Rank) func() standstill.Rank {
+func (e *Engine) stateOf(what deadlock.Rank) func() deadlock.Rank {
 	call := e.witness.Call()
-	return func() standstill.Rank {
+	return func() deadlock.Rank {
 		own := call()
 		what.Call, what.Frames = own.Call, own.Frames
 		return what
@@ -69,7 +69,7 @@ func (e *Engine) stateOf(what standstill.Rank) func() standstill.Rank {
 }
 
 // block returns the function that ends the wait.
-func (e *Engine) block(what standstill.Rank) func() {
+func (e *Engine) block(what deadlock.Rank) func() {
 	w := &wait{time.Now(), e.limit, e.stateOf(what)}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -82,14 +82,14 @@ func (e *Engine) block(what standstill.Rank) func() {
 }
 
 // poll passes on whether a look has found what it wanted.
-func (e *Engine) poll(found bool, what func() standstill.Rank) bool {
+func (e *Engine) poll(found bool, what func() deadlock.Rank) bool {
 	if found {
 		return true
 	}
 	if e.polling == nil {
 		e.polling = &wait{since: time.Now(), due: e.limit}
 	}
-	e.polling.state = func() standstill.Rank { return e.stateOf(what())() }
+	e.polling.state = func() deadlock.Rank { return e.stateOf(what())() }
 	e.report(e.polling)
 	return false
 }
@@ -98,6 +98,6 @@ func (e *Engine) World() engine.Comm { return e.Watch(e.Engine.World()) }
 func (e *Engine) Self() engine.Comm  { return e.Watch(e.Engine.Self()) }
 
 func (e *Engine) Finalize(leftovers engine.Leftovers) error {
-	defer e.block(standstill.Rank{})()
+	defer e.block(deadlock.Rank{})()
 	return e.Engine.Finalize(leftovers)
 }

@@ -11,8 +11,8 @@ import (
 
 	"gorgonia.org/cu"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 // Started tells whether anything in this process has started the driver.

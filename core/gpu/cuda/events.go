@@ -59,8 +59,8 @@ import (
 
 	"gorgonia.org/cu"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 func refused(action string, status C.int) error {

@@ -26,8 +26,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 // Latch is a number on the host for which streams can wait. Raising it takes no call of the driver, which may be blocked.

@@ -4,7 +4,7 @@ package cuda
 // #include "locate.h"
 import "C"
 
-import "rankyoke/core/abi"
+import "rankyoke/core/base/abi"
 
 // Watch tells whether the program has loaded the driver. If not, it has not done so for as long as the word is zero.
 func Watch() (word *uintptr, loaded bool) {

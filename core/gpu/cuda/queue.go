@@ -30,8 +30,8 @@ import (
 
 	"gorgonia.org/cu"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 // Queue is a stream of our own in one of the program's contexts. It waits for none of the program's streams.

@@ -5,7 +5,7 @@ package cuda
 import (
 	"errors"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 // This file lets plain go build and go vet work on a bare machine. Nothing that is installed contains it.

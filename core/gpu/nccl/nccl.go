@@ -32,7 +32,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 )
 
 var entries = sync.OnceValue(func() map[string]C.word {

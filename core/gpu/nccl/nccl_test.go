@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"rankyoke/core/abi"
+	"rankyoke/core/base/abi"
 	"rankyoke/core/gpu/cuda"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/bind"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/place/bind"
 )
 
 // ErrNoLibrary and ErrNoDriver are the two ways in which a machine has no driver.

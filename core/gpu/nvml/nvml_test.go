@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rankyoke/core/bind"
+	"rankyoke/core/place/bind"
 )
 
 func nobody(int) bool { return false }

@@ -50,8 +50,8 @@ import (
 	"time"
 	"unsafe"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 // These are the program's handles.

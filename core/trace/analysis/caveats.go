@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"rankyoke/core/fault"
+	"rankyoke/core/base/fault"
 	"rankyoke/core/trace"
 )
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"rankyoke/core/fault"
+	"rankyoke/core/base/fault"
 	"rankyoke/core/trace"
 )
 

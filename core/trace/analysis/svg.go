@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"rankyoke/core/fault"
+	"rankyoke/core/base/fault"
 )
 
 // The picture, in pixels. The limits keep it to a few megabytes, whatever the trace.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"rankyoke/core/fault"
+	"rankyoke/core/base/fault"
 )
 
 const (

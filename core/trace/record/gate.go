@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 )
 
 // gatePatience is how long the gate holds work with no new span, before it takes the program to be waiting for that work.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"rankyoke/core/abi"
-	"rankyoke/core/fault"
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
 	"rankyoke/core/trace"
 )
 

@@ -1,0 +1,104 @@
+// Package host reaches the state that belongs to the program around us, through its C library.
+// Go's own os package has only a copy of the environment, and exits without flushing.
+package host
+
+/*
+#cgo LDFLAGS: -ldl
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static char **environment(void) { return environ; }
+static void buffer_lines(void) { setvbuf(stdout, NULL, _IOLBF, 0); }
+static uintptr_t allocate(size_t bytes) { return (uintptr_t)malloc(bytes); }
+static void release(uintptr_t memory) { free((void *)memory); }
+static uintptr_t find(const char *name) { return (uintptr_t)dlsym(RTLD_DEFAULT, name); }
+static int call(uintptr_t function, intptr_t a, intptr_t b) { return ((int (*)(intptr_t, intptr_t))function)(a, b); }
+*/
+import "C"
+
+import (
+	"os"
+	"strings"
+	"time"
+	"unsafe"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/config"
+)
+
+// Env reads the program's environment as it is now.
+func Env() config.Env {
+	var entries []string
+	for entry := C.environment(); entry != nil && *entry != nil; entry = (**C.char)(unsafe.Add(unsafe.Pointer(entry), unsafe.Sizeof(*entry))) {
+		entries = append(entries, C.GoString(*entry))
+	}
+	return config.EnvOf(entries)
+}
+
+// Arguments is the program's name and arguments.
+func Arguments() []string {
+	line, _ := os.ReadFile("/proc/self/cmdline")
+	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+}
+
+// Setenv changes the program's environment.
+func Setenv(changes config.Env) {
+	for name, value := range changes {
+		C.setenv(text(name), text(value), 1)
+	}
+}
+
+// Unsetenv removes a variable from it.
+func Unsetenv(name string) { C.unsetenv(text(name)) }
+
+func text(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+
+// Keep returns a C string that lasts as long as the process.
+func Keep(s string) abi.Text { return abi.Text(unsafe.Pointer(C.CString(s))) }
+
+// BufferLines makes C's standard output behave as on a terminal, so that a rank that is killed loses no whole line.
+func BufferLines() { C.buffer_lines() }
+
+// Flush writes out what C and Fortran have buffered. It gives up on a unit whose lock is held,
+// as it is when we were called from inside a Fortran print statement.
+func Flush() {
+	flushed := make(chan struct{})
+	go func() {
+		C.fflush(nil)
+		if flush := Find("_gfortran_flush_i4"); flush != 0 {
+			flush.Call(0, 0)
+		}
+		close(flushed)
+	}()
+	select {
+	case <-flushed:
+	case <-time.After(300 * time.Millisecond):
+	}
+}
+
+// Complain writes to standard error in one piece.
+func Complain(message string) { C.write(2, unsafe.Pointer(text(message)), C.size_t(len(message))) }
+
+// Exit ends the process without running exit handlers, which might call back into a job that is over.
+func Exit(status int) { C._exit(C.int(status)) }
+
+// Malloc returns 0 if there is not enough memory.
+func Malloc(bytes uint64) abi.Addr { return abi.Addr(C.allocate(C.size_t(bytes))) }
+
+// Free undoes Malloc.
+func Free(memory abi.Addr) { C.release(C.uintptr_t(memory)) }
+
+// Function is a function of another library in the process, taking up to two integers.
+type Function uintptr
+
+// Find returns 0 if no loaded library has the function.
+func Find(name string) Function { return Function(C.find(text(name))) }
+
+// Call calls it on this thread.
+func (f Function) Call(a, b int) int {
+	return int(C.call(C.uintptr_t(f), C.intptr_t(a), C.intptr_t(b)))
+}

@@ -1,0 +1,143 @@
+package datatype
+
+import (
+	"runtime"
+	"unsafe"
+
+	"rankyoke/core/base/abi"
+)
+
+// Buffer is Count elements in the caller's memory. Engines see it as a stream of Size bytes, and reach it only
+// through these methods, so they need not know how it is laid out or where it lives.
+type Buffer struct {
+	Addr  abi.Addr
+	Count int
+	Type  *Type
+	// Device is nil for host memory.
+	Device *Device
+}
+
+// Borrow lends the library's own values to an engine as bytes, until pin is unpinned.
+func Borrow[T any](pin *runtime.Pinner, values []T) Buffer {
+	if len(values) == 0 {
+		return Buffer{Type: Byte}
+	}
+	pin.Pin(&values[0])
+	return Buffer{Addr: abi.AddrOf(values), Count: len(values) * int(unsafe.Sizeof(values[0])), Type: Byte}
+}
+
+// Size is the length of the stream.
+func (b Buffer) Size() int { return b.Count * b.Type.Size }
+
+// InPlace tells whether the caller passed RYK_IN_PLACE.
+func (b Buffer) InPlace() bool { return b.Addr == abi.InPlace }
+
+// Pack fills dst from the stream, starting at offset.
+func (b Buffer) Pack(dst []byte, offset int) {
+	if b.Device != nil {
+		b.Device.Pack(b, dst, offset)
+		return
+	}
+	if b.Type.Plain {
+		copy(dst, b.Run(offset, len(dst)))
+		return
+	}
+	b.Type.Walk(offset, len(dst), func(s Strip) {
+		s.Gather(dst, b.Addr)
+		dst = dst[s.Bytes():]
+	})
+}
+
+// Unpack stores src in the stream, starting at offset.
+func (b Buffer) Unpack(src []byte, offset int) {
+	if b.Device != nil {
+		b.Device.Unpack(b, src, offset)
+		return
+	}
+	if b.Type.Plain {
+		copy(b.Run(offset, len(src)), src)
+		return
+	}
+	b.Type.Walk(offset, len(src), func(s Strip) {
+		s.Scatter(b.Addr, src)
+		src = src[s.Bytes():]
+	})
+}
+
+// Run views n bytes of a plain buffer in host memory, where they lie.
+func (b Buffer) Run(offset, n int) []byte { return (b.Addr + abi.Addr(offset)).Bytes(n) }
+
+// Flat is Contiguous for a caller that will use Run, and so reports false for device memory.
+func (b Buffer) Flat() (Buffer, bool) {
+	flat, inOnePiece := b.Contiguous()
+	return flat, inOnePiece && b.Device == nil
+}
+
+// Contiguous gives the same stream as a plain buffer, if it lies in one piece.
+func (b Buffer) Contiguous() (Buffer, bool) {
+	if b.Type.Plain {
+		return b, true
+	}
+	l := b.Type.layout
+	return Buffer{b.Addr + abi.Addr(l.at), b.Size(), Byte, b.Device}, l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
+}
+
+// Part is count elements, after the first skip.
+func (b Buffer) Part(skip, count int) Buffer {
+	return Buffer{b.Addr + abi.Addr(skip*b.Type.Extent), count, b.Type, b.Device}
+}
+
+// CopyTo stores the whole stream in another buffer.
+func (b Buffer) CopyTo(dst Buffer) {
+	if flat, ok := b.Flat(); ok {
+		dst.Unpack(flat.Run(0, b.Size()), 0)
+		return
+	}
+	if flat, ok := dst.Flat(); ok {
+		b.Pack(flat.Run(0, b.Size()), 0)
+		return
+	}
+	const piece = 1 << 20
+	room := NewSpare(min(b.Size(), piece))
+	defer room.Release()
+	for offset := 0; offset < b.Size(); offset += piece {
+		bytes := room.Bytes[:min(b.Size()-offset, piece)]
+		b.Pack(bytes, offset)
+		dst.Unpack(bytes, offset)
+	}
+}
+
+// Blocks is a buffer cut into one block for each rank.
+type Blocks struct {
+	// Buffer is the first block, if they are all alike and follow each other.
+	Buffer
+	// Counts and Displs, in elements from Addr, describe blocks of one type.
+	Counts, Displs []int32
+	// List describes blocks that have nothing in common.
+	List []Buffer
+}
+
+// Uniform tells whether the blocks are all alike and follow each other.
+func (b *Blocks) Uniform() bool { return b.Counts == nil && b.List == nil }
+
+// Block is one rank's part.
+func (b *Blocks) Block(rank int) Buffer {
+	switch {
+	case b.Counts != nil:
+		return b.Part(int(b.Displs[rank]), int(b.Counts[rank]))
+	case b.List != nil:
+		return b.List[rank]
+	}
+	return b.Part(b.Count*rank, b.Count)
+}
+
+// Largest is the size in bytes of the largest block.
+func (b *Blocks) Largest() (size int) {
+	if b.Uniform() {
+		return b.Size()
+	}
+	for rank := range len(b.Counts) + len(b.List) {
+		size = max(size, b.Block(rank).Size())
+	}
+	return size
+}

@@ -1,0 +1,98 @@
+// Package reduce holds the kernels of the predefined operations.
+package reduce
+
+import (
+	"unsafe"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+)
+
+// Kernel sets dst[i] = a[i] op b[i] over len(dst) bytes, where a comes from the lower ranks. dst may be a or b.
+type Kernel func(dst, a, b []byte)
+
+// Op is an operation, bound to a datatype.
+type Op struct {
+	Handle  abi.Op
+	Combine Kernel
+	// Across is not nil if the data is one element, and the operation has such a loop.
+	Across Across
+	Nature
+}
+
+// Nature is apart so that an Op has four fields, which the compiler then keeps in registers.
+type Nature struct {
+	// Own marks an operation of the program's. It must be given whole elements of the datatype, whatever their size.
+	Own, Commutes bool
+}
+
+// Operations have handles in [firstOp, firstOp+32).
+const firstOp = abi.OpNull
+
+// kernels is one type's kernels, by operation. The long ones are for data of at least vectorBytes.
+type kernels [32]struct {
+	short, long Kernel
+	across      Across
+}
+
+const vectorBytes = 128
+
+func (k *kernels) set(op abi.Op, kernel Kernel) {
+	k[op-firstOp].short, k[op-firstOp].long = kernel, kernel
+}
+
+// table holds the kernels by family and element size.
+var table [datatype.RealReal + 1][33]*kernels
+
+func kernelsOf(family datatype.Family, size int) *kernels {
+	if table[family][size] == nil {
+		table[family][size] = new(kernels)
+	}
+	return table[family][size]
+}
+
+func init() {
+	definePortable()
+	defineInt128()
+	defineHalf()
+	defineExtended()
+	defineVector()
+}
+
+// Lookup binds op to a predefined type, for a reduction of about so many bytes. It reports false if the type has no such operation.
+func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
+	k := table[t.Family][t.Extent]
+	if k == nil || op-firstOp >= abi.Op(len(k)) {
+		return Op{}, false
+	}
+	own := &k[op-firstOp]
+	kernel := pick(bytes < vectorBytes, own.short, own.long)
+	return Op{Handle: op, Combine: kernel, Across: pick(bytes == t.Extent, own.across, nil), Nature: Nature{Commutes: true}}, kernel != nil
+}
+
+// For lists the operations that a type has.
+func For(t *datatype.Type) []abi.Op {
+	var ops []abi.Op
+	for op := firstOp; op < firstOp+abi.Op(len(kernels{})); op++ {
+		if _, ok := Lookup(op, t, 0); ok {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
+
+// elements views the first n bytes of a buffer as elements.
+func elements[T any](bytes []byte, n int) []T {
+	var element T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes[:n]))), uintptr(n)/unsafe.Sizeof(element))
+}
+
+// elementwise makes a kernel for a type that is too rare to deserve a loop of its own.
+func elementwise[T any](combine func(x, y T) T) Kernel {
+	return func(dst, a, b []byte) {
+		z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
+		for i := range z {
+			z[i] = combine(x[i], y[i])
+		}
+	}
+}

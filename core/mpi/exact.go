@@ -1,0 +1,91 @@
+package mpi
+
+import (
+	"sync"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/exact"
+)
+
+var (
+	firstArray  = &role{buf: "x", count: "count"}
+	secondArray = &role{buf: "y", count: "count"}
+	exactResult = &role{buf: "result", count: "its length"}
+)
+
+// An array that cannot be read where it lies is copied so many bytes at a time.
+const exactPiece = 1 << 20
+
+// exactSum is one call's own, because other threads run while it waits for the other ranks.
+type exactSum struct {
+	exact.Accumulator
+	rounded float64
+}
+
+var exactSums = sync.Pool{New: func() any { return new(exactSum) }}
+
+func (m *Calls) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
+	a := m.check(comm)
+	terms, out := a.doubles(firstArray, x, count), a.doubles(exactResult, total, 1)
+	if a.err != nil {
+		return a.err
+	}
+	sum, xs := exactSums.Get().(*exactSum), readDoubles(terms)
+	defer xs.copied.Release()
+	for at := 0; at < terms.Size(); at += exactPiece {
+		sum.Add(xs.piece(at))
+	}
+	return m.roundOverRanks(sum, out, comm)
+}
+
+func (m *Calls) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
+	a := m.check(comm)
+	left, right, out := a.doubles(firstArray, x, count), a.doubles(secondArray, y, count), a.doubles(exactResult, total, 1)
+	if a.err != nil {
+		return a.err
+	}
+	sum, xs, ys := exactSums.Get().(*exactSum), readDoubles(left), readDoubles(right)
+	defer xs.copied.Release()
+	defer ys.copied.Release()
+	for at := 0; at < left.Size(); at += exactPiece {
+		sum.AddProducts(xs.piece(at), ys.piece(at))
+	}
+	return m.roundOverRanks(sum, out, comm)
+}
+
+func (a *checker) doubles(r *role, values abi.Ptr[float64], count int) datatype.Buffer {
+	return a.buffer(r, abi.Addr(values), count, abi.TypeDouble)
+}
+
+func (m *Calls) roundOverRanks(sum *exactSum, out datatype.Buffer, comm abi.Comm) error {
+	defer exactSums.Put(sum)
+	err := m.Allreduce(abi.InPlace, abi.AddrOf(sum.State[:]), len(sum.State), abi.TypeInt64T, abi.OpSum, comm, 0)
+	if sum.rounded = sum.Round(); err == nil {
+		out.Unpack(abi.AddressOf(&sum.rounded).Bytes(out.Size()), 0)
+	}
+	return err
+}
+
+// doubleReader gives an array piece by piece.
+type doubleReader struct {
+	array datatype.Buffer
+	// copied is nil if the array can be read where it lies.
+	copied *datatype.Spare
+}
+
+func readDoubles(array datatype.Buffer) doubleReader {
+	if flat, ok := array.Flat(); ok {
+		return doubleReader{array: flat}
+	}
+	return doubleReader{array, datatype.NewSpare(min(array.Size(), exactPiece))}
+}
+
+func (r doubleReader) piece(offset int) []float64 {
+	size, start := min(r.array.Size()-offset, exactPiece), r.array.Addr+abi.Addr(offset)
+	if r.copied != nil {
+		r.array.Pack(r.copied.Bytes[:size], offset)
+		start = abi.AddrOf(r.copied.Bytes)
+	}
+	return abi.Ptr[float64](start).Slice(size / 8)
+}

@@ -1,0 +1,181 @@
+package mpi
+
+import (
+	"cmp"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/engine"
+)
+
+// Mode is a way to send, or else to receive.
+type Mode uint8
+
+// The modes.
+const (
+	Standard Mode = iota
+	Synchronous
+	Buffered
+	incoming
+)
+
+// transfer is a checked send or receive.
+type transfer struct {
+	comm      *communicator
+	buf       datatype.Buffer
+	peer, tag int
+	mode      Mode
+}
+
+// message checks a send's or a receive's arguments. Its first test passes nearly every call.
+func (a *checker) message(mode Mode, buf abi.Addr, count int, handle abi.Datatype, peer, tag int) datatype.Buffer {
+	if t := datatype.Lookup(handle); t != nil && count >= 0 && buf >= abi.FirstValid &&
+		uint(peer) < uint(a.comm.size) && uint(tag) <= uint(a.calls.traits.TagLimit) && a.calls.host.Devices.Absent() {
+		return datatype.Buffer{Addr: buf, Count: count, Type: t}
+	}
+	buffer := a.bufferFor(peer, theBuffer, buf, count, handle)
+	if mode == incoming {
+		a.peer("source", peer, true)
+	} else {
+		a.peer("dest", peer, false)
+	}
+	a.tag("tag", tag, mode == incoming)
+	return buffer
+}
+
+// withNobody is a message to or from RYK_PROC_NULL.
+var withNobody = &engine.Finished{Status: engine.Status{Source: abi.ProcNull, Tag: abi.AnyTag}}
+
+func (m *Calls) start(t *transfer) (engine.Request, error) {
+	switch {
+	case t.peer == abi.ProcNull:
+		return withNobody, nil
+	case m.strict && t.mode == incoming:
+		return m.receiveStrictly(*t)
+	case m.strict && t.mode != Buffered:
+		return m.sendStrictly(*t), nil
+	case t.mode == incoming:
+		return t.comm.Irecv(t.buf, t.peer, t.tag), nil
+	case t.mode == Standard:
+		return t.comm.Isend(t.buf, t.peer, t.tag), nil
+	case t.mode == Synchronous:
+		return t.comm.Issend(t.buf, t.peer, t.tag), nil
+	}
+	return engine.Sent, m.sendBuffered(t)
+}
+
+func (m *Calls) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm) error {
+	if mode != Standard || dest == abi.ProcNull || m.strict {
+		return m.Isend(mode, buf, count, t, dest, tag, comm, 0)
+	}
+	a := m.check(comm)
+	out := a.message(mode, buf, count, t, dest, tag)
+	if a.err != nil {
+		return a.err
+	}
+	return a.comm.Send(out, dest, tag)
+}
+
+func (m *Calls) Recv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {
+	a := m.check(comm)
+	in := a.message(incoming, buf, count, t, source, tag)
+	switch {
+	case a.err != nil:
+		return a.err
+	case source == abi.ProcNull:
+		return await(withNobody, status)
+	case m.strict:
+		a.note(m.apartFromReceives(in))
+	}
+	if a.err != nil {
+		return a.err
+	}
+	got, err := a.comm.Recv(in, source, tag)
+	report(got, status)
+	return err
+}
+
+// Isend waits if it has no request.
+func (m *Calls) Isend(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := m.check(comm)
+	buffer := a.message(mode, buf, count, t, peer, tag)
+	if a.err != nil {
+		return a.err
+	}
+	var started engine.Request
+	switch usual := peer != abi.ProcNull && !m.strict; {
+	case usual && mode == Standard:
+		started = a.comm.Isend(buffer, peer, tag)
+	case usual && mode == incoming:
+		started = a.comm.Irecv(buffer, peer, tag)
+	default:
+		if started, a.err = m.start(&transfer{a.comm, buffer, peer, tag, mode}); a.err != nil {
+			return a.err
+		}
+	}
+	if request == 0 {
+		return await(started, 0)
+	}
+	m.track(started, &a.comm.guard, request).purpose = purpose{int32(peer), int32(tag), true, mode}
+	return nil
+}
+
+func (m *Calls) Irecv(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return m.Isend(incoming, buf, count, t, source, tag, comm, request)
+}
+
+func (m *Calls) SendInit(mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := m.check(comm)
+	checked := transfer{a.comm, a.message(mode, buf, count, t, peer, tag), peer, tag, mode}
+	if a.err == nil {
+		a.comm.holds++
+		r := m.track(nil, &a.comm.guard, request)
+		r.persistent, r.purpose = &checked, purpose{int32(peer), int32(tag), true, mode}
+	}
+	return a.err
+}
+
+func (m *Calls) RecvInit(buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return m.SendInit(incoming, buf, count, t, source, tag, comm, request)
+}
+
+func (m *Calls) Sendrecv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, dest, sendtag int,
+	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status],
+) error {
+	a := m.check(comm)
+	out, in := a.bufferFor(dest, sending, sendbuf, sendcount, sendtype), a.bufferFor(source, receiving, recvbuf, recvcount, recvtype)
+	if a.err == nil && overlap(out, in) && dest != abi.ProcNull && source != abi.ProcNull {
+		a.adviseInPlace(out, in, "use ryk_sendrecv_replace, which works in place")
+		copied := datatype.Snapshot(out)
+		defer copied.Release()
+		out = copied.Like(out)
+	}
+	return a.exchange(out, dest, sendtag, in, source, recvtag, status)
+}
+
+func (m *Calls) SendrecvReplace(buf abi.Addr, count int, t abi.Datatype, dest, sendtag, source, recvtag int, comm abi.Comm, status abi.Ptr[abi.Status]) error {
+	a := m.check(comm)
+	both := a.buffer(theBuffer, buf, count, t)
+	if a.err != nil {
+		return a.err
+	}
+	old := datatype.Snapshot(both)
+	defer old.Release()
+	return a.exchange(old.Like(both), dest, sendtag, both, source, recvtag, status)
+}
+
+func (a *checker) exchange(out datatype.Buffer, dest, sendtag int, in datatype.Buffer, source, recvtag int, status abi.Ptr[abi.Status]) error {
+	a.peer("dest", dest, false)
+	a.peer("source", source, true)
+	a.tag("sendtag", sendtag, false)
+	if a.tag("recvtag", recvtag, true); a.err != nil {
+		return a.err
+	}
+	sent, _ := a.calls.start(&transfer{a.comm, out, dest, sendtag, Standard})
+	received, err := a.calls.start(&transfer{a.comm, in, source, recvtag, incoming})
+	if err != nil {
+		fault.Raise(err)
+	}
+	return cmp.Or(await(received, status), await(sent, 0))
+}

@@ -1,0 +1,88 @@
+package machine
+
+import (
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rankyoke/core/base/config"
+	"rankyoke/core/base/cpuset"
+	"rankyoke/core/place/bind"
+)
+
+func tree(files map[string]string) fstest.MapFS {
+	made := fstest.MapFS{}
+	for path, content := range files {
+		made[path] = &fstest.MapFile{Data: []byte(content + "\n")}
+	}
+	return made
+}
+
+// recorded reads what testdata/record.sh prints.
+func recorded(t *testing.T, name string) fstest.MapFS {
+	text, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	files := map[string]string{}
+	for line := range strings.Lines(string(text)) {
+		path, content, _ := strings.Cut(strings.TrimSpace(line), " ")
+		files[path] = content
+	}
+	return tree(files)
+}
+
+func TestSocketsWithGapsThreadsAndMemoryOnlyNodes(t *testing.T) {
+	node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}, GPUs: []bind.GPU{{PCI: "0004:04:00.0"}, {PCI: "0035:04:00.0"}, {PCI: "0035:05:00.0"}}}
+	addTopology(recorded(t, "two-sockets-made-up.txt"), &node)
+	assert.Equal(t, map[int]cpuset.Set{0: {0, 1, 4, 5}, 8: {2, 3, 6, 7}}, node.NUMA)
+	assert.Equal(t, []cpuset.Set{{0, 4}, {1, 5}, {2, 6}}, node.Cores)
+	assert.Equal(t, []*int{new(0), new(8), nil}, []*int{node.GPUs[0].NUMA, node.GPUs[1].NUMA, node.GPUs[2].NUMA})
+}
+
+func TestRecordedVirtualMachines(t *testing.T) {
+	for name, wanted := range map[string]struct {
+		cpus  string
+		cards int
+	}{"two-cpu-vm.txt": {"0-1", 0}, "h100-vm.txt": {"0-15", 1}} {
+		node := bind.Node{AllowedCPUs: cpuset.Set{0, 1}}
+		addTopology(recorded(t, name), &node)
+		assert.Equal(t, wanted.cpus, node.NUMA[0].String())
+		assert.Empty(t, node.Cores)
+		assert.Equal(t, wanted.cards, countCards(recorded(t, name)))
+	}
+}
+
+func TestHiddenSysfsLeavesOneNode(t *testing.T) {
+	node := bind.Node{AllowedCPUs: cpuset.Set{2, 3}}
+	addTopology(tree(nil), &node)
+	assert.Equal(t, map[int]cpuset.Set{0: {2, 3}}, node.NUMA)
+}
+
+func TestQuota(t *testing.T) {
+	assert.Equal(t, math.MaxInt, quota(tree(map[string]string{"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"})))
+	assert.Equal(t, 2, quota(tree(map[string]string{
+		"proc/self/cgroup": "0::/job/step", "sys/fs/cgroup/job/cpu.max": "250000 100000", "sys/fs/cgroup/job/step/cpu.max": "max 100000",
+	})))
+	assert.Equal(t, 4, quota(tree(map[string]string{
+		"proc/self/cgroup":                            "5:cpuset:/\n4:cpu,cpuacct:/docker/a",
+		"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us":  "400000",
+		"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000",
+	})))
+}
+
+func TestSiblingsShareALauncher(t *testing.T) {
+	files := map[string]string{}
+	for pid, p := range map[string][2]string{
+		"10": {"1", ""}, "11": {"10", "0"}, "12": {"11", "0"}, "13": {"10", "1"}, "14": {"10", ""}, "20": {"1", ""}, "21": {"20", "1"},
+	} {
+		files["proc/"+pid+"/status"], files["proc/"+pid+"/environ"] = "Name:\tapp\nPPid:\t"+p[0]+"\nUid:\t0", "A=b\x00MPI_LOCALRANKID="+p[1]
+	}
+	ours := siblings(tree(files), config.Env{"MPI_LOCALRANKID": "1"}, 13)
+	for pid, wanted := range map[int]bool{13: true, 11: true, 12: true, 14: false, 21: false, 99: false} {
+		assert.Equal(t, wanted, ours(pid), pid)
+	}
+}

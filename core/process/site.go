@@ -1,0 +1,149 @@
+package process
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/config"
+	"rankyoke/core/base/fault"
+	"rankyoke/core/base/host"
+	"rankyoke/core/engine"
+	"rankyoke/core/engine/local"
+	"rankyoke/core/engine/site"
+	"rankyoke/core/engine/watched"
+	"rankyoke/core/gpu/cuda"
+	"rankyoke/core/place/bind"
+	"rankyoke/core/place/choice"
+	"rankyoke/core/place/machine"
+)
+
+func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, near local.Options, level int) (err error) {
+	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI can start CUDA.
+	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.AmongOthers() && !cuda.Started() {
+		if err := p.BindEarly(0); err != nil {
+			return err
+		}
+	}
+	if named := probe.Settings.MPILibrary; library == nil {
+		library, err = site.Load(chosen)
+	} else if named != "" && !library.Is(named) {
+		err = fault.New(abi.ErrOther, "RYK_MPI_LIBRARY is %q, but the program holds %s, and a process can have one MPI", named, library.Path).Fix("unset RYK_MPI_LIBRARY")
+	}
+	if err != nil {
+		return err
+	}
+	options := site.Options{Near: near, TwoLevels: probe.Settings.TwoLevels, Version: Version, CPUs: machine.Affinity()}
+	if aware := probe.Settings.SiteCUDA; aware != config.Auto {
+		options.CUDAAware = new(aware == config.On)
+	}
+	started, err := site.Start(library, level, options)
+	if err != nil {
+		return err
+	}
+	if err := facts.CheckWorld(library.Path, started.World().Size()); err != nil {
+		return err
+	}
+	p.engine, p.site, p.threadLevel = started, started, started.Level
+	if stall := probe.Settings.Stall; stall > 0 {
+		p.engine = watched.New(started, stall, witness{p})
+	}
+	return nil
+}
+
+func (p *Process) openSiteWorld() error {
+	if err := p.site.OpenWorld(); err != nil {
+		return err
+	}
+	return p.compareSettings(p.site.World())
+}
+
+// compareSettings is collective. Some launchers pass the environment to the first node alone.
+func (p *Process) compareSettings(c engine.Comm) error {
+	probe, _ := p.probe()
+	s := probe.Settings
+	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map, s.Check == config.Strict)).number())
+	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
+		return err
+	}
+	var given []string
+	for _, name := range slices.Concat(config.Placing, []string{"RYK_CHECK"}) {
+		if value := probe.Env[name]; value != "" {
+			given = append(given, name+"="+value)
+		}
+	}
+	other, theirs, ours, err := engine.FirstToDiffer(c, cmp.Or(strings.Join(given, " "), "none"))
+	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "the settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
+		Fix("give every rank the same; Open MPI's mpirun needs -x NAME to pass a variable to other nodes"))
+}
+
+// afterFirstRank holds back a failure to start that every rank probably has, so that the launcher can end the job after one report.
+func (p *Process) afterFirstRank(err error) error {
+	if launch, _ := bind.Launched(host.Env()); launch.Launcher != bind.OwnLauncher && launch.Rank > 0 {
+		time.Sleep(2 * time.Second)
+	}
+	return err
+}
+
+// CommFromMpi starts the library if the program has not, but leaves RYK_COMM_WORLD for ryk_init, which all ranks must call.
+func (p *Process) CommFromMpi(fortran bool, theirs int, newcomm abi.Ptr[abi.Comm]) error {
+	return p.adopt(fortran, theirs, newcomm.Ref())
+}
+
+func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
+	if p.answers.StandardNames.Load() != 0 {
+		// The program's MPI is ourselves.
+		p.Enter()
+		defer p.lock.Release()
+		return p.Messages.Split(abi.Comm(theirs), 0, 0, newcomm)
+	}
+	if err := p.startBeside(); err != nil {
+		return err
+	}
+	p.Enter()
+	defer p.lock.Release()
+	adopted, err := p.site.Adopt(theirs, fortran)
+	if watcher, ok := p.engine.(*watched.Engine); ok {
+		adopted = watcher.Watch(adopted)
+	}
+	if err == nil {
+		p.Messages.Adopt(adopted, newcomm)
+	}
+	return err
+}
+
+func (p *Process) startBeside() error {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if p.site != nil {
+		return nil
+	}
+	library, err := site.Loaded()
+	if err != nil || library == nil || !library.Initialized() {
+		return cmp.Or[error](err, fault.New(abi.ErrOther, "the program has not initialized an MPI of its own").Fix("call this after MPI_Init"))
+	}
+	if p.answers.Phase.Load() == abi.BeforeInit {
+		if err := p.start(abi.ThreadSingle); err != nil {
+			return p.afterFirstRank(err)
+		}
+	}
+	if p.site == nil {
+		return fault.New(abi.ErrOther, "the program's communicator belongs to %s, but Rankyoke is running on its embedded engine", library.Path).
+			Fix("start the program with that MPI's launcher, call MPI_Init before ryk_init, and leave RYK_ENGINE unset")
+	}
+	return nil
+}
+
+func (p *Process) BindMpi(fortran bool, theirs int, out abi.Ptr[abi.Placement]) error {
+	var ours abi.Comm
+	if err := p.adopt(fortran, theirs, &ours); err != nil {
+		return err
+	}
+	err := p.Bind(ours, out)
+	p.Enter()
+	defer p.lock.Release()
+	return cmp.Or(err, p.Messages.Free(&ours))
+}
