@@ -39,7 +39,7 @@ var (
 	pollingCalls = strings.Fields("test testall testany testsome request_get_status iprobe improbe")
 )
 
-// Traced names the trace.Kind of the call's span, or is empty if it gets none.
+// Traced names the trace.Category of the call's span, or is empty if it gets none.
 func (c Call) Traced() string {
 	returnsRequest := slices.ContainsFunc(c.Params, func(p Param) bool { return p.Name == newreq.Name })
 	switch {

@@ -15,15 +15,15 @@ type Checks struct {
 	warned          uint32
 }
 
-// Heeds tells whether Bent would do anything, so that a loop need not word the same warning again.
-func (c *Checks) Heeds(topic shm.Topic) bool { return !c.Lenient && c.warned&(1<<topic) == 0 }
+// WouldWarn tells whether WarnOrFail would do anything, so that a loop need not word the same warning again.
+func (c *Checks) WouldWarn(topic shm.Topic) bool { return !c.Lenient && c.warned&(1<<topic) == 0 }
 
-// Bent is one warning for a topic, or else the error.
-func (c *Checks) Bent(topic shm.Topic, problem *fault.Error) error {
+// WarnOrFail is one warning for a topic, or else the error.
+func (c *Checks) WarnOrFail(topic shm.Topic, problem *fault.Error) error {
 	if c.Strict {
 		return problem
 	}
-	if c.Heeds(topic) {
+	if c.WouldWarn(topic) {
 		c.warned |= 1 << topic
 		c.Warn(topic, problem)
 	}
@@ -33,7 +33,7 @@ func (c *Checks) Bent(topic shm.Topic, problem *fault.Error) error {
 // Types judges so many bytes from a rank, which were sent with a signature and are taken as a type.
 func (c *Checks) Types(rank int, sent datatype.Signature, bytes int, as *datatype.Type) error {
 	likeness := as.Compare(sent, bytes)
-	if c.Lenient || likeness == datatype.Matching || likeness == datatype.SameBits && !c.Heeds(shm.AboutTypes) {
+	if c.Lenient || likeness == datatype.Matching || likeness == datatype.SameBits && !c.WouldWarn(shm.AboutTypes) {
 		return nil
 	}
 	wanted := as.Signature(bytes)
@@ -44,5 +44,5 @@ func (c *Checks) Types(rank int, sent datatype.Signature, bytes int, as *datatyp
 	if likeness == datatype.Garbled {
 		return problem.Fix("use the same datatype on both sides, since MPI converts nothing; if the bytes are meant to be read so, set RYK_CHECK=off")
 	}
-	return c.Bent(shm.AboutTypes, problem.Fix("use the same datatype on both sides; the bits arrive unchanged, which is harmless if the arrays have one type"))
+	return c.WarnOrFail(shm.AboutTypes, problem.Fix("use the same datatype on both sides; the bits arrive unchanged, which is harmless if the arrays have one type"))
 }

@@ -18,7 +18,7 @@ type Engine interface {
 	// Poll moves what can move without waiting.
 	Poll()
 	// Idle is one step of a wait for anything: it makes progress or lets time pass. Test the condition after each step.
-	Idle(Patience) Patience
+	Idle(Backoff) Backoff
 	// Wake ends any thread's Idle at once.
 	Wake()
 	// Finalize returns once every rank has called it.
@@ -38,15 +38,15 @@ type Traits struct {
 	Compares bool
 }
 
-// Patience is how long one wait has gone without progress. It starts at zero.
-type Patience struct {
+// Backoff is how long one wait has gone without progress. It starts at zero.
+type Backoff struct {
 	// Restful marks a wait that may last, and that should sleep even where the engine must then poll.
 	Restful   bool
 	Spins     int
 	SleepFrom time.Duration
 	NextSleep time.Duration
 	Announced uint32
-	Spell     uint32
+	WaitID    uint32
 }
 
 // Comm is a group of ranks with a private space of messages.

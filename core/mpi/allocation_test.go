@@ -65,7 +65,7 @@ func TestHotPathAllocatesNothing(t *testing.T) {
 			lock := new(engine.Lock)
 			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 			require.NoError(t, err)
-			calls[rank] = mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(mpi.Tokens), Checks: new(engine.Checks), Devices: devcomm.New(devcomm.Options{})})
+			calls[rank] = mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(mpi.Tokens), Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{})})
 			calls[rank].OpenWorld()
 		}
 		for _, count := range []int{1, 500, largest} {

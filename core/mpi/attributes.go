@@ -31,7 +31,7 @@ type attribute struct {
 
 type keyval struct {
 	handle       uintptr
-	kind         Kind
+	kind         ObjectKind
 	language     Language
 	copy, delete abi.Function
 	extra        int
@@ -46,13 +46,13 @@ const (
 	dupCallback
 )
 
-func (m *Calls) CreateKeyval(language Language, kind Kind, copy, delete abi.Function, key abi.Ptr[int32], extra int) error {
+func (m *Calls) CreateKeyval(language Language, kind ObjectKind, copy, delete abi.Function, key abi.Ptr[int32], extra int) error {
 	handle, entry := m.keyvals.add("attribute keys")
 	*entry = &keyval{handle: handle, kind: kind, language: language, copy: copy, delete: delete, extra: extra, holds: 1}
 	return give(nil, key, int32(handle))
 }
 
-func (m *Calls) findKey(kind Kind, key int) (*keyval, error) {
+func (m *Calls) findKey(kind ObjectKind, key int) (*keyval, error) {
 	if k := m.keyvals.get(uintptr(key)); k != nil && (*k).kind == kind {
 		return *k, nil
 	}
@@ -60,7 +60,7 @@ func (m *Calls) findKey(kind Kind, key int) (*keyval, error) {
 		Fix("pass a key that has not been freed; the predefined attributes can only be read")
 }
 
-func (m *Calls) FreeKeyval(kind Kind, key abi.Ptr[int32]) error {
+func (m *Calls) FreeKeyval(kind ObjectKind, key abi.Ptr[int32]) error {
 	k, err := m.findKey(kind, int(*key.Ref()))
 	if err == nil && !k.freed {
 		k.freed = true
@@ -75,7 +75,7 @@ func (m *Calls) releaseKey(k *keyval) {
 	}
 }
 
-func (m *Calls) labelsOf(kind Kind, object uintptr) (*labels, error) {
+func (m *Calls) labelsOf(kind ObjectKind, object uintptr) (*labels, error) {
 	if kind == OfDatatype {
 		return m.typeLabels(abi.Datatype(object))
 	}
@@ -84,7 +84,7 @@ func (m *Calls) labelsOf(kind Kind, object uintptr) (*labels, error) {
 }
 
 // findAttribute gives a nil attribute if it is not set.
-func (m *Calls) findAttribute(kind Kind, object uintptr, key int) (l *labels, k *keyval, a *attribute, err error) {
+func (m *Calls) findAttribute(kind ObjectKind, object uintptr, key int) (l *labels, k *keyval, a *attribute, err error) {
 	if l, err = m.labelsOf(kind, object); err == nil {
 		k, err = m.findKey(kind, key)
 	}
@@ -96,7 +96,7 @@ func (m *Calls) findAttribute(kind Kind, object uintptr, key int) (l *labels, k 
 	return l, k, a, err
 }
 
-func (m *Calls) SetAttr(language Language, kind Kind, object uintptr, key, value int) error {
+func (m *Calls) SetAttr(language Language, kind ObjectKind, object uintptr, key, value int) error {
 	l, k, old, err := m.findAttribute(kind, object, key)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (m *Calls) SetAttr(language Language, kind Kind, object uintptr, key, value
 	return nil
 }
 
-func (m *Calls) GetAttr(language Language, kind Kind, object uintptr, key int, value abi.Ptr[int], flag abi.Ptr[int32]) error {
+func (m *Calls) GetAttr(language Language, kind ObjectKind, object uintptr, key int, value abi.Ptr[int], flag abi.Ptr[int32]) error {
 	var a *attribute
 	var err error
 	if kind == OfComm && key >= abi.TagUb && key <= abi.UniverseSize {
@@ -145,7 +145,7 @@ func (m *Calls) predefinedAttribute(key int) *attribute {
 	return a
 }
 
-func (m *Calls) DeleteAttr(kind Kind, object uintptr, key int) error {
+func (m *Calls) DeleteAttr(kind ObjectKind, object uintptr, key int) error {
 	l, _, a, err := m.findAttribute(kind, object, key)
 	if a == nil {
 		return err

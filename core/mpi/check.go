@@ -69,7 +69,7 @@ var (
 
 func (a *checker) buffer(r *role, addr abi.Addr, count int, handle abi.Datatype) datatype.Buffer {
 	t := datatype.Lookup(handle)
-	if t == nil || count < 0 || addr < abi.FirstValid || !a.calls.host.Devices.Absent() {
+	if t == nil || count < 0 || addr < abi.FirstValid || !a.calls.host.GPUBuffers.Absent() {
 		return a.locate(r, a.unusualBuffer(r, addr, count, handle))
 	}
 	return datatype.Buffer{Addr: addr, Count: count, Type: t}
@@ -85,7 +85,7 @@ func (a *checker) bufferFor(peer int, r *role, addr abi.Addr, count int, handle 
 
 // locate finds out whether a buffer is on a GPU.
 func (a *checker) locate(r *role, buf datatype.Buffer) datatype.Buffer {
-	if devices := a.calls.host.Devices; a.err == nil && !devices.Absent() {
+	if devices := a.calls.host.GPUBuffers; a.err == nil && !devices.Absent() {
 		buf, a.err = devices.Locate(r.buf, buf)
 	}
 	return buf

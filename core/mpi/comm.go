@@ -14,12 +14,12 @@ import (
 
 // Host is what the calls need of the process around them.
 type Host struct {
-	Answers *abi.Answers
-	Lock    *engine.Lock
-	Tokens  *Tokens
-	Codes   *Codes
-	Devices *devcomm.Devices
-	Checks  *engine.Checks
+	Answers    *abi.Answers
+	Lock       *engine.Lock
+	Tokens     *Tokens
+	Codes      *Codes
+	GPUBuffers *devcomm.Buffers
+	Checks     *engine.Checks
 	// CallBack runs a function of the program's on this thread.
 	CallBack func(abi.Function, *[7]uintptr) int
 	// Warn speaks of an error that the program may never look at.

@@ -7,21 +7,21 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// Kind is a kind of object that can have an error handler or attributes.
-type Kind int
+// ObjectKind is a kind of object that can have an error handler or attributes.
+type ObjectKind int
 
 // The kinds.
 const (
-	OfComm Kind = iota
+	OfComm ObjectKind = iota
 	OfDatatype
 	OfFile
 )
 
-func (k Kind) String() string { return [...]string{"communicators", "datatypes", "files"}[k] }
+func (k ObjectKind) String() string { return [...]string{"communicators", "datatypes", "files"}[k] }
 
 type handler struct {
 	handle   abi.Errhandler
-	kind     Kind
+	kind     ObjectKind
 	function abi.Function
 	// held counts the program's copies of the handle.
 	held int
@@ -58,7 +58,7 @@ func (g *guard) blame(err error) error {
 	return blamed{err, g}
 }
 
-func (m *Calls) guardOf(kind Kind, handle uintptr, err error) *guard {
+func (m *Calls) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
 	if b, ok := errors.AsType[blamed](err); ok {
 		return b.guard
 	}
@@ -79,7 +79,7 @@ func (m *Calls) guardOf(kind Kind, handle uintptr, err error) *guard {
 }
 
 // Survives passes a call's error to its object's handler. It reports false if that is to end the job.
-func (m *Calls) Survives(kind Kind, handle uintptr, err error) bool {
+func (m *Calls) Survives(kind ObjectKind, handle uintptr, err error) bool {
 	g := m.guardOf(kind, handle, err)
 	if g.handler.function != 0 {
 		m.callBack(g.handler.function, byAddress(g.handle), byAddress(uintptr(fault.Class(err))))
@@ -103,7 +103,7 @@ func (m *Calls) CommCallErrhandler(comm abi.Comm, code int) error {
 	return m.raise(&a.comm.guard, code)
 }
 
-func (m *Calls) CreateErrhandler(kind Kind, function abi.Function, errhandler abi.Ptr[abi.Errhandler]) error {
+func (m *Calls) CreateErrhandler(kind ObjectKind, function abi.Function, errhandler abi.Ptr[abi.Errhandler]) error {
 	if function == 0 {
 		return NullArgument("the handler's function")
 	}
@@ -135,7 +135,7 @@ func (m *Calls) findHandler(handle abi.Errhandler) (*handler, error) {
 		Fix("pass RYK_ERRORS_ARE_FATAL, RYK_ERRORS_RETURN, or a handler that the program has made and not freed")
 }
 
-func (m *Calls) setHandler(g *guard, kind Kind, handle abi.Errhandler) error {
+func (m *Calls) setHandler(g *guard, kind ObjectKind, handle abi.Errhandler) error {
 	h, err := m.findHandler(handle)
 	switch {
 	case err != nil:

@@ -14,7 +14,7 @@ import (
 
 // BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
 func (m *Calls) BeforeFinalize() error {
-	defer m.host.Devices.Close()
+	defer m.host.GPUBuffers.Close()
 	err := cmp.Or(m.deleteAll(&m.self.labels, m.self.handle), m.deleteAll(&m.world.labels, m.world.handle))
 	if m.compares && m.openWorld != nil {
 		err = cmp.Or(err, m.agree(m.world, engine.Plainly(engine.Finalize), nil))
@@ -65,7 +65,7 @@ func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
 		return
 	}
 	problem := fault.New(abi.ErrPending, "%s", strings.Join(lines, "\n")).Fix("give every send a receive, and wait for or free every request")
-	if err := m.host.Checks.Bent(shm.AboutLeftovers, problem); err != nil {
+	if err := m.host.Checks.WarnOrFail(shm.AboutLeftovers, problem); err != nil {
 		fault.Raise(err)
 	}
 }

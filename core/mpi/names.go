@@ -6,7 +6,7 @@ import (
 	"rankyoke/core/base/abi"
 )
 
-func (m *Calls) setName(kind Kind, object uintptr, name abi.Text) error {
+func (m *Calls) setName(kind ObjectKind, object uintptr, name abi.Text) error {
 	l, err := m.labelsOf(kind, object)
 	if err == nil {
 		l.name = strings.TrimRight(name.String(), " ")
@@ -14,7 +14,7 @@ func (m *Calls) setName(kind Kind, object uintptr, name abi.Text) error {
 	return err
 }
 
-func (m *Calls) getName(kind Kind, object uintptr, name abi.Text, length abi.Ptr[int32]) error {
+func (m *Calls) getName(kind ObjectKind, object uintptr, name abi.Text, length abi.Ptr[int32]) error {
 	l, err := m.labelsOf(kind, object)
 	if err == nil {
 		length.Set(name.Put(l.name, abi.MaxObjectName))

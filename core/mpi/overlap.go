@@ -16,11 +16,11 @@ func overlap(a, b datatype.Buffer) bool {
 }
 
 func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
-	if checks := a.calls.host.Checks; checks.Heeds(shm.AboutOverlap) {
+	if checks := a.calls.host.Checks; checks.WouldWarn(shm.AboutOverlap) {
 		if in.Addr != out.Addr {
 			remedy += "; if they are different variables, the count or the datatype is too large for one of them"
 		}
-		a.note(checks.Bent(shm.AboutOverlap, fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").Fix("%s", remedy)))
+		a.note(checks.WarnOrFail(shm.AboutOverlap, fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").Fix("%s", remedy)))
 	}
 }
 

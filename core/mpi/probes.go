@@ -25,7 +25,7 @@ func (m *Calls) until(p Patience, holds func() bool) bool {
 		m.engine.Poll()
 		return holds()
 	}
-	for w := m.engine.Idle(engine.Patience{Restful: p == restful}); !holds(); {
+	for w := m.engine.Idle(engine.Backoff{Restful: p == restful}); !holds(); {
 		w = m.engine.Idle(w)
 	}
 	return true

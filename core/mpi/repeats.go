@@ -33,7 +33,7 @@ type remembered struct {
 // repeated gives the communicator if it is ready to run this call, and otherwise nil.
 func (m *Calls) repeated(comm abi.Comm, call repeat, send, recv abi.Addr, request abi.Ptr[abi.Request]) *communicator {
 	c := m.find(comm)
-	if c == nil || c.latest.repeat != call || request != 0 || !m.host.Devices.Absent() {
+	if c == nil || c.latest.repeat != call || request != 0 || !m.host.GPUBuffers.Absent() {
 		return nil
 	}
 	switch reads, writes := c.latest.reads, c.latest.writes; {
@@ -57,7 +57,7 @@ func (a *checker) remember(same repeat, sendBlocks, recvBlocks int, request abi.
 	const predefined = uintptr(abi.FirstValid)
 	call := &a.comm.call
 	if err != nil || request != 0 || uintptr(same.datatype) >= predefined || same.other >= predefined || a.calls.compares ||
-		!a.calls.host.Devices.Absent() || !isReusable(call.Send.Buffer) || !isReusable(call.Recv.Buffer) {
+		!a.calls.host.GPUBuffers.Absent() || !isReusable(call.Send.Buffer) || !isReusable(call.Recv.Buffer) {
 		return err
 	}
 	if call.Op.Handle == 0 || call.Send.Type.Handle == same.datatype {

@@ -63,7 +63,7 @@ func inThreads(t *testing.T, singleCopy bool, run func(thread)) {
 		lock, tokens := &engine.Lock{On: true}, new(mpi.Tokens)
 		e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 		require.NoError(t, err)
-		m := mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, Checks: new(engine.Checks), Devices: devcomm.New(devcomm.Options{Lock: lock})})
+		m := mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{Lock: lock})})
 		m.OpenWorld()
 		running.Go(func() {
 			for index := range threads {

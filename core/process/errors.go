@@ -16,7 +16,7 @@ import (
 )
 
 // Handle turns a call's error into its code, or ends the job, as its object's handler says. The call holds the lock.
-func (p *Process) Handle(call string, kind mpi.Kind, object uintptr, err error) int {
+func (p *Process) Handle(call string, kind mpi.ObjectKind, object uintptr, err error) int {
 	if err == nil {
 		return abi.Success
 	}
@@ -24,7 +24,7 @@ func (p *Process) Handle(call string, kind mpi.Kind, object uintptr, err error) 
 }
 
 // HandleUnlocked is Handle for the calls that take no lock.
-func (p *Process) HandleUnlocked(call string, kind mpi.Kind, object uintptr, err error) int {
+func (p *Process) HandleUnlocked(call string, kind mpi.ObjectKind, object uintptr, err error) int {
 	if err == nil {
 		return abi.Success
 	}
@@ -33,7 +33,7 @@ func (p *Process) HandleUnlocked(call string, kind mpi.Kind, object uintptr, err
 	return p.handle(call, kind, object, err)
 }
 
-func (p *Process) handle(call string, kind mpi.Kind, object uintptr, err error) int {
+func (p *Process) handle(call string, kind mpi.ObjectKind, object uintptr, err error) int {
 	e := fault.From(err)
 	p.codes.Remember(e.Class, call+": "+e.Cause)
 	if p.Messages == nil || !p.Messages.Survives(kind, object, err) {

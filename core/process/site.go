@@ -49,7 +49,7 @@ func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choi
 	}
 	p.engine, p.site, p.threadLevel = started, started, started.Level
 	if stall := probe.Settings.Stall; stall > 0 {
-		p.engine = watched.New(started, stall, witness{p})
+		p.engine = watched.New(started, stall, reporter{p})
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (p *Process) start(level int) error {
 		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
 	})
 	p.checks = &engine.Checks{Lenient: probe.Settings.Check == config.Lenient, Strict: probe.Settings.Check == config.Strict, Warn: p.warnOfCall}
-	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, Devices: devices, Checks: p.checks}
+	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, GPUPaths: devices, Checks: p.checks}
 	near.Unaided = strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck")
 	switch {
 	case err != nil:
@@ -87,7 +87,7 @@ func (p *Process) start(level int) error {
 	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
 	p.Devices.Prime(host.Env())
 	p.Messages = mpi.New(p.engine, mpi.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, Devices: devices, Checks: p.checks, Command: host.Arguments(),
+		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, GPUBuffers: devices, Checks: p.checks, Command: host.Arguments(),
 		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
 			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
 		},
@@ -105,7 +105,7 @@ func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options
 	if err != nil {
 		return err
 	}
-	options.Witness, options.Stall = witness{p}, probe.Settings.Stall
+	options.Reporter, options.Stall = reporter{p}, probe.Settings.Stall
 	options.Program, _ = strconv.Atoi(probe.Env[config.ProgramVar])
 	joined, err := local.Join(job, rank, options)
 	if err == nil {

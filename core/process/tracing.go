@@ -38,7 +38,7 @@ type tracing struct {
 func (p *Process) Tracing() bool { return !p.trace.idle.Load() }
 
 // TraceCall starts the span of one of the library's calls.
-func (p *Process) TraceCall(call string, kind trace.Kind) record.Call {
+func (p *Process) TraceCall(call string, kind trace.Category) record.Call {
 	if r := p.recorder(); r != nil {
 		return r.BeginCall(call, kind)
 	}

@@ -21,30 +21,30 @@ type Header struct {
 	Launcher string `json:"launcher,omitempty"`
 }
 
-// Kind is a span's category.
-type Kind string
+// Category is a span's category.
+type Category string
 
 // The program's own spans, and then the library's calls.
 const (
-	Host    Kind = "host"
-	CUDA    Kind = "cuda"
-	OpenACC Kind = "openacc"
-	OpenCL  Kind = "opencl"
-	Call    Kind = "call"
+	Host    Category = "host"
+	CUDA    Category = "cuda"
+	OpenACC Category = "openacc"
+	OpenCL  Category = "opencl"
+	Call    Category = "call"
 	// Wait is a call that may wait for another rank.
-	Wait Kind = "wait"
+	Wait Category = "wait"
 	// Poll is a run of calls that ask whether something has happened.
-	Poll Kind = "poll"
+	Poll Category = "poll"
 )
 
-// Kinds lists them.
-var Kinds = []Kind{Host, CUDA, OpenACC, OpenCL, Call, Wait, Poll}
+// Categories lists them.
+var Categories = []Category{Host, CUDA, OpenACC, OpenCL, Call, Wait, Poll}
 
 // Queued tells whether the span is work on a stream or a queue.
-func (k Kind) Queued() bool { return k == CUDA || k == OpenACC || k == OpenCL }
+func (k Category) Queued() bool { return k == CUDA || k == OpenACC || k == OpenCL }
 
 // Waiting tells whether the span's time counts as waiting.
-func (k Kind) Waiting() bool { return k == Wait || k == Poll }
+func (k Category) Waiting() bool { return k == Wait || k == Poll }
 
 // State is how far a rank got.
 type State string

@@ -111,7 +111,7 @@ func (w *Writer) Note(text string, now time.Duration) {
 }
 
 // Begin asks for the time as late as it can.
-func (w *Writer) Begin(track Track, kind Kind, name string, when func() time.Duration) Span {
+func (w *Writer) Begin(track Track, kind Category, name string, when func() time.Duration) Span {
 	defer w.survive()
 	line := appendQuoted(append(w.line[:0], "\n,{\"name\":"...), name[:min(len(name), MaxName)])
 	if w.stopped || !w.check(w.makeRoom(len(line)+besidesName)) {

@@ -119,7 +119,7 @@ func requestsOutliveTheirCommunicator(r *rank) {
 func takenMessagesAreKept(r *rank) {
 	first, second := r.Isend(r.bytes(pattern(1, 50_000)), r.next(), 4), r.Isend(r.bytes([]byte{2}), r.next(), 4)
 	status, message := r.Take(abi.AnySource, 4)
-	for w := (engine.Patience{}); message == nil; status, message = r.Take(abi.AnySource, 4) {
+	for w := (engine.Backoff{}); message == nil; status, message = r.Take(abi.AnySource, 4) {
 		w = r.engine.Idle(w)
 	}
 	assert.Equal(r, engine.Status{Source: int32(r.previous()), Tag: 4, Bytes: 50_000}, status)

@@ -120,7 +120,7 @@ func (e *Engine) send(o *outbox, buf datatype.Buffer, to envelope, kind frameKin
 	if r.size = buf.Size(); kind == offerFrame {
 		e.sending++
 		if r.offeredTo, r.offered = o, true; buf.Device != nil && r.size > 0 {
-			r.ticket = e.options.Devices.Ticket(buf)
+			r.ticket = e.options.GPUPaths.Ticket(buf)
 		}
 	}
 	r.stream()

@@ -18,17 +18,17 @@ func (e *Engine) rest(w *waiter, about subject) {
 	if w.Restful {
 		return
 	}
-	if w.Spell == 0 {
+	if w.WaitID == 0 {
 		e.spells++
-		w.Spell = e.spells
+		w.WaitID = e.spells
 	}
 	e.noteStall(time.Since(epoch)-w.SleepFrom, about)
 	// With threads, another may yet send.
-	if e.options.Witness == nil || e.options.Lock.On && !e.options.Witness.SingleThreaded() {
+	if e.options.Reporter == nil || e.options.Lock.On && !e.options.Reporter.SingleThreaded() {
 		e.mailbox.Looks.Store(0)
 		return
 	}
-	e.mailbox.Looks.Store(uint64(w.Spell)<<32 | uint64(uint32(e.mailbox.Looks.Load()+1)))
+	e.mailbox.Looks.Store(uint64(w.WaitID)<<32 | uint64(uint32(e.mailbox.Looks.Load()+1)))
 	if e.rank == 0 && e.proved() {
 		fault.Raise(deadlock.Deadlock(e.holdInquest(about, time.Second)))
 	}
@@ -56,7 +56,7 @@ func (e *Engine) proved() bool {
 func (e *Engine) noteStall(waited time.Duration, about subject) {
 	if stall := e.options.Stall; stall > 0 && waited >= stall && e.job.ClaimStall(waited) {
 		table := deadlock.Table(e.holdInquest(about, briefInquest))
-		e.options.Witness.Say(fault.New(abi.ErrOther, "rank %d has waited for %.1f s; the job goes on\n%s", e.rank, waited.Seconds(), table))
+		e.options.Reporter.Say(fault.New(abi.ErrOther, "rank %d has waited for %.1f s; the job goes on\n%s", e.rank, waited.Seconds(), table))
 	}
 }
 

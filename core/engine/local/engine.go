@@ -29,13 +29,13 @@ type Options struct {
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
 	Meanwhile func()
 	Program   int
-	// Devices is needed only if a buffer has a Device.
-	Devices engine.Devices
+	// GPUPaths is needed only if a buffer has a Device.
+	GPUPaths engine.GPUPaths
 	// Checks are lenient if nil.
 	Checks *engine.Checks
-	// Witness, if not nil, lets the engine prove and explain a deadlock, and report a wait that is longer than Stall.
-	Witness Witness
-	Stall   time.Duration
+	// Reporter, if not nil, lets the engine prove and explain a deadlock, and report a wait that is longer than Stall.
+	Reporter Reporter
+	Stall    time.Duration
 }
 
 // Engine is one rank.

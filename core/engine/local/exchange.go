@@ -52,8 +52,8 @@ func (x *exchange) examine(r *request) error {
 }
 
 func (c *comm) shortBlock(source, size int, into datatype.Buffer) error {
-	if checks := c.engine.options.Checks; size < into.Size() && checks.Heeds(shm.AboutCounts) {
-		return checks.Bent(shm.AboutCounts, fault.New(abi.ErrCount, "rank %d sent %d bytes, but this rank expects %d from it (%d of %s)",
+	if checks := c.engine.options.Checks; size < into.Size() && checks.WouldWarn(shm.AboutCounts) {
+		return checks.WarnOrFail(shm.AboutCounts, fault.New(abi.ErrCount, "rank %d sent %d bytes, but this rank expects %d from it (%d of %s)",
 			source, size, into.Size(), into.Count, into.Type.Name()).Fix("make both counts the size of one rank's block, not of the whole buffer"))
 	}
 	return nil

@@ -15,10 +15,10 @@ import (
 
 // In an inquest one rank asks, and each rank that is waiting or polling writes down what for.
 
-// Witness is what the process knows of the call that is under way.
-type Witness interface {
-	// Testify gives the call and its frames, and writes out what the program has printed.
-	Testify() deadlock.Rank
+// Reporter is what the process knows of the call that is under way.
+type Reporter interface {
+	// Snapshot gives the call and its frames, and writes out what the program has printed.
+	Snapshot() deadlock.Rank
 	// Name is the program's word for a communicator, or empty.
 	Name(identity uint64) string
 	SingleThreaded() bool
@@ -39,7 +39,7 @@ func (e *Engine) withTestimony(rank int, use func(page []byte)) {
 }
 
 func (e *Engine) answerInquest(about subject) {
-	if inquest := e.job.Inquest.Load(); inquest != e.answered && e.options.Witness != nil {
+	if inquest := e.job.Inquest.Load(); inquest != e.answered && e.options.Reporter != nil {
 		e.answered = inquest
 		text, _ := json.Marshal(e.testify(about))
 		e.withTestimony(e.rank, func(page []byte) { abi.PutText(page, string(text)) })
@@ -70,7 +70,7 @@ func (e *Engine) holdInquest(about subject, patience time.Duration) []deadlock.R
 
 // withTable adds where every rank is to an error that ends the job.
 func (e *Engine) withTable(err *fault.Error, about subject) *fault.Error {
-	if e.options.Witness == nil {
+	if e.options.Reporter == nil {
 		return err
 	}
 	return fault.New(err.Class, "%s\n%s", err.Cause, deadlock.Table(e.holdInquest(about, briefInquest))).Fix("%s", err.Remedy)

@@ -45,7 +45,7 @@ func (c *comm) runOnDevice(call *engine.Collective) error {
 }
 
 func (c *comm) meet(call *engine.Collective) engine.Verdict {
-	devices := c.engine.options.Devices
+	devices := c.engine.options.GPUPaths
 	if c.size == 1 || call.Kind > engine.Alltoall || call.Kind == engine.Alltoall && !call.Recv.Uniform() {
 		return engine.ByStaging
 	}

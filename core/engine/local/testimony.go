@@ -13,7 +13,7 @@ import (
 type subject any
 
 func (e *Engine) testify(about subject) deadlock.Rank {
-	t := e.options.Witness.Testify()
+	t := e.options.Reporter.Snapshot()
 	t.Unreceived, _ = e.Unreceived()
 	if r, ok := about.(*request); ok && r.collective != nil {
 		about = r.collective
@@ -104,8 +104,8 @@ func (e *Engine) named(context uint64) deadlock.Comm {
 		// Boards are reserved one after another, so this tells duplicates apart.
 		name = fmt.Sprintf("communicator %x (%s)", context>>16, deadlock.Ranks(members))
 	}
-	if e.options.Witness != nil {
-		name = cmp.Or(e.options.Witness.Name(context), name)
+	if e.options.Reporter != nil {
+		name = cmp.Or(e.options.Reporter.Name(context), name)
 	}
 	return deadlock.Comm{ID: context, Name: name}
 }

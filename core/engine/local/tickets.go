@@ -30,7 +30,7 @@ func (e *Engine) answerTicket(in *inbox, r *request, ticket []byte) frameKind {
 	if r.buf.Device == nil {
 		return pullFrame
 	}
-	devices := e.options.Devices
+	devices := e.options.GPUPaths
 	if in.rank < e.rank && in.peer.Attending.Load() != 0 && devices.SameGPU(r.buf, ticket) {
 		if r.ticket = devices.Ticket(r.buf); r.ticket != nil {
 			return pushFrame
@@ -45,7 +45,7 @@ func (e *Engine) answerTicket(in *inbox, r *request, ticket []byte) frameKind {
 // push does the receiver's copy, or else tells it to pull.
 func (e *Engine) push(in *inbox, r *request, receive uint32) {
 	r.offeredTo, r.offer = nil, receive
-	if e.options.Devices.Deliver(r.buf, in.takeTicket()) {
+	if e.options.GPUPaths.Deliver(r.buf, in.takeTicket()) {
 		e.submit(e.outbox(in.rank), r, takenFrame)
 	} else {
 		e.notify(e.outbox(in.rank), refusedFrame, r.envelope, receive)
@@ -56,7 +56,7 @@ func (e *Engine) push(in *inbox, r *request, receive uint32) {
 // blocking receive on the same GPU is sure to match it: one that was posted after the receiver had seen all the sender's frames.
 
 func (e *Engine) expectation(buf datatype.Buffer, context uint64, tag int32, cells uint64) uint64 {
-	return ((e.options.Devices.GPU(buf)^context)*golden^uint64(uint32(tag)))*golden ^ cells
+	return ((e.options.GPUPaths.GPU(buf)^context)*golden^uint64(uint32(tag)))*golden ^ cells
 }
 
 func (e *Engine) expect(source int, r *request) {

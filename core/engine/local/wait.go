@@ -37,7 +37,7 @@ func (e *Engine) Poll() {
 }
 
 // Idle implements engine.Engine.
-func (e *Engine) Idle(w engine.Patience) engine.Patience {
+func (e *Engine) Idle(w engine.Backoff) engine.Backoff {
 	e.idle(&w, nobody, nil)
 	e.probed = nil
 	return w
@@ -75,7 +75,7 @@ const (
 var epoch = time.Now()
 
 // A waiter is declared before its loop. As a loop variable it would be copied on every turn, which costs a tenth of a small message.
-type waiter = engine.Patience
+type waiter = engine.Backoff
 
 // idle is one step of every wait in the engine: it makes progress, or else spins, then yields, then sleeps.
 // awaited is the world rank whose next round of a collective would end the wait; any frame ends a sleep too.

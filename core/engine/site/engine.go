@@ -156,7 +156,7 @@ const (
 )
 
 // Idle sleeps only in a wait that has asked to, because the site's MPI moves nothing meanwhile and cannot wake us.
-func (e *Engine) Idle(w engine.Patience) engine.Patience {
+func (e *Engine) Idle(w engine.Backoff) engine.Backoff {
 	switch w.Spins++; {
 	case w.Spins < spins:
 	case w.Spins < 10*spins || !w.Restful:

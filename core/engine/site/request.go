@@ -89,7 +89,7 @@ func (r *request) Wait() (engine.Status, error) {
 	if !r.done && !e.lock.On {
 		r.finish(e.callWith(wait, &arguments{at(&r.handle), at(&r.status)}))
 	}
-	for w := (engine.Patience{}); !r.Done(); {
+	for w := (engine.Backoff{}); !r.Done(); {
 		w = e.Idle(w)
 	}
 	return r.outcome()

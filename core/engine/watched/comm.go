@@ -23,7 +23,7 @@ func (e *Engine) Watch(inner engine.Comm) engine.Comm {
 }
 
 func (c comm) named() deadlock.Comm {
-	return deadlock.Comm{Name: cmp.Or(c.engine.witness.Name(c.Identity()), "a communicator of "+fault.Count(c.Size(), "rank"))}
+	return deadlock.Comm{Name: cmp.Or(c.engine.reporter.Name(c.Identity()), "a communicator of "+fault.Count(c.Size(), "rank"))}
 }
 
 func (c comm) message(sends bool, peer, tag int) deadlock.Rank {

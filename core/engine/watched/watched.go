@@ -10,8 +10,8 @@ import (
 	"rankyoke/core/engine/deadlock"
 )
 
-// Witness is what the process knows of its calls.
-type Witness interface {
+// Reporter is what the process knows of its calls.
+type Reporter interface {
 	// Call notes the one that this thread is in. The result may be asked on any thread until that call returns.
 	Call() func() deadlock.Rank
 	Name(identity uint64) string
@@ -21,8 +21,8 @@ type Witness interface {
 // Engine is another engine, watched.
 type Engine struct {
 	engine.Engine
-	witness Witness
-	limit   time.Duration
+	reporter Reporter
+	limit    time.Duration
 
 	mu      sync.Mutex
 	blocked map[*wait]bool
@@ -38,8 +38,8 @@ type wait struct {
 }
 
 // New starts to watch, for as long as the process lasts.
-func New(inner engine.Engine, limit time.Duration, witness Witness) *Engine {
-	e := &Engine{Engine: inner, witness: witness, limit: limit, blocked: map[*wait]bool{}}
+func New(inner engine.Engine, limit time.Duration, reporter Reporter) *Engine {
+	e := &Engine{Engine: inner, reporter: reporter, limit: limit, blocked: map[*wait]bool{}}
 	go func() {
 		for range time.Tick(min(limit/2, time.Second)) {
 			e.mu.Lock()
@@ -55,12 +55,12 @@ func New(inner engine.Engine, limit time.Duration, witness Witness) *Engine {
 func (e *Engine) report(w *wait) {
 	if waited := time.Since(w.since); waited >= w.due {
 		w.due = 2 * waited
-		e.witness.Stalled(w.state(), waited)
+		e.reporter.Stalled(w.state(), waited)
 	}
 }
 
 func (e *Engine) stateOf(what deadlock.Rank) func() deadlock.Rank {
-	call := e.witness.Call()
+	call := e.reporter.Call()
 	return func() deadlock.Rank {
 		own := call()
 		what.Call, what.Frames = own.Call, own.Frames

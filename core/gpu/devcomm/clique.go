@@ -107,7 +107,7 @@ func (m *meeting) newClique() *clique {
 	return nil
 }
 
-func (d *Devices) cliqueCount() (count int) {
+func (d *Buffers) cliqueCount() (count int) {
 	for _, c := range d.cliques {
 		count += int(abi.Flag(c != nil))
 	}

@@ -20,8 +20,8 @@ type Options struct {
 	Warn func(string)
 }
 
-// Devices is one process's view of GPU memory. It implements engine.Devices.
-type Devices struct {
+// Buffers is one process's view of GPU memory. It implements engine.GPUPaths.
+type Buffers struct {
 	// watch points to zero for as long as no buffer can be on a device.
 	watch  *uintptr
 	loaded bool
@@ -34,8 +34,8 @@ type Devices struct {
 }
 
 // New neither loads nor starts the driver.
-func New(options Options) *Devices {
-	d := &Devices{
+func New(options Options) *Buffers {
+	d := &Buffers{
 		options: options, process: rand.Uint64(),
 		stations: map[uintptr]*station{}, allocations: map[uint64]*allocation{}, cliques: map[string]*clique{},
 	}
@@ -44,7 +44,7 @@ func New(options Options) *Devices {
 }
 
 // Absent is true while the program has not loaded CUDA. It is all that such a program pays.
-func (d *Devices) Absent() bool { return *d.watch == 0 }
+func (d *Buffers) Absent() bool { return *d.watch == 0 }
 
 // allocation is one of the program's. It implements datatype.Memory.
 type allocation struct {
@@ -55,7 +55,7 @@ type allocation struct {
 }
 
 // Locate gives a buffer its Device, if it is in GPU memory. name is the argument that holds it.
-func (d *Devices) Locate(name string, buf datatype.Buffer) (datatype.Buffer, error) {
+func (d *Buffers) Locate(name string, buf datatype.Buffer) (datatype.Buffer, error) {
 	if !d.loaded {
 		d.watch, d.loaded = cuda.Watch()
 	}
@@ -81,7 +81,7 @@ func (d *Devices) Locate(name string, buf datatype.Buffer) (datatype.Buffer, err
 // knownLimit bounds the records of allocations, of which a pool makes a new one in every step.
 const knownLimit = 4 * exportLimit
 
-func (d *Devices) adopt(found cuda.Allocation) (*allocation, error) {
+func (d *Buffers) adopt(found cuda.Allocation) (*allocation, error) {
 	s, err := d.stationFor(found)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func holds(a cuda.Allocation, from, to abi.Addr) bool {
 }
 
 // Close lets go of the other ranks' memory, which would otherwise outlast their freeing it.
-func (d *Devices) Close() {
+func (d *Buffers) Close() {
 	for _, s := range d.stations {
 		if s.alive() {
 			s.forgetPeers()

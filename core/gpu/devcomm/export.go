@@ -121,8 +121,8 @@ func ticketFor(flat datatype.Buffer) ticket {
 	return t
 }
 
-// Ticket implements engine.Devices.
-func (d *Devices) Ticket(buf datatype.Buffer) []byte {
+// Ticket implements engine.GPUPaths.
+func (d *Buffers) Ticket(buf datatype.Buffer) []byte {
 	if flat, ok := buf.Contiguous(); ok {
 		if t := ticketFor(flat); t.id != 0 {
 			return bytesOf(&t)

@@ -116,20 +116,20 @@ func transfer(way direction, buf datatype.Buffer, encoded []byte) bool {
 	return true
 }
 
-// Fetch implements engine.Devices.
-func (*Devices) Fetch(buf datatype.Buffer, ticket []byte) bool {
+// Fetch implements engine.GPUPaths.
+func (*Buffers) Fetch(buf datatype.Buffer, ticket []byte) bool {
 	return transfer(toBuffer, buf, ticket)
 }
 
-// Deliver implements engine.Devices.
-func (*Devices) Deliver(buf datatype.Buffer, ticket []byte) bool {
+// Deliver implements engine.GPUPaths.
+func (*Buffers) Deliver(buf datatype.Buffer, ticket []byte) bool {
 	return transfer(fromBuffer, buf, ticket)
 }
 
-// SameGPU implements engine.Devices.
-func (*Devices) SameGPU(buf datatype.Buffer, encoded []byte) bool {
+// SameGPU implements engine.GPUPaths.
+func (*Buffers) SameGPU(buf datatype.Buffer, encoded []byte) bool {
 	return decode[ticket](encoded).gpu == home(buf).station.GPU
 }
 
-// GPU implements engine.Devices.
-func (*Devices) GPU(buf datatype.Buffer) uint64 { return decode[uint64](home(buf).station.GPU[:]) }
+// GPU implements engine.GPUPaths.
+func (*Buffers) GPU(buf datatype.Buffer) uint64 { return decode[uint64](home(buf).station.GPU[:]) }

@@ -78,8 +78,8 @@ func extents(call *engine.Collective, rank, ranks int) (send, recv datatype.Buff
 	return send, recv, regular
 }
 
-// Propose implements engine.Devices.
-func (d *Devices) Propose(call *engine.Collective, rank, ranks int, into []byte) bool {
+// Propose implements engine.GPUPaths.
+func (d *Buffers) Propose(call *engine.Collective, rank, ranks int, into []byte) bool {
 	if call.Kind == engine.Alltoall && call.Send.InPlace() {
 		return false
 	}
@@ -115,8 +115,8 @@ func (d *Devices) Propose(call *engine.Collective, rank, ranks int, into []byte)
 	return true
 }
 
-// Meet implements engine.Devices.
-func (d *Devices) Meet(c engine.Comm, call *engine.Collective, proposalOf func(rank int) []byte) engine.Verdict {
+// Meet implements engine.GPUPaths.
+func (d *Buffers) Meet(c engine.Comm, call *engine.Collective, proposalOf func(rank int) []byte) engine.Verdict {
 	m := meeting{comm: c, call: call, all: make([]proposal, c.Size())}
 	for rank := range m.all {
 		m.all[rank] = decode[proposal](proposalOf(rank))

@@ -13,7 +13,7 @@ import (
 // station is what the library keeps in one context.
 type station struct {
 	*cuda.Queue
-	devices *Devices
+	devices *Buffers
 	context uintptr
 	// nonce tells it from every other, also after a reset. Its beacon holds it for other ranks to find.
 	nonce uint64
@@ -31,7 +31,7 @@ type station struct {
 	launched bool
 }
 
-func (d *Devices) stationFor(a cuda.Allocation) (*station, error) {
+func (d *Buffers) stationFor(a cuda.Allocation) (*station, error) {
 	context, err := cuda.ContextOf(a)
 	if err != nil {
 		return nil, err

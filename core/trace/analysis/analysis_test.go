@@ -17,7 +17,7 @@ import (
 	"rankyoke/core/trace"
 )
 
-var kinds = []trace.Kind{trace.CUDA, trace.Host, trace.Wait, trace.OpenCL, trace.Poll}
+var kinds = []trace.Category{trace.CUDA, trace.Host, trace.Wait, trace.OpenCL, trace.Poll}
 
 // randomTimeline has two ranks on each node, and three tracks on each rank.
 func randomTimeline(seed uint64, ranks, names, spans int, extent, longest int64) *Timeline {

@@ -24,7 +24,7 @@ import (
 // event has every field that is read, of every kind of event.
 type event struct {
 	Ph, Name string
-	Cat      trace.Kind
+	Cat      trace.Category
 	Pid, Tid int
 	Ts, Dur  *float64
 	Args     struct {
@@ -224,8 +224,8 @@ func nanoseconds(microseconds *float64) (time.Duration, bool) {
 func (r *reader) addSpan(e *event) bool {
 	start, started := nanoseconds(e.Ts)
 	length, ended := nanoseconds(e.Dur)
-	name := Name{e.Name, cmp.Or(trace.Kind(strings.ToLower(strings.TrimSpace(string(e.Cat)))), trace.Host)}
-	if !started || length < 0 || e.Ph == "X" && !ended || !slices.Contains(trace.Kinds, name.Kind) {
+	name := Name{e.Name, cmp.Or(trace.Category(strings.ToLower(strings.TrimSpace(string(e.Cat)))), trace.Host)}
+	if !started || length < 0 || e.Ph == "X" && !ended || !slices.Contains(trace.Categories, name.Kind) {
 		return false
 	}
 	if _, ok := r.names[name]; !ok {

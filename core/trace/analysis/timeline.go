@@ -36,7 +36,7 @@ func (s Span) Length() time.Duration { return s.End - s.Start }
 // Name is what spans are grouped by.
 type Name struct {
 	Text string
-	Kind trace.Kind
+	Kind trace.Category
 }
 
 // Track is a thread, a stream or a queue.

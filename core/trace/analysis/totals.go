@@ -17,7 +17,7 @@ type Total struct {
 }
 
 // precedence puts work on devices before the program's other spans, and those before the library's.
-func precedence(kind trace.Kind) int {
+func precedence(kind trace.Category) int {
 	switch {
 	case kind.Queued():
 		return 0

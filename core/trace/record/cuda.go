@@ -45,14 +45,14 @@ type stream struct {
 type mark struct {
 	stamp  cuda.Stamp
 	anchor *anchor
-	kind   trace.Kind
+	kind   trace.Category
 	name   string
 }
 
 // Stream is a CUDA stream, which may be serving an OpenACC queue.
 type Stream struct {
 	Handle uintptr
-	Kind   trace.Kind
+	Kind   trace.Category
 	Async  int
 }
 

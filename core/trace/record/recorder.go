@@ -126,7 +126,7 @@ type Call struct {
 }
 
 // BeginCall starts its span. A loop that polls millions of times a second gets one span in all.
-func (r *Recorder) BeginCall(call string, kind trace.Kind) Call {
+func (r *Recorder) BeginCall(call string, kind trace.Category) Call {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	name, known := r.callNames[call]
@@ -218,7 +218,7 @@ func queueName(async int) string {
 	return fmt.Sprintf("OpenACC queue %d", async)
 }
 
-func (r *Recorder) begin(t *track, kind trace.Kind, name string, when func() time.Duration) error {
+func (r *Recorder) begin(t *track, kind trace.Category, name string, when func() time.Duration) error {
 	if len(t.open) >= maxDepth {
 		return tooDeep(name)
 	}

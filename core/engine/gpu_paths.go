@@ -2,9 +2,9 @@ package engine
 
 import "rankyoke/core/data/datatype"
 
-// Devices is the ways between the GPU buffers of a node's ranks that do not pass through the host.
+// GPUPaths is the ways between the GPU buffers of a node's ranks that do not pass through the host.
 // An engine needs none of them, since any buffer can be packed and unpacked.
-type Devices interface {
+type GPUPaths interface {
 	// Ticket lets another rank reach a buffer. It is nil if none can.
 	Ticket(buf datatype.Buffer) []byte
 	// GPU is a number for the card that holds a buffer, the same in every process.

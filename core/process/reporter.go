@@ -13,10 +13,10 @@ import (
 	"rankyoke/core/engine/deadlock"
 )
 
-// witness tells the engines where the program is. It reads that from the stack when asked, so a call pays nothing for it.
-type witness struct{ *Process }
+// reporter tells the engines where the program is. It reads that from the stack when asked, so a call pays nothing for it.
+type reporter struct{ *Process }
 
-func (witness) Call() func() deadlock.Rank {
+func (reporter) Call() func() deadlock.Rank {
 	stack, caller := make([]uintptr, 48), host.ThisCaller()
 	stack = stack[:runtime.Callers(0, stack)]
 	return func() deadlock.Rank {
@@ -36,23 +36,23 @@ func callIn(stack []uintptr) string {
 	return "a call"
 }
 
-func (w witness) Testify() deadlock.Rank {
+func (w reporter) Snapshot() deadlock.Rank {
 	host.Flush()
 	return w.Call()()
 }
 
-func (w witness) Name(identity uint64) string {
+func (w reporter) Name(identity uint64) string {
 	if w.Messages == nil {
 		return ""
 	}
 	return w.Messages.NameOf(identity)
 }
 
-func (witness) SingleThreaded() bool { return host.SingleThreaded() }
+func (reporter) SingleThreaded() bool { return host.SingleThreaded() }
 
-func (w witness) Say(stall *fault.Error) { host.Complain(w.named(fault.Report("stall", stall))) }
+func (w reporter) Say(stall *fault.Error) { host.Complain(w.named(fault.Report("stall", stall))) }
 
-func (w witness) Stalled(state deadlock.Rank, waited time.Duration) {
+func (w reporter) Stalled(state deadlock.Rank, waited time.Duration) {
 	state.Place = new(source.Finder).Find(state.Frames)
 	host.Complain(w.named(fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())))
 }
@@ -70,7 +70,7 @@ func placed(err error) error {
 
 // warnOfCall speaks once for the job of something that this call has done.
 func (p *Process) warnOfCall(topic shm.Topic, problem *fault.Error) {
-	p.warnIn(witness{p}.Call()().Call, topic, problem)
+	p.warnIn(reporter{p}.Call()().Call, topic, problem)
 }
 
 func (p *Process) warnIn(call string, topic shm.Topic, problem *fault.Error) {
