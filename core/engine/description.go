@@ -73,7 +73,7 @@ func arithmetic(op abi.Op, base *datatype.Type) uint64 {
 // hashCounts is 0 for equal blocks, as in the plain form.
 func hashCounts(blocks *datatype.Blocks) (hash uint32) {
 	for _, count := range blocks.Counts {
-		hash = hash*0x9e3779b1 + uint32(int(count-blocks.Counts[0])*blocks.Type.Size)
+		hash = hash*0x9e3779b1 + uint32((count-blocks.Counts[0])*blocks.Type.Size)
 	}
 	return hash
 }

@@ -117,7 +117,7 @@ func GatherValues[T any](c Comm, value T) ([]T, error) {
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	text := encode(value)
-	lengths, err := Share(c, int32(len(text)))
+	lengths, err := Share(c, len(text))
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func GatherValues[T any](c Comm, value T) ([]T, error) {
 	}
 	values := make([]T, len(lengths))
 	for rank, length := range lengths {
-		if err := json.Unmarshal(all.Block(rank).Run(0, int(length)), &values[rank]); err != nil {
+		if err := json.Unmarshal(all.Block(rank).Run(0, length), &values[rank]); err != nil {
 			return nil, err
 		}
 	}
@@ -141,10 +141,10 @@ func GatherValues[T any](c Comm, value T) ([]T, error) {
 func ScatterValues[T any](c Comm, values []T) (own T, err error) {
 	var pin runtime.Pinner
 	defer pin.Unpin()
-	texts, lengths := make([][]byte, len(values)), make([]int32, c.Size())
+	texts, lengths := make([][]byte, len(values)), make([]int, c.Size())
 	for rank, value := range values {
 		texts[rank] = encode(value)
-		lengths[rank] = int32(len(texts[rank]))
+		lengths[rank] = len(texts[rank])
 	}
 	all := packed(&pin, lengths)
 	for rank, text := range texts {
@@ -161,9 +161,9 @@ func ScatterValues[T any](c Comm, values []T) (own T, err error) {
 }
 
 // packed is new memory for blocks of these lengths, one after another.
-func packed(pin *runtime.Pinner, lengths []int32) datatype.Blocks {
-	offsets := make([]int32, len(lengths))
-	var total int32
+func packed(pin *runtime.Pinner, lengths []int) datatype.Blocks {
+	offsets := make([]int, len(lengths))
+	total := 0
 	for rank, length := range lengths {
 		offsets[rank], total = total, total+length
 	}

@@ -51,7 +51,7 @@ func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
 		}
 	} else if a.err == nil && peers > 0 {
 		largest := slices.Index(counts, slices.Max(counts))
-		blocks = datatype.Blocks{Buffer: a.unusualBuffer(r, l.addr, int(counts[largest]), l.datatype), Counts: counts, Displs: displs}
+		blocks = datatype.Blocks{Buffer: a.unusualBuffer(r, l.addr, int(counts[largest]), l.datatype), Counts: a.comm.widen(counts), Displs: a.comm.widen(displs)}
 		if blocks.Count = 0; a.err == nil {
 			blocks.Device = a.locate(r, blocks.Block(largest)).Device
 		}
@@ -60,6 +60,15 @@ func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
 		}
 	}
 	return blocks
+}
+
+// widen copies a caller's counts or displacements to the communicator's scratch, where they last until its next collective.
+func (c *communicator) widen(values []int32) []int {
+	start := len(c.numbers)
+	for _, value := range values {
+		c.numbers = append(c.numbers, int(value))
+	}
+	return c.numbers[start:]
 }
 
 // mixedBlock ignores the type of an empty block, which programs leave unset.

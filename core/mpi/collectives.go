@@ -11,6 +11,7 @@ import (
 // collective starts the communicator's scratch description afresh.
 func (a *checker) collective(kind engine.Kind, root int) *engine.Collective {
 	a.comm.call, a.comm.latest.repeat = engine.Collective{Kind: kind, Root: root}, repeat{}
+	a.comm.numbers = a.comm.numbers[:0]
 	return &a.comm.call
 }
 

@@ -68,7 +68,7 @@ type communicator struct {
 
 	// These are scratch for the collective that is being called, so that it allocates nothing.
 	call    engine.Collective
-	offsets []int32
+	numbers []int
 	latest  remembered
 }
 

@@ -14,6 +14,7 @@ func (m *Calls) toNeighbors(out layout, oneBlock bool, in layout, comm abi.Comm,
 		a.fail(fault.New(abi.ErrTopology, "%s has no topology", c.title()).Fix("pass a communicator from ryk_cart_create or ryk_dist_graph_create_adjacent"))
 		return a.err
 	}
+	c.numbers = c.numbers[:0]
 	outgoing := len(t.Out.Ranks)
 	if oneBlock {
 		outgoing = 1

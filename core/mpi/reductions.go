@@ -74,14 +74,15 @@ func (m *Calls) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int3
 	if a.err != nil {
 		return a.err
 	}
-	c.offsets = c.offsets[:0]
-	for _, count := range counts {
-		if total > math.MaxInt32 {
-			return fault.New(abi.ErrCount, "recvcounts add up to more than %d", math.MaxInt32).Fix("reduce the array in parts")
-		}
-		c.offsets, total = append(c.offsets, int32(total)), total+int(count)
+	offsets := c.widen(counts)
+	for rank, count := range counts {
+		offsets[rank] = total
+		total += int(count)
 	}
-	call.Send = datatype.Blocks{Buffer: a.buffer(scattered, inputOf(sendbuf, recvbuf), int(slices.Max(counts)), t), Counts: counts, Displs: c.offsets}
+	if offsets[c.size-1] > math.MaxInt32 {
+		return fault.New(abi.ErrCount, "recvcounts add up to more than %d", math.MaxInt32).Fix("reduce the array in parts")
+	}
+	call.Send = datatype.Blocks{Buffer: a.buffer(scattered, inputOf(sendbuf, recvbuf), int(slices.Max(counts)), t), Counts: c.widen(counts), Displs: offsets}
 	call.Recv.Buffer = a.buffer(ownShare, recvbuf, int(counts[c.rank]), t)
 	return a.combine(op, total, sendbuf != abi.InPlace, request)
 }

@@ -112,7 +112,7 @@ type Blocks struct {
 	// Buffer is the first block, if they are all alike and follow each other.
 	Buffer
 	// Counts and Displs, in elements from Addr, describe blocks of one type.
-	Counts, Displs []int32
+	Counts, Displs []int
 	// List describes blocks that have nothing in common.
 	List []Buffer
 }
@@ -124,7 +124,7 @@ func (b *Blocks) Uniform() bool { return b.Counts == nil && b.List == nil }
 func (b *Blocks) Block(rank int) Buffer {
 	switch {
 	case b.Counts != nil:
-		return b.Part(int(b.Displs[rank]), int(b.Counts[rank]))
+		return b.Part(b.Displs[rank], b.Counts[rank])
 	case b.List != nil:
 		return b.List[rank]
 	}

@@ -175,8 +175,17 @@ func (f *forwarding) addBlocks(blocks *datatype.Blocks, varying bool) {
 		f.add(f.address(blocks.Buffer), 0, 0, f.engine.byteType)
 	default:
 		pin := f.pinner()
-		f.add(int(blocks.Addr), lend(pin, slices.Clone(blocks.Counts)), lend(pin, slices.Clone(blocks.Displs)), f.engine.twin(blocks.Type))
+		f.add(int(blocks.Addr), lend(pin, narrow(blocks.Counts)), lend(pin, narrow(blocks.Displs)), f.engine.twin(blocks.Type))
 	}
+}
+
+// narrow gives counts or displacements as the C ints that the site's MPI takes.
+func narrow(values []int) []int32 {
+	ints := make([]int32, len(values))
+	for i, value := range values {
+		ints[i] = int32(value)
+	}
+	return ints
 }
 
 // outgoing copies the blocks of a call in place, where MPICH 4.0 fails if they differ in size.

@@ -30,7 +30,7 @@ func (f *forwarding) reduce(call *engine.Collective) error {
 	if !call.Send.Uniform() {
 		counts := make([]int32, f.comm.size)
 		for rank := range counts {
-			counts[rank] = call.Send.Counts[rank] * int32(each)
+			counts[rank] = int32(call.Send.Counts[rank] * each)
 		}
 		f.add(from, to, lend(f.pinner(), counts), t, op)
 		return f.call(reduceScatter)

@@ -64,14 +64,14 @@ func (f *forwarding) copyBlocks(blocks *datatype.Blocks, count int, mayKeep, rea
 	}
 	memory := datatype.NewSpare(total)
 	*blocks = datatype.Blocks{Buffer: memory.Like(original.Buffer), Counts: original.Counts}
-	pieces, at, elements := make([]datatype.Buffer, count), 0, int32(0)
+	pieces, at, elements := make([]datatype.Buffer, count), 0, 0
 	for i := range pieces {
 		block := original.Block(i)
 		pieces[i] = memory.Buffer().Part(at, block.Size())
 		if blocks.Counts != nil {
 			blocks.Displs = append(blocks.Displs, elements)
 		}
-		if at, elements = at+block.Size(), elements+int32(block.Count); read {
+		if at, elements = at+block.Size(), elements+block.Count; read {
 			block.CopyTo(pieces[i])
 		}
 	}

@@ -41,7 +41,7 @@ type meeting struct {
 func whole(blocks *datatype.Blocks, ranks int) datatype.Buffer {
 	count := blocks.Count * ranks
 	for _, n := range blocks.Counts {
-		count += int(n)
+		count += n
 	}
 	return blocks.Part(0, count)
 }
@@ -70,7 +70,7 @@ func extents(call *engine.Collective, rank, ranks int) (send, recv datatype.Buff
 		if regular = call.Recv.Uniform(); regular {
 			recv = whole(&call.Recv, ranks)
 		} else {
-			recv.Count = int(slices.Max(call.Recv.Counts))
+			recv.Count = slices.Max(call.Recv.Counts)
 		}
 	case engine.Alltoall:
 		send, recv = whole(&call.Send, ranks), whole(&call.Recv, ranks)
