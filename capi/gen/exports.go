@@ -34,7 +34,7 @@ func emitExports(t *text) {
 
 func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	params := slices.DeleteFunc(slices.Clone(call.Params), func(p spec.Param) bool { return p.Kind.Go == "" })
-	locked, handler := owner == spec.Messages || owner == spec.Files, "HandleUnlocked"
+	locked, handler := owner.Locked(), "HandleUnlocked"
 	if locked {
 		handler = "Handle"
 	}

@@ -39,10 +39,18 @@ func main() {
 		log.Fatal("usage: gen REPOSITORY_ROOT")
 	}
 	for path, emit := range outputs {
-		if err := os.WriteFile(filepath.Join(os.Args[1], path), []byte(render(emit)), 0o644); err != nil {
+		if err := update(filepath.Join(os.Args[1], path), render(emit)); err != nil {
 			log.Fatal(err)
 		}
 	}
+}
+
+// update leaves a file that is current alone, so that nothing is rebuilt for it.
+func update(path, content string) error {
+	if old, err := os.ReadFile(path); err == nil && string(old) == content {
+		return nil
+	}
+	return os.WriteFile(path, []byte(content), 0o644)
 }
 
 type text struct{ strings.Builder }

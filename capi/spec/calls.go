@@ -1,34 +1,15 @@
 package spec
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
-// Sections lists every call.
-var Sections = []Section{
-	{"Start and end", Process, Standard, lifetimeCalls},
-	{"Time and handles", Front, Standard, frontCalls},
-	{"Binding", Process, Own, bindingCalls},
-	{"Beside the program's own MPI", Process, Own, besideCalls},
-	{"Messages", Messages, Standard, messageCalls},
-	{"Requests", Messages, Standard, requestCalls},
-	{"Probes that can be cancelled", Messages, Extension, cancellableCalls},
-	{"Tokens", Process, Extension, tokenCalls},
-	{"Collectives", Messages, Standard, collectiveCalls},
-	{"Exact sums", Messages, Own, exactCalls},
-	{"Operations", Messages, Standard, operationCalls},
-	{"Datatypes", Messages, Standard, datatypeCalls},
-	{"Communicators", Messages, Standard, communicatorCalls},
-	{"Groups", Messages, Standard, groupCalls},
-	{"Topologies", Messages, Standard, topologyCalls},
-	{"Attributes", Messages, Standard, attributeCalls},
-	{"Info", Messages, Standard, infoCalls},
-	{"Error handlers", Messages, Standard, handlerCalls},
-	{"Files", Files, Standard, fileCalls},
-	{"Device buffers", Process, Extension, []Call{
-		{Name: "query_cuda_support", Result: integer, Doc: "Returns 1 if calls take buffers in GPU memory, and otherwise 0."},
-	}},
-	{"Devices", Devices, Own, deviceCalls},
-	{"Tracing", Process, Own, traceCalls},
-}
+// Sections lists every call, in the order of the reference.
+var Sections = slices.Concat(
+	processSections, bindingSections, messageSections, collectiveSections, datatypeSections,
+	communicatorSections, fileSections, deviceSections, traceSections,
+)
 
 // Calls visits every call with its section.
 func Calls() iter.Seq2[Section, Call] {

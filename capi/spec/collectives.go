@@ -89,3 +89,9 @@ var operationCalls = []Call{
 	{Name: "reduce_local", Params: args(Param{"inbuf", bufferIn}, Param{"inoutbuf", bufferOut}, count, datatype, op),
 		Doc: "Combines one buffer into another, on this rank."},
 }
+
+var collectiveSections = []Section{
+	{Title: "Collectives", Owner: Messages, Prefix: Standard, Calls: collectiveCalls},
+	{Title: "Exact sums", Owner: Messages, Prefix: Own, Calls: exactCalls},
+	{Title: "Operations", Owner: Messages, Prefix: Standard, Calls: operationCalls},
+}

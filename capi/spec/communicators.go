@@ -92,3 +92,12 @@ var topologyCalls = []Call{
 	{Name: "topo_test", Params: args(comm, out("status")), Doc: "Gives the kind of a communicator's topology, or RYK_UNDEFINED."},
 	{Name: "count_peers", Params: args(comm, listOut("counts")), Only: Internal},
 }
+
+var communicatorSections = []Section{
+	{Title: "Communicators", Owner: Messages, Prefix: Standard, Calls: communicatorCalls},
+	{Title: "Groups", Owner: Messages, Prefix: Standard, Calls: groupCalls},
+	{Title: "Topologies", Owner: Messages, Prefix: Standard, Calls: topologyCalls},
+	{Title: "Attributes", Owner: Messages, Prefix: Standard, Calls: attributeCalls},
+	{Title: "Info", Owner: Messages, Prefix: Standard, Calls: infoCalls},
+	{Title: "Error handlers", Owner: Messages, Prefix: Standard, Calls: handlerCalls},
+}

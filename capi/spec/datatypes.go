@@ -86,3 +86,7 @@ var datatypeCalls = []Call{
 	{Name: "type_of_section", Only: Internal,
 		Params: args(count, datatype, Param{"item_size", value(aint)}, in("rank"), Param{"dimensions", many(aint, "in")}, newtype)},
 }
+
+var datatypeSections = []Section{
+	{Title: "Datatypes", Owner: Messages, Prefix: Standard, Calls: datatypeCalls},
+}

@@ -71,3 +71,17 @@ var (
 )
 
 const asyncDoc = "Copies after the work already on an async queue. The copy is complete on return."
+
+var bindingSections = []Section{
+	{Title: "Binding", Owner: Process, Prefix: Own, Calls: bindingCalls},
+	{Title: "Beside the program's own MPI", Owner: Process, Prefix: Own, Calls: besideCalls},
+}
+
+var supportCalls = []Call{
+	{Name: "query_cuda_support", Result: integer, Doc: "Returns 1 if calls take buffers in GPU memory, and otherwise 0."},
+}
+
+var deviceSections = []Section{
+	{Title: "Device buffers", Owner: Process, Prefix: Extension, Calls: supportCalls},
+	{Title: "Devices", Owner: Devices, Prefix: Own, Calls: deviceCalls},
+}

@@ -82,3 +82,7 @@ func accessCalls(verb, does string, buffer *Kind) (calls []Call) {
 	}
 	return calls
 }
+
+var fileSections = []Section{
+	{Title: "Files", Owner: Files, Prefix: Standard, Calls: fileCalls},
+}

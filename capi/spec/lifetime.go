@@ -58,3 +58,8 @@ func conversions() (calls []Call) {
 	}
 	return calls
 }
+
+var processSections = []Section{
+	{Title: "Start and end", Owner: Process, Prefix: Standard, Calls: lifetimeCalls},
+	{Title: "Time and handles", Owner: Front, Prefix: Standard, Calls: frontCalls},
+}

@@ -103,3 +103,10 @@ var requestCalls = []Call{
 	{Name: "status_f2c", Params: args(Param{"f_status", statusIn.inC("const int *%s")}, Param{"c_status", statusChanged}), Only: InC,
 		Go: "CopyStatus($*)", Doc: "Copies a status from a Fortran array."},
 }
+
+var messageSections = []Section{
+	{Title: "Messages", Owner: Messages, Prefix: Standard, Calls: messageCalls},
+	{Title: "Requests", Owner: Messages, Prefix: Standard, Calls: requestCalls},
+	{Title: "Probes that can be cancelled", Owner: Messages, Prefix: Extension, Calls: cancellableCalls},
+	{Title: "Tokens", Owner: Process, Prefix: Extension, Calls: tokenCalls},
+}

@@ -2,6 +2,8 @@
 // Package gen turns it into the headers, the C front, the Go exports, the Fortran modules, the standard names and the reference pages.
 package spec
 
+import "strings"
+
 // Owner is the Go expression, in package capi, whose method implements a call.
 type Owner string
 
@@ -17,6 +19,9 @@ const (
 	// Front calls never enter Go. They are in capi/query.c, unless they have a Body.
 	Front Owner = ""
 )
+
+// Locked tells whether the owner's calls are valid only between init and finalize, and hold the rank's lock.
+func (o Owner) Locked() bool { return strings.HasPrefix(string(o), string(Messages)) }
 
 // Call is one public function. Its Go method is Name in camel case.
 type Call struct {

@@ -52,3 +52,7 @@ func (c Call) Traced() string {
 	}
 	return "Call"
 }
+
+var traceSections = []Section{
+	{Title: "Tracing", Owner: Process, Prefix: Own, Calls: traceCalls},
+}
