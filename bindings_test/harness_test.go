@@ -39,7 +39,12 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
+// install builds a fresh tree, unless RANKYOKE_TEST_PREFIX names one that is installed already.
 func install() error {
+	if prefix = os.Getenv("RANKYOKE_TEST_PREFIX"); prefix != "" {
+		rankyoke = filepath.Join(prefix, "bin", "rankyoke")
+		return nil
+	}
 	build, first := filepath.Join(scratch, "build"), filepath.Join(scratch, "first")
 	for _, args := range [][]string{{"-S", "..", "-B", build}, {"--build", build}, {"--install", build, "--prefix", first}} {
 		if output, err := exec.Command("cmake", args...).CombinedOutput(); err != nil {

@@ -1,0 +1,30 @@
+# Builds the Go library and the command.
+find_program(GO_EXECUTABLE go HINTS /usr/local/go/bin)
+if(NOT GO_EXECUTABLE)
+  message(FATAL_ERROR "Building Rankyoke needs Go. Install it, or name it with -DGO_EXECUTABLE, or use a package (docs/installing.md).")
+endif()
+
+# gorgonia.org/cu asks for <cuda.h> and -lcuda. It gets our header and an empty archive; the stubs are in core/gpu/cuda.
+set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off "CC=${CMAKE_C_COMPILER}"
+  "CGO_CPPFLAGS=\"-I${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
+  "CGO_CFLAGS=-O2 -Wno-deprecated-declarations"
+  "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
+  ${GO_EXECUTABLE} build -tags cu,netgo -trimpath -buildvcs=false)
+
+# capi/start.c, signals.c and valgrind.c explain the script and the wraps.
+string(JOIN "," link_flags -Wl -soname=librankyoke.so.0
+  -T,${PROJECT_SOURCE_DIR}/capi/late_start.ld --version-script=${PROJECT_SOURCE_DIR}/capi/exports.map
+  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap)
+
+# Go knows what is out of date, so these always run.
+add_custom_target(rankyoke_go ALL
+  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
+  COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
+  COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/tool/rankyoke
+  COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
+  COMMAND ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
+  COMMAND ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish
+  BYPRODUCTS ${library} ${command}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMENT "Building the library and the command"
+  VERBATIM)
