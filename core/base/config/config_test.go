@@ -29,8 +29,13 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{"90", "90 s", "1.5m", "90 Seconds", "1.5 min", "0.025 hours", "1 minute 30 secs", "00:01:30"} {
 		assert.Equal(t, 90*time.Second, parsed(t, "RYK_PROBE_TIMEOUT", typed).ProbeTimeout)
 	}
-	assert.Equal(t, Settings{Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic, TwoLevels: true,
-		IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual}, parsed(t, "RYK_PIN", " "))
+}
+
+func TestDefaults(t *testing.T) {
+	assert.Equal(t, Settings{
+		Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic,
+		ReplaceMPI: true, TwoLevels: true, IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual,
+	}, parsed(t, "RYK_PIN", " "))
 }
 
 func TestSelection(t *testing.T) {

@@ -31,6 +31,40 @@ func parseSwitch(value string) (bool, error) {
 	return false, errUnknownValue
 }
 
+// parseSwitchOr reads a switch that has a third position.
+func parseSwitchOr[T ~string](value string, third, on, off T) (T, error) {
+	if strings.EqualFold(value, string(third)) {
+		return third, nil
+	}
+	isOn, err := parseSwitch(value)
+	if isOn {
+		return on, nil
+	}
+	return off, err
+}
+
+func parseChoice(value string) (Choice, error) { return parseSwitchOr(value, Auto, On, Off) }
+
+func parseCheck(value string) (Check, error) { return parseSwitchOr(value, Strict, Usual, Lenient) }
+
+func parseSurplus(value string) (Surplus, error) { return oneOf(value, Share, Host, Refuse) }
+
+func parseEngine(value string) (Engine, error) {
+	if strings.EqualFold(value, "local") {
+		return Embedded, nil
+	}
+	return oneOf(value, Automatic, Embedded, Site)
+}
+
+func parsePath(value string) (string, error) { return value, nil }
+
+func parseSecondsOrOff(value string) (time.Duration, error) {
+	if on, err := parseSwitch(value); err == nil && !on {
+		return 0, nil
+	}
+	return parseSeconds(value)
+}
+
 var (
 	unitWords = regexp.MustCompile(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
 	// Two parts could be minutes and seconds or hours and minutes, so a clock needs all three.
@@ -106,15 +140,4 @@ func parseMap(value string) ([]MapEntry, error) {
 		}
 	}
 	return entries, nil
-}
-
-func parseChoice(value string) (Choice, error) {
-	on, err := parseSwitch(value)
-	switch {
-	case strings.EqualFold(value, string(Auto)):
-		return Auto, nil
-	case on:
-		return On, err
-	}
-	return Off, err
 }

@@ -38,5 +38,5 @@ rank's GPU and CPUs, hides the other GPUs, and becomes PROGRAM. Flags go before 
 			rank.Args = args
 			return launch.Exec(rank)
 		},
-	}, "show", "select", "surplus", "memory", "map", "pin"))
+	}, "show", "select", "surplus", "memory", "map", "stall", "stall-end", "trace"))
 }
