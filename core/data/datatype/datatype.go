@@ -57,17 +57,6 @@ func (t *Type) settle(s shape) *Type {
 	return t
 }
 
-// LowerBound is MPI's lb.
-func (t *Type) LowerBound() int { return t.shape.lower.at }
-
-// TrueBounds says where an element's data begins and how far it reaches, whatever resizing has said.
-func (t *Type) TrueBounds() (lower, extent int) {
-	if t.Size == 0 {
-		return 0, 0
-	}
-	return t.shape.data.from, t.shape.data.to - t.shape.data.from
-}
-
 // Predefined tells whether the type is one of the named ones.
 func (t *Type) Predefined() bool { return t.Recipe.Combiner == abi.CombinerNamed }
 

@@ -36,13 +36,19 @@ func basicShape(size, alignment int) shape {
 
 func (s *shape) extent() int { return s.upper.at - s.lower.at }
 
-func (s *shape) product(a, b int) int {
+// boundedProduct multiplies two numbers, and reports false if the product is beyond MaxBytes on either side of zero.
+func boundedProduct(a, b int) (product int, fits bool) {
 	high, low := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b)))
 	if high != 0 || low > MaxBytes {
-		s.tooLarge = true
-		return 0
+		return 0, false
 	}
-	return a * b
+	return a * b, true
+}
+
+func (s *shape) product(a, b int) int {
+	product, fits := boundedProduct(a, b)
+	s.tooLarge = s.tooLarge || !fits
+	return product
 }
 
 // reach moves the lower ends by down and the upper ends by up.
