@@ -1,5 +1,19 @@
 // Package shm is the memory that a job's ranks and their launcher share: one nameless, sparse file.
 // It has no name to guess or to leak, and it disappears with its last user.
+//
+// The file starts with a head that every process maps: the Header, a Mailbox for each rank, and the table of free
+// ranges. The engine's fixed part follows, and the rest is handed out by Reserve.
+//
+//	job.go         making the file and attaching to it
+//	descriptor.go  the file's descriptor, which the program may close behind our back
+//	ranges.go      reserving and releasing parts of the file
+//	mapping.go     mapping them, within the kernel's limits
+//	mailbox.go     what the others know of a rank, and how it sleeps
+//	presence.go    telling whether a rank's process is still there
+//	lifeline.go    killing the ranks when the launcher ends
+//	reports.go     one report, and one warning on each topic, for the whole job
+//	process.go     copying to and from another rank's private memory
+//	order_*        ordered stores, and hints about cache lines
 package shm
 
 import (
@@ -19,176 +33,185 @@ import (
 const MaxRanks = 4096
 
 // LayoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const LayoutVersion = 4
+const LayoutVersion = 5
+
+// MaxBytes is the length of the file, unless ulimit -f allows less. Only the pages that are touched take memory.
+const MaxBytes = 1 << 48
 
 // Header starts the file. Its first two fields never move.
 type Header struct {
 	nonce   uint64
 	version uint64
 
+	// Size is the number of ranks.
 	Size int32
 	// Crowded says that the ranks outnumber the cores, so a waiting rank should not spin.
 	Crowded bool
 	// Rationed says that a quota allows them less time than a core each, so it should sleep soon.
 	Rationed bool
+	// Launcher is the launcher's process ID, or 0 if there is none.
 	Launcher int32
 	// StandardNames says that the program knows us as MPI, so that the launcher can use its words.
 	StandardNames atomic.Uint32
-	// lifeline is the launcher's descriptor for a pipe that closes when the launcher ends, and that pipe's inode.
+	// lifeline is the launcher's descriptor for a pipe that closes when the launcher ends.
 	lifeline      int32
 	lifelineInode uint64
+	fileSize      uint64
 
 	reporter  atomic.Int32
 	ending    atomic.Int32
 	warned    atomic.Uint32
-	fileSize  uint64
-	nextFree  atomic.Uint64
 	nextStall atomic.Int64
-	// Inquest counts the times that the ranks have been asked what they are waiting for.
-	Inquest atomic.Uint32
+	// Survey counts the times that the ranks have been asked what they are waiting for.
+	Survey atomic.Uint32
+
+	// Waiting ranks read the fields above all the time, so the one that changes often has a cache line to itself.
+	_      [128]byte
+	serial atomic.Uint32
 }
 
 // Job is one process's view of the file.
 type Job struct {
 	*Header
 	Mailboxes []Mailbox
-	fd        int
+	free      *freeRanges
+	file      descriptor
+	// presence is the mapping that keeps this rank's lock alive, if any.
+	presence unsafe.Pointer
 }
 
-// Pages of any size that Linux uses divide alignment.
-const alignment = 64 << 10
+// Alignment divides every offset that can be mapped. Pages of any size that Linux uses divide it.
+const Alignment = 64 << 10
 
 // Align rounds a size up so that what follows it can be mapped by itself.
-func Align(size int) int { return (size + alignment - 1) &^ (alignment - 1) }
+func Align(size int) int { return (size + Alignment - 1) &^ (Alignment - 1) }
 
 const mailboxOffset = 4096
 
-func headSize(ranks int) int { return Align(mailboxOffset + ranks*int(unsafe.Sizeof(Mailbox{}))) }
+func freeRangesOffset(ranks int) int { return mailboxOffset + ranks*int(unsafe.Sizeof(Mailbox{})) }
+
+func headSize(ranks int) int {
+	return Align(freeRangesOffset(ranks) + int(unsafe.Sizeof(freeRanges{})))
+}
 
 // Create makes the memory for a job. The engine gets engineSize bytes at EngineOffset, and more from Reserve.
 func Create(ranks, engineSize int) (*Job, error) {
-	fd, err := unix.MemfdCreate("rankyoke", unix.MFD_CLOEXEC)
+	limit := unix.Rlimit{Cur: MaxBytes}
+	_ = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit)
+	fileSize := min(limit.Cur, MaxBytes) &^ (Alignment - 1)
+	used := uint64(headSize(ranks) + Align(engineSize))
+	if used > fileSize {
+		return nil, fileIsFull(int(used), fileSize)
+	}
+	fd, err := createFile(fileSize)
 	if err != nil {
 		return nil, fault.New(abi.ErrNoMem, "cannot make the job's shared memory: %v", err).Fix("raise ulimit -n")
 	}
-	// Only touched pages take memory, so the file is as long as it may be and offsets are never reused.
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit)
-	fileSize, used := min(limit.Cur, 1<<62), uint64(headSize(ranks)+Align(engineSize))
-	if used > fileSize {
-		return nil, fileLimit(fileSize)
-	}
-	if err := unix.Fchmod(fd, 0o600); err != nil {
+	job, err := open(fd, "", ranks)
+	if err != nil {
 		return nil, err
 	}
-	if err := unix.Ftruncate(fd, int64(fileSize)); err != nil {
-		return nil, err
-	}
-	job := &Job{fd: fd}
-	if err := job.mapHead(ranks); err != nil {
-		return nil, err
-	}
-	job.nonce, job.version, job.Size, job.fileSize = rand.Uint64(), LayoutVersion, int32(ranks), fileSize
-	job.nextFree.Store(used)
+	job.nonce = rand.Uint64()
+	job.version = LayoutVersion
+	job.Size = int32(ranks)
+	job.fileSize = fileSize
+	job.free.add(span{start: used, end: fileSize})
 	return job, nil
 }
 
-func fileLimit(size uint64) error {
-	return fault.New(abi.ErrNoMem, "the job's shared memory is a sparse file, and has outgrown the file size limit of %d bytes", size).
-		Fix("run ulimit -f unlimited; the file takes no disk space")
+func createFile(size uint64) (int, error) {
+	fd, err := unix.MemfdCreate("rankyoke", unix.MFD_CLOEXEC)
+	if err != nil {
+		return -1, err
+	}
+	err = unix.Fchmod(fd, 0o600)
+	if err == nil {
+		err = unix.Ftruncate(fd, int64(size))
+	}
+	if err != nil {
+		_ = unix.Close(fd)
+		return -1, err
+	}
+	return fd, nil
+}
+
+// open maps the head of the file. The job owns fd from now on. origin is a path by which it can be opened again.
+func open(fd int, origin string, ranks int) (*Job, error) {
+	job := &Job{file: descriptor{number: fd, identity: identify(fd), origin: origin}}
+	head, err := job.Map(0, headSize(ranks))
+	if err != nil {
+		job.file.close()
+		return nil, err
+	}
+	job.Header = (*Header)(head)
+	job.Mailboxes = unsafe.Slice((*Mailbox)(unsafe.Add(head, mailboxOffset)), ranks)
+	job.free = (*freeRanges)(unsafe.Add(head, freeRangesOffset(ranks)))
+	return job, nil
 }
 
 // Bequeath lets every child that is started from now on inherit the job, and returns the address that Attach needs.
 func (j *Job) Bequeath() string {
-	for _, fd := range []int{j.fd, int(j.lifeline)} {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFD, 0)
+	_, _ = unix.FcntlInt(uintptr(j.file.number), unix.F_SETFD, 0)
+	if j.Launcher != 0 {
+		_, _ = unix.FcntlInt(uintptr(j.lifeline), unix.F_SETFD, 0)
 	}
 	return j.Address()
 }
 
 // Address lets another process of the same user attach, for as long as this one has the job open.
-func (j *Job) Address() string { return fmt.Sprintf("%d:%d:%x", os.Getpid(), j.fd, j.nonce) }
-
-// Close undoes Create or Attach.
-func (j *Job) Close() {
-	Unmap(unsafe.Pointer(j.Header), headSize(int(j.Size)))
-	_ = unix.Close(j.fd)
-}
+func (j *Job) Address() string { return fmt.Sprintf("%d:%d:%x", os.Getpid(), j.file.number, j.nonce) }
 
 // Attach opens the job at an address.
 func Attach(address string) (*Job, error) {
-	var launcher, inherited int
+	var creator, inherited int
 	var nonce uint64
-	if _, err := fmt.Sscanf(address, "%d:%d:%x", &launcher, &inherited, &nonce); err != nil {
-		return nil, fault.New(abi.ErrOther, "RYK_JOB is %q, which is not what the launcher sets", address).Fix("unset RYK_JOB")
+	if _, err := fmt.Sscanf(address, "%d:%d:%x", &creator, &inherited, &nonce); err != nil {
+		return nil, fault.New(abi.ErrOther, "RYK_JOB is %q, which is not what the launcher sets", address).
+			Fix("unset RYK_JOB")
 	}
+	origin := fmt.Sprintf("/proc/%d/fd/%d", creator, inherited)
 	fd := inherited
-	header, ok := peek(fd, nonce)
-	if !ok {
-		// A wrapper such as a Python script has closed the descriptor.
-		fd, _ = unix.Open(fmt.Sprintf("/proc/%d/fd/%d", launcher, inherited), unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-		if header, ok = peek(fd, nonce); !ok {
-			return nil, fault.New(abi.ErrOther, "cannot open the memory of the job that process %d launched", launcher).
-				Fix("if that job has ended, unset RYK_JOB; if a wrapper starts this program, let it inherit descriptor %d", inherited)
+	header := readHeader(fd, nonce)
+	if header == nil {
+		// A wrapper such as a Python script has closed the descriptor, or this process is no child of the creator.
+		fd = openRegular(origin)
+		header = readHeader(fd, nonce)
+		if header == nil {
+			_ = unix.Close(fd)
+			return nil, fault.New(abi.ErrOther, "cannot open the memory of the job that process %d launched", creator).
+				Fix("if that job has ended, unset RYK_JOB; "+
+					"if a wrapper starts this program, let it inherit descriptor %d", inherited)
 		}
 	}
 	if header.version != LayoutVersion {
-		return nil, fault.New(abi.ErrOther, "the launcher uses memory layout %d and this library uses %d", header.version, LayoutVersion).
+		return nil, fault.New(abi.ErrOther, "the launcher uses memory layout %d and this library uses %d",
+			header.version, LayoutVersion).
 			Fix("run the program with the rankyoke command of the installation that it links")
 	}
 	unix.CloseOnExec(fd)
-	job := &Job{fd: fd}
-	return job, job.mapHead(int(header.Size))
+	return open(fd, origin, int(header.Size))
 }
 
-func peek(fd int, nonce uint64) (*Header, bool) {
+// readHeader returns a copy of the header, or nil if fd is not the job with that nonce.
+func readHeader(fd int, nonce uint64) *Header {
 	header := new(Header)
-	n, _ := unix.Pread(fd, unsafe.Slice((*byte)(unsafe.Pointer(header)), unsafe.Sizeof(*header)), 0)
-	return header, n == int(unsafe.Sizeof(*header)) && header.nonce == nonce
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(header)), unsafe.Sizeof(*header))
+	n, _ := unix.Pread(fd, bytes, 0)
+	if n != len(bytes) || header.nonce != nonce {
+		return nil
+	}
+	return header
 }
 
-func (j *Job) mapHead(ranks int) error {
-	head, err := j.Map(0, headSize(ranks))
-	if err != nil {
-		return err
-	}
-	j.Header = (*Header)(head)
-	j.Mailboxes = unsafe.Slice((*Mailbox)(unsafe.Add(head, mailboxOffset)), ranks)
-	return nil
+// Close undoes Create or Attach.
+func (j *Job) Close() {
+	Unmap(j.presence, presenceSize)
+	Unmap(unsafe.Pointer(j.Header), headSize(int(j.Size)))
+	j.file.close()
 }
 
 // EngineOffset is where the bytes asked of Create begin.
 func (j *Job) EngineOffset() uint64 { return uint64(headSize(int(j.Size))) }
 
-// Reserve returns the offset of size zeroed bytes that no other call gets.
-func (j *Job) Reserve(size int) (uint64, error) {
-	end := j.nextFree.Add(uint64(Align(size)))
-	if end > j.fileSize {
-		return 0, fileLimit(j.fileSize)
-	}
-	return end - uint64(Align(size)), nil
-}
-
-// Map maps a part of the file.
-func (j *Job) Map(offset uint64, size int) (unsafe.Pointer, error) {
-	memory, err := unix.MmapPtr(j.fd, int64(offset), nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	if err != nil {
-		return nil, fault.New(abi.ErrNoMem, "cannot map %d bytes of the job's shared memory: %v", size, err).
-			Fix("raise ulimit -v, or free the communicators that are no longer used")
-	}
-	// A core dump would touch every page.
-	_ = unix.Madvise(unsafe.Slice((*byte)(memory), size), unix.MADV_DONTDUMP)
-	return memory, nil
-}
-
-// Unmap undoes Map. It accepts nil.
-func Unmap(memory unsafe.Pointer, size int) {
-	if memory != nil {
-		_ = unix.MunmapPtr(memory, uintptr(size))
-	}
-}
-
-// Release gives back the pages of a part that no rank will use again.
-func (j *Job) Release(offset uint64, size int) {
-	_ = unix.Fallocate(j.fd, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(size))
-}
+// NextSerial returns a number that no other call in the job has returned, until 2^32 calls have been made.
+func (h *Header) NextSerial() uint32 { return h.serial.Add(1) }

@@ -12,22 +12,22 @@ import (
 
 // Lifeline is the launcher's two ends.
 type Lifeline struct {
-	// The reading end must stay open in the ranks for Guard to work.
-	inherited, held int
+	// inherited is the reading end, which must stay open in the ranks for Guard to work.
+	inherited int
+	// held is the writing end.
+	held int
 }
 
 // NewLifeline makes the job's lifeline.
 func (j *Job) NewLifeline() (*Lifeline, error) {
 	var ends [2]int
-	var pipe unix.Stat_t
 	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
 		return nil, err
 	}
-	if err := unix.Fstat(ends[0], &pipe); err != nil {
-		return nil, err
-	}
-	j.Launcher, j.lifeline, j.lifelineInode = int32(os.Getpid()), int32(ends[0]), pipe.Ino
-	return &Lifeline{ends[0], ends[1]}, nil
+	j.Launcher = int32(os.Getpid())
+	j.lifeline = int32(ends[0])
+	j.lifelineInode = identify(ends[0]).inode
+	return &Lifeline{inherited: ends[0], held: ends[1]}, nil
 }
 
 // Guard has a process group killed when the lifeline is cut.
@@ -38,13 +38,13 @@ func (l *Lifeline) Cut() { _ = unix.Close(l.held) }
 
 // DieWithLauncher guards this process, even if a wrapper has moved it out of the job's process group.
 func (j *Job) DieWithLauncher() {
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/fd/%d", j.Launcher, j.lifeline), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	path := fmt.Sprintf("/proc/%d/fd/%d", j.Launcher, j.lifeline)
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return
 	}
 	// In another pid namespace that path names something else.
-	var pipe unix.Stat_t
-	if unix.Fstat(fd, &pipe) != nil || pipe.Ino != j.lifelineInode {
+	if identify(fd).inode != j.lifelineInode {
 		_ = unix.Close(fd)
 		return
 	}

@@ -1,6 +1,7 @@
 package shm
 
 import (
+	"math"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -8,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A rank's states.
+// The values of a mailbox's State, in the order in which a rank passes through them.
 const (
 	Launched = iota
 	Joined
@@ -19,7 +20,7 @@ const (
 type Mailbox struct {
 	// Asleep is nonzero from just before the rank sleeps until it is woken. The engine gives the bits their meaning.
 	Asleep atomic.Uint32
-	// Awaiting is the rank whose part in a collective the sleeper needs. The engine gives negative values their meaning.
+	// Awaiting is the rank whose part in a collective the sleeper needs, or a negative value of the engine's.
 	Awaiting atomic.Int32
 	// Watched is set when some sleeper awaits this rank.
 	Watched atomic.Uint32
@@ -32,12 +33,13 @@ type Mailbox struct {
 	Self uint64
 	_    [96]byte
 
-	// Attending counts the rank's threads that are waiting for a send of GPU memory.
-	Attending atomic.Int32
-	// Answered is the latest inquest that the rank has answered, and Looks is its part in the proof of a deadlock.
+	// GPUSendWaiters counts the rank's threads that are waiting for a send of GPU memory.
+	GPUSendWaiters atomic.Int32
+	// Answered is the latest survey that the rank has answered.
 	Answered atomic.Uint32
-	Looks    atomic.Uint64
-	_        [112]byte
+	// Looks is the rank's part in the proof of a deadlock.
+	Looks atomic.Uint64
+	_     [112]byte
 
 	// Senders has a bit for each rank that has ever sent here, so that only their rings are polled.
 	Senders [MaxRanks / 64]atomic.Uint64
@@ -51,7 +53,8 @@ const (
 // Sleep returns when the rank is woken, at the timeout or on a signal, and at once if Asleep is no longer state.
 func (m *Mailbox) Sleep(state uint32, timeout time.Duration) {
 	limit := unix.NsecToTimespec(int64(timeout))
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWait, uintptr(state), uintptr(unsafe.Pointer(&limit)), 0, 0)
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWait, uintptr(state),
+		uintptr(unsafe.Pointer(&limit)), 0, 0)
 }
 
 // Wake ends the rank's sleep, if any.
@@ -63,6 +66,9 @@ func (m *Mailbox) Wake() {
 
 func (m *Mailbox) wake() {
 	if m.Asleep.Swap(0) != 0 {
-		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWake, 1<<30)
+		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWake, math.MaxInt32)
 	}
 }
+
+// Yield offers this core to another thread.
+func Yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -9,14 +9,12 @@ func Publish[T uint32 | uint64](p *T, v T) { *p = v }
 // Relax tells the core that the caller is spinning.
 func Relax()
 
-// These are hints about cache lines, which change no result.
-
-// Fetch starts to read them, so that the misses overlap.
+// Fetch starts to read some cache lines, so that the misses overlap. It is a hint, and changes no result.
 //
 //go:noescape
 func Fetch(at unsafe.Pointer, bytes int)
 
-// Claim takes them from their last readers, so that a later store need not wait.
+// Claim takes some cache lines from their last readers, so that a later store need not wait. It is a hint too.
 //
 //go:noescape
 func Claim(at unsafe.Pointer, bytes int)

@@ -19,7 +19,8 @@ func Publish[T uint32 | uint64](p *T, v T) {
 // Relax tells the core that the caller is spinning.
 func Relax() {}
 
-// The hints about cache lines are left out.
-
+// Fetch is a hint about cache lines, which is left out on this architecture.
 func Fetch(unsafe.Pointer, int) {}
+
+// Claim is left out too.
 func Claim(unsafe.Pointer, int) {}

@@ -1,6 +1,11 @@
 package shm
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 // A rank holds a lock on its byte of the file. The kernel drops it when the process ends,
 // which tells the launcher of a rank that is not its own child, in whatever pid namespace.
@@ -11,13 +16,45 @@ func rankLock(rank int) *unix.Flock_t {
 
 // Occupy makes this process a rank. It reports false if another has been that rank.
 func (j *Job) Occupy(rank int) bool {
-	_ = unix.FcntlFlock(uintptr(j.fd), unix.F_SETLK, rankLock(rank))
+	if fd, err := j.file.get(); err == nil && !j.lockThroughMapping(fd, rank) {
+		_ = unix.FcntlFlock(uintptr(fd), unix.F_SETLK, rankLock(rank))
+	}
 	return j.Mailboxes[rank].State.CompareAndSwap(Launched, Joined)
+}
+
+const presenceSize = 1
+
+// lockThroughMapping takes a lock that outlives the descriptors, which the program may close. The lock belongs to a
+// new opening of the file, and only a mapping keeps that open. It reports false where the system cannot do this.
+func (j *Job) lockThroughMapping(fd, rank int) bool {
+	own := openRegular(fmt.Sprint("/proc/self/fd/", fd))
+	if own < 0 {
+		return false
+	}
+	defer func() { _ = unix.Close(own) }()
+	if unix.FcntlFlock(uintptr(own), unix.F_OFD_SETLK, rankLock(rank)) != nil {
+		return false
+	}
+	memory, err := mapFile(own, 0, presenceSize)
+	if err != nil {
+		return false
+	}
+	// A forked child is not the rank.
+	_ = unix.Madvise(unsafe.Slice((*byte)(memory), presenceSize), unix.MADV_DONTFORK)
+	j.presence = memory
+	return true
 }
 
 // Vanished tells whether a rank joined and then ended without finalizing.
 func (j *Job) Vanished(rank int) bool {
-	state, lock := &j.Mailboxes[rank].State, rankLock(rank)
-	return state.Load() == Joined && unix.FcntlFlock(uintptr(j.fd), unix.F_GETLK, lock) == nil && lock.Type == unix.F_UNLCK &&
-		state.Load() == Joined
+	state := &j.Mailboxes[rank].State
+	if state.Load() != Joined {
+		return false
+	}
+	lock := rankLock(rank)
+	if unix.FcntlFlock(uintptr(j.file.number), unix.F_GETLK, lock) != nil {
+		return false
+	}
+	// The rank may have finalized and ended since the first look.
+	return lock.Type == unix.F_UNLCK && state.Load() == Joined
 }

@@ -67,7 +67,7 @@ func (e *Engine) reserveBoard(ranks int) uint64 {
 	if err != nil {
 		fault.Raise(err)
 	}
-	return offset
+	return roomAt(offset, e.job.NextSerial())
 }
 
 // row is every rank's slot for a round.
@@ -78,7 +78,7 @@ func (c *comm) row(round uint64) []slot {
 
 func (c *comm) mapControl() {
 	if c.control == nil {
-		c.control = c.engine.mapped(c.context, controlSize(c.size))
+		c.control = c.engine.mapped(c.offset, controlSize(c.size))
 		c.slots = unsafe.Slice((*slot)(unsafe.Add(c.control, slotsOffset(c.size))), slotDepth*c.size)
 	}
 }
@@ -114,7 +114,7 @@ func (c *comm) area(rank int, round uint64, size int) []byte {
 		return c.row(round)[rank].payload[:size]
 	}
 	if c.stage == nil {
-		c.stage = c.engine.mapped(c.context+uint64(controlSize(c.size)), stagesSize(c.size))
+		c.stage = c.engine.mapped(c.offset+uint64(controlSize(c.size)), stagesSize(c.size))
 	}
 	if size <= shelfSize {
 		return (*[shelfSize]byte)(unsafe.Add(c.stage, rank*stageStride+stageDepth*stageSize+int(round%shelfDepth)*shelfSize))[:size]
@@ -224,14 +224,19 @@ func (c *comm) Counter() *atomic.Int64 {
 	return (*atomic.Int64)(unsafe.Add(c.control, lineSize))
 }
 
-// Free unmaps the board. Every member has mapped it or none has, and the last to leave gives its pages back.
+// Free unmaps the board. The last member to leave releases it.
 func (c *comm) Free() {
-	if c.control != nil && int((*atomic.Int32)(c.control).Add(1)) == c.size {
-		c.engine.job.Release(c.context, boardSize(c.size))
+	if c.offset == 0 {
+		return
+	}
+	c.mapControl()
+	if int((*atomic.Int32)(c.control).Add(1)) == c.size {
+		c.engine.job.Release(c.offset, boardSize(c.reservedFor))
 	}
 	shm.Unmap(c.control, controlSize(c.size))
 	shm.Unmap(c.stage, stagesSize(c.size))
 	shm.Unmap(c.seats, seatsSize(c.size))
 	c.board = board{}
+	c.offset = 0
 	delete(c.engine.comms, c.context)
 }

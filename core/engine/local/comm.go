@@ -2,6 +2,7 @@ package local
 
 import (
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
@@ -12,8 +13,12 @@ type comm struct {
 	members []int32 // world ranks
 	rank    int
 	size    int
-	// context is the offset of the communicator's board. Offsets are never reused, so it is unique.
+	// context tells the communicator's messages from those of any other, freed ones included.
 	context uint64
+	// offset is where its board lies in the job's memory. A later communicator may get the same one.
+	offset uint64
+	// reservedFor is the number of ranks that the board has room for.
+	reservedFor int
 	board
 	// blocking carries the messages of the blocking collective that is under way.
 	blocking exchange
@@ -21,10 +26,20 @@ type comm struct {
 	started int32
 }
 
-func (e *Engine) newComm(members []int32, rank int, context uint64) *comm {
-	c := &comm{engine: e, members: members, rank: rank, size: len(members), context: context}
-	c.blocking.comm, e.comms[context] = c, c
+func (e *Engine) newComm(members []int32, rank int, room uint64) *comm {
+	c := &comm{engine: e, members: members, rank: rank, size: len(members), reservedFor: len(members)}
+	c.blocking.comm = c
+	c.moveIn(room)
 	return c
+}
+
+// roomAt packs a board's offset and a serial number.
+func roomAt(offset uint64, serial uint32) uint64 { return offset/shm.Alignment<<32 | uint64(serial) }
+
+func (c *comm) moveIn(room uint64) {
+	c.offset = room >> 32 * shm.Alignment
+	c.context = room << 16
+	c.engine.comms[c.context] = c
 }
 
 func (c *comm) Rank() int { return c.rank }

@@ -27,7 +27,7 @@ func (c *comm) StartDup() (engine.Comm, engine.Request) {
 	context := []uint64{c.reserveIfFirst(c.rank, c.size)}
 	told := c.Start(&engine.Collective{Kind: engine.Bcast, Recv: datatype.Blocks{Buffer: datatype.Borrow(pin, context)}})
 	return made, engine.After(told, func() {
-		made.context, c.engine.comms[context[0]] = context[0], made
+		made.moveIn(context[0])
 		pin.Unpin()
 	})
 }

@@ -113,12 +113,12 @@ func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
 	for i := range everyone {
 		everyone[i] = int32(i)
 	}
-	e.world = e.newComm(everyone, rank, job.EngineOffset()+uint64(e.geometry.allPairs()))
+	e.world = e.newComm(everyone, rank, roomAt(job.EngineOffset()+uint64(e.geometry.allPairs()), 0))
 	selfBoard, err := job.Reserve(boardSize(1))
 	if err != nil {
 		return nil, err
 	}
-	e.self = e.newComm(everyone[rank:rank+1], 0, selfBoard)
+	e.self = e.newComm(everyone[rank:rank+1], 0, roomAt(selfBoard, job.NextSerial()))
 	return e, nil
 }
 
@@ -138,7 +138,9 @@ func (e *Engine) Reserve() uint64 { return e.reserveBoard(e.world.size) }
 
 // Assemble must get the same members and room on each of them.
 func (e *Engine) Assemble(members []int32, rank int, room uint64) engine.Comm {
-	return e.newComm(members, rank, room)
+	c := e.newComm(members, rank, room)
+	c.reservedFor = e.world.size
+	return c
 }
 
 // Close lets go of the job, once its communicators have been freed.

@@ -39,7 +39,7 @@ func (e *Engine) withTestimony(rank int, use func(page []byte)) {
 }
 
 func (e *Engine) answerInquest(about subject) {
-	if inquest := e.job.Inquest.Load(); inquest != e.answered && e.options.Reporter != nil {
+	if inquest := e.job.Survey.Load(); inquest != e.answered && e.options.Reporter != nil {
 		e.answered = inquest
 		text, _ := json.Marshal(e.testify(about))
 		e.withTestimony(e.rank, func(page []byte) { abi.PutText(page, string(text)) })
@@ -48,7 +48,7 @@ func (e *Engine) answerInquest(about subject) {
 }
 
 func (e *Engine) holdInquest(about subject, patience time.Duration) []deadlock.Rank {
-	inquest := e.job.Inquest.Add(1)
+	inquest := e.job.Survey.Add(1)
 	for rank := range e.job.Mailboxes {
 		e.job.Mailboxes[rank].Wake()
 	}

@@ -19,7 +19,7 @@ func seatsSize(ranks int) int { return shm.Align(stageDepth * ranks * int(unsafe
 
 func (c *comm) seatsFor(round uint64) []seat {
 	if c.seats == nil {
-		c.seats = c.engine.mapped(c.context+uint64(controlSize(c.size)+stagesSize(c.size)), seatsSize(c.size))
+		c.seats = c.engine.mapped(c.offset+uint64(controlSize(c.size)+stagesSize(c.size)), seatsSize(c.size))
 	}
 	return unsafe.Slice((*seat)(c.seats), stageDepth*c.size)[int(round%stageDepth)*c.size:][:c.size]
 }

@@ -98,7 +98,7 @@ func (e *Engine) notify(o *outbox, kind frameKind, about envelope, token uint32)
 
 func (r *request) await() {
 	if r.buf.Device != nil && r.offeredTo != nil {
-		attending := &r.engine.mailbox.Attending
+		attending := &r.engine.mailbox.GPUSendWaiters
 		attending.Add(1)
 		defer attending.Add(-1)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"rankyoke/core/engine"
 	"rankyoke/core/engine/deadlock"
 )
 
@@ -21,6 +22,9 @@ func (e *Engine) testify(about subject) deadlock.Rank {
 	switch about := about.(type) {
 	case *comm:
 		about.testify(&t, about.latest().String(), about.missing())
+	case engine.Condition:
+		t.Missing, t.Collective = about.Blockers()
+		t.In.Name = "shared memory"
 	case *exchange:
 		about.testify(&t)
 	case *request:
@@ -101,8 +105,7 @@ func (e *Engine) named(context uint64) deadlock.Comm {
 			members[i] = int(member)
 		}
 		slices.Sort(members)
-		// Boards are reserved one after another, so this tells duplicates apart.
-		name = fmt.Sprintf("communicator %x (%s)", context>>16, deadlock.Ranks(members))
+		name = fmt.Sprintf("communicator %x (%s)", uint32(context>>16), deadlock.Ranks(members))
 	}
 	if e.options.Reporter != nil {
 		name = cmp.Or(e.options.Reporter.Name(context), name)

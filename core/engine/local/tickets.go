@@ -31,7 +31,7 @@ func (e *Engine) answerTicket(in *inbox, r *request, ticket []byte) frameKind {
 		return pullFrame
 	}
 	devices := e.options.GPUPaths
-	if in.rank < e.rank && in.peer.Attending.Load() != 0 && devices.SameGPU(r.buf, ticket) {
+	if in.rank < e.rank && in.peer.GPUSendWaiters.Load() != 0 && devices.SameGPU(r.buf, ticket) {
 		if r.ticket = devices.Ticket(r.buf); r.ticket != nil {
 			return pushFrame
 		}

@@ -31,10 +31,14 @@ const (
 )
 
 // ClaimWarning is true for the first caller in the job with this topic.
-func (h *Header) ClaimWarning(topic Topic) bool { return h.warned.Or(1<<topic)&(1<<topic) == 0 }
+func (h *Header) ClaimWarning(topic Topic) bool {
+	before := h.warned.Or(1 << topic)
+	return before&(1<<topic) == 0
+}
 
 // ClaimStall is true for one caller, and then for none until some time has passed.
 func (h *Header) ClaimStall(quiet time.Duration) bool {
-	now, next := time.Now().UnixNano(), h.nextStall.Load()
+	now := time.Now().UnixNano()
+	next := h.nextStall.Load()
 	return now >= next && h.nextStall.CompareAndSwap(next, now+int64(quiet))
 }
