@@ -13,7 +13,7 @@ type attributeSet struct {
 
 // calls has three of them twice, because a value is a pointer in C and an integer in Fortran.
 func (s attributeSet) calls() []Call {
-	keyval, kind := s.prefix+"keyval", "mpi.Of"+Camel(s.object.Name)
+	keyval, kind := s.prefix+"keyval", kindOf(s.object)
 	copier, deleter := function("copy_fn", "copy_function"), function("delete_fn", "delete_function")
 	number, language := oldAint, "mpi.FortranInteger"
 	if !s.legacy {
@@ -44,15 +44,67 @@ func (s attributeSet) calls() []Call {
 	return calls
 }
 
+// kindOf is the mpi.ObjectKind of a handle.
+func kindOf(object Param) string {
+	if object.Name == "win" {
+		return "mpi.OfWindow"
+	}
+	return "mpi.Of" + Camel(object.Name)
+}
+
+// onObject is the Go call of a method that serves every kind of object.
+func onObject(method string, object Param, rest string) string {
+	return method + "(" + kindOf(object) + ", uintptr($" + object.Name + "), " + rest + ")"
+}
+
+// nameCalls name an object. Their owner is Attributes.
+func nameCalls(prefix string, object Param, noun string) []Call {
+	name := prefix + "name"
+	return []Call{
+		{Name: prefix + "set_name", Params: args(object, Param{name, textIn}),
+			Go: onObject("SetName", object, "$"+name), Doc: "Names " + noun + "."},
+		{Name: prefix + "get_name", Params: args(object, Param{name, textOut}, resultlen),
+			Go: onObject("GetName", object, "$"+name+", $resultlen"), Doc: "Gives " + noun + "'s name."},
+	}
+}
+
+// hintCalls keep hints with an object. Their owner is Infos.
+func hintCalls(prefix string, object Param, noun string) []Call {
+	return []Call{
+		{Name: prefix + "set_info", Params: args(object, info),
+			Go: onObject("SetHints", object, "$info"), Doc: "Keeps hints with " + noun + "."},
+		{Name: prefix + "get_info", Params: args(object, made("info_used", "info")),
+			Go: onObject("GetHints", object, "$info_used"), Doc: "Gives a copy of " + noun + "'s hints."},
+	}
+}
+
+// errhandlerCalls are the four calls for an object's error handler. Their owner is Handlers.
+func errhandlerCalls(prefix string, object Param, noun string) []Call {
+	callback := function(prefix+"errhandler_fn", prefix+"errhandler_function")
+	return []Call{
+		{Name: prefix + "create_errhandler", Params: args(callback, newErrhandler),
+			Go: "CreateErrhandler(" + kindOf(object) + ", $*)", Doc: "Makes an error handler for " + noun + "."},
+		{Name: prefix + "set_errhandler", Params: args(object, errhandler),
+			Go:  onObject("SetErrhandler", object, "$errhandler"),
+			Doc: "Chooses between fatal errors, returned codes and a function."},
+		{Name: prefix + "get_errhandler", Params: args(object, newErrhandler),
+			Go: onObject("GetErrhandler", object, "$errhandler"), Doc: "Gives " + noun + "'s handler."},
+		{Name: prefix + "call_errhandler", Params: args(object, errorcode),
+			Go: onObject("CallErrhandler", object, "$errorcode"), Doc: "Raises an error on " + noun + "."},
+	}
+}
+
 var attributeCalls = slices.Concat(
 	attributeSet{"comm_create_keyval", "comm_free_keyval", "comm_set_attr", "comm_get_attr", "comm_delete_attr", comm, "comm_", false}.calls(),
 	attributeSet{"type_create_keyval", "type_free_keyval", "type_set_attr", "type_get_attr", "type_delete_attr", datatype, "type_", false}.calls(),
 	attributeSet{"keyval_create", "keyval_free", "attr_put", "attr_get", "attr_delete", comm, "", true}.calls(),
+	nameCalls("comm_", comm, "a communicator"),
+	nameCalls("type_", datatype, "a type"),
 )
 
 var infoKey = Param{"key", textIn}
 
-var infoCalls = []Call{
+var infoCalls = slices.Concat([]Call{
 	{Name: "info_create", Params: args(made("info", "info")), Doc: "Makes an empty set of hints."},
 	{Name: "info_dup", Params: args(info, made("newinfo", "info")), Doc: "Copies it."},
 	{Name: "info_free", Params: args(changed("info", "info")), Doc: "Frees it."},
@@ -63,7 +115,7 @@ var infoCalls = []Call{
 	{Name: "info_get_valuelen", Params: args(info, infoKey, out("valuelen"), flag), Doc: "Gives the length of a key's value."},
 	{Name: "info_get_nkeys", Params: args(info, out("nkeys")), Doc: "Counts the keys."},
 	{Name: "info_get_nthkey", Params: args(info, in("n"), Param{"key", textOut}), Doc: "Gives a key, counting from 0."},
-}
+}, hintCalls("comm_", comm, "a communicator"))
 
 var (
 	errhandler    = Param{"errhandler", handle("errhandler")}
@@ -71,15 +123,11 @@ var (
 	commHandler   = args(function("comm_errhandler_fn", "comm_errhandler_function"), newErrhandler)
 )
 
-var handlerCalls = []Call{
-	{Name: "comm_create_errhandler", Params: commHandler, Go: "CreateErrhandler(mpi.OfComm, $*)", Doc: "Makes an error handler from a function."},
-	{Name: "comm_set_errhandler", Params: args(comm, errhandler), Doc: "Chooses between fatal errors, returned codes and a function."},
-	{Name: "comm_get_errhandler", Params: args(comm, newErrhandler), Doc: "Gives a communicator's handler."},
-	{Name: "comm_call_errhandler", Params: args(comm, errorcode), Doc: "Raises an error on a communicator."},
+var handlerCalls = slices.Concat(errhandlerCalls("comm_", comm, "a communicator"), []Call{
 	{Name: "file_create_errhandler", Params: args(function("file_errhandler_fn", "file_errhandler_function"), newErrhandler),
 		Go: "CreateErrhandler(mpi.OfFile, $*)", Doc: "Makes an error handler for files."},
 	{Name: "errhandler_free", Params: args(changed("errhandler", "errhandler")), Doc: "Frees a handler."},
 	{Name: "errhandler_create", Params: commHandler, Legacy: true, Go: "CreateErrhandler(mpi.OfComm, $*)", Doc: "Is ryk_comm_create_errhandler."},
-	{Name: "errhandler_set", Params: args(comm, errhandler), Legacy: true, Go: "CommSetErrhandler($*)", Doc: "Is ryk_comm_set_errhandler."},
-	{Name: "errhandler_get", Params: args(comm, newErrhandler), Legacy: true, Go: "CommGetErrhandler($*)", Doc: "Is ryk_comm_get_errhandler."},
-}
+	{Name: "errhandler_set", Params: args(comm, errhandler), Legacy: true, Go: onObject("SetErrhandler", comm, "$errhandler"), Doc: "Is ryk_comm_set_errhandler."},
+	{Name: "errhandler_get", Params: args(comm, newErrhandler), Legacy: true, Go: onObject("GetErrhandler", comm, "$errhandler"), Doc: "Is ryk_comm_get_errhandler."},
+})

@@ -91,7 +91,7 @@ var operationCalls = []Call{
 }
 
 var collectiveSections = []Section{
-	{Title: "Collectives", Owner: Messages, Prefix: Standard, Calls: collectiveCalls},
-	{Title: "Exact sums", Owner: Messages, Prefix: Own, Calls: exactCalls},
-	{Title: "Operations", Owner: Messages, Prefix: Standard, Calls: operationCalls},
+	{Title: "Collectives", Owner: Collectives, Prefix: Standard, Calls: collectiveCalls},
+	{Title: "Exact sums", Owner: Collectives, Prefix: Own, Calls: exactCalls},
+	{Title: "Operations", Owner: Ops, Prefix: Standard, Calls: operationCalls},
 }

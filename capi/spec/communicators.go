@@ -23,10 +23,6 @@ var communicatorCalls = []Call{
 	{Name: "comm_free", Params: args(changed("comm", "comm")), Collective: true, Doc: "Frees a communicator. Its pending requests still complete."},
 	{Name: "comm_compare", Params: args(Param{"comm1", handle("comm")}, Param{"comm2", handle("comm")}, out("result")), Doc: "Compares two communicators."},
 	{Name: "comm_test_inter", Params: args(comm, flag), Doc: "Clears flag, since there are no intercommunicators."},
-	{Name: "comm_set_name", Params: args(comm, Param{"comm_name", textIn}), Doc: "Names a communicator, in reports too."},
-	{Name: "comm_get_name", Params: args(comm, Param{"comm_name", textOut}, resultlen), Doc: "Gives a communicator's name."},
-	{Name: "comm_set_info", Params: args(comm, info), Doc: "Keeps hints with a communicator. None changes what it does."},
-	{Name: "comm_get_info", Params: args(comm, made("info_used", "info")), Doc: "Gives a copy of the hints."},
 }
 
 var groupCalls = []Call{
@@ -94,10 +90,10 @@ var topologyCalls = []Call{
 }
 
 var communicatorSections = []Section{
-	{Title: "Communicators", Owner: Messages, Prefix: Standard, Calls: communicatorCalls},
-	{Title: "Groups", Owner: Messages, Prefix: Standard, Calls: groupCalls},
-	{Title: "Topologies", Owner: Messages, Prefix: Standard, Calls: topologyCalls},
-	{Title: "Attributes", Owner: Messages, Prefix: Standard, Calls: attributeCalls},
-	{Title: "Info", Owner: Messages, Prefix: Standard, Calls: infoCalls},
-	{Title: "Error handlers", Owner: Messages, Prefix: Standard, Calls: handlerCalls},
+	{Title: "Communicators", Owner: Comms, Prefix: Standard, Calls: communicatorCalls},
+	{Title: "Groups", Owner: GroupsOwner, Prefix: Standard, Calls: groupCalls},
+	{Title: "Topologies", Owner: Topologies, Prefix: Standard, Calls: topologyCalls},
+	{Title: "Attributes and names", Owner: Attributes, Prefix: Standard, Calls: attributeCalls},
+	{Title: "Info", Owner: Infos, Prefix: Standard, Calls: infoCalls},
+	{Title: "Error handlers", Owner: Handlers, Prefix: Standard, Calls: handlerCalls},
 }

@@ -65,8 +65,6 @@ var datatypeCalls = []Call{
 	{Name: "type_get_contents", Doc: "Gives that constructor's arguments.",
 		Params: args(datatype, in("max_integers"), in("max_addresses"), in("max_datatypes"), listOut("array_of_integers"),
 			Param{"array_of_addresses", many(aint, "inout")}, Param{"array_of_datatypes", many(handleOf("datatype"), "inout").long("*max_datatypes")})},
-	{Name: "type_set_name", Params: args(datatype, Param{"type_name", textIn}), Doc: "Names a type."},
-	{Name: "type_get_name", Params: args(datatype, Param{"type_name", textOut}, resultlen), Doc: "Gives a type's name."},
 	{Name: "get_address", Params: args(Param{"location", bufferIn}, Param{"address", one(aint, "out")}), Doc: "Gives an address, relative to RYK_BOTTOM."},
 	{Name: "pack", Params: args(Param{"inbuf", bufferIn}, in("incount"), datatype, Param{"outbuf", bufferOut}, in("outsize"), position, comm),
 		Doc: "Appends data to a buffer of bytes."},
@@ -88,5 +86,5 @@ var datatypeCalls = []Call{
 }
 
 var datatypeSections = []Section{
-	{Title: "Datatypes", Owner: Messages, Prefix: Standard, Calls: datatypeCalls},
+	{Title: "Datatypes", Owner: Types, Prefix: Standard, Calls: datatypeCalls},
 }

@@ -105,8 +105,8 @@ var requestCalls = []Call{
 }
 
 var messageSections = []Section{
-	{Title: "Messages", Owner: Messages, Prefix: Standard, Calls: messageCalls},
-	{Title: "Requests", Owner: Messages, Prefix: Standard, Calls: requestCalls},
-	{Title: "Probes that can be cancelled", Owner: Messages, Prefix: Extension, Calls: cancellableCalls},
+	{Title: "Messages", Owner: PointToPoint, Prefix: Standard, Calls: messageCalls},
+	{Title: "Requests", Owner: Requests, Prefix: Standard, Calls: requestCalls},
+	{Title: "Probes that can be cancelled", Owner: PointToPoint, Prefix: Extension, Calls: cancellableCalls},
 	{Title: "Tokens", Owner: Process, Prefix: Extension, Calls: tokenCalls},
 }

@@ -32,22 +32,22 @@ func everyCall(m *mpi.Calls, rank, count int) (failed bool) {
 	in, out, requests := abi.AddrOf(b.in[:]), abi.AddrOf(b.out[:]), abi.Ptr[abi.Request](abi.AddrOf(b.requests[:]))
 	next, previous := (rank+1)%ranks, (rank+ranks-1)%ranks
 	for _, err := range [...]error{
-		m.Isend(mpi.Standard, in, count, double, next, 1, world, requests),
-		m.Barrier(world, 0),
-		m.Irecv(out, count, double, abi.AnySource, 1, world, requests+abi.Ptr[abi.Request](unsafe.Sizeof(b.requests[0]))),
-		m.Waitall(2, requests, 0),
-		m.Sendrecv(in, count, double, next, 2, out, count, double, previous, 2, world, 0),
-		m.Send(mpi.Standard, in, 1, double, next, 3, world),
-		m.Recv(out, 1, double, previous, 3, world, 0),
-		m.Bcast(out, count, double, 1, world, 0),
-		m.Reduce(in, out, count, double, abi.OpMax, 0, world, 0),
-		m.Allreduce(in, out, count, double, abi.OpSum, world, 0),
-		m.Scan(in, out, count, double, abi.OpSum, world, 0),
-		m.ReduceScatter(in, out, abi.Ptr[int32](abi.AddrOf(b.counts[:])), double, abi.OpSum, world, 0),
-		m.Gather(in, count, double, out, count, double, 0, world, 0),
-		m.Scatter(in, count, double, out, count, double, 0, world, 0),
-		m.Allgather(in, count, double, out, count, double, world, 0),
-		m.Alltoall(in, count, double, out, count, double, world, 0),
+		m.PointToPoint.Isend(mpi.Standard, in, count, double, next, 1, world, requests),
+		m.Collectives.Barrier(world, 0),
+		m.PointToPoint.Irecv(out, count, double, abi.AnySource, 1, world, requests+abi.Ptr[abi.Request](unsafe.Sizeof(b.requests[0]))),
+		m.Requests.Waitall(2, requests, 0),
+		m.PointToPoint.Sendrecv(in, count, double, next, 2, out, count, double, previous, 2, world, 0),
+		m.PointToPoint.Send(mpi.Standard, in, 1, double, next, 3, world),
+		m.PointToPoint.Recv(out, 1, double, previous, 3, world, 0),
+		m.Collectives.Bcast(out, count, double, 1, world, 0),
+		m.Collectives.Reduce(in, out, count, double, abi.OpMax, 0, world, 0),
+		m.Collectives.Allreduce(in, out, count, double, abi.OpSum, world, 0),
+		m.Collectives.Scan(in, out, count, double, abi.OpSum, world, 0),
+		m.Collectives.ReduceScatter(in, out, abi.Ptr[int32](abi.AddrOf(b.counts[:])), double, abi.OpSum, world, 0),
+		m.Collectives.Gather(in, count, double, out, count, double, 0, world, 0),
+		m.Collectives.Scatter(in, count, double, out, count, double, 0, world, 0),
+		m.Collectives.Allgather(in, count, double, out, count, double, world, 0),
+		m.Collectives.Alltoall(in, count, double, out, count, double, world, 0),
 	} {
 		failed = failed || err != nil
 	}

@@ -52,10 +52,10 @@ func (u *unattended) finish(b background) bool {
 	return true
 }
 
-func (m *Calls) sendBuffered(t *transfer) error {
-	u, size := &m.unattended, t.buf.Size()
+func (pp *PointToPoint) sendBuffered(t *transfer) error {
+	u, size := &pp.unattended, t.buf.Size()
 	if u.used+size > u.budget {
-		m.engine.Poll()
+		pp.calls.engine.Poll()
 		if u.reap(); u.used+size > u.budget {
 			return fault.New(abi.ErrBuffer, "the message has %d bytes, the attached buffer has %d, and messages not yet received take %d", size, u.budget, u.used).
 				Fix("attach a larger buffer with ryk_buffer_attach, or use ryk_isend")
@@ -67,8 +67,8 @@ func (m *Calls) sendBuffered(t *transfer) error {
 	return nil
 }
 
-func (m *Calls) BufferAttach(buffer abi.Addr, size int) error {
-	u := &m.unattended
+func (pp *PointToPoint) BufferAttach(buffer abi.Addr, size int) error {
+	u := &pp.unattended
 	if u.buffer != 0 {
 		return fault.New(abi.ErrBuffer, "a buffer of %d bytes is attached already", u.budget).Fix("call ryk_buffer_detach first")
 	}
@@ -79,8 +79,8 @@ func (m *Calls) BufferAttach(buffer abi.Addr, size int) error {
 	return err
 }
 
-func (m *Calls) BufferDetach(buffer abi.Ptr[abi.Addr], size abi.Ptr[int32]) error {
-	u := &m.unattended
+func (pp *PointToPoint) BufferDetach(buffer abi.Ptr[abi.Addr], size abi.Ptr[int32]) error {
+	u := &pp.unattended
 	var sends []background
 	u.list = slices.DeleteFunc(u.list, func(b background) bool {
 		if b.copy != nil {

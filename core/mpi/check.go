@@ -21,7 +21,7 @@ type checker struct {
 var nowhere communicator
 
 func (m *Calls) check(comm abi.Comm) checker {
-	if c := m.find(comm); c != nil {
+	if c := m.Comms.find(comm); c != nil {
 		return checker{calls: m, comm: c}
 	}
 	return checker{m, &nowhere, badComm(comm)}

@@ -6,8 +6,8 @@ import (
 )
 
 // complete waits for a request, and frees it unless it is persistent.
-func (m *Calls) complete(handle *abi.Request, status abi.Ptr[abi.Status]) error {
-	r := m.requests.get(*handle)
+func (rs *Requests) complete(handle *abi.Request, status abi.Ptr[abi.Status]) error {
+	r := rs.pending.get(*handle)
 	if r == nil && *handle != abi.RequestNull {
 		return badRequest("request", *handle)
 	}
@@ -17,35 +17,35 @@ func (m *Calls) complete(handle *abi.Request, status abi.Ptr[abi.Status]) error 
 	}
 	err := r.guard.blame(await(r.Request, status))
 	if r.Request = nil; r.persistent == nil {
-		m.requests.remove(*handle)
+		rs.pending.remove(*handle)
 		*handle = abi.RequestNull
 	}
 	return err
 }
 
 // state tells whether a request is under way, and whether completing it would return at once.
-func (m *Calls) state(handle abi.Request) (active, ready bool) {
-	r := m.requests.get(handle)
+func (rs *Requests) state(handle abi.Request) (active, ready bool) {
+	r := rs.pending.get(handle)
 	active = r != nil && r.Request != nil
 	return active, !active || r.Done()
 }
 
-func (m *Calls) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
-	return m.complete(request.Ref(), status)
+func (rs *Requests) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
+	return rs.complete(request.Ref(), status)
 }
 
-func (m *Calls) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	ready := m.allReady(request.Slice(1))
+func (rs *Requests) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
+	ready := rs.allReady(request.Slice(1))
 	if flag.Set(abi.Flag(ready)); !ready {
 		return nil
 	}
-	return m.complete(request.Ref(), status)
+	return rs.complete(request.Ref(), status)
 }
 
-func (m *Calls) allReady(handles []abi.Request) bool {
-	return m.until(Once, func() bool {
+func (rs *Requests) allReady(handles []abi.Request) bool {
+	return rs.calls.until(Once, func() bool {
 		for ; len(handles) > 0; handles = handles[1:] {
-			if _, ready := m.state(handles[0]); !ready {
+			if _, ready := rs.state(handles[0]); !ready {
 				return false
 			}
 		}
@@ -63,9 +63,9 @@ type batch struct {
 // add reports false for a fatal error, which is reported at once because the other requests may never complete.
 func (b *batch) add(m *Calls, handles []abi.Request, i int) bool {
 	status := b.statuses.At(b.count)
-	err := m.complete(&handles[i], status)
+	err := m.Requests.complete(&handles[i], status)
 	if b.count++; err != nil && b.err == nil {
-		g := m.guardOf(OfComm, 0, err)
+		g := m.Handlers.guardOf(OfComm, 0, err)
 		if b.err = err; g.isFatal() {
 			return false
 		}
@@ -80,36 +80,36 @@ func (b *batch) add(m *Calls, handles []abi.Request, i int) bool {
 	return true
 }
 
-func (m *Calls) completeAll(handles []abi.Request, statuses abi.Ptr[abi.Status]) error {
+func (rs *Requests) completeAll(handles []abi.Request, statuses abi.Ptr[abi.Status]) error {
 	b := batch{statuses: statuses}
-	for i := 0; i < len(handles) && b.add(m, handles, i); i++ {
+	for i := 0; i < len(handles) && b.add(rs.calls, handles, i); i++ {
 	}
 	return b.err
 }
 
-func (m *Calls) Waitall(count int, requests abi.Ptr[abi.Request], statuses abi.Ptr[abi.Status]) error {
-	handles, err := m.requestList(count, requests)
+func (rs *Requests) Waitall(count int, requests abi.Ptr[abi.Request], statuses abi.Ptr[abi.Status]) error {
+	handles, err := rs.requestList(count, requests)
 	if err != nil {
 		return err
 	}
-	return m.completeAll(handles, statuses)
+	return rs.completeAll(handles, statuses)
 }
 
-func (m *Calls) Testall(count int, requests abi.Ptr[abi.Request], flag abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
-	handles, err := m.requestList(count, requests)
-	if err != nil || !m.allReady(handles) {
+func (rs *Requests) Testall(count int, requests abi.Ptr[abi.Request], flag abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
+	handles, err := rs.requestList(count, requests)
+	if err != nil || !rs.allReady(handles) {
 		return give(err, flag, 0)
 	}
 	flag.Set(1)
-	return m.completeAll(handles, statuses)
+	return rs.completeAll(handles, statuses)
 }
 
 // firstReady gives the index of the first active request that is complete, or -1.
-func (m *Calls) firstReady(p Patience, handles []abi.Request) (index int, anyActive bool) {
-	m.until(p, func() bool {
+func (rs *Requests) firstReady(p Patience, handles []abi.Request) (index int, anyActive bool) {
+	rs.calls.until(p, func() bool {
 		index, anyActive = -1, false
 		for i, handle := range handles {
-			active, ready := m.state(handle)
+			active, ready := rs.state(handle)
 			if anyActive = anyActive || active; active && ready {
 				index = i
 				return true
@@ -120,15 +120,15 @@ func (m *Calls) firstReady(p Patience, handles []abi.Request) (index int, anyAct
 	return index, anyActive
 }
 
-func (m *Calls) CompleteAny(p Patience, count int, requests abi.Ptr[abi.Request], index, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	handles, err := m.requestList(count, requests)
+func (rs *Requests) CompleteAny(p Patience, count int, requests abi.Ptr[abi.Request], index, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
+	handles, err := rs.requestList(count, requests)
 	if err != nil {
 		return err
 	}
-	i, anyActive := m.firstReady(p, handles)
+	i, anyActive := rs.firstReady(p, handles)
 	if flag.Set(abi.Flag(i >= 0 || !anyActive)); i >= 0 {
 		index.Set(int32(i))
-		return m.complete(&handles[i], status)
+		return rs.complete(&handles[i], status)
 	}
 	if !anyActive {
 		status.Set(emptyStatus)
@@ -136,8 +136,8 @@ func (m *Calls) CompleteAny(p Patience, count int, requests abi.Ptr[abi.Request]
 	return give(nil, index, abi.Undefined)
 }
 
-func (m *Calls) CompleteSome(p Patience, count int, requests abi.Ptr[abi.Request], outcount, indices abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
-	handles, err := m.requestList(count, requests)
+func (rs *Requests) CompleteSome(p Patience, count int, requests abi.Ptr[abi.Request], outcount, indices abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
+	handles, err := rs.requestList(count, requests)
 	if err != nil {
 		return err
 	}
@@ -145,15 +145,15 @@ func (m *Calls) CompleteSome(p Patience, count int, requests abi.Ptr[abi.Request
 		return NullArgument("indices")
 	}
 	// Looking first keeps a request that is always ready from starving the others.
-	m.engine.Poll()
-	first, anyActive := m.firstReady(p, handles)
+	rs.calls.engine.Poll()
+	first, anyActive := rs.firstReady(p, handles)
 	if !anyActive {
 		return give(nil, outcount, abi.Undefined)
 	}
 	b := batch{statuses: statuses}
 	for i := first; i >= 0 && i < count; i++ {
-		if active, ready := m.state(handles[i]); active && ready {
-			if indices.At(b.count).Set(int32(i)); !b.add(m, handles, i) {
+		if active, ready := rs.state(handles[i]); active && ready {
+			if indices.At(b.count).Set(int32(i)); !b.add(rs.calls, handles, i) {
 				break
 			}
 		}

@@ -9,25 +9,22 @@ import (
 )
 
 // adopt gives a new communicator, which may be nil, its handle and its parent's error handler.
-func (m *Calls) adopt(made engine.Comm, parent *communicator, newcomm *abi.Comm) *communicator {
+func (cs *Comms) adopt(made engine.Comm, parent *communicator, newcomm *abi.Comm) *communicator {
 	if made == nil {
 		*newcomm = abi.CommNull
 		return nil
 	}
-	handle, c := m.comms.add("communicators")
-	*c, *newcomm = m.describe(handle, made, parent.handler), handle
+	handle, c := cs.made.add("communicators")
+	*c, *newcomm = cs.describe(handle, made, parent.handler), handle
 	return *c
 }
 
-// Adopt gives a handle to a communicator that has no parent of ours, or to nil.
-func (m *Calls) Adopt(made engine.Comm, newcomm *abi.Comm) { m.adopt(made, m.world, newcomm) }
-
-func (m *Calls) CommDup(comm abi.Comm, newcomm abi.Ptr[abi.Comm]) error {
-	return m.CommDupWithInfo(comm, abi.InfoNull, newcomm)
+func (cs *Comms) CommDup(comm abi.Comm, newcomm abi.Ptr[abi.Comm]) error {
+	return cs.CommDupWithInfo(comm, abi.InfoNull, newcomm)
 }
 
-func (m *Calls) CommDupWithInfo(comm abi.Comm, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (cs *Comms) CommDupWithInfo(comm abi.Comm, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
+	a := cs.calls.check(comm)
 	hints := a.hints(info)
 	if a.err != nil {
 		return a.err
@@ -36,22 +33,22 @@ func (m *Calls) CommDupWithInfo(comm abi.Comm, info abi.Info, newcomm abi.Ptr[ab
 	if err != nil {
 		return err
 	}
-	c := m.adopt(made, a.comm, newcomm.Ref())
+	c := cs.adopt(made, a.comm, newcomm.Ref())
 	if c.hints = slices.Clone(hints); a.comm.topology != nil {
 		if err := c.arrange(a.comm.topology); err != nil {
 			return err
 		}
 	}
-	return m.inherit(c, a.comm, newcomm)
+	return cs.inherit(c, a.comm, newcomm)
 }
 
-func (m *Calls) CommIdup(comm abi.Comm, newcomm abi.Ptr[abi.Comm], request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Comms) CommIdup(comm abi.Comm, newcomm abi.Ptr[abi.Comm], request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	if a.err != nil {
 		return a.err
 	}
 	made, started := a.comm.StartDup()
-	c := m.adopt(made, a.comm, newcomm.Ref())
+	c := cs.adopt(made, a.comm, newcomm.Ref())
 	if c.topology = a.comm.topology; c.topology != nil {
 		// Open MPI may confuse two duplicates of one communicator that are under way at once, and hang.
 		var second engine.Request
@@ -59,28 +56,28 @@ func (m *Calls) CommIdup(comm abi.Comm, newcomm abi.Ptr[abi.Comm], request abi.P
 		started = engine.All{started, second}
 	}
 	// A callback's failure waits for the request, because the communicator cannot be freed until then.
-	failure := m.copyAll(&c.labels, &a.comm.labels, a.comm.handle)
-	m.track(engine.All{started, &engine.Finished{Err: failure}}, &a.comm.guard, request)
+	failure := cs.calls.Attributes.copyAll(&c.object, &a.comm.object)
+	cs.calls.Requests.track(engine.All{started, &engine.Finished{Err: failure}}, &a.comm.guard, request)
 	return nil
 }
 
 // inherit copies the attributes, and takes the new communicator back if a callback refuses.
-func (m *Calls) inherit(c, parent *communicator, newcomm abi.Ptr[abi.Comm]) error {
-	err := m.copyAll(&c.labels, &parent.labels, parent.handle)
+func (cs *Comms) inherit(c, parent *communicator, newcomm abi.Ptr[abi.Comm]) error {
+	err := cs.calls.Attributes.copyAll(&c.object, &parent.object)
 	if err != nil {
-		_ = m.deleteAll(&c.labels, c.handle)
-		m.discard(c, newcomm.Ref())
+		_ = cs.calls.Attributes.deleteAll(&c.object)
+		cs.discard(c, newcomm.Ref())
 	}
 	return err
 }
 
-func (m *Calls) CommSplit(comm abi.Comm, color, key int, newcomm abi.Ptr[abi.Comm]) error {
-	return m.Split(comm, color, key, newcomm.Ref())
+func (cs *Comms) CommSplit(comm abi.Comm, color, key int, newcomm abi.Ptr[abi.Comm]) error {
+	return cs.Split(comm, color, key, newcomm.Ref())
 }
 
 // Split is CommSplit for a result in Go's memory.
-func (m *Calls) Split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
-	a := m.check(comm)
+func (cs *Comms) Split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
+	a := cs.calls.check(comm)
 	if color < 0 && color != abi.Undefined {
 		a.fail(fault.New(abi.ErrArg, "color is %d", color).Fix("pass a color of 0 or more, or RYK_UNDEFINED to stay out"))
 	}
@@ -96,11 +93,11 @@ func (a *checker) split(color, key int, newcomm *abi.Comm) (*communicator, error
 	if err != nil {
 		return nil, err
 	}
-	return a.calls.adopt(made, a.comm, newcomm), nil
+	return a.calls.Comms.adopt(made, a.comm, newcomm), nil
 }
 
-func (m *Calls) CommSplitType(comm abi.Comm, splitType, key int, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (cs *Comms) CommSplitType(comm abi.Comm, splitType, key int, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
+	a := cs.calls.check(comm)
 	if splitType != abi.CommTypeShared && splitType != abi.Undefined {
 		a.fail(fault.New(abi.ErrArg, "split_type is %d", splitType).Fix("pass RYK_COMM_TYPE_SHARED, or RYK_UNDEFINED to stay out"))
 	}
@@ -109,7 +106,7 @@ func (m *Calls) CommSplitType(comm abi.Comm, splitType, key int, info abi.Info, 
 	}
 	made, err := a.comm.SplitByNode(splitType == abi.CommTypeShared, key)
 	if err == nil {
-		m.adopt(made, a.comm, newcomm.Ref())
+		cs.adopt(made, a.comm, newcomm.Ref())
 	}
 	return err
 }
@@ -132,8 +129,8 @@ func (a *checker) ranksOf(handle abi.Group) (ranks []int32, own int) {
 }
 
 // CommCreate lets ranks pass different groups, which then have different first members.
-func (m *Calls) CommCreate(comm abi.Comm, group abi.Group, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (cs *Comms) CommCreate(comm abi.Comm, group abi.Group, newcomm abi.Ptr[abi.Comm]) error {
+	a := cs.calls.check(comm)
 	ranks, own := a.ranksOf(group)
 	color := abi.Undefined
 	if own >= 0 {
@@ -143,40 +140,40 @@ func (m *Calls) CommCreate(comm abi.Comm, group abi.Group, newcomm abi.Ptr[abi.C
 	return err
 }
 
-func (m *Calls) CommCreateGroup(comm abi.Comm, group abi.Group, tag int, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (cs *Comms) CommCreateGroup(comm abi.Comm, group abi.Group, tag int, newcomm abi.Ptr[abi.Comm]) error {
+	a := cs.calls.check(comm)
 	ranks, own := a.ranksOf(group)
 	if a.tag("tag", tag, false); a.err != nil || own < 0 {
 		return give(a.err, newcomm, abi.CommNull)
 	}
 	made, err := a.comm.Subset(ranks, tag)
 	if err == nil {
-		m.adopt(made, a.comm, newcomm.Ref())
+		cs.adopt(made, a.comm, newcomm.Ref())
 	}
 	return err
 }
 
-func (m *Calls) CommFree(comm abi.Ptr[abi.Comm]) error { return m.Free(comm.Ref()) }
+func (cs *Comms) CommFree(comm abi.Ptr[abi.Comm]) error { return cs.Free(comm.Ref()) }
 
 // Free is CommFree for a handle in Go's memory.
-func (m *Calls) Free(comm *abi.Comm) error {
-	a := m.check(*comm)
+func (cs *Comms) Free(comm *abi.Comm) error {
+	a := cs.calls.check(*comm)
 	switch c := a.comm; {
 	case a.err != nil:
 		return a.err
-	case c == m.world || c == m.self:
+	case c == cs.world || c == cs.self:
 		return c.blame(fault.New(abi.ErrComm, "comm is %s, which cannot be freed", abi.Name(c.handle)).Fix("free only communicators that the program made"))
 	}
-	if err := m.deleteAll(&a.comm.labels, a.comm.handle); err != nil {
+	if err := cs.calls.Attributes.deleteAll(&a.comm.object); err != nil {
 		return a.comm.blame(err)
 	}
-	m.discard(a.comm, comm)
+	cs.discard(a.comm, comm)
 	return nil
 }
 
-func (m *Calls) discard(c *communicator, comm *abi.Comm) {
-	m.host.Answers.ForgetComm(abi.Comm(c.handle))
-	m.comms.remove(abi.Comm(c.handle))
+func (cs *Comms) discard(c *communicator, comm *abi.Comm) {
+	cs.calls.host.Answers.ForgetComm(abi.Comm(c.handle))
+	cs.made.remove(abi.Comm(c.handle))
 	*comm = abi.CommNull
 	c.release()
 }

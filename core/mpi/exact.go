@@ -25,8 +25,8 @@ type exactSum struct {
 
 var exactSums = sync.Pool{New: func() any { return new(exactSum) }}
 
-func (m *Calls) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
-	a := m.check(comm)
+func (cs *Collectives) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
+	a := cs.calls.check(comm)
 	terms, out := a.doubles(firstArray, x, count), a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
@@ -36,11 +36,11 @@ func (m *Calls) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], 
 	for at := 0; at < terms.Size(); at += exactPiece {
 		sum.Add(xs.piece(at))
 	}
-	return m.roundOverRanks(sum, out, comm)
+	return cs.roundOverRanks(sum, out, comm)
 }
 
-func (m *Calls) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
-	a := m.check(comm)
+func (cs *Collectives) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
+	a := cs.calls.check(comm)
 	left, right, out := a.doubles(firstArray, x, count), a.doubles(secondArray, y, count), a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
@@ -51,16 +51,16 @@ func (m *Calls) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64
 	for at := 0; at < left.Size(); at += exactPiece {
 		sum.AddProducts(xs.piece(at), ys.piece(at))
 	}
-	return m.roundOverRanks(sum, out, comm)
+	return cs.roundOverRanks(sum, out, comm)
 }
 
 func (a *checker) doubles(r *role, values abi.Ptr[float64], count int) datatype.Buffer {
 	return a.buffer(r, abi.Addr(values), count, abi.TypeDouble)
 }
 
-func (m *Calls) roundOverRanks(sum *exactSum, out datatype.Buffer, comm abi.Comm) error {
+func (cs *Collectives) roundOverRanks(sum *exactSum, out datatype.Buffer, comm abi.Comm) error {
 	defer exactSums.Put(sum)
-	err := m.Allreduce(abi.InPlace, abi.AddrOf(sum.State[:]), len(sum.State), abi.TypeInt64T, abi.OpSum, comm, 0)
+	err := cs.Allreduce(abi.InPlace, abi.AddrOf(sum.State[:]), len(sum.State), abi.TypeInt64T, abi.OpSum, comm, 0)
 	if sum.rounded = sum.Round(); err == nil {
 		out.Unpack(abi.AddressOf(&sum.rounded).Bytes(out.Size()), 0)
 	}

@@ -24,7 +24,7 @@ func (fs *Files) Access(way mpiio.Way, handle abi.File, offset int, buf abi.Addr
 			report(engine.Status{Bytes: moved}, status)
 			return err
 		}
-		fs.calls.track(&engine.Then{Request: f.Start(access), Finish: func(got engine.Status, err error) (engine.Status, error) {
+		fs.calls.Requests.track(&engine.Then{Request: f.Start(access), Finish: func(got engine.Status, err error) (engine.Status, error) {
 			return got, fs.alert(&f.guard, err)
 		}}, &f.guard, request)
 		return nil

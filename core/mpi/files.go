@@ -20,10 +20,15 @@ type Files struct {
 	lastRefusal error
 }
 
+func (fs *Files) init(m *Calls) {
+	fs.calls = m
+	fs.open.skip = fileGeneration
+	fs.unopened = guard{handle: uintptr(abi.FileNull), handler: returnsByDefault}
+}
+
 type file struct {
 	*mpiio.File
-	guard
-	hints hints
+	object
 	// begun is the outcome of a split collective, between its halves.
 	begun *engine.Finished
 }
@@ -35,6 +40,22 @@ func (fs *Files) alert(g *guard, err error) error {
 		fs.calls.host.Warn("a file call has returned an error: " + e.Cause + "\n  remedy: " + e.Remedy)
 	}
 	return err
+}
+
+// guardOf gives errors that have no open file to RYK_FILE_NULL's handler.
+func (fs *Files) guardOf(handle abi.File) *guard {
+	if f := fs.open.get(handle); f != nil {
+		return &(*f).guard
+	}
+	return &fs.unopened
+}
+
+func (fs *Files) object(handle abi.File) (found *object, err error) {
+	err = fs.with(handle, func(f *file) error {
+		found = &f.object
+		return nil
+	})
+	return found, err
 }
 
 // with runs a call on an open file.
@@ -64,7 +85,8 @@ func (fs *Files) Open(comm abi.Comm, name abi.Text, mode int, info abi.Info, out
 		return fs.alert(&fs.unopened, err)
 	}
 	handle, entry := fs.open.add("open files")
-	*entry = &file{File: opened, guard: guard{uintptr(handle), fs.unopened.handler}, hints: slices.Clone(hints)}
+	*entry = &file{File: opened, object: newObject(handle, fs.unopened.handler)}
+	(*entry).hints = slices.Clone(hints)
 	return give(nil, out, handle)
 }
 
@@ -121,8 +143,8 @@ func (fs *Files) SetView(handle abi.File, displacement int, etype, filetype abi.
 
 func (fs *Files) GetView(handle abi.File, displacement abi.Ptr[int], etype, filetype abi.Ptr[abi.Datatype], representation abi.Text) error {
 	return fs.with(handle, func(f *file) error {
-		etype.Set(fs.calls.handleFor(f.View.Etype, true))
-		filetype.Set(fs.calls.handleFor(f.View.Filetype, true))
+		etype.Set(fs.calls.Types.handleFor(f.View.Etype, true))
+		filetype.Set(fs.calls.Types.handleFor(f.View.Filetype, true))
 		representation.Put("native", abi.MaxDatarepString)
 		return give(nil, displacement, f.View.Displacement)
 	})
@@ -152,7 +174,7 @@ func (fs *Files) GetByteOffset(handle abi.File, offset int, displacement abi.Ptr
 }
 
 func (fs *Files) GetTypeExtent(handle abi.File, t abi.Datatype, extent abi.Ptr[int]) error {
-	return fs.with(handle, func(*file) error { return fs.calls.TypeExtent(t, extent) })
+	return fs.with(handle, func(*file) error { return fs.calls.Types.TypeExtent(t, extent) })
 }
 
 func (fs *Files) GetGroup(handle abi.File, group abi.Ptr[abi.Group]) error {
@@ -173,7 +195,7 @@ func (fs *Files) SetInfo(handle abi.File, info abi.Info) error {
 }
 
 func (fs *Files) GetInfo(handle abi.File, info abi.Ptr[abi.Info]) error {
-	return fs.with(handle, func(f *file) error { return fs.calls.newInfo(nil, f.hints, info) })
+	return fs.with(handle, func(f *file) error { return fs.calls.Infos.newInfo(nil, f.hints, info) })
 }
 
 func (fs *Files) SetAtomicity(handle abi.File, flag int) error {
@@ -195,13 +217,13 @@ func (fs *Files) guarded(handle abi.File, use func(*guard) error) error {
 }
 
 func (fs *Files) SetErrhandler(handle abi.File, errhandler abi.Errhandler) error {
-	return fs.guarded(handle, func(g *guard) error { return fs.calls.setHandler(g, OfFile, errhandler) })
+	return fs.guarded(handle, func(g *guard) error { return fs.calls.Handlers.setHandler(g, OfFile, errhandler) })
 }
 
 func (fs *Files) GetErrhandler(handle abi.File, errhandler abi.Ptr[abi.Errhandler]) error {
-	return fs.guarded(handle, func(g *guard) error { return give(nil, errhandler, fs.calls.hold(g.handler)) })
+	return fs.guarded(handle, func(g *guard) error { return give(nil, errhandler, fs.calls.Handlers.hold(g.handler)) })
 }
 
 func (fs *Files) CallErrhandler(handle abi.File, code int) error {
-	return fs.guarded(handle, func(g *guard) error { return fs.calls.raise(g, code) })
+	return fs.guarded(handle, func(g *guard) error { return fs.calls.Handlers.raise(g, code) })
 }

@@ -28,8 +28,8 @@ func (a *checker) graph(nodes int, index, edges abi.Ptr[int32]) topology.Graph {
 	return g
 }
 
-func (m *Calls) GraphCreate(comm abi.Comm, nodes int, index, edges abi.Ptr[int32], _ int, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphCreate(comm abi.Comm, nodes int, index, edges abi.Ptr[int32], _ int, newcomm abi.Ptr[abi.Comm]) error {
+	a := ts.calls.check(comm)
 	g := a.graph(nodes, index, edges)
 	return a.arranged(a.among(nodes, 0), newcomm, func(rank int) *topology.Topology {
 		edges := topology.Edges{Ranks: g.Neighbors(rank)}
@@ -37,20 +37,20 @@ func (m *Calls) GraphCreate(comm abi.Comm, nodes int, index, edges abi.Ptr[int32
 	})
 }
 
-func (m *Calls) GraphMap(comm abi.Comm, nodes int, index, edges, rank abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphMap(comm abi.Comm, nodes int, index, edges, rank abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	a.graph(nodes, index, edges)
 	return give(a.err, rank, int32(a.among(nodes, a.comm.rank)))
 }
 
-func (m *Calls) GraphdimsGet(comm abi.Comm, nodes, edges abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphdimsGet(comm abi.Comm, nodes, edges abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	g := a.topology(abi.Graph).Graph
 	return give(give(a.err, nodes, int32(len(g.Index))), edges, int32(len(g.Edges)))
 }
 
-func (m *Calls) GraphGet(comm abi.Comm, indexRoom, edgeRoom int, index, edges abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphGet(comm abi.Comm, indexRoom, edgeRoom int, index, edges abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	g := a.topology(abi.Graph).Graph
 	fill(&a, "index", index, indexRoom, g.Index)
 	fill(&a, "edges", edges, edgeRoom, g.Edges)
@@ -65,14 +65,14 @@ func (a *checker) neighborsOf(rank int) []int32 {
 	return g.Neighbors(rank)
 }
 
-func (m *Calls) GraphNeighborsCount(comm abi.Comm, rank int, count abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphNeighborsCount(comm abi.Comm, rank int, count abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	neighbors := a.neighborsOf(rank)
 	return give(a.err, count, int32(len(neighbors)))
 }
 
-func (m *Calls) GraphNeighbors(comm abi.Comm, rank, room int, neighbors abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) GraphNeighbors(comm abi.Comm, rank, room int, neighbors abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	fill(&a, "neighbors", neighbors, room, a.neighborsOf(rank))
 	return a.err
 }
@@ -92,10 +92,10 @@ func (a *checker) edges(name string, ranks, weights abi.Ptr[int32], countName st
 	return e
 }
 
-func (m *Calls) DistGraphCreateAdjacent(comm abi.Comm, indegree int, sources, sourceWeights abi.Ptr[int32],
+func (ts *Topologies) DistGraphCreateAdjacent(comm abi.Comm, indegree int, sources, sourceWeights abi.Ptr[int32],
 	outdegree int, destinations, destWeights abi.Ptr[int32], info abi.Info, _ int, newcomm abi.Ptr[abi.Comm],
 ) error {
-	a := m.check(comm)
+	a := ts.calls.check(comm)
 	a.hints(info)
 	t := &topology.Topology{
 		Kind: abi.DistGraph, Weighted: weighted(sourceWeights) && weighted(destWeights),
@@ -105,10 +105,10 @@ func (m *Calls) DistGraphCreateAdjacent(comm abi.Comm, indegree int, sources, so
 	return a.arranged(0, newcomm, func(int) *topology.Topology { return t })
 }
 
-func (m *Calls) DistGraphCreate(comm abi.Comm, n int, sources, degrees, destinations, weights abi.Ptr[int32],
+func (ts *Topologies) DistGraphCreate(comm abi.Comm, n int, sources, degrees, destinations, weights abi.Ptr[int32],
 	info abi.Info, _ int, newcomm abi.Ptr[abi.Comm],
 ) error {
-	a := m.check(comm)
+	a := ts.calls.check(comm)
 	a.hints(info)
 	from, counts, total := a.members("sources", sources, "n", n), a.lengths("degrees", degrees, "n", n), 0
 	for _, count := range counts {
@@ -145,8 +145,8 @@ func (m *Calls) DistGraphCreate(comm abi.Comm, n int, sources, degrees, destinat
 	return a.arranged(0, newcomm, func(int) *topology.Topology { return t })
 }
 
-func (m *Calls) DistGraphNeighborsCount(comm abi.Comm, indegree, outdegree, weighted abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) DistGraphNeighborsCount(comm abi.Comm, indegree, outdegree, weighted abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	if t := a.topology(abi.DistGraph); a.err == nil {
 		indegree.Set(int32(len(t.In.Ranks)))
 		outdegree.Set(int32(len(t.Out.Ranks)))
@@ -155,8 +155,8 @@ func (m *Calls) DistGraphNeighborsCount(comm abi.Comm, indegree, outdegree, weig
 	return a.err
 }
 
-func (m *Calls) DistGraphNeighbors(comm abi.Comm, inRoom int, sources, sourceWeights abi.Ptr[int32], outRoom int, destinations, destWeights abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) DistGraphNeighbors(comm abi.Comm, inRoom int, sources, sourceWeights abi.Ptr[int32], outRoom int, destinations, destWeights abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	t := a.topology(abi.DistGraph)
 	fill(&a, "sources", sources, inRoom, t.In.Ranks)
 	fill(&a, "destinations", destinations, outRoom, t.Out.Ranks)
@@ -170,8 +170,8 @@ func (m *Calls) DistGraphNeighbors(comm abi.Comm, inRoom int, sources, sourceWei
 }
 
 // CountPeers tells the Fortran layer how long a call's arrays are. The call itself reports a bad communicator.
-func (m *Calls) CountPeers(comm abi.Comm, counts abi.Ptr[int32]) error {
-	c := m.check(comm).comm
+func (ts *Topologies) CountPeers(comm abi.Comm, counts abi.Ptr[int32]) error {
+	c := ts.calls.check(comm).comm
 	if counts.Set(int32(c.size)); c.topology != nil {
 		counts.At(1).Set(int32(len(c.topology.In.Ranks)))
 		counts.At(2).Set(int32(len(c.topology.Out.Ranks)))

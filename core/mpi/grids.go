@@ -6,6 +6,11 @@ import (
 	"rankyoke/core/mpi/topology"
 )
 
+// Topologies owns the calls about grids and graphs. A topology is kept in its communicator.
+type Topologies struct {
+	calls *Calls
+}
+
 // arrange is collective. It gives a communicator a topology, and a channel for the neighbour collectives.
 func (c *communicator) arrange(t *topology.Topology) (err error) {
 	c.topology = t
@@ -41,16 +46,16 @@ func (a *checker) topology(kind int) *topology.Topology {
 	return &topology.Topology{}
 }
 
-func (m *Calls) TopoTest(comm abi.Comm, kind abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) TopoTest(comm abi.Comm, kind abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	if t := a.comm.topology; t != nil {
 		return give(nil, kind, int32(t.Kind))
 	}
 	return give(a.err, kind, abi.Undefined)
 }
 
-func (m *Calls) DimsCreate(ranks, ndims int, dims abi.Ptr[int32]) error {
-	a := m.checker()
+func (ts *Topologies) DimsCreate(ranks, ndims int, dims abi.Ptr[int32]) error {
+	a := ts.calls.checker()
 	if sizes := array(&a, "dims", dims, "ndims", ndims); a.err == nil {
 		return topology.FillDims(ranks, sizes)
 	}
@@ -74,20 +79,20 @@ func onGrid(grid topology.Grid) func(rank int) *topology.Topology {
 	}
 }
 
-func (m *Calls) CartCreate(comm abi.Comm, ndims int, dims, periods abi.Ptr[int32], _ int, newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartCreate(comm abi.Comm, ndims int, dims, periods abi.Ptr[int32], _ int, newcomm abi.Ptr[abi.Comm]) error {
+	a := ts.calls.check(comm)
 	grid := a.grid(ndims, dims, periods)
 	return a.arranged(a.among(grid.Size(), 0), newcomm, onGrid(grid))
 }
 
-func (m *Calls) CartMap(comm abi.Comm, ndims int, dims, periods, rank abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartMap(comm abi.Comm, ndims int, dims, periods, rank abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.grid(ndims, dims, periods)
 	return give(a.err, rank, int32(a.among(grid.Size(), a.comm.rank)))
 }
 
-func (m *Calls) CartSub(comm abi.Comm, remain abi.Ptr[int32], newcomm abi.Ptr[abi.Comm]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartSub(comm abi.Comm, remain abi.Ptr[int32], newcomm abi.Ptr[abi.Comm]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	kept := array(&a, "remain_dims", remain, "", len(grid.Dims))
 	if a.err != nil {
@@ -97,14 +102,14 @@ func (m *Calls) CartSub(comm abi.Comm, remain abi.Ptr[int32], newcomm abi.Ptr[ab
 	return a.arranged(color, newcomm, onGrid(sub))
 }
 
-func (m *Calls) CartdimGet(comm abi.Comm, ndims abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartdimGet(comm abi.Comm, ndims abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	return give(a.err, ndims, int32(len(grid.Dims)))
 }
 
-func (m *Calls) CartGet(comm abi.Comm, room int, dims, periods, coords abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartGet(comm abi.Comm, room int, dims, periods, coords abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	var periodic []int32
 	for _, p := range grid.Periodic {
@@ -116,8 +121,8 @@ func (m *Calls) CartGet(comm abi.Comm, room int, dims, periods, coords abi.Ptr[i
 	return a.err
 }
 
-func (m *Calls) CartRank(comm abi.Comm, coords, rank abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartRank(comm abi.Comm, coords, rank abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	place := array(&a, "coords", coords, "", len(grid.Dims))
 	if a.err != nil {
@@ -127,16 +132,16 @@ func (m *Calls) CartRank(comm abi.Comm, coords, rank abi.Ptr[int32]) error {
 	return give(err, rank, int32(found))
 }
 
-func (m *Calls) CartCoords(comm abi.Comm, rank, room int, coords abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartCoords(comm abi.Comm, rank, room int, coords abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	a.member("rank", rank)
 	fill(&a, "coords", coords, room, grid.Coords(rank))
 	return a.err
 }
 
-func (m *Calls) CartShift(comm abi.Comm, direction, steps int, source, dest abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Topologies) CartShift(comm abi.Comm, direction, steps int, source, dest abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	if direction < 0 || direction >= len(grid.Dims) {
 		a.fail(fault.New(abi.ErrDims, "direction is %d, and the grid has %s", direction, fault.Count(len(grid.Dims), "dimension")).

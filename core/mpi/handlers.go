@@ -7,17 +7,11 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// ObjectKind is a kind of object that can have an error handler or attributes.
-type ObjectKind int
-
-// The kinds.
-const (
-	OfComm ObjectKind = iota
-	OfDatatype
-	OfFile
-)
-
-func (k ObjectKind) String() string { return [...]string{"communicators", "datatypes", "files"}[k] }
+// Handlers owns the error handlers of every kind of object.
+type Handlers struct {
+	calls *Calls
+	made  table[abi.Errhandler, *handler]
+}
 
 type handler struct {
 	handle   abi.Errhandler
@@ -58,85 +52,87 @@ func (g *guard) blame(err error) error {
 	return blamed{err, g}
 }
 
-func (m *Calls) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
+func (hs *Handlers) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
 	if b, ok := errors.AsType[blamed](err); ok {
 		return b.guard
 	}
 	if kind == OfFile {
-		if f := m.Files.open.get(abi.File(handle)); f != nil {
-			return &(*f).guard
-		}
-		return &m.Files.unopened
+		return hs.calls.Files.guardOf(abi.File(handle))
 	}
-	if c := m.find(abi.Comm(handle)); c != nil {
-		return &c.guard
+	if o, err := hs.calls.object(kind, handle); err == nil && o.handler != nil {
+		return &o.guard
 	}
 	// MPI 3 gives such errors to the world's handler, and MPI 4 to self's.
-	if m.self.isFatal() {
-		return &m.world.guard
+	if hs.calls.Comms.self.isFatal() {
+		return &hs.calls.Comms.world.guard
 	}
-	return &m.self.guard
+	return &hs.calls.Comms.self.guard
 }
 
 // Survives passes a call's error to its object's handler. It reports false if that is to end the job.
 func (m *Calls) Survives(kind ObjectKind, handle uintptr, err error) bool {
-	g := m.guardOf(kind, handle, err)
-	if g.handler.function != 0 {
+	g := m.Handlers.guardOf(kind, handle, err)
+	switch function := g.handler.function; {
+	case function == 0:
+	case m.host.DeferErrorHandler != nil:
+		m.host.DeferErrorHandler(function, g.handle, fault.Class(err))
+	default:
 		m.callBack(g.handler.function, byAddress(g.handle), byAddress(uintptr(fault.Class(err))))
 	}
 	return !g.isFatal()
 }
 
-func (m *Calls) raise(g *guard, code int) error {
-	err := g.blame(fault.New(code, "the program raised error %d: %s", code, m.host.Codes.Text(code)).Fix("see why the program calls the error handler"))
-	if m.Survives(OfComm, 0, err) {
+func (hs *Handlers) raise(g *guard, code int) error {
+	err := g.blame(fault.New(code, "the program raised error %d: %s", code, hs.calls.host.Codes.Text(code)).Fix("see why the program calls the error handler"))
+	if hs.calls.Survives(OfComm, 0, err) {
 		return nil
 	}
 	return err
 }
 
-func (m *Calls) CommCallErrhandler(comm abi.Comm, code int) error {
-	a := m.check(comm)
-	if a.err != nil {
-		return a.err
+// CallErrhandler raises an error on an object.
+func (hs *Handlers) CallErrhandler(kind ObjectKind, handle uintptr, code int) error {
+	o, err := hs.calls.object(kind, handle)
+	if err != nil {
+		return err
 	}
-	return m.raise(&a.comm.guard, code)
+	return hs.raise(&o.guard, code)
 }
 
-func (m *Calls) CreateErrhandler(kind ObjectKind, function abi.Function, errhandler abi.Ptr[abi.Errhandler]) error {
+func (hs *Handlers) CreateErrhandler(kind ObjectKind, function abi.Function, errhandler abi.Ptr[abi.Errhandler]) error {
 	if function == 0 {
 		return NullArgument("the handler's function")
 	}
-	return give(nil, errhandler, m.hold(&handler{kind: kind, function: function}))
+	return give(nil, errhandler, hs.hold(&handler{kind: kind, function: function}))
 }
 
 // hold gives the program one more handle to free.
-func (m *Calls) hold(h *handler) abi.Errhandler {
+func (hs *Handlers) hold(h *handler) abi.Errhandler {
 	if h.function != 0 {
 		if h.held++; h.held == 1 {
 			var entry **handler
-			h.handle, entry = m.handlers.add("error handlers")
+			h.handle, entry = hs.made.add("error handlers")
 			*entry = h
 		}
 	}
 	return h.handle
 }
 
-func (m *Calls) findHandler(handle abi.Errhandler) (*handler, error) {
+func (hs *Handlers) findHandler(handle abi.Errhandler) (*handler, error) {
 	for _, h := range []*handler{fatal, aborts, returns} {
 		if h.handle == handle {
 			return h, nil
 		}
 	}
-	if h := m.handlers.get(handle); h != nil {
+	if h := hs.made.get(handle); h != nil {
 		return *h, nil
 	}
 	return nil, fault.New(abi.ErrErrhandler, "errhandler is %s, which is not an error handler", abi.Name(handle)).
 		Fix("pass RYK_ERRORS_ARE_FATAL, RYK_ERRORS_RETURN, or a handler that the program has made and not freed")
 }
 
-func (m *Calls) setHandler(g *guard, kind ObjectKind, handle abi.Errhandler) error {
-	h, err := m.findHandler(handle)
+func (hs *Handlers) setHandler(g *guard, kind ObjectKind, handle abi.Errhandler) error {
+	h, err := hs.findHandler(handle)
 	switch {
 	case err != nil:
 		return err
@@ -147,27 +143,30 @@ func (m *Calls) setHandler(g *guard, kind ObjectKind, handle abi.Errhandler) err
 	return nil
 }
 
-func (m *Calls) CommSetErrhandler(comm abi.Comm, errhandler abi.Errhandler) error {
-	a := m.check(comm)
-	if a.err != nil {
-		return a.err
+// SetErrhandler gives an object a handler.
+func (hs *Handlers) SetErrhandler(kind ObjectKind, handle uintptr, errhandler abi.Errhandler) error {
+	o, err := hs.calls.object(kind, handle)
+	if err != nil {
+		return err
 	}
-	return m.setHandler(&a.comm.guard, OfComm, errhandler)
+	return hs.setHandler(&o.guard, kind, errhandler)
 }
 
-func (m *Calls) CommGetErrhandler(comm abi.Comm, errhandler abi.Ptr[abi.Errhandler]) error {
-	a := m.check(comm)
-	if a.err == nil {
-		errhandler.Set(m.hold(a.comm.handler))
+// GetErrhandler gives an object's handler, which the program is to free.
+func (hs *Handlers) GetErrhandler(kind ObjectKind, handle uintptr, errhandler abi.Ptr[abi.Errhandler]) error {
+	o, err := hs.calls.object(kind, handle)
+	if err != nil {
+		return err
 	}
-	return a.err
+	errhandler.Set(hs.hold(o.handler))
+	return nil
 }
 
-func (m *Calls) ErrhandlerFree(errhandler abi.Ptr[abi.Errhandler]) error {
-	h, err := m.findHandler(*errhandler.Ref())
+func (hs *Handlers) ErrhandlerFree(errhandler abi.Ptr[abi.Errhandler]) error {
+	h, err := hs.findHandler(*errhandler.Ref())
 	if err == nil && h.function != 0 {
 		if h.held--; h.held == 0 {
-			m.handlers.remove(h.handle)
+			hs.made.remove(h.handle)
 		}
 	}
 	return give(err, errhandler, abi.ErrhandlerNull)

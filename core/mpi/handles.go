@@ -68,3 +68,16 @@ func (t *table[H, T]) all() (values []*T) {
 	}
 	return values
 }
+
+// Each kind's handles start at another generation, so that an argument in the wrong place is seldom a valid handle.
+const (
+	typeGeneration    = 16
+	groupGeneration   = 32
+	opGeneration      = 48
+	infoGeneration    = 64
+	handlerGeneration = 80
+	windowGeneration  = 88
+	messageGeneration = 96
+	keyvalGeneration  = 104
+	fileGeneration    = 112
+)

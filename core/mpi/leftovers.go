@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"rankyoke/core/base/abi"
@@ -15,28 +14,11 @@ import (
 // BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
 func (m *Calls) BeforeFinalize() error {
 	defer m.host.GPUBuffers.Close()
-	err := cmp.Or(m.deleteAll(&m.self.labels, m.self.handle), m.deleteAll(&m.world.labels, m.world.handle))
-	if m.compares && m.openWorld != nil {
-		err = cmp.Or(err, m.agree(m.world, engine.Plainly(engine.Finalize), nil))
+	err := cmp.Or(m.Attributes.deleteAll(&m.Comms.self.object), m.Attributes.deleteAll(&m.Comms.world.object))
+	if m.compares && m.Comms.openWorld != nil {
+		err = cmp.Or(err, m.Collectives.agree(m.Comms.world, engine.Plainly(engine.Finalize), nil))
 	}
 	return err
-}
-
-// purpose is what a report can say of a request. Collectives and file accesses leave it zero.
-type purpose struct {
-	peer, tag int32
-	message   bool
-	mode      Mode
-}
-
-func (p purpose) String() string {
-	switch {
-	case !p.message:
-		return "a collective or a file access"
-	case p.mode == incoming:
-		return deadlock.Message{Peer: int(p.peer), Tag: int(p.tag)}.Receive()
-	}
-	return fmt.Sprintf("a send to rank %d with tag %d", p.peer, p.tag)
 }
 
 // Leftovers implements engine.Leftovers. It adds the requests that were never completed.
@@ -54,7 +36,7 @@ func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
 	}
 	list(count, "message", "received", messages)
 	pending := 0
-	for _, r := range m.requests.all() {
+	for _, r := range m.Requests.pending.all() {
 		if r.Request != nil && r.Request != engine.Request(withNobody) {
 			if pending++; pending <= shown {
 				requests = append(requests, "  "+r.purpose.String())
@@ -72,12 +54,12 @@ func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
 
 // NameOf is the program's name for a communicator, or empty.
 func (m *Calls) NameOf(identity uint64) string {
-	for _, c := range []*communicator{m.world, m.self} {
+	for _, c := range []*communicator{m.Comms.world, m.Comms.self} {
 		if c.Identity() == identity {
 			return c.title()
 		}
 	}
-	for _, c := range m.comms.all() {
+	for _, c := range m.Comms.made.all() {
 		if (*c).name != "" && (*c).Identity() == identity {
 			return (*c).title()
 		}

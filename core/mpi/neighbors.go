@@ -7,8 +7,8 @@ import (
 )
 
 // toNeighbors is one message on each edge. The channel carries nothing else, so their order is enough to match them.
-func (m *Calls) toNeighbors(out layout, oneBlock bool, in layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Collectives) toNeighbors(out layout, oneBlock bool, in layout, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	c, t := a.comm, a.comm.topology
 	if t == nil {
 		a.fail(fault.New(abi.ErrTopology, "%s has no topology", c.title()).Fix("pass a communicator from ryk_cart_create or ryk_dist_graph_create_adjacent"))
@@ -37,31 +37,31 @@ func (m *Calls) toNeighbors(out layout, oneBlock bool, in layout, comm abi.Comm,
 			all = append(all, c.channel.Isend(send.Block(block), int(dest), 0))
 		}
 	}
-	return m.trackOrAwait(all, &c.guard, request, 0)
+	return cs.calls.Requests.trackOrAwait(all, &c.guard, request, 0)
 }
 
-func (m *Calls) NeighborAllgather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.toNeighbors(uniform(sendbuf, sendcount, sendtype), true, uniform(recvbuf, recvcount, recvtype), comm, request)
+func (cs *Collectives) NeighborAllgather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return cs.toNeighbors(uniform(sendbuf, sendcount, sendtype), true, uniform(recvbuf, recvcount, recvtype), comm, request)
 }
 
-func (m *Calls) NeighborAllgatherv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcounts, displs abi.Ptr[int32], recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.toNeighbors(uniform(sendbuf, sendcount, sendtype), true, varying(recvbuf, recvcounts, displs, recvtype), comm, request)
+func (cs *Collectives) NeighborAllgatherv(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcounts, displs abi.Ptr[int32], recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return cs.toNeighbors(uniform(sendbuf, sendcount, sendtype), true, varying(recvbuf, recvcounts, displs, recvtype), comm, request)
 }
 
-func (m *Calls) NeighborAlltoall(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	return m.toNeighbors(uniform(sendbuf, sendcount, sendtype), false, uniform(recvbuf, recvcount, recvtype), comm, request)
+func (cs *Collectives) NeighborAlltoall(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype, recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	return cs.toNeighbors(uniform(sendbuf, sendcount, sendtype), false, uniform(recvbuf, recvcount, recvtype), comm, request)
 }
 
-func (m *Calls) NeighborAlltoallv(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], sendtype abi.Datatype,
+func (cs *Collectives) NeighborAlltoallv(sendbuf abi.Addr, sendcounts, sdispls abi.Ptr[int32], sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcounts, rdispls abi.Ptr[int32], recvtype abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request],
 ) error {
-	return m.toNeighbors(varying(sendbuf, sendcounts, sdispls, sendtype), false, varying(recvbuf, recvcounts, rdispls, recvtype), comm, request)
+	return cs.toNeighbors(varying(sendbuf, sendcounts, sdispls, sendtype), false, varying(recvbuf, recvcounts, rdispls, recvtype), comm, request)
 }
 
-func (m *Calls) NeighborAlltoallw(sendbuf abi.Addr, sendcounts abi.Ptr[int32], sdispls abi.Ptr[int], sendtypes abi.Ptr[abi.Datatype],
+func (cs *Collectives) NeighborAlltoallw(sendbuf abi.Addr, sendcounts abi.Ptr[int32], sdispls abi.Ptr[int], sendtypes abi.Ptr[abi.Datatype],
 	recvbuf abi.Addr, recvcounts abi.Ptr[int32], rdispls abi.Ptr[int], recvtypes abi.Ptr[abi.Datatype], comm abi.Comm, request abi.Ptr[abi.Request],
 ) error {
 	out := layout{form: mixedWide, addr: sendbuf, counts: sendcounts, displs: abi.Addr(sdispls), types: sendtypes}
 	in := layout{form: mixedWide, addr: recvbuf, counts: recvcounts, displs: abi.Addr(rdispls), types: recvtypes}
-	return m.toNeighbors(out, false, in, comm, request)
+	return cs.toNeighbors(out, false, in, comm, request)
 }

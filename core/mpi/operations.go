@@ -9,17 +9,23 @@ import (
 	"rankyoke/core/data/reduce"
 )
 
+// Ops owns the reduction operations that the program makes.
+type Ops struct {
+	calls *Calls
+	made  table[abi.Op, operation]
+}
+
 // operation is one of the program's own.
 type operation struct {
 	function abi.Function
 	commutes bool
 }
 
-func (m *Calls) OpCreate(function abi.Function, commute int, op abi.Ptr[abi.Op]) error {
+func (ops *Ops) OpCreate(function abi.Function, commute int, op abi.Ptr[abi.Op]) error {
 	if function == 0 {
 		return NullArgument("user_fn")
 	}
-	handle, entry := m.ops.add("operations")
+	handle, entry := ops.made.add("operations")
 	*entry = operation{function, commute != 0}
 	return give(nil, op, handle)
 }
@@ -28,16 +34,16 @@ func notOwnOp(op abi.Op) error {
 	return fault.New(abi.ErrOp, "op is %s, which is not an operation that the program has made", abi.Name(op)).Fix("pass a result of ryk_op_create, and free it once")
 }
 
-func (m *Calls) OpFree(op abi.Ptr[abi.Op]) error {
-	if m.ops.get(*op.Ref()) == nil {
+func (ops *Ops) OpFree(op abi.Ptr[abi.Op]) error {
+	if ops.made.get(*op.Ref()) == nil {
 		return notOwnOp(*op.Ref())
 	}
-	m.ops.remove(*op.Ref())
+	ops.made.remove(*op.Ref())
 	return give(nil, op, abi.OpNull)
 }
 
-func (m *Calls) OpCommutative(op abi.Op, commute abi.Ptr[int32]) error {
-	if own := m.ops.get(op); own != nil {
+func (ops *Ops) OpCommutative(op abi.Op, commute abi.Ptr[int32]) error {
+	if own := ops.made.get(op); own != nil {
 		return give(nil, commute, abi.Flag(own.commutes))
 	}
 	if op <= abi.OpNull || op > abi.OpNoOp {
@@ -52,16 +58,16 @@ func (a *checker) op(handle abi.Op, data datatype.Buffer) reduce.Op {
 			return op
 		}
 	}
-	own := a.calls.ops.get(handle)
+	own := a.calls.Ops.made.get(handle)
 	if own == nil {
 		a.fail(badOp(handle, data.Type))
 		return reduce.Op{}
 	}
-	return reduce.Op{Handle: handle, Combine: a.calls.kernel(own.function, data.Type), Nature: reduce.Nature{Own: true, Commutes: own.commutes}}
+	return reduce.Op{Handle: handle, Combine: a.calls.Ops.kernel(own.function, data.Type), Nature: reduce.Nature{Own: true, Commutes: own.commutes}}
 }
 
 // kernel lays both operands out as the datatype says, in aligned memory that the function may overwrite.
-func (m *Calls) kernel(function abi.Function, t *datatype.Type) reduce.Kernel {
+func (ops *Ops) kernel(function abi.Function, t *datatype.Type) reduce.Kernel {
 	return func(dst, a, b []byte) {
 		count := len(dst) / t.Size
 		in, first := layOut(a[:len(dst)], count, t)
@@ -70,11 +76,11 @@ func (m *Calls) kernel(function abi.Function, t *datatype.Type) reduce.Kernel {
 		defer second.Release()
 		handle := t.Handle
 		// The program may have freed the type while a request still uses it.
-		if d := m.types.derived.get(handle); !t.Predefined() && (d == nil || d.Type != t) {
-			handle = m.handleFor(t, true)
-			defer m.types.derived.remove(handle)
+		if d := ops.calls.Types.derived.get(handle); !t.Predefined() && (d == nil || d.Type != t) {
+			handle = ops.calls.Types.handleFor(t, true)
+			defer ops.calls.Types.derived.remove(handle)
 		}
-		m.callBack(function, byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)), byAddress(uintptr(count)), byAddress(uintptr(handle)))
+		ops.calls.callBack(function, byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)), byAddress(uintptr(count)), byAddress(uintptr(handle)))
 		inout.Pack(dst, 0)
 	}
 }

@@ -27,8 +27,8 @@ func (a *checker) next(r *role, addr abi.Addr, size int, position *int32, data d
 	return packed.Part(at, data.Size()), true
 }
 
-func (m *Calls) Pack(inbuf abi.Addr, count int, t abi.Datatype, outbuf abi.Addr, size int, position abi.Ptr[int32], comm abi.Comm) error {
-	a := m.check(comm)
+func (ts *Types) Pack(inbuf abi.Addr, count int, t abi.Datatype, outbuf abi.Addr, size int, position abi.Ptr[int32], comm abi.Comm) error {
+	a := ts.calls.check(comm)
 	data := a.buffer(packedFrom, inbuf, count, t)
 	if packed, ok := a.next(packedTo, outbuf, size, position.Ref(), data); ok {
 		data.CopyTo(packed)
@@ -36,8 +36,8 @@ func (m *Calls) Pack(inbuf abi.Addr, count int, t abi.Datatype, outbuf abi.Addr,
 	return a.err
 }
 
-func (m *Calls) Unpack(inbuf abi.Addr, size int, position abi.Ptr[int32], outbuf abi.Addr, count int, t abi.Datatype, comm abi.Comm) error {
-	a := m.check(comm)
+func (ts *Types) Unpack(inbuf abi.Addr, size int, position abi.Ptr[int32], outbuf abi.Addr, count int, t abi.Datatype, comm abi.Comm) error {
+	a := ts.calls.check(comm)
 	data := a.buffer(unpackedTo, outbuf, count, t)
 	if packed, ok := a.next(unpacking, inbuf, size, position.Ref(), data); ok {
 		packed.CopyTo(data)
@@ -45,8 +45,8 @@ func (m *Calls) Unpack(inbuf abi.Addr, size int, position abi.Ptr[int32], outbuf
 	return a.err
 }
 
-func (m *Calls) PackSize(count int, t abi.Datatype, comm abi.Comm, size abi.Ptr[int32]) error {
-	a := m.check(comm)
+func (ts *Types) PackSize(count int, t abi.Datatype, comm abi.Comm, size abi.Ptr[int32]) error {
+	a := ts.calls.check(comm)
 	if count < 0 {
 		a.fail(badCount("incount", count))
 	}

@@ -38,20 +38,20 @@ type keptMessage struct {
 }
 
 // Probe takes the message if it has somewhere to put the handle.
-func (m *Calls) Probe(p Patience, source, tag int, comm abi.Comm, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
-	return m.probe(p, nil, source, tag, comm, flag, message, status)
+func (pp *PointToPoint) Probe(p Patience, source, tag int, comm abi.Comm, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
+	return pp.probe(p, nil, source, tag, comm, flag, message, status)
 }
 
-func (m *Calls) ProbeCancellable(source, tag int, comm abi.Comm, handle abi.Token, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
-	stop, err := m.host.Tokens.find(handle)
+func (pp *PointToPoint) ProbeCancellable(source, tag int, comm abi.Comm, handle abi.Token, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
+	stop, err := pp.calls.host.Tokens.find(handle)
 	if err != nil {
 		return err
 	}
-	return m.probe(restful, stop, source, tag, comm, flag, message, status)
+	return pp.probe(restful, stop, source, tag, comm, flag, message, status)
 }
 
-func (m *Calls) probe(p Patience, stop *token, source, tag int, comm abi.Comm, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
-	a := m.check(comm)
+func (pp *PointToPoint) probe(p Patience, stop *token, source, tag int, comm abi.Comm, flag abi.Ptr[int32], message abi.Ptr[abi.Message], status abi.Ptr[abi.Status]) error {
+	a := pp.calls.check(comm)
 	a.peer("source", source, true)
 	if a.tag("tag", tag, true); a.err != nil {
 		return a.err
@@ -69,9 +69,9 @@ func (m *Calls) probe(p Patience, stop *token, source, tag int, comm abi.Comm, f
 		}
 		return found
 	}
-	if m.until(p, func() bool { return look() || stop != nil && stop.Load() }); stop != nil {
+	if pp.calls.until(p, func() bool { return look() || stop != nil && stop.Load() }); stop != nil {
 		// A message may have come, and not yet have been seen.
-		m.until(Once, look)
+		pp.calls.until(Once, look)
 	}
 	flag.Set(abi.Flag(found))
 	switch {
@@ -81,7 +81,7 @@ func (m *Calls) probe(p Patience, stop *token, source, tag int, comm abi.Comm, f
 	case taken == nil:
 		message.Set(abi.MessageNoProc)
 	default:
-		handle, entry := m.kept.add("matched messages")
+		handle, entry := pp.kept.add("matched messages")
 		*entry, *message.Ref() = keptMessage{taken, a.comm}, handle
 	}
 	report(got, status)
@@ -89,10 +89,10 @@ func (m *Calls) probe(p Patience, stop *token, source, tag int, comm abi.Comm, f
 }
 
 // Mrecv waits if it has no request.
-func (m *Calls) Mrecv(buf abi.Addr, count int, t abi.Datatype, message abi.Ptr[abi.Message], status abi.Ptr[abi.Status], request abi.Ptr[abi.Request]) error {
-	a, handle := m.checker(), *message.Ref()
+func (pp *PointToPoint) Mrecv(buf abi.Addr, count int, t abi.Datatype, message abi.Ptr[abi.Message], status abi.Ptr[abi.Status], request abi.Ptr[abi.Request]) error {
+	a, handle := pp.calls.checker(), *message.Ref()
 	buffer := a.buffer(theBuffer, buf, count, t)
-	kept, g := m.kept.get(handle), &m.self.guard
+	kept, g := pp.kept.get(handle), &pp.calls.Comms.self.guard
 	if kept != nil {
 		g = &kept.comm.guard
 	} else if handle != abi.MessageNoProc {
@@ -105,8 +105,8 @@ func (m *Calls) Mrecv(buf abi.Addr, count int, t abi.Datatype, message abi.Ptr[a
 	var started engine.Request = withNobody
 	if kept != nil {
 		started = kept.Irecv(buffer)
-		m.kept.remove(handle)
+		pp.kept.remove(handle)
 	}
 	message.Set(abi.MessageNull)
-	return g.blame(m.trackOrAwait(started, g, request, status))
+	return g.blame(pp.calls.Requests.trackOrAwait(started, g, request, status))
 }

@@ -10,34 +10,34 @@ import (
 	"rankyoke/core/engine"
 )
 
-func (m *Calls) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	same := repeatOf(engine.Reduce, root, count, t, count, op)
-	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+	if c := cs.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
 		return c.Run(&c.call)
 	}
-	a := m.check(comm)
+	a := cs.calls.check(comm)
 	a.collective(engine.Reduce, root)
 	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, a.root(root), request))
 }
 
-func (m *Calls) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	same := repeatOf(engine.Allreduce, 0, count, t, count, op)
-	if c := m.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
+	if c := cs.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
 		return c.Run(&c.call)
 	}
-	a := m.check(comm)
+	a := cs.calls.check(comm)
 	a.collective(engine.Allreduce, 0)
 	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, true, request))
 }
 
-func (m *Calls) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Collectives) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	a.collective(engine.Scan, 0)
 	return a.reduction(sendbuf, recvbuf, count, t, op, true, request)
 }
 
-func (m *Calls) Exscan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Collectives) Exscan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	if a.collective(engine.Exscan, 0); a.comm.rank == 0 {
 		sendbuf = inputOf(sendbuf, recvbuf)
 	}
@@ -60,15 +60,15 @@ func inputOf(sendbuf, recvbuf abi.Addr) abi.Addr {
 	return sendbuf
 }
 
-func (m *Calls) ReduceScatterBlock(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Collectives) ReduceScatterBlock(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	call := a.collective(engine.ReduceScatter, 0)
 	call.Send.Buffer, call.Recv.Buffer = a.buffer(scattered, inputOf(sendbuf, recvbuf), count, t), a.buffer(ownShare, recvbuf, count, t)
 	return a.combine(op, count*a.comm.size, sendbuf != abi.InPlace, request)
 }
 
-func (m *Calls) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int32], t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := m.check(comm)
+func (cs *Collectives) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int32], t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
+	a := cs.calls.check(comm)
 	c, call := a.comm, a.collective(engine.ReduceScatter, 0)
 	counts, total := a.lengths("recvcounts", recvcounts, "", c.size), 0
 	if a.err != nil {
@@ -142,8 +142,8 @@ func stage(buf datatype.Buffer, own bool) staged {
 	return s
 }
 
-func (m *Calls) ReduceLocal(inbuf, inoutbuf abi.Addr, count int, t abi.Datatype, op abi.Op) error {
-	a := m.checker()
+func (ops *Ops) ReduceLocal(inbuf, inoutbuf abi.Addr, count int, t abi.Datatype, op abi.Op) error {
+	a := ops.calls.checker()
 	in, inout := a.buffer(localIn, inbuf, count, t), a.buffer(localInOut, inoutbuf, count, t)
 	bound := a.op(op, in)
 	switch size := in.Size(); {

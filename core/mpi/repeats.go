@@ -31,9 +31,9 @@ type remembered struct {
 }
 
 // repeated gives the communicator if it is ready to run this call, and otherwise nil.
-func (m *Calls) repeated(comm abi.Comm, call repeat, send, recv abi.Addr, request abi.Ptr[abi.Request]) *communicator {
-	c := m.find(comm)
-	if c == nil || c.latest.repeat != call || request != 0 || !m.host.GPUBuffers.Absent() {
+func (cs *Collectives) repeated(comm abi.Comm, call repeat, send, recv abi.Addr, request abi.Ptr[abi.Request]) *communicator {
+	c := cs.calls.Comms.find(comm)
+	if c == nil || c.latest.repeat != call || request != 0 || !cs.calls.host.GPUBuffers.Absent() {
 		return nil
 	}
 	switch reads, writes := c.latest.reads, c.latest.writes; {

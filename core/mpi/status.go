@@ -18,8 +18,8 @@ func report(got engine.Status, status abi.Ptr[abi.Status]) {
 	}
 }
 
-func (m *Calls) GetCount(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
-	return ask(m, handle, count, func(t *datatype.Type) int32 {
+func (rs *Requests) GetCount(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
+	return ask(rs.calls, handle, count, func(t *datatype.Type) int32 {
 		switch bytes := status.Ref().Bytes(); {
 		case bytes == 0:
 			return 0
@@ -37,16 +37,16 @@ func basics(status abi.Ptr[abi.Status], t *datatype.Type) int {
 	return abi.Undefined
 }
 
-func (m *Calls) GetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
-	return ask(m, handle, count, func(t *datatype.Type) int32 { return narrow(basics(status, t)) })
+func (rs *Requests) GetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
+	return ask(rs.calls, handle, count, func(t *datatype.Type) int32 { return narrow(basics(status, t)) })
 }
 
-func (m *Calls) GetElementsX(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int]) error {
-	return ask(m, handle, count, func(t *datatype.Type) int { return basics(status, t) })
+func (rs *Requests) GetElementsX(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int]) error {
+	return ask(rs.calls, handle, count, func(t *datatype.Type) int { return basics(status, t) })
 }
 
-func (m *Calls) StatusSetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count int) error {
-	a := m.checker()
+func (rs *Requests) StatusSetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count int) error {
+	a := rs.calls.checker()
 	t := a.datatype("datatype", handle)
 	if a.note(notNegative("count", count)); a.err == nil {
 		status.Ref().SetBytes(t.Bytes(count))
@@ -54,13 +54,13 @@ func (m *Calls) StatusSetElements(status abi.Ptr[abi.Status], handle abi.Datatyp
 	return a.err
 }
 
-func (m *Calls) TestCancelled(status abi.Ptr[abi.Status], flag abi.Ptr[int32]) error {
+func (rs *Requests) TestCancelled(status abi.Ptr[abi.Status], flag abi.Ptr[int32]) error {
 	return give(nil, flag, abi.Flag(status.Ref().Cancelled()))
 }
 
-func (m *Calls) StatusSetCancelled(status abi.Ptr[abi.Status], flag int) error {
+func (rs *Requests) StatusSetCancelled(status abi.Ptr[abi.Status], flag int) error {
 	status.Ref().SetCancelled(flag != 0)
 	return nil
 }
 
-func (m *Calls) CopyStatus(from, to abi.Ptr[abi.Status]) error { return give(nil, to, *from.Ref()) }
+func (rs *Requests) CopyStatus(from, to abi.Ptr[abi.Status]) error { return give(nil, to, *from.Ref()) }

@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -31,7 +30,7 @@ func checksum(buf datatype.Buffer) uint64 {
 // guarded is a request whose buffer is watched until the program completes it.
 type guarded struct{ engine.Then }
 
-func (m *Calls) sendStrictly(t transfer) engine.Request {
+func (pp *PointToPoint) sendStrictly(t transfer) engine.Request {
 	before := checksum(t.buf)
 	return &guarded{engine.Then{Request: t.comm.Issend(t.buf, t.peer, t.tag), Finish: func(got engine.Status, err error) (engine.Status, error) {
 		if err == nil && checksum(t.buf) != before {
@@ -43,8 +42,8 @@ func (m *Calls) sendStrictly(t transfer) engine.Request {
 }
 
 // apartFromReceives compares a buffer with those of the latest receives that are pending.
-func (m *Calls) apartFromReceives(buf datatype.Buffer) error {
-	for _, other := range m.receiving {
+func (pp *PointToPoint) apartFromReceives(buf datatype.Buffer) error {
+	for _, other := range pp.receiving {
 		if overlap(buf, other.buf) {
 			return fault.New(abi.ErrBuffer, "the buffer overlaps that of a pending receive, from rank %d with tag %d", other.peer, other.tag).
 				Fix("give each receive its own memory, or wait for the other first")
@@ -53,45 +52,22 @@ func (m *Calls) apartFromReceives(buf datatype.Buffer) error {
 	return nil
 }
 
-func (m *Calls) receiveStrictly(t transfer) (engine.Request, error) {
+func (pp *PointToPoint) receiveStrictly(t transfer) (engine.Request, error) {
 	const compared = 256
-	if err := m.apartFromReceives(t.buf); err != nil {
+	if err := pp.apartFromReceives(t.buf); err != nil {
 		return nil, err
 	}
-	m.receiving = append(m.receiving[max(0, len(m.receiving)-compared):], &t)
+	pp.receiving = append(pp.receiving[max(0, len(pp.receiving)-compared):], &t)
 	return engine.After(t.comm.Irecv(t.buf, t.peer, t.tag), func() {
-		m.receiving = slices.DeleteFunc(m.receiving, func(other *transfer) bool { return other == &t })
+		pp.receiving = slices.DeleteFunc(pp.receiving, func(other *transfer) bool { return other == &t })
 	}), nil
 }
 
 // unguard is for a request that is freed, after which nobody can know when the buffer is the program's again.
-func (m *Calls) unguard(r engine.Request) engine.Request {
-	m.receiving = nil
+func (pp *PointToPoint) unguard(r engine.Request) engine.Request {
+	pp.receiving = nil
 	if g, ok := r.(*guarded); ok {
 		return g.Request
 	}
 	return r
-}
-
-// agree compares a blocking collective on an engine that does not.
-func (m *Calls) agree(c *communicator, own engine.Description, data *datatype.Type) error {
-	all, err := engine.Share(c.Comm, own)
-	for rank, theirs := range all {
-		if err == nil && theirs.After(0) != own.After(0) {
-			cause, remedy := engine.Disagreement(c.rank, own, rank, theirs)
-			fault.Raise(fault.New(abi.ErrNotSame, "%s", cause).Fix("%s", remedy))
-		}
-		if theirs.Type != own.Type {
-			err = cmp.Or(err, m.host.Checks.Types(rank, theirs.Type, own.Bytes, data))
-		}
-	}
-	return err
-}
-
-func (m *Calls) runCompared(c *communicator) error {
-	call := c.call
-	if err := m.agree(c, call.Describe(), call.DataType()); err != nil {
-		fault.Raise(err)
-	}
-	return c.Run(&call)
 }

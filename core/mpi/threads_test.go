@@ -68,7 +68,7 @@ func inThreads(t *testing.T, singleCopy bool, run func(thread)) {
 		running.Go(func() {
 			for index := range threads {
 				th := thread{&threadMemory[rank][index], t, m, lock, tokens, rank, index}
-				th.call(func() error { return m.CommDup(abi.CommWorld, to(&th.comm)) })
+				th.call(func() error { return m.Comms.CommDup(abi.CommWorld, to(&th.comm)) })
 				running.Go(func() { run(th) })
 			}
 		})
@@ -80,15 +80,19 @@ func (th thread) messages(count int, mark float64) {
 	const double, world = abi.TypeDouble, abi.CommWorld
 	m, in, out, peer, tag := th.m, abi.AddrOf(th.in[:]), abi.AddrOf(th.out[:]), 1-th.rank, th.index
 	th.in[count-1], th.out[count-1] = mark, -1
-	th.call(func() error { return m.Irecv(out, count, double, abi.AnySource, tag, world, to(&th.requests[0])) })
-	th.call(func() error { return m.Isend(mpi.Standard, in, count, double, peer, tag, world, to(&th.requests[1])) })
+	th.call(func() error {
+		return m.PointToPoint.Irecv(out, count, double, abi.AnySource, tag, world, to(&th.requests[0]))
+	})
+	th.call(func() error {
+		return m.PointToPoint.Isend(mpi.Standard, in, count, double, peer, tag, world, to(&th.requests[1]))
+	})
 	for th.flag = 0; th.flag == 0; {
-		th.call(func() error { return m.Testall(2, to(&th.requests[0]), to(&th.flag), 0) })
+		th.call(func() error { return m.Requests.Testall(2, to(&th.requests[0]), to(&th.flag), 0) })
 	}
 	assert.Equal(th.t, mark, th.out[count-1])
 	th.out[count-1] = -1
 	th.call(func() error {
-		return m.Sendrecv(in, count, double, peer, tag, out, count, double, peer, tag, world, to(&th.status))
+		return m.PointToPoint.Sendrecv(in, count, double, peer, tag, out, count, double, peer, tag, world, to(&th.status))
 	})
 	assert.Equal(th.t, mark, th.out[count-1])
 }
@@ -98,22 +102,24 @@ func (th thread) collectives(count int, mark float64) {
 	m, in, out := th.m, abi.AddrOf(th.in[:]), abi.AddrOf(th.out[:])
 	clear(th.in[:])
 	th.in[0] = mark
-	th.call(func() error { return m.CommSplit(th.comm, 0, -th.rank, to(&th.made)) })
-	th.call(func() error { return m.TypeVector(count, 1, 2, double, to(&th.vector)) })
-	th.call(func() error { return m.TypeCommit(to(&th.vector)) })
+	th.call(func() error { return m.Comms.CommSplit(th.comm, 0, -th.rank, to(&th.made)) })
+	th.call(func() error { return m.Types.TypeVector(count, 1, 2, double, to(&th.vector)) })
+	th.call(func() error { return m.Types.TypeCommit(to(&th.vector)) })
 	for _, sum := range []func() error{
-		func() error { return m.Allreduce(in, out, count, double, abi.OpSum, th.comm, 0) },
-		func() error { return m.Allreduce(in, out, 1, th.vector, abi.OpSum, th.made, to(&th.requests[0])) },
-		func() error { return m.SumExact(to(&th.in[0]), count, to(&th.out[0]), th.made) },
+		func() error { return m.Collectives.Allreduce(in, out, count, double, abi.OpSum, th.comm, 0) },
+		func() error {
+			return m.Collectives.Allreduce(in, out, 1, th.vector, abi.OpSum, th.made, to(&th.requests[0]))
+		},
+		func() error { return m.Collectives.SumExact(to(&th.in[0]), count, to(&th.out[0]), th.made) },
 	} {
 		th.out[0] = -1
 		th.call(sum)
-		th.call(func() error { return m.Wait(to(&th.requests[0]), 0) })
+		th.call(func() error { return m.Requests.Wait(to(&th.requests[0]), 0) })
 		assert.Equal(th.t, threadedRanks*mark, th.out[0])
 	}
-	th.call(func() error { return m.Alltoall(in, count, double, out, count, double, th.comm, 0) })
-	th.call(func() error { return m.TypeFree(to(&th.vector)) })
-	th.call(func() error { return m.CommFree(to(&th.made)) })
+	th.call(func() error { return m.Collectives.Alltoall(in, count, double, out, count, double, th.comm, 0) })
+	th.call(func() error { return m.Types.TypeFree(to(&th.vector)) })
+	th.call(func() error { return m.Comms.CommFree(to(&th.made)) })
 }
 
 func TestThreadsMixMessagesCollectivesAndObjects(t *testing.T) {
@@ -136,7 +142,7 @@ func TestThreadsCancelEachOthersProbes(t *testing.T) {
 			cancelling.Go(func() { assert.NoError(t, th.tokens.Cancel(th.token)) })
 			th.flag = 1
 			th.call(func() error {
-				return th.m.ProbeCancellable(abi.AnySource, abi.AnyTag, th.comm, th.token, to(&th.flag), to(&th.message), 0)
+				return th.m.PointToPoint.ProbeCancellable(abi.AnySource, abi.AnyTag, th.comm, th.token, to(&th.flag), to(&th.message), 0)
 			})
 			assert.Zero(t, th.flag)
 			cancelling.Wait()

@@ -15,14 +15,14 @@ func (a *checker) construct(newtype abi.Ptr[abi.Datatype], constructor func() (*
 	}
 	t, err := constructor()
 	if err == nil {
-		newtype.Set(a.calls.handleFor(t, false))
+		newtype.Set(a.calls.Types.handleFor(t, false))
 	}
 	return err
 }
 
 // from checks what most constructors have: an old type, a count and a block length.
-func (m *Calls) from(oldtype abi.Datatype, count, length int) (*checker, *datatype.Type) {
-	a := m.checker()
+func (ts *Types) from(oldtype abi.Datatype, count, length int) (*checker, *datatype.Type) {
+	a := ts.calls.checker()
 	if count < 0 {
 		a.fail(badCount("count", count))
 	}
@@ -35,47 +35,47 @@ const (
 	placesName  = "array_of_displacements"
 )
 
-func (m *Calls) TypeContiguous(count int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, 0)
+func (ts *Types) TypeContiguous(count int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, 0)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Contiguous(count, old) })
 }
 
-func (m *Calls) TypeVector(count, length, stride int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, length)
+func (ts *Types) TypeVector(count, length, stride int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, length)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Vector(count, length, stride, old) })
 }
 
-func (m *Calls) TypeCreateHvector(count, length, stride int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, length)
+func (ts *Types) TypeCreateHvector(count, length, stride int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, length)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Hvector(count, length, stride, old) })
 }
 
-func (m *Calls) TypeIndexed(count int, lengths, places abi.Ptr[int32], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, 0)
+func (ts *Types) TypeIndexed(count int, lengths, places abi.Ptr[int32], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, 0)
 	blocks, at := a.lengths(lengthsName, lengths, "count", count), array(a, placesName, places, "count", count)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Indexed(blocks, at, old) })
 }
 
-func (m *Calls) TypeCreateHindexed(count int, lengths abi.Ptr[int32], places abi.Ptr[int], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, 0)
+func (ts *Types) TypeCreateHindexed(count int, lengths abi.Ptr[int32], places abi.Ptr[int], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, 0)
 	blocks, at := a.lengths(lengthsName, lengths, "count", count), array(a, placesName, places, "count", count)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Hindexed(blocks, at, old) })
 }
 
-func (m *Calls) TypeCreateIndexedBlock(count, length int, places abi.Ptr[int32], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, length)
+func (ts *Types) TypeCreateIndexedBlock(count, length int, places abi.Ptr[int32], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, length)
 	at := array(a, placesName, places, "count", count)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.IndexedBlock(length, at, old) })
 }
 
-func (m *Calls) TypeCreateHindexedBlock(count, length int, places abi.Ptr[int], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, count, length)
+func (ts *Types) TypeCreateHindexedBlock(count, length int, places abi.Ptr[int], oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, count, length)
 	at := array(a, placesName, places, "count", count)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.HindexedBlock(length, at, old) })
 }
 
-func (m *Calls) TypeCreateStruct(count int, lengths abi.Ptr[int32], places abi.Ptr[int], handles, newtype abi.Ptr[abi.Datatype]) error {
-	a := m.checker()
+func (ts *Types) TypeCreateStruct(count int, lengths abi.Ptr[int32], places abi.Ptr[int], handles, newtype abi.Ptr[abi.Datatype]) error {
+	a := ts.calls.checker()
 	blocks, at := a.lengths(lengthsName, lengths, "count", count), array(&a, placesName, places, "count", count)
 	var parts []*datatype.Type
 	for i, handle := range array(&a, "array_of_types", handles, "count", len(blocks)) {
@@ -98,63 +98,63 @@ func (a *checker) perDimension(ndims int, arrays ...abi.Ptr[int32]) (checked [4]
 	return checked
 }
 
-func (m *Calls) TypeCreateSubarray(ndims int, sizes, subsizes, starts abi.Ptr[int32], order int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, 0, 0)
+func (ts *Types) TypeCreateSubarray(ndims int, sizes, subsizes, starts abi.Ptr[int32], order int, oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, 0, 0)
 	d := a.perDimension(ndims, sizes, subsizes, starts)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Subarray(d[0], d[1], d[2], order, old) })
 }
 
-func (m *Calls) TypeCreateDarray(ranks, rank, ndims int, sizes, distributions, arguments, grid abi.Ptr[int32], order int,
+func (ts *Types) TypeCreateDarray(ranks, rank, ndims int, sizes, distributions, arguments, grid abi.Ptr[int32], order int,
 	oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype],
 ) error {
-	a, old := m.from(oldtype, 0, 0)
+	a, old := ts.from(oldtype, 0, 0)
 	d := a.perDimension(ndims, sizes, distributions, arguments, grid)
 	return a.construct(newtype, func() (*datatype.Type, error) {
 		return datatype.Darray(ranks, rank, d[0], d[1], d[2], d[3], order, old)
 	})
 }
 
-func (m *Calls) TypeCreateResized(oldtype abi.Datatype, lower, extent int, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, 0, 0)
+func (ts *Types) TypeCreateResized(oldtype abi.Datatype, lower, extent int, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, 0, 0)
 	return a.construct(newtype, func() (*datatype.Type, error) { return datatype.Resized(old, lower, extent) })
 }
 
-func (m *Calls) TypeDup(oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
-	a, old := m.from(oldtype, 0, 0)
+func (ts *Types) TypeDup(oldtype abi.Datatype, newtype abi.Ptr[abi.Datatype]) error {
+	a, old := ts.from(oldtype, 0, 0)
 	if err := a.construct(newtype, func() (*datatype.Type, error) { return datatype.Dup(old) }); err != nil {
 		return err
 	}
-	original := m.types.derived.get(oldtype)
-	m.types.derived.get(*newtype.Ref()).committed = original == nil || original.committed
-	from := m.types.labels[oldtype]
+	original := ts.derived.get(oldtype)
+	ts.derived.get(*newtype.Ref()).committed = original == nil || original.committed
+	from := ts.objects[oldtype]
 	if from == nil {
 		return nil
 	}
-	to, _ := m.typeLabels(*newtype.Ref())
-	err := m.copyAll(to, from, uintptr(oldtype))
+	to, _ := ts.object(*newtype.Ref())
+	err := ts.calls.Attributes.copyAll(to, from)
 	if err != nil {
-		_ = m.TypeFree(newtype)
+		_ = ts.TypeFree(newtype)
 	}
 	return err
 }
 
-func (m *Calls) TypeOfKind(combiner, precision, exponentRange int, newtype abi.Ptr[abi.Datatype]) error {
+func (ts *Types) TypeOfKind(combiner, precision, exponentRange int, newtype abi.Ptr[abi.Datatype]) error {
 	key, arguments := [3]int{combiner, precision, exponentRange}, []int{precision, exponentRange}
 	if combiner == abi.CombinerF90Integer {
 		arguments = arguments[1:]
 	}
-	if m.types.kinds[key] == 0 {
+	if ts.kinds[key] == 0 {
 		base := datatype.Selected(combiner, precision, exponentRange)
 		if base == nil {
 			return fault.New(abi.ErrArg, "no kind has the precision and range %v", arguments).Fix("ask for less")
 		}
 		t, _ := datatype.Named(base, combiner, arguments...)
-		m.types.kinds[key] = m.handleFor(t, true)
+		ts.kinds[key] = ts.handleFor(t, true)
 	}
-	return give(nil, newtype, m.types.kinds[key])
+	return give(nil, newtype, ts.kinds[key])
 }
 
-func (m *Calls) TypeMatchSize(class, size int, handle abi.Ptr[abi.Datatype]) error {
+func (ts *Types) TypeMatchSize(class, size int, handle abi.Ptr[abi.Datatype]) error {
 	t := datatype.OfSize(class, size)
 	if t == nil {
 		return fault.New(abi.ErrArg, "no type of class %d has %d bytes", class, size).Fix("pass a class such as RYK_TYPECLASS_REAL, and a size from MPI_Sizeof")
@@ -163,11 +163,11 @@ func (m *Calls) TypeMatchSize(class, size int, handle abi.Ptr[abi.Datatype]) err
 }
 
 // TypeOfSection leaves newtype alone if it cannot serve, and the call that has the section then reports it.
-func (m *Calls) TypeOfSection(count int, element abi.Datatype, itemSize, rank int, dimensions abi.Ptr[int], newtype abi.Ptr[abi.Datatype]) error {
-	a := m.checker()
+func (ts *Types) TypeOfSection(count int, element abi.Datatype, itemSize, rank int, dimensions abi.Ptr[int], newtype abi.Ptr[abi.Datatype]) error {
+	a := ts.calls.checker()
 	if t := a.committed("datatype", element); a.err == nil && count >= 0 && t.Plain {
 		if section := datatype.Section(count, t, itemSize, abi.Ptr[datatype.Dimension](dimensions).Slice(rank)); section != nil {
-			newtype.Set(m.handleFor(section, true))
+			newtype.Set(ts.handleFor(section, true))
 		}
 	}
 	return nil

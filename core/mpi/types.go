@@ -10,13 +10,21 @@ import (
 	"rankyoke/core/data/datatype"
 )
 
-// types is a rank's handles for datatypes.
-type types struct {
+// Types owns the datatypes.
+type Types struct {
+	calls   *Calls
 	derived table[abi.Datatype, derivedType]
-	// labels exist only for the types that have been asked about.
-	labels map[abi.Datatype]*labels
+	// objects exist only for the types that have been asked about.
+	objects map[abi.Datatype]*object
 	// kinds holds the types of Fortran kinds, which are made once and never freed.
 	kinds map[[3]int]abi.Datatype
+}
+
+func (ts *Types) init(m *Calls) {
+	ts.calls = m
+	ts.derived.skip = typeGeneration
+	ts.objects = map[abi.Datatype]*object{}
+	ts.kinds = map[[3]int]abi.Datatype{}
 }
 
 type derivedType struct {
@@ -28,7 +36,7 @@ func (a *checker) datatype(name string, handle abi.Datatype) *datatype.Type {
 	if t := datatype.Lookup(handle); t != nil {
 		return t
 	}
-	if d := a.calls.types.derived.get(handle); d != nil {
+	if d := a.calls.Types.derived.get(handle); d != nil {
 		return d.Type
 	}
 	a.fail(fault.New(abi.ErrType, "%s is %s, which is not a datatype", name, abi.Name(handle)).
@@ -37,18 +45,18 @@ func (a *checker) datatype(name string, handle abi.Datatype) *datatype.Type {
 }
 
 func (a *checker) committed(name string, handle abi.Datatype) *datatype.Type {
-	if d := a.calls.types.derived.get(handle); d != nil && !d.committed {
+	if d := a.calls.Types.derived.get(handle); d != nil && !d.committed {
 		a.fail(fault.New(abi.ErrType, "%s has not been committed", name).Fix("call ryk_type_commit after making the type"))
 	}
 	return a.datatype(name, handle)
 }
 
 // handleFor gives the program a handle of its own, unless the type is one that is never freed.
-func (m *Calls) handleFor(t *datatype.Type, committed bool) abi.Datatype {
+func (ts *Types) handleFor(t *datatype.Type, committed bool) abi.Datatype {
 	if t.Handle != 0 && permanent(t) {
 		return t.Handle
 	}
-	handle, entry := m.types.derived.add("datatypes")
+	handle, entry := ts.derived.add("datatypes")
 	own := *t
 	own.Handle, *entry = handle, derivedType{&own, committed}
 	return handle
@@ -61,37 +69,38 @@ func permanent(t *datatype.Type) bool {
 // Of two names for one type, these are the ones that MPI gives back.
 var synonyms = map[abi.Datatype]string{abi.TypeLongLong: "MPI_LONG_LONG_INT", abi.TypeCComplex: "MPI_C_COMPLEX"}
 
-func (m *Calls) typeLabels(handle abi.Datatype) (*labels, error) {
-	a := m.checker()
+func (ts *Types) object(handle abi.Datatype) (*object, error) {
+	a := ts.calls.checker()
 	t := a.datatype("datatype", handle)
-	if a.err == nil && m.types.labels[handle] == nil {
-		if m.types.labels[handle] = new(labels); t.Predefined() {
-			m.types.labels[handle].name = cmp.Or(synonyms[handle], "MPI"+strings.TrimPrefix(t.Name(), "RYK"))
+	if a.err == nil && ts.objects[handle] == nil {
+		ts.objects[handle] = &object{guard: guard{handle: uintptr(handle)}}
+		if t.Predefined() {
+			ts.objects[handle].name = cmp.Or(synonyms[handle], "MPI"+strings.TrimPrefix(t.Name(), "RYK"))
 		}
 	}
-	return m.types.labels[handle], a.err
+	return ts.objects[handle], a.err
 }
 
-func (m *Calls) TypeCommit(handle abi.Ptr[abi.Datatype]) error {
-	a := m.checker()
+func (ts *Types) TypeCommit(handle abi.Ptr[abi.Datatype]) error {
+	a := ts.calls.checker()
 	a.datatype("datatype", *handle.Ref())
-	if d := m.types.derived.get(*handle.Ref()); d != nil {
+	if d := ts.derived.get(*handle.Ref()); d != nil {
 		d.committed = true
 	}
 	return a.err
 }
 
-func (m *Calls) TypeFree(pointer abi.Ptr[abi.Datatype]) error {
-	a, handle := m.checker(), *pointer.Ref()
+func (ts *Types) TypeFree(pointer abi.Ptr[abi.Datatype]) error {
+	a, handle := ts.calls.checker(), *pointer.Ref()
 	if t := a.datatype("datatype", handle); permanent(t) {
 		a.fail(fault.New(abi.ErrType, "datatype is predefined, and cannot be freed").Fix("free only the types that the program has constructed"))
 	}
-	if l := m.types.labels[handle]; a.err == nil && l != nil {
-		a.note(m.deleteAll(l, uintptr(handle)))
+	if l := ts.objects[handle]; a.err == nil && l != nil {
+		a.note(ts.calls.Attributes.deleteAll(l))
 	}
 	if a.err == nil {
-		delete(m.types.labels, handle)
-		m.types.derived.remove(handle)
+		delete(ts.objects, handle)
+		ts.derived.remove(handle)
 	}
 	return give(a.err, pointer, abi.TypeNull)
 }
@@ -110,41 +119,41 @@ func ask[T any](m *Calls, handle abi.Datatype, answer abi.Ptr[T], question func(
 	return give(a.err, answer, question(t))
 }
 
-func (m *Calls) TypeSize(handle abi.Datatype, size abi.Ptr[int32]) error {
-	return ask(m, handle, size, func(t *datatype.Type) int32 { return narrow(t.Size) })
+func (ts *Types) TypeSize(handle abi.Datatype, size abi.Ptr[int32]) error {
+	return ask(ts.calls, handle, size, func(t *datatype.Type) int32 { return narrow(t.Size) })
 }
 
-func (m *Calls) TypeSizeX(handle abi.Datatype, size abi.Ptr[int]) error {
-	return ask(m, handle, size, func(t *datatype.Type) int { return t.Size })
+func (ts *Types) TypeSizeX(handle abi.Datatype, size abi.Ptr[int]) error {
+	return ask(ts.calls, handle, size, func(t *datatype.Type) int { return t.Size })
 }
 
-func (m *Calls) TypeLb(handle abi.Datatype, lower abi.Ptr[int]) error {
-	return ask(m, handle, lower, (*datatype.Type).LowerBound)
+func (ts *Types) TypeLb(handle abi.Datatype, lower abi.Ptr[int]) error {
+	return ask(ts.calls, handle, lower, (*datatype.Type).LowerBound)
 }
 
-func (m *Calls) TypeUb(handle abi.Datatype, upper abi.Ptr[int]) error {
-	return ask(m, handle, upper, func(t *datatype.Type) int { return t.LowerBound() + t.Extent })
+func (ts *Types) TypeUb(handle abi.Datatype, upper abi.Ptr[int]) error {
+	return ask(ts.calls, handle, upper, func(t *datatype.Type) int { return t.LowerBound() + t.Extent })
 }
 
-func (m *Calls) TypeExtent(handle abi.Datatype, extent abi.Ptr[int]) error {
-	return ask(m, handle, extent, func(t *datatype.Type) int { return t.Extent })
+func (ts *Types) TypeExtent(handle abi.Datatype, extent abi.Ptr[int]) error {
+	return ask(ts.calls, handle, extent, func(t *datatype.Type) int { return t.Extent })
 }
 
-func (m *Calls) TypeGetExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
-	if err := m.TypeLb(handle, lower); err != nil {
+func (ts *Types) TypeGetExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
+	if err := ts.TypeLb(handle, lower); err != nil {
 		return err
 	}
-	return m.TypeExtent(handle, extent)
+	return ts.TypeExtent(handle, extent)
 }
 
-func (m *Calls) TypeGetTrueExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
-	a := m.checker()
+func (ts *Types) TypeGetTrueExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
+	a := ts.calls.checker()
 	from, span := a.datatype("datatype", handle).TrueBounds()
 	return give(give(a.err, lower, from), extent, span)
 }
 
-func (m *Calls) TypeGetEnvelope(handle abi.Datatype, integers, addresses, types, combiner abi.Ptr[int32]) error {
-	a := m.checker()
+func (ts *Types) TypeGetEnvelope(handle abi.Datatype, integers, addresses, types, combiner abi.Ptr[int32]) error {
+	a := ts.calls.checker()
 	if r := a.datatype("datatype", handle).Recipe; a.err == nil {
 		integers.Set(int32(len(r.Integers)))
 		addresses.Set(int32(len(r.Addresses)))
@@ -154,10 +163,10 @@ func (m *Calls) TypeGetEnvelope(handle abi.Datatype, integers, addresses, types,
 	return a.err
 }
 
-func (m *Calls) TypeGetContents(handle abi.Datatype, integerRoom, addressRoom, typeRoom int,
+func (ts *Types) TypeGetContents(handle abi.Datatype, integerRoom, addressRoom, typeRoom int,
 	integers abi.Ptr[int32], addresses abi.Ptr[int], types abi.Ptr[abi.Datatype],
 ) error {
-	a := m.checker()
+	a := ts.calls.checker()
 	t := a.datatype("datatype", handle)
 	r := t.Recipe
 	if t.Predefined() || integerRoom < len(r.Integers) || addressRoom < len(r.Addresses) || typeRoom < len(r.Types) {
@@ -167,12 +176,12 @@ func (m *Calls) TypeGetContents(handle abi.Datatype, integerRoom, addressRoom, t
 	fill(&a, "array_of_addresses", addresses, addressRoom, r.Addresses)
 	if out := array(&a, "array_of_datatypes", types, "", len(r.Types)); a.err == nil {
 		for i, part := range r.Types {
-			out[i] = m.handleFor(part, true)
+			out[i] = ts.handleFor(part, true)
 		}
 	}
 	return a.err
 }
 
-func (m *Calls) GetAddress(location abi.Addr, address abi.Ptr[int]) error {
+func (ts *Types) GetAddress(location abi.Addr, address abi.Ptr[int]) error {
 	return give(nil, address, int(location))
 }

@@ -1,0 +1,108 @@
+// Package mpi gives MPI's calls their meaning above any engine: it owns the handles and checks the arguments.
+// Each kind of object has an owner, a field of Calls, whose exported methods are the rows of the API table.
+// They run with the rank's lock held.
+package mpi
+
+import (
+	"rankyoke/core/base/abi"
+	"rankyoke/core/engine"
+	"rankyoke/core/gpu/devcomm"
+)
+
+// Host is what the calls need of the process around them.
+type Host struct {
+	Answers    *abi.Answers
+	Lock       *engine.Lock
+	Tokens     *Tokens
+	Codes      *Codes
+	GPUBuffers *devcomm.Buffers
+	Checks     *engine.Checks
+	// CallBack runs a function of the program's on this thread.
+	CallBack func(abi.Function, *[7]uintptr) int
+	// DeferErrorHandler has the C front run an error handler once Go has returned, so that an exception can leave it.
+	DeferErrorHandler func(function abi.Function, object uintptr, code int)
+	// Warn speaks of an error that the program may never look at.
+	Warn func(string)
+	// Command is the program's name and arguments.
+	Command []string
+}
+
+// Calls is a rank's objects, each kind with its owner. Its own methods are what the process asks of them.
+type Calls struct {
+	host   Host
+	engine engine.Engine
+	traits engine.Traits
+	// strict asks for the checks that cost time.
+	strict bool
+	// compares says that the engine leaves it to us to compare the ranks' collectives.
+	compares bool
+
+	Comms        Comms
+	PointToPoint PointToPoint
+	Requests     Requests
+	Collectives  Collectives
+	Groups       Groups
+	Topologies   Topologies
+	Types        Types
+	Ops          Ops
+	Infos        Infos
+	Attributes   Attributes
+	Handlers     Handlers
+	Files        Files
+	Windows      Windows
+}
+
+// New starts with the predefined objects.
+func New(e engine.Engine, host Host) *Calls {
+	m := &Calls{host: host, engine: e, traits: e.Traits(), strict: host.Checks.Strict}
+	m.compares = m.strict && !m.traits.Compares
+	m.Comms = Comms{calls: m}
+	m.PointToPoint = PointToPoint{calls: m}
+	m.Requests = Requests{calls: m}
+	m.Collectives = Collectives{calls: m}
+	m.Groups = Groups{calls: m}
+	m.Topologies = Topologies{calls: m}
+	m.Ops = Ops{calls: m}
+	m.Infos = Infos{calls: m}
+	m.Attributes = Attributes{calls: m}
+	m.Handlers = Handlers{calls: m}
+	m.Types.init(m)
+	m.Files.init(m)
+	m.Windows.init(m)
+
+	m.Groups.made.skip = groupGeneration
+	m.Ops.made.skip = opGeneration
+	m.Infos.made.skip = infoGeneration
+	m.Handlers.made.skip = handlerGeneration
+	m.PointToPoint.kept.skip = messageGeneration
+	m.Attributes.keyvals.skip = keyvalGeneration
+
+	host.Tokens.wakeThrough(e)
+	m.Comms.world = m.Comms.describe(abi.CommWorld, e.World(), fatal)
+	m.Comms.world.name = "MPI_COMM_WORLD"
+	m.Comms.self = m.Comms.describe(abi.CommSelf, e.Self(), fatal)
+	m.Comms.self.name = "MPI_COMM_SELF"
+	return m
+}
+
+// OpenWorld makes RYK_COMM_WORLD usable.
+func (m *Calls) OpenWorld() { m.Comms.openWorld = m.Comms.world }
+
+// Engine gives the library's own collectives a communicator to run on.
+func (m *Calls) Engine(handle abi.Comm) (engine.Comm, error) {
+	a := m.check(handle)
+	return a.comm.Comm, a.err
+}
+
+// Adopt gives a handle to a communicator that has no parent of ours, or to nil.
+func (m *Calls) Adopt(made engine.Comm, newcomm *abi.Comm) {
+	m.Comms.adopt(made, m.Comms.world, newcomm)
+}
+
+// Split is ryk_comm_split for a result in Go's memory.
+func (m *Calls) Split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
+	return m.Comms.Split(comm, color, key, newcomm)
+}
+
+// Free is ryk_comm_free for a handle in Go's memory.
+func (m *Calls) Free(comm *abi.Comm) error { return m.Comms.Free(comm) }
