@@ -1194,20 +1194,6 @@ int (ryk_type_get_contents)(ryk_datatype datatype, int max_integers, int max_add
   return returned;
 }
 
-int (ryk_type_set_name)(ryk_datatype datatype, const char *type_name) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_type_set_name((uintptr_t)datatype, (uintptr_t)type_name);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_type_get_name)(ryk_datatype datatype, char *type_name, int *resultlen) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_type_get_name((uintptr_t)datatype, (uintptr_t)type_name, (uintptr_t)resultlen);
-  ryk_leave();
-  return returned;
-}
-
 int (ryk_get_address)(const void *location, ryk_aint *address) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_address((uintptr_t)location, (uintptr_t)address);
@@ -1374,34 +1360,6 @@ int (ryk_comm_compare)(ryk_comm comm1, ryk_comm comm2, int *result) {
 int (ryk_comm_test_inter)(ryk_comm comm, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_test_inter((uintptr_t)comm, (uintptr_t)flag);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_comm_set_name)(ryk_comm comm, const char *comm_name) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_comm_set_name((uintptr_t)comm, (uintptr_t)comm_name);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_comm_get_name)(ryk_comm comm, char *comm_name, int *resultlen) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_comm_get_name((uintptr_t)comm, (uintptr_t)comm_name, (uintptr_t)resultlen);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_comm_set_info)(ryk_comm comm, ryk_info info) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_comm_set_info((uintptr_t)comm, (uintptr_t)info);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_comm_get_info)(ryk_comm comm, ryk_info *info_used) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_comm_get_info((uintptr_t)comm, (uintptr_t)info_used);
   ryk_leave();
   return returned;
 }
@@ -1812,6 +1770,34 @@ int (ryk_keyval_free)(int *keyval) {
   return returned;
 }
 
+int (ryk_comm_set_name)(ryk_comm comm, const char *comm_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_set_name((uintptr_t)comm, (uintptr_t)comm_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_get_name)(ryk_comm comm, char *comm_name, int *resultlen) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_get_name((uintptr_t)comm, (uintptr_t)comm_name, (uintptr_t)resultlen);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_set_name)(ryk_datatype datatype, const char *type_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_set_name((uintptr_t)datatype, (uintptr_t)type_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_get_name)(ryk_datatype datatype, char *type_name, int *resultlen) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_name((uintptr_t)datatype, (uintptr_t)type_name, (uintptr_t)resultlen);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_info_create)(ryk_info *info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_create((uintptr_t)info);
@@ -1871,6 +1857,20 @@ int (ryk_info_get_nkeys)(ryk_info info, int *nkeys) {
 int (ryk_info_get_nthkey)(ryk_info info, int n, char *key) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_get_nthkey((uintptr_t)info, (int)n, (uintptr_t)key);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_set_info)(ryk_comm comm, ryk_info info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_set_info((uintptr_t)comm, (uintptr_t)info);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_get_info)(ryk_comm comm, ryk_info *info_used) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_get_info((uintptr_t)comm, (uintptr_t)info_used);
   ryk_leave();
   return returned;
 }

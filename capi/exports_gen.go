@@ -379,7 +379,7 @@ func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.i
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_isend
@@ -393,7 +393,7 @@ func rykgo_isend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_send_init
@@ -407,7 +407,7 @@ func rykgo_send_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_ssend
@@ -418,7 +418,7 @@ func rykgo_ssend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_issend
@@ -432,7 +432,7 @@ func rykgo_issend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_ssend_init
@@ -446,7 +446,7 @@ func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_rsend
@@ -457,7 +457,7 @@ func rykgo_rsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_irsend
@@ -471,7 +471,7 @@ func rykgo_irsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_rsend_init
@@ -485,7 +485,7 @@ func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bsend
@@ -496,7 +496,7 @@ func rykgo_bsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Send(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
 }
 
 //export rykgo_ibsend
@@ -510,7 +510,7 @@ func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Isend(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bsend_init
@@ -524,7 +524,7 @@ func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendInit(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_buffer_attach
@@ -535,7 +535,7 @@ func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.BufferAttach(abi.Addr(buffer_), int(size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.BufferAttach(abi.Addr(buffer_), int(size_))))
 }
 
 //export rykgo_buffer_detach
@@ -552,7 +552,7 @@ func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.BufferDetach(abi.Ptr[abi.Addr](buffer_addr_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.BufferDetach(abi.Ptr[abi.Addr](buffer_addr_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_recv
@@ -563,7 +563,7 @@ func rykgo_recv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_irecv
@@ -577,7 +577,7 @@ func rykgo_irecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Irecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Irecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_recv_init
@@ -591,7 +591,7 @@ func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, sour
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RecvInit(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.RecvInit(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_sendrecv
@@ -602,7 +602,7 @@ func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_sendrecv_replace
@@ -613,7 +613,7 @@ func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_probe
@@ -624,7 +624,7 @@ func rykgo_probe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_iprobe
@@ -638,7 +638,7 @@ func rykgo_iprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mprobe
@@ -652,7 +652,7 @@ func rykgo_mprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, message_ C.uintp
 	if message_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_improbe
@@ -669,7 +669,7 @@ func rykgo_improbe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr
 	if message_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mrecv
@@ -683,7 +683,7 @@ func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_
 	if message_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_), 0)))
 }
 
 //export rykgo_imrecv
@@ -700,7 +700,7 @@ func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), 0, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_wait
@@ -714,7 +714,7 @@ func rykgo_wait(request_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Wait(abi.Ptr[abi.Request](request_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Wait(abi.Ptr[abi.Request](request_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_test
@@ -731,7 +731,7 @@ func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Test(abi.Ptr[abi.Request](request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Test(abi.Ptr[abi.Request](request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_waitall
@@ -742,7 +742,7 @@ func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_testall
@@ -756,7 +756,7 @@ func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statu
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Testall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Testall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_waitany
@@ -770,7 +770,7 @@ func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, stat
 	if index_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteAny(mpi.Forever, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteAny(mpi.Forever, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_testany
@@ -787,7 +787,7 @@ func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteAny(mpi.Once, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteAny(mpi.Once, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_waitsome
@@ -801,7 +801,7 @@ func rykgo_waitsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	if outcount_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteSome(mpi.Forever, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteSome(mpi.Forever, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_testsome
@@ -815,7 +815,7 @@ func rykgo_testsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	if outcount_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CompleteSome(mpi.Once, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteSome(mpi.Once, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_start
@@ -829,7 +829,7 @@ func rykgo_start(request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Startall(1, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Startall(1, abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_startall
@@ -840,7 +840,7 @@ func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
 }
 
 //export rykgo_request_free
@@ -854,7 +854,7 @@ func rykgo_request_free(request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RequestFree(abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestFree(abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_request_get_status
@@ -868,7 +868,7 @@ func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_cancel
@@ -882,7 +882,7 @@ func rykgo_cancel(request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Cancel(abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Cancel(abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_test_cancelled
@@ -899,7 +899,7 @@ func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_get_count
@@ -916,7 +916,7 @@ func rykgo_get_count(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintpt
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
 }
 
 //export rykgo_get_elements
@@ -933,7 +933,7 @@ func rykgo_get_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uin
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
 }
 
 //export rykgo_get_elements_x
@@ -950,7 +950,7 @@ func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.u
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetElementsX(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElementsX(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int](count_))))
 }
 
 //export rykgo_status_set_elements
@@ -964,7 +964,7 @@ func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count
 	if status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
 }
 
 //export rykgo_status_set_elements_x
@@ -978,7 +978,7 @@ func rykgo_status_set_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, cou
 	if status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
 }
 
 //export rykgo_status_set_cancelled
@@ -992,7 +992,7 @@ func rykgo_status_set_cancelled(status_ C.uintptr_t, flag_ C.int) C.int {
 	if status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.StatusSetCancelled(abi.Ptr[abi.Status](status_), int(flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetCancelled(abi.Ptr[abi.Status](status_), int(flag_))))
 }
 
 //export rykgo_status_c2f
@@ -1009,7 +1009,7 @@ func rykgo_status_c2f(c_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
 	if f_status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CopyStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f_status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f_status_))))
 }
 
 //export rykgo_status_f2c
@@ -1026,7 +1026,7 @@ func rykgo_status_f2c(f_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
 	if c_status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CopyStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](c_status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](c_status_))))
 }
 
 //export rykgo_probe_cancellable
@@ -1040,7 +1040,7 @@ func rykgo_probe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_mprobe_cancellable
@@ -1057,7 +1057,7 @@ func rykgo_mprobe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, toke
 	if message_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_token_create
@@ -1104,7 +1104,7 @@ func rykgo_barrier(comm_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Barrier(abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ibarrier
@@ -1118,7 +1118,7 @@ func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Barrier(abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bcast
@@ -1129,7 +1129,7 @@ func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ibcast
@@ -1143,7 +1143,7 @@ func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce
@@ -1154,7 +1154,7 @@ func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce
@@ -1168,7 +1168,7 @@ func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dat
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allreduce
@@ -1179,7 +1179,7 @@ func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, d
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallreduce
@@ -1193,7 +1193,7 @@ func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scan
@@ -1204,7 +1204,7 @@ func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dataty
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscan
@@ -1218,7 +1218,7 @@ func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datat
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_exscan
@@ -1229,7 +1229,7 @@ func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iexscan
@@ -1243,7 +1243,7 @@ func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dat
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter
@@ -1254,7 +1254,7 @@ func rykgo_reduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce_scatter
@@ -1268,7 +1268,7 @@ func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter_block
@@ -1279,7 +1279,7 @@ func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recv
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ireduce_scatter_block
@@ -1293,7 +1293,7 @@ func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, rec
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gather
@@ -1304,7 +1304,7 @@ func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t,
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_igather
@@ -1318,7 +1318,7 @@ func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gatherv
@@ -1329,7 +1329,7 @@ func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_igatherv
@@ -1343,7 +1343,7 @@ func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatter
@@ -1354,7 +1354,7 @@ func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscatter
@@ -1368,7 +1368,7 @@ func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatterv
@@ -1379,7 +1379,7 @@ func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uin
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iscatterv
@@ -1393,7 +1393,7 @@ func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.ui
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgather
@@ -1404,7 +1404,7 @@ func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallgather
@@ -1418,7 +1418,7 @@ func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgatherv
@@ -1429,7 +1429,7 @@ func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_iallgatherv
@@ -1443,7 +1443,7 @@ func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintp
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoall
@@ -1454,7 +1454,7 @@ func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoall
@@ -1468,7 +1468,7 @@ func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallv
@@ -1479,7 +1479,7 @@ func rykgo_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoallv
@@ -1493,7 +1493,7 @@ func rykgo_ialltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallw
@@ -1504,7 +1504,7 @@ func rykgo_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ialltoallw
@@ -1518,7 +1518,7 @@ func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgather
@@ -1529,7 +1529,7 @@ func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ 
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_allgather
@@ -1543,7 +1543,7 @@ func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgatherv
@@ -1554,7 +1554,7 @@ func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_allgatherv
@@ -1568,7 +1568,7 @@ func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoall
@@ -1579,7 +1579,7 @@ func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoall
@@ -1593,7 +1593,7 @@ func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallv
@@ -1604,7 +1604,7 @@ func rykgo_neighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoallv
@@ -1618,7 +1618,7 @@ func rykgo_ineighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallw
@@ -1629,7 +1629,7 @@ func rykgo_neighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
 }
 
 //export rykgo_ineighbor_alltoallw
@@ -1643,7 +1643,7 @@ func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_sum_exact
@@ -1657,7 +1657,7 @@ func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.
 	if result_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
 }
 
 //export rykgo_dot_exact
@@ -1671,7 +1671,7 @@ func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int, result_ C.uin
 	if result_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
 }
 
 //export rykgo_op_create
@@ -1685,7 +1685,7 @@ func rykgo_op_create(user_fn_ C.uintptr_t, commute_ C.int, op_ C.uintptr_t) C.in
 	if op_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpCreate(abi.Function(user_fn_), int(commute_), abi.Ptr[abi.Op](op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpCreate(abi.Function(user_fn_), int(commute_), abi.Ptr[abi.Op](op_))))
 }
 
 //export rykgo_op_free
@@ -1699,7 +1699,7 @@ func rykgo_op_free(op_ C.uintptr_t) C.int {
 	if op_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpFree(abi.Ptr[abi.Op](op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpFree(abi.Ptr[abi.Op](op_))))
 }
 
 //export rykgo_op_commutative
@@ -1713,7 +1713,7 @@ func rykgo_op_commutative(op_ C.uintptr_t, commute_ C.uintptr_t) C.int {
 	if commute_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("commute")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.OpCommutative(abi.Op(op_), abi.Ptr[int32](commute_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpCommutative(abi.Op(op_), abi.Ptr[int32](commute_))))
 }
 
 //export rykgo_reduce_local
@@ -1724,7 +1724,7 @@ func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int,
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
 }
 
 //export rykgo_type_contiguous
@@ -1738,7 +1738,7 @@ func rykgo_type_contiguous(count_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintpt
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeContiguous(int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeContiguous(int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_vector
@@ -1752,7 +1752,7 @@ func rykgo_type_vector(count_ C.int, blocklength_ C.int, stride_ C.int, oldtype_
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeVector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeVector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hvector
@@ -1766,7 +1766,7 @@ func rykgo_type_create_hvector(count_ C.int, blocklength_ C.int, stride_ C.intpt
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_indexed
@@ -1780,7 +1780,7 @@ func rykgo_type_indexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeIndexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeIndexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed
@@ -1794,7 +1794,7 @@ func rykgo_type_create_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_indexed_block
@@ -1808,7 +1808,7 @@ func rykgo_type_create_indexed_block(count_ C.int, blocklength_ C.int, array_of_
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateIndexedBlock(int(count_), int(blocklength_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateIndexedBlock(int(count_), int(blocklength_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed_block
@@ -1822,7 +1822,7 @@ func rykgo_type_create_hindexed_block(count_ C.int, blocklength_ C.int, array_of
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexedBlock(int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexedBlock(int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_struct
@@ -1836,7 +1836,7 @@ func rykgo_type_create_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, 
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_subarray
@@ -1850,7 +1850,7 @@ func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateSubarray(int(ndims_), abi.Ptr[int32](array_of_sizes_), abi.Ptr[int32](array_of_subsizes_), abi.Ptr[int32](array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateSubarray(int(ndims_), abi.Ptr[int32](array_of_sizes_), abi.Ptr[int32](array_of_subsizes_), abi.Ptr[int32](array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_darray
@@ -1864,7 +1864,7 @@ func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_g
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateDarray(int(size_), int(rank_), int(ndims_), abi.Ptr[int32](array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateDarray(int(size_), int(rank_), int(ndims_), abi.Ptr[int32](array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_resized
@@ -1878,7 +1878,7 @@ func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.intptr_t, extent_ C.i
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateResized(abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateResized(abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_dup
@@ -1892,7 +1892,7 @@ func rykgo_type_dup(oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeDup(abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeDup(abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_real
@@ -1906,7 +1906,7 @@ func rykgo_type_create_f90_real(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int 
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Real, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Real, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_complex
@@ -1920,7 +1920,7 @@ func rykgo_type_create_f90_complex(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.i
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Complex, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Complex, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_f90_integer
@@ -1934,7 +1934,7 @@ func rykgo_type_create_f90_integer(r_ C.int, newtype_ C.uintptr_t) C.int {
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfKind(abi.CombinerF90Integer, 0, int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Integer, 0, int(r_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_match_size
@@ -1948,7 +1948,7 @@ func rykgo_type_match_size(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t)
 	if datatype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_commit
@@ -1962,7 +1962,7 @@ func rykgo_type_commit(datatype_ C.uintptr_t) C.int {
 	if datatype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCommit(abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCommit(abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_free
@@ -1976,7 +1976,7 @@ func rykgo_type_free(datatype_ C.uintptr_t) C.int {
 	if datatype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
 }
 
 //export rykgo_type_size
@@ -1990,7 +1990,7 @@ func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSize(abi.Datatype(datatype_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_type_size_x
@@ -2004,7 +2004,7 @@ func rykgo_type_size_x(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSizeX(abi.Datatype(datatype_), abi.Ptr[int](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSizeX(abi.Datatype(datatype_), abi.Ptr[int](size_))))
 }
 
 //export rykgo_type_get_extent
@@ -2021,7 +2021,7 @@ func rykgo_type_get_extent(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uin
 	if extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_get_extent_x
@@ -2038,7 +2038,7 @@ func rykgo_type_get_extent_x(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.u
 	if extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_get_true_extent
@@ -2055,7 +2055,7 @@ func rykgo_type_get_true_extent(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, tru
 	if true_extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
 }
 
 //export rykgo_type_get_true_extent_x
@@ -2072,7 +2072,7 @@ func rykgo_type_get_true_extent_x(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, t
 	if true_extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
 }
 
 //export rykgo_type_get_envelope
@@ -2095,7 +2095,7 @@ func rykgo_type_get_envelope(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, n
 	if combiner_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetEnvelope(abi.Datatype(datatype_), abi.Ptr[int32](num_integers_), abi.Ptr[int32](num_addresses_), abi.Ptr[int32](num_datatypes_), abi.Ptr[int32](combiner_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), abi.Ptr[int32](num_integers_), abi.Ptr[int32](num_addresses_), abi.Ptr[int32](num_datatypes_), abi.Ptr[int32](combiner_))))
 }
 
 //export rykgo_type_get_contents
@@ -2106,38 +2106,7 @@ func rykgo_type_get_contents(datatype_ C.uintptr_t, max_integers_ C.int, max_add
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
-}
-
-//export rykgo_type_set_name
-func rykgo_type_set_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t) C.int {
-	const call = "ryk_type_set_name"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if type_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeSetName(abi.Datatype(datatype_), abi.Text(type_name_))))
-}
-
-//export rykgo_type_get_name
-func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
-	const call = "ryk_type_get_name"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if type_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
-	}
-	if resultlen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeGetName(abi.Datatype(datatype_), abi.Text(type_name_), abi.Ptr[int32](resultlen_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
 }
 
 //export rykgo_get_address
@@ -2151,7 +2120,7 @@ func rykgo_get_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	if address_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
 }
 
 //export rykgo_pack
@@ -2165,7 +2134,7 @@ func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int, datatype_ C.uintptr_t, outbu
 	if position_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int32](position_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int32](position_), abi.Comm(comm_))))
 }
 
 //export rykgo_unpack
@@ -2179,7 +2148,7 @@ func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int, position_ C.uintptr_t, outb
 	if position_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Unpack(abi.Addr(inbuf_), int(insize_), abi.Ptr[int32](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Unpack(abi.Addr(inbuf_), int(insize_), abi.Ptr[int32](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
 }
 
 //export rykgo_pack_size
@@ -2193,7 +2162,7 @@ func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, s
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_type_hvector
@@ -2207,7 +2176,7 @@ func rykgo_type_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, ol
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_hindexed
@@ -2221,7 +2190,7 @@ func rykgo_type_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_struct
@@ -2235,7 +2204,7 @@ func rykgo_type_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_o
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_address
@@ -2249,7 +2218,7 @@ func rykgo_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 	if address_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
 }
 
 //export rykgo_type_extent
@@ -2263,7 +2232,7 @@ func rykgo_type_extent(datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	if extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeExtent(abi.Datatype(datatype_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeExtent(abi.Datatype(datatype_), abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_lb
@@ -2277,7 +2246,7 @@ func rykgo_type_lb(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	if displacement_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeLb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeLb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
 }
 
 //export rykgo_type_ub
@@ -2291,7 +2260,7 @@ func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	if displacement_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
 }
 
 //export rykgo_private_type_of_section
@@ -2305,7 +2274,7 @@ func rykgo_private_type_of_section(count_ C.int, datatype_ C.uintptr_t, item_siz
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_comm_rank
@@ -2319,7 +2288,7 @@ func rykgo_comm_rank(comm_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	if rank_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommRank(abi.Comm(comm_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRank(abi.Comm(comm_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_comm_size
@@ -2333,7 +2302,7 @@ func rykgo_comm_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_comm_dup
@@ -2347,7 +2316,7 @@ func rykgo_comm_dup(comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommDup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommDup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_dup_with_info
@@ -2361,7 +2330,7 @@ func rykgo_comm_dup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.u
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommDupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommDupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_idup
@@ -2378,7 +2347,7 @@ func rykgo_comm_idup(comm_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_comm_split
@@ -2392,7 +2361,7 @@ func rykgo_comm_split(comm_ C.uintptr_t, color_ C.int, key_ C.int, newcomm_ C.ui
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSplit(abi.Comm(comm_), int(color_), int(key_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSplit(abi.Comm(comm_), int(color_), int(key_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_split_type
@@ -2406,7 +2375,7 @@ func rykgo_comm_split_type(comm_ C.uintptr_t, split_type_ C.int, key_ C.int, inf
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_create
@@ -2420,7 +2389,7 @@ func rykgo_comm_create(comm_ C.uintptr_t, group_ C.uintptr_t, newcomm_ C.uintptr
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCreate(abi.Comm(comm_), abi.Group(group_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommCreate(abi.Comm(comm_), abi.Group(group_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_create_group
@@ -2434,7 +2403,7 @@ func rykgo_comm_create_group(comm_ C.uintptr_t, group_ C.uintptr_t, tag_ C.int, 
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_comm_free
@@ -2448,7 +2417,7 @@ func rykgo_comm_free(comm_ C.uintptr_t) C.int {
 	if comm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CommFree(abi.Ptr[abi.Comm](comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommFree(abi.Ptr[abi.Comm](comm_))))
 }
 
 //export rykgo_comm_compare
@@ -2462,7 +2431,7 @@ func rykgo_comm_compare(comm1_ C.uintptr_t, comm2_ C.uintptr_t, result_ C.uintpt
 	if result_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), mpi.NullArgument("result")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), library.Messages.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), library.Messages.Comms.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
 }
 
 //export rykgo_comm_test_inter
@@ -2476,63 +2445,7 @@ func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
-}
-
-//export rykgo_comm_set_name
-func rykgo_comm_set_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t) C.int {
-	const call = "ryk_comm_set_name"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if comm_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetName(abi.Comm(comm_), abi.Text(comm_name_))))
-}
-
-//export rykgo_comm_get_name
-func rykgo_comm_get_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
-	const call = "ryk_comm_get_name"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if comm_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
-	}
-	if resultlen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("resultlen")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetName(abi.Comm(comm_), abi.Text(comm_name_), abi.Ptr[int32](resultlen_))))
-}
-
-//export rykgo_comm_set_info
-func rykgo_comm_set_info(comm_ C.uintptr_t, info_ C.uintptr_t) C.int {
-	const call = "ryk_comm_set_info"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetInfo(abi.Comm(comm_), abi.Info(info_))))
-}
-
-//export rykgo_comm_get_info
-func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
-	const call = "ryk_comm_get_info"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if info_used_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("info_used")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetInfo(abi.Comm(comm_), abi.Ptr[abi.Info](info_used_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_comm_group
@@ -2546,7 +2459,7 @@ func rykgo_comm_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
 	if group_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("group")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Groups.CommGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_group_size
@@ -2560,7 +2473,7 @@ func rykgo_group_size(group_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupSize(abi.Group(group_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupSize(abi.Group(group_), abi.Ptr[int32](size_))))
 }
 
 //export rykgo_group_rank
@@ -2574,7 +2487,7 @@ func rykgo_group_rank(group_ C.uintptr_t, rank_ C.uintptr_t) C.int {
 	if rank_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("rank")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRank(abi.Group(group_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRank(abi.Group(group_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_group_translate_ranks
@@ -2585,7 +2498,7 @@ func rykgo_group_translate_ranks(group1_ C.uintptr_t, n_ C.int, ranks1_ C.uintpt
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
 }
 
 //export rykgo_group_compare
@@ -2599,7 +2512,7 @@ func rykgo_group_compare(group1_ C.uintptr_t, group2_ C.uintptr_t, result_ C.uin
 	if result_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("result")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupCompare(abi.Group(group1_), abi.Group(group2_), abi.Ptr[int32](result_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupCompare(abi.Group(group1_), abi.Group(group2_), abi.Ptr[int32](result_))))
 }
 
 //export rykgo_group_union
@@ -2613,7 +2526,7 @@ func rykgo_group_union(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uin
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupUnion(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupUnion(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_intersection
@@ -2627,7 +2540,7 @@ func rykgo_group_intersection(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupIntersection(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupIntersection(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_difference
@@ -2641,7 +2554,7 @@ func rykgo_group_difference(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ 
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupDifference(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupDifference(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_incl
@@ -2655,7 +2568,7 @@ func rykgo_group_incl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupIncl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupIncl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_excl
@@ -2669,7 +2582,7 @@ func rykgo_group_excl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupExcl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupExcl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_range_incl
@@ -2683,7 +2596,7 @@ func rykgo_group_range_incl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, n
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRangeIncl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeIncl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_range_excl
@@ -2697,7 +2610,7 @@ func rykgo_group_range_excl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, n
 	if newgroup_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupRangeExcl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeExcl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
 }
 
 //export rykgo_group_free
@@ -2711,7 +2624,7 @@ func rykgo_group_free(group_ C.uintptr_t) C.int {
 	if group_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("group")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GroupFree(abi.Ptr[abi.Group](group_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupFree(abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_dims_create
@@ -2722,7 +2635,7 @@ func rykgo_dims_create(nnodes_ C.int, ndims_ C.int, dims_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Topologies.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
 }
 
 //export rykgo_cart_create
@@ -2736,7 +2649,7 @@ func rykgo_cart_create(comm_old_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, p
 	if comm_cart_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_cart")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.CartCreate(abi.Comm(comm_old_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), int(reorder_), abi.Ptr[abi.Comm](comm_cart_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.CartCreate(abi.Comm(comm_old_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), int(reorder_), abi.Ptr[abi.Comm](comm_cart_))))
 }
 
 //export rykgo_cart_sub
@@ -2750,7 +2663,7 @@ func rykgo_cart_sub(comm_ C.uintptr_t, remain_dims_ C.uintptr_t, newcomm_ C.uint
 	if newcomm_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartSub(abi.Comm(comm_), abi.Ptr[int32](remain_dims_), abi.Ptr[abi.Comm](newcomm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartSub(abi.Comm(comm_), abi.Ptr[int32](remain_dims_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
 //export rykgo_cart_map
@@ -2764,7 +2677,7 @@ func rykgo_cart_map(comm_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_
 	if newrank_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartMap(abi.Comm(comm_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](newrank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartMap(abi.Comm(comm_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](newrank_))))
 }
 
 //export rykgo_cartdim_get
@@ -2778,7 +2691,7 @@ func rykgo_cartdim_get(comm_ C.uintptr_t, ndims_ C.uintptr_t) C.int {
 	if ndims_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("ndims")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartdimGet(abi.Comm(comm_), abi.Ptr[int32](ndims_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartdimGet(abi.Comm(comm_), abi.Ptr[int32](ndims_))))
 }
 
 //export rykgo_cart_get
@@ -2789,7 +2702,7 @@ func rykgo_cart_get(comm_ C.uintptr_t, maxdims_ C.int, dims_ C.uintptr_t, period
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
 }
 
 //export rykgo_cart_rank
@@ -2803,7 +2716,7 @@ func rykgo_cart_rank(comm_ C.uintptr_t, coords_ C.uintptr_t, rank_ C.uintptr_t) 
 	if rank_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartRank(abi.Comm(comm_), abi.Ptr[int32](coords_), abi.Ptr[int32](rank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartRank(abi.Comm(comm_), abi.Ptr[int32](coords_), abi.Ptr[int32](rank_))))
 }
 
 //export rykgo_cart_coords
@@ -2814,7 +2727,7 @@ func rykgo_cart_coords(comm_ C.uintptr_t, rank_ C.int, maxdims_ C.int, coords_ C
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
 }
 
 //export rykgo_cart_shift
@@ -2831,7 +2744,7 @@ func rykgo_cart_shift(comm_ C.uintptr_t, direction_ C.int, disp_ C.int, rank_sou
 	if rank_dest_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank_dest")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CartShift(abi.Comm(comm_), int(direction_), int(disp_), abi.Ptr[int32](rank_source_), abi.Ptr[int32](rank_dest_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartShift(abi.Comm(comm_), int(direction_), int(disp_), abi.Ptr[int32](rank_source_), abi.Ptr[int32](rank_dest_))))
 }
 
 //export rykgo_graph_create
@@ -2845,7 +2758,7 @@ func rykgo_graph_create(comm_old_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t
 	if comm_graph_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_graph")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.GraphCreate(abi.Comm(comm_old_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), int(reorder_), abi.Ptr[abi.Comm](comm_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.GraphCreate(abi.Comm(comm_old_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), int(reorder_), abi.Ptr[abi.Comm](comm_graph_))))
 }
 
 //export rykgo_graph_map
@@ -2859,7 +2772,7 @@ func rykgo_graph_map(comm_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges
 	if newrank_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphMap(abi.Comm(comm_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), abi.Ptr[int32](newrank_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphMap(abi.Comm(comm_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), abi.Ptr[int32](newrank_))))
 }
 
 //export rykgo_graphdims_get
@@ -2876,7 +2789,7 @@ func rykgo_graphdims_get(comm_ C.uintptr_t, nnodes_ C.uintptr_t, nedges_ C.uintp
 	if nedges_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nedges")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphdimsGet(abi.Comm(comm_), abi.Ptr[int32](nnodes_), abi.Ptr[int32](nedges_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphdimsGet(abi.Comm(comm_), abi.Ptr[int32](nnodes_), abi.Ptr[int32](nedges_))))
 }
 
 //export rykgo_graph_get
@@ -2887,7 +2800,7 @@ func rykgo_graph_get(comm_ C.uintptr_t, maxindex_ C.int, maxedges_ C.int, index_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
 }
 
 //export rykgo_graph_neighbors_count
@@ -2901,7 +2814,7 @@ func rykgo_graph_neighbors_count(comm_ C.uintptr_t, rank_ C.int, nneighbors_ C.u
 	if nneighbors_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nneighbors")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphNeighborsCount(abi.Comm(comm_), int(rank_), abi.Ptr[int32](nneighbors_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphNeighborsCount(abi.Comm(comm_), int(rank_), abi.Ptr[int32](nneighbors_))))
 }
 
 //export rykgo_graph_neighbors
@@ -2912,7 +2825,7 @@ func rykgo_graph_neighbors(comm_ C.uintptr_t, rank_ C.int, maxneighbors_ C.int, 
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
 }
 
 //export rykgo_dist_graph_create_adjacent
@@ -2926,7 +2839,7 @@ func rykgo_dist_graph_create_adjacent(comm_old_ C.uintptr_t, indegree_ C.int, so
 	if comm_dist_graph_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.DistGraphCreateAdjacent(abi.Comm(comm_old_), int(indegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(outdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.DistGraphCreateAdjacent(abi.Comm(comm_old_), int(indegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(outdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
 }
 
 //export rykgo_dist_graph_create
@@ -2940,7 +2853,7 @@ func rykgo_dist_graph_create(comm_old_ C.uintptr_t, n_ C.int, sources_ C.uintptr
 	if comm_dist_graph_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.DistGraphCreate(abi.Comm(comm_old_), int(n_), abi.Ptr[int32](sources_), abi.Ptr[int32](degrees_), abi.Ptr[int32](destinations_), abi.Ptr[int32](weights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.DistGraphCreate(abi.Comm(comm_old_), int(n_), abi.Ptr[int32](sources_), abi.Ptr[int32](degrees_), abi.Ptr[int32](destinations_), abi.Ptr[int32](weights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
 }
 
 //export rykgo_dist_graph_neighbors_count
@@ -2960,7 +2873,7 @@ func rykgo_dist_graph_neighbors_count(comm_ C.uintptr_t, indegree_ C.uintptr_t, 
 	if weighted_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("weighted")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DistGraphNeighborsCount(abi.Comm(comm_), abi.Ptr[int32](indegree_), abi.Ptr[int32](outdegree_), abi.Ptr[int32](weighted_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.DistGraphNeighborsCount(abi.Comm(comm_), abi.Ptr[int32](indegree_), abi.Ptr[int32](outdegree_), abi.Ptr[int32](weighted_))))
 }
 
 //export rykgo_dist_graph_neighbors
@@ -2971,7 +2884,7 @@ func rykgo_dist_graph_neighbors(comm_ C.uintptr_t, maxindegree_ C.int, sources_ 
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
 }
 
 //export rykgo_topo_test
@@ -2985,7 +2898,7 @@ func rykgo_topo_test(comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	if status_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("status")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.TopoTest(abi.Comm(comm_), abi.Ptr[int32](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.TopoTest(abi.Comm(comm_), abi.Ptr[int32](status_))))
 }
 
 //export rykgo_private_count_peers
@@ -2996,7 +2909,7 @@ func rykgo_private_count_peers(comm_ C.uintptr_t, counts_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
 }
 
 //export rykgo_comm_create_keyval
@@ -3010,7 +2923,7 @@ func rykgo_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_f
 	if comm_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
 }
 
 //export rykgo_comm_set_attr
@@ -3021,7 +2934,7 @@ func rykgo_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_comm_get_attr
@@ -3038,7 +2951,7 @@ func rykgo_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_comm_create_keyval
@@ -3052,7 +2965,7 @@ func rykgo_private_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delet
 	if comm_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranAddress, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_comm_set_attr
@@ -3063,7 +2976,7 @@ func rykgo_private_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribut
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_comm_get_attr
@@ -3080,7 +2993,7 @@ func rykgo_private_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribut
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_comm_delete_attr
@@ -3091,7 +3004,7 @@ func rykgo_comm_delete_attr(comm_ C.uintptr_t, comm_keyval_ C.int) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
 }
 
 //export rykgo_comm_free_keyval
@@ -3105,7 +3018,7 @@ func rykgo_comm_free_keyval(comm_keyval_ C.uintptr_t) C.int {
 	if comm_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfComm, abi.Ptr[int32](comm_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](comm_keyval_))))
 }
 
 //export rykgo_type_create_keyval
@@ -3119,7 +3032,7 @@ func rykgo_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_f
 	if type_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
 }
 
 //export rykgo_type_set_attr
@@ -3130,7 +3043,7 @@ func rykgo_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_va
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_type_get_attr
@@ -3147,7 +3060,7 @@ func rykgo_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_va
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_type_create_keyval
@@ -3161,7 +3074,7 @@ func rykgo_private_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delet
 	if type_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranAddress, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_type_set_attr
@@ -3172,7 +3085,7 @@ func rykgo_private_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attr
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_type_get_attr
@@ -3189,7 +3102,7 @@ func rykgo_private_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attr
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_type_delete_attr
@@ -3200,7 +3113,7 @@ func rykgo_type_delete_attr(datatype_ C.uintptr_t, type_keyval_ C.int) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.DeleteAttr(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.DeleteAttr(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
 }
 
 //export rykgo_type_free_keyval
@@ -3214,7 +3127,7 @@ func rykgo_type_free_keyval(type_keyval_ C.uintptr_t) C.int {
 	if type_keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfDatatype, abi.Ptr[int32](type_keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfDatatype, abi.Ptr[int32](type_keyval_))))
 }
 
 //export rykgo_keyval_create
@@ -3228,7 +3141,7 @@ func rykgo_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C
 	if keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
 }
 
 //export rykgo_attr_put
@@ -3239,7 +3152,7 @@ func rykgo_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
 //export rykgo_attr_get
@@ -3256,7 +3169,7 @@ func rykgo_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_private_keyval_create
@@ -3270,7 +3183,7 @@ func rykgo_private_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, k
 	if keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateKeyval(mpi.FortranInteger, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranInteger, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
 }
 
 //export rykgo_private_attr_put
@@ -3281,7 +3194,7 @@ func rykgo_private_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.i
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.SetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
 }
 
 //export rykgo_private_attr_get
@@ -3298,7 +3211,7 @@ func rykgo_private_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.u
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.GetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_attr_delete
@@ -3309,7 +3222,7 @@ func rykgo_attr_delete(comm_ C.uintptr_t, keyval_ C.int) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
 }
 
 //export rykgo_keyval_free
@@ -3323,7 +3236,69 @@ func rykgo_keyval_free(keyval_ C.uintptr_t) C.int {
 	if keyval_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.FreeKeyval(mpi.OfComm, abi.Ptr[int32](keyval_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](keyval_))))
+}
+
+//export rykgo_comm_set_name
+func rykgo_comm_set_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t) C.int {
+	const call = "ryk_comm_set_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if comm_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetName(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Text(comm_name_))))
+}
+
+//export rykgo_comm_get_name
+func rykgo_comm_get_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+	const call = "ryk_comm_get_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if comm_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
+	}
+	if resultlen_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("resultlen")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetName(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Text(comm_name_), abi.Ptr[int32](resultlen_))))
+}
+
+//export rykgo_type_set_name
+func rykgo_type_set_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t) C.int {
+	const call = "ryk_type_set_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if type_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetName(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), abi.Text(type_name_))))
+}
+
+//export rykgo_type_get_name
+func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+	const call = "ryk_type_get_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if type_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
+	}
+	if resultlen_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetName(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), abi.Text(type_name_), abi.Ptr[int32](resultlen_))))
 }
 
 //export rykgo_info_create
@@ -3337,7 +3312,7 @@ func rykgo_info_create(info_ C.uintptr_t) C.int {
 	if info_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoCreate(abi.Ptr[abi.Info](info_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoCreate(abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_dup
@@ -3351,7 +3326,7 @@ func rykgo_info_dup(info_ C.uintptr_t, newinfo_ C.uintptr_t) C.int {
 	if newinfo_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newinfo")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
 }
 
 //export rykgo_info_free
@@ -3365,7 +3340,7 @@ func rykgo_info_free(info_ C.uintptr_t) C.int {
 	if info_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoFree(abi.Ptr[abi.Info](info_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoFree(abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_set
@@ -3382,7 +3357,7 @@ func rykgo_info_set(info_ C.uintptr_t, key_ C.uintptr_t, value_ C.uintptr_t) C.i
 	if value_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
 }
 
 //export rykgo_info_delete
@@ -3396,7 +3371,7 @@ func rykgo_info_delete(info_ C.uintptr_t, key_ C.uintptr_t) C.int {
 	if key_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoDelete(abi.Info(info_), abi.Text(key_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoDelete(abi.Info(info_), abi.Text(key_))))
 }
 
 //export rykgo_info_get
@@ -3416,7 +3391,7 @@ func rykgo_info_get(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.int, value_
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_valuelen
@@ -3436,7 +3411,7 @@ func rykgo_info_get_valuelen(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.ui
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_nkeys
@@ -3450,7 +3425,7 @@ func rykgo_info_get_nkeys(info_ C.uintptr_t, nkeys_ C.uintptr_t) C.int {
 	if nkeys_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("nkeys")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
 }
 
 //export rykgo_info_get_nthkey
@@ -3464,7 +3439,32 @@ func rykgo_info_get_nthkey(info_ C.uintptr_t, n_ C.int, key_ C.uintptr_t) C.int 
 	if key_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+}
+
+//export rykgo_comm_set_info
+func rykgo_comm_set_info(comm_ C.uintptr_t, info_ C.uintptr_t) C.int {
+	const call = "ryk_comm_set_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Infos.SetHints(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Info(info_))))
+}
+
+//export rykgo_comm_get_info
+func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+	const call = "ryk_comm_get_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if info_used_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("info_used")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Infos.GetHints(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Info](info_used_))))
 }
 
 //export rykgo_comm_create_errhandler
@@ -3478,7 +3478,7 @@ func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_comm_set_errhandler
@@ -3489,7 +3489,7 @@ func rykgo_comm_set_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Errhandler(errhandler_))))
 }
 
 //export rykgo_comm_get_errhandler
@@ -3503,7 +3503,7 @@ func rykgo_comm_get_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_comm_call_errhandler
@@ -3514,7 +3514,7 @@ func rykgo_comm_call_errhandler(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommCallErrhandler(abi.Comm(comm_), int(errorcode_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.CallErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), int(errorcode_))))
 }
 
 //export rykgo_file_create_errhandler
@@ -3528,7 +3528,7 @@ func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_free
@@ -3542,7 +3542,7 @@ func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ErrhandlerFree(abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.ErrhandlerFree(abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_create
@@ -3556,7 +3556,7 @@ func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uint
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_errhandler_set
@@ -3567,7 +3567,7 @@ func rykgo_errhandler_set(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSetErrhandler(abi.Comm(comm_), abi.Errhandler(errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Errhandler(errhandler_))))
 }
 
 //export rykgo_errhandler_get
@@ -3581,7 +3581,7 @@ func rykgo_errhandler_get(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 	if errhandler_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommGetErrhandler(abi.Comm(comm_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_file_open

@@ -2595,29 +2595,6 @@ module mpi
   procedure(MPI_Type_get_contents) :: PMPI_Type_get_contents
 
   interface
-    subroutine MPI_Type_set_name(datatype, type_name, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: datatype
-      character(*), intent(in) :: type_name
-      integer(c_int) :: ierror
-    end subroutine MPI_Type_set_name
-  end interface
-  procedure(MPI_Type_set_name) :: PMPI_Type_set_name
-
-  interface
-    subroutine MPI_Type_get_name(datatype, type_name, resultlen, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: datatype
-      character(*) :: type_name
-      integer(c_int) :: resultlen
-      integer(c_int) :: ierror
-    end subroutine MPI_Type_get_name
-  end interface
-  procedure(MPI_Type_get_name) :: PMPI_Type_get_name
-
-  interface
     subroutine MPI_Get_address(location, address, ierror)
       import
       implicit none
@@ -2824,51 +2801,6 @@ module mpi
     end subroutine MPI_Comm_test_inter
   end interface
   procedure(MPI_Comm_test_inter) :: PMPI_Comm_test_inter
-
-  interface
-    subroutine MPI_Comm_set_name(comm, comm_name, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: comm
-      character(*), intent(in) :: comm_name
-      integer(c_int) :: ierror
-    end subroutine MPI_Comm_set_name
-  end interface
-  procedure(MPI_Comm_set_name) :: PMPI_Comm_set_name
-
-  interface
-    subroutine MPI_Comm_get_name(comm, comm_name, resultlen, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: comm
-      character(*) :: comm_name
-      integer(c_int) :: resultlen
-      integer(c_int) :: ierror
-    end subroutine MPI_Comm_get_name
-  end interface
-  procedure(MPI_Comm_get_name) :: PMPI_Comm_get_name
-
-  interface
-    subroutine MPI_Comm_set_info(comm, info, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: comm
-      integer(c_int), intent(in) :: info
-      integer(c_int) :: ierror
-    end subroutine MPI_Comm_set_info
-  end interface
-  procedure(MPI_Comm_set_info) :: PMPI_Comm_set_info
-
-  interface
-    subroutine MPI_Comm_get_info(comm, info_used, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: comm
-      integer(c_int) :: info_used
-      integer(c_int) :: ierror
-    end subroutine MPI_Comm_get_info
-  end interface
-  procedure(MPI_Comm_get_info) :: PMPI_Comm_get_info
 
   interface
     subroutine MPI_Comm_group(comm, group, ierror)
@@ -3423,6 +3355,52 @@ module mpi
   procedure(MPI_Type_free_keyval) :: PMPI_Type_free_keyval
 
   interface
+    subroutine MPI_Comm_set_name(comm, comm_name, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      character(*), intent(in) :: comm_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_set_name
+  end interface
+  procedure(MPI_Comm_set_name) :: PMPI_Comm_set_name
+
+  interface
+    subroutine MPI_Comm_get_name(comm, comm_name, resultlen, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      character(*) :: comm_name
+      integer(c_int) :: resultlen
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_get_name
+  end interface
+  procedure(MPI_Comm_get_name) :: PMPI_Comm_get_name
+
+  interface
+    subroutine MPI_Type_set_name(datatype, type_name, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: datatype
+      character(*), intent(in) :: type_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Type_set_name
+  end interface
+  procedure(MPI_Type_set_name) :: PMPI_Type_set_name
+
+  interface
+    subroutine MPI_Type_get_name(datatype, type_name, resultlen, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: datatype
+      character(*) :: type_name
+      integer(c_int) :: resultlen
+      integer(c_int) :: ierror
+    end subroutine MPI_Type_get_name
+  end interface
+  procedure(MPI_Type_get_name) :: PMPI_Type_get_name
+
+  interface
     subroutine MPI_Info_create(info, ierror)
       import
       implicit none
@@ -3525,6 +3503,28 @@ module mpi
     end subroutine MPI_Info_get_nthkey
   end interface
   procedure(MPI_Info_get_nthkey) :: PMPI_Info_get_nthkey
+
+  interface
+    subroutine MPI_Comm_set_info(comm, info, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_set_info
+  end interface
+  procedure(MPI_Comm_set_info) :: PMPI_Comm_set_info
+
+  interface
+    subroutine MPI_Comm_get_info(comm, info_used, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: info_used
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_get_info
+  end interface
+  procedure(MPI_Comm_get_info) :: PMPI_Comm_get_info
 
   interface
     subroutine MPI_Comm_create_errhandler(comm_errhandler_fn, errhandler, ierror)

@@ -3156,35 +3156,6 @@ module mpi_f08
     procedure PMPI_Type_get_contents_f08
   end interface
 
-  interface MPI_Type_set_name
-    subroutine MPI_Type_set_name_f08(datatype, type_name, ierror)
-      import
-      implicit none
-      type(MPI_Datatype), intent(in) :: datatype
-      character(*), intent(in) :: type_name
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Type_set_name_f08
-  end interface
-  procedure(MPI_Type_set_name_f08) :: PMPI_Type_set_name_f08
-  interface PMPI_Type_set_name
-    procedure PMPI_Type_set_name_f08
-  end interface
-
-  interface MPI_Type_get_name
-    subroutine MPI_Type_get_name_f08(datatype, type_name, resultlen, ierror)
-      import
-      implicit none
-      type(MPI_Datatype), intent(in) :: datatype
-      character(*), intent(out) :: type_name
-      integer(c_int), intent(out) :: resultlen
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Type_get_name_f08
-  end interface
-  procedure(MPI_Type_get_name_f08) :: PMPI_Type_get_name_f08
-  interface PMPI_Type_get_name
-    procedure PMPI_Type_get_name_f08
-  end interface
-
   interface MPI_Get_address
     subroutine MPI_Get_address_f08(location, address, ierror)
       import
@@ -3439,63 +3410,6 @@ module mpi_f08
   procedure(MPI_Comm_test_inter_f08) :: PMPI_Comm_test_inter_f08
   interface PMPI_Comm_test_inter
     procedure PMPI_Comm_test_inter_f08
-  end interface
-
-  interface MPI_Comm_set_name
-    subroutine MPI_Comm_set_name_f08(comm, comm_name, ierror)
-      import
-      implicit none
-      type(MPI_Comm), intent(in) :: comm
-      character(*), intent(in) :: comm_name
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Comm_set_name_f08
-  end interface
-  procedure(MPI_Comm_set_name_f08) :: PMPI_Comm_set_name_f08
-  interface PMPI_Comm_set_name
-    procedure PMPI_Comm_set_name_f08
-  end interface
-
-  interface MPI_Comm_get_name
-    subroutine MPI_Comm_get_name_f08(comm, comm_name, resultlen, ierror)
-      import
-      implicit none
-      type(MPI_Comm), intent(in) :: comm
-      character(*), intent(out) :: comm_name
-      integer(c_int), intent(out) :: resultlen
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Comm_get_name_f08
-  end interface
-  procedure(MPI_Comm_get_name_f08) :: PMPI_Comm_get_name_f08
-  interface PMPI_Comm_get_name
-    procedure PMPI_Comm_get_name_f08
-  end interface
-
-  interface MPI_Comm_set_info
-    subroutine MPI_Comm_set_info_f08(comm, info, ierror)
-      import
-      implicit none
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Info), intent(in) :: info
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Comm_set_info_f08
-  end interface
-  procedure(MPI_Comm_set_info_f08) :: PMPI_Comm_set_info_f08
-  interface PMPI_Comm_set_info
-    procedure PMPI_Comm_set_info_f08
-  end interface
-
-  interface MPI_Comm_get_info
-    subroutine MPI_Comm_get_info_f08(comm, info_used, ierror)
-      import
-      implicit none
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Info), intent(out) :: info_used
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Comm_get_info_f08
-  end interface
-  procedure(MPI_Comm_get_info_f08) :: PMPI_Comm_get_info_f08
-  interface PMPI_Comm_get_info
-    procedure PMPI_Comm_get_info_f08
   end interface
 
   interface MPI_Comm_group
@@ -4181,6 +4095,64 @@ module mpi_f08
     procedure PMPI_Type_free_keyval_f08
   end interface
 
+  interface MPI_Comm_set_name
+    subroutine MPI_Comm_set_name_f08(comm, comm_name, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      character(*), intent(in) :: comm_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_set_name_f08
+  end interface
+  procedure(MPI_Comm_set_name_f08) :: PMPI_Comm_set_name_f08
+  interface PMPI_Comm_set_name
+    procedure PMPI_Comm_set_name_f08
+  end interface
+
+  interface MPI_Comm_get_name
+    subroutine MPI_Comm_get_name_f08(comm, comm_name, resultlen, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      character(*), intent(out) :: comm_name
+      integer(c_int), intent(out) :: resultlen
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_get_name_f08
+  end interface
+  procedure(MPI_Comm_get_name_f08) :: PMPI_Comm_get_name_f08
+  interface PMPI_Comm_get_name
+    procedure PMPI_Comm_get_name_f08
+  end interface
+
+  interface MPI_Type_set_name
+    subroutine MPI_Type_set_name_f08(datatype, type_name, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: datatype
+      character(*), intent(in) :: type_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_set_name_f08
+  end interface
+  procedure(MPI_Type_set_name_f08) :: PMPI_Type_set_name_f08
+  interface PMPI_Type_set_name
+    procedure PMPI_Type_set_name_f08
+  end interface
+
+  interface MPI_Type_get_name
+    subroutine MPI_Type_get_name_f08(datatype, type_name, resultlen, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: datatype
+      character(*), intent(out) :: type_name
+      integer(c_int), intent(out) :: resultlen
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_get_name_f08
+  end interface
+  procedure(MPI_Type_get_name_f08) :: PMPI_Type_get_name_f08
+  interface PMPI_Type_get_name
+    procedure PMPI_Type_get_name_f08
+  end interface
+
   interface MPI_Info_create
     subroutine MPI_Info_create_f08(info, ierror)
       import
@@ -4310,6 +4282,34 @@ module mpi_f08
   procedure(MPI_Info_get_nthkey_f08) :: PMPI_Info_get_nthkey_f08
   interface PMPI_Info_get_nthkey
     procedure PMPI_Info_get_nthkey_f08
+  end interface
+
+  interface MPI_Comm_set_info
+    subroutine MPI_Comm_set_info_f08(comm, info, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_set_info_f08
+  end interface
+  procedure(MPI_Comm_set_info_f08) :: PMPI_Comm_set_info_f08
+  interface PMPI_Comm_set_info
+    procedure PMPI_Comm_set_info_f08
+  end interface
+
+  interface MPI_Comm_get_info
+    subroutine MPI_Comm_get_info_f08(comm, info_used, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(out) :: info_used
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_get_info_f08
+  end interface
+  procedure(MPI_Comm_get_info_f08) :: PMPI_Comm_get_info_f08
+  interface PMPI_Comm_get_info
+    procedure PMPI_Comm_get_info_f08
   end interface
 
   interface MPI_Comm_create_errhandler

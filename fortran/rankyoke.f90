@@ -552,8 +552,6 @@ module rankyoke
   public :: ryk_type_get_true_extent_x
   public :: ryk_type_get_envelope
   public :: ryk_type_get_contents
-  public :: ryk_type_set_name
-  public :: ryk_type_get_name
   public :: ryk_get_address
   public :: ryk_pack
   public :: ryk_unpack
@@ -577,10 +575,6 @@ module rankyoke
   public :: ryk_comm_free
   public :: ryk_comm_compare
   public :: ryk_comm_test_inter
-  public :: ryk_comm_set_name
-  public :: ryk_comm_get_name
-  public :: ryk_comm_set_info
-  public :: ryk_comm_get_info
   public :: ryk_comm_group
   public :: ryk_group_size
   public :: ryk_group_rank
@@ -629,6 +623,10 @@ module rankyoke
   public :: ryk_attr_get
   public :: ryk_attr_delete
   public :: ryk_keyval_free
+  public :: ryk_comm_set_name
+  public :: ryk_comm_get_name
+  public :: ryk_type_set_name
+  public :: ryk_type_get_name
   public :: ryk_info_create
   public :: ryk_info_dup
   public :: ryk_info_free
@@ -638,6 +636,8 @@ module rankyoke
   public :: ryk_info_get_valuelen
   public :: ryk_info_get_nkeys
   public :: ryk_info_get_nthkey
+  public :: ryk_comm_set_info
+  public :: ryk_comm_get_info
   public :: ryk_comm_create_errhandler
   public :: ryk_comm_set_errhandler
   public :: ryk_comm_get_errhandler
@@ -4591,47 +4591,6 @@ contains
         c_loc(array_of_addresses), c_loc(array_of_datatypes)), ierror)
   end subroutine ryk_type_get_contents
 
-  !> Names a type.
-  subroutine ryk_type_set_name(datatype, type_name, ierror)
-    type(ryk_datatype), intent(in) :: datatype
-    character(*), intent(in) :: type_name
-    integer(c_int), optional, intent(out) :: ierror
-    character(len(type_name) + 1, c_char), target :: c_type_name
-    interface
-      function in_c(datatype, type_name) bind(c, name='ryk_type_set_name')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: datatype
-        type(c_ptr), value, intent(in) :: type_name
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    c_type_name = trim(type_name)//c_null_char
-    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name)), ierror)
-  end subroutine ryk_type_set_name
-
-  !> Gives a type's name.
-  subroutine ryk_type_get_name(datatype, type_name, resultlen, ierror)
-    type(ryk_datatype), intent(in) :: datatype
-    character(*), intent(out) :: type_name
-    integer(c_int), target, intent(out) :: resultlen
-    integer(c_int), optional, intent(out) :: ierror
-    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_type_name
-    interface
-      function in_c(datatype, type_name, resultlen) bind(c, name='ryk_type_get_name')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: datatype
-        type(c_ptr), value, intent(in) :: type_name
-        type(c_ptr), value, intent(in) :: resultlen
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    c_type_name = ''
-    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name), c_loc(resultlen)), ierror)
-    if (index(c_type_name, c_null_char) > 0) type_name = blank_padded(c_type_name)
-  end subroutine ryk_type_get_name
-
   !> Gives an address, relative to RYK_BOTTOM.
   subroutine ryk_get_address(location, address, ierror)
     type(*), target, contiguous, intent(in) :: location(..)
@@ -5094,81 +5053,6 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(c_flag)), ierror)
     flag = c_flag /= 0
   end subroutine ryk_comm_test_inter
-
-  !> Names a communicator, in reports too.
-  subroutine ryk_comm_set_name(comm, comm_name, ierror)
-    type(ryk_comm), intent(in) :: comm
-    character(*), intent(in) :: comm_name
-    integer(c_int), optional, intent(out) :: ierror
-    character(len(comm_name) + 1, c_char), target :: c_comm_name
-    interface
-      function in_c(comm, comm_name) bind(c, name='ryk_comm_set_name')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: comm_name
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    c_comm_name = trim(comm_name)//c_null_char
-    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name)), ierror)
-  end subroutine ryk_comm_set_name
-
-  !> Gives a communicator's name.
-  subroutine ryk_comm_get_name(comm, comm_name, resultlen, ierror)
-    type(ryk_comm), intent(in) :: comm
-    character(*), intent(out) :: comm_name
-    integer(c_int), target, intent(out) :: resultlen
-    integer(c_int), optional, intent(out) :: ierror
-    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_comm_name
-    interface
-      function in_c(comm, comm_name, resultlen) bind(c, name='ryk_comm_get_name')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: comm_name
-        type(c_ptr), value, intent(in) :: resultlen
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    c_comm_name = ''
-    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name), c_loc(resultlen)), ierror)
-    if (index(c_comm_name, c_null_char) > 0) comm_name = blank_padded(c_comm_name)
-  end subroutine ryk_comm_get_name
-
-  !> Keeps hints with a communicator. None changes what it does.
-  subroutine ryk_comm_set_info(comm, info, ierror)
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_info), intent(in) :: info
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(comm, info) bind(c, name='ryk_comm_set_info')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: comm
-        integer(c_intptr_t), value, intent(in) :: info
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(comm%ryk_val, info%ryk_val), ierror)
-  end subroutine ryk_comm_set_info
-
-  !> Gives a copy of the hints.
-  subroutine ryk_comm_get_info(comm, info_used, ierror)
-    type(ryk_comm), intent(in) :: comm
-    type(ryk_info), target, intent(out) :: info_used
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(comm, info_used) bind(c, name='ryk_comm_get_info')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: comm
-        type(c_ptr), value, intent(in) :: info_used
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(comm%ryk_val, c_loc(info_used)), ierror)
-  end subroutine ryk_comm_get_info
 
   !> Gives a communicator's group.
   subroutine ryk_comm_group(comm, group, ierror)
@@ -6175,6 +6059,88 @@ contains
     call set_ierror(in_c(c_loc(keyval)), ierror)
   end subroutine ryk_keyval_free
 
+  !> Names a communicator.
+  subroutine ryk_comm_set_name(comm, comm_name, ierror)
+    type(ryk_comm), intent(in) :: comm
+    character(*), intent(in) :: comm_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(comm_name) + 1, c_char), target :: c_comm_name
+    interface
+      function in_c(comm, comm_name) bind(c, name='ryk_comm_set_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: comm_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_comm_name = trim(comm_name)//c_null_char
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name)), ierror)
+  end subroutine ryk_comm_set_name
+
+  !> Gives a communicator's name.
+  subroutine ryk_comm_get_name(comm, comm_name, resultlen, ierror)
+    type(ryk_comm), intent(in) :: comm
+    character(*), intent(out) :: comm_name
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_comm_name
+    interface
+      function in_c(comm, comm_name, resultlen) bind(c, name='ryk_comm_get_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: comm_name
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_comm_name = ''
+    call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name), c_loc(resultlen)), ierror)
+    if (index(c_comm_name, c_null_char) > 0) comm_name = blank_padded(c_comm_name)
+  end subroutine ryk_comm_get_name
+
+  !> Names a type.
+  subroutine ryk_type_set_name(datatype, type_name, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    character(*), intent(in) :: type_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(type_name) + 1, c_char), target :: c_type_name
+    interface
+      function in_c(datatype, type_name) bind(c, name='ryk_type_set_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: type_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_type_name = trim(type_name)//c_null_char
+    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name)), ierror)
+  end subroutine ryk_type_set_name
+
+  !> Gives a type's name.
+  subroutine ryk_type_get_name(datatype, type_name, resultlen, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    character(*), intent(out) :: type_name
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_type_name
+    interface
+      function in_c(datatype, type_name, resultlen) bind(c, name='ryk_type_get_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: type_name
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_type_name = ''
+    call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name), c_loc(resultlen)), ierror)
+    if (index(c_type_name, c_null_char) > 0) type_name = blank_padded(c_type_name)
+  end subroutine ryk_type_get_name
+
   !> Makes an empty set of hints.
   subroutine ryk_info_create(info, ierror)
     type(ryk_info), target, intent(out) :: info
@@ -6360,7 +6326,41 @@ contains
     if (index(c_key, c_null_char) > 0) key = blank_padded(c_key)
   end subroutine ryk_info_get_nthkey
 
-  !> Makes an error handler from a function.
+  !> Keeps hints with a communicator.
+  subroutine ryk_comm_set_info(comm, info, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info) bind(c, name='ryk_comm_set_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, info%ryk_val), ierror)
+  end subroutine ryk_comm_set_info
+
+  !> Gives a copy of a communicator's hints.
+  subroutine ryk_comm_get_info(comm, info_used, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), target, intent(out) :: info_used
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info_used) bind(c, name='ryk_comm_get_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: info_used
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(info_used)), ierror)
+  end subroutine ryk_comm_get_info
+
+  !> Makes an error handler for a communicator.
   subroutine ryk_comm_create_errhandler(comm_errhandler_fn, errhandler, ierror)
     external :: comm_errhandler_fn
     type(ryk_errhandler), target, intent(out) :: errhandler

@@ -1236,12 +1236,6 @@ int ryk_type_get_envelope(ryk_datatype datatype, int *num_integers, int *num_add
 /* Gives that constructor's arguments. */
 int ryk_type_get_contents(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]);
 
-/* Names a type. */
-int ryk_type_set_name(ryk_datatype datatype, const char *type_name);
-
-/* Gives a type's name. */
-int ryk_type_get_name(ryk_datatype datatype, char *type_name, int *resultlen);
-
 /* Gives an address, relative to RYK_BOTTOM. */
 int ryk_get_address(const void *location, ryk_aint *address);
 
@@ -1318,18 +1312,6 @@ int ryk_comm_compare(ryk_comm comm1, ryk_comm comm2, int *result);
 
 /* Clears flag, since there are no intercommunicators. */
 int ryk_comm_test_inter(ryk_comm comm, int *flag);
-
-/* Names a communicator, in reports too. */
-int ryk_comm_set_name(ryk_comm comm, const char *comm_name);
-
-/* Gives a communicator's name. */
-int ryk_comm_get_name(ryk_comm comm, char *comm_name, int *resultlen);
-
-/* Keeps hints with a communicator. None changes what it does. */
-int ryk_comm_set_info(ryk_comm comm, ryk_info info);
-
-/* Gives a copy of the hints. */
-int ryk_comm_get_info(ryk_comm comm, ryk_info *info_used);
 
 /* ---- Groups ---- */
 
@@ -1434,7 +1416,7 @@ int ryk_dist_graph_neighbors(ryk_comm comm, int maxindegree, int sources[], int 
 /* Gives the kind of a communicator's topology, or RYK_UNDEFINED. */
 int ryk_topo_test(ryk_comm comm, int *status);
 
-/* ---- Attributes ---- */
+/* ---- Attributes and names ---- */
 
 /* Makes an attribute key. */
 int ryk_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
@@ -1481,6 +1463,18 @@ int ryk_attr_delete(ryk_comm comm, int keyval);
 /* Frees an attribute key. */
 int ryk_keyval_free(int *keyval);
 
+/* Names a communicator. */
+int ryk_comm_set_name(ryk_comm comm, const char *comm_name);
+
+/* Gives a communicator's name. */
+int ryk_comm_get_name(ryk_comm comm, char *comm_name, int *resultlen);
+
+/* Names a type. */
+int ryk_type_set_name(ryk_datatype datatype, const char *type_name);
+
+/* Gives a type's name. */
+int ryk_type_get_name(ryk_datatype datatype, char *type_name, int *resultlen);
+
 /* ---- Info ---- */
 
 /* Makes an empty set of hints. */
@@ -1510,9 +1504,15 @@ int ryk_info_get_nkeys(ryk_info info, int *nkeys);
 /* Gives a key, counting from 0. */
 int ryk_info_get_nthkey(ryk_info info, int n, char *key);
 
+/* Keeps hints with a communicator. */
+int ryk_comm_set_info(ryk_comm comm, ryk_info info);
+
+/* Gives a copy of a communicator's hints. */
+int ryk_comm_get_info(ryk_comm comm, ryk_info *info_used);
+
 /* ---- Error handlers ---- */
 
-/* Makes an error handler from a function. */
+/* Makes an error handler for a communicator. */
 int ryk_comm_create_errhandler(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
 
 /* Chooses between fatal errors, returned codes and a function. */

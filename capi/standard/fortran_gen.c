@@ -1481,23 +1481,6 @@ WEAK_NAME(mpi_type_get_contents_, pmpi_type_get_contents_);
 WEAK_NAME(mpi_type_get_contents_f08_, pmpi_type_get_contents_);
 WEAK_NAME(pmpi_type_get_contents_f08_, pmpi_type_get_contents_);
 
-void pmpi_type_set_name_(void *datatype, void *type_name, int *ierror, size_t type_name_length) {
-  char c_type_name[type_name_length + 1];
-  answer(ierror, MPI_Type_set_name(HANDLE(datatype), ryk_f_trimmed(c_type_name, type_name, type_name_length)));
-}
-WEAK_NAME(mpi_type_set_name_, pmpi_type_set_name_);
-WEAK_NAME(mpi_type_set_name_f08_, pmpi_type_set_name_);
-WEAK_NAME(pmpi_type_set_name_f08_, pmpi_type_set_name_);
-
-void pmpi_type_get_name_(void *datatype, void *type_name, void *resultlen, int *ierror, size_t type_name_length) {
-  text_out c_type_name;
-  answer(ierror, MPI_Type_get_name(HANDLE(datatype), ryk_f_unwritten(c_type_name), resultlen));
-  ryk_f_pad(type_name, type_name_length, c_type_name);
-}
-WEAK_NAME(mpi_type_get_name_, pmpi_type_get_name_);
-WEAK_NAME(mpi_type_get_name_f08_, pmpi_type_get_name_);
-WEAK_NAME(pmpi_type_get_name_f08_, pmpi_type_get_name_);
-
 void pmpi_get_address_(void *location, void *address, int *ierror) {
   answer(ierror, MPI_Get_address(ryk_f_buffer_of(location), address));
 }
@@ -1682,39 +1665,6 @@ void pmpi_comm_test_inter_(void *comm, void *flag, int *ierror) {
 WEAK_NAME(mpi_comm_test_inter_, pmpi_comm_test_inter_);
 WEAK_NAME(mpi_comm_test_inter_f08_, pmpi_comm_test_inter_);
 WEAK_NAME(pmpi_comm_test_inter_f08_, pmpi_comm_test_inter_);
-
-void pmpi_comm_set_name_(void *comm, void *comm_name, int *ierror, size_t comm_name_length) {
-  char c_comm_name[comm_name_length + 1];
-  answer(ierror, MPI_Comm_set_name(HANDLE(comm), ryk_f_trimmed(c_comm_name, comm_name, comm_name_length)));
-}
-WEAK_NAME(mpi_comm_set_name_, pmpi_comm_set_name_);
-WEAK_NAME(mpi_comm_set_name_f08_, pmpi_comm_set_name_);
-WEAK_NAME(pmpi_comm_set_name_f08_, pmpi_comm_set_name_);
-
-void pmpi_comm_get_name_(void *comm, void *comm_name, void *resultlen, int *ierror, size_t comm_name_length) {
-  text_out c_comm_name;
-  answer(ierror, MPI_Comm_get_name(HANDLE(comm), ryk_f_unwritten(c_comm_name), resultlen));
-  ryk_f_pad(comm_name, comm_name_length, c_comm_name);
-}
-WEAK_NAME(mpi_comm_get_name_, pmpi_comm_get_name_);
-WEAK_NAME(mpi_comm_get_name_f08_, pmpi_comm_get_name_);
-WEAK_NAME(pmpi_comm_get_name_f08_, pmpi_comm_get_name_);
-
-void pmpi_comm_set_info_(void *comm, void *info, int *ierror) {
-  answer(ierror, MPI_Comm_set_info(HANDLE(comm), HANDLE(info)));
-}
-WEAK_NAME(mpi_comm_set_info_, pmpi_comm_set_info_);
-WEAK_NAME(mpi_comm_set_info_f08_, pmpi_comm_set_info_);
-WEAK_NAME(pmpi_comm_set_info_f08_, pmpi_comm_set_info_);
-
-void pmpi_comm_get_info_(void *comm, void *info_used, int *ierror) {
-  intptr_t c_info_used = INT(info_used);
-  answer(ierror, MPI_Comm_get_info(HANDLE(comm), (void *)&c_info_used));
-  INT(info_used) = (int)c_info_used;
-}
-WEAK_NAME(mpi_comm_get_info_, pmpi_comm_get_info_);
-WEAK_NAME(mpi_comm_get_info_f08_, pmpi_comm_get_info_);
-WEAK_NAME(pmpi_comm_get_info_f08_, pmpi_comm_get_info_);
 
 void pmpi_comm_group_(void *comm, void *group, int *ierror) {
   intptr_t c_group = INT(group);
@@ -2072,6 +2022,40 @@ void pmpi_keyval_free_(void *keyval, int *ierror) {
 }
 WEAK_NAME(mpi_keyval_free_, pmpi_keyval_free_);
 
+void pmpi_comm_set_name_(void *comm, void *comm_name, int *ierror, size_t comm_name_length) {
+  char c_comm_name[comm_name_length + 1];
+  answer(ierror, MPI_Comm_set_name(HANDLE(comm), ryk_f_trimmed(c_comm_name, comm_name, comm_name_length)));
+}
+WEAK_NAME(mpi_comm_set_name_, pmpi_comm_set_name_);
+WEAK_NAME(mpi_comm_set_name_f08_, pmpi_comm_set_name_);
+WEAK_NAME(pmpi_comm_set_name_f08_, pmpi_comm_set_name_);
+
+void pmpi_comm_get_name_(void *comm, void *comm_name, void *resultlen, int *ierror, size_t comm_name_length) {
+  text_out c_comm_name;
+  answer(ierror, MPI_Comm_get_name(HANDLE(comm), ryk_f_unwritten(c_comm_name), resultlen));
+  ryk_f_pad(comm_name, comm_name_length, c_comm_name);
+}
+WEAK_NAME(mpi_comm_get_name_, pmpi_comm_get_name_);
+WEAK_NAME(mpi_comm_get_name_f08_, pmpi_comm_get_name_);
+WEAK_NAME(pmpi_comm_get_name_f08_, pmpi_comm_get_name_);
+
+void pmpi_type_set_name_(void *datatype, void *type_name, int *ierror, size_t type_name_length) {
+  char c_type_name[type_name_length + 1];
+  answer(ierror, MPI_Type_set_name(HANDLE(datatype), ryk_f_trimmed(c_type_name, type_name, type_name_length)));
+}
+WEAK_NAME(mpi_type_set_name_, pmpi_type_set_name_);
+WEAK_NAME(mpi_type_set_name_f08_, pmpi_type_set_name_);
+WEAK_NAME(pmpi_type_set_name_f08_, pmpi_type_set_name_);
+
+void pmpi_type_get_name_(void *datatype, void *type_name, void *resultlen, int *ierror, size_t type_name_length) {
+  text_out c_type_name;
+  answer(ierror, MPI_Type_get_name(HANDLE(datatype), ryk_f_unwritten(c_type_name), resultlen));
+  ryk_f_pad(type_name, type_name_length, c_type_name);
+}
+WEAK_NAME(mpi_type_get_name_, pmpi_type_get_name_);
+WEAK_NAME(mpi_type_get_name_f08_, pmpi_type_get_name_);
+WEAK_NAME(pmpi_type_get_name_f08_, pmpi_type_get_name_);
+
 void pmpi_info_create_(void *info, int *ierror) {
   intptr_t c_info = INT(info);
   answer(ierror, MPI_Info_create((void *)&c_info));
@@ -2149,6 +2133,22 @@ void pmpi_info_get_nthkey_(void *info, void *n, void *key, int *ierror, size_t k
 WEAK_NAME(mpi_info_get_nthkey_, pmpi_info_get_nthkey_);
 WEAK_NAME(mpi_info_get_nthkey_f08_, pmpi_info_get_nthkey_);
 WEAK_NAME(pmpi_info_get_nthkey_f08_, pmpi_info_get_nthkey_);
+
+void pmpi_comm_set_info_(void *comm, void *info, int *ierror) {
+  answer(ierror, MPI_Comm_set_info(HANDLE(comm), HANDLE(info)));
+}
+WEAK_NAME(mpi_comm_set_info_, pmpi_comm_set_info_);
+WEAK_NAME(mpi_comm_set_info_f08_, pmpi_comm_set_info_);
+WEAK_NAME(pmpi_comm_set_info_f08_, pmpi_comm_set_info_);
+
+void pmpi_comm_get_info_(void *comm, void *info_used, int *ierror) {
+  intptr_t c_info_used = INT(info_used);
+  answer(ierror, MPI_Comm_get_info(HANDLE(comm), (void *)&c_info_used));
+  INT(info_used) = (int)c_info_used;
+}
+WEAK_NAME(mpi_comm_get_info_, pmpi_comm_get_info_);
+WEAK_NAME(mpi_comm_get_info_f08_, pmpi_comm_get_info_);
+WEAK_NAME(pmpi_comm_get_info_f08_, pmpi_comm_get_info_);
 
 void pmpi_comm_create_errhandler_(void *comm_errhandler_fn, void *errhandler, int *ierror) {
   intptr_t c_errhandler = INT(errhandler);

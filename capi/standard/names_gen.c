@@ -837,16 +837,6 @@ int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addr
 }
 WEAK_NAME(MPI_Type_get_contents, PMPI_Type_get_contents);
 
-int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name) {
-  return ryk_type_set_name(datatype, type_name);
-}
-WEAK_NAME(MPI_Type_set_name, PMPI_Type_set_name);
-
-int PMPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen) {
-  return ryk_type_get_name(datatype, type_name, resultlen);
-}
-WEAK_NAME(MPI_Type_get_name, PMPI_Type_get_name);
-
 int PMPI_Get_address(const void *location, MPI_Aint *address) {
   return ryk_get_address(location, address);
 }
@@ -961,26 +951,6 @@ int PMPI_Comm_test_inter(MPI_Comm comm, int *flag) {
   return ryk_comm_test_inter(comm, flag);
 }
 WEAK_NAME(MPI_Comm_test_inter, PMPI_Comm_test_inter);
-
-int PMPI_Comm_set_name(MPI_Comm comm, const char *comm_name) {
-  return ryk_comm_set_name(comm, comm_name);
-}
-WEAK_NAME(MPI_Comm_set_name, PMPI_Comm_set_name);
-
-int PMPI_Comm_get_name(MPI_Comm comm, char *comm_name, int *resultlen) {
-  return ryk_comm_get_name(comm, comm_name, resultlen);
-}
-WEAK_NAME(MPI_Comm_get_name, PMPI_Comm_get_name);
-
-int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
-  return ryk_comm_set_info(comm, info);
-}
-WEAK_NAME(MPI_Comm_set_info, PMPI_Comm_set_info);
-
-int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
-  return ryk_comm_get_info(comm, info_used);
-}
-WEAK_NAME(MPI_Comm_get_info, PMPI_Comm_get_info);
 
 int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
   return ryk_comm_group(comm, group);
@@ -1222,6 +1192,26 @@ int PMPI_Keyval_free(int *keyval) {
 }
 WEAK_NAME(MPI_Keyval_free, PMPI_Keyval_free);
 
+int PMPI_Comm_set_name(MPI_Comm comm, const char *comm_name) {
+  return ryk_comm_set_name(comm, comm_name);
+}
+WEAK_NAME(MPI_Comm_set_name, PMPI_Comm_set_name);
+
+int PMPI_Comm_get_name(MPI_Comm comm, char *comm_name, int *resultlen) {
+  return ryk_comm_get_name(comm, comm_name, resultlen);
+}
+WEAK_NAME(MPI_Comm_get_name, PMPI_Comm_get_name);
+
+int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name) {
+  return ryk_type_set_name(datatype, type_name);
+}
+WEAK_NAME(MPI_Type_set_name, PMPI_Type_set_name);
+
+int PMPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen) {
+  return ryk_type_get_name(datatype, type_name, resultlen);
+}
+WEAK_NAME(MPI_Type_get_name, PMPI_Type_get_name);
+
 int PMPI_Info_create(MPI_Info *info) {
   return ryk_info_create(info);
 }
@@ -1266,6 +1256,16 @@ int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key) {
   return ryk_info_get_nthkey(info, n, key);
 }
 WEAK_NAME(MPI_Info_get_nthkey, PMPI_Info_get_nthkey);
+
+int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
+  return ryk_comm_set_info(comm, info);
+}
+WEAK_NAME(MPI_Comm_set_info, PMPI_Comm_set_info);
+
+int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
+  return ryk_comm_get_info(comm, info_used);
+}
+WEAK_NAME(MPI_Comm_get_info, PMPI_Comm_get_info);
 
 int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
   return ryk_comm_create_errhandler(comm_errhandler_fn, errhandler);

@@ -27,6 +27,16 @@ func (m *Calls) check(comm abi.Comm) checker {
 	return checker{m, &nowhere, badComm(comm)}
 }
 
+// checkIntra is check for a call that takes no intercommunicator.
+func (m *Calls) checkIntra(comm abi.Comm) checker {
+	a := m.check(comm)
+	if a.comm.remote != nil {
+		a.fail(fault.New(abi.ErrComm, "%s is an intercommunicator, which this call does not take", a.comm.title()).
+			Fix("pass an intracommunicator, such as the result of ryk_intercomm_merge"))
+	}
+	return a
+}
+
 // checker is for a call that has no communicator.
 func (m *Calls) checker() checker { return checker{calls: m, comm: &nowhere} }
 
@@ -142,7 +152,7 @@ func badCount(name string, count int) *fault.Error {
 }
 
 func (a *checker) peer(name string, rank int, wildcard bool) {
-	if uint(rank) >= uint(a.comm.size) && rank != abi.ProcNull && (rank != abi.AnySource || !wildcard) {
+	if uint(rank) >= uint(a.comm.peers) && rank != abi.ProcNull && (rank != abi.AnySource || !wildcard) {
 		a.fail(a.comm.outside(abi.ErrRank, name, rank, ", or RYK_PROC_NULL for no rank"))
 	}
 }

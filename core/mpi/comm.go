@@ -21,8 +21,13 @@ type Comms struct {
 type communicator struct {
 	engine.Comm
 	object
+	// rank and size are those of the local group.
 	rank, size int
-	topology   *topology.Topology
+	// peers is how many ranks a message can name: those of the remote group, if there is one.
+	peers int
+	// remote is nil unless this is an intercommunicator.
+	remote   group.Group
+	topology *topology.Topology
 	// channel carries the neighbour collectives.
 	channel engine.Comm
 	// holds counts the program's handle and the persistent requests.
@@ -36,7 +41,7 @@ type communicator struct {
 
 func (cs *Comms) describe(handle abi.Comm, c engine.Comm, h *handler) *communicator {
 	cs.calls.host.Answers.SetComm(handle, c.Rank(), c.Size())
-	return &communicator{Comm: c, object: newObject(handle, h), rank: c.Rank(), size: c.Size(), holds: 1}
+	return &communicator{Comm: c, object: newObject(handle, h), rank: c.Rank(), size: c.Size(), peers: c.Size(), holds: 1}
 }
 
 func (cs *Comms) find(handle abi.Comm) *communicator {

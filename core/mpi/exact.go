@@ -26,7 +26,7 @@ type exactSum struct {
 var exactSums = sync.Pool{New: func() any { return new(exactSum) }}
 
 func (cs *Collectives) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
-	a := cs.calls.check(comm)
+	a := cs.calls.checkIntra(comm)
 	terms, out := a.doubles(firstArray, x, count), a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
@@ -40,7 +40,7 @@ func (cs *Collectives) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[flo
 }
 
 func (cs *Collectives) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
-	a := cs.calls.check(comm)
+	a := cs.calls.checkIntra(comm)
 	left, right, out := a.doubles(firstArray, x, count), a.doubles(secondArray, y, count), a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
@@ -60,7 +60,7 @@ func (a *checker) doubles(r *role, values abi.Ptr[float64], count int) datatype.
 
 func (cs *Collectives) roundOverRanks(sum *exactSum, out datatype.Buffer, comm abi.Comm) error {
 	defer exactSums.Put(sum)
-	err := cs.Allreduce(abi.InPlace, abi.AddrOf(sum.State[:]), len(sum.State), abi.TypeInt64T, abi.OpSum, comm, 0)
+	err := cs.sumIntegers(abi.AddrOf(sum.State[:]), len(sum.State), comm)
 	if sum.rounded = sum.Round(); err == nil {
 		out.Unpack(abi.AddressOf(&sum.rounded).Bytes(out.Size()), 0)
 	}

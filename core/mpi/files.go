@@ -71,7 +71,7 @@ func (fs *Files) with(handle abi.File, use func(*file) error) error {
 }
 
 func (fs *Files) Open(comm abi.Comm, name abi.Text, mode int, info abi.Info, out abi.Ptr[abi.File]) error {
-	a := fs.calls.check(comm)
+	a := fs.calls.checkIntra(comm)
 	hints := a.hints(info)
 	if out.Set(abi.FileNull); a.err != nil {
 		return fs.alert(&fs.unopened, a.err)

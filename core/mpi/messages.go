@@ -49,7 +49,7 @@ func (p *persistentMessage) free()                          { p.transfer.comm.re
 // message checks a send's or a receive's arguments. Its first test passes nearly every call.
 func (a *checker) message(mode Mode, buf abi.Addr, count int, handle abi.Datatype, peer, tag int) datatype.Buffer {
 	if t := datatype.Lookup(handle); t != nil && count >= 0 && buf >= abi.FirstValid &&
-		uint(peer) < uint(a.comm.size) && uint(tag) <= uint(a.calls.traits.TagLimit) && a.calls.host.GPUBuffers.Absent() {
+		uint(peer) < uint(a.comm.peers) && uint(tag) <= uint(a.calls.traits.TagLimit) && a.calls.host.GPUBuffers.Absent() {
 		return datatype.Buffer{Addr: buf, Count: count, Type: t}
 	}
 	buffer := a.bufferFor(peer, theBuffer, buf, count, handle)

@@ -30,6 +30,11 @@ func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Dat
 	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, true, request))
 }
 
+// sumIntegers adds up the ranks' 64-bit integers in place.
+func (cs *Collectives) sumIntegers(values abi.Addr, count int, comm abi.Comm) error {
+	return cs.Allreduce(abi.InPlace, values, count, abi.TypeInt64T, abi.OpSum, comm, 0)
+}
+
 func (cs *Collectives) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
 	a := cs.calls.check(comm)
 	a.collective(engine.Scan, 0)
