@@ -228,6 +228,22 @@ ryk_message ryk_message_f2c(int message) {
   return (ryk_message)(intptr_t)message;
 }
 
+int ryk_win_c2f(ryk_win win) {
+  return (int)(intptr_t)win;
+}
+
+ryk_win ryk_win_f2c(int win) {
+  return (ryk_win)(intptr_t)win;
+}
+
+int ryk_session_c2f(ryk_session session) {
+  return (int)(intptr_t)session;
+}
+
+ryk_session ryk_session_f2c(int session) {
+  return (ryk_session)(intptr_t)session;
+}
+
 int (ryk_bind)(ryk_comm comm, ryk_placement *placement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bind((uintptr_t)comm, (uintptr_t)placement);
@@ -300,84 +316,84 @@ int (ryk_bind_mpi_fint)(int mpi_comm, ryk_placement *placement) {
 
 int (ryk_send)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_send((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  int returned = (int)rykgo_send((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_isend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_isend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_send_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_send_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_send_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ssend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ssend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  int returned = (int)rykgo_ssend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_issend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_issend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_issend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ssend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ssend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ssend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_rsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_rsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  int returned = (int)rykgo_rsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_irsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_irsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_irsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_rsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_rsend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_rsend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_bsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_bsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  int returned = (int)rykgo_bsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ibsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ibsend((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ibsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_bsend_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_bsend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -398,35 +414,35 @@ int (ryk_buffer_detach)(void *buffer_addr, int *size) {
 
 int (ryk_recv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_recv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
+  int returned = (int)rykgo_recv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_irecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_irecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_recv_init)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_recv_init((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_recv_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_sendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_sendrecv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
+  int returned = (int)rykgo_sendrecv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_sendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_sendrecv_replace((uintptr_t)buf, (int)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
+  int returned = (int)rykgo_sendrecv_replace((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
@@ -461,14 +477,14 @@ int (ryk_improbe)(int source, int tag, ryk_comm comm, int *flag, ryk_message *me
 
 int (ryk_mrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_mrecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status);
+  int returned = (int)rykgo_mrecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_imrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_imrecv((uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)request);
+  int returned = (int)rykgo_imrecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -489,28 +505,28 @@ int (ryk_test)(ryk_request *request, int *flag, ryk_status *status) {
 
 int (ryk_waitall)(int count, ryk_request requests[], ryk_status *statuses) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_waitall((int)count, (uintptr_t)requests, (uintptr_t)statuses);
+  int returned = (int)rykgo_waitall((int64_t)count, (uintptr_t)requests, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
 int (ryk_testall)(int count, ryk_request requests[], int *flag, ryk_status *statuses) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_testall((int)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses);
+  int returned = (int)rykgo_testall((int64_t)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
 int (ryk_waitany)(int count, ryk_request requests[], int *index, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_waitany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status);
+  int returned = (int)rykgo_waitany((int64_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_testany)(int count, ryk_request requests[], int *index, int *flag, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_testany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
+  int returned = (int)rykgo_testany((int64_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
@@ -538,7 +554,7 @@ int (ryk_start)(ryk_request *request) {
 
 int (ryk_startall)(int count, ryk_request requests[]) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_startall((int)count, (uintptr_t)requests);
+  int returned = (int)rykgo_startall((int64_t)count, (uintptr_t)requests);
   ryk_leave();
   return returned;
 }
@@ -594,7 +610,7 @@ int (ryk_get_elements_x)(const ryk_status *status, ryk_datatype datatype, ryk_co
 
 int (ryk_status_set_elements)(ryk_status *status, ryk_datatype datatype, int count) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_status_set_elements((uintptr_t)status, (uintptr_t)datatype, (int)count);
+  int returned = (int)rykgo_status_set_elements((uintptr_t)status, (uintptr_t)datatype, (int64_t)count);
   ryk_leave();
   return returned;
 }
@@ -678,70 +694,70 @@ int (ryk_ibarrier)(ryk_comm comm, ryk_request *request) {
 
 int (ryk_bcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_bcast((uintptr_t)buffer, (int)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_bcast((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ibcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ibcast((uintptr_t)buffer, (int)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ibcast((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_reduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_reduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_reduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ireduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ireduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ireduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_allreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_allreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  int returned = (int)rykgo_allreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iallreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iallreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iallreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_scan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_scan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  int returned = (int)rykgo_scan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_exscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_exscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  int returned = (int)rykgo_exscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iexscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iexscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iexscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -762,112 +778,112 @@ int (ryk_ireduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcoun
 
 int (ryk_reduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_reduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  int returned = (int)rykgo_reduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ireduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ireduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ireduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_gather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_gather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_gather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_igather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_igather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_igather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_gatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_gatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_gatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_igatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_igatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_igatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_scatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_scatter((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_scatter((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iscatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iscatter((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iscatter((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_scatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_scatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  int returned = (int)rykgo_scatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iscatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iscatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iscatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iallgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iallgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iallgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_iallgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_iallgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_iallgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ialltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ialltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ialltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -902,42 +918,42 @@ int (ryk_ialltoallw)(const void *sendbuf, const int sendcounts[], const int sdis
 
 int (ryk_neighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_neighbor_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_neighbor_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ineighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ineighbor_allgather((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ineighbor_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_neighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_neighbor_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_neighbor_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ineighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ineighbor_allgatherv((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ineighbor_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_neighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_neighbor_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  int returned = (int)rykgo_neighbor_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_ineighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_ineighbor_alltoall((uintptr_t)sendbuf, (int)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  int returned = (int)rykgo_ineighbor_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -972,14 +988,14 @@ int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const
 
 int (ryk_sum_exact)(const double x[], int count, double *result, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_sum_exact((uintptr_t)x, (int)count, (uintptr_t)result, (uintptr_t)comm);
+  int returned = (int)rykgo_sum_exact((uintptr_t)x, (int64_t)count, (uintptr_t)result, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_dot_exact)(const double x[], const double y[], int count, double *result, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_dot_exact((uintptr_t)x, (uintptr_t)y, (int)count, (uintptr_t)result, (uintptr_t)comm);
+  int returned = (int)rykgo_dot_exact((uintptr_t)x, (uintptr_t)y, (int64_t)count, (uintptr_t)result, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -1007,63 +1023,63 @@ int (ryk_op_commutative)(ryk_op op, int *commute) {
 
 int (ryk_reduce_local)(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_reduce_local((uintptr_t)inbuf, (uintptr_t)inoutbuf, (int)count, (uintptr_t)datatype, (uintptr_t)op);
+  int returned = (int)rykgo_reduce_local((uintptr_t)inbuf, (uintptr_t)inoutbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_contiguous)(int count, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_contiguous((int)count, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_contiguous((int64_t)count, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_vector)(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_vector((int)count, (int)blocklength, (int)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_vector((int64_t)count, (int)blocklength, (int)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hvector((int)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hvector((int64_t)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_indexed)(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_indexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_indexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hindexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hindexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_indexed_block)(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_indexed_block((int)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_indexed_block((int64_t)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hindexed_block)(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hindexed_block((int)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hindexed_block((int64_t)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_struct((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_struct((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
@@ -1224,21 +1240,21 @@ int (ryk_pack_size)(int incount, ryk_datatype datatype, ryk_comm comm, int *size
 
 int (ryk_type_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_hvector((int)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_hvector((int64_t)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_hindexed((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_hindexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_struct((int)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_struct((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
@@ -1273,7 +1289,7 @@ int (ryk_type_ub)(ryk_datatype datatype, ryk_aint *displacement) {
 
 int (ryk_private_type_of_section)(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_private_type_of_section((int)count, (uintptr_t)datatype, (intptr_t)item_size, (int)rank, (uintptr_t)dimensions, (uintptr_t)newtype);
+  int returned = (int)rykgo_private_type_of_section((int64_t)count, (uintptr_t)datatype, (intptr_t)item_size, (int)rank, (uintptr_t)dimensions, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
@@ -2108,35 +2124,35 @@ int (ryk_file_call_errhandler)(ryk_file fh, int errorcode) {
 
 int (ryk_file_read)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iread)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iread((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iread((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iread_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iread_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_all_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_all_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_read_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
@@ -2150,35 +2166,35 @@ int (ryk_file_read_all_end)(ryk_file fh, void *buf, ryk_status *status) {
 
 int (ryk_file_read_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iread_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iread_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iread_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iread_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iread_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_at_all_begin)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_read_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
@@ -2192,28 +2208,28 @@ int (ryk_file_read_at_all_end)(ryk_file fh, void *buf, ryk_status *status) {
 
 int (ryk_file_read_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iread_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iread_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iread_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_ordered)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_ordered((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_read_ordered((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_read_ordered_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_read_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_read_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
@@ -2227,35 +2243,35 @@ int (ryk_file_read_ordered_end)(ryk_file fh, void *buf, ryk_status *status) {
 
 int (ryk_file_write)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iwrite)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iwrite((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iwrite((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iwrite_all((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iwrite_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_all_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_all_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_write_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
@@ -2269,35 +2285,35 @@ int (ryk_file_write_all_end)(ryk_file fh, const void *buf, ryk_status *status) {
 
 int (ryk_file_write_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iwrite_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iwrite_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iwrite_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iwrite_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iwrite_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_at_all_begin)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_write_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }
@@ -2311,28 +2327,28 @@ int (ryk_file_write_at_all_end)(ryk_file fh, const void *buf, ryk_status *status
 
 int (ryk_file_write_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_iwrite_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_iwrite_shared((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)request);
+  int returned = (int)rykgo_file_iwrite_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_ordered)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_ordered((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype, (uintptr_t)status);
+  int returned = (int)rykgo_file_write_ordered((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_file_write_ordered_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_write_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int)count, (uintptr_t)datatype);
+  int returned = (int)rykgo_file_write_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
   return returned;
 }

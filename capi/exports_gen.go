@@ -372,7 +372,7 @@ func rykgo_bind_mpi_fint(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
 }
 
 //export rykgo_send
-func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_send(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_send"
 	defer library.Leave(call)
 	library.Enter()
@@ -383,7 +383,7 @@ func rykgo_send(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.i
 }
 
 //export rykgo_isend
-func rykgo_isend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_isend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_isend"
 	defer library.Leave(call)
 	library.Enter()
@@ -397,7 +397,7 @@ func rykgo_isend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 }
 
 //export rykgo_send_init
-func rykgo_send_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_send_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_send_init"
 	defer library.Leave(call)
 	library.Enter()
@@ -411,7 +411,7 @@ func rykgo_send_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest
 }
 
 //export rykgo_ssend
-func rykgo_ssend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_ssend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_ssend"
 	defer library.Leave(call)
 	library.Enter()
@@ -422,7 +422,7 @@ func rykgo_ssend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 }
 
 //export rykgo_issend
-func rykgo_issend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_issend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_issend"
 	defer library.Leave(call)
 	library.Enter()
@@ -436,7 +436,7 @@ func rykgo_issend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 }
 
 //export rykgo_ssend_init
-func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ssend_init"
 	defer library.Leave(call)
 	library.Enter()
@@ -450,7 +450,7 @@ func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 }
 
 //export rykgo_rsend
-func rykgo_rsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_rsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_rsend"
 	defer library.Leave(call)
 	library.Enter()
@@ -461,7 +461,7 @@ func rykgo_rsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 }
 
 //export rykgo_irsend
-func rykgo_irsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_irsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_irsend"
 	defer library.Leave(call)
 	library.Enter()
@@ -475,7 +475,7 @@ func rykgo_irsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 }
 
 //export rykgo_rsend_init
-func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_rsend_init"
 	defer library.Leave(call)
 	library.Enter()
@@ -489,7 +489,7 @@ func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, des
 }
 
 //export rykgo_bsend
-func rykgo_bsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_bsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_bsend"
 	defer library.Leave(call)
 	library.Enter()
@@ -500,7 +500,7 @@ func rykgo_bsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.
 }
 
 //export rykgo_ibsend
-func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibsend"
 	defer library.Leave(call)
 	library.Enter()
@@ -514,7 +514,7 @@ func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C
 }
 
 //export rykgo_bsend_init
-func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_bsend_init"
 	defer library.Leave(call)
 	library.Enter()
@@ -556,7 +556,7 @@ func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
 }
 
 //export rykgo_recv
-func rykgo_recv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_recv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_recv"
 	defer library.Leave(call)
 	library.Enter()
@@ -567,7 +567,7 @@ func rykgo_recv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C
 }
 
 //export rykgo_irecv
-func rykgo_irecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_irecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_irecv"
 	defer library.Leave(call)
 	library.Enter()
@@ -581,7 +581,7 @@ func rykgo_irecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ 
 }
 
 //export rykgo_recv_init
-func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_recv_init"
 	defer library.Leave(call)
 	library.Enter()
@@ -595,7 +595,7 @@ func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, sour
 }
 
 //export rykgo_sendrecv
-func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_sendrecv"
 	defer library.Leave(call)
 	library.Enter()
@@ -606,7 +606,7 @@ func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 }
 
 //export rykgo_sendrecv_replace
-func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_sendrecv_replace"
 	defer library.Leave(call)
 	library.Enter()
@@ -673,7 +673,7 @@ func rykgo_improbe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr
 }
 
 //export rykgo_mrecv
-func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_mrecv"
 	defer library.Leave(call)
 	library.Enter()
@@ -687,7 +687,7 @@ func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_
 }
 
 //export rykgo_imrecv
-func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, message_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, message_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_imrecv"
 	defer library.Leave(call)
 	library.Enter()
@@ -735,7 +735,7 @@ func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.
 }
 
 //export rykgo_waitall
-func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_waitall(count_ C.int64_t, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_waitall"
 	defer library.Leave(call)
 	library.Enter()
@@ -746,7 +746,7 @@ func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C
 }
 
 //export rykgo_testall
-func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_testall(count_ C.int64_t, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_testall"
 	defer library.Leave(call)
 	library.Enter()
@@ -760,7 +760,7 @@ func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statu
 }
 
 //export rykgo_waitany
-func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_waitany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_waitany"
 	defer library.Leave(call)
 	library.Enter()
@@ -774,7 +774,7 @@ func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, stat
 }
 
 //export rykgo_testany
-func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_testany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_testany"
 	defer library.Leave(call)
 	library.Enter()
@@ -833,7 +833,7 @@ func rykgo_start(request_ C.uintptr_t) C.int {
 }
 
 //export rykgo_startall
-func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
+func rykgo_startall(count_ C.int64_t, requests_ C.uintptr_t) C.int {
 	const call = "ryk_startall"
 	defer library.Leave(call)
 	library.Enter()
@@ -954,7 +954,7 @@ func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.u
 }
 
 //export rykgo_status_set_elements
-func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int) C.int {
+func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int64_t) C.int {
 	const call = "ryk_status_set_elements"
 	defer library.Leave(call)
 	library.Enter()
@@ -1122,7 +1122,7 @@ func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 }
 
 //export rykgo_bcast
-func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_bcast"
 	defer library.Leave(call)
 	library.Enter()
@@ -1133,7 +1133,7 @@ func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_
 }
 
 //export rykgo_ibcast
-func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ibcast"
 	defer library.Leave(call)
 	library.Enter()
@@ -1147,7 +1147,7 @@ func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, root
 }
 
 //export rykgo_reduce
-func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_reduce"
 	defer library.Leave(call)
 	library.Enter()
@@ -1158,7 +1158,7 @@ func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 }
 
 //export rykgo_ireduce
-func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ireduce"
 	defer library.Leave(call)
 	library.Enter()
@@ -1172,7 +1172,7 @@ func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dat
 }
 
 //export rykgo_allreduce
-func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allreduce"
 	defer library.Leave(call)
 	library.Enter()
@@ -1183,7 +1183,7 @@ func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, d
 }
 
 //export rykgo_iallreduce
-func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallreduce"
 	defer library.Leave(call)
 	library.Enter()
@@ -1197,7 +1197,7 @@ func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, 
 }
 
 //export rykgo_scan
-func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scan"
 	defer library.Leave(call)
 	library.Enter()
@@ -1208,7 +1208,7 @@ func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, dataty
 }
 
 //export rykgo_iscan
-func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscan"
 	defer library.Leave(call)
 	library.Enter()
@@ -1222,7 +1222,7 @@ func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datat
 }
 
 //export rykgo_exscan
-func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_exscan"
 	defer library.Leave(call)
 	library.Enter()
@@ -1233,7 +1233,7 @@ func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, data
 }
 
 //export rykgo_iexscan
-func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iexscan"
 	defer library.Leave(call)
 	library.Enter()
@@ -1272,7 +1272,7 @@ func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount
 }
 
 //export rykgo_reduce_scatter_block
-func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_reduce_scatter_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -1283,7 +1283,7 @@ func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recv
 }
 
 //export rykgo_ireduce_scatter_block
-func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ireduce_scatter_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -1297,7 +1297,7 @@ func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, rec
 }
 
 //export rykgo_gather
-func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_gather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1308,7 +1308,7 @@ func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t,
 }
 
 //export rykgo_igather
-func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_igather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1322,7 +1322,7 @@ func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 }
 
 //export rykgo_gatherv
-func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_gatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1333,7 +1333,7 @@ func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 }
 
 //export rykgo_igatherv
-func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_igatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1347,7 +1347,7 @@ func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 }
 
 //export rykgo_scatter
-func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scatter"
 	defer library.Leave(call)
 	library.Enter()
@@ -1358,7 +1358,7 @@ func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t
 }
 
 //export rykgo_iscatter
-func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscatter"
 	defer library.Leave(call)
 	library.Enter()
@@ -1372,7 +1372,7 @@ func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 }
 
 //export rykgo_scatterv
-func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
 	const call = "ryk_scatterv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1383,7 +1383,7 @@ func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uin
 }
 
 //export rykgo_iscatterv
-func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iscatterv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1397,7 +1397,7 @@ func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.ui
 }
 
 //export rykgo_allgather
-func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allgather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1408,7 +1408,7 @@ func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr
 }
 
 //export rykgo_iallgather
-func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallgather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1422,7 +1422,7 @@ func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 }
 
 //export rykgo_allgatherv
-func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_allgatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1433,7 +1433,7 @@ func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintpt
 }
 
 //export rykgo_iallgatherv
-func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_iallgatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1447,7 +1447,7 @@ func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintp
 }
 
 //export rykgo_alltoall
-func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_alltoall"
 	defer library.Leave(call)
 	library.Enter()
@@ -1458,7 +1458,7 @@ func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_
 }
 
 //export rykgo_ialltoall
-func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ialltoall"
 	defer library.Leave(call)
 	library.Enter()
@@ -1522,7 +1522,7 @@ func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 }
 
 //export rykgo_neighbor_allgather
-func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_allgather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1533,7 +1533,7 @@ func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ 
 }
 
 //export rykgo_ineighbor_allgather
-func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_allgather"
 	defer library.Leave(call)
 	library.Enter()
@@ -1547,7 +1547,7 @@ func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 }
 
 //export rykgo_neighbor_allgatherv
-func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_allgatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1558,7 +1558,7 @@ func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_
 }
 
 //export rykgo_ineighbor_allgatherv
-func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_allgatherv"
 	defer library.Leave(call)
 	library.Enter()
@@ -1572,7 +1572,7 @@ func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype
 }
 
 //export rykgo_neighbor_alltoall
-func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_neighbor_alltoall"
 	defer library.Leave(call)
 	library.Enter()
@@ -1583,7 +1583,7 @@ func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C
 }
 
 //export rykgo_ineighbor_alltoall
-func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_ineighbor_alltoall"
 	defer library.Leave(call)
 	library.Enter()
@@ -1647,7 +1647,7 @@ func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 }
 
 //export rykgo_sum_exact
-func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int64_t, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_sum_exact"
 	defer library.Leave(call)
 	library.Enter()
@@ -1661,7 +1661,7 @@ func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.
 }
 
 //export rykgo_dot_exact
-func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int64_t, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_dot_exact"
 	defer library.Leave(call)
 	library.Enter()
@@ -1717,7 +1717,7 @@ func rykgo_op_commutative(op_ C.uintptr_t, commute_ C.uintptr_t) C.int {
 }
 
 //export rykgo_reduce_local
-func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, op_ C.uintptr_t) C.int {
+func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t) C.int {
 	const call = "ryk_reduce_local"
 	defer library.Leave(call)
 	library.Enter()
@@ -1728,7 +1728,7 @@ func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int,
 }
 
 //export rykgo_type_contiguous
-func rykgo_type_contiguous(count_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_contiguous(count_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_contiguous"
 	defer library.Leave(call)
 	library.Enter()
@@ -1742,7 +1742,7 @@ func rykgo_type_contiguous(count_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintpt
 }
 
 //export rykgo_type_vector
-func rykgo_type_vector(count_ C.int, blocklength_ C.int, stride_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_vector(count_ C.int64_t, blocklength_ C.int, stride_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_vector"
 	defer library.Leave(call)
 	library.Enter()
@@ -1756,7 +1756,7 @@ func rykgo_type_vector(count_ C.int, blocklength_ C.int, stride_ C.int, oldtype_
 }
 
 //export rykgo_type_create_hvector
-func rykgo_type_create_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hvector"
 	defer library.Leave(call)
 	library.Enter()
@@ -1770,7 +1770,7 @@ func rykgo_type_create_hvector(count_ C.int, blocklength_ C.int, stride_ C.intpt
 }
 
 //export rykgo_type_indexed
-func rykgo_type_indexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_indexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_indexed"
 	defer library.Leave(call)
 	library.Enter()
@@ -1784,7 +1784,7 @@ func rykgo_type_indexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_
 }
 
 //export rykgo_type_create_hindexed
-func rykgo_type_create_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hindexed"
 	defer library.Leave(call)
 	library.Enter()
@@ -1798,7 +1798,7 @@ func rykgo_type_create_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t
 }
 
 //export rykgo_type_create_indexed_block
-func rykgo_type_create_indexed_block(count_ C.int, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_indexed_block(count_ C.int64_t, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_indexed_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -1812,7 +1812,7 @@ func rykgo_type_create_indexed_block(count_ C.int, blocklength_ C.int, array_of_
 }
 
 //export rykgo_type_create_hindexed_block
-func rykgo_type_create_hindexed_block(count_ C.int, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hindexed_block(count_ C.int64_t, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_hindexed_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -1826,7 +1826,7 @@ func rykgo_type_create_hindexed_block(count_ C.int, blocklength_ C.int, array_of
 }
 
 //export rykgo_type_create_struct
-func rykgo_type_create_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_create_struct"
 	defer library.Leave(call)
 	library.Enter()
@@ -2166,7 +2166,7 @@ func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, s
 }
 
 //export rykgo_type_hvector
-func rykgo_type_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_hvector"
 	defer library.Leave(call)
 	library.Enter()
@@ -2180,7 +2180,7 @@ func rykgo_type_hvector(count_ C.int, blocklength_ C.int, stride_ C.intptr_t, ol
 }
 
 //export rykgo_type_hindexed
-func rykgo_type_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_hindexed"
 	defer library.Leave(call)
 	library.Enter()
@@ -2194,7 +2194,7 @@ func rykgo_type_hindexed(count_ C.int, array_of_blocklengths_ C.uintptr_t, array
 }
 
 //export rykgo_type_struct
-func rykgo_type_struct(count_ C.int, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_struct"
 	defer library.Leave(call)
 	library.Enter()
@@ -2264,7 +2264,7 @@ func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 }
 
 //export rykgo_private_type_of_section
-func rykgo_private_type_of_section(count_ C.int, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_private_type_of_section(count_ C.int64_t, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_of_section"
 	defer library.Leave(call)
 	library.Enter()
@@ -3906,7 +3906,7 @@ func rykgo_file_call_errhandler(fh_ C.uintptr_t, errorcode_ C.int) C.int {
 }
 
 //export rykgo_file_read
-func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read"
 	defer library.Leave(call)
 	library.Enter()
@@ -3917,7 +3917,7 @@ func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ 
 }
 
 //export rykgo_file_iread
-func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread"
 	defer library.Leave(call)
 	library.Enter()
@@ -3931,7 +3931,7 @@ func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_
 }
 
 //export rykgo_file_read_all
-func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -3942,7 +3942,7 @@ func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, dataty
 }
 
 //export rykgo_file_iread_all
-func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -3956,7 +3956,7 @@ func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datat
 }
 
 //export rykgo_file_read_all_begin
-func rykgo_file_read_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_all_begin"
 	defer library.Leave(call)
 	library.Enter()
@@ -3978,7 +3978,7 @@ func rykgo_file_read_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintpt
 }
 
 //export rykgo_file_read_at
-func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at"
 	defer library.Leave(call)
 	library.Enter()
@@ -3989,7 +3989,7 @@ func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, co
 }
 
 //export rykgo_file_iread_at
-func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_at"
 	defer library.Leave(call)
 	library.Enter()
@@ -4003,7 +4003,7 @@ func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 }
 
 //export rykgo_file_read_at_all
-func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4014,7 +4014,7 @@ func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t
 }
 
 //export rykgo_file_iread_at_all
-func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_at_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4028,7 +4028,7 @@ func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 }
 
 //export rykgo_file_read_at_all_begin
-func rykgo_file_read_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_at_all_begin"
 	defer library.Leave(call)
 	library.Enter()
@@ -4050,7 +4050,7 @@ func rykgo_file_read_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uin
 }
 
 //export rykgo_file_read_shared
-func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_shared"
 	defer library.Leave(call)
 	library.Enter()
@@ -4061,7 +4061,7 @@ func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, dat
 }
 
 //export rykgo_file_iread_shared
-func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iread_shared"
 	defer library.Leave(call)
 	library.Enter()
@@ -4075,7 +4075,7 @@ func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 }
 
 //export rykgo_file_read_ordered
-func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_ordered"
 	defer library.Leave(call)
 	library.Enter()
@@ -4086,7 +4086,7 @@ func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 }
 
 //export rykgo_file_read_ordered_begin
-func rykgo_file_read_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_read_ordered_begin"
 	defer library.Leave(call)
 	library.Enter()
@@ -4108,7 +4108,7 @@ func rykgo_file_read_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.ui
 }
 
 //export rykgo_file_write
-func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write"
 	defer library.Leave(call)
 	library.Enter()
@@ -4119,7 +4119,7 @@ func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_
 }
 
 //export rykgo_file_iwrite
-func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite"
 	defer library.Leave(call)
 	library.Enter()
@@ -4133,7 +4133,7 @@ func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype
 }
 
 //export rykgo_file_write_all
-func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4144,7 +4144,7 @@ func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datat
 }
 
 //export rykgo_file_iwrite_all
-func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4158,7 +4158,7 @@ func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, data
 }
 
 //export rykgo_file_write_all_begin
-func rykgo_file_write_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_all_begin"
 	defer library.Leave(call)
 	library.Enter()
@@ -4180,7 +4180,7 @@ func rykgo_file_write_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintp
 }
 
 //export rykgo_file_write_at
-func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at"
 	defer library.Leave(call)
 	library.Enter()
@@ -4191,7 +4191,7 @@ func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 }
 
 //export rykgo_file_iwrite_at
-func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_at"
 	defer library.Leave(call)
 	library.Enter()
@@ -4205,7 +4205,7 @@ func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, 
 }
 
 //export rykgo_file_write_at_all
-func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4216,7 +4216,7 @@ func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 }
 
 //export rykgo_file_iwrite_at_all
-func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_at_all"
 	defer library.Leave(call)
 	library.Enter()
@@ -4230,7 +4230,7 @@ func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr
 }
 
 //export rykgo_file_write_at_all_begin
-func rykgo_file_write_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_at_all_begin"
 	defer library.Leave(call)
 	library.Enter()
@@ -4252,7 +4252,7 @@ func rykgo_file_write_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.ui
 }
 
 //export rykgo_file_write_shared
-func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_shared"
 	defer library.Leave(call)
 	library.Enter()
@@ -4263,7 +4263,7 @@ func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, da
 }
 
 //export rykgo_file_iwrite_shared
-func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	const call = "ryk_file_iwrite_shared"
 	defer library.Leave(call)
 	library.Enter()
@@ -4277,7 +4277,7 @@ func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, d
 }
 
 //export rykgo_file_write_ordered
-func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_ordered"
 	defer library.Leave(call)
 	library.Enter()
@@ -4288,7 +4288,7 @@ func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, d
 }
 
 //export rykgo_file_write_ordered_begin
-func rykgo_file_write_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
 	const call = "ryk_file_write_ordered_begin"
 	defer library.Leave(call)
 	library.Enter()

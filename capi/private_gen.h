@@ -4,6 +4,11 @@
 
 #include "../include/rankyoke.h"
 
+// Marks an array of 64-bit counts for abi.Counts. NULL stays NULL.
+static inline uintptr_t ryk_mark_wide(const void *counts) {
+  return counts ? (uintptr_t)counts | (uintptr_t)1 << 63 : 0;
+}
+
 int ryk_private_check_items(int typeclass, int size, ryk_datatype datatype, int combines, const char *name);
 int ryk_private_use_standard_names(void);
 int ryk_private_comm_from_mpi(int mpi_comm, ryk_comm *newcomm);

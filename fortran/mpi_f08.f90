@@ -50,21 +50,25 @@ module mpi_f08
     integer(c_int) :: MPI_VAL
   end type MPI_Win
 
+  type, bind(c) :: MPI_Session
+    integer(c_int) :: MPI_VAL
+  end type MPI_Session
+
   public :: operator(==)
   interface operator(==)
     module procedure same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, &
-        same_file, same_message, same_token, same_win
+        same_file, same_message, same_token, same_win, same_session
   end interface
   private :: same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, same_file, &
-      same_message, same_token, same_win
+      same_message, same_token, same_win, same_session
 
   public :: operator(/=)
   interface operator(/=)
     module procedure other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, &
-        other_group, other_file, other_message, other_token, other_win
+        other_group, other_file, other_message, other_token, other_win, other_session
   end interface
   private :: other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, other_group, &
-      other_file, other_message, other_token, other_win
+      other_file, other_message, other_token, other_win, other_session
 
   integer, parameter :: MPI_VERSION = 3
   integer, parameter :: MPI_SUBVERSION = 1
@@ -177,6 +181,8 @@ module mpi_f08
   type(MPI_Group), parameter :: MPI_GROUP_NULL = MPI_Group(264)
   type(MPI_Group), parameter :: MPI_GROUP_EMPTY = MPI_Group(265)
   type(MPI_File), parameter :: MPI_FILE_NULL = MPI_File(280)
+  type(MPI_Win), parameter :: MPI_WIN_NULL = MPI_Win(272)
+  type(MPI_Session), parameter :: MPI_SESSION_NULL = MPI_Session(288)
   type(MPI_Message), parameter :: MPI_MESSAGE_NULL = MPI_Message(296)
   type(MPI_Message), parameter :: MPI_MESSAGE_NO_PROC = MPI_Message(297)
   type(MPI_Errhandler), parameter :: MPI_ERRHANDLER_NULL = MPI_Errhandler(320)
@@ -189,6 +195,9 @@ module mpi_f08
   integer, parameter :: MPI_ROOT = -4
   integer, parameter :: MPI_UNDEFINED = -32766
   integer, parameter :: MPI_COMM_TYPE_SHARED = 221
+  integer, parameter :: MPI_COMM_TYPE_HW_UNGUIDED = 222
+  integer, parameter :: MPI_COMM_TYPE_HW_GUIDED = 223
+  integer, parameter :: MPI_COMM_TYPE_RESOURCE_GUIDED = 224
   integer, parameter :: MPI_THREAD_SINGLE = 0
   integer, parameter :: MPI_THREAD_FUNNELED = 1024
   integer, parameter :: MPI_THREAD_SERIALIZED = 2048
@@ -202,6 +211,8 @@ module mpi_f08
   integer, parameter :: MPI_MAX_OBJECT_NAME = 128
   integer, parameter :: MPI_MAX_PORT_NAME = 1024
   integer, parameter :: MPI_BSEND_OVERHEAD = 512
+  integer, parameter :: MPI_MAX_STRINGTAG_LEN = 1024
+  integer, parameter :: MPI_MAX_PSET_NAME_LEN = 1024
   integer, parameter :: MPI_ORDER_C = 12
   integer, parameter :: MPI_ORDER_FORTRAN = 15
   integer, parameter :: MPI_DISTRIBUTE_NONE = 16
@@ -255,6 +266,24 @@ module mpi_f08
   integer, parameter :: MPI_SEEK_CUR = 401
   integer, parameter :: MPI_SEEK_END = 402
   integer, parameter :: MPI_SEEK_SET = 403
+  integer, parameter :: MPI_MODE_NOCHECK = 1024
+  integer, parameter :: MPI_MODE_NOPRECEDE = 2048
+  integer, parameter :: MPI_MODE_NOPUT = 4096
+  integer, parameter :: MPI_MODE_NOSTORE = 8192
+  integer, parameter :: MPI_MODE_NOSUCCEED = 16384
+  integer, parameter :: MPI_LOCK_EXCLUSIVE = 301
+  integer, parameter :: MPI_LOCK_SHARED = 302
+  integer, parameter :: MPI_WIN_FLAVOR_CREATE = 311
+  integer, parameter :: MPI_WIN_FLAVOR_ALLOCATE = 312
+  integer, parameter :: MPI_WIN_FLAVOR_DYNAMIC = 313
+  integer, parameter :: MPI_WIN_FLAVOR_SHARED = 314
+  integer, parameter :: MPI_WIN_UNIFIED = 321
+  integer, parameter :: MPI_WIN_SEPARATE = 322
+  integer, parameter :: MPI_WIN_BASE = 601
+  integer, parameter :: MPI_WIN_DISP_UNIT = 602
+  integer, parameter :: MPI_WIN_SIZE = 603
+  integer, parameter :: MPI_WIN_CREATE_FLAVOR = 604
+  integer, parameter :: MPI_WIN_MODEL = 605
   integer(8), parameter :: MPI_DISPLACEMENT_CURRENT = -1
   integer, parameter :: MPI_ERR_LASTCODE = 16383
   integer, parameter :: MPI_SUCCESS = 0
@@ -323,25 +352,6 @@ module mpi_f08
   integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
   integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
   integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
-  type(MPI_Win), parameter :: MPI_WIN_NULL = MPI_Win(272)
-  integer, parameter :: MPI_MODE_NOCHECK = 1024
-  integer, parameter :: MPI_MODE_NOPRECEDE = 2048
-  integer, parameter :: MPI_MODE_NOPUT = 4096
-  integer, parameter :: MPI_MODE_NOSTORE = 8192
-  integer, parameter :: MPI_MODE_NOSUCCEED = 16384
-  integer, parameter :: MPI_LOCK_EXCLUSIVE = 301
-  integer, parameter :: MPI_LOCK_SHARED = 302
-  integer, parameter :: MPI_WIN_FLAVOR_CREATE = 311
-  integer, parameter :: MPI_WIN_FLAVOR_ALLOCATE = 312
-  integer, parameter :: MPI_WIN_FLAVOR_DYNAMIC = 313
-  integer, parameter :: MPI_WIN_FLAVOR_SHARED = 314
-  integer, parameter :: MPI_WIN_UNIFIED = 321
-  integer, parameter :: MPI_WIN_SEPARATE = 322
-  integer, parameter :: MPI_WIN_BASE = 601
-  integer, parameter :: MPI_WIN_DISP_UNIT = 602
-  integer, parameter :: MPI_WIN_SIZE = 603
-  integer, parameter :: MPI_WIN_CREATE_FLAVOR = 604
-  integer, parameter :: MPI_WIN_MODEL = 605
   external :: MPI_COMM_NULL_COPY_FN
   external :: MPI_COMM_DUP_FN
   external :: MPI_COMM_NULL_DELETE_FN
@@ -351,6 +361,9 @@ module mpi_f08
   external :: MPI_NULL_COPY_FN
   external :: MPI_DUP_FN
   external :: MPI_NULL_DELETE_FN
+  external :: MPI_WIN_NULL_COPY_FN
+  external :: MPI_WIN_DUP_FN
+  external :: MPI_WIN_NULL_DELETE_FN
 
   type, bind(c) :: MPI_Status
     integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR
@@ -360,6 +373,7 @@ module mpi_f08
   ! These are recognised by their addresses.
   integer(c_int), bind(c, name='ryk_f08_bottom') :: MPI_BOTTOM
   integer(c_int), bind(c, name='ryk_f08_in_place') :: MPI_IN_PLACE
+  integer(c_int), bind(c, name='ryk_f08_automatic') :: MPI_BUFFER_AUTOMATIC
   integer(c_int), bind(c, name='ryk_f08_unweighted') :: MPI_UNWEIGHTED(1)
   integer(c_int), bind(c, name='ryk_f08_weights_empty') :: MPI_WEIGHTS_EMPTY(1)
   type(MPI_Status), bind(c, name='ryk_f08_status_ignore') :: MPI_STATUS_IGNORE
@@ -5430,6 +5444,11 @@ contains
     same_win = a%MPI_VAL == b%MPI_VAL
   end function same_win
 
+  elemental logical function same_session(a, b)
+    type(MPI_Session), intent(in) :: a, b
+    same_session = a%MPI_VAL == b%MPI_VAL
+  end function same_session
+
   elemental logical function other_comm(a, b)
     type(MPI_Comm), intent(in) :: a, b
     other_comm = a%MPI_VAL /= b%MPI_VAL
@@ -5484,4 +5503,9 @@ contains
     type(MPI_Win), intent(in) :: a, b
     other_win = a%MPI_VAL /= b%MPI_VAL
   end function other_win
+
+  elemental logical function other_session(a, b)
+    type(MPI_Session), intent(in) :: a, b
+    other_session = a%MPI_VAL /= b%MPI_VAL
+  end function other_session
 end module mpi_f08

@@ -60,6 +60,16 @@ module rankyoke
     integer(c_intptr_t) :: ryk_val
   end type ryk_token
 
+  type, public :: ryk_win
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_win
+
+  type, public :: ryk_session
+    sequence
+    integer(c_intptr_t) :: ryk_val
+  end type ryk_session
+
   !> What a receive got.
   type, public :: ryk_status
     sequence
@@ -92,18 +102,18 @@ module rankyoke
   public :: operator(==)
   interface operator(==)
     module procedure same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, &
-        same_file, same_message, same_token
+        same_file, same_message, same_token, same_win, same_session
   end interface
   private :: same_comm, same_datatype, same_op, same_request, same_info, same_errhandler, same_group, same_file, &
-      same_message, same_token
+      same_message, same_token, same_win, same_session
 
   public :: operator(/=)
   interface operator(/=)
     module procedure other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, &
-        other_group, other_file, other_message, other_token
+        other_group, other_file, other_message, other_token, other_win, other_session
   end interface
   private :: other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, other_group, &
-      other_file, other_message, other_token
+      other_file, other_message, other_token, other_win, other_session
 
   ! Communicators
   type(ryk_comm), parameter, public :: RYK_COMM_NULL = ryk_comm(256)
@@ -211,6 +221,10 @@ module rankyoke
   type(ryk_group), parameter, public :: RYK_GROUP_EMPTY = ryk_group(265)
   ! Files
   type(ryk_file), parameter, public :: RYK_FILE_NULL = ryk_file(280)
+  ! Windows
+  type(ryk_win), parameter, public :: RYK_WIN_NULL = ryk_win(272)
+  ! Sessions
+  type(ryk_session), parameter, public :: RYK_SESSION_NULL = ryk_session(288)
   ! Matched messages
   type(ryk_message), parameter, public :: RYK_MESSAGE_NULL = ryk_message(296)
   type(ryk_message), parameter, public :: RYK_MESSAGE_NO_PROC = ryk_message(297)
@@ -225,7 +239,11 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_PROC_NULL = -3
   integer(c_int), parameter, public :: RYK_ROOT = -4
   integer(c_int), parameter, public :: RYK_UNDEFINED = -32766
+  ! Split types
   integer(c_int), parameter, public :: RYK_COMM_TYPE_SHARED = 221
+  integer(c_int), parameter, public :: RYK_COMM_TYPE_HW_UNGUIDED = 222
+  integer(c_int), parameter, public :: RYK_COMM_TYPE_HW_GUIDED = 223
+  integer(c_int), parameter, public :: RYK_COMM_TYPE_RESOURCE_GUIDED = 224
   ! Thread levels
   integer(c_int), parameter, public :: RYK_THREAD_SINGLE = 0
   integer(c_int), parameter, public :: RYK_THREAD_FUNNELED = 1024
@@ -241,6 +259,8 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_MAX_OBJECT_NAME = 128
   integer(c_int), parameter, public :: RYK_MAX_PORT_NAME = 1024
   integer(c_int), parameter, public :: RYK_BSEND_OVERHEAD = 512
+  integer(c_int), parameter, public :: RYK_MAX_STRINGTAG_LEN = 1024
+  integer(c_int), parameter, public :: RYK_MAX_PSET_NAME_LEN = 1024
   ! Arrays
   integer(c_int), parameter, public :: RYK_ORDER_C = 12
   integer(c_int), parameter, public :: RYK_ORDER_FORTRAN = 15
@@ -299,6 +319,28 @@ module rankyoke
   integer(c_int), parameter, public :: RYK_SEEK_CUR = 401
   integer(c_int), parameter, public :: RYK_SEEK_END = 402
   integer(c_int), parameter, public :: RYK_SEEK_SET = 403
+  ! Window assertions
+  integer(c_int), parameter, public :: RYK_MODE_NOCHECK = 1024
+  integer(c_int), parameter, public :: RYK_MODE_NOPRECEDE = 2048
+  integer(c_int), parameter, public :: RYK_MODE_NOPUT = 4096
+  integer(c_int), parameter, public :: RYK_MODE_NOSTORE = 8192
+  integer(c_int), parameter, public :: RYK_MODE_NOSUCCEED = 16384
+  ! Lock types
+  integer(c_int), parameter, public :: RYK_LOCK_EXCLUSIVE = 301
+  integer(c_int), parameter, public :: RYK_LOCK_SHARED = 302
+  ! Window flavors and memory models
+  integer(c_int), parameter, public :: RYK_WIN_FLAVOR_CREATE = 311
+  integer(c_int), parameter, public :: RYK_WIN_FLAVOR_ALLOCATE = 312
+  integer(c_int), parameter, public :: RYK_WIN_FLAVOR_DYNAMIC = 313
+  integer(c_int), parameter, public :: RYK_WIN_FLAVOR_SHARED = 314
+  integer(c_int), parameter, public :: RYK_WIN_UNIFIED = 321
+  integer(c_int), parameter, public :: RYK_WIN_SEPARATE = 322
+  ! Window attribute keys
+  integer(c_int), parameter, public :: RYK_WIN_BASE = 601
+  integer(c_int), parameter, public :: RYK_WIN_DISP_UNIT = 602
+  integer(c_int), parameter, public :: RYK_WIN_SIZE = 603
+  integer(c_int), parameter, public :: RYK_WIN_CREATE_FLAVOR = 604
+  integer(c_int), parameter, public :: RYK_WIN_MODEL = 605
   ! File displacements
   integer(c_int64_t), parameter, public :: RYK_DISPLACEMENT_CURRENT = -1
   ! Last error code
@@ -393,8 +435,12 @@ module rankyoke
   procedure(null_copy_fn), pointer, public :: RYK_NULL_COPY_FN => null_copy_fn
   procedure(dup_fn), pointer, public :: RYK_DUP_FN => dup_fn
   procedure(null_delete_fn), pointer, public :: RYK_NULL_DELETE_FN => null_delete_fn
+  procedure(null_copy_fn), pointer, public :: RYK_WIN_NULL_COPY_FN => null_copy_fn
+  procedure(dup_fn), pointer, public :: RYK_WIN_DUP_FN => dup_fn
+  procedure(null_delete_fn), pointer, public :: RYK_WIN_NULL_DELETE_FN => null_delete_fn
   ! Recognised by their addresses
   integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)
+  integer(c_int), target, save, public :: RYK_BUFFER_AUTOMATIC
   type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)
 
   public :: ryk_init
@@ -1277,7 +1323,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, 'ryk_send'//c_null_char)
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+        'ryk_send'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_send
 
@@ -1305,7 +1352,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_isend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1335,7 +1382,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_send_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1363,7 +1410,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_ssend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_ssend
@@ -1392,7 +1439,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_issend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1422,7 +1469,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_ssend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1450,7 +1497,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_rsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_rsend
@@ -1479,7 +1526,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_irsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1509,7 +1556,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_rsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1537,7 +1584,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_bsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_bsend
@@ -1566,7 +1613,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_ibsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1596,7 +1643,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_bsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1660,7 +1707,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, 'ryk_recv'//c_null_char)
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+        'ryk_recv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
   end subroutine ryk_recv
@@ -1689,7 +1737,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_irecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1719,7 +1767,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_recv_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1761,8 +1809,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_sendrecv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_sendrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -1797,7 +1845,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_sendrecv_replace'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
         comm%ryk_val, status_address(c_loc(status))), ierror)
@@ -1922,7 +1970,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_mrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, c_loc(message), &
         status_address(c_loc(status))), ierror)
@@ -1948,7 +1996,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_imrecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, c_loc(message), &
         c_loc(request)), ierror)
@@ -2514,7 +2562,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buffer))) call see_items(buffer, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buffer))) call see_items(buffer, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_bcast'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_bcast
@@ -2541,7 +2589,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buffer))) call see_items(buffer, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buffer))) call see_items(buffer, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_ibcast'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -2571,10 +2619,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_reduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_reduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_reduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_reduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_reduce
@@ -2605,10 +2653,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_ireduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_ireduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_ireduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce
@@ -2635,10 +2683,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_allreduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_allreduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_allreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_allreduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allreduce
@@ -2667,10 +2715,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_iallreduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_iallreduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_iallreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_iallreduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallreduce
@@ -2697,10 +2745,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_scan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_scan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_scan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_scan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_scan
@@ -2729,10 +2777,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_iscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_iscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_iscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_iscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscan
@@ -2759,10 +2807,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_exscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_exscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_exscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_exscan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_exscan
@@ -2791,10 +2839,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, count, int(datatype%ryk_val, c_int), 1, &
-        'ryk_iexscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, count, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_iexscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
+        1, 'ryk_iexscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_iexscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iexscan
@@ -2821,10 +2869,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
         'ryk_reduce_scatter'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_reduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_reduce_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter
@@ -2853,10 +2901,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
         'ryk_ireduce_scatter'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_ireduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce_scatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter
@@ -2883,10 +2931,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
         'ryk_reduce_scatter_block'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_reduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_reduce_scatter_block'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter_block
@@ -2916,10 +2964,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, 1, int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
         'ryk_ireduce_scatter_block'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, 1, int(datatype%ryk_val, &
-        c_int), 1, 'ryk_ireduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
+        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce_scatter_block'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter_block
@@ -2951,8 +2999,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_gather'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_gather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_gather
@@ -2987,8 +3035,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_igather'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_igather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
         c_loc(request)), ierror)
@@ -3024,8 +3072,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_gatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_gatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
         ierror)
@@ -3063,8 +3111,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_igatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_igatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3097,8 +3145,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_scatter'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatter
@@ -3133,8 +3181,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_iscatter'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_iscatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
         c_loc(request)), ierror)
@@ -3170,8 +3218,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_scatterv'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_scatterv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatterv
@@ -3208,8 +3256,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_iscatterv'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_iscatterv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
         sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3239,8 +3287,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgather
@@ -3272,8 +3320,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_iallgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_iallgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3306,8 +3354,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgatherv
@@ -3342,8 +3390,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_iallgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_iallgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3373,8 +3421,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_alltoall
@@ -3406,8 +3454,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_ialltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_ialltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3580,8 +3628,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_neighbor_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_neighbor_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgather
@@ -3614,8 +3662,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_ineighbor_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_ineighbor_allgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3649,8 +3697,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_neighbor_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_neighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgatherv
@@ -3685,8 +3733,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, sendcount, int(sendtype%ryk_val, c_int), 0, &
-        'ryk_ineighbor_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
+        c_int), 0, 'ryk_ineighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3717,8 +3765,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_neighbor_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_neighbor_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoall
@@ -3751,8 +3799,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, recvcount, int(recvtype%ryk_val, c_int), 0, &
-        'ryk_ineighbor_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
+        c_int), 0, 'ryk_ineighbor_alltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -4019,7 +4067,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(inbuf))) call see_items(inbuf, count, int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(inbuf))) call see_items(inbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 1, &
         'ryk_reduce_local'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
         op%ryk_val), ierror)
@@ -6976,7 +7024,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7002,7 +7050,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7028,7 +7076,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7054,7 +7102,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7078,7 +7126,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_all_begin
@@ -7124,7 +7172,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7152,7 +7200,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7180,7 +7228,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7208,7 +7256,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7234,7 +7282,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_at_all_begin
@@ -7278,7 +7326,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7304,7 +7352,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iread_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7330,7 +7378,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7354,7 +7402,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_read_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_ordered_begin
@@ -7398,7 +7446,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7424,7 +7472,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7450,7 +7498,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7476,7 +7524,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7500,7 +7548,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_all_begin
@@ -7546,7 +7594,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7574,7 +7622,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7602,7 +7650,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7630,7 +7678,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7656,7 +7704,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_at_all_begin
@@ -7700,7 +7748,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7726,7 +7774,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_iwrite_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7752,7 +7800,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7776,7 +7824,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, count, int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
         'ryk_file_write_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_ordered_begin
@@ -8382,6 +8430,16 @@ contains
     same_token = a%ryk_val == b%ryk_val
   end function same_token
 
+  elemental logical function same_win(a, b)
+    type(ryk_win), intent(in) :: a, b
+    same_win = a%ryk_val == b%ryk_val
+  end function same_win
+
+  elemental logical function same_session(a, b)
+    type(ryk_session), intent(in) :: a, b
+    same_session = a%ryk_val == b%ryk_val
+  end function same_session
+
   elemental logical function other_comm(a, b)
     type(ryk_comm), intent(in) :: a, b
     other_comm = a%ryk_val /= b%ryk_val
@@ -8432,6 +8490,16 @@ contains
     other_token = a%ryk_val /= b%ryk_val
   end function other_token
 
+  elemental logical function other_win(a, b)
+    type(ryk_win), intent(in) :: a, b
+    other_win = a%ryk_val /= b%ryk_val
+  end function other_win
+
+  elemental logical function other_session(a, b)
+    type(ryk_session), intent(in) :: a, b
+    other_session = a%ryk_val /= b%ryk_val
+  end function other_session
+
   subroutine set_ierror(code, ierror)
     integer(c_int), intent(in) :: code
     integer(c_int), optional, intent(out) :: ierror
@@ -8440,10 +8508,11 @@ contains
 
   type(c_ptr) function buffer_address(address)
     type(c_ptr), intent(in) :: address
-    integer(c_intptr_t), parameter :: in_place = 1
+    integer(c_intptr_t), parameter :: in_place = 1, automatic = 2
     buffer_address = address
     if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
     if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
+    if (c_associated(address, c_loc(RYK_BUFFER_AUTOMATIC))) buffer_address = transfer(automatic, address)
   end function buffer_address
 
   logical function is_array(address)

@@ -19,19 +19,12 @@ typedef struct ryk_opaque_group *ryk_group;
 typedef struct ryk_opaque_file *ryk_file;
 typedef struct ryk_opaque_message *ryk_message;
 typedef struct ryk_opaque_token *ryk_token;
+typedef struct ryk_opaque_win *ryk_win;
+typedef struct ryk_opaque_session *ryk_session;
 typedef intptr_t ryk_aint;
 typedef int64_t ryk_offset;
 typedef int64_t ryk_count;
 
-typedef void ryk_user_function(void *invec, void *inoutvec, int *len, ryk_datatype *datatype);
-typedef int ryk_comm_copy_attr_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int ryk_comm_delete_attr_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
-typedef int ryk_type_copy_attr_function(ryk_datatype datatype, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int ryk_type_delete_attr_function(ryk_datatype datatype, int keyval, void *attribute_val, void *extra_state);
-typedef int ryk_copy_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int ryk_delete_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
-typedef void ryk_comm_errhandler_function(ryk_comm *comm, int *error_code, ...);
-typedef void ryk_file_errhandler_function(ryk_file *file, int *error_code, ...);
 
 /* What a receive got. */
 typedef struct ryk_status {
@@ -59,6 +52,27 @@ typedef struct ryk_placement {
   char host[256]; /* the host name */
   char cpus[256]; /* the CPUs that this rank may use, such as 0-7,32-39 */
 } ryk_placement;
+
+typedef void ryk_user_function(void *invec, void *inoutvec, int *len, ryk_datatype *datatype);
+typedef int ryk_comm_copy_attr_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_comm_delete_attr_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef int ryk_type_copy_attr_function(ryk_datatype datatype, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_type_delete_attr_function(ryk_datatype datatype, int keyval, void *attribute_val, void *extra_state);
+typedef int ryk_copy_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int ryk_delete_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef void ryk_comm_errhandler_function(ryk_comm *comm, int *error_code, ...);
+typedef void ryk_file_errhandler_function(ryk_file *file, int *error_code, ...);
+typedef void ryk_win_errhandler_function(ryk_win *win, int *error_code, ...);
+typedef void ryk_session_errhandler_function(ryk_session *session, int *error_code, ...);
+typedef void ryk_user_function_c(void *invec, void *inoutvec, ryk_count *len, ryk_datatype *datatype);
+typedef int ryk_win_copy_attr_function(ryk_win, int, void *, void *, void *, int *);
+typedef int ryk_win_delete_attr_function(ryk_win, int, void *, void *);
+typedef int ryk_grequest_query_function(void *, ryk_status *);
+typedef int ryk_grequest_free_function(void *);
+typedef int ryk_grequest_cancel_function(void *, int);
+typedef int ryk_datarep_extent_function(ryk_datatype datatype, ryk_aint *extent, void *extra_state);
+typedef int ryk_datarep_conversion_function(void *userbuf, ryk_datatype datatype, int count, void *filebuf, ryk_offset position, void *extra_state);
+typedef int ryk_datarep_conversion_function_c(void *userbuf, ryk_datatype datatype, ryk_count count, void *filebuf, ryk_offset position, void *extra_state);
 
 #ifndef RANKYOKE_NUMBER_KINDS
 #define RANKYOKE_NUMBER_KINDS
@@ -292,6 +306,12 @@ RYK_DECLARE_(long_double, long double);
 /* Files */
 #define RYK_FILE_NULL ((ryk_file)0x118)
 
+/* Windows */
+#define RYK_WIN_NULL ((ryk_win)0x110)
+
+/* Sessions */
+#define RYK_SESSION_NULL ((ryk_session)0x120)
+
 /* Matched messages */
 #define RYK_MESSAGE_NULL ((ryk_message)0x128)
 #define RYK_MESSAGE_NO_PROC ((ryk_message)0x129)
@@ -308,7 +328,12 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_PROC_NULL (-3)
 #define RYK_ROOT (-4)
 #define RYK_UNDEFINED (-32766)
+
+/* Split types */
 #define RYK_COMM_TYPE_SHARED (221)
+#define RYK_COMM_TYPE_HW_UNGUIDED (222)
+#define RYK_COMM_TYPE_HW_GUIDED (223)
+#define RYK_COMM_TYPE_RESOURCE_GUIDED (224)
 
 /* Thread levels */
 #define RYK_THREAD_SINGLE (0)
@@ -326,6 +351,8 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_MAX_OBJECT_NAME (128)
 #define RYK_MAX_PORT_NAME (1024)
 #define RYK_BSEND_OVERHEAD (512)
+#define RYK_MAX_STRINGTAG_LEN (1024)
+#define RYK_MAX_PSET_NAME_LEN (1024)
 
 /* Arrays */
 #define RYK_ORDER_C (12)
@@ -389,6 +416,32 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SEEK_CUR (401)
 #define RYK_SEEK_END (402)
 #define RYK_SEEK_SET (403)
+
+/* Window assertions */
+#define RYK_MODE_NOCHECK (1024)
+#define RYK_MODE_NOPRECEDE (2048)
+#define RYK_MODE_NOPUT (4096)
+#define RYK_MODE_NOSTORE (8192)
+#define RYK_MODE_NOSUCCEED (16384)
+
+/* Lock types */
+#define RYK_LOCK_EXCLUSIVE (301)
+#define RYK_LOCK_SHARED (302)
+
+/* Window flavors and memory models */
+#define RYK_WIN_FLAVOR_CREATE (311)
+#define RYK_WIN_FLAVOR_ALLOCATE (312)
+#define RYK_WIN_FLAVOR_DYNAMIC (313)
+#define RYK_WIN_FLAVOR_SHARED (314)
+#define RYK_WIN_UNIFIED (321)
+#define RYK_WIN_SEPARATE (322)
+
+/* Window attribute keys */
+#define RYK_WIN_BASE (601)
+#define RYK_WIN_DISP_UNIT (602)
+#define RYK_WIN_SIZE (603)
+#define RYK_WIN_CREATE_FLAVOR (604)
+#define RYK_WIN_MODEL (605)
 
 /* File displacements */
 #define RYK_DISPLACEMENT_CURRENT ((ryk_offset)-1)
@@ -477,6 +530,15 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_NULL_COPY_FN ((ryk_copy_function *)0)
 #define RYK_DUP_FN ((ryk_copy_function *)1)
 #define RYK_NULL_DELETE_FN ((ryk_delete_function *)0)
+#define RYK_WIN_NULL_COPY_FN ((ryk_win_copy_attr_function *)0)
+#define RYK_WIN_DUP_FN ((ryk_win_copy_attr_function *)1)
+#define RYK_WIN_NULL_DELETE_FN ((ryk_win_delete_attr_function *)0)
+#define RYK_CONVERSION_FN_NULL ((ryk_datarep_conversion_function *)0)
+#define RYK_CONVERSION_FN_NULL_C ((ryk_datarep_conversion_function_c *)0)
+#define RYK_BUFFER_AUTOMATIC ((void *)2)
+#define RYK_ARGV_NULL ((char **)0)
+#define RYK_ARGVS_NULL ((char ***)0)
+#define RYK_ERRCODES_IGNORE ((int *)0)
 
 /* Device types */
 typedef enum {
@@ -624,6 +686,18 @@ int ryk_message_c2f(ryk_message message);
 
 /* Returns the handle that a Fortran integer stands for. */
 ryk_message ryk_message_f2c(int message);
+
+/* Returns the handle's Fortran integer. */
+int ryk_win_c2f(ryk_win win);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_win ryk_win_f2c(int win);
+
+/* Returns the handle's Fortran integer. */
+int ryk_session_c2f(ryk_session session);
+
+/* Returns the handle that a Fortran integer stands for. */
+ryk_session ryk_session_f2c(int session);
 
 /* ---- Binding ---- */
 

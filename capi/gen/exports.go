@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/format"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,12 +25,22 @@ func formatted(emit func(*text)) func(*text) {
 // emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
 	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
-	t.line("import (\n\"rankyoke/core/base/abi\"\n\"rankyoke/core/mpi\"\n\"rankyoke/core/mpi/mpiio\"\n\"rankyoke/core/trace\"\n)")
+	var body text
+	imports := []string{"rankyoke/core/base/abi", "rankyoke/core/mpi", "rankyoke/core/mpi/mpiio", "rankyoke/core/trace"}
 	for section, call := range spec.Calls() {
-		if section.Owner != spec.Front {
-			emitExport(t, section.Owner, call)
+		if section.Owner != spec.Front && call.Small == nil {
+			emitExport(&body, section.Owner, call)
+			imports = append(imports, section.Imports...)
 		}
 	}
+	slices.Sort(imports)
+	t.line("import (")
+	for _, imported := range slices.Compact(imports) {
+		if strings.Contains(body.String(), path.Base(imported)+".") {
+			t.line("%q", imported)
+		}
+	}
+	t.line(")\n%s", body.String())
 }
 
 func emitExport(t *text, owner spec.Owner, call spec.Call) {
@@ -44,7 +55,11 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	result := "C." + crossingType(call.Result)
 
 	t.line("\n//export %s", exportName(call))
-	t.line("func %s(%s) %s {", exportName(call), join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) }), result)
+	formals := join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) })
+	if asksForm(call) {
+		formals += ", large C.int"
+	}
+	t.line("func %s(%s) %s {", exportName(call), formals, result)
 	t.line("const call = %q", "ryk_"+call.Name)
 	if locked {
 		t.line("defer library.Leave(call)\nlibrary.Enter()")
@@ -67,20 +82,34 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	}
 }
 
-// subject is the object whose handler gets the call's errors.
+// subjects are the objects that have error handlers, by the Go type of their handles.
+var subjects = map[string]string{
+	"abi.Comm":    "mpi.OfComm",
+	"abi.File":    "mpi.OfFile",
+	"abi.Win":     "mpi.OfWindow",
+	"abi.Session": "mpi.OfSession",
+}
+
+// subject is the object whose handler gets the call's errors: the first argument that has a handler.
+// The errors of a file call go to a file's handler even before there is a file.
 func subject(owner spec.Owner, params []spec.Param) string {
-	kind, goType := "mpi.OfComm", "abi.Comm"
+	for _, param := range params {
+		kind, found := subjects[param.Kind.Go]
+		if found && (owner != spec.Files || kind == "mpi.OfFile") {
+			return fmt.Sprintf("%s, uintptr(%s_)", kind, param.Name)
+		}
+	}
 	if owner == spec.Files {
-		kind, goType = "mpi.OfFile", "abi.File"
+		return "mpi.OfFile, 0"
 	}
-	if i := slices.IndexFunc(params, func(p spec.Param) bool { return p.Kind.Go == goType }); i >= 0 {
-		return fmt.Sprintf("%s, uintptr(%s_)", kind, params[i].Name)
-	}
-	return kind + ", 0"
+	return "mpi.OfComm, 0"
 }
 
 func goCall(call spec.Call, params []spec.Param) string {
 	return os.Expand(cmp.Or(call.Go, spec.Camel(strings.TrimPrefix(call.Name, "acc_"))+"($*)"), func(name string) string {
+		if name == "large" {
+			return "large != 0"
+		}
 		return join(params, func(p spec.Param) string {
 			if name != "*" && name != p.Name {
 				return ""

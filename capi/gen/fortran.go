@@ -125,6 +125,7 @@ func emitFortranConstants(t *text) {
 	}
 	t.line("  ! Recognised by their addresses")
 	t.line("  integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)")
+	t.line("  integer(c_int), target, save, public :: RYK_BUFFER_AUTOMATIC")
 	t.line("  type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)")
 }
 
@@ -139,7 +140,7 @@ func predefinedCallbacks() (names []string) {
 
 // callbackBehind names what COMM_DUP_FN and its like do.
 func callbackBehind(name string) string {
-	return strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(name, "COMM_"), "TYPE_"))
+	return strings.ToLower(strings.NewReplacer("COMM_", "", "TYPE_", "", "WIN_", "").Replace(name))
 }
 
 func emitFortranComparisons(t *text, types handleTypes) {

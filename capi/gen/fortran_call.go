@@ -72,7 +72,7 @@ func emitFortranCall(t *text, call spec.Call) {
 	each(func(p spec.Param) string { return passings[p.Kind.Passing].before })
 	if i, ok := itemsOf(call); ok {
 		see := func(buffer string) string {
-			return fmt.Sprintf("call see_items(%s, %s, int(%s%%ryk_val, c_int), %d, '%s'//c_null_char)", buffer, i.count, i.datatype, i.combines, call.Symbol())
+			return fmt.Sprintf("call see_items(%s, merge(1, 0, %s /= 0), int(%s%%ryk_val, c_int), %d, '%s'//c_null_char)", buffer, i.count, i.datatype, i.combines, call.Symbol())
 		}
 		t.statement(4, "if (is_array(c_loc(%s))) %s", i.buffer, see(i.buffer))
 		if i.inPlace != "" {
@@ -113,7 +113,7 @@ func emitFortranInterface(t *text, call spec.Call) {
 
 // interoperable is the Fortran type of a C argument or result.
 func interoperable(kind *spec.Kind) string {
-	switch crossing := crossingType(kind); {
+	switch crossing := scalarType(kind); {
 	case crossing == "double":
 		return "real(c_double)"
 	case crossing != "uintptr_t":

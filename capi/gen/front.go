@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"rankyoke/capi/spec"
@@ -25,8 +24,6 @@ func emitFront(t *text) {
 	}
 }
 
-func exportName(call spec.Call) string { return "rykgo" + strings.TrimPrefix(call.Symbol(), "ryk") }
-
 func emitFrontCall(t *text, call spec.Call) {
 	// The parentheses keep a macro of the same name out.
 	t.line("\n%s {", prototype("("+call.Symbol()+")", call))
@@ -43,20 +40,7 @@ func emitFrontCall(t *text, call spec.Call) {
 		t.line("  int answer;")
 		t.line("  if (ryk_cached_%s(%s)) return answer;", call.Name, join(append([]spec.Param{{Name: "&answer"}}, call.Params...), paramName))
 	}
-	crossing := join(call.Params, func(p spec.Param) string {
-		if p.Kind.Go == "" {
-			return ""
-		}
-		return "(" + crossingType(p.Kind) + ")" + p.Name
-	})
 	t.line("  ryk_enter(__func__);")
-	t.line("  %s = (%s)%s(%s);", cResult(call, "returned"), strings.TrimSpace(cResult(call, "")), exportName(call), crossing)
+	t.line("  %s = (%s)%s;", cResult(call, "returned"), strings.TrimSpace(cResult(call, "")), goInvocation(call))
 	t.line("  ryk_leave();\n  return returned;\n}")
-}
-
-func crossingType(kind *spec.Kind) string {
-	if kind == nil {
-		return "int"
-	}
-	return cmp.Or(kind.Scalar, "uintptr_t")
 }

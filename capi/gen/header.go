@@ -16,6 +16,7 @@ func emitHeader(t *text) {
 	for _, s := range spec.Structs {
 		emitCStruct(t, s)
 	}
+	emitCallbackTypes(t, asItIs)
 	emitTypeChecks(t)
 	emitCConstants(t)
 	for _, section := range spec.Sections {
@@ -36,6 +37,9 @@ func emitHeader(t *text) {
 func emitPrivateHeader(t *text) {
 	t.line("// %s\n// What the library exports for its own Fortran module and standard-name layer. Programs do not call these.", notice)
 	t.line("#pragma once\n\n#include \"../include/rankyoke.h\"\n")
+	t.line("// Marks an array of 64-bit counts for abi.Counts. NULL stays NULL.")
+	t.line("static inline uintptr_t ryk_mark_wide(const void *counts) {")
+	t.line("  return counts ? (uintptr_t)counts | (uintptr_t)1 << 63 : 0;\n}\n")
 	for _, call := range spec.Calls() {
 		if !call.FromC() {
 			t.line("%s;", prototype(call.Symbol(), call))
@@ -51,6 +55,10 @@ func emitCTypes(t *text, named func(string) string) {
 		t.line("typedef struct ryk_opaque_%s *%s;", handle, named("ryk_"+handle))
 	}
 	t.line("%s", named("typedef intptr_t ryk_aint;\ntypedef int64_t ryk_offset;\ntypedef int64_t ryk_count;\n"))
+}
+
+func emitCallbackTypes(t *text, named func(string) string) {
+	t.line("")
 	for _, callback := range spec.Callbacks {
 		t.line("typedef %s;", named(fmt.Sprintf(callback.C, "ryk_"+callback.Name)))
 	}

@@ -30,6 +30,8 @@ var conversions = map[spec.Passing]conversion{
 	spec.AsTextOut:  {before: "text_out c_#;", actual: "ryk_f_unwritten(c_#)", after: "ryk_f_pad(#, #_length, c_#);"},
 }
 
+func (c conversion) of(name string) string { return strings.ReplaceAll(c.actual, "#", name) }
+
 func convert(kind *spec.Kind) (c conversion) {
 	switch {
 	case kind.Passing == spec.ByValue && kind.Narrow:
@@ -74,7 +76,7 @@ func emitFortranEntries(t *text) {
 		}
 		switch {
 		case call.Legacy, holdsBuffer(call):
-		case call.Name == "buffer_detach":
+		case slices.ContainsFunc(call.Params, func(p spec.Param) bool { return p.Kind.Passing == spec.AsDetached }):
 			emitEntry(t, f08, name, call, true)
 		default:
 			t.line("WEAK_NAME(%s, p%s);\nWEAK_NAME(p%[1]s, p%[2]s);", f08, symbol)
@@ -109,7 +111,12 @@ func emitEntry(t *text, symbol, callee string, call spec.Call, f08 bool) {
 	t.line("\n%s p%s(%s) {", result, symbol, cmp.Or(strings.Join(append(formals, lengths...), ", "), "void"))
 	var before, after []string
 	if i, ok := itemsOf(call); ok && f08 {
-		count := strings.Replace("INT("+i.count+")", "INT(1)", "1", 1)
+		count := "1"
+		for _, param := range call.Params {
+			if param.Name == i.count {
+				count = convert(param.Kind).of(param.Name) + " != 0"
+			}
+		}
 		before = append(before, fmt.Sprintf("ryk_f_see_items(%s, %s, %s, INT(%s), %d, %q);", i.buffer, cmp.Or(i.inPlace, "NULL"), count, i.datatype, i.combines, call.Symbol()))
 	}
 	for _, step := range steps {
@@ -136,9 +143,9 @@ func entrySteps(call spec.Call, f08 bool) []conversion {
 		case f08 && param.Kind.Passing == spec.AsBuffer:
 			c.actual = "ryk_f_contiguous(#)"
 		case !f08 || param.Kind.Passing != spec.AsHeld:
-		case strings.HasPrefix(param.Name, "buf") && call.Params[i+1].Name == "count":
+		case strings.HasPrefix(param.Name, "buf") && i+1 < len(steps) && call.Params[i+1].Name == "count" && call.Params[i+2].Name == "datatype":
 			// Here a section with gaps can become a datatype.
-			c = conversion{"struct section c_# = ryk_f_section_of(#, INT(count), HANDLE(datatype));", "c_#.base", "ryk_f_forget(&c_#);"}
+			c = conversion{"struct section c_# = ryk_f_section_of(#, " + convert(call.Params[i+1].Kind).of("count") + ", HANDLE(datatype));", "c_#.base", "ryk_f_forget(&c_#);"}
 			steps[i+1].actual, steps[i+2].actual = "c_"+param.Name+".count", "c_"+param.Name+".datatype"
 		default:
 			c.actual = "ryk_f_contiguous(#)"

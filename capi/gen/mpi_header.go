@@ -43,6 +43,11 @@ func emitMPIHeader(t *text) {
 	t.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
 	emitCTypes(t, standard)
 	t.template("mpi_types.h")
+	emitCallbackTypes(t, standard)
+	t.line("typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;")
+	for _, object := range []string{"File", "Win", "Session"} {
+		t.line("typedef MPI_%s_errhandler_function MPI_%[1]s_errhandler_fn;", object)
+	}
 	emitTypeChecks(t)
 	emitCDefines(t, slices.Concat(spec.Groups, spec.Unserved), standard)
 	t.line("")
@@ -64,7 +69,7 @@ func emitStandardNames(t *text) {
 	t.line("// %s\n\n#include \"names.h\"", notice)
 	for name, call := range standardCalls(spec.Call.FromC) {
 		passed := join(call.Params, func(p spec.Param) string {
-			if p.Kind.Passing == spec.AsStatus {
+			if p.Kind.Passing == spec.AsStatus || p.Kind.Passing == spec.AsFunction {
 				return "(void *)" + p.Name
 			}
 			return p.Name

@@ -64,6 +64,9 @@ func emitMPIModule(t *text) {
 	t.template("mpi_common.f")
 	t.template("mpi_helpers.f90")
 	for name, call := range standardCalls(hasInterface) {
+		if call.IsLargeForm() {
+			continue
+		}
 		t.line("\n  interface")
 		emitInterface(t, name, "", call, "integer(c_int) :: ierror", func(k *spec.Kind) string { return k.F90 })
 		t.line("  end interface\n  procedure(%s) :: P%[1]s", name)
@@ -72,7 +75,7 @@ func emitMPIModule(t *text) {
 }
 
 func emitF08Module(t *text) {
-	types := handleTypes{append(slices.Clone(spec.Handles), "win"), standard, "MPI_VAL"}
+	types := handleTypes{spec.Handles, standard, "MPI_VAL"}
 	emitModuleHead(t, "mpi_f08")
 	for _, handle := range types.handles {
 		t.line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type %[1]s\n", standard("ryk_"+handle))
@@ -84,6 +87,10 @@ func emitF08Module(t *text) {
 	for name, call := range standardCalls(hasInterface) {
 		const ierror = "integer(c_int), optional, intent(out) :: ierror"
 		specific, binding, attribute := name+"_f08", "", ""
+		generic, distinct := genericName(name, call)
+		if !distinct {
+			continue
+		}
 		if takesDescriptors(call) && !holdsBuffer(call) {
 			// The generic name leads to the form below, but a program may name this one.
 			t.line("\n  interface")
@@ -93,7 +100,7 @@ func emitF08Module(t *text) {
 		if takesDescriptors(call) {
 			specific, binding, attribute = name+"_f08ts", " bind(c)", ", bind(c)"
 		}
-		t.line("\n  interface %s", name)
+		t.line("\n  interface %s", generic)
 		emitInterface(t, specific, binding, call, ierror, func(k *spec.Kind) string {
 			if k.Passing == spec.AsBuffer && takesDescriptors(call) {
 				return strings.Replace(k.Fortran, "target, ", "", 1)
@@ -101,11 +108,31 @@ func emitF08Module(t *text) {
 			return k.F08
 		})
 		t.line("  end interface\n  procedure(%s)%s :: P%[1]s", specific, attribute)
-		t.line("  interface P%s\n    procedure P%s\n  end interface", name, specific)
+		t.line("  interface P%s\n    procedure P%s\n  end interface", generic, specific)
 	}
 	t.line("\ncontains")
 	emitFortranComparisons(t, types)
 	t.line("end module mpi_f08")
+}
+
+// genericName is the name by which mpi_f08 knows a call. A large-count form shares that of the ordinary one, unless
+// they differ only in a callback. It reports false for a form that Fortran cannot tell from the ordinary one.
+func genericName(name string, call spec.Call) (generic string, distinct bool) {
+	if call.Small == nil {
+		return strings.TrimSuffix(name, spec.LargeSuffix), true
+	}
+	for i, param := range call.Params {
+		small := call.Small.Params[i].Kind
+		switch {
+		case small == param.Kind:
+			continue
+		case small.Passing == spec.AsFunction:
+			return name, true
+		case strings.Contains(small.F08, "(c_int)"):
+			return strings.TrimSuffix(name, spec.LargeSuffix), true
+		}
+	}
+	return "", false
 }
 
 func emitInterface(t *text, name, binding string, call spec.Call, ierror string, declaration func(*spec.Kind) string) {

@@ -6,10 +6,10 @@ import (
 )
 
 // Sections lists every call, in the order of the reference.
-var Sections = slices.Concat(
+var Sections = addLargeForms(slices.Concat(
 	processSections, bindingSections, messageSections, collectiveSections, datatypeSections,
-	communicatorSections, fileSections, deviceSections, traceSections,
-)
+	communicatorSections, sessionSections, windowSections, fileSections, deviceSections, traceSections,
+))
 
 // Calls visits every call with its section.
 func Calls() iter.Seq2[Section, Call] {
@@ -35,9 +35,9 @@ var (
 	recvtype  = Param{"recvtype", handle("datatype")}
 	sendbuf   = Param{"sendbuf", bufferIn}
 	recvbuf   = Param{"recvbuf", bufferOut}
-	count     = in("count")
-	sendcount = in("sendcount")
-	recvcount = in("recvcount")
+	count     = countIn("count")
+	sendcount = countIn("sendcount")
+	recvcount = countIn("recvcount")
 	dest      = in("dest")
 	source    = in("source")
 	tag       = in("tag")
@@ -49,6 +49,8 @@ var (
 	newreq    = made("request", "request")
 	resultlen = out("resultlen")
 )
+
+func param(name string, kind *Kind) Param { return Param{Name: name, Kind: kind} }
 
 func args(params ...Param) []Param { return params }
 

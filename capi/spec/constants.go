@@ -66,6 +66,8 @@ var Groups = []Constants{
 	{Title: "Info", Handle: "info", List: []Constant{{Name: "INFO_NULL", Value: 0x130}, {Name: "INFO_ENV", Value: 0x131}}},
 	{Title: "Groups", Handle: "group", List: []Constant{{Name: "GROUP_NULL", Value: 0x108}, {Name: "GROUP_EMPTY", Value: 0x109}}},
 	{Title: "Files", Handle: "file", List: []Constant{{Name: "FILE_NULL", Value: 0x118}}},
+	{Title: "Windows", Handle: "win", List: []Constant{{Name: "WIN_NULL", Value: 0x110}}},
+	{Title: "Sessions", Handle: "session", List: []Constant{{Name: "SESSION_NULL", Value: 0x120}}},
 	{Title: "Matched messages", Handle: "message", List: []Constant{{Name: "MESSAGE_NULL", Value: 0x128}, {Name: "MESSAGE_NO_PROC", Value: 0x129}}},
 	{Title: "Error handlers", Handle: "errhandler", List: []Constant{
 		{Name: "ERRHANDLER_NULL", Value: 0x140}, {Name: "ERRORS_ARE_FATAL", Value: 0x141}, {Name: "ERRORS_ABORT", Value: 0x142},
@@ -73,7 +75,11 @@ var Groups = []Constants{
 	}},
 	{Title: "Ranks, tags and colors", List: []Constant{
 		{Name: "ANY_SOURCE", Value: -1}, {Name: "ANY_TAG", Value: -2}, {Name: "PROC_NULL", Value: -3},
-		{Name: "ROOT", Value: -4}, {Name: "UNDEFINED", Value: -32766}, {Name: "COMM_TYPE_SHARED", Value: 221},
+		{Name: "ROOT", Value: -4}, {Name: "UNDEFINED", Value: -32766},
+	}},
+	{Title: "Split types", List: []Constant{
+		{Name: "COMM_TYPE_SHARED", Value: 221}, {Name: "COMM_TYPE_HW_UNGUIDED", Value: 222},
+		{Name: "COMM_TYPE_HW_GUIDED", Value: 223}, {Name: "COMM_TYPE_RESOURCE_GUIDED", Value: 224},
 	}},
 	{Title: "Thread levels", List: []Constant{
 		{Name: "THREAD_SINGLE", Value: 0}, {Name: "THREAD_FUNNELED", Value: 1024},
@@ -83,6 +89,7 @@ var Groups = []Constants{
 		{Name: "MAX_ERROR_STRING", Value: 512}, {Name: "MAX_PROCESSOR_NAME", Value: 256}, {Name: "MAX_DATAREP_STRING", Value: 128},
 		{Name: "MAX_INFO_KEY", Value: 256}, {Name: "MAX_INFO_VAL", Value: 1024}, {Name: "MAX_LIBRARY_VERSION_STRING", Value: 8192},
 		{Name: "MAX_OBJECT_NAME", Value: 128}, {Name: "MAX_PORT_NAME", Value: 1024}, {Name: "BSEND_OVERHEAD", Value: 512},
+		{Name: "MAX_STRINGTAG_LEN", Value: 1024}, {Name: "MAX_PSET_NAME_LEN", Value: 1024},
 	}},
 	{Title: "Arrays", List: []Constant{
 		{Name: "ORDER_C", Value: 12}, {Name: "ORDER_FORTRAN", Value: 15}, {Name: "DISTRIBUTE_NONE", Value: 16},
@@ -113,6 +120,20 @@ var Groups = []Constants{
 		{Name: "MODE_SEQUENTIAL", Value: 64}, {Name: "MODE_UNIQUE_OPEN", Value: 128}, {Name: "MODE_WRONLY", Value: 256},
 		{Name: "SEEK_CUR", Value: 401}, {Name: "SEEK_END", Value: 402}, {Name: "SEEK_SET", Value: 403},
 	}},
+	{Title: "Window assertions", List: []Constant{
+		{Name: "MODE_NOCHECK", Value: 1024}, {Name: "MODE_NOPRECEDE", Value: 2048}, {Name: "MODE_NOPUT", Value: 4096},
+		{Name: "MODE_NOSTORE", Value: 8192}, {Name: "MODE_NOSUCCEED", Value: 16384},
+	}},
+	{Title: "Lock types", List: []Constant{{Name: "LOCK_EXCLUSIVE", Value: 301}, {Name: "LOCK_SHARED", Value: 302}}},
+	{Title: "Window flavors and memory models", List: []Constant{
+		{Name: "WIN_FLAVOR_CREATE", Value: 311}, {Name: "WIN_FLAVOR_ALLOCATE", Value: 312},
+		{Name: "WIN_FLAVOR_DYNAMIC", Value: 313}, {Name: "WIN_FLAVOR_SHARED", Value: 314},
+		{Name: "WIN_UNIFIED", Value: 321}, {Name: "WIN_SEPARATE", Value: 322},
+	}},
+	{Title: "Window attribute keys", List: []Constant{
+		{Name: "WIN_BASE", Value: 601}, {Name: "WIN_DISP_UNIT", Value: 602}, {Name: "WIN_SIZE", Value: 603},
+		{Name: "WIN_CREATE_FLAVOR", Value: 604}, {Name: "WIN_MODEL", Value: 605},
+	}},
 	{Title: "File displacements", Wide: true, List: []Constant{{Name: "DISPLACEMENT_CURRENT", Value: -1}}},
 	{Title: "Last error code", List: []Constant{
 		{Name: "ERR_LASTCODE", Value: 16383},
@@ -129,11 +150,18 @@ var Addresses = []Address{
 	{"TYPE_NULL_COPY_FN", "ryk_type_copy_attr_function *", 0}, {"TYPE_DUP_FN", "ryk_type_copy_attr_function *", 1},
 	{"TYPE_NULL_DELETE_FN", "ryk_type_delete_attr_function *", 0},
 	{"NULL_COPY_FN", "ryk_copy_function *", 0}, {"DUP_FN", "ryk_copy_function *", 1}, {"NULL_DELETE_FN", "ryk_delete_function *", 0},
+	{"WIN_NULL_COPY_FN", "ryk_win_copy_attr_function *", 0}, {"WIN_DUP_FN", "ryk_win_copy_attr_function *", 1},
+	{"WIN_NULL_DELETE_FN", "ryk_win_delete_attr_function *", 0},
+	{"CONVERSION_FN_NULL", "ryk_datarep_conversion_function *", 0},
+	{"CONVERSION_FN_NULL_C", "ryk_datarep_conversion_function_c *", 0},
+	{"BUFFER_AUTOMATIC", "void *", 2},
+	{"ARGV_NULL", "char **", 0}, {"ARGVS_NULL", "char ***", 0}, {"ERRCODES_IGNORE", "int *", 0},
 }
 
 const (
-	copyArguments   = "int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag)"
-	deleteArguments = "int keyval, void *attribute_val, void *extra_state)"
+	copyArguments       = "int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag)"
+	deleteArguments     = "int keyval, void *attribute_val, void *extra_state)"
+	conversionArguments = "void *filebuf, ryk_offset position, void *extra_state)"
 )
 
 // Callbacks are the function types.
@@ -147,6 +175,17 @@ var Callbacks = []Callback{
 	{"delete_function", "int %s(ryk_comm comm, " + deleteArguments},
 	{"comm_errhandler_function", "void %s(ryk_comm *comm, int *error_code, ...)"},
 	{"file_errhandler_function", "void %s(ryk_file *file, int *error_code, ...)"},
+	{"win_errhandler_function", "void %s(ryk_win *win, int *error_code, ...)"},
+	{"session_errhandler_function", "void %s(ryk_session *session, int *error_code, ...)"},
+	{"user_function_c", "void %s(void *invec, void *inoutvec, ryk_count *len, ryk_datatype *datatype)"},
+	{"win_copy_attr_function", "int %s(ryk_win, int, void *, void *, void *, int *)"},
+	{"win_delete_attr_function", "int %s(ryk_win, int, void *, void *)"},
+	{"grequest_query_function", "int %s(void *, ryk_status *)"},
+	{"grequest_free_function", "int %s(void *)"},
+	{"grequest_cancel_function", "int %s(void *, int)"},
+	{"datarep_extent_function", "int %s(ryk_datatype datatype, ryk_aint *extent, void *extra_state)"},
+	{"datarep_conversion_function", "int %s(void *userbuf, ryk_datatype datatype, int count, " + conversionArguments},
+	{"datarep_conversion_function_c", "int %s(void *userbuf, ryk_datatype datatype, ryk_count count, " + conversionArguments},
 }
 
 // Version and Subversion are MPI_VERSION and MPI_SUBVERSION. Programs choose their calls by them, and ours are those of 3.1.
@@ -156,15 +195,5 @@ const Version, Subversion = 3, 1
 var Unserved = []Constants{
 	{Title: "Combiners that the standard has dropped", List: []Constant{
 		{Name: "COMBINER_HVECTOR_INTEGER", Value: 121}, {Name: "COMBINER_HINDEXED_INTEGER", Value: 122}, {Name: "COMBINER_STRUCT_INTEGER", Value: 123},
-	}},
-	{Title: "Windows", Handle: "win", List: []Constant{{Name: "WIN_NULL", Value: 0x110}}},
-	{Title: "Window modes", List: []Constant{
-		{Name: "MODE_NOCHECK", Value: 1024}, {Name: "MODE_NOPRECEDE", Value: 2048}, {Name: "MODE_NOPUT", Value: 4096},
-		{Name: "MODE_NOSTORE", Value: 8192}, {Name: "MODE_NOSUCCEED", Value: 16384},
-		{Name: "LOCK_EXCLUSIVE", Value: 301}, {Name: "LOCK_SHARED", Value: 302},
-		{Name: "WIN_FLAVOR_CREATE", Value: 311}, {Name: "WIN_FLAVOR_ALLOCATE", Value: 312}, {Name: "WIN_FLAVOR_DYNAMIC", Value: 313},
-		{Name: "WIN_FLAVOR_SHARED", Value: 314}, {Name: "WIN_UNIFIED", Value: 321}, {Name: "WIN_SEPARATE", Value: 322},
-		{Name: "WIN_BASE", Value: 601}, {Name: "WIN_DISP_UNIT", Value: 602}, {Name: "WIN_SIZE", Value: 603},
-		{Name: "WIN_CREATE_FLAVOR", Value: 604}, {Name: "WIN_MODEL", Value: 605},
 	}},
 }

@@ -44,10 +44,14 @@ type Kind struct {
 	Narrow, Written bool
 	// Length is the C expression for the length of a narrow array.
 	Length string
+	// Large is the kind in a large-count form, if that differs.
+	Large *Kind
+	// Marked pointers cross into Go with a mark that says that their values have 64 bits.
+	Marked bool
 }
 
 // Handles are the opaque types, each ryk_<name> in C and Fortran.
-var Handles = []string{"comm", "datatype", "op", "request", "info", "errhandler", "group", "file", "message", "token"}
+var Handles = []string{"comm", "datatype", "op", "request", "info", "errhandler", "group", "file", "message", "token", "win", "session"}
 
 // element is a type, of which an argument is a value, one that is written, or many.
 type element struct {
@@ -55,6 +59,8 @@ type element struct {
 	// f90 and f08 default to fortran.
 	fortran, f90, f08 string
 	narrow            bool
+	// large is the element in a large-count form, if that differs.
+	large *element
 }
 
 var (
@@ -92,12 +98,22 @@ func value(e element) *Kind {
 	if k.Go, k.Scalar = e.goValue, e.scalar; e.scalar == "" {
 		k.Passing = ByHandle
 	}
+	if e.large != nil {
+		k.Large = value(*e.large)
+	}
 	return k
 }
 
 func one(e element, intent string) *Kind {
 	k := e.declared(e.c+" *%s", ", target", intent, "")
 	k.Go, k.Passing, k.Required = "abi.Ptr["+e.goCell+"]", ByAddress, true
+	if e.large != nil {
+		k.Large = one(*e.large, intent)
+	}
+	if e.changesWidth() {
+		k.Go = "abi.CountRef"
+		k.Large.Marked = true
+	}
 	return k
 }
 
@@ -105,6 +121,13 @@ func many(e element, intent string) *Kind {
 	k := e.declared(e.c+" %s[]", ", target", intent, "(*)")
 	if k.Go, k.Passing = "abi.Ptr["+e.goCell+"]", ByAddress; !k.Written {
 		k.C = "const " + k.C
+	}
+	if e.large != nil {
+		k.Large = many(*e.large, intent)
+	}
+	if e.changesWidth() {
+		k.Go = "abi.Counts"
+		k.Large.Marked = true
 	}
 	return k
 }

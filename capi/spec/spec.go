@@ -40,6 +40,11 @@ type Call struct {
 	Only Audience
 	// Legacy calls have been deprecated or removed since MPI-1. Fortran gets no interface for them.
 	Legacy bool
+	// Large calls also have a form whose name ends in _c, in which each parameter has the Large of its kind.
+	// One Go method serves both. If it must know which was called, $large in Go is true for the _c form.
+	Large bool
+	// Small is set in a _c form that was derived from a row, and is that row.
+	Small *Call
 }
 
 // Audience is who can make a call.
@@ -83,6 +88,8 @@ type Section struct {
 	Owner  Owner
 	Prefix Prefix
 	Calls  []Call
+	// Imports are the packages that the calls' Go expressions name, beside abi, mpi and mpiio.
+	Imports []string
 }
 
 // Param is one argument of a call.

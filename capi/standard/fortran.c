@@ -9,12 +9,16 @@ SHARED struct {
   int bottom, in_place, unweighted, weights_empty;
   MPI_Status status_ignore, statuses_ignore;
 } ryk_mpi_addresses_;
+SHARED int ryk_mpi_automatic_, ryk_f08_automatic;
 SHARED int ryk_f08_bottom, ryk_f08_in_place, ryk_f08_unweighted;
 SHARED MPI_Status ryk_f08_status_ignore, ryk_f08_statuses_ignore;
 
 #define IS(address, name) (address == &ryk_mpi_addresses_.name || address == &ryk_f08_##name)
 
-void *ryk_f_buffer_of(void *address) { return IS(address, in_place) ? MPI_IN_PLACE : IS(address, bottom) ? MPI_BOTTOM : address; }
+void *ryk_f_buffer_of(void *address) {
+  if (address == &ryk_mpi_automatic_ || address == &ryk_f08_automatic) return MPI_BUFFER_AUTOMATIC;
+  return IS(address, in_place) ? MPI_IN_PLACE : IS(address, bottom) ? MPI_BOTTOM : address;
+}
 
 void *ryk_f_status_of(void *address) { return IS(address, status_ignore) || IS(address, statuses_ignore) ? MPI_STATUS_IGNORE : address; }
 
@@ -80,7 +84,7 @@ void *ryk_f_contiguous(const void *descriptor) {
   return has_gaps(d) ? with_gaps : ryk_f_buffer_of(d->base);
 }
 
-struct section ryk_f_section_of(const void *descriptor, int count, MPI_Datatype datatype) {
+struct section ryk_f_section_of(const void *descriptor, MPI_Count count, MPI_Datatype datatype) {
   struct descriptor room;
   const struct descriptor *d = standard_descriptor(descriptor, &room);
   struct section section = {ryk_f_contiguous(d), count, datatype, false};

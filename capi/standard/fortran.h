@@ -39,12 +39,12 @@ int ryk_f_peers(void *comm, enum peers which);
 // mpi_f08 passes a descriptor for a buffer that a request holds, so that the compiler makes no copy.
 struct section {
   void *base;
-  int count;
+  MPI_Count count;
   MPI_Datatype datatype;
   bool made;
 };
 void *ryk_f_contiguous(const void *descriptor);
-struct section ryk_f_section_of(const void *descriptor, int count, MPI_Datatype datatype);
+struct section ryk_f_section_of(const void *descriptor, MPI_Count count, MPI_Datatype datatype);
 // A reduction that works in place has its input in the second buffer.
 void ryk_f_see_items(const void *descriptor, const void *second, int count, int datatype, int combines, const char *call);
 void ryk_f_forget(struct section *section);

@@ -185,8 +185,8 @@ void pmpi_isend_(void *buf, void *count, void *datatype, void *dest, void *tag, 
 WEAK_NAME(mpi_isend_, pmpi_isend_);
 
 void pmpi_isend_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_isend");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_isend");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Isend(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -202,8 +202,8 @@ void pmpi_send_init_(void *buf, void *count, void *datatype, void *dest, void *t
 WEAK_NAME(mpi_send_init_, pmpi_send_init_);
 
 void pmpi_send_init_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_send_init");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_send_init");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Send_init(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -226,8 +226,8 @@ void pmpi_issend_(void *buf, void *count, void *datatype, void *dest, void *tag,
 WEAK_NAME(mpi_issend_, pmpi_issend_);
 
 void pmpi_issend_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_issend");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_issend");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Issend(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -243,8 +243,8 @@ void pmpi_ssend_init_(void *buf, void *count, void *datatype, void *dest, void *
 WEAK_NAME(mpi_ssend_init_, pmpi_ssend_init_);
 
 void pmpi_ssend_init_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_ssend_init");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_ssend_init");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ssend_init(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -267,8 +267,8 @@ void pmpi_irsend_(void *buf, void *count, void *datatype, void *dest, void *tag,
 WEAK_NAME(mpi_irsend_, pmpi_irsend_);
 
 void pmpi_irsend_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_irsend");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_irsend");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Irsend(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -284,8 +284,8 @@ void pmpi_rsend_init_(void *buf, void *count, void *datatype, void *dest, void *
 WEAK_NAME(mpi_rsend_init_, pmpi_rsend_init_);
 
 void pmpi_rsend_init_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_rsend_init");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_rsend_init");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Rsend_init(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -308,8 +308,8 @@ void pmpi_ibsend_(void *buf, void *count, void *datatype, void *dest, void *tag,
 WEAK_NAME(mpi_ibsend_, pmpi_ibsend_);
 
 void pmpi_ibsend_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_ibsend");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_ibsend");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ibsend(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -325,8 +325,8 @@ void pmpi_bsend_init_(void *buf, void *count, void *datatype, void *dest, void *
 WEAK_NAME(mpi_bsend_init_, pmpi_bsend_init_);
 
 void pmpi_bsend_init_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_bsend_init");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_bsend_init");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Bsend_init(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -371,8 +371,8 @@ void pmpi_irecv_(void *buf, void *count, void *datatype, void *source, void *tag
 WEAK_NAME(mpi_irecv_, pmpi_irecv_);
 
 void pmpi_irecv_f08ts(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_irecv");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_irecv");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Irecv(c_buf.base, c_buf.count, c_buf.datatype, *(int *)source, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -388,8 +388,8 @@ void pmpi_recv_init_(void *buf, void *count, void *datatype, void *source, void 
 WEAK_NAME(mpi_recv_init_, pmpi_recv_init_);
 
 void pmpi_recv_init_f08ts(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_recv_init");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_recv_init");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Recv_init(c_buf.base, c_buf.count, c_buf.datatype, *(int *)source, *(int *)tag, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -462,8 +462,8 @@ void pmpi_imrecv_(void *buf, void *count, void *datatype, void *message, void *r
 WEAK_NAME(mpi_imrecv_, pmpi_imrecv_);
 
 void pmpi_imrecv_f08ts(void *buf, void *count, void *datatype, void *message, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_imrecv");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_imrecv");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_message = INT(message);
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Imrecv(c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_message, (void *)&c_request));
@@ -716,8 +716,8 @@ void pmpi_ibcast_(void *buffer, void *count, void *datatype, void *root, void *c
 WEAK_NAME(mpi_ibcast_, pmpi_ibcast_);
 
 void pmpi_ibcast_f08ts(void *buffer, void *count, void *datatype, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(buffer, NULL, INT(count), INT(datatype), 0, "ryk_ibcast");
-  struct section c_buffer = ryk_f_section_of(buffer, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buffer, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_ibcast");
+  struct section c_buffer = ryk_f_section_of(buffer, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ibcast(c_buffer.base, c_buffer.count, c_buffer.datatype, *(int *)root, HANDLE(comm), (void *)&c_request));
   ryk_f_forget(&c_buffer);
@@ -731,7 +731,7 @@ void pmpi_reduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, voi
 WEAK_NAME(mpi_reduce_, pmpi_reduce_);
 
 void pmpi_reduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_reduce");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_reduce");
   answer(ierror, MPI_Reduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_f08ts, pmpi_reduce_f08ts);
@@ -746,7 +746,7 @@ void pmpi_ireduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, vo
 WEAK_NAME(mpi_ireduce_, pmpi_ireduce_);
 
 void pmpi_ireduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_ireduce");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_ireduce");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -759,7 +759,7 @@ void pmpi_allreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, 
 WEAK_NAME(mpi_allreduce_, pmpi_allreduce_);
 
 void pmpi_allreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_allreduce");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_allreduce");
   answer(ierror, MPI_Allreduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_f08ts, pmpi_allreduce_f08ts);
@@ -774,7 +774,7 @@ void pmpi_iallreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype,
 WEAK_NAME(mpi_iallreduce_, pmpi_iallreduce_);
 
 void pmpi_iallreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_iallreduce");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_iallreduce");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iallreduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -787,7 +787,7 @@ void pmpi_scan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void 
 WEAK_NAME(mpi_scan_, pmpi_scan_);
 
 void pmpi_scan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_scan");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_scan");
   answer(ierror, MPI_Scan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_f08ts, pmpi_scan_f08ts);
@@ -802,7 +802,7 @@ void pmpi_iscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void
 WEAK_NAME(mpi_iscan_, pmpi_iscan_);
 
 void pmpi_iscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_iscan");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_iscan");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -815,7 +815,7 @@ void pmpi_exscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, voi
 WEAK_NAME(mpi_exscan_, pmpi_exscan_);
 
 void pmpi_exscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_exscan");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_exscan");
   answer(ierror, MPI_Exscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_f08ts, pmpi_exscan_f08ts);
@@ -830,7 +830,7 @@ void pmpi_iexscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, vo
 WEAK_NAME(mpi_iexscan_, pmpi_iexscan_);
 
 void pmpi_iexscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, INT(count), INT(datatype), 1, "ryk_iexscan");
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_iexscan");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iexscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -908,7 +908,7 @@ void pmpi_igather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf
 WEAK_NAME(mpi_igather_, pmpi_igather_);
 
 void pmpi_igather_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, NULL, INT(sendcount), INT(sendtype), 0, "ryk_igather");
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_igather");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Igather(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -930,7 +930,7 @@ void pmpi_igatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbu
 WEAK_NAME(mpi_igatherv_, pmpi_igatherv_);
 
 void pmpi_igatherv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, NULL, INT(sendcount), INT(sendtype), 0, "ryk_igatherv");
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_igatherv");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Igatherv(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -952,7 +952,7 @@ void pmpi_iscatter_(void *sendbuf, void *sendcount, void *sendtype, void *recvbu
 WEAK_NAME(mpi_iscatter_, pmpi_iscatter_);
 
 void pmpi_iscatter_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_iscatter");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_iscatter");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iscatter(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -974,7 +974,7 @@ void pmpi_iscatterv_(void *sendbuf, void *sendcounts, void *displs, void *sendty
 WEAK_NAME(mpi_iscatterv_, pmpi_iscatterv_);
 
 void pmpi_iscatterv_f08ts(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_iscatterv");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_iscatterv");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iscatterv(ryk_f_contiguous(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -996,7 +996,7 @@ void pmpi_iallgather_(void *sendbuf, void *sendcount, void *sendtype, void *recv
 WEAK_NAME(mpi_iallgather_, pmpi_iallgather_);
 
 void pmpi_iallgather_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_iallgather");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_iallgather");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iallgather(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1018,7 +1018,7 @@ void pmpi_iallgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *rec
 WEAK_NAME(mpi_iallgatherv_, pmpi_iallgatherv_);
 
 void pmpi_iallgatherv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, NULL, INT(sendcount), INT(sendtype), 0, "ryk_iallgatherv");
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_iallgatherv");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iallgatherv(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1040,7 +1040,7 @@ void pmpi_ialltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvb
 WEAK_NAME(mpi_ialltoall_, pmpi_ialltoall_);
 
 void pmpi_ialltoall_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_ialltoall");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_ialltoall");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ialltoall(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1116,7 +1116,7 @@ void pmpi_ineighbor_allgather_(void *sendbuf, void *sendcount, void *sendtype, v
 WEAK_NAME(mpi_ineighbor_allgather_, pmpi_ineighbor_allgather_);
 
 void pmpi_ineighbor_allgather_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_ineighbor_allgather");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_ineighbor_allgather");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ineighbor_allgather(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1138,7 +1138,7 @@ void pmpi_ineighbor_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, 
 WEAK_NAME(mpi_ineighbor_allgatherv_, pmpi_ineighbor_allgatherv_);
 
 void pmpi_ineighbor_allgatherv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, NULL, INT(sendcount), INT(sendtype), 0, "ryk_ineighbor_allgatherv");
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_ineighbor_allgatherv");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ineighbor_allgatherv(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1160,7 +1160,7 @@ void pmpi_ineighbor_alltoall_(void *sendbuf, void *sendcount, void *sendtype, vo
 WEAK_NAME(mpi_ineighbor_alltoall_, pmpi_ineighbor_alltoall_);
 
 void pmpi_ineighbor_alltoall_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(recvbuf, NULL, INT(recvcount), INT(recvtype), 0, "ryk_ineighbor_alltoall");
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_ineighbor_alltoall");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ineighbor_alltoall(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1252,7 +1252,7 @@ void pmpi_reduce_local_(void *inbuf, void *inoutbuf, void *count, void *datatype
 WEAK_NAME(mpi_reduce_local_, pmpi_reduce_local_);
 
 void pmpi_reduce_local_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
-  ryk_f_see_items(inbuf, NULL, INT(count), INT(datatype), 1, "ryk_reduce_local");
+  ryk_f_see_items(inbuf, NULL, *(int *)count != 0, INT(datatype), 1, "ryk_reduce_local");
   answer(ierror, MPI_Reduce_local(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_f08ts, pmpi_reduce_local_f08ts);
@@ -2421,8 +2421,8 @@ void pmpi_file_iread_(void *fh, void *buf, void *count, void *datatype, void *re
 WEAK_NAME(mpi_file_iread_, pmpi_file_iread_);
 
 void pmpi_file_iread_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iread");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iread");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2445,8 +2445,8 @@ void pmpi_file_iread_all_(void *fh, void *buf, void *count, void *datatype, void
 WEAK_NAME(mpi_file_iread_all_, pmpi_file_iread_all_);
 
 void pmpi_file_iread_all_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iread_all");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iread_all");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread_all(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2483,8 +2483,8 @@ void pmpi_file_iread_at_(void *fh, void *offset, void *buf, void *count, void *d
 WEAK_NAME(mpi_file_iread_at_, pmpi_file_iread_at_);
 
 void pmpi_file_iread_at_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iread_at");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iread_at");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread_at(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2507,8 +2507,8 @@ void pmpi_file_iread_at_all_(void *fh, void *offset, void *buf, void *count, voi
 WEAK_NAME(mpi_file_iread_at_all_, pmpi_file_iread_at_all_);
 
 void pmpi_file_iread_at_all_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iread_at_all");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iread_at_all");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread_at_all(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2545,8 +2545,8 @@ void pmpi_file_iread_shared_(void *fh, void *buf, void *count, void *datatype, v
 WEAK_NAME(mpi_file_iread_shared_, pmpi_file_iread_shared_);
 
 void pmpi_file_iread_shared_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iread_shared");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iread_shared");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread_shared(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2590,8 +2590,8 @@ void pmpi_file_iwrite_(void *fh, void *buf, void *count, void *datatype, void *r
 WEAK_NAME(mpi_file_iwrite_, pmpi_file_iwrite_);
 
 void pmpi_file_iwrite_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iwrite");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iwrite");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iwrite(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2614,8 +2614,8 @@ void pmpi_file_iwrite_all_(void *fh, void *buf, void *count, void *datatype, voi
 WEAK_NAME(mpi_file_iwrite_all_, pmpi_file_iwrite_all_);
 
 void pmpi_file_iwrite_all_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iwrite_all");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iwrite_all");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iwrite_all(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2652,8 +2652,8 @@ void pmpi_file_iwrite_at_(void *fh, void *offset, void *buf, void *count, void *
 WEAK_NAME(mpi_file_iwrite_at_, pmpi_file_iwrite_at_);
 
 void pmpi_file_iwrite_at_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iwrite_at");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iwrite_at");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iwrite_at(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2676,8 +2676,8 @@ void pmpi_file_iwrite_at_all_(void *fh, void *offset, void *buf, void *count, vo
 WEAK_NAME(mpi_file_iwrite_at_all_, pmpi_file_iwrite_at_all_);
 
 void pmpi_file_iwrite_at_all_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iwrite_at_all");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iwrite_at_all");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iwrite_at_all(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);
@@ -2714,8 +2714,8 @@ void pmpi_file_iwrite_shared_(void *fh, void *buf, void *count, void *datatype, 
 WEAK_NAME(mpi_file_iwrite_shared_, pmpi_file_iwrite_shared_);
 
 void pmpi_file_iwrite_shared_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
-  ryk_f_see_items(buf, NULL, INT(count), INT(datatype), 0, "ryk_file_iwrite_shared");
-  struct section c_buf = ryk_f_section_of(buf, INT(count), HANDLE(datatype));
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_file_iwrite_shared");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iwrite_shared(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
   ryk_f_forget(&c_buf);

@@ -207,6 +207,26 @@ MPI_Message PMPI_Message_f2c(int message) {
 }
 WEAK_NAME(MPI_Message_f2c, PMPI_Message_f2c);
 
+int PMPI_Win_c2f(MPI_Win win) {
+  return ryk_win_c2f(win);
+}
+WEAK_NAME(MPI_Win_c2f, PMPI_Win_c2f);
+
+MPI_Win PMPI_Win_f2c(int win) {
+  return ryk_win_f2c(win);
+}
+WEAK_NAME(MPI_Win_f2c, PMPI_Win_f2c);
+
+int PMPI_Session_c2f(MPI_Session session) {
+  return ryk_session_c2f(session);
+}
+WEAK_NAME(MPI_Session_c2f, PMPI_Session_c2f);
+
+MPI_Session PMPI_Session_f2c(int session) {
+  return ryk_session_f2c(session);
+}
+WEAK_NAME(MPI_Session_f2c, PMPI_Session_f2c);
+
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
   return ryk_send(buf, count, datatype, dest, tag, comm);
 }
@@ -688,7 +708,7 @@ int PMPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const 
 WEAK_NAME(MPI_Ineighbor_alltoallw, PMPI_Ineighbor_alltoallw);
 
 int PMPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op) {
-  return ryk_op_create(user_fn, commute, op);
+  return ryk_op_create((void *)user_fn, commute, op);
 }
 WEAK_NAME(MPI_Op_create, PMPI_Op_create);
 
@@ -1118,7 +1138,7 @@ int PMPI_Topo_test(MPI_Comm comm, int *status) {
 WEAK_NAME(MPI_Topo_test, PMPI_Topo_test);
 
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn, MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state) {
-  return ryk_comm_create_keyval(comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state);
+  return ryk_comm_create_keyval((void *)comm_copy_attr_fn, (void *)comm_delete_attr_fn, comm_keyval, extra_state);
 }
 WEAK_NAME(MPI_Comm_create_keyval, PMPI_Comm_create_keyval);
 
@@ -1143,7 +1163,7 @@ int PMPI_Comm_free_keyval(int *comm_keyval) {
 WEAK_NAME(MPI_Comm_free_keyval, PMPI_Comm_free_keyval);
 
 int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn, MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state) {
-  return ryk_type_create_keyval(type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state);
+  return ryk_type_create_keyval((void *)type_copy_attr_fn, (void *)type_delete_attr_fn, type_keyval, extra_state);
 }
 WEAK_NAME(MPI_Type_create_keyval, PMPI_Type_create_keyval);
 
@@ -1168,7 +1188,7 @@ int PMPI_Type_free_keyval(int *type_keyval) {
 WEAK_NAME(MPI_Type_free_keyval, PMPI_Type_free_keyval);
 
 int PMPI_Keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval, void *extra_state) {
-  return ryk_keyval_create(copy_fn, delete_fn, keyval, extra_state);
+  return ryk_keyval_create((void *)copy_fn, (void *)delete_fn, keyval, extra_state);
 }
 WEAK_NAME(MPI_Keyval_create, PMPI_Keyval_create);
 
@@ -1268,7 +1288,7 @@ int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
 WEAK_NAME(MPI_Comm_get_info, PMPI_Comm_get_info);
 
 int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
-  return ryk_comm_create_errhandler(comm_errhandler_fn, errhandler);
+  return ryk_comm_create_errhandler((void *)comm_errhandler_fn, errhandler);
 }
 WEAK_NAME(MPI_Comm_create_errhandler, PMPI_Comm_create_errhandler);
 
@@ -1288,7 +1308,7 @@ int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode) {
 WEAK_NAME(MPI_Comm_call_errhandler, PMPI_Comm_call_errhandler);
 
 int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler) {
-  return ryk_file_create_errhandler(file_errhandler_fn, errhandler);
+  return ryk_file_create_errhandler((void *)file_errhandler_fn, errhandler);
 }
 WEAK_NAME(MPI_File_create_errhandler, PMPI_File_create_errhandler);
 
@@ -1298,7 +1318,7 @@ int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
 WEAK_NAME(MPI_Errhandler_free, PMPI_Errhandler_free);
 
 int PMPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
-  return ryk_errhandler_create(comm_errhandler_fn, errhandler);
+  return ryk_errhandler_create((void *)comm_errhandler_fn, errhandler);
 }
 WEAK_NAME(MPI_Errhandler_create, PMPI_Errhandler_create);
 

@@ -6,10 +6,11 @@
 
   type(c_ptr) function buffer_address(address)
     type(c_ptr), intent(in) :: address
-    integer(c_intptr_t), parameter :: in_place = 1
+    integer(c_intptr_t), parameter :: in_place = 1, automatic = 2
     buffer_address = address
     if (c_associated(address, c_loc(RYK_IN_PLACE))) buffer_address = transfer(in_place, address)
     if (c_associated(address, c_loc(RYK_BOTTOM))) buffer_address = c_null_ptr
+    if (c_associated(address, c_loc(RYK_BUFFER_AUTOMATIC))) buffer_address = transfer(automatic, address)
   end function buffer_address
 
   logical function is_array(address)

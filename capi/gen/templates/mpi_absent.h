@@ -1,11 +1,5 @@
 
 /* Rankyoke does not have the rest. They are declared so that code which is never called compiles. A call does not link. */
-#define MPI_ARGV_NULL ((char **)0)
-#define MPI_ARGVS_NULL ((char ***)0)
-#define MPI_ERRCODES_IGNORE ((int *)0)
-typedef int MPI_Grequest_query_function(void *, MPI_Status *);
-typedef int MPI_Grequest_free_function(void *);
-typedef int MPI_Grequest_cancel_function(void *, int);
 int MPI_Grequest_start(MPI_Grequest_query_function *, MPI_Grequest_free_function *, MPI_Grequest_cancel_function *, void *, MPI_Request *);
 int MPI_Grequest_complete(MPI_Request);
 int MPI_Pack_external(const char *, const void *, int, MPI_Datatype, void *, MPI_Aint, MPI_Aint *);
@@ -29,11 +23,6 @@ int MPI_Publish_name(const char *, MPI_Info, const char *);
 int MPI_Unpublish_name(const char *, MPI_Info, const char *);
 int MPI_Lookup_name(const char *, MPI_Info, char *);
 
-typedef int MPI_Win_copy_attr_function(MPI_Win, int, void *, void *, void *, int *);
-typedef int MPI_Win_delete_attr_function(MPI_Win, int, void *, void *);
-#define MPI_WIN_NULL_COPY_FN ((MPI_Win_copy_attr_function *)0)
-#define MPI_WIN_DUP_FN ((MPI_Win_copy_attr_function *)1)
-#define MPI_WIN_NULL_DELETE_FN ((MPI_Win_delete_attr_function *)0)
 int MPI_Win_create_keyval(MPI_Win_copy_attr_function *, MPI_Win_delete_attr_function *, int *, void *);
 int MPI_Win_free_keyval(int *);
 int MPI_Win_set_attr(MPI_Win, int, void *);

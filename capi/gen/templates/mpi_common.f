@@ -7,3 +7,6 @@
       common /ryk_mpi_addresses/ MPI_UNWEIGHTED, MPI_WEIGHTS_EMPTY
       common /ryk_mpi_addresses/ MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
       save /ryk_mpi_addresses/
+      integer MPI_BUFFER_AUTOMATIC
+      common /ryk_mpi_automatic/ MPI_BUFFER_AUTOMATIC
+      save /ryk_mpi_automatic/

@@ -7,6 +7,7 @@
   ! These are recognised by their addresses.
   integer(c_int), bind(c, name='ryk_f08_bottom') :: MPI_BOTTOM
   integer(c_int), bind(c, name='ryk_f08_in_place') :: MPI_IN_PLACE
+  integer(c_int), bind(c, name='ryk_f08_automatic') :: MPI_BUFFER_AUTOMATIC
   integer(c_int), bind(c, name='ryk_f08_unweighted') :: MPI_UNWEIGHTED(1)
   integer(c_int), bind(c, name='ryk_f08_weights_empty') :: MPI_WEIGHTS_EMPTY(1)
   type(MPI_Status), bind(c, name='ryk_f08_status_ignore') :: MPI_STATUS_IGNORE

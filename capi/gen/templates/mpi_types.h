@@ -1,6 +1,3 @@
-typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
-typedef MPI_File_errhandler_function MPI_File_errhandler_fn;
-typedef struct ryk_opaque_win *MPI_Win;
 typedef int MPI_Fint;
 
 typedef struct MPI_Status {

@@ -24,22 +24,12 @@ typedef struct ryk_opaque_group *MPI_Group;
 typedef struct ryk_opaque_file *MPI_File;
 typedef struct ryk_opaque_message *MPI_Message;
 typedef struct ryk_opaque_token *MPIX_Token;
+typedef struct ryk_opaque_win *MPI_Win;
+typedef struct ryk_opaque_session *MPI_Session;
 typedef intptr_t MPI_Aint;
 typedef int64_t MPI_Offset;
 typedef int64_t MPI_Count;
 
-typedef void MPI_User_function(void *invec, void *inoutvec, int *len, MPI_Datatype *datatype);
-typedef int MPI_Comm_copy_attr_function(MPI_Comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int MPI_Comm_delete_attr_function(MPI_Comm comm, int keyval, void *attribute_val, void *extra_state);
-typedef int MPI_Type_copy_attr_function(MPI_Datatype datatype, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int MPI_Type_delete_attr_function(MPI_Datatype datatype, int keyval, void *attribute_val, void *extra_state);
-typedef int MPI_Copy_function(MPI_Comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
-typedef int MPI_Delete_function(MPI_Comm comm, int keyval, void *attribute_val, void *extra_state);
-typedef void MPI_Comm_errhandler_function(MPI_Comm *comm, int *error_code, ...);
-typedef void MPI_File_errhandler_function(MPI_File *file, int *error_code, ...);
-typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
-typedef MPI_File_errhandler_function MPI_File_errhandler_fn;
-typedef struct ryk_opaque_win *MPI_Win;
 typedef int MPI_Fint;
 
 typedef struct MPI_Status {
@@ -53,6 +43,31 @@ typedef struct MPI_Status {
 #define MPI_F_SOURCE 0
 #define MPI_F_TAG 1
 #define MPI_F_ERROR 2
+
+typedef void MPI_User_function(void *invec, void *inoutvec, int *len, MPI_Datatype *datatype);
+typedef int MPI_Comm_copy_attr_function(MPI_Comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int MPI_Comm_delete_attr_function(MPI_Comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef int MPI_Type_copy_attr_function(MPI_Datatype datatype, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int MPI_Type_delete_attr_function(MPI_Datatype datatype, int keyval, void *attribute_val, void *extra_state);
+typedef int MPI_Copy_function(MPI_Comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int MPI_Delete_function(MPI_Comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef void MPI_Comm_errhandler_function(MPI_Comm *comm, int *error_code, ...);
+typedef void MPI_File_errhandler_function(MPI_File *file, int *error_code, ...);
+typedef void MPI_Win_errhandler_function(MPI_Win *win, int *error_code, ...);
+typedef void MPI_Session_errhandler_function(MPI_Session *session, int *error_code, ...);
+typedef void MPI_User_function_c(void *invec, void *inoutvec, MPI_Count *len, MPI_Datatype *datatype);
+typedef int MPI_Win_copy_attr_function(MPI_Win, int, void *, void *, void *, int *);
+typedef int MPI_Win_delete_attr_function(MPI_Win, int, void *, void *);
+typedef int MPI_Grequest_query_function(void *, MPI_Status *);
+typedef int MPI_Grequest_free_function(void *);
+typedef int MPI_Grequest_cancel_function(void *, int);
+typedef int MPI_Datarep_extent_function(MPI_Datatype datatype, MPI_Aint *extent, void *extra_state);
+typedef int MPI_Datarep_conversion_function(void *userbuf, MPI_Datatype datatype, int count, void *filebuf, MPI_Offset position, void *extra_state);
+typedef int MPI_Datarep_conversion_function_c(void *userbuf, MPI_Datatype datatype, MPI_Count count, void *filebuf, MPI_Offset position, void *extra_state);
+typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
+typedef MPI_File_errhandler_function MPI_File_errhandler_fn;
+typedef MPI_Win_errhandler_function MPI_Win_errhandler_fn;
+typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 
 #ifndef RANKYOKE_NUMBER_KINDS
 #define RANKYOKE_NUMBER_KINDS
@@ -286,6 +301,12 @@ RYK_DECLARE_(long_double, long double);
 /* Files */
 #define MPI_FILE_NULL ((MPI_File)0x118)
 
+/* Windows */
+#define MPI_WIN_NULL ((MPI_Win)0x110)
+
+/* Sessions */
+#define MPI_SESSION_NULL ((MPI_Session)0x120)
+
 /* Matched messages */
 #define MPI_MESSAGE_NULL ((MPI_Message)0x128)
 #define MPI_MESSAGE_NO_PROC ((MPI_Message)0x129)
@@ -302,7 +323,12 @@ RYK_DECLARE_(long_double, long double);
 #define MPI_PROC_NULL (-3)
 #define MPI_ROOT (-4)
 #define MPI_UNDEFINED (-32766)
+
+/* Split types */
 #define MPI_COMM_TYPE_SHARED (221)
+#define MPI_COMM_TYPE_HW_UNGUIDED (222)
+#define MPI_COMM_TYPE_HW_GUIDED (223)
+#define MPI_COMM_TYPE_RESOURCE_GUIDED (224)
 
 /* Thread levels */
 #define MPI_THREAD_SINGLE (0)
@@ -320,6 +346,8 @@ RYK_DECLARE_(long_double, long double);
 #define MPI_MAX_OBJECT_NAME (128)
 #define MPI_MAX_PORT_NAME (1024)
 #define MPI_BSEND_OVERHEAD (512)
+#define MPI_MAX_STRINGTAG_LEN (1024)
+#define MPI_MAX_PSET_NAME_LEN (1024)
 
 /* Arrays */
 #define MPI_ORDER_C (12)
@@ -383,6 +411,32 @@ RYK_DECLARE_(long_double, long double);
 #define MPI_SEEK_CUR (401)
 #define MPI_SEEK_END (402)
 #define MPI_SEEK_SET (403)
+
+/* Window assertions */
+#define MPI_MODE_NOCHECK (1024)
+#define MPI_MODE_NOPRECEDE (2048)
+#define MPI_MODE_NOPUT (4096)
+#define MPI_MODE_NOSTORE (8192)
+#define MPI_MODE_NOSUCCEED (16384)
+
+/* Lock types */
+#define MPI_LOCK_EXCLUSIVE (301)
+#define MPI_LOCK_SHARED (302)
+
+/* Window flavors and memory models */
+#define MPI_WIN_FLAVOR_CREATE (311)
+#define MPI_WIN_FLAVOR_ALLOCATE (312)
+#define MPI_WIN_FLAVOR_DYNAMIC (313)
+#define MPI_WIN_FLAVOR_SHARED (314)
+#define MPI_WIN_UNIFIED (321)
+#define MPI_WIN_SEPARATE (322)
+
+/* Window attribute keys */
+#define MPI_WIN_BASE (601)
+#define MPI_WIN_DISP_UNIT (602)
+#define MPI_WIN_SIZE (603)
+#define MPI_WIN_CREATE_FLAVOR (604)
+#define MPI_WIN_MODEL (605)
 
 /* File displacements */
 #define MPI_DISPLACEMENT_CURRENT ((MPI_Offset)-1)
@@ -460,29 +514,6 @@ RYK_DECLARE_(long_double, long double);
 #define MPI_COMBINER_HINDEXED_INTEGER (122)
 #define MPI_COMBINER_STRUCT_INTEGER (123)
 
-/* Windows */
-#define MPI_WIN_NULL ((MPI_Win)0x110)
-
-/* Window modes */
-#define MPI_MODE_NOCHECK (1024)
-#define MPI_MODE_NOPRECEDE (2048)
-#define MPI_MODE_NOPUT (4096)
-#define MPI_MODE_NOSTORE (8192)
-#define MPI_MODE_NOSUCCEED (16384)
-#define MPI_LOCK_EXCLUSIVE (301)
-#define MPI_LOCK_SHARED (302)
-#define MPI_WIN_FLAVOR_CREATE (311)
-#define MPI_WIN_FLAVOR_ALLOCATE (312)
-#define MPI_WIN_FLAVOR_DYNAMIC (313)
-#define MPI_WIN_FLAVOR_SHARED (314)
-#define MPI_WIN_UNIFIED (321)
-#define MPI_WIN_SEPARATE (322)
-#define MPI_WIN_BASE (601)
-#define MPI_WIN_DISP_UNIT (602)
-#define MPI_WIN_SIZE (603)
-#define MPI_WIN_CREATE_FLAVOR (604)
-#define MPI_WIN_MODEL (605)
-
 /* Special addresses */
 #define MPI_BOTTOM ((void *)0)
 #define MPI_IN_PLACE ((void *)1)
@@ -499,6 +530,15 @@ RYK_DECLARE_(long_double, long double);
 #define MPI_NULL_COPY_FN ((MPI_Copy_function *)0)
 #define MPI_DUP_FN ((MPI_Copy_function *)1)
 #define MPI_NULL_DELETE_FN ((MPI_Delete_function *)0)
+#define MPI_WIN_NULL_COPY_FN ((MPI_Win_copy_attr_function *)0)
+#define MPI_WIN_DUP_FN ((MPI_Win_copy_attr_function *)1)
+#define MPI_WIN_NULL_DELETE_FN ((MPI_Win_delete_attr_function *)0)
+#define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
+#define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c *)0)
+#define MPI_BUFFER_AUTOMATIC ((void *)2)
+#define MPI_ARGV_NULL ((char **)0)
+#define MPI_ARGVS_NULL ((char ***)0)
+#define MPI_ERRCODES_IGNORE ((int *)0)
 
 int MPI_Init(int *argc, char ***argv);
 int PMPI_Init(int *argc, char ***argv);
@@ -582,6 +622,14 @@ int MPI_Message_c2f(MPI_Message message);
 int PMPI_Message_c2f(MPI_Message message);
 MPI_Message MPI_Message_f2c(int message);
 MPI_Message PMPI_Message_f2c(int message);
+int MPI_Win_c2f(MPI_Win win);
+int PMPI_Win_c2f(MPI_Win win);
+MPI_Win MPI_Win_f2c(int win);
+MPI_Win PMPI_Win_f2c(int win);
+int MPI_Session_c2f(MPI_Session session);
+int PMPI_Session_c2f(MPI_Session session);
+MPI_Session MPI_Session_f2c(int session);
+MPI_Session PMPI_Session_f2c(int session);
 int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 #if defined RYK_CHECKED_ && !defined MPI_Send
@@ -1408,12 +1456,6 @@ int MPIX_Query_cuda_support(void);
 int PMPIX_Query_cuda_support(void);
 
 /* Rankyoke does not have the rest. They are declared so that code which is never called compiles. A call does not link. */
-#define MPI_ARGV_NULL ((char **)0)
-#define MPI_ARGVS_NULL ((char ***)0)
-#define MPI_ERRCODES_IGNORE ((int *)0)
-typedef int MPI_Grequest_query_function(void *, MPI_Status *);
-typedef int MPI_Grequest_free_function(void *);
-typedef int MPI_Grequest_cancel_function(void *, int);
 int MPI_Grequest_start(MPI_Grequest_query_function *, MPI_Grequest_free_function *, MPI_Grequest_cancel_function *, void *, MPI_Request *);
 int MPI_Grequest_complete(MPI_Request);
 int MPI_Pack_external(const char *, const void *, int, MPI_Datatype, void *, MPI_Aint, MPI_Aint *);
@@ -1437,11 +1479,6 @@ int MPI_Publish_name(const char *, MPI_Info, const char *);
 int MPI_Unpublish_name(const char *, MPI_Info, const char *);
 int MPI_Lookup_name(const char *, MPI_Info, char *);
 
-typedef int MPI_Win_copy_attr_function(MPI_Win, int, void *, void *, void *, int *);
-typedef int MPI_Win_delete_attr_function(MPI_Win, int, void *, void *);
-#define MPI_WIN_NULL_COPY_FN ((MPI_Win_copy_attr_function *)0)
-#define MPI_WIN_DUP_FN ((MPI_Win_copy_attr_function *)1)
-#define MPI_WIN_NULL_DELETE_FN ((MPI_Win_delete_attr_function *)0)
 int MPI_Win_create_keyval(MPI_Win_copy_attr_function *, MPI_Win_delete_attr_function *, int *, void *);
 int MPI_Win_free_keyval(int *);
 int MPI_Win_set_attr(MPI_Win, int, void *);

@@ -110,6 +110,8 @@
       integer, parameter :: MPI_GROUP_NULL = 264
       integer, parameter :: MPI_GROUP_EMPTY = 265
       integer, parameter :: MPI_FILE_NULL = 280
+      integer, parameter :: MPI_WIN_NULL = 272
+      integer, parameter :: MPI_SESSION_NULL = 288
       integer, parameter :: MPI_MESSAGE_NULL = 296
       integer, parameter :: MPI_MESSAGE_NO_PROC = 297
       integer, parameter :: MPI_ERRHANDLER_NULL = 320
@@ -122,6 +124,9 @@
       integer, parameter :: MPI_ROOT = -4
       integer, parameter :: MPI_UNDEFINED = -32766
       integer, parameter :: MPI_COMM_TYPE_SHARED = 221
+      integer, parameter :: MPI_COMM_TYPE_HW_UNGUIDED = 222
+      integer, parameter :: MPI_COMM_TYPE_HW_GUIDED = 223
+      integer, parameter :: MPI_COMM_TYPE_RESOURCE_GUIDED = 224
       integer, parameter :: MPI_THREAD_SINGLE = 0
       integer, parameter :: MPI_THREAD_FUNNELED = 1024
       integer, parameter :: MPI_THREAD_SERIALIZED = 2048
@@ -135,6 +140,8 @@
       integer, parameter :: MPI_MAX_OBJECT_NAME = 128
       integer, parameter :: MPI_MAX_PORT_NAME = 1024
       integer, parameter :: MPI_BSEND_OVERHEAD = 512
+      integer, parameter :: MPI_MAX_STRINGTAG_LEN = 1024
+      integer, parameter :: MPI_MAX_PSET_NAME_LEN = 1024
       integer, parameter :: MPI_ORDER_C = 12
       integer, parameter :: MPI_ORDER_FORTRAN = 15
       integer, parameter :: MPI_DISTRIBUTE_NONE = 16
@@ -188,6 +195,24 @@
       integer, parameter :: MPI_SEEK_CUR = 401
       integer, parameter :: MPI_SEEK_END = 402
       integer, parameter :: MPI_SEEK_SET = 403
+      integer, parameter :: MPI_MODE_NOCHECK = 1024
+      integer, parameter :: MPI_MODE_NOPRECEDE = 2048
+      integer, parameter :: MPI_MODE_NOPUT = 4096
+      integer, parameter :: MPI_MODE_NOSTORE = 8192
+      integer, parameter :: MPI_MODE_NOSUCCEED = 16384
+      integer, parameter :: MPI_LOCK_EXCLUSIVE = 301
+      integer, parameter :: MPI_LOCK_SHARED = 302
+      integer, parameter :: MPI_WIN_FLAVOR_CREATE = 311
+      integer, parameter :: MPI_WIN_FLAVOR_ALLOCATE = 312
+      integer, parameter :: MPI_WIN_FLAVOR_DYNAMIC = 313
+      integer, parameter :: MPI_WIN_FLAVOR_SHARED = 314
+      integer, parameter :: MPI_WIN_UNIFIED = 321
+      integer, parameter :: MPI_WIN_SEPARATE = 322
+      integer, parameter :: MPI_WIN_BASE = 601
+      integer, parameter :: MPI_WIN_DISP_UNIT = 602
+      integer, parameter :: MPI_WIN_SIZE = 603
+      integer, parameter :: MPI_WIN_CREATE_FLAVOR = 604
+      integer, parameter :: MPI_WIN_MODEL = 605
       integer(8), parameter :: MPI_DISPLACEMENT_CURRENT = -1
       integer, parameter :: MPI_ERR_LASTCODE = 16383
       integer, parameter :: MPI_SUCCESS = 0
@@ -256,25 +281,6 @@
       integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
       integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
       integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
-      integer, parameter :: MPI_WIN_NULL = 272
-      integer, parameter :: MPI_MODE_NOCHECK = 1024
-      integer, parameter :: MPI_MODE_NOPRECEDE = 2048
-      integer, parameter :: MPI_MODE_NOPUT = 4096
-      integer, parameter :: MPI_MODE_NOSTORE = 8192
-      integer, parameter :: MPI_MODE_NOSUCCEED = 16384
-      integer, parameter :: MPI_LOCK_EXCLUSIVE = 301
-      integer, parameter :: MPI_LOCK_SHARED = 302
-      integer, parameter :: MPI_WIN_FLAVOR_CREATE = 311
-      integer, parameter :: MPI_WIN_FLAVOR_ALLOCATE = 312
-      integer, parameter :: MPI_WIN_FLAVOR_DYNAMIC = 313
-      integer, parameter :: MPI_WIN_FLAVOR_SHARED = 314
-      integer, parameter :: MPI_WIN_UNIFIED = 321
-      integer, parameter :: MPI_WIN_SEPARATE = 322
-      integer, parameter :: MPI_WIN_BASE = 601
-      integer, parameter :: MPI_WIN_DISP_UNIT = 602
-      integer, parameter :: MPI_WIN_SIZE = 603
-      integer, parameter :: MPI_WIN_CREATE_FLAVOR = 604
-      integer, parameter :: MPI_WIN_MODEL = 605
       external :: MPI_COMM_NULL_COPY_FN
       external :: MPI_COMM_DUP_FN
       external :: MPI_COMM_NULL_DELETE_FN
@@ -284,6 +290,9 @@
       external :: MPI_NULL_COPY_FN
       external :: MPI_DUP_FN
       external :: MPI_NULL_DELETE_FN
+      external :: MPI_WIN_NULL_COPY_FN
+      external :: MPI_WIN_DUP_FN
+      external :: MPI_WIN_NULL_DELETE_FN
 ! These are recognised by their addresses.
       integer MPI_BOTTOM, MPI_IN_PLACE
       integer MPI_UNWEIGHTED(1), MPI_WEIGHTS_EMPTY(1)
@@ -293,6 +302,9 @@
       common /ryk_mpi_addresses/ MPI_UNWEIGHTED, MPI_WEIGHTS_EMPTY
       common /ryk_mpi_addresses/ MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
       save /ryk_mpi_addresses/
+      integer MPI_BUFFER_AUTOMATIC
+      common /ryk_mpi_automatic/ MPI_BUFFER_AUTOMATIC
+      save /ryk_mpi_automatic/
       real(8), external :: MPI_Wtime
       real(8), external :: PMPI_Wtime
       real(8), external :: MPI_Wtick

@@ -32,6 +32,12 @@ type Message uintptr
 // Token is a ryk_token.
 type Token uintptr
 
+// Win is a ryk_win.
+type Win uintptr
+
+// Session is a ryk_session.
+type Session uintptr
+
 // Status is a ryk_status.
 type Status struct {
 	Source   int32
@@ -186,6 +192,16 @@ const (
 	FileNull File = 280
 )
 
+// Windows.
+const (
+	WinNull Win = 272
+)
+
+// Sessions.
+const (
+	SessionNull Session = 288
+)
+
 // Matched messages.
 const (
 	MessageNull   Message = 296
@@ -202,12 +218,19 @@ const (
 
 // Ranks, tags and colors.
 const (
-	AnySource      = -1
-	AnyTag         = -2
-	ProcNull       = -3
-	Root           = -4
-	Undefined      = -32766
-	CommTypeShared = 221
+	AnySource = -1
+	AnyTag    = -2
+	ProcNull  = -3
+	Root      = -4
+	Undefined = -32766
+)
+
+// Split types.
+const (
+	CommTypeShared         = 221
+	CommTypeHwUnguided     = 222
+	CommTypeHwGuided       = 223
+	CommTypeResourceGuided = 224
 )
 
 // Thread levels.
@@ -229,6 +252,8 @@ const (
 	MaxObjectName           = 128
 	MaxPortName             = 1024
 	BsendOverhead           = 512
+	MaxStringtagLen         = 1024
+	MaxPsetNameLen          = 1024
 )
 
 // Arrays.
@@ -302,6 +327,40 @@ const (
 	SeekCur           = 401
 	SeekEnd           = 402
 	SeekSet           = 403
+)
+
+// Window assertions.
+const (
+	ModeNocheck   = 1024
+	ModeNoprecede = 2048
+	ModeNoput     = 4096
+	ModeNostore   = 8192
+	ModeNosucceed = 16384
+)
+
+// Lock types.
+const (
+	LockExclusive = 301
+	LockShared    = 302
+)
+
+// Window flavors and memory models.
+const (
+	WinFlavorCreate   = 311
+	WinFlavorAllocate = 312
+	WinFlavorDynamic  = 313
+	WinFlavorShared   = 314
+	WinUnified        = 321
+	WinSeparate       = 322
+)
+
+// Window attribute keys.
+const (
+	WinBase         = 601
+	WinDispUnit     = 602
+	WinSize         = 603
+	WinCreateFlavor = 604
+	WinModel        = 605
 )
 
 // File displacements.
@@ -606,6 +665,10 @@ func predefinedName(handle uintptr) string {
 		return "RYK_GROUP_EMPTY"
 	case 0x118:
 		return "RYK_FILE_NULL"
+	case 0x110:
+		return "RYK_WIN_NULL"
+	case 0x120:
+		return "RYK_SESSION_NULL"
 	case 0x128:
 		return "RYK_MESSAGE_NULL"
 	case 0x129:
@@ -760,52 +823,52 @@ MPI_Error_class MPI_Query_thread MPI_Is_thread_main MPI_Get_version MPI_Get_libr
 MPI_Add_error_code MPI_Add_error_string MPI_Alloc_mem MPI_Free_mem MPI_Wtime MPI_Wtick MPI_Pcontrol MPI_Aint_add
 MPI_Aint_diff MPI_Comm_c2f MPI_Comm_f2c MPI_Type_c2f MPI_Type_f2c MPI_Op_c2f MPI_Op_f2c MPI_Request_c2f MPI_Request_f2c
 MPI_Info_c2f MPI_Info_f2c MPI_Errhandler_c2f MPI_Errhandler_f2c MPI_Group_c2f MPI_Group_f2c MPI_File_c2f MPI_File_f2c
-MPI_Message_c2f MPI_Message_f2c MPI_Send MPI_Isend MPI_Send_init MPI_Ssend MPI_Issend MPI_Ssend_init MPI_Rsend
-MPI_Irsend MPI_Rsend_init MPI_Bsend MPI_Ibsend MPI_Bsend_init MPI_Buffer_attach MPI_Buffer_detach MPI_Recv MPI_Irecv
-MPI_Recv_init MPI_Sendrecv MPI_Sendrecv_replace MPI_Probe MPI_Iprobe MPI_Mprobe MPI_Improbe MPI_Mrecv MPI_Imrecv
-MPI_Wait MPI_Test MPI_Waitall MPI_Testall MPI_Waitany MPI_Testany MPI_Waitsome MPI_Testsome MPI_Start MPI_Startall
-MPI_Request_free MPI_Request_get_status MPI_Cancel MPI_Test_cancelled MPI_Get_count MPI_Get_elements MPI_Get_elements_x
-MPI_Status_set_elements MPI_Status_set_elements_x MPI_Status_set_cancelled MPI_Status_c2f MPI_Status_f2c
-MPIX_Probe_cancellable MPIX_Mprobe_cancellable MPIX_Token_create MPIX_Token_cancel MPIX_Token_free MPI_Barrier
-MPI_Ibarrier MPI_Bcast MPI_Ibcast MPI_Reduce MPI_Ireduce MPI_Allreduce MPI_Iallreduce MPI_Scan MPI_Iscan MPI_Exscan
-MPI_Iexscan MPI_Reduce_scatter MPI_Ireduce_scatter MPI_Reduce_scatter_block MPI_Ireduce_scatter_block MPI_Gather
-MPI_Igather MPI_Gatherv MPI_Igatherv MPI_Scatter MPI_Iscatter MPI_Scatterv MPI_Iscatterv MPI_Allgather MPI_Iallgather
-MPI_Allgatherv MPI_Iallgatherv MPI_Alltoall MPI_Ialltoall MPI_Alltoallv MPI_Ialltoallv MPI_Alltoallw MPI_Ialltoallw
-MPI_Neighbor_allgather MPI_Ineighbor_allgather MPI_Neighbor_allgatherv MPI_Ineighbor_allgatherv MPI_Neighbor_alltoall
-MPI_Ineighbor_alltoall MPI_Neighbor_alltoallv MPI_Ineighbor_alltoallv MPI_Neighbor_alltoallw MPI_Ineighbor_alltoallw
-MPI_Op_create MPI_Op_free MPI_Op_commutative MPI_Reduce_local MPI_Type_contiguous MPI_Type_vector
-MPI_Type_create_hvector MPI_Type_indexed MPI_Type_create_hindexed MPI_Type_create_indexed_block
-MPI_Type_create_hindexed_block MPI_Type_create_struct MPI_Type_create_subarray MPI_Type_create_darray
-MPI_Type_create_resized MPI_Type_dup MPI_Type_create_f90_real MPI_Type_create_f90_complex MPI_Type_create_f90_integer
-MPI_Type_match_size MPI_Type_commit MPI_Type_free MPI_Type_size MPI_Type_size_x MPI_Type_get_extent
-MPI_Type_get_extent_x MPI_Type_get_true_extent MPI_Type_get_true_extent_x MPI_Type_get_envelope MPI_Type_get_contents
-MPI_Get_address MPI_Pack MPI_Unpack MPI_Pack_size MPI_Type_hvector MPI_Type_hindexed MPI_Type_struct MPI_Address
-MPI_Type_extent MPI_Type_lb MPI_Type_ub MPI_Comm_rank MPI_Comm_size MPI_Comm_dup MPI_Comm_dup_with_info MPI_Comm_idup
-MPI_Comm_split MPI_Comm_split_type MPI_Comm_create MPI_Comm_create_group MPI_Comm_free MPI_Comm_compare
-MPI_Comm_test_inter MPI_Comm_group MPI_Group_size MPI_Group_rank MPI_Group_translate_ranks MPI_Group_compare
-MPI_Group_union MPI_Group_intersection MPI_Group_difference MPI_Group_incl MPI_Group_excl MPI_Group_range_incl
-MPI_Group_range_excl MPI_Group_free MPI_Dims_create MPI_Cart_create MPI_Cart_sub MPI_Cart_map MPI_Cartdim_get
-MPI_Cart_get MPI_Cart_rank MPI_Cart_coords MPI_Cart_shift MPI_Graph_create MPI_Graph_map MPI_Graphdims_get MPI_Graph_get
-MPI_Graph_neighbors_count MPI_Graph_neighbors MPI_Dist_graph_create_adjacent MPI_Dist_graph_create
-MPI_Dist_graph_neighbors_count MPI_Dist_graph_neighbors MPI_Topo_test MPI_Comm_create_keyval MPI_Comm_set_attr
-MPI_Comm_get_attr MPI_Comm_delete_attr MPI_Comm_free_keyval MPI_Type_create_keyval MPI_Type_set_attr MPI_Type_get_attr
-MPI_Type_delete_attr MPI_Type_free_keyval MPI_Keyval_create MPI_Attr_put MPI_Attr_get MPI_Attr_delete MPI_Keyval_free
-MPI_Comm_set_name MPI_Comm_get_name MPI_Type_set_name MPI_Type_get_name MPI_Info_create MPI_Info_dup MPI_Info_free
-MPI_Info_set MPI_Info_delete MPI_Info_get MPI_Info_get_valuelen MPI_Info_get_nkeys MPI_Info_get_nthkey MPI_Comm_set_info
-MPI_Comm_get_info MPI_Comm_create_errhandler MPI_Comm_set_errhandler MPI_Comm_get_errhandler MPI_Comm_call_errhandler
-MPI_File_create_errhandler MPI_Errhandler_free MPI_Errhandler_create MPI_Errhandler_set MPI_Errhandler_get MPI_File_open
-MPI_File_close MPI_File_delete MPI_File_sync MPI_File_set_size MPI_File_preallocate MPI_File_get_size MPI_File_get_group
-MPI_File_get_amode MPI_File_set_info MPI_File_get_info MPI_File_set_view MPI_File_get_view MPI_File_get_type_extent
-MPI_File_set_atomicity MPI_File_get_atomicity MPI_File_seek MPI_File_seek_shared MPI_File_get_position
-MPI_File_get_position_shared MPI_File_get_byte_offset MPI_File_set_errhandler MPI_File_get_errhandler
-MPI_File_call_errhandler MPI_File_read MPI_File_iread MPI_File_read_all MPI_File_iread_all MPI_File_read_all_begin
-MPI_File_read_all_end MPI_File_read_at MPI_File_iread_at MPI_File_read_at_all MPI_File_iread_at_all
-MPI_File_read_at_all_begin MPI_File_read_at_all_end MPI_File_read_shared MPI_File_iread_shared MPI_File_read_ordered
-MPI_File_read_ordered_begin MPI_File_read_ordered_end MPI_File_write MPI_File_iwrite MPI_File_write_all
-MPI_File_iwrite_all MPI_File_write_all_begin MPI_File_write_all_end MPI_File_write_at MPI_File_iwrite_at
-MPI_File_write_at_all MPI_File_iwrite_at_all MPI_File_write_at_all_begin MPI_File_write_at_all_end MPI_File_write_shared
-MPI_File_iwrite_shared MPI_File_write_ordered MPI_File_write_ordered_begin MPI_File_write_ordered_end
-MPIX_Query_cuda_support`
+MPI_Message_c2f MPI_Message_f2c MPI_Win_c2f MPI_Win_f2c MPI_Session_c2f MPI_Session_f2c MPI_Send MPI_Isend MPI_Send_init
+MPI_Ssend MPI_Issend MPI_Ssend_init MPI_Rsend MPI_Irsend MPI_Rsend_init MPI_Bsend MPI_Ibsend MPI_Bsend_init
+MPI_Buffer_attach MPI_Buffer_detach MPI_Recv MPI_Irecv MPI_Recv_init MPI_Sendrecv MPI_Sendrecv_replace MPI_Probe
+MPI_Iprobe MPI_Mprobe MPI_Improbe MPI_Mrecv MPI_Imrecv MPI_Wait MPI_Test MPI_Waitall MPI_Testall MPI_Waitany MPI_Testany
+MPI_Waitsome MPI_Testsome MPI_Start MPI_Startall MPI_Request_free MPI_Request_get_status MPI_Cancel MPI_Test_cancelled
+MPI_Get_count MPI_Get_elements MPI_Get_elements_x MPI_Status_set_elements MPI_Status_set_elements_x
+MPI_Status_set_cancelled MPI_Status_c2f MPI_Status_f2c MPIX_Probe_cancellable MPIX_Mprobe_cancellable MPIX_Token_create
+MPIX_Token_cancel MPIX_Token_free MPI_Barrier MPI_Ibarrier MPI_Bcast MPI_Ibcast MPI_Reduce MPI_Ireduce MPI_Allreduce
+MPI_Iallreduce MPI_Scan MPI_Iscan MPI_Exscan MPI_Iexscan MPI_Reduce_scatter MPI_Ireduce_scatter MPI_Reduce_scatter_block
+MPI_Ireduce_scatter_block MPI_Gather MPI_Igather MPI_Gatherv MPI_Igatherv MPI_Scatter MPI_Iscatter MPI_Scatterv
+MPI_Iscatterv MPI_Allgather MPI_Iallgather MPI_Allgatherv MPI_Iallgatherv MPI_Alltoall MPI_Ialltoall MPI_Alltoallv
+MPI_Ialltoallv MPI_Alltoallw MPI_Ialltoallw MPI_Neighbor_allgather MPI_Ineighbor_allgather MPI_Neighbor_allgatherv
+MPI_Ineighbor_allgatherv MPI_Neighbor_alltoall MPI_Ineighbor_alltoall MPI_Neighbor_alltoallv MPI_Ineighbor_alltoallv
+MPI_Neighbor_alltoallw MPI_Ineighbor_alltoallw MPI_Op_create MPI_Op_free MPI_Op_commutative MPI_Reduce_local
+MPI_Type_contiguous MPI_Type_vector MPI_Type_create_hvector MPI_Type_indexed MPI_Type_create_hindexed
+MPI_Type_create_indexed_block MPI_Type_create_hindexed_block MPI_Type_create_struct MPI_Type_create_subarray
+MPI_Type_create_darray MPI_Type_create_resized MPI_Type_dup MPI_Type_create_f90_real MPI_Type_create_f90_complex
+MPI_Type_create_f90_integer MPI_Type_match_size MPI_Type_commit MPI_Type_free MPI_Type_size MPI_Type_size_x
+MPI_Type_get_extent MPI_Type_get_extent_x MPI_Type_get_true_extent MPI_Type_get_true_extent_x MPI_Type_get_envelope
+MPI_Type_get_contents MPI_Get_address MPI_Pack MPI_Unpack MPI_Pack_size MPI_Type_hvector MPI_Type_hindexed
+MPI_Type_struct MPI_Address MPI_Type_extent MPI_Type_lb MPI_Type_ub MPI_Comm_rank MPI_Comm_size MPI_Comm_dup
+MPI_Comm_dup_with_info MPI_Comm_idup MPI_Comm_split MPI_Comm_split_type MPI_Comm_create MPI_Comm_create_group
+MPI_Comm_free MPI_Comm_compare MPI_Comm_test_inter MPI_Comm_group MPI_Group_size MPI_Group_rank
+MPI_Group_translate_ranks MPI_Group_compare MPI_Group_union MPI_Group_intersection MPI_Group_difference MPI_Group_incl
+MPI_Group_excl MPI_Group_range_incl MPI_Group_range_excl MPI_Group_free MPI_Dims_create MPI_Cart_create MPI_Cart_sub
+MPI_Cart_map MPI_Cartdim_get MPI_Cart_get MPI_Cart_rank MPI_Cart_coords MPI_Cart_shift MPI_Graph_create MPI_Graph_map
+MPI_Graphdims_get MPI_Graph_get MPI_Graph_neighbors_count MPI_Graph_neighbors MPI_Dist_graph_create_adjacent
+MPI_Dist_graph_create MPI_Dist_graph_neighbors_count MPI_Dist_graph_neighbors MPI_Topo_test MPI_Comm_create_keyval
+MPI_Comm_set_attr MPI_Comm_get_attr MPI_Comm_delete_attr MPI_Comm_free_keyval MPI_Type_create_keyval MPI_Type_set_attr
+MPI_Type_get_attr MPI_Type_delete_attr MPI_Type_free_keyval MPI_Keyval_create MPI_Attr_put MPI_Attr_get MPI_Attr_delete
+MPI_Keyval_free MPI_Comm_set_name MPI_Comm_get_name MPI_Type_set_name MPI_Type_get_name MPI_Info_create MPI_Info_dup
+MPI_Info_free MPI_Info_set MPI_Info_delete MPI_Info_get MPI_Info_get_valuelen MPI_Info_get_nkeys MPI_Info_get_nthkey
+MPI_Comm_set_info MPI_Comm_get_info MPI_Comm_create_errhandler MPI_Comm_set_errhandler MPI_Comm_get_errhandler
+MPI_Comm_call_errhandler MPI_File_create_errhandler MPI_Errhandler_free MPI_Errhandler_create MPI_Errhandler_set
+MPI_Errhandler_get MPI_File_open MPI_File_close MPI_File_delete MPI_File_sync MPI_File_set_size MPI_File_preallocate
+MPI_File_get_size MPI_File_get_group MPI_File_get_amode MPI_File_set_info MPI_File_get_info MPI_File_set_view
+MPI_File_get_view MPI_File_get_type_extent MPI_File_set_atomicity MPI_File_get_atomicity MPI_File_seek
+MPI_File_seek_shared MPI_File_get_position MPI_File_get_position_shared MPI_File_get_byte_offset MPI_File_set_errhandler
+MPI_File_get_errhandler MPI_File_call_errhandler MPI_File_read MPI_File_iread MPI_File_read_all MPI_File_iread_all
+MPI_File_read_all_begin MPI_File_read_all_end MPI_File_read_at MPI_File_iread_at MPI_File_read_at_all
+MPI_File_iread_at_all MPI_File_read_at_all_begin MPI_File_read_at_all_end MPI_File_read_shared MPI_File_iread_shared
+MPI_File_read_ordered MPI_File_read_ordered_begin MPI_File_read_ordered_end MPI_File_write MPI_File_iwrite
+MPI_File_write_all MPI_File_iwrite_all MPI_File_write_all_begin MPI_File_write_all_end MPI_File_write_at
+MPI_File_iwrite_at MPI_File_write_at_all MPI_File_iwrite_at_all MPI_File_write_at_all_begin MPI_File_write_at_all_end
+MPI_File_write_shared MPI_File_iwrite_shared MPI_File_write_ordered MPI_File_write_ordered_begin
+MPI_File_write_ordered_end MPIX_Query_cuda_support`
 
 const standardConstants = `MPI_COMM_NULL MPI_COMM_WORLD MPI_COMM_SELF MPI_DATATYPE_NULL MPI_AINT MPI_COUNT MPI_OFFSET MPI_PACKED MPI_SHORT MPI_INT
 MPI_LONG MPI_LONG_LONG MPI_UNSIGNED_SHORT MPI_UNSIGNED MPI_UNSIGNED_LONG MPI_UNSIGNED_LONG_LONG MPI_FLOAT
@@ -818,28 +881,34 @@ MPI_LOGICAL1 MPI_INTEGER1 MPI_LOGICAL2 MPI_INTEGER2 MPI_REAL2 MPI_LOGICAL4 MPI_I
 MPI_LOGICAL8 MPI_INTEGER8 MPI_REAL8 MPI_COMPLEX8 MPI_LOGICAL16 MPI_INTEGER16 MPI_REAL16 MPI_COMPLEX16 MPI_COMPLEX32
 MPI_LONG_LONG_INT MPI_C_COMPLEX MPI_LB MPI_UB MPI_OP_NULL MPI_SUM MPI_MIN MPI_MAX MPI_PROD MPI_BAND MPI_BOR MPI_BXOR
 MPI_LAND MPI_LOR MPI_LXOR MPI_MINLOC MPI_MAXLOC MPI_REPLACE MPI_NO_OP MPI_REQUEST_NULL MPI_INFO_NULL MPI_INFO_ENV
-MPI_GROUP_NULL MPI_GROUP_EMPTY MPI_FILE_NULL MPI_MESSAGE_NULL MPI_MESSAGE_NO_PROC MPI_ERRHANDLER_NULL
-MPI_ERRORS_ARE_FATAL MPI_ERRORS_ABORT MPI_ERRORS_RETURN MPI_ANY_SOURCE MPI_ANY_TAG MPI_PROC_NULL MPI_ROOT MPI_UNDEFINED
-MPI_COMM_TYPE_SHARED MPI_THREAD_SINGLE MPI_THREAD_FUNNELED MPI_THREAD_SERIALIZED MPI_THREAD_MULTIPLE
+MPI_GROUP_NULL MPI_GROUP_EMPTY MPI_FILE_NULL MPI_WIN_NULL MPI_SESSION_NULL MPI_MESSAGE_NULL MPI_MESSAGE_NO_PROC
+MPI_ERRHANDLER_NULL MPI_ERRORS_ARE_FATAL MPI_ERRORS_ABORT MPI_ERRORS_RETURN MPI_ANY_SOURCE MPI_ANY_TAG MPI_PROC_NULL
+MPI_ROOT MPI_UNDEFINED MPI_COMM_TYPE_SHARED MPI_COMM_TYPE_HW_UNGUIDED MPI_COMM_TYPE_HW_GUIDED
+MPI_COMM_TYPE_RESOURCE_GUIDED MPI_THREAD_SINGLE MPI_THREAD_FUNNELED MPI_THREAD_SERIALIZED MPI_THREAD_MULTIPLE
 MPI_MAX_ERROR_STRING MPI_MAX_PROCESSOR_NAME MPI_MAX_DATAREP_STRING MPI_MAX_INFO_KEY MPI_MAX_INFO_VAL
-MPI_MAX_LIBRARY_VERSION_STRING MPI_MAX_OBJECT_NAME MPI_MAX_PORT_NAME MPI_BSEND_OVERHEAD MPI_ORDER_C MPI_ORDER_FORTRAN
-MPI_DISTRIBUTE_NONE MPI_DISTRIBUTE_BLOCK MPI_DISTRIBUTE_CYCLIC MPI_DISTRIBUTE_DFLT_DARG MPI_TYPECLASS_INTEGER
-MPI_TYPECLASS_REAL MPI_TYPECLASS_COMPLEX MPI_COMBINER_NAMED MPI_COMBINER_DUP MPI_COMBINER_CONTIGUOUS MPI_COMBINER_VECTOR
-MPI_COMBINER_HVECTOR MPI_COMBINER_INDEXED MPI_COMBINER_HINDEXED MPI_COMBINER_INDEXED_BLOCK MPI_COMBINER_HINDEXED_BLOCK
-MPI_COMBINER_STRUCT MPI_COMBINER_SUBARRAY MPI_COMBINER_DARRAY MPI_COMBINER_F90_REAL MPI_COMBINER_F90_COMPLEX
-MPI_COMBINER_F90_INTEGER MPI_COMBINER_RESIZED MPI_COMBINER_VALUE_INDEX MPI_IDENT MPI_CONGRUENT MPI_SIMILAR MPI_UNEQUAL
-MPI_CART MPI_GRAPH MPI_DIST_GRAPH MPI_KEYVAL_INVALID MPI_TAG_UB MPI_IO MPI_HOST MPI_WTIME_IS_GLOBAL MPI_APPNUM
-MPI_LASTUSEDCODE MPI_UNIVERSE_SIZE MPI_MODE_APPEND MPI_MODE_CREATE MPI_MODE_DELETE_ON_CLOSE MPI_MODE_EXCL
-MPI_MODE_RDONLY MPI_MODE_RDWR MPI_MODE_SEQUENTIAL MPI_MODE_UNIQUE_OPEN MPI_MODE_WRONLY MPI_SEEK_CUR MPI_SEEK_END
-MPI_SEEK_SET MPI_DISPLACEMENT_CURRENT MPI_ERR_LASTCODE MPI_SUCCESS MPI_ERR_BUFFER MPI_ERR_COUNT MPI_ERR_TYPE MPI_ERR_TAG
-MPI_ERR_COMM MPI_ERR_RANK MPI_ERR_REQUEST MPI_ERR_ROOT MPI_ERR_GROUP MPI_ERR_OP MPI_ERR_TOPOLOGY MPI_ERR_DIMS
-MPI_ERR_ARG MPI_ERR_UNKNOWN MPI_ERR_TRUNCATE MPI_ERR_OTHER MPI_ERR_INTERN MPI_ERR_PENDING MPI_ERR_IN_STATUS
-MPI_ERR_ACCESS MPI_ERR_AMODE MPI_ERR_ASSERT MPI_ERR_BAD_FILE MPI_ERR_BASE MPI_ERR_CONVERSION MPI_ERR_DISP
-MPI_ERR_DUP_DATAREP MPI_ERR_FILE_EXISTS MPI_ERR_FILE_IN_USE MPI_ERR_FILE MPI_ERR_INFO_KEY MPI_ERR_INFO_NOKEY
-MPI_ERR_INFO_VALUE MPI_ERR_INFO MPI_ERR_IO MPI_ERR_KEYVAL MPI_ERR_LOCKTYPE MPI_ERR_NAME MPI_ERR_NO_MEM MPI_ERR_NOT_SAME
-MPI_ERR_NO_SPACE MPI_ERR_NO_SUCH_FILE MPI_ERR_PORT MPI_ERR_QUOTA MPI_ERR_READ_ONLY MPI_ERR_RMA_ATTACH
-MPI_ERR_RMA_CONFLICT MPI_ERR_RMA_RANGE MPI_ERR_RMA_SHARED MPI_ERR_RMA_SYNC MPI_ERR_SERVICE MPI_ERR_SIZE MPI_ERR_SPAWN
-MPI_ERR_UNSUPPORTED_DATAREP MPI_ERR_UNSUPPORTED_OPERATION MPI_ERR_WIN MPI_ERR_RMA_FLAVOR MPI_ERR_PROC_ABORTED
-MPI_ERR_VALUE_TOO_LARGE MPI_ERR_SESSION MPI_ERR_ERRHANDLER MPI_ERR_ABI MPI_BOTTOM MPI_IN_PLACE MPI_STATUS_IGNORE
-MPI_STATUSES_IGNORE MPI_UNWEIGHTED MPI_WEIGHTS_EMPTY MPI_COMM_NULL_COPY_FN MPI_COMM_DUP_FN MPI_COMM_NULL_DELETE_FN
-MPI_TYPE_NULL_COPY_FN MPI_TYPE_DUP_FN MPI_TYPE_NULL_DELETE_FN MPI_NULL_COPY_FN MPI_DUP_FN MPI_NULL_DELETE_FN`
+MPI_MAX_LIBRARY_VERSION_STRING MPI_MAX_OBJECT_NAME MPI_MAX_PORT_NAME MPI_BSEND_OVERHEAD MPI_MAX_STRINGTAG_LEN
+MPI_MAX_PSET_NAME_LEN MPI_ORDER_C MPI_ORDER_FORTRAN MPI_DISTRIBUTE_NONE MPI_DISTRIBUTE_BLOCK MPI_DISTRIBUTE_CYCLIC
+MPI_DISTRIBUTE_DFLT_DARG MPI_TYPECLASS_INTEGER MPI_TYPECLASS_REAL MPI_TYPECLASS_COMPLEX MPI_COMBINER_NAMED
+MPI_COMBINER_DUP MPI_COMBINER_CONTIGUOUS MPI_COMBINER_VECTOR MPI_COMBINER_HVECTOR MPI_COMBINER_INDEXED
+MPI_COMBINER_HINDEXED MPI_COMBINER_INDEXED_BLOCK MPI_COMBINER_HINDEXED_BLOCK MPI_COMBINER_STRUCT MPI_COMBINER_SUBARRAY
+MPI_COMBINER_DARRAY MPI_COMBINER_F90_REAL MPI_COMBINER_F90_COMPLEX MPI_COMBINER_F90_INTEGER MPI_COMBINER_RESIZED
+MPI_COMBINER_VALUE_INDEX MPI_IDENT MPI_CONGRUENT MPI_SIMILAR MPI_UNEQUAL MPI_CART MPI_GRAPH MPI_DIST_GRAPH
+MPI_KEYVAL_INVALID MPI_TAG_UB MPI_IO MPI_HOST MPI_WTIME_IS_GLOBAL MPI_APPNUM MPI_LASTUSEDCODE MPI_UNIVERSE_SIZE
+MPI_MODE_APPEND MPI_MODE_CREATE MPI_MODE_DELETE_ON_CLOSE MPI_MODE_EXCL MPI_MODE_RDONLY MPI_MODE_RDWR MPI_MODE_SEQUENTIAL
+MPI_MODE_UNIQUE_OPEN MPI_MODE_WRONLY MPI_SEEK_CUR MPI_SEEK_END MPI_SEEK_SET MPI_MODE_NOCHECK MPI_MODE_NOPRECEDE
+MPI_MODE_NOPUT MPI_MODE_NOSTORE MPI_MODE_NOSUCCEED MPI_LOCK_EXCLUSIVE MPI_LOCK_SHARED MPI_WIN_FLAVOR_CREATE
+MPI_WIN_FLAVOR_ALLOCATE MPI_WIN_FLAVOR_DYNAMIC MPI_WIN_FLAVOR_SHARED MPI_WIN_UNIFIED MPI_WIN_SEPARATE MPI_WIN_BASE
+MPI_WIN_DISP_UNIT MPI_WIN_SIZE MPI_WIN_CREATE_FLAVOR MPI_WIN_MODEL MPI_DISPLACEMENT_CURRENT MPI_ERR_LASTCODE MPI_SUCCESS
+MPI_ERR_BUFFER MPI_ERR_COUNT MPI_ERR_TYPE MPI_ERR_TAG MPI_ERR_COMM MPI_ERR_RANK MPI_ERR_REQUEST MPI_ERR_ROOT
+MPI_ERR_GROUP MPI_ERR_OP MPI_ERR_TOPOLOGY MPI_ERR_DIMS MPI_ERR_ARG MPI_ERR_UNKNOWN MPI_ERR_TRUNCATE MPI_ERR_OTHER
+MPI_ERR_INTERN MPI_ERR_PENDING MPI_ERR_IN_STATUS MPI_ERR_ACCESS MPI_ERR_AMODE MPI_ERR_ASSERT MPI_ERR_BAD_FILE
+MPI_ERR_BASE MPI_ERR_CONVERSION MPI_ERR_DISP MPI_ERR_DUP_DATAREP MPI_ERR_FILE_EXISTS MPI_ERR_FILE_IN_USE MPI_ERR_FILE
+MPI_ERR_INFO_KEY MPI_ERR_INFO_NOKEY MPI_ERR_INFO_VALUE MPI_ERR_INFO MPI_ERR_IO MPI_ERR_KEYVAL MPI_ERR_LOCKTYPE
+MPI_ERR_NAME MPI_ERR_NO_MEM MPI_ERR_NOT_SAME MPI_ERR_NO_SPACE MPI_ERR_NO_SUCH_FILE MPI_ERR_PORT MPI_ERR_QUOTA
+MPI_ERR_READ_ONLY MPI_ERR_RMA_ATTACH MPI_ERR_RMA_CONFLICT MPI_ERR_RMA_RANGE MPI_ERR_RMA_SHARED MPI_ERR_RMA_SYNC
+MPI_ERR_SERVICE MPI_ERR_SIZE MPI_ERR_SPAWN MPI_ERR_UNSUPPORTED_DATAREP MPI_ERR_UNSUPPORTED_OPERATION MPI_ERR_WIN
+MPI_ERR_RMA_FLAVOR MPI_ERR_PROC_ABORTED MPI_ERR_VALUE_TOO_LARGE MPI_ERR_SESSION MPI_ERR_ERRHANDLER MPI_ERR_ABI
+MPI_BOTTOM MPI_IN_PLACE MPI_STATUS_IGNORE MPI_STATUSES_IGNORE MPI_UNWEIGHTED MPI_WEIGHTS_EMPTY MPI_COMM_NULL_COPY_FN
+MPI_COMM_DUP_FN MPI_COMM_NULL_DELETE_FN MPI_TYPE_NULL_COPY_FN MPI_TYPE_DUP_FN MPI_TYPE_NULL_DELETE_FN MPI_NULL_COPY_FN
+MPI_DUP_FN MPI_NULL_DELETE_FN MPI_WIN_NULL_COPY_FN MPI_WIN_DUP_FN MPI_WIN_NULL_DELETE_FN MPI_CONVERSION_FN_NULL
+MPI_CONVERSION_FN_NULL_C MPI_BUFFER_AUTOMATIC MPI_ARGV_NULL MPI_ARGVS_NULL MPI_ERRCODES_IGNORE`

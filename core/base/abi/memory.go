@@ -15,6 +15,8 @@ type Addr uintptr
 const (
 	// InPlace is RYK_IN_PLACE.
 	InPlace Addr = 1
+	// BufferAutomatic is RYK_BUFFER_AUTOMATIC.
+	BufferAutomatic Addr = 2
 	// SectionWithGaps is what the Fortran module passes for an array section that it cannot lend to a request.
 	SectionWithGaps Addr = 3
 	// Unweighted is RYK_UNWEIGHTED.
