@@ -1,5 +1,15 @@
 // Package engine is what the library asks of a message engine, at the level of MPI's operations.
 // Arguments arrive checked, and RYK_PROC_NULL never arrives. Package enginetest holds the contract.
+//
+//	engine.go         the interfaces
+//	collective.go     the arguments of a collective
+//	description.go    what its ranks must agree on
+//	shared_memory.go  what an engine within one node can offer besides
+//	gpu_paths.go      what an engine may use to move GPU memory
+//	requests.go       requests that are made of other requests
+//	values.go         collectives on the library's own values
+//	checks.go         what becomes of a program that bends a rule
+//	lock.go           the lock that a rank's threads share
 package engine
 
 import (
@@ -17,7 +27,8 @@ type Engine interface {
 	Traits() Traits
 	// Poll moves what can move without waiting.
 	Poll()
-	// Idle is one step of a wait for anything: it makes progress or lets time pass. Test the condition after each step.
+	// Idle is one step of a wait for anything: it makes progress or lets time pass.
+	// Test the condition after each step.
 	Idle(Backoff) Backoff
 	// Wake ends any thread's Idle at once.
 	Wake()
@@ -25,14 +36,15 @@ type Engine interface {
 	Finalize(Leftovers) error
 }
 
-// Leftovers is told, once no more can come, of some of the messages that were never received, and of how many are known.
+// Leftovers is told, once no more can come, of some of the messages that were never received, and of their number.
 type Leftovers func(some []deadlock.Message, count int)
 
 // Traits are what the predefined attributes tell.
 type Traits struct {
 	TagLimit int
 	// Program is which of the job's programs this rank runs.
-	Program  int
+	Program int
+	// OneClock says that all the ranks read the same clock.
 	OneClock bool
 	// Compares says that the engine itself finds ranks that disagree about a collective.
 	Compares bool
@@ -41,12 +53,17 @@ type Traits struct {
 // Backoff is how long one wait has gone without progress. It starts at zero.
 type Backoff struct {
 	// Restful marks a wait that may last, and that should sleep even where the engine must then poll.
-	Restful   bool
-	Spins     int
+	Restful bool
+	// Spins counts the steps that have neither yielded nor slept.
+	Spins int
+	// SleepFrom is when, on the engine's clock, to stop yielding and begin to sleep.
 	SleepFrom time.Duration
+	// NextSleep is how long to sleep next.
 	NextSleep time.Duration
+	// Announced is the word with which the rank has told its peers that it sleeps.
 	Announced uint32
-	WaitID    uint32
+	// WaitID tells this wait from the rank's others in the proof of a deadlock.
+	WaitID uint32
 }
 
 // Comm is a group of ranks with a private space of messages.

@@ -1,22 +1,43 @@
 package engine
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"rankyoke/core/base/shm"
 )
 
 // Lock lets one thread at a time use a rank's objects. A thread gives it up whenever it waits.
 // Unless On is set, for RYK_THREAD_MULTIPLE, it costs one test of that field.
+//
+// It is a futex and not a sync.Mutex. The callers are the program's threads, and to park the goroutine of such a
+// thread takes Go's scheduler far longer than most calls last.
 type Lock struct {
-	On     bool
-	mu     sync.Mutex
+	On    bool
+	state shm.Futex
+	// wanted counts the threads that are waiting for it.
 	wanted atomic.Int32
 	// lentTo is the holder's thread while it runs a function of the program's, which may call us again.
 	lentTo atomic.Int32
-	depth  int
+	// depth counts those nested calls.
+	depth int
 }
+
+// The states of a Lock.
+const (
+	unlocked = iota
+	locked
+	// lockedWithSleepers makes the holder wake one thread when it unlocks.
+	lockedWithSleepers
+)
+
+const (
+	// Most calls are short, so a thread tries this often before it sleeps.
+	lockTries = 50
+	// maxTrying bounds the threads that do so. Hundreds would take the core from the holder.
+	maxTrying = 4
+)
 
 // Acquire starts a call.
 func (l *Lock) Acquire() {
@@ -26,22 +47,35 @@ func (l *Lock) Acquire() {
 }
 
 func (l *Lock) acquire() {
-	if l.mu.TryLock() {
+	if l.state.CompareAndSwap(unlocked, locked) {
 		return
 	}
 	if thread := l.lentTo.Load(); thread != 0 && int(thread) == unix.Gettid() {
 		l.depth++
 		return
 	}
-	l.wanted.Add(1)
+	waiting := l.wanted.Add(1)
 	defer l.wanted.Add(-1)
-	// Most calls are short, and parking the goroutine of a C thread is not.
-	for range 200 {
-		if Yield(); l.mu.TryLock() {
+	if waiting <= maxTrying && l.tryAWhile(locked) {
+		return
+	}
+	for l.state.Swap(lockedWithSleepers) != unlocked {
+		l.state.Wait(lockedWithSleepers, shm.Forever)
+		// Others may still sleep, and this thread must pass the wake-up on when it unlocks.
+		if l.tryAWhile(lockedWithSleepers) {
 			return
 		}
 	}
-	l.mu.Lock()
+}
+
+func (l *Lock) tryAWhile(as uint32) (acquired bool) {
+	for range lockTries {
+		if l.state.Load() == unlocked && l.state.CompareAndSwap(unlocked, as) {
+			return true
+		}
+		Yield()
+	}
+	return false
 }
 
 // Release ends a call.
@@ -54,8 +88,10 @@ func (l *Lock) Release() {
 func (l *Lock) release() {
 	if l.depth > 0 {
 		l.depth--
-	} else {
-		l.mu.Unlock()
+		return
+	}
+	if l.state.Swap(unlocked) == lockedWithSleepers {
+		l.state.WakeOne()
 	}
 }
 
@@ -68,9 +104,10 @@ func (l *Lock) Without(wait func()) {
 		wait()
 		return
 	}
-	depth, thread := l.depth, l.lentTo.Swap(0)
+	depth := l.depth
+	thread := l.lentTo.Swap(0)
 	l.depth = 0
-	l.mu.Unlock()
+	l.release()
 	wait()
 	l.acquire()
 	l.depth = depth
@@ -80,10 +117,11 @@ func (l *Lock) Without(wait func()) {
 // Lend lets the calls that a function of the program's makes share this thread's hold.
 func (l *Lock) Lend(callback func()) {
 	if l.On {
-		defer l.lentTo.Store(l.lentTo.Swap(int32(unix.Gettid())))
+		before := l.lentTo.Swap(int32(unix.Gettid()))
+		defer l.lentTo.Store(before)
 	}
 	callback()
 }
 
 // Yield offers this core to another thread.
-func Yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
+func Yield() { shm.Yield() }

@@ -8,16 +8,22 @@ type Finished struct {
 	Err    error
 }
 
-func (*Finished) Done() bool              { return true }
-func (f *Finished) Wait() (Status, error) { return f.Status, f.Err }
-func (*Finished) Cancel()                 {}
+// Done is always true.
+func (*Finished) Done() bool { return true }
 
-// Sent is the request of every send that was complete when it started.
+// Wait gives the outcome.
+func (f *Finished) Wait() (Status, error) { return f.Status, f.Err }
+
+// Cancel comes too late.
+func (*Finished) Cancel() {}
+
+// Sent is the request of every send that was complete when it started. A caller need not keep it, or wait for it.
 var Sent = &Finished{}
 
 // All is a request that is complete when all of these are.
 type All []Request
 
+// Done tells whether every one is.
 func (all All) Done() bool {
 	for _, r := range all {
 		if !r.Done() {
@@ -27,6 +33,7 @@ func (all All) Done() bool {
 	return true
 }
 
+// Wait completes every one, and gives the first error.
 func (all All) Wait() (_ Status, first error) {
 	for _, r := range all {
 		_, err := r.Wait()
@@ -35,6 +42,7 @@ func (all All) Wait() (_ Status, first error) {
 	return Status{}, first
 }
 
+// Cancel does nothing, because only some of them might be withdrawn.
 func (All) Cancel() {}
 
 // Then is a request with a last step, which the thread that completes it takes.
@@ -43,12 +51,17 @@ type Then struct {
 	Finish func(Status, error) (Status, error)
 }
 
-func (t *Then) Wait() (Status, error) { return t.Finish(t.Request.Wait()) }
+// Wait completes the request, and gives what Finish makes of its outcome.
+func (t *Then) Wait() (Status, error) {
+	status, err := t.Request.Wait()
+	return t.Finish(status, err)
+}
 
 // After is a request that is followed by a step that cannot fail.
 func After(r Request, step func()) Request {
-	return &Then{r, func(status Status, err error) (Status, error) {
+	finish := func(status Status, err error) (Status, error) {
 		step()
 		return status, err
-	}}
+	}
+	return &Then{Request: r, Finish: finish}
 }

@@ -22,7 +22,8 @@ func whole[T any](pin *runtime.Pinner, values []T) datatype.Blocks {
 // Reduction is the call that combines integers in place. They must be pinned until it is over.
 func Reduction(pin *runtime.Pinner, kind Kind, op abi.Op, values []int) *Collective {
 	buf := whole(pin, values)
-	buf.Count, buf.Type = len(values), datatype.Lookup(abi.TypeInt64T)
+	buf.Count = len(values)
+	buf.Type = datatype.Lookup(abi.TypeInt64T)
 	bound, _ := reduce.Lookup(op, buf.Type, buf.Size())
 	return &Collective{Kind: kind, Send: buf, Recv: buf, Op: bound}
 }
@@ -31,10 +32,12 @@ func Reduction(pin *runtime.Pinner, kind Kind, op abi.Op, values []int) *Collect
 func Combine(c Comm, kind Kind, op abi.Op, values []int) error {
 	var pin runtime.Pinner
 	defer pin.Unpin()
-	return c.Run(Reduction(&pin, kind, op, values))
+	call := Reduction(&pin, kind, op, values)
+	return c.Run(call)
 }
 
-// Extremes gives the least and the greatest of the ranks' numbers, in one reduction. They are equal if the ranks agree.
+// Extremes gives the least and the greatest of the ranks' numbers, in one reduction.
+// They are equal if the ranks agree.
 func Extremes(c Comm, own int) (least, greatest int, err error) {
 	both := []int{own, -own}
 	err = Combine(c, Allreduce, abi.OpMax, both)
@@ -45,7 +48,7 @@ func Extremes(c Comm, own int) (least, greatest int, err error) {
 func Trade[T any](c Comm, out [][]T) ([][]T, error) {
 	var pin runtime.Pinner
 	defer pin.Unpin()
-	lengths, in := make([]int, c.Size()), make([][]T, c.Size())
+	lengths := make([]int, c.Size())
 	call := Collective{Kind: Alltoall, Send: InPlace, Recv: whole(&pin, lengths)}
 	call.Recv.Count /= c.Size()
 	for rank := range out {
@@ -54,13 +57,15 @@ func Trade[T any](c Comm, out [][]T) ([][]T, error) {
 	if err := c.Run(&call); err != nil {
 		return nil, err
 	}
+	in := make([][]T, c.Size())
 	call = Collective{Kind: Alltoall}
 	for rank := range in {
 		in[rank] = make([]T, lengths[rank])
 		call.Send.List = append(call.Send.List, datatype.Borrow(&pin, out[rank]))
 		call.Recv.List = append(call.Recv.List, datatype.Borrow(&pin, in[rank]))
 	}
-	return in, c.Run(&call)
+	err := c.Run(&call)
+	return in, err
 }
 
 // BcastSlice gives every rank the root's values, which must hold no pointer.
@@ -78,7 +83,8 @@ func Share[T any](c Comm, value T) ([]T, error) {
 	all[c.Rank()] = value
 	blocks := datatype.Blocks{Buffer: datatype.Borrow(&pin, all)}
 	blocks.Count /= c.Size()
-	return all, c.Run(&Collective{Kind: Allgather, Send: InPlace, Recv: blocks})
+	err := c.Run(&Collective{Kind: Allgather, Send: InPlace, Recv: blocks})
+	return all, err
 }
 
 // BcastValue gives every rank the root's value.
@@ -102,14 +108,16 @@ func BcastValue[T any](c Comm, value *T, root int) error {
 
 // FirstToDiffer finds the first rank whose text is not rank 0's, and gives both texts. There must be one.
 func FirstToDiffer(c Comm, own string) (rank int, theirs, first string, err error) {
-	theirs, first = own, own
+	first = own
+	firstErr := BcastValue(c, &first, 0)
 	lowest := []int{c.Rank()}
-	if err = BcastValue(c, &first, 0); own == first {
+	if own == first {
 		lowest[0] = c.Size() - 1
 	}
-	err = cmp.Or(err, Combine(c, Allreduce, abi.OpMin, lowest))
-	err = cmp.Or(err, BcastValue(c, &theirs, lowest[0]))
-	return lowest[0], theirs, first, err
+	lowestErr := Combine(c, Allreduce, abi.OpMin, lowest)
+	theirs = own
+	theirsErr := BcastValue(c, &theirs, lowest[0])
+	return lowest[0], theirs, first, cmp.Or(firstErr, lowestErr, theirsErr)
 }
 
 // GatherValues gives rank 0 every rank's value.
@@ -141,7 +149,8 @@ func GatherValues[T any](c Comm, value T) ([]T, error) {
 func ScatterValues[T any](c Comm, values []T) (own T, err error) {
 	var pin runtime.Pinner
 	defer pin.Unpin()
-	texts, lengths := make([][]byte, len(values)), make([]int, c.Size())
+	texts := make([][]byte, len(values))
+	lengths := make([]int, c.Size())
 	for rank, value := range values {
 		texts[rank] = encode(value)
 		lengths[rank] = len(texts[rank])
@@ -157,7 +166,8 @@ func ScatterValues[T any](c Comm, values []T) (own T, err error) {
 	if err := c.Run(&Collective{Kind: Scatter, Varying: true, Send: all, Recv: whole(&pin, text)}); err != nil {
 		return own, err
 	}
-	return own, json.Unmarshal(text, &own)
+	err = json.Unmarshal(text, &own)
+	return own, err
 }
 
 // packed is new memory for blocks of these lengths, one after another.
@@ -165,7 +175,8 @@ func packed(pin *runtime.Pinner, lengths []int) datatype.Blocks {
 	offsets := make([]int, len(lengths))
 	total := 0
 	for rank, length := range lengths {
-		offsets[rank], total = total, total+length
+		offsets[rank] = total
+		total += length
 	}
 	return datatype.Blocks{Buffer: datatype.Borrow(pin, make([]byte, total)), Counts: lengths, Displs: offsets}
 }

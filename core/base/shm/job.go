@@ -8,7 +8,8 @@
 //	descriptor.go  the file's descriptor, which the program may close behind our back
 //	ranges.go      reserving and releasing parts of the file
 //	mapping.go     mapping them, within the kernel's limits
-//	mailbox.go     what the others know of a rank, and how it sleeps
+//	mailbox.go     what the others know of a rank
+//	futex.go       sleeping and waking
 //	presence.go    telling whether a rank's process is still there
 //	lifeline.go    killing the ranks when the launcher ends
 //	reports.go     one report, and one warning on each topic, for the whole job
@@ -38,10 +39,12 @@ const LayoutVersion = 5
 // MaxBytes is the length of the file, unless ulimit -f allows less. Only the pages that are touched take memory.
 const MaxBytes = 1 << 48
 
-// Header starts the file. Its first two fields never move.
+// Header starts the file. core/base/host/last_report.c reads the first four fields, so they never move.
 type Header struct {
 	nonce   uint64
 	version uint64
+	// reporter is set by whoever reports why the job ends, and ending is the exit status plus one.
+	reporter, ending atomic.Int32
 
 	// Size is the number of ranks.
 	Size int32
@@ -58,8 +61,6 @@ type Header struct {
 	lifelineInode uint64
 	fileSize      uint64
 
-	reporter  atomic.Int32
-	ending    atomic.Int32
 	warned    atomic.Uint32
 	nextStall atomic.Int64
 	// Survey counts the times that the ranks have been asked what they are waiting for.

@@ -1,12 +1,8 @@
 package shm
 
 import (
-	"math"
 	"sync/atomic"
 	"time"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 // The values of a mailbox's State, in the order in which a rank passes through them.
@@ -19,7 +15,7 @@ const (
 // Mailbox is what the others know of a rank. It is written rarely, so reading it on every message costs little.
 type Mailbox struct {
 	// Asleep is nonzero from just before the rank sleeps until it is woken. The engine gives the bits their meaning.
-	Asleep atomic.Uint32
+	Asleep Futex
 	// Awaiting is the rank whose part in a collective the sleeper needs, or a negative value of the engine's.
 	Awaiting atomic.Int32
 	// Watched is set when some sleeper awaits this rank.
@@ -27,6 +23,7 @@ type Mailbox struct {
 	// SenderCount is the number of bits in Senders.
 	SenderCount atomic.Uint32
 
+	// State is Launched, Joined or Finalized.
 	State atomic.Uint32
 	PID   atomic.Int32
 	// Self is this field's address in the rank's process. Reading it there proves that PID names that process.
@@ -45,17 +42,8 @@ type Mailbox struct {
 	Senders [MaxRanks / 64]atomic.Uint64
 }
 
-const (
-	futexWait = 0
-	futexWake = 1
-)
-
 // Sleep returns when the rank is woken, at the timeout or on a signal, and at once if Asleep is no longer state.
-func (m *Mailbox) Sleep(state uint32, timeout time.Duration) {
-	limit := unix.NsecToTimespec(int64(timeout))
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWait, uintptr(state),
-		uintptr(unsafe.Pointer(&limit)), 0, 0)
-}
+func (m *Mailbox) Sleep(state uint32, timeout time.Duration) { m.Asleep.Wait(state, timeout) }
 
 // Wake ends the rank's sleep, if any.
 func (m *Mailbox) Wake() {
@@ -66,9 +54,6 @@ func (m *Mailbox) Wake() {
 
 func (m *Mailbox) wake() {
 	if m.Asleep.Swap(0) != 0 {
-		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&m.Asleep)), futexWake, math.MaxInt32)
+		m.Asleep.WakeAll()
 	}
 }
-
-// Yield offers this core to another thread.
-func Yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
