@@ -2,7 +2,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { most = 16, invalid_value = 1, out_of_memory = 2, not_initialized = 3, busy = 46, no_device = 100, no_context = 201, not_found = 500, not_ready = 600 };
+// The most GPUs on a fake machine.
+enum { most = 16 };
+
+// CUDA's errors.
+enum {
+  invalid_value = 1,
+  out_of_memory = 2,
+  not_initialized = 3,
+  busy = 46,
+  no_device = 100,
+  no_context = 201,
+  not_found = 500,
+  not_ready = 600,
+};
 
 // driver.c. usable returns 0 if this thread has a live context.
 extern int resets;
