@@ -29,6 +29,9 @@ type Constants struct {
 	CombinerSubarray        int
 	CombinerValueIndex      int
 	CombinerVector          int
+	CommTypeHwGuided        int
+	CommTypeHwUnguided      int
+	CommTypeResourceGuided  int
 	CommTypeShared          int
 	Congruent               int
 	DisplacementCurrent     int
@@ -53,6 +56,8 @@ type Constants struct {
 	MaxObjectName           int
 	MaxPortName             int
 	MaxProcessorName        int
+	MaxPsetNameLen          int
+	MaxStringtagLen         int
 	ModeAppend              int
 	ModeCreate              int
 	ModeDeleteOnClose       int
@@ -136,6 +141,9 @@ var OpenMPI = &ABI{
 		CombinerSubarray:        12,
 		CombinerValueIndex:      Absent,
 		CombinerVector:          3,
+		CommTypeHwGuided:        13,
+		CommTypeHwUnguided:      12,
+		CommTypeResourceGuided:  Absent,
 		CommTypeShared:          0,
 		Congruent:               1,
 		DisplacementCurrent:     -54278278,
@@ -160,6 +168,8 @@ var OpenMPI = &ABI{
 		MaxObjectName:           64,
 		MaxPortName:             1024,
 		MaxProcessorName:        256,
+		MaxPsetNameLen:          512,
+		MaxStringtagLen:         1024,
 		ModeAppend:              128,
 		ModeCreate:              1,
 		ModeDeleteOnClose:       16,
@@ -308,6 +318,7 @@ var OpenMPI = &ABI{
 		{Ours: 0x3c, Symbol: "ompi_mpi_op_replace"},
 		{Ours: 0x3d, Symbol: "ompi_mpi_op_no_op"},
 		{Ours: 0x180, Symbol: "ompi_request_null"},
+		{Ours: 0x120, Symbol: "ompi_mpi_instance_null"},
 		{Ours: 0x110, Symbol: "ompi_mpi_win_null"},
 	},
 	Classes: []Class{
@@ -412,6 +423,9 @@ var MPICH = &ABI{
 		CombinerSubarray:        13,
 		CombinerValueIndex:      20,
 		CombinerVector:          4,
+		CommTypeHwGuided:        2,
+		CommTypeHwUnguided:      3,
+		CommTypeResourceGuided:  4,
 		CommTypeShared:          1,
 		Congruent:               1,
 		DisplacementCurrent:     -54278278,
@@ -436,6 +450,8 @@ var MPICH = &ABI{
 		MaxObjectName:           128,
 		MaxPortName:             256,
 		MaxProcessorName:        128,
+		MaxPsetNameLen:          256,
+		MaxStringtagLen:         256,
 		ModeAppend:              128,
 		ModeCreate:              1,
 		ModeDeleteOnClose:       16,
@@ -588,6 +604,7 @@ var MPICH = &ABI{
 		{Ours: 0x3c, Value: 0x5800000d},   // REPLACE
 		{Ours: 0x3d, Value: 0x5800000e},   // NO_OP
 		{Ours: 0x180, Value: 0x2c000000},  // REQUEST_NULL
+		{Ours: 0x120, Value: 0x38000000},  // SESSION_NULL
 		{Ours: 0x110, Value: 0x20000000},  // WIN_NULL
 	},
 	Classes: []Class{
@@ -694,6 +711,9 @@ var Standard = &ABI{
 		CombinerSubarray:        111,
 		CombinerValueIndex:      117,
 		CombinerVector:          104,
+		CommTypeHwGuided:        223,
+		CommTypeHwUnguided:      222,
+		CommTypeResourceGuided:  224,
 		CommTypeShared:          221,
 		Congruent:               202,
 		DisplacementCurrent:     -1,
@@ -718,6 +738,8 @@ var Standard = &ABI{
 		MaxObjectName:           128,
 		MaxPortName:             1024,
 		MaxProcessorName:        256,
+		MaxPsetNameLen:          1024,
+		MaxStringtagLen:         1024,
 		ModeAppend:              1,
 		ModeCreate:              2,
 		ModeDeleteOnClose:       4,
@@ -870,6 +892,7 @@ var Standard = &ABI{
 		{Ours: 0x3c, Value: 0x3c},   // REPLACE
 		{Ours: 0x3d, Value: 0x3d},   // NO_OP
 		{Ours: 0x180, Value: 0x180}, // REQUEST_NULL
+		{Ours: 0x120, Value: 0x120}, // SESSION_NULL
 		{Ours: 0x110, Value: 0x110}, // WIN_NULL
 	},
 	Classes: []Class{

@@ -18,7 +18,7 @@ func Deadlock(job []Rank) *fault.Error {
 
 // likelyCause tries the most telling explanations first.
 func likelyCause(job []Rank) *fault.Error {
-	for _, explain := range []func([]Rank, int) *fault.Error{disagreeing, withItself, nearMiss, misdelivered, absentee, finalized} {
+	for _, explain := range []func([]Rank, int) *fault.Error{disagreeing, withItself, nearMiss, misdelivered, heldUp, absentee, finalized} {
 		for rank := range job {
 			if cause := explain(job, rank); cause != nil {
 				return cause
@@ -89,9 +89,21 @@ func misdelivered(job []Rank, rank int) *fault.Error {
 	return nil
 }
 
+// heldUp explains a wait for a lock or an epoch of a window.
+func heldUp(job []Rank, rank int) *fault.Error {
+	r := &job[rank]
+	if r.Reason == "" || len(r.Missing) == 0 {
+		return nil
+	}
+	other := &job[r.Missing[0]]
+	return because("rank %d cannot leave %s, because %s, and rank %d is in %s%s",
+		rank, r.Call, r.Reason, r.Missing[0], other.Call, other.Place).
+		Fix("end each epoch before waiting for a rank that needs the window, and take locks in one order")
+}
+
 func absentee(job []Rank, rank int) *fault.Error {
 	r := &job[rank]
-	if r.Call == finalize || len(r.Missing) == 0 {
+	if r.Call == finalize || r.Collective == "" || len(r.Missing) == 0 {
 		return nil
 	}
 	other := &job[r.Missing[0]]

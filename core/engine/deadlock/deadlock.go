@@ -36,6 +36,9 @@ type Rank struct {
 	Collective string
 	In         Comm
 	Missing    []int
+	// Reason, if it is set, says why the rank waits for those that are Missing, outside any collective.
+	// It is a clause, such as "rank 3 holds the lock on window halo".
+	Reason string
 	// Disagreement is set if the rank can see that another is in a different collective.
 	Disagreement *fault.Error
 	// Unreceived are the oldest of the messages that have come, with their senders as Peer.
@@ -98,6 +101,12 @@ func (r *Rank) state(name func(peer int) string) string {
 		return "not in a call: computing, stopped, or waiting for something else"
 	}
 	text := fmt.Sprint("in ", r.Call, r.Place)
+	if r.Reason != "" {
+		if len(r.Missing) > 0 {
+			text += ", waiting for " + Ranks(r.Missing)
+		}
+		return text + ": " + r.Reason
+	}
 	if r.Collective != "" {
 		if details := strings.TrimPrefix(r.Collective, r.Call); details != "" && strings.HasPrefix(r.Collective, r.Call+" ") {
 			text += " (" + details[1:] + ")"
