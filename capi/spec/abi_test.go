@@ -42,7 +42,9 @@ var installations = []installation{
 	},
 }
 
-func matches(pattern, name string) bool { return regexp.MustCompile("^(" + pattern + ")$").MatchString(name) }
+func matches(pattern, name string) bool {
+	return regexp.MustCompile("^(" + pattern + ")$").MatchString(name)
+}
 
 func (i installation) has(name string) bool { return !matches(i.newer, name) }
 
