@@ -1,15 +1,16 @@
-#ifndef RANKYOKE_ANSWERS_H
-#define RANKYOKE_ANSWERS_H
+// What Go and the C front leave for each other. Go sees it as abi.Answers, which describes the fields.
+#pragma once
 
 #include <stdint.h>
 
-// Go writes this as abi.Answers, which describes the bits.
+enum { ryk_cached_comms = 1024 };
+
 struct ryk_answers {
   int32_t phase;
   uint32_t devices;
-  uint64_t comms[1024];
+  uint64_t comms[ryk_cached_comms];
   uintptr_t call_back;
   uint32_t standard_names;
+  uint32_t threaded;
+  uintptr_t call_site[2];
 };
-
-#endif

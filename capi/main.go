@@ -1,10 +1,20 @@
 // Command capi is librankyoke.so: the C front, and the Go functions that it calls. It holds no logic.
+//
+//   - calls_gen.c, exports_gen.go, front.h: each public function, and its one crossing into Go.
+//   - query.c, answers.h: the queries that C answers without Go.
+//   - callback.c: the program's own functions, and exceptions that leave them.
+//   - start.c, late_start.ld: Go starts at the first call.
+//   - threads.c, go_memory.c, go_signals.c: what the runtime is told and kept from.
+//   - signals.c, signal_stack.c, redirect.c: the program's signal handlers.
+//   - valgrind.c: what memcheck must know of Go.
+//   - audit: the loader's module that gives a prebuilt program our layer in place of its MPI.
 package main
 
 //go:generate go run ./gen ..
 
 /*
 #cgo LDFLAGS: -ldl -lpthread
+#include <stdbool.h>
 #include <stdint.h>
 #include "answers.h"
 */
@@ -16,6 +26,7 @@ import (
 	"unsafe"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/host"
 	"rankyoke/core/process"
 )
 
@@ -26,6 +37,7 @@ var library *process.Process
 
 //export rykgo_start_process
 func rykgo_start_process(answers, command C.uintptr_t) {
+	host.ExplainRuntimeFailures()
 	library = process.New(abi.Ptr[abi.Answers](answers).Ref(), abi.Text(command).String())
 }
 
@@ -35,9 +47,15 @@ func rykgo_start_process(answers, command C.uintptr_t) {
 func rykgo_adopt_thread(threads C.int) {
 	debug.SetPanicOnFault(true)
 	// A thread keeps its processor while it is back in C, and the monitor that would take it away is kept drowsy.
-	if needed := int(threads) + 2; runtime.GOMAXPROCS(0) < needed {
+	needed := int(threads) + 2
+	if runtime.GOMAXPROCS(0) < needed {
 		runtime.GOMAXPROCS(2 * needed)
 	}
+}
+
+//export rykgo_callback_unwound
+func rykgo_callback_unwound(threadEnds C.bool) {
+	library.CallbackUnwound(bool(threadEnds))
 }
 
 func main() {}

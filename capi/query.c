@@ -12,6 +12,7 @@
 
 struct ryk_answers ryk_answers;
 
+// The phases of abi.Answers.
 enum { before_init, running, finalized };
 
 static int phase(void) { return __atomic_load_n(&ryk_answers.phase, __ATOMIC_ACQUIRE); }
@@ -27,85 +28,135 @@ bool ryk_cached_initialized(int *flag) { return answer(flag, phase() != before_i
 
 bool ryk_cached_finalized(int *flag) { return answer(flag, phase() == finalized); }
 
-static bool comm_field(ryk_comm comm, int shift, int *out) {
+// A communicator's entry holds its handle in the upper half, and these two fields of 16 bits.
+enum { rank_shift = 0, size_shift = 16 };
+
+static bool answer_comm_field(ryk_comm comm, int shift, int *out) {
   uintptr_t handle = (uintptr_t)comm;
-  uint64_t entry = __atomic_load_n(&ryk_answers.comms[handle % (sizeof ryk_answers.comms / sizeof entry)], __ATOMIC_ACQUIRE);
-  return phase() == running && entry != 0 && entry >> 32 == handle && answer(out, entry >> shift & 0xffff);
+  uint64_t entry = __atomic_load_n(&ryk_answers.comms[handle % ryk_cached_comms], __ATOMIC_ACQUIRE);
+  if (entry == 0 || entry >> 32 != handle) return false;
+  return answer(out, entry >> shift & 0xffff);
 }
 
-bool ryk_cached_comm_rank(ryk_comm comm, int *rank) { return comm_field(comm, 0, rank); }
+bool ryk_cached_comm_rank(ryk_comm comm, int *rank) { return answer_comm_field(comm, rank_shift, rank); }
 
-bool ryk_cached_comm_size(ryk_comm comm, int *size) { return comm_field(comm, 16, size); }
+bool ryk_cached_comm_size(ryk_comm comm, int *size) { return answer_comm_field(comm, size_shift, size); }
 
 int ryk_private_use_standard_names(void) {
   __atomic_store_n(&ryk_answers.standard_names, 1, __ATOMIC_RELAXED);
   return RYK_SUCCESS;
 }
 
-static double seconds(int (*read_clock)(clockid_t, struct timespec *)) {
-  struct timespec t;
-  read_clock(CLOCK_MONOTONIC, &t);
+// The conversion is inexact, which must neither trap nor leave a flag.
+static double seconds(struct timespec time) {
   ryk_float_state host = ryk_float_reset();
-  volatile double result = (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
+  volatile double result = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
   ryk_float_restore(host);
   return result;
 }
 
-double ryk_wtime(void) { return seconds(clock_gettime); }
+double ryk_wtime(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return seconds(now);
+}
 
-double ryk_wtick(void) { return seconds(clock_getres); }
+double ryk_wtick(void) {
+  struct timespec resolution;
+  clock_getres(CLOCK_MONOTONIC, &resolution);
+  return seconds(resolution);
+}
 
-// Before Go has counted the devices, a child does: starting Go here would need other threads. It gives 0 on any trouble.
-static uint32_t ask_child(void) {
-  uint32_t word = 0;
-  int ends[2], host_errno = errno;
-  if (pipe2(ends, O_CLOEXEC) != 0) return 0;
+// Returns 0 if the command cannot be started.
+static pid_t start_probe(int output) {
+  char *arguments[] = {"rankyoke", "probe", "devices", NULL};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t child;
-  bool spawned = posix_spawn(&child, ryk_command(), &actions, NULL, (char *[]){"rankyoke", "probe", "devices", NULL}, environ) == 0;
+  int failure = posix_spawn(&child, ryk_command(), &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
+  return failure ? 0 : child;
+}
+
+// Before Go has counted the devices, a child does, because starting Go here would need other threads.
+// Returns the word of abi.Answers.Devices, or 0 on any trouble.
+static uint32_t ask_child(void) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return 0;
+  pid_t child = start_probe(ends[1]);
   close(ends[1]);
-  if (spawned) {
-    if (TEMP_FAILURE_RETRY(read(ends[0], &word, sizeof word)) != sizeof word) word = 0;
+  uint32_t word = 0;
+  if (child) {
+    ssize_t length = TEMP_FAILURE_RETRY(read(ends[0], &word, sizeof word));
+    if (length != sizeof word) word = 0;
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
   }
   close(ends[0]);
-  errno = host_errno;
   return word;
 }
 
 struct devices {
   bool known, gpu_in_use;
   int count, chosen;
+  ryk_acc_device_t kind;
 };
 
 static struct devices devices(void) {
-  uint32_t word = __atomic_load_n(&ryk_answers.devices, __ATOMIC_ACQUIRE);
-  if (!word) {
+  if (__atomic_load_n(&ryk_answers.devices, __ATOMIC_ACQUIRE) == 0) {
+    int host_errno = errno;
     uint32_t found = ask_child();
-    if (__atomic_compare_exchange_n(&ryk_answers.devices, &word, found, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) word = found;
+    errno = host_errno;
+    // If Go or another thread has answered meanwhile, that answer stands.
+    uint32_t unknown = 0;
+    __atomic_compare_exchange_n(&ryk_answers.devices, &unknown, found, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
   }
-  return (struct devices){word >> 31, word >> 30 & 1, word & 0xfff, (int)(word >> 12 & 0xfff) - 1};
+  uint32_t word = __atomic_load_n(&ryk_answers.devices, __ATOMIC_ACQUIRE);
+  return (struct devices){
+      .known = word >> 31,
+      .gpu_in_use = word >> 30 & 1,
+      .count = word & 0xfff,
+      .chosen = (int)(word >> 12 & 0xfff) - 1,
+      .kind = word >> 29 & 1 ? ryk_acc_device_radeon : ryk_acc_device_nvidia,
+  };
 }
 
-static bool by_type(int *out, ryk_acc_device_t type, bool wants_count) {
-  int on_host = wants_count ? 1 : 0, on_none = on_host - 1;
-  if (type == ryk_acc_device_host) return answer(out, on_host);
-  if (type == ryk_acc_device_none || type == ryk_acc_device_radeon) return answer(out, on_none);
-  if (type != ryk_acc_device_nvidia && type != ryk_acc_device_not_host && type != ryk_acc_device_default) return false;
-  struct devices d = devices();
-  if (type == ryk_acc_device_default && d.count == 0) return d.known && answer(out, on_host);
-  return d.known && answer(out, wants_count ? d.count : d.chosen);
+static struct devices devices_of_type(ryk_acc_device_t type) {
+  const struct devices host = {.known = true, .count = 1, .chosen = 0};
+  const struct devices none = {.known = true, .count = 0, .chosen = -1};
+  switch (type) {
+    case ryk_acc_device_host:
+      return host;
+    case ryk_acc_device_none:
+      return none;
+    case ryk_acc_device_nvidia:
+    case ryk_acc_device_radeon: {
+      struct devices gpus = devices();
+      return gpus.known && gpus.kind != type ? none : gpus;
+    }
+    case ryk_acc_device_not_host:
+      return devices();
+    case ryk_acc_device_default: {
+      struct devices gpus = devices();
+      return gpus.known && gpus.count == 0 ? host : gpus;
+    }
+    default:
+      return (struct devices){.known = false};
+  }
 }
 
-bool ryk_cached_acc_get_num_devices(int *count, ryk_acc_device_t type) { return by_type(count, type, true); }
+bool ryk_cached_acc_get_num_devices(int *count, ryk_acc_device_t type) {
+  struct devices found = devices_of_type(type);
+  return found.known && answer(count, found.count);
+}
 
-bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type) { return by_type(number, type, false); }
+bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type) {
+  struct devices found = devices_of_type(type);
+  return found.known && answer(number, found.chosen);
+}
 
 bool ryk_cached_acc_get_device_type(int *type) {
-  struct devices d = devices();
-  return d.known && answer(type, d.gpu_in_use ? ryk_acc_device_nvidia : ryk_acc_device_host);
+  struct devices gpus = devices();
+  return gpus.known && answer(type, gpus.gpu_in_use ? gpus.kind : ryk_acc_device_host);
 }

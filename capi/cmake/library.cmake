@@ -1,7 +1,8 @@
-# Builds the Go library and the command.
+# Builds the Go library, the command, and the loader's module.
 find_program(GO_EXECUTABLE go HINTS /usr/local/go/bin)
 if(NOT GO_EXECUTABLE)
-  message(FATAL_ERROR "Building Rankyoke needs Go. Install it, or name it with -DGO_EXECUTABLE, or use a package (docs/installing.md).")
+  message(FATAL_ERROR
+    "Building Rankyoke needs Go. Install it, or name it with -DGO_EXECUTABLE, or use a package (docs/installing.md).")
 endif()
 
 # gorgonia.org/cu asks for <cuda.h> and -lcuda. It gets our header and an empty archive; the stubs are in core/gpu/cuda.
@@ -11,20 +12,30 @@ set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off "CC=${CMAKE_C_COMPILER}"
   "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
   ${GO_EXECUTABLE} build -tags cu,netgo -trimpath -buildvcs=false)
 
-# capi/start.c, signals.c and valgrind.c explain the script and the wraps.
-string(JOIN "," link_flags -Wl -soname=librankyoke.so.0
+# capi/start.c explains the script. Each wrap is defined in threads.c, go_memory.c or signals.c.
+string(JOIN "," library_link_flags -Wl -soname=librankyoke.so.0
   -T,${PROJECT_SOURCE_DIR}/capi/late_start.ld --version-script=${PROJECT_SOURCE_DIR}/capi/exports.map
-  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap)
+  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap --wrap=x_cgo_thread_start)
+set(library_flags "-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${library_link_flags}\"'")
+
+# The command's wraps are in core/tool/rankyoke/limits.go.
+set(command_flags "-w -X main.version=${PROJECT_VERSION} -extldflags -Wl,--wrap=pthread_create,--wrap=x_cgo_mmap")
+
+set(first_call ${PROJECT_BINARY_DIR}/first_call)
 
 # Go knows what is out of date, so these always run.
 add_custom_target(rankyoke_go ALL
-  COMMAND ${go} -buildmode=c-shared "-ldflags=-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${link_flags}\"'" -o ${library} ./capi
+  COMMAND ${CMAKE_COMMAND} -DGO_EXECUTABLE=${GO_EXECUTABLE} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
+    -P ${CMAKE_CURRENT_LIST_DIR}/check_go.cmake
+  COMMAND ${go} -buildmode=c-shared -ldflags=${library_flags} -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
-  COMMAND ${go} "-ldflags=-w -X main.version=${PROJECT_VERSION}" -o ${command} ./core/tool/rankyoke
+  COMMAND ${CMAKE_C_COMPILER} -Iinclude ${CMAKE_CURRENT_LIST_DIR}/first_call.c ${library} -o ${first_call}
+  COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib ${first_call}
+  COMMAND ${go} -ldflags=${command_flags} -o ${command} ./core/tool/rankyoke
   COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
   COMMAND ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
   COMMAND ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish
-  BYPRODUCTS ${library} ${command}
+  BYPRODUCTS ${library} ${command} ${first_call}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Building the library and the command"
   VERBATIM)

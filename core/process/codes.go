@@ -2,35 +2,50 @@ package process
 
 import "rankyoke/core/base/abi"
 
+// ErrorClass gives the class of an error code.
 func (p *Process) ErrorClass(code int, out abi.Ptr[int32]) error {
 	class, err := p.codes.Class(code)
-	if err == nil {
-		out.Set(int32(class))
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (p *Process) ErrorString(code int, text abi.Text, length abi.Ptr[int32]) error {
-	_, err := p.codes.Class(code)
-	if err == nil {
-		length.Set(text.Put(p.named(p.codes.Text(code)), abi.MaxErrorString))
-	}
-	return err
-}
-
-func (p *Process) AddErrorClass(class abi.Ptr[int32]) error {
-	class.Set(int32(p.codes.Add(abi.Undefined)))
+	out.Set(int32(class))
 	return nil
 }
 
-func (p *Process) AddErrorCode(class int, code abi.Ptr[int32]) error {
-	class, err := p.codes.Class(class)
-	if err == nil {
-		code.Set(int32(p.codes.Add(class)))
+// ErrorString describes an error code.
+func (p *Process) ErrorString(code int, out abi.Text, length abi.Ptr[int32]) error {
+	if _, err := p.codes.Class(code); err != nil {
+		return err
 	}
-	return err
+	text := p.codes.Text(code)
+	// The text of one of the program's own codes is the program's.
+	if code <= abi.ErrLastcode {
+		text = p.named(text)
+	}
+	stored := out.Put(text, abi.MaxErrorString)
+	length.Set(stored)
+	return nil
 }
 
+// AddErrorClass makes an error class for the program's own use.
+func (p *Process) AddErrorClass(out abi.Ptr[int32]) error {
+	class := p.codes.Add(abi.Undefined)
+	out.Set(int32(class))
+	return nil
+}
+
+// AddErrorCode makes an error code in a class.
+func (p *Process) AddErrorCode(class int, out abi.Ptr[int32]) error {
+	class, err := p.codes.Class(class)
+	if err != nil {
+		return err
+	}
+	code := p.codes.Add(class)
+	out.Set(int32(code))
+	return nil
+}
+
+// AddErrorString gives a text to one of the program's codes.
 func (p *Process) AddErrorString(code int, text abi.Text) error {
 	return p.codes.SetText(code, text.String())
 }

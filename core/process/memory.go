@@ -6,13 +6,15 @@ import (
 	"rankyoke/core/base/host"
 )
 
+// AllocMem allocates from the C library's heap. Even a size of 0 gets an address of its own.
 func (p *Process) AllocMem(size int, _ abi.Info, base abi.Ptr[abi.Addr]) error {
-	memory := abi.Addr(0)
+	var memory abi.Addr
 	if size >= 0 {
 		memory = host.Malloc(uint64(max(size, 1)))
 	}
 	if memory == 0 {
-		return fault.New(abi.ErrNoMem, "cannot allocate %d bytes", size).Fix("ask for less; in Fortran, pass a size of RYK_ADDRESS_KIND")
+		return fault.New(abi.ErrNoMem, "cannot allocate %d bytes", size).
+			Fix("ask for less; in Fortran, pass a size of RYK_ADDRESS_KIND")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -21,6 +23,7 @@ func (p *Process) AllocMem(size int, _ abi.Info, base abi.Ptr[abi.Addr]) error {
 	return nil
 }
 
+// FreeMem frees what AllocMem gave, and refuses any other address but NULL.
 func (p *Process) FreeMem(base abi.Addr) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -1,5 +1,12 @@
 // Package process is a process's state: it picks the engine, wires the parts together and shuts down.
 // Each exported method of Process that takes a caller's arguments is one row of the API table.
+//
+//   - process.go: the state, the settings, and the way into a call.
+//   - lifetime.go: init, finalize and sessions, which open and close the library.
+//   - start.go, site.go: the engine, which starts once.
+//   - errors.go, ending.go, reporter.go: what a failed call does, and the job's one report.
+//   - bind_*.go, tracing.go: binding from inside the program, and traces.
+//   - queries.go, codes.go, memory.go, items.go: the calls that need no engine.
 package process
 
 import (
@@ -20,43 +27,72 @@ import (
 
 // Process is the library inside one program.
 type Process struct {
-	// Messages is nil except between init and finalize.
+	// Messages is nil unless the world or a session is open.
 	Messages *mpi.Calls
 	Devices  *acc.Devices
 	Tokens   mpi.Tokens
 
 	answers *abi.Answers
+	// command is the rankyoke executable of the same installation.
 	command string
-	engine  engine.Engine
-	// site is the engine, if that is the site's MPI.
-	site                    *site.Engine
-	starting                sync.Mutex
-	initCalled              bool
-	lock                    engine.Lock
-	checks                  *engine.Checks
-	codes                   mpi.Codes
-	threadLevel, mainThread int
-	trace                   tracing
-	// job is the launcher's job, if there is one. It is there before init and after finalize, so that it can end with one report.
+	lock    engine.Lock
+	codes   mpi.Codes
+	trace   tracing
+	// job is the launcher's job, or nil. It is there before init and after finalize, so that it can end with one report.
 	job func() (*shm.Job, error)
+
+	// starting is held while the library opens or closes. It guards the fields down to mu.
+	starting sync.Mutex
+	engine   engine.Engine
+	// site is the engine, if that is the site's MPI.
+	site *site.Engine
+	// mailbox is what the launcher knows of this rank, if the engine is the embedded one.
+	mailbox *shm.Mailbox
+	checks  *engine.Checks
+	// calls outlasts Messages, because a session may open after all else has closed.
+	calls       *mpi.Calls
+	initCalled  bool
+	threadLevel int
+	mainThread  int
 
 	mu        sync.Mutex
 	options   config.Env
 	allocated map[abi.Addr]bool
-	warned    uint32
+	// warned has a bit for each shm.Topic.
+	warned uint32
 }
 
 // New starts nothing. command is the rankyoke executable of the same installation.
 func New(answers *abi.Answers, command string) *Process {
-	p := &Process{answers: answers, command: command, options: config.Env{}, allocated: map[abi.Addr]bool{}}
+	leaveOuterJob()
+	p := &Process{
+		answers:   answers,
+		command:   command,
+		job:       sync.OnceValues(launchersJob),
+		options:   config.Env{},
+		allocated: map[abi.Addr]bool{},
+	}
 	p.Devices = acc.New(answers, p.probe)
-	p.job = sync.OnceValues(func() (*shm.Job, error) {
-		if address := host.Env()[config.JobVar]; address != "" {
-			return shm.Attach(address)
-		}
-		return nil, nil
-	})
 	return p
+}
+
+// leaveOuterJob forgets our launcher if one of its ranks has started this process through another launcher.
+func leaveOuterJob() {
+	left := host.Env().LeftByOuterJob()
+	for _, name := range left {
+		host.Unsetenv(name)
+	}
+	if len(left) > 0 {
+		host.ShareReports("")
+	}
+}
+
+func launchersJob() (*shm.Job, error) {
+	address := host.Env()[config.JobVar]
+	if address == "" {
+		return nil, nil
+	}
+	return shm.Attach(address)
 }
 
 // probe reads the settings as they are now.
@@ -69,6 +105,7 @@ func (p *Process) probe() (machine.Probe, error) {
 	return machine.Probe{Env: env, Settings: settings, Command: p.command}, err
 }
 
+// SetOption gives a setting a value that overrides the environment's.
 func (p *Process) SetOption(name, value abi.Text) error {
 	variable, err := config.Find(name.String())
 	if err != nil {
@@ -86,35 +123,22 @@ func (p *Process) SetOption(name, value abi.Text) error {
 	return nil
 }
 
-// Enter starts a call that is valid only between init and finalize. Leave, deferred before it, ends the call.
+// Enter starts a call that needs the world or a session to be open. Leave, deferred before it, ends the call.
 func (p *Process) Enter() {
 	if p.Messages == nil {
-		p.notRunning()
+		p.raiseClosed()
 	}
 	p.lock.Acquire()
 }
 
-func (p *Process) notRunning() {
-	if p.answers.Phase.Load() == abi.BeforeInit {
-		fault.Raise(fault.New(abi.ErrOther, "the call comes before ryk_init").Fix("call ryk_init first"))
+func (p *Process) raiseClosed() {
+	switch {
+	case p.answers.Phase.Load() == abi.Finalized:
+		fault.Raise(fault.New(abi.ErrOther, "the call comes after ryk_finalize").
+			Fix("make ryk_finalize the last call, and call it once"))
+	case p.calls != nil:
+		fault.Raise(fault.New(abi.ErrOther, "the call comes after the last session was finalized").
+			Fix("keep a session open until the last call, or start another"))
 	}
-	fault.Raise(fault.New(abi.ErrOther, "the call comes after ryk_finalize").Fix("make ryk_finalize the last call, and call it once"))
-}
-
-func (p *Process) Finalize() error {
-	p.Enter()
-	defer p.lock.Release()
-	if err := p.Messages.BeforeFinalize(); err != nil {
-		return err
-	}
-	// A driver that has broken since binding is no reason to fail a job that has done its work.
-	_, _ = p.reportStrays()
-	// This comes first, so that no rank can end the job while another is still writing.
-	_ = p.TraceFinish()
-	if err := p.engine.Finalize(p.Messages.Leftovers); err != nil {
-		return err
-	}
-	p.Messages = nil
-	p.answers.Phase.Store(abi.Finalized)
-	return nil
+	fault.Raise(fault.New(abi.ErrOther, "the call comes before ryk_init").Fix("call ryk_init first"))
 }

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,82 +21,93 @@ import (
 	"rankyoke/core/place/machine"
 )
 
-func (p *Process) Init() error { return p.InitThread(abi.ThreadSingle, 0) }
-
-func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
-	if !slices.Contains([]int{abi.ThreadSingle, abi.ThreadFunneled, abi.ThreadSerialized, abi.ThreadMultiple}, required) {
-		return fault.New(abi.ErrArg, "required is %d, which is not a thread level", required).Fix("pass a constant such as RYK_THREAD_FUNNELED")
+// start makes the library usable as ryk_init does, though without a world yet. The caller holds p.starting.
+func (p *Process) start(level int) error {
+	if err := p.open(level); err != nil {
+		return err
 	}
-	if phase := p.answers.Phase.Load(); phase == abi.Finalized || p.initCalled {
-		return fault.New(abi.ErrOther, "the library was %s already", [...]string{abi.Running: "initialized", abi.Finalized: "finalized"}[phase]).
-			Fix("call ryk_init once; ryk_initialized tells whether it has been called")
-	}
-	if p.Messages == nil {
-		if err := p.start(required); err != nil {
-			return p.afterFirstRank(err)
-		}
-	}
-	p.lock.Acquire()
-	defer p.lock.Release()
-	if p.site != nil {
-		if err := p.openSiteWorld(); err != nil {
-			fault.Raise(p.afterFirstRank(err))
-		}
-	}
-	p.initCalled = true
-	p.Messages.OpenWorld()
-	provided.Set(int32(p.threadLevel))
+	p.mainThread = unix.Gettid()
+	p.answers.Phase.Store(abi.Running)
 	return nil
 }
 
-// start chooses the engine and makes the library usable, though without a world yet.
-func (p *Process) start(level int) error {
+// startOnce starts the engine and makes the predefined objects. Both last as long as the process.
+func (p *Process) startOnce(level int) error {
 	probe, err := p.probe()
 	if err != nil {
 		return err
 	}
+	p.checks = &engine.Checks{
+		Lenient: probe.Settings.Check == config.Lenient,
+		Strict:  probe.Settings.Check == config.Strict,
+		Warn:    p.warnOfCall,
+	}
+	devices := devcomm.New(devcomm.Options{
+		IPC:  probe.Settings.IPC,
+		NCCL: probe.Settings.NCCL,
+		Lock: &p.lock,
+		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
+	})
+	near := local.Options{
+		SingleCopy: probe.Settings.SingleCopy,
+		Lock:       &p.lock,
+		GPUPaths:   devices,
+		Checks:     p.checks,
+		Unaided:    strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck"),
+	}
+	if err := p.startEngine(probe, near, level); err != nil {
+		return err
+	}
+	p.applyThreadLevel()
+	p.Devices.Prime(host.Env())
+	p.calls = mpi.New(p.engine, mpi.Host{
+		Answers:           p.answers,
+		Lock:              &p.lock,
+		Tokens:            &p.Tokens,
+		Codes:             &p.codes,
+		GPUBuffers:        devices,
+		Checks:            p.checks,
+		CallBack:          p.callBack,
+		DeferErrorHandler: host.DeferErrorHandler,
+		Warn:              func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
+		Command:           host.Arguments(),
+	})
+	return p.startTrace(probe)
+}
+
+func (p *Process) callBack(function abi.Function, arguments *[7]uintptr) int {
+	return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
+}
+
+func (p *Process) applyThreadLevel() {
+	if p.threadLevel == abi.ThreadMultiple && !p.lock.On {
+		p.lock.On = true
+		p.answers.Threaded.Store(1)
+		p.answers.CallSite = abi.CallSite{}
+	}
+}
+
+// startEngine chooses the engine and sets p.engine and p.threadLevel.
+func (p *Process) startEngine(probe machine.Probe, near local.Options, level int) error {
 	facts, err := probe.Surroundings()
 	if err != nil {
 		return err
 	}
 	library, unusable := site.Loaded()
 	if library != nil {
-		facts.Loaded, facts.Initialized = library.Path, library.Initialized()
+		facts.Loaded = library.Path
+		facts.Initialized = library.Initialized()
 	}
 	chosen, err := choice.Make(facts)
-	devices := devcomm.New(devcomm.Options{
-		IPC: probe.Settings.IPC, NCCL: probe.Settings.NCCL, Lock: &p.lock,
-		Warn: func(warning string) { p.warnOnce(shm.AboutDeviceBuffers, warning) },
-	})
-	p.checks = &engine.Checks{Lenient: probe.Settings.Check == config.Lenient, Strict: probe.Settings.Check == config.Strict, Warn: p.warnOfCall}
-	near := local.Options{SingleCopy: probe.Settings.SingleCopy, Lock: &p.lock, GPUPaths: devices, Checks: p.checks}
-	near.Unaided = strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck")
 	switch {
 	case err != nil:
+		return err
 	case !chosen.Site:
-		err = p.startEmbedded(probe, facts.Launch, near, level)
+		return p.startEmbedded(probe, facts.Launch, near, level)
 	case unusable != nil:
-		err = unusable
-	default:
-		err = p.startSite(probe, facts, chosen, library, near, level)
+		return unusable
 	}
-	if err != nil {
-		return err
-	}
-	p.mainThread, p.lock.On = unix.Gettid(), p.threadLevel == abi.ThreadMultiple
-	p.Devices.Prime(host.Env())
-	p.Messages = mpi.New(p.engine, mpi.Host{
-		Answers: p.answers, Lock: &p.lock, Tokens: &p.Tokens, Codes: &p.codes, GPUBuffers: devices, Checks: p.checks, Command: host.Arguments(),
-		CallBack: func(function abi.Function, arguments *[7]uintptr) int {
-			return host.Function(p.answers.CallBack).Call(int(function), int(abi.AddressOf(arguments)))
-		},
-		Warn: func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
-	})
-	if err := p.startTrace(probe); err != nil {
-		return err
-	}
-	p.answers.Phase.Store(abi.Running)
-	return nil
+	return p.startSite(probe, facts, chosen, library, near, level)
 }
 
 func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options local.Options, level int) error {
@@ -105,18 +115,23 @@ func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options
 	if err != nil {
 		return err
 	}
-	options.Reporter, options.Stall = reporter{p}, probe.Settings.Stall
+	options.Reporter = reporter{p}
+	options.Stall = probe.Settings.Stall
 	options.Program, _ = strconv.Atoi(probe.Env[config.ProgramVar])
 	joined, err := local.Join(job, rank, options)
-	if err == nil {
-		p.engine, p.threadLevel = joined, level
+	if err != nil {
+		return err
 	}
-	return err
+	p.engine = joined
+	p.mailbox = &job.Mailboxes[rank]
+	p.threadLevel = level
+	return nil
 }
 
 // findJob gives the launcher's job, or else a new one for this process alone.
 func (p *Process) findJob(env config.Env, launch bind.Launch) (job *shm.Job, rank int, err error) {
-	if job, err = p.job(); err != nil {
+	job, err = p.job()
+	if err != nil {
 		return nil, 0, err
 	}
 	if job == nil {
@@ -124,12 +139,29 @@ func (p *Process) findJob(env config.Env, launch bind.Launch) (job *shm.Job, ran
 		return job, 0, err
 	}
 	if launch.Rank < 0 || launch.Rank >= int(job.Size) {
-		return nil, 0, fault.New(abi.ErrOther, "%s is %q, but the job has %s", config.RankVar, env[config.RankVar], fault.Count(int(job.Size), "rank")).
+		return nil, 0, fault.New(abi.ErrOther, "%s is %q, but the job has %s",
+			config.RankVar, env[config.RankVar], fault.Count(int(job.Size), "rank")).
 			Fix("leave the launcher's variables as they are")
 	}
 	job.DieWithLauncher()
-	host.Unsetenv(config.JobVar)
-	host.BufferLines()
 	job.StandardNames.Or(p.answers.StandardNames.Load())
+	host.BufferLines()
+	keepJobFromChildren(env)
 	return job, launch.Rank, nil
+}
+
+// keepJobFromChildren makes whatever the rank starts a job of its own, on the MPI that it was built with.
+// The variables that give the rank's place stay, because programs read them after init.
+func keepJobFromChildren(env config.Env) {
+	host.Unsetenv(config.JobVar)
+	if env.HasOwnPMI() {
+		host.Unsetenv(config.PMIVar)
+	}
+	others, hadOurs := env.OtherAuditModules()
+	switch {
+	case hadOurs && others == "":
+		host.Unsetenv(config.AuditVar)
+	case hadOurs:
+		host.Setenv(config.Env{config.AuditVar: others})
+	}
 }

@@ -1,4 +1,7 @@
 // Package fault is the form of every error that a user reads: what was wrong, with its values, and the remedy.
+//
+// Messages are written in ryk_ names, and are reworded for a program that knows us as MPI. Text that the user chose,
+// such as a communicator's name, goes in with %q, which keeps it as it is.
 package fault
 
 import (
@@ -27,6 +30,7 @@ func (e *Error) Fix(format string, args ...any) *Error {
 	return e
 }
 
+// Error gives the cause alone.
 func (e *Error) Error() string { return e.Cause }
 
 // Raise abandons a call that cannot return without leaving the job inconsistent.
@@ -37,7 +41,8 @@ func Raise(err error) { panic(From(err)) }
 func From(err error) *Error {
 	result := &Error{Class: abi.ErrOther, Cause: err.Error()}
 	if inner, ok := errors.AsType[*Error](err); ok {
-		result.Class, result.Remedy = inner.Class, inner.Remedy
+		result.Class = inner.Class
+		result.Remedy = inner.Remedy
 	}
 	return result
 }
@@ -68,7 +73,7 @@ func Class(err error) int {
 	return From(err).Class
 }
 
-// Warnings lays out one line for each.
+// Warnings lays out one line for each warning.
 func Warnings(warnings ...string) string {
 	var text strings.Builder
 	for _, warning := range warnings {

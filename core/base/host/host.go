@@ -1,27 +1,34 @@
 // Package host reaches the state that belongs to the program around us, through its C library.
 // Go's own os package has only a copy of the environment, and exits without flushing.
+//
+//   - host.go: the environment, output, memory, threads, and other libraries' functions.
+//   - call.go, call.c, float_state.h: the record of the call in progress, and the program's frames beyond it.
+//   - last_report.go, last_report.c: the report that ends a job when Go cannot run.
+//   - limits.c, runtime_failure.c: the causes that such a report names.
 package host
 
 /*
-#cgo LDFLAGS: -ldl
+#cgo LDFLAGS: -ldl -lpthread
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static char **environment(void) { return environ; }
 static void buffer_lines(void) { setvbuf(stdout, NULL, _IOLBF, 0); }
 static uintptr_t allocate(size_t bytes) { return (uintptr_t)malloc(bytes); }
 static void release(uintptr_t memory) { free((void *)memory); }
 static uintptr_t find(const char *name) { return (uintptr_t)dlsym(RTLD_DEFAULT, name); }
 static int call(uintptr_t function, intptr_t a, intptr_t b) { return ((int (*)(intptr_t, intptr_t))function)(a, b); }
+static char **environment(void) { return environ; }
 */
 import "C"
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 	"unsafe"
@@ -33,16 +40,12 @@ import (
 // Env reads the program's environment as it is now.
 func Env() config.Env {
 	var entries []string
-	for entry := C.environment(); entry != nil && *entry != nil; entry = (**C.char)(unsafe.Add(unsafe.Pointer(entry), unsafe.Sizeof(*entry))) {
-		entries = append(entries, C.GoString(*entry))
+	next := abi.Ptr[abi.Text](unsafe.Pointer(C.environment()))
+	for next != 0 && *next.Ref() != 0 {
+		entries = append(entries, next.Ref().String())
+		next = next.At(1)
 	}
 	return config.EnvOf(entries)
-}
-
-// Arguments is the program's name and arguments.
-func Arguments() []string {
-	line, _ := os.ReadFile("/proc/self/cmdline")
-	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 }
 
 // Setenv changes the program's environment.
@@ -52,9 +55,35 @@ func Setenv(changes config.Env) {
 	}
 }
 
-// Unsetenv removes a variable from it.
+// Unsetenv removes a variable from the program's environment.
 func Unsetenv(name string) { C.unsetenv(text(name)) }
 
+// Arguments is the program's name and arguments.
+func Arguments() []string {
+	line, _ := os.ReadFile("/proc/thread-self/cmdline")
+	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+}
+
+// LibcVersion is the version of the GNU C library, such as "2.36".
+func LibcVersion() string { return C.GoString(C.gnu_get_libc_version()) }
+
+// SingleThreaded tells whether the program has just one thread, besides the library's own.
+func SingleThreaded() bool {
+	paths, _ := filepath.Glob("/proc/self/task/*/stat")
+	threads := 0
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path)
+		ours := strings.Contains(string(stat), " (rankyoke) ")
+		// A main thread that has called pthread_exit is listed until the process ends.
+		ended := strings.Contains(string(stat), ") Z ")
+		if !ours && !ended {
+			threads++
+		}
+	}
+	return threads == 1
+}
+
+// text is a C string that lasts for one call to C.
 func text(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
 // Keep returns a C string that lasts as long as the process.
@@ -68,11 +97,12 @@ func BufferLines() { C.buffer_lines() }
 func Flush() {
 	flushed := make(chan struct{})
 	go func() {
+		defer close(flushed)
 		C.fflush(nil)
-		if flush := Find("_gfortran_flush_i4"); flush != 0 {
-			flush.Call(0, 0)
+		flushFortran := Find("_gfortran_flush_i4")
+		if flushFortran != 0 {
+			flushFortran.Call(0, 0)
 		}
-		close(flushed)
 	}()
 	select {
 	case <-flushed:
@@ -98,7 +128,7 @@ type Function uintptr
 // Find returns 0 if no loaded library has the function.
 func Find(name string) Function { return Function(C.find(text(name))) }
 
-// Call calls it on this thread.
+// Call calls the function on this thread.
 func (f Function) Call(a, b int) int {
 	return int(C.call(C.uintptr_t(f), C.intptr_t(a), C.intptr_t(b)))
 }

@@ -17,21 +17,33 @@ type Frame struct {
 	Offset uint64
 }
 
-// FramesOf takes addresses in this process.
-func FramesOf(addresses []uintptr) (frames []Frame) {
-	mappings, _ := os.ReadFile("/proc/self/maps")
+// FramesOf takes addresses in this process. It leaves out those that lie in no file.
+func FramesOf(addresses []uintptr) []Frame {
+	// The process's own list is empty once its main thread has ended.
+	mappings, _ := os.ReadFile("/proc/thread-self/maps")
+	var frames []Frame
 	for _, address := range addresses {
-		for line := range strings.Lines(string(mappings)) {
-			var from, to, offset uint64
-			var permissions string
-			_, _ = fmt.Sscanf(line, "%x-%x %s %x", &from, &to, &permissions, &offset)
-			if slash := strings.IndexByte(line, '/'); slash >= 0 && from <= uint64(address) && uint64(address) < to {
-				frames = append(frames, Frame{strings.TrimSuffix(line[slash:], "\n"), uint64(address) - from + offset})
-				break
-			}
+		if frame, found := frameIn(string(mappings), uint64(address)); found {
+			frames = append(frames, frame)
 		}
 	}
 	return frames
+}
+
+func frameIn(mappings string, address uint64) (Frame, bool) {
+	for line := range strings.Lines(mappings) {
+		slash := strings.IndexByte(line, '/')
+		if slash < 0 {
+			continue
+		}
+		var from, to, offset uint64
+		var permissions string
+		_, _ = fmt.Sscanf(line, "%x-%x %s %x", &from, &to, &permissions, &offset)
+		if from <= address && address < to {
+			return Frame{Path: strings.TrimSuffix(line[slash:], "\n"), Offset: address - from + offset}, true
+		}
+	}
+	return Frame{}, false
 }
 
 // Place is where a call was made. Any part may be unknown.
@@ -51,35 +63,31 @@ func (p Place) String() string {
 	return ""
 }
 
+// ourPrefixes start the names of the functions of our layers that are linked into the program.
+var ourPrefixes = []string{"mpi_", "pmpi_", "mpix_", "pmpix_", "ryk_", "__rankyoke_mod_", "_qmrankyokep"}
+
+// isOurs spares a function of the program's that merely starts as MPI's do, if its file shows that.
+func (p Place) isOurs() bool {
+	name := strings.ToLower(p.Function)
+	named := slices.ContainsFunc(ourPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return named && (p.File == "" || strings.HasSuffix(p.File, "_gen.c") || p.File == "rankyoke.f90")
+}
+
+// isFortranEntry tells whether the place is in one of the C functions that MPI's Fortran bindings call.
+func (p Place) isFortranEntry() bool {
+	return p.isOurs() && strings.Contains(p.Function, "mpi") && strings.HasSuffix(p.Function, "_")
+}
+
 // Finder reads each file and looks up each frame once. Its zero value is ready.
 type Finder struct {
 	files  map[string]*file
 	places map[Frame]Place
 }
 
-type file struct {
-	segments []elf.ProgHeader
-	symbols  []elf.Symbol
-	lines    *dwarf.Data
-}
-
-// ours are the starts of the names of the layers that are linked into the program.
-var ours = []string{"mpi_", "pmpi_", "mpix_", "pmpix_", "ryk_", "__rankyoke_mod_", "_qmrankyokep"}
-
 // Find gives the innermost frame that is not in one of our layers.
 func (f *Finder) Find(frames []Frame) Place {
-	if f.files == nil {
-		f.files, f.places = map[string]*file{}, map[Frame]Place{}
-	}
 	for _, frame := range frames {
-		place, known := f.places[frame]
-		if !known {
-			if f.files[frame.Path] == nil {
-				f.files[frame.Path] = read(frame.Path)
-			}
-			place = f.files[frame.Path].find(frame.Offset - 1)
-			f.places[frame] = place
-		}
+		place := f.placeOf(frame)
 		if !place.isOurs() {
 			return place
 		}
@@ -87,10 +95,37 @@ func (f *Finder) Find(frames []Frame) Place {
 	return Place{}
 }
 
-// isOurs spares a function of the program's that merely starts as MPI's do, if its file shows that.
-func (p Place) isOurs() bool {
-	named := slices.ContainsFunc(ours, func(start string) bool { return strings.HasPrefix(strings.ToLower(p.Function), start) })
-	return named && (p.File == "" || strings.HasSuffix(p.File, "_gen.c") || p.File == "rankyoke.f90")
+// FindByFramePointer is Find for frames that were read by following frame pointers.
+// It looks beyond a frame only if that is known to keep one.
+func (f *Finder) FindByFramePointer(frames []Frame) Place {
+	if len(frames) > 1 && !f.placeOf(frames[0]).isFortranEntry() {
+		frames = frames[:1]
+	}
+	return f.Find(frames)
+}
+
+func (f *Finder) placeOf(frame Frame) Place {
+	if place, known := f.places[frame]; known {
+		return place
+	}
+	if f.files == nil {
+		f.files = map[string]*file{}
+		f.places = map[Frame]Place{}
+	}
+	if f.files[frame.Path] == nil {
+		f.files[frame.Path] = read(frame.Path)
+	}
+	// A return address belongs to the instruction after the call, which may be on the next line.
+	place := f.files[frame.Path].find(frame.Offset - 1)
+	f.places[frame] = place
+	return place
+}
+
+// file is what an executable or a library says of its code. One that cannot be read says nothing.
+type file struct {
+	segments []elf.ProgHeader
+	symbols  []elf.Symbol
+	lines    *dwarf.Data
 }
 
 func read(path string) *file {
@@ -108,33 +143,49 @@ func read(path string) *file {
 	return f
 }
 
-func (f *file) find(offset uint64) (place Place) {
-	i := slices.IndexFunc(f.segments, func(s elf.ProgHeader) bool { return s.Type == elf.PT_LOAD && offset-s.Off < s.Filesz })
-	if i < 0 {
-		return place
-	}
-	address := offset - f.segments[i].Off + f.segments[i].Vaddr
-	if i := slices.IndexFunc(f.symbols, func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) == elf.STT_FUNC && address-s.Value < s.Size }); i >= 0 {
-		place.Function = f.symbols[i].Name
-	}
-	if f.lines == nil {
-		return place
-	}
-	if unit, err := f.lines.Reader().SeekPC(address); err == nil {
-		if rows, _ := f.lines.LineReader(unit); rows != nil {
-			place.File, place.Line = lineOf(rows, address)
+func (f *file) find(offset uint64) Place {
+	for _, segment := range f.segments {
+		if segment.Type == elf.PT_LOAD && offset-segment.Off < segment.Filesz {
+			address := offset - segment.Off + segment.Vaddr
+			name, line := f.lineAt(address)
+			return Place{Function: f.functionAt(address), File: name, Line: line}
 		}
 	}
-	return place
+	return Place{}
 }
 
-// lineOf reads every row, because LineReader.SeekPC wants them in order, and gcc puts main in a section of its own.
-func lineOf(rows *dwarf.LineReader, address uint64) (string, int) {
-	previous := dwarf.LineEntry{EndSequence: true}
-	for row := previous; rows.Next(&row) == nil; previous = row {
-		if !previous.EndSequence && previous.File != nil && previous.Address <= address && address < row.Address {
-			return filepath.Base(previous.File.Name), previous.Line
+func (f *file) functionAt(address uint64) string {
+	for _, symbol := range f.symbols {
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && address-symbol.Value < symbol.Size {
+			return symbol.Name
 		}
 	}
-	return "", 0
+	return ""
+}
+
+// lineAt reads every row, because LineReader.SeekPC wants them in order, and gcc puts main in a section of its own.
+func (f *file) lineAt(address uint64) (name string, line int) {
+	if f.lines == nil {
+		return "", 0
+	}
+	unit, err := f.lines.Reader().SeekPC(address)
+	if err != nil {
+		return "", 0
+	}
+	rows, _ := f.lines.LineReader(unit)
+	if rows == nil {
+		return "", 0
+	}
+	previous := dwarf.LineEntry{EndSequence: true}
+	for {
+		var row dwarf.LineEntry
+		if err := rows.Next(&row); err != nil {
+			return "", 0
+		}
+		covers := !previous.EndSequence && previous.Address <= address && address < row.Address
+		if covers && previous.File != nil {
+			return filepath.Base(previous.File.Name), previous.Line
+		}
+		previous = row
+	}
 }
