@@ -48,7 +48,17 @@ type reader struct {
 	names  map[Name]int32
 	tracks map[trackKey]int32
 	ranks  map[int]int
+	// nameBytes is about how much memory the names take.
+	nameBytes int
 }
+
+// A program that numbers its spans may give every one a name of its own, so the memory for names is bounded.
+const (
+	nameMemory = 128 << 20
+	// nameOverhead is what the tables here and in the report take for each name, besides its text.
+	nameOverhead = 256
+	otherNames   = "(other names)"
+)
 
 // Read joins the files of one job. There are several only if its nodes did not share the folder.
 func Read(paths ...string) (*Timeline, error) {
@@ -61,7 +71,9 @@ func Read(paths ...string) (*Timeline, error) {
 		}
 	}
 	r.finish()
-	return &r.Timeline, nil
+	// A copy lets the reader's tables be collected.
+	timeline := r.Timeline
+	return &timeline, nil
 }
 
 func (r *reader) readFile(path string) error {
@@ -73,7 +85,7 @@ func (r *reader) readFile(path string) error {
 	if info, err := file.Stat(); err == nil && info.Size() > trace.MaxBytes {
 		return fmt.Errorf("it has %d bytes, and a trace has at most %d", info.Size(), trace.MaxBytes)
 	}
-	first := len(r.Spans)
+	firstRun := len(r.store.runs)
 	header, err := r.readObject(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return err
@@ -81,20 +93,18 @@ func (r *reader) readFile(path string) error {
 	if r.file == 0 {
 		r.origin = header.Origin
 	}
-	shift := time.Duration(header.Origin-r.origin) * time.Second
-	for i := first; i < len(r.Spans); i++ {
-		r.Spans[i].Start += shift
-		r.Spans[i].End += shift
-	}
+	r.store.pack()
+	r.store.shift(firstRun, time.Duration(header.Origin-r.origin)*time.Second)
 	return nil
 }
 
-func check(header trace.Header) error {
+func checkHeader(header trace.Header) error {
 	switch {
 	case header.Format != trace.Format || header.Version < 1:
 		return fmt.Errorf("its otherData does not give the format %q and a version", trace.Format)
 	case header.Version > trace.Version:
-		return fault.New(abi.ErrArg, "its format is version %d, and this Rankyoke reads up to version %d", header.Version, trace.Version).
+		return fault.New(abi.ErrArg, "its format is version %d, and this Rankyoke reads up to version %d",
+			header.Version, trace.Version).
 			Fix("read it with the Rankyoke that wrote it, or a later one")
 	}
 	return nil
@@ -113,11 +123,10 @@ func (r *reader) readObject(text io.Reader) (header trace.Header, err error) {
 		key, err := in.Token()
 		switch {
 		case key == "otherData":
-			if err = in.Decode(&header); err == nil {
-				err = check(header)
-			} else {
-				err = fmt.Errorf("its otherData has been changed: %w", err)
+			if err := in.Decode(&header); err != nil {
+				return header, fmt.Errorf("its otherData has been changed: %w", err)
 			}
+			err = checkHeader(header)
 		case key == "traceEvents":
 			hasEvents = true
 			whole, err = r.readEvents(in, text)
@@ -128,19 +137,24 @@ func (r *reader) readObject(text io.Reader) (header trace.Header, err error) {
 			return header, err
 		}
 	}
-	if err = check(header); err == nil && !hasEvents {
+	err = checkHeader(header)
+	if err == nil && !hasEvents {
 		err = errors.New("it has no traceEvents")
 	}
 	return header, err
 }
 
-// readEvents goes on at the next event's line after one that a kill or a full disk has torn. in is then of no more use.
+// readEvents reads the list of events. After one that a kill or a full disk has torn, it goes on at the next event's
+// line with a new decoder. It then reports that the list was not whole, and in is of no more use.
 func (r *reader) readEvents(in *json.Decoder, rest io.Reader) (whole bool, err error) {
 	if token, _ := in.Token(); token != json.Delim('[') {
 		return false, errors.New("its traceEvents is not a list")
 	}
-	for whole = true; !r.readList(in); whole = false {
-		if r.Damaged++; r.Damaged > mostDamage {
+	whole = true
+	for !r.readList(in) {
+		whole = false
+		r.Damaged++
+		if r.Damaged > mostDamage {
 			return false, fmt.Errorf("it is damaged in more than %d places", mostDamage)
 		}
 		lines := bufio.NewReader(io.MultiReader(in.Buffered(), rest))
@@ -157,18 +171,22 @@ func (r *reader) readEvents(in *json.Decoder, rest io.Reader) (whole bool, err e
 // mostDamage is far more than the killed ranks of a job leave.
 const mostDamage = 1000
 
-// skipToEvent reads up to a brace that is first on its line, but for blanks and a comma. One at the very start is the damaged event's.
+// skipToEvent reads up to a brace that is first on its line, but for blanks and a comma. One at the very start is the
+// damaged event's.
 func skipToEvent(lines *bufio.Reader) bool {
-	for first, moved := false, false; ; {
-		switch c, err := lines.ReadByte(); {
+	var atLineStart, moved bool
+	for {
+		c, err := lines.ReadByte()
+		switch {
 		case err != nil:
 			return false
-		case c == '{' && first && moved:
+		case c == '{' && atLineStart && moved:
 			return true
 		case c == '\n':
-			first = true
+			atLineStart = true
 		case !strings.ContainsRune(" \t\r", rune(c)):
-			first, moved = first && c == ',', true
+			atLineStart = atLineStart && c == ','
+			moved = true
 		}
 	}
 }
@@ -178,10 +196,16 @@ func (r *reader) readList(in *json.Decoder) bool {
 	for in.More() {
 		var e event
 		err := in.Decode(&e)
-		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped || err == nil && !r.add(&e) {
+		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
 			r.Damaged++
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return false
+		}
+		sensible := r.add(&e)
+		if !sensible {
+			r.Damaged++
 		}
 	}
 	token, _ := in.Token()
@@ -194,10 +218,11 @@ func (r *reader) add(e *event) bool {
 	case e.Ph == "X" || e.Ph == "B":
 		return r.addSpan(e)
 	case e.Ph == "i" && e.Cat == "note":
-		r.Notes = append(r.Notes, Note{e.Pid, e.Name})
+		r.Notes = append(r.Notes, Note{Rank: e.Pid, Text: e.Name})
 	case e.Ph == "M" && e.Name == "thread_name":
 		track := r.track(e.Pid, e.Tid)
-		r.Tracks[track].Name, r.Tracks[track].Tick = e.Args.Name, min(max(e.Args.Tick, 0), time.Hour)
+		r.Tracks[track].Name = e.Args.Name
+		r.Tracks[track].Tick = min(max(e.Args.Tick, 0), time.Hour)
 		if e.Args.RunsOn != nil {
 			runner := r.track(e.Pid, *e.Args.RunsOn)
 			r.Tracks[track].Runner = runner
@@ -205,10 +230,12 @@ func (r *reader) add(e *event) bool {
 	case e.Ph == "M" && e.Name == trace.RankEvent:
 		i := r.rank(e.Pid)
 		rank := &r.Ranks[i]
-		if rank.Processes++; rank.State == "" || rank.State == trace.Finished {
+		rank.Processes++
+		if rank.State == "" || rank.State == trace.Finished {
 			rank.State = e.Args.State
 		}
-		rank.Size, rank.Node = e.Args.Size, e.Args.Node
+		rank.Size = e.Args.Size
+		rank.Node = e.Args.Node
 	}
 	return true
 }
@@ -224,34 +251,64 @@ func nanoseconds(microseconds *float64) (time.Duration, bool) {
 func (r *reader) addSpan(e *event) bool {
 	start, started := nanoseconds(e.Ts)
 	length, ended := nanoseconds(e.Dur)
-	name := Name{e.Name, cmp.Or(trace.Category(strings.ToLower(strings.TrimSpace(string(e.Cat)))), trace.Host)}
-	if !started || length < 0 || e.Ph == "X" && !ended || !slices.Contains(trace.Categories, name.Kind) {
+	kind := cmp.Or(trace.Category(strings.ToLower(strings.TrimSpace(string(e.Cat)))), trace.Host)
+	unfinished := e.Ph == "B"
+	if !started || length < 0 || !unfinished && !ended || !slices.Contains(trace.Categories, kind) {
 		return false
 	}
-	if _, ok := r.names[name]; !ok {
-		r.names[name], r.Names = int32(len(r.Names)), append(r.Names, name)
-	}
-	r.Spans = append(r.Spans, Span{start, start + length, r.names[name], r.track(e.Pid, e.Tid), uint32(min(max(e.Args.Calls, 1), math.MaxUint32)), e.Ph == "B"})
+	name := r.name(Name{Text: e.Name, Kind: kind})
+	track := r.track(e.Pid, e.Tid)
+	r.store.add(Span{
+		Start:      start,
+		End:        start + length,
+		Name:       name,
+		Track:      track,
+		Calls:      uint32(min(max(e.Args.Calls, 1), math.MaxUint32)),
+		Unfinished: unfinished,
+	})
 	return true
 }
 
-func (r *reader) track(pid, tid int) int32 {
-	key := trackKey{r.file, pid, tid}
-	if _, ok := r.tracks[key]; !ok {
-		r.tracks[key] = int32(len(r.Tracks))
-		r.Tracks = append(r.Tracks, Track{Rank: r.rank(pid), Name: fmt.Sprintf("track %d", tid), Runner: r.tracks[key]})
+// name, track and rank give an index into the Timeline's list, to which they add what is new.
+func (r *reader) name(name Name) int32 {
+	index, known := r.names[name]
+	if !known && r.nameBytes >= nameMemory {
+		r.Unnamed++
+		name.Text = otherNames
+		index, known = r.names[name]
 	}
-	return r.tracks[key]
+	if !known {
+		index = int32(len(r.Names))
+		r.names[name] = index
+		r.Names = append(r.Names, name)
+		r.nameBytes += len(name.Text) + nameOverhead
+	}
+	return index
+}
+
+func (r *reader) track(pid, tid int) int32 {
+	key := trackKey{file: r.file, pid: pid, tid: tid}
+	index, known := r.tracks[key]
+	if !known {
+		index = int32(len(r.Tracks))
+		r.tracks[key] = index
+		rank := r.rank(pid)
+		r.Tracks = append(r.Tracks, Track{Rank: rank, Name: fmt.Sprintf("track %d", tid), Runner: index})
+	}
+	return index
 }
 
 func (r *reader) rank(number int) int {
-	if _, ok := r.ranks[number]; !ok {
-		r.ranks[number], r.Ranks = len(r.Ranks), append(r.Ranks, Rank{Rank: trace.Rank{Rank: number}})
+	index, known := r.ranks[number]
+	if !known {
+		index = len(r.Ranks)
+		r.ranks[number] = index
+		r.Ranks = append(r.Ranks, Rank{Rank: trace.Rank{Rank: number}})
 	}
-	return r.ranks[number]
+	return index
 }
 
-// finish puts ranks and spans in order, starts time at 0, and gives the unfinished spans an end.
+// finish puts the ranks in order, starts time at 0, and gives the unfinished spans an end.
 func (r *reader) finish() {
 	asFound := slices.Clone(r.Ranks)
 	slices.SortFunc(r.Ranks, func(a, b Rank) int { return cmp.Compare(a.Rank.Rank, b.Rank.Rank) })
@@ -263,22 +320,20 @@ func (r *reader) finish() {
 	}
 	slices.SortStableFunc(r.Notes, func(a, b Note) int { return cmp.Compare(a.Rank, b.Rank) })
 
-	nodeOf, nodes := r.nodes()
-	first, _ := r.Extent()
+	if len(r.store.runs) == 0 {
+		return
+	}
+	first := slices.MinFunc(r.store.runs, func(a, b packedRun) int { return cmp.Compare(a.start, b.start) })
+	r.store.shift(0, -first.start)
+	r.store.loose = nil
+
+	nodeOf, nodes := r.groups(InNode)
 	last := make([]time.Duration, nodes)
-	for i := range r.Spans {
-		s := &r.Spans[i]
-		s.Start, s.End = s.Start-first, s.End-first
-		node := nodeOf[r.Tracks[s.Track].Rank]
-		last[node] = max(last[node], s.End)
+	for s := range r.store.all() {
+		last[nodeOf[s.Track]] = max(last[nodeOf[s.Track]], s.End)
 	}
-	for i, s := range r.Spans {
-		if s.Unfinished {
-			r.Spans[i].End = last[nodeOf[r.Tracks[s.Track].Rank]]
-		}
+	for _, node := range nodeOf {
+		r.unfinishedEnd = append(r.unfinishedEnd, last[node])
 	}
-	// A span comes before those inside it.
-	slices.SortFunc(r.Spans, func(a, b Span) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(a.Track, b.Track), cmp.Compare(a.Name, b.Name))
-	})
+	r.measure()
 }

@@ -34,7 +34,8 @@ func (t *Timeline) Report(scope Scope, rows int) string {
 	r := &report{Timeline: t, rows: rows, totals: t.Totals()}
 	from, to := t.Extent()
 	_, nodes := t.nodes()
-	r.line("%s from %s on %s, over %s", fault.Count(len(t.Spans), "span"), fault.Count(len(t.Ranks), "rank"), fault.Count(nodes, "node"), brief(to-from))
+	r.line("%s from %s on %s, over %s",
+		fault.Count(t.Len(), "span"), fault.Count(len(t.Ranks), "rank"), fault.Count(nodes, "node"), brief(to-from))
 	caveats := t.Caveats()
 	for _, caveat := range caveats[:min(rows, len(caveats))] {
 		r.line("warning: %s", caveat)
@@ -43,7 +44,7 @@ func (t *Timeline) Report(scope Scope, rows int) string {
 	if len(t.Ranks) == 0 {
 		r.line("No rank recorded anything. Only a program that is linked with Rankyoke, and calls it, is traced.")
 	}
-	if len(t.Spans) > 0 {
+	if t.Len() > 0 {
 		r.byName()
 		r.overlap(scope)
 		r.peaks()
@@ -52,8 +53,11 @@ func (t *Timeline) Report(scope Scope, rows int) string {
 	return r.String()
 }
 
-func (r *report) line(format string, args ...any) { r.WriteString(fmt.Sprintf(format, args...) + "\n") }
+func (r *report) line(format string, args ...any) {
+	r.WriteString(fmt.Sprintf(format, args...) + "\n")
+}
 
+// more says how many lines of a list were left out, if any.
 func (r *report) more(all int, noun string) {
 	if all > r.rows {
 		r.line("  and %s; --top shows more", fault.Count(all-r.rows, "other "+noun))
@@ -89,15 +93,18 @@ func (r *report) byName() {
 	for _, total := range r.totals[:min(r.rows, len(r.totals))] {
 		mark := ""
 		if total.TooShort > 0 {
-			mark, marked = fmt.Sprintf("* %d too short", total.TooShort), true
+			mark = fmt.Sprintf("* %d too short", total.TooShort)
+			marked = true
 		}
 		cells = append(cells, []string{
 			r.name(total.Name), string(r.Names[total.Name].Kind), strconv.Itoa(total.Count),
-			brief(total.Time), brief(total.Time / time.Duration(total.Count)), brief(total.Shortest), brief(total.Longest), mark,
+			brief(total.Time), brief(total.Time / time.Duration(total.Count)),
+			brief(total.Shortest), brief(total.Longest), mark,
 		})
 	}
 	r.table(cells, 0, 1, 7)
-	if r.more(len(r.totals), "name"); marked {
+	r.more(len(r.totals), "name")
+	if marked {
 		r.line("  * under %d ticks of the timer, which cannot judge such a span's length or overlap", ticksToJudge)
 	}
 }
@@ -109,17 +116,20 @@ func (r *report) overlap(scope Scope) {
 		names = append(names, total.Name)
 	}
 	table := r.Overlap(scope, names)
-	r.line("\nOverlap: how long both ran, on different streams or threads of one %s", [...]string{InRank: "rank", InNode: "node"}[scope])
-	cells, some, marked := [][]string{{"", ""}}, false, false
+	r.line("\nOverlap: how long both ran, on different streams or threads of one %s", scope)
+	cells := [][]string{{"", ""}}
+	var some, marked bool
 	for i, a := range chosen {
 		cells[0] = append(cells[0], strconv.Itoa(i+1))
 		row := []string{strconv.Itoa(i + 1), printable(r.Names[a.Name].Text, nameWidth/2)}
 		for j, b := range chosen {
 			cell := "-"
 			if table[i][j] > 0 {
-				cell, some = brief(table[i][j]), true
+				cell = brief(table[i][j])
+				some = true
 				if (Track{Tick: max(a.CoarsestTick, b.CoarsestTick)}).TooShort(table[i][j]) {
-					cell, marked = "*"+cell, true
+					cell = "*" + cell
+					marked = true
 				}
 			}
 			row = append(row, cell)
@@ -146,17 +156,21 @@ func (r *report) peaks() {
 	r.line("")
 	_, nodes := r.nodes()
 	queued := slices.ContainsFunc(r.totals, func(total Total) bool { return r.Names[total.Name].Kind.Queued() })
-	what, counts := "streams and queues", func(name Name) bool { return name.Kind.Queued() }
+	what := "streams and queues"
+	counts := func(name Name) bool { return name.Kind.Queued() }
 	if !queued {
-		what, counts = "threads", func(Name) bool { return true }
+		what = "threads"
+		counts = func(Name) bool { return true }
 	}
-	peak, where := r.Peak(InRank, counts), ""
+	peak := r.Peak(InRank, counts)
+	where := ""
 	if len(r.Ranks) > 1 {
 		where = fmt.Sprintf(" on rank %d", r.Ranks[peak.Rank].Rank.Rank)
 	}
 	r.line("Peak concurrency: %d, counting %s, first at %s%s", peak.Tracks, what, brief(peak.At), where)
 	if queued && peak.Tracks == hardwareQueues && len(r.Tracks) > (hardwareQueues+1)*len(r.Ranks) {
-		r.line("  an NVIDIA GPU takes work from %d streams at once, unless CUDA_DEVICE_MAX_CONNECTIONS allows more", hardwareQueues)
+		r.line("  an NVIDIA GPU takes work from %d streams at once, unless CUDA_DEVICE_MAX_CONNECTIONS allows more",
+			hardwareQueues)
 	}
 	if len(r.Ranks) > nodes {
 		caution := ""
@@ -165,7 +179,11 @@ func (r *report) peaks() {
 		}
 		r.line("  with all the ranks of a node: %d%s", r.Peak(InNode, counts).Tracks, caution)
 	}
-	if threads := r.Peak(InRank, func(name Name) bool { return name.Kind == trace.Host }).Tracks; queued && threads > 1 {
+	if !queued {
+		return
+	}
+	threads := r.Peak(InRank, func(name Name) bool { return name.Kind == trace.Host }).Tracks
+	if threads > 1 {
 		r.line("  host threads in spans: %d", threads)
 	}
 }
@@ -185,7 +203,8 @@ func (r *report) waiting() {
 	}
 	cells := [][]string{{"rank", "node", "traced", "waiting", "share", "mostly in"}}
 	for _, w := range waits {
-		rank, mostly := r.Ranks[w.Rank], ""
+		rank := r.Ranks[w.Rank]
+		mostly := ""
 		if w.Mostly >= 0 {
 			mostly = r.name(w.Mostly)
 		}
@@ -194,17 +213,20 @@ func (r *report) waiting() {
 			fmt.Sprintf("%.0f%%", 100*float64(w.Time)/float64(max(w.Traced, 1))), mostly,
 		})
 	}
-	if r.table(cells, 1, 5); all > r.rows {
+	r.table(cells, 1, 5)
+	if all > r.rows {
 		r.line("  these waited most and least")
 	}
 	r.more(all, "rank")
 }
 
-// brief gives three digits.
+// brief writes a time with three digits.
 func brief(d time.Duration) string {
-	value, units := float64(d), []string{"ns", "us", "ms", "s"}
+	value := float64(d)
+	units := []string{"ns", "us", "ms", "s"}
 	for value >= 999.5 && len(units) > 1 {
-		value, units = value/1000, units[1:]
+		value /= 1000
+		units = units[1:]
 	}
 	decimals := 0
 	for limit := 99.95; value < limit && decimals < 2 && units[0] != "ns"; limit /= 10 {
@@ -213,7 +235,8 @@ func brief(d time.Duration) string {
 	return strconv.FormatFloat(value, 'f', decimals, 64) + units[0]
 }
 
-// printable keeps a user's text from moving a terminal's cursor, and shortens it in the middle, since names often differ at the end.
+// printable keeps a user's text from moving a terminal's cursor, and shortens it in the middle, since names often
+// differ at the end.
 func printable(text string, width int) string {
 	runes := []rune(cmp.Or(text, "(no name)"))
 	if len(runes) > width {

@@ -14,17 +14,29 @@ import (
 
 // The picture, in pixels. The limits keep it to a few megabytes, whatever the trace.
 const (
-	width, margin, labelWidth = 1200, 16, 240
-	plotWidth                 = width - labelWidth - 2*margin
-	top, rowHeight, charWidth = 62, 20, 6.7
+	width      = 1200
+	margin     = 16
+	labelWidth = 240
+	plotWidth  = width - labelWidth - 2*margin
+	top        = 62
+	rowHeight  = 20
+	charWidth  = 6.7
 
-	mostTracks, mostLevels, mostBars = 100, 4, 12000
+	mostTracks = 100
+	mostLevels = 4
+	mostBars   = 12000
 )
 
 // palette is pale enough for dark labels. Names beyond it are grey.
-var palette = []string{"#8fb8de", "#f6b26b", "#93cf9b", "#ef9a9a", "#c3aee0", "#d2b48c", "#f3b5d9", "#d9d96a", "#7fd3d9", "#ffdf80", "#aeb6f2", "#bfe3c9"}
+var palette = []string{
+	"#8fb8de", "#f6b26b", "#93cf9b", "#ef9a9a", "#c3aee0", "#d2b48c",
+	"#f3b5d9", "#d9d96a", "#7fd3d9", "#ffdf80", "#aeb6f2", "#bfe3c9",
+}
 
-const grey, darkGrey = "#d4d4d4", "#9a9a9a"
+const (
+	grey     = "#d4d4d4"
+	darkGrey = "#9a9a9a"
+)
 
 // bar is a span or, where they are too small to tell apart, a run of them, named after its longest.
 type bar struct {
@@ -38,7 +50,8 @@ type picture struct {
 	strings.Builder
 	from, length time.Duration
 	colors       map[int32]string
-	dotted       bool
+	// dotted and dashed say that a mark has been drawn that needs explaining.
+	dotted, dashed bool
 }
 
 // SVG draws a row for each track, and under it one for each level of nesting.
@@ -50,9 +63,11 @@ func (t *Timeline) SVG() string {
 		p.colors[total.Name] = palette[i]
 	}
 	tracks, hidden := p.tracks()
-	var levels [][][]bar
-	for grain, bars := p.length/plotWidth, mostBars+1; bars > mostBars; grain = 2*grain + 1 {
-		levels, bars = p.bars(tracks, grain)
+	grain := p.length / plotWidth
+	levels := p.bars(tracks, grain)
+	for levels == nil {
+		grain = 2*grain + 1
+		levels = p.bars(tracks, grain)
 	}
 	bottom := top
 	for _, track := range tracks {
@@ -64,7 +79,7 @@ func (t *Timeline) SVG() string {
 	for _, track := range tracks {
 		label := p.Tracks[track].Name
 		if len(p.Ranks) > 1 {
-			label = fmt.Sprintf("rank %d, %s", p.Ranks[p.Tracks[track].Rank].Rank.Rank, label)
+			label = fmt.Sprintf("rank %d, %s", p.rankOf(int32(track)), label)
 		}
 		p.put(`<text x="%d" y="%d" text-anchor="end">%s</text>`, margin+labelWidth-8, y+14, escaped(label, 34))
 		for _, level := range levels[track] {
@@ -80,7 +95,7 @@ func (t *Timeline) SVG() string {
 	if p.dotted {
 		remarks = append(remarks, "Dot: too short for the timer to judge.")
 	}
-	if slices.ContainsFunc(p.Spans, func(s Span) bool { return s.Unfinished }) {
+	if p.dashed {
 		remarks = append(remarks, "Dashes: never ended.")
 	}
 	if hidden > 0 {
@@ -93,14 +108,19 @@ func (t *Timeline) SVG() string {
 		p.put(`<text x="%d" y="%d" fill="#555">%s</text>`, margin+labelWidth, height+12, strings.Join(remarks, " "))
 		height += rowHeight
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="monospace" font-size="11">
+	const page = `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d"` +
+		` font-family="monospace" font-size="11">
 <rect width="100%%" height="100%%" fill="white"/>
 <text x="%[3]d" y="22" font-size="14" font-weight="bold">%[4]s over %[5]s</text>
 %[6]s</svg>
-`, width, height+margin/2, margin+labelWidth, fault.Count(len(p.Spans), "span"), brief(to-from), p.String())
+`
+	spans := fault.Count(t.Len(), "span")
+	return fmt.Sprintf(page, width, height+margin/2, margin+labelWidth, spans, brief(to-from), p.String())
 }
 
-func (p *picture) put(format string, args ...any) { p.WriteString(fmt.Sprintf(format, args...) + "\n") }
+func (p *picture) put(format string, args ...any) {
+	p.WriteString(fmt.Sprintf(format, args...) + "\n")
+}
 
 func escaped(text string, width int) string { return html.EscapeString(printable(text, width)) }
 
@@ -111,31 +131,34 @@ func (p *picture) x(at time.Duration) float64 {
 // tracks lists those that have spans, by rank, with threads before queues.
 func (p *picture) tracks() (shown []int, hidden int) {
 	const unused, thread, queue = 0, 1, 2
-	sorts := make([]int, len(p.Tracks))
-	for _, s := range p.Spans {
-		if sorts[s.Track] = thread; p.Names[s.Name].Kind.Queued() {
-			sorts[s.Track] = queue
+	kinds := make([]int, len(p.Tracks))
+	for s := range p.Spans() {
+		kinds[s.Track] = thread
+		if p.Names[s.Name].Kind.Queued() {
+			kinds[s.Track] = queue
 		}
 	}
-	for track, sort := range sorts {
-		if sort != unused {
+	for track, kind := range kinds {
+		if kind != unused {
 			shown = append(shown, track)
 		}
 	}
 	slices.SortStableFunc(shown, func(a, b int) int {
-		return cmp.Or(cmp.Compare(p.Tracks[a].Rank, p.Tracks[b].Rank), cmp.Compare(sorts[a], sorts[b]))
+		return cmp.Or(cmp.Compare(p.Tracks[a].Rank, p.Tracks[b].Rank), cmp.Compare(kinds[a], kinds[b]))
 	})
 	return shown[:min(len(shown), mostTracks)], max(len(shown)-mostTracks, 0)
 }
 
-// bars gives each track's levels. Spans shorter than grain join a run that is no further off than that. Deeper levels join the last.
-func (p *picture) bars(tracks []int, grain time.Duration) (levels [][][]bar, count int) {
-	levels = make([][][]bar, len(p.Tracks))
+// bars gives each track's bars by level of nesting, or nil if there would be too many. A span shorter than grain joins
+// a run that is no further off than that. Levels beyond mostLevels join the last.
+func (p *picture) bars(tracks []int, grain time.Duration) [][][]bar {
+	count := 0
+	levels := make([][][]bar, len(p.Tracks))
 	open := make([][]time.Duration, len(p.Tracks))
 	for _, track := range tracks {
 		levels[track] = [][]bar{nil}
 	}
-	for _, s := range p.Spans {
+	for s := range p.Spans() {
 		if levels[s.Track] == nil {
 			continue
 		}
@@ -144,41 +167,64 @@ func (p *picture) bars(tracks []int, grain time.Duration) (levels [][][]bar, cou
 			ends = ends[:len(ends)-1]
 		}
 		depth := min(len(ends), mostLevels-1)
-		if open[s.Track] = append(ends, s.End); depth == len(levels[s.Track]) {
+		open[s.Track] = append(ends, s.End)
+		if depth == len(levels[s.Track]) {
 			levels[s.Track] = append(levels[s.Track], nil)
 		}
 		level := &levels[s.Track][depth]
-		if n := len(*level); n > 0 && s.Length() < grain && (*level)[n-1].longest.Length() < grain && s.Start-(*level)[n-1].end < grain {
-			run := &(*level)[n-1]
-			if run.end, run.spans = max(run.end, s.End), run.spans+1; s.Length() > run.longest.Length() {
-				run.longest = s
-			}
-		} else {
-			*level, count = append(*level, bar{s.Start, s.End, s, 1}), count+1
+		if n := len(*level); n > 0 && (*level)[n-1].accepts(s, grain) {
+			(*level)[n-1].extend(s)
+			continue
 		}
+		count++
+		if count > mostBars {
+			return nil
+		}
+		*level = append(*level, bar{start: s.Start, end: s.End, longest: s, spans: 1})
 	}
-	return levels, count
+	return levels
+}
+
+func (b *bar) accepts(s Span, grain time.Duration) bool {
+	return s.Length() < grain && b.longest.Length() < grain && s.Start-b.end < grain
+}
+
+func (b *bar) extend(s Span) {
+	b.end = max(b.end, s.End)
+	b.spans++
+	if s.Length() > b.longest.Length() {
+		b.longest = s
+	}
 }
 
 func (p *picture) draw(b bar, y int) {
 	s := b.longest
-	name, x := p.Names[s.Name].Text, p.x(b.start)
+	name := p.Names[s.Name].Text
+	x := p.x(b.start)
 	long := max(p.x(b.end)-x, 1)
-	color, label, title := cmp.Or(p.colors[s.Name], grey), name, escaped(name, nameWidth)+", "+brief(s.Length())
-	room, outline := int((long-6)/charWidth), ""
+	color := cmp.Or(p.colors[s.Name], grey)
+	label := name
+	title := escaped(name, nameWidth) + ", " + brief(s.Length())
+	room := int((long - 6) / charWidth)
+	outline := ""
 	if long > 4 {
 		outline = ` stroke="white"`
 	}
 	switch {
 	case b.spans > 1:
-		color, label = darkGrey, fault.Count(b.spans, "short span")
-		if title = label + "; the longest is " + title; room < len(label) {
+		color = darkGrey
+		label = fault.Count(b.spans, "short span")
+		title = label + "; the longest is " + title
+		if room < len(label) {
 			room = 0
 		}
 	case s.Unfinished:
-		title, outline = title+", never ended", ` stroke="black" stroke-dasharray="3"`
+		p.dashed = true
+		title += ", never ended"
+		outline = ` stroke="black" stroke-dasharray="3"`
 	}
-	p.put(`<rect x="%.1f" y="%d" width="%.1f" height="%d" fill="%s"%s><title>%s</title></rect>`, x, y, long, rowHeight, color, outline, title)
+	p.put(`<rect x="%.1f" y="%d" width="%.1f" height="%d" fill="%s"%s><title>%s</title></rect>`,
+		x, y, long, rowHeight, color, outline, title)
 	if room >= 7 || room >= len(label) && room > 0 {
 		p.put(`<text x="%.1f" y="%d" pointer-events="none">%s</text>`, x+4, y+14, escaped(label, max(room, 7)))
 	}
@@ -197,7 +243,8 @@ func (p *picture) axis(bottom int) {
 		}
 	}
 	for at := (p.from + step - 1) / step * step; at <= p.from+p.length; at += step {
-		p.put(`<path d="M%.1f %dV%d" stroke="#e2e2e2"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle" fill="#555">%[5]s</text>`,
+		p.put(`<path d="M%.1f %dV%d" stroke="#e2e2e2"/>`+
+			`<text x="%.1[1]f" y="%[4]d" text-anchor="middle" fill="#555">%[5]s</text>`,
 			p.x(at), top-6, bottom, top-12, strings.Replace(at.String(), "µ", "u", 1))
 	}
 }
@@ -210,9 +257,11 @@ func (p *picture) legend(named []Total, y int) int {
 		text := printable(p.Names[total.Name].Text, nameWidth/2)
 		room := float64(len([]rune(text)))*charWidth + 28
 		if x+room > width {
-			x, y = left, y+rowHeight
+			x = left
+			y += rowHeight
 		}
-		p.put(`<rect x="%.0f" y="%d" width="11" height="11" fill="%s"/><text x="%.0f" y="%d">%s</text>`, x, y, p.colors[total.Name], x+15, y+10, html.EscapeString(text))
+		p.put(`<rect x="%.0f" y="%d" width="11" height="11" fill="%s"/><text x="%.0f" y="%d">%s</text>`,
+			x, y, p.colors[total.Name], x+15, y+10, html.EscapeString(text))
 		x += room
 	}
 	return y + rowHeight

@@ -1,7 +1,8 @@
 package analysis
 
 import (
-	"cmp"
+	"iter"
+	"math"
 	"slices"
 	"time"
 )
@@ -13,19 +14,37 @@ type edge struct {
 	step        int32
 }
 
-// edges puts an end before a start at the same time, since spans that only touch do not overlap.
-// length gives what counts of each span, which may be nothing.
-func (t *Timeline) edges(length func(Span) time.Duration) []edge {
-	var edges []edge
-	for _, s := range t.Spans {
-		if counted := length(s); counted > 0 {
-			runner := t.Tracks[s.Track].Runner
-			edges = append(edges, edge{s.Start, s.Name, runner, 1}, edge{s.Start + counted, s.Name, runner, -1})
+// edges yields the starts and ends in order of time. An end comes before a start at the same time, since spans that
+// only touch do not overlap. length gives how much of each span counts, which may be nothing.
+func (t *Timeline) edges(length func(Span) time.Duration) iter.Seq[edge] {
+	return func(yield func(edge) bool) {
+		ends := &minHeap[edge]{less: func(a, b edge) bool { return a.at < b.at }}
+		yieldEnds := func(until time.Duration) bool {
+			for ends.Len() > 0 && ends.items[0].at <= until {
+				if !yield(ends.items[0]) {
+					return false
+				}
+				ends.removeFirst()
+			}
+			return true
 		}
+		for s := range t.Spans() {
+			counted := length(s)
+			if counted <= 0 {
+				continue
+			}
+			runner := t.Tracks[s.Track].Runner
+			if !yieldEnds(s.Start) || !yield(edge{at: s.Start, name: s.Name, track: runner, step: 1}) {
+				return
+			}
+			ends.add(edge{at: s.Start + counted, name: s.Name, track: runner, step: -1})
+		}
+		yieldEnds(math.MaxInt64)
 	}
-	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.step, b.step)) })
-	return edges
 }
+
+// outermost tells whether the edge, which has left a depth of nesting, starts or ends a span that is in no other.
+func (e edge) outermost(depth int32) bool { return depth == max(e.step, 0) }
 
 // Scope says which tracks are compared with each other.
 type Scope int
@@ -36,6 +55,15 @@ const (
 	InNode
 )
 
+// String is the scope's name in the report.
+func (s Scope) String() string {
+	if s == InNode {
+		return "node"
+	}
+	return "rank"
+}
+
+// groups gives the rank or the node of each track.
 func (t *Timeline) groups(scope Scope) (ofTrack []int, count int) {
 	nodeOf, count := t.nodes()
 	if scope == InRank {
@@ -62,48 +90,58 @@ type Peak struct {
 // Peak counts nested spans once. An overlap within the timer's tick does not count, since it may be rounding.
 func (t *Timeline) Peak(scope Scope, counts func(Name) bool) (peak Peak) {
 	groupOf, groups := t.groups(scope)
-	depth, busy := make([]int32, len(t.Tracks)), make([]int, groups)
-	for _, e := range t.edges(func(s Span) time.Duration {
+	depth := make([]int32, len(t.Tracks))
+	busy := make([]int, groups)
+	length := func(s Span) time.Duration {
 		if !counts(t.Names[s.Name]) {
 			return 0
 		}
 		return max(s.Length()-t.Tracks[s.Track].Tick, 1)
-	}) {
+	}
+	for e := range t.edges(length) {
 		group := groupOf[e.track]
-		if depth[e.track] += e.step; depth[e.track] == max(e.step, 0) {
+		depth[e.track] += e.step
+		if e.outermost(depth[e.track]) {
 			busy[group] += int(e.step)
 		}
 		if busy[group] > peak.Tracks {
-			peak = Peak{busy[group], e.at, t.Tracks[e.track].Rank}
+			peak = Peak{Tracks: busy[group], At: e.at, Rank: t.Tracks[e.track].Rank}
 		}
 	}
 	return peak
 }
 
-// Overlap gives, for each pair of the names, how long both were under way on different tracks, summed over the ranks or nodes.
-// A name paired with itself gets the time for which it was on two tracks or more.
+// Overlap gives, for each pair of the names, how long both were under way on different tracks, summed over the ranks or
+// nodes. A name paired with itself gets the time for which it was on two tracks or more.
 func (t *Timeline) Overlap(scope Scope, names []int32) [][]time.Duration {
 	n := len(names)
 	place := slices.Repeat([]int{-1}, len(t.Names))
 	table := make([][]time.Duration, n)
 	for i, name := range names {
-		place[name], table[i] = i, make([]time.Duration, n)
+		place[name] = i
+		table[i] = make([]time.Duration, n)
 	}
-	// A pair's time is brought up to date only when one of its names changes. With one track, sum says which.
+	// presence is where a name is under way. A pair's time is brought up to date only when one of its names changes.
 	type presence struct {
+		// tracks counts the tracks, and sum adds up their indices, so that it identifies a track that is alone.
 		tracks, sum int
 		changed     time.Duration
 	}
 	groupOf, groups := t.groups(scope)
-	present, depth := make([]presence, groups*n), make([]int32, len(t.Tracks)*n)
-	for _, e := range t.edges(func(s Span) time.Duration {
+	present := make([]presence, groups*n)
+	depths := make([]int32, len(t.Tracks)*n)
+	length := func(s Span) time.Duration {
 		if place[s.Name] < 0 {
 			return 0
 		}
 		return s.Length()
-	}) {
-		i, group := place[e.name], present[groupOf[e.track]*n:][:n]
-		if depth[int(e.track)*n+i] += e.step; depth[int(e.track)*n+i] != max(e.step, 0) {
+	}
+	for e := range t.edges(length) {
+		i := place[e.name]
+		group := present[groupOf[e.track]*n:][:n]
+		depth := &depths[int(e.track)*n+i]
+		*depth += e.step
+		if !e.outermost(*depth) {
 			continue
 		}
 		own := group[i]
@@ -113,7 +151,7 @@ func (t *Timeline) Overlap(scope Scope, names []int32) [][]time.Duration {
 				table[j][i] = table[i][j]
 			}
 		}
-		group[i] = presence{own.tracks + int(e.step), own.sum + int(e.step*e.track), e.at}
+		group[i] = presence{tracks: own.tracks + int(e.step), sum: own.sum + int(e.step*e.track), changed: e.at}
 	}
 	return table
 }

@@ -27,17 +27,20 @@ func precedence(kind trace.Category) int {
 	return 2
 }
 
-// Totals has the longest first.
+// Totals sums the spans of each name, and lists the name with the most time first.
 func (t *Timeline) Totals() []Total {
 	totals := make([]Total, len(t.Names))
-	for _, s := range t.Spans {
-		total, track, each := &totals[s.Name], t.Tracks[s.Track], s.Length()/time.Duration(s.Calls)
+	for s := range t.Spans() {
+		total := &totals[s.Name]
+		track := t.Tracks[s.Track]
+		each := s.Length() / time.Duration(s.Calls)
 		if total.Count == 0 {
 			*total = Total{Name: s.Name, Shortest: each}
 		}
 		total.Count += int(s.Calls)
 		total.Time += s.Length()
-		total.Shortest, total.Longest = min(total.Shortest, each), max(total.Longest, each)
+		total.Shortest = min(total.Shortest, each)
+		total.Longest = max(total.Longest, each)
 		total.CoarsestTick = max(total.CoarsestTick, track.Tick)
 		if !s.Unfinished && track.TooShort(each) {
 			total.TooShort += int(s.Calls)
@@ -50,13 +53,15 @@ func (t *Timeline) Totals() []Total {
 	return totals
 }
 
-// foremost picks n totals, by precedence and then by time, and puts each sort in the order of the file.
+// foremost picks n totals, by precedence and then by time. Within a precedence they are in the order of the file.
 func (t *Timeline) foremost(totals []Total, n int) []Total {
-	bySort := func(a, b Total) int {
+	byPrecedence := func(a, b Total) int {
 		return cmp.Compare(precedence(t.Names[a.Name].Kind), precedence(t.Names[b.Name].Kind))
 	}
-	chosen := slices.SortedStableFunc(slices.Values(totals), bySort)[:min(n, len(totals))]
-	slices.SortStableFunc(chosen, func(a, b Total) int { return cmp.Or(bySort(a, b), cmp.Compare(a.Name, b.Name)) })
+	chosen := slices.SortedStableFunc(slices.Values(totals), byPrecedence)[:min(n, len(totals))]
+	slices.SortStableFunc(chosen, func(a, b Total) int {
+		return cmp.Or(byPrecedence(a, b), cmp.Compare(a.Name, b.Name))
+	})
 	return chosen
 }
 
@@ -75,19 +80,23 @@ func (t *Timeline) Waits() []Waiting {
 		first, waitedUntil time.Duration
 		byName             map[int32]time.Duration
 	}
-	waits, ranks := make([]Waiting, len(t.Ranks)), make([]progress, len(t.Ranks))
-	for _, s := range t.Spans {
+	waits := make([]Waiting, len(t.Ranks))
+	ranks := make([]progress, len(t.Ranks))
+	for s := range t.Spans() {
 		rank := t.Tracks[s.Track].Rank
 		w, p := &waits[rank], &ranks[rank]
 		if p.byName == nil {
-			*w, *p = Waiting{Rank: rank, Mostly: -1}, progress{first: s.Start, byName: map[int32]time.Duration{}}
+			*w = Waiting{Rank: rank, Mostly: -1}
+			*p = progress{first: s.Start, byName: map[int32]time.Duration{}}
 		}
-		if w.Traced = max(w.Traced, s.End-p.first); !t.Names[s.Name].Kind.Waiting() {
+		w.Traced = max(w.Traced, s.End-p.first)
+		if !t.Names[s.Name].Kind.Waiting() {
 			continue
 		}
 		w.Time += max(s.End-max(s.Start, p.waitedUntil), 0)
 		p.waitedUntil = max(p.waitedUntil, s.End)
-		if p.byName[s.Name] += s.Length(); w.Mostly < 0 || p.byName[s.Name] > p.byName[w.Mostly] {
+		p.byName[s.Name] += s.Length()
+		if w.Mostly < 0 || p.byName[s.Name] > p.byName[w.Mostly] {
 			w.Mostly = s.Name
 		}
 	}
