@@ -64,6 +64,7 @@ func (p *Process) traceSetting() string {
 	return settings.Trace
 }
 
+// traceAsSet starts or stops recording, if the value of RYK_TRACE has changed.
 func (p *Process) traceAsSet(path string) error {
 	t := &p.trace
 	t.mu.Lock()
@@ -72,7 +73,8 @@ func (p *Process) traceAsSet(path string) error {
 	if path == t.setting {
 		return nil
 	}
-	if t.setting = path; path == "" {
+	t.setting = path
+	if path == "" {
 		p.stopRecording()
 		return nil
 	}
@@ -108,7 +110,8 @@ func (p *Process) startRecording(path string) error {
 		if err != nil {
 			return err
 		}
-		if p.stopRecording(); t.latest != nil {
+		p.stopRecording()
+		if t.latest != nil {
 			t.latest.Close()
 		}
 		t.latest = fresh
@@ -126,12 +129,13 @@ func (p *Process) stopRecording() {
 	}
 }
 
+// TraceStart records into a file, unless RYK_TRACE names one.
 func (p *Process) TraceStart(file abi.Text) error {
 	path := strings.TrimSpace(file.String())
 	if path == "" {
 		return fault.New(abi.ErrArg, "file is empty").Fix("name a file, such as run.json")
 	}
-	p.recorder()
+	p.recorder() // This reads the setting.
 	p.trace.mu.Lock()
 	defer p.trace.mu.Unlock()
 	if p.trace.setting != "" {
@@ -140,6 +144,7 @@ func (p *Process) TraceStart(file abi.Text) error {
 	return p.startRecording(path)
 }
 
+// TraceStop completes the file. Recording goes on if RYK_TRACE asks for the whole run.
 func (p *Process) TraceStop() error {
 	r := p.recorder()
 	p.trace.mu.Lock()
@@ -171,25 +176,36 @@ func (p *Process) traced(action func(*record.Recorder) error) error {
 
 // spanName views the caller's text for the length of the call.
 func spanName(name abi.Text) string {
-	text, n := abi.Ptr[byte](name), 0
+	text := abi.Ptr[byte](name)
+	n := 0
 	for n < trace.MaxName && *text.At(n).Ref() != 0 {
 		n++
 	}
 	return unsafe.String(text.Ref(), n)
 }
 
+// TraceBegin begins a span on this thread.
 func (p *Process) TraceBegin(name abi.Text) error {
 	return p.traced(func(r *record.Recorder) error { return r.Begin(spanName(name)) })
 }
 
-func (p *Process) TraceEnd() error       { return p.traced((*record.Recorder).End) }
-func (p *Process) TraceGateClose() error { return p.traced((*record.Recorder).CloseGate) }
-func (p *Process) TraceGateOpen() error  { return p.traced((*record.Recorder).OpenGate) }
+// TraceEnd ends this thread's latest span.
+func (p *Process) TraceEnd() error { return p.traced((*record.Recorder).End) }
 
+// TraceGateClose makes each stream wait at its next span.
+func (p *Process) TraceGateClose() error { return p.traced((*record.Recorder).CloseGate) }
+
+// TraceGateOpen lets the work at the gate go.
+func (p *Process) TraceGateOpen() error { return p.traced((*record.Recorder).OpenGate) }
+
+// TraceCudaBegin begins a span on a CUDA stream.
 func (p *Process) TraceCudaBegin(name abi.Text, stream uintptr) error {
-	return p.onStream(stream, func(r *record.Recorder, on record.Stream) error { return r.BeginOnStream(spanName(name), on) })
+	return p.onStream(stream, func(r *record.Recorder, on record.Stream) error {
+		return r.BeginOnStream(spanName(name), on)
+	})
 }
 
+// TraceCudaEnd ends a CUDA stream's latest span.
 func (p *Process) TraceCudaEnd(stream uintptr) error {
 	return p.onStream(stream, (*record.Recorder).EndOnStream)
 }
@@ -203,7 +219,8 @@ func (p *Process) onStream(stream uintptr, action func(*record.Recorder, record.
 		on := record.Stream{Handle: stream, Kind: trace.CUDA}
 		err := action(r, on)
 		if errors.Is(err, cuda.ErrNoContext) {
-			if err = p.Devices.EnterContext(); err == nil {
+			err = p.Devices.EnterContext()
+			if err == nil {
 				err = action(r, on)
 			}
 		}
@@ -211,6 +228,7 @@ func (p *Process) onStream(stream uintptr, action func(*record.Recorder, record.
 	})
 }
 
+// TraceAccBegin begins a span on an OpenACC queue.
 func (p *Process) TraceAccBegin(name abi.Text, async int) error {
 	return p.traced(func(r *record.Recorder) error {
 		stream, onGPU, err := acc.QueueStream(async)
@@ -224,6 +242,7 @@ func (p *Process) TraceAccBegin(name abi.Text, async int) error {
 	})
 }
 
+// TraceAccEnd ends an OpenACC queue's latest span.
 func (p *Process) TraceAccEnd(async int) error {
 	return p.traced(func(r *record.Recorder) error {
 		stream, onGPU, err := acc.QueueStream(async)
@@ -237,10 +256,12 @@ func (p *Process) TraceAccEnd(async int) error {
 	})
 }
 
+// TraceOpenclEvent records the command of an OpenCL event.
 func (p *Process) TraceOpenclEvent(name abi.Text, event uintptr) error {
 	return p.traced(func(r *record.Recorder) error { return r.AddOpenCL(spanName(name), opencl.Event(event)) })
 }
 
+// TraceOpenclHold makes an OpenCL queue wait at the gate.
 func (p *Process) TraceOpenclHold(queue uintptr) error {
 	return p.traced(func(r *record.Recorder) error { return r.HoldOpenCL(opencl.Queue(queue)) })
 }

@@ -22,13 +22,15 @@ const (
 
 	opening = `{"otherData":`
 	// The first event is there so that every other can start with a comma.
-	firstEvent = `,"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","name":"rankyoke","pid":0,"tid":0,"args":{}}`
-	trailer    = "\n]}\n"
+	firstEvent = `,"displayTimeUnit":"ns","traceEvents":[` + "\n" +
+		`{"ph":"M","name":"rankyoke","pid":0,"tid":0,"args":{}}`
+	trailer = "\n]}\n"
 	// lead keeps times positive on a node whose wall clock is behind.
 	lead = 100 * time.Second
 )
 
-// Locks are on these two bytes. Every process of a job shares the first, so one that finds it free is the first of a new job.
+// Locks are on these two bytes. Every process of a job shares the first, so one that finds it free is the first of a
+// new job.
 const (
 	aliveByte = iota
 	endByte
@@ -55,9 +57,8 @@ func Open(path, launcher string) (*File, error) {
 	limit := unix.Rlimit{Cur: MaxBytes}
 	_ = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit)
 	f := &File{file: file, limit: int64(min(limit.Cur, MaxBytes))}
-	if info, statErr := file.Stat(); statErr != nil || !info.Mode().IsRegular() {
-		err = errors.New("it is not an ordinary file")
-	} else {
+	err = errors.New("it is not an ordinary file")
+	if info, statErr := file.Stat(); statErr == nil && info.Mode().IsRegular() {
 		err = f.locked(func() error { return f.join(launcher) })
 	}
 	if err != nil {
@@ -80,8 +81,10 @@ func reason(err error) error {
 	return err
 }
 
+// join reads the header of a job that is under way, or else writes a new one.
 func (f *File) join(launcher string) error {
-	f.Shared = f.lock(unix.F_SETLK, unix.F_WRLCK, aliveByte) != nil
+	taken := f.lock(unix.F_SETLK, unix.F_WRLCK, aliveByte)
+	f.Shared = taken != nil
 	if err := f.lock(unix.F_SETLK, unix.F_RDLCK, aliveByte); err != nil {
 		return err
 	}
@@ -93,7 +96,7 @@ func (f *File) join(launcher string) error {
 	case f.Shared, ours && launcher != "" && f.Launcher == launcher:
 		return nil
 	}
-	f.Header = Header{Format, Version, time.Now().Add(-lead).Unix(), launcher}
+	f.Header = Header{Format: Format, Version: Version, Origin: time.Now().Add(-lead).Unix(), Launcher: launcher}
 	header, _ := json.Marshal(f.Header)
 	if err := f.file.Truncate(0); err != nil {
 		return err
@@ -103,13 +106,15 @@ func (f *File) join(launcher string) error {
 
 func (f *File) lock(command int, kind int16, at int64) error {
 	for {
-		if err := unix.FcntlFlock(f.file.Fd(), command, &unix.Flock_t{Type: kind, Start: at, Len: 1}); err != unix.EINTR {
+		err := unix.FcntlFlock(f.file.Fd(), command, &unix.Flock_t{Type: kind, Start: at, Len: 1})
+		if err != unix.EINTR {
 			return err
 		}
 	}
 }
 
-// locked also makes a network file system show the file's true length.
+// locked runs an action while no other process changes the file's end. Taking the lock also makes a network file system
+// show the file's true length.
 func (f *File) locked(action func() error) error {
 	if err := f.lock(unix.F_SETLKW, unix.F_WRLCK, endByte); err != nil {
 		return err
@@ -129,8 +134,10 @@ func (f *File) end() (int64, error) {
 
 var errEmptied = errors.New("something else has emptied it")
 
+// endWith writes text and the trailer after it.
 func (f *File) endWith(at int64, text []byte) error {
-	if text = append(text, trailer...); at+int64(len(text)) > f.limit {
+	text = append(text, trailer...)
+	if at+int64(len(text)) > f.limit {
 		return fmt.Errorf("it has reached its limit of %d bytes", f.limit)
 	}
 	_, err := f.file.WriteAt(text, at)
@@ -138,9 +145,12 @@ func (f *File) endWith(at int64, text []byte) error {
 }
 
 func (f *File) cutAt(at int64) error {
-	return errors.Join(f.endWith(at, nil), f.file.Truncate(at+int64(len(trailer))))
+	ended := f.endWith(at, nil)
+	cut := f.file.Truncate(at + int64(len(trailer)))
+	return errors.Join(ended, cut)
 }
 
+// blank gives n spaces, with room for the trailer after them.
 func (f *File) blank(n int) []byte {
 	if len(f.blanks) != n+len(trailer) {
 		f.blanks = bytes.Repeat([]byte{' '}, n+len(trailer))
@@ -151,10 +161,12 @@ func (f *File) blank(n int) []byte {
 // reserve adds a run of blanks, which is this process's to fill.
 func (f *File) reserve(blanks int) (at int64, err error) {
 	err = f.locked(func() error {
-		if at, err = f.end(); err != nil {
+		at, err = f.end()
+		if err != nil {
 			return err
 		}
-		if err = f.endWith(at, f.blank(blanks)); err != nil {
+		err = f.endWith(at, f.blank(blanks))
+		if err != nil {
 			_ = f.cutAt(at)
 		}
 		return err
@@ -166,7 +178,8 @@ func (f *File) reserve(blanks int) (at int64, err error) {
 func (f *File) giveBack(from, to int64) (given bool, err error) {
 	err = f.locked(func() error {
 		end, err := f.end()
-		if given = err == nil && end == to; given {
+		given = err == nil && end == to
+		if given {
 			err = f.cutAt(from)
 		}
 		return err
@@ -180,7 +193,8 @@ func (f *File) onLocalDisk() bool {
 	var stat unix.Statfs_t
 	_ = unix.Fstatfs(int(f.file.Fd()), &stat)
 	switch stat.Type {
-	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs:
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs:
 		return true
 	}
 	return false

@@ -1,5 +1,12 @@
-// Package trace writes a job's timeline as Chrome-trace JSON. Every rank adds to the one file without a word to the others,
-// and the file is whole JSON between any two additions. docs/tracing.md describes the format.
+// Package trace writes a job's timeline as Chrome-trace JSON. Every rank adds to the one file without a word to the
+// others, and the file is whole JSON between any two additions. docs/tracing.md describes the format.
+//
+//	format.go   the names and values in the file
+//	file.go     opening it, and reserving parts of it under POSIX locks
+//	window.go   the part that one process is filling
+//	writer.go   events as text
+//	record/     takes spans from threads, streams and queues
+//	analysis/   reads a trace, for rankyoke trace
 package trace
 
 // Variable is the setting that names the file.
@@ -21,7 +28,7 @@ type Header struct {
 	Launcher string `json:"launcher,omitempty"`
 }
 
-// Category is a span's category.
+// Category says where a span ran or, for a call of the library's, what kind of call it is.
 type Category string
 
 // The program's own spans, and then the library's calls.
@@ -37,14 +44,14 @@ const (
 	Poll Category = "poll"
 )
 
-// Categories lists them.
+// Categories lists every Category.
 var Categories = []Category{Host, CUDA, OpenACC, OpenCL, Call, Wait, Poll}
 
 // Queued tells whether the span is work on a stream or a queue.
-func (k Category) Queued() bool { return k == CUDA || k == OpenACC || k == OpenCL }
+func (c Category) Queued() bool { return c == CUDA || c == OpenACC || c == OpenCL }
 
 // Waiting tells whether the span's time counts as waiting.
-func (k Category) Waiting() bool { return k == Wait || k == Poll }
+func (c Category) Waiting() bool { return c == Wait || c == Poll }
 
 // State is how far a rank got.
 type State string

@@ -15,18 +15,21 @@ const (
 )
 
 // window is the run of the file that this process is filling, and all the memory that its spans take.
-// On a local disk it is mapped, so that what is written outlives even SIGKILL. Otherwise it is a copy, and must be saved.
+// On a local disk it is mapped, so that what is written outlives even SIGKILL. Otherwise it is a copy, and must be
+// saved.
 type window struct {
 	file    *File
 	mapped  bool
 	mapping []byte
+	// text is the window, at is its place in the file, and used is how much of it holds events.
 	text    []byte
 	at      int64
 	used    int
 	unsaved bool
 }
 
-// makeRoom takes any page fault too, so that a span does not include it and a signal seldom finds an event half written.
+// makeRoom ensures that n more bytes fit. It takes any page fault too, so that a span does not include it and a signal
+// seldom finds an event half written.
 func (w *window) makeRoom(n int) error {
 	if w.used+n > len(w.text) {
 		if err := w.move(max(n, min(max(2*len(w.text), firstWindow), largestWindow))); err != nil {
@@ -37,6 +40,7 @@ func (w *window) makeRoom(n int) error {
 	return nil
 }
 
+// move leaves the window for a new one at the end of the file.
 func (w *window) move(size int) error {
 	if err := w.save(); err != nil {
 		return err
@@ -47,12 +51,15 @@ func (w *window) move(size int) error {
 	}
 	spare := w.text[:0]
 	w.release()
-	if w.at = at; !w.mapped {
+	w.at = at
+	if !w.mapped {
 		w.text = slices.Insert(spare, 0, w.file.blank(size)...)
 		return nil
 	}
 	skip := int(at) % os.Getpagesize()
-	if w.mapping, err = unix.Mmap(int(w.file.file.Fd()), at-int64(skip), skip+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
+	const readWrite = unix.PROT_READ | unix.PROT_WRITE
+	w.mapping, err = unix.Mmap(int(w.file.file.Fd()), at-int64(skip), skip+size, readWrite, unix.MAP_SHARED)
+	if err == nil {
 		w.text = w.mapping[skip:]
 	}
 	return err
@@ -62,7 +69,9 @@ func (w *window) release() {
 	if w.mapping != nil {
 		_ = unix.Munmap(w.mapping)
 	}
-	w.mapping, w.text, w.used = nil, nil, 0
+	w.mapping = nil
+	w.text = nil
+	w.used = 0
 }
 
 // end is the place in the file of the next thing added.
@@ -83,6 +92,7 @@ func (w *window) replace(at int64, text []byte) error {
 	return nil
 }
 
+// write goes straight to the file, unless something has emptied it.
 func (w *window) write(at int64, text []byte) error {
 	return w.file.locked(func() error {
 		_, err := w.file.end()

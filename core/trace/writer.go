@@ -55,7 +55,8 @@ func newWriter(file *File, mapped bool, rank Rank, onFailure func(error)) (*Writ
 	var failure error
 	w := &Writer{window: window{file: file, mapped: mapped}, onFailure: func(err error) { failure = err }}
 	w.Announce(rank)
-	if w.onFailure = onFailure; failure != nil {
+	w.onFailure = onFailure
+	if failure != nil {
 		return nil, cannotWrite(file.file.Name(), failure)
 	}
 	return w, nil
@@ -64,22 +65,27 @@ func newWriter(file *File, mapped bool, rank Rank, onFailure func(error)) (*Writ
 // Announce says whose the tracks are that are made from now on.
 func (w *Writer) Announce(rank Rank) {
 	w.rank = rank.Rank
-	w.event(`"ph":"M","name":"process_name","tid":0,"args":{"name":%s}`, quoted(fmt.Sprintf("rank %d on %s", rank.Rank, rank.Node)))
+	title := fmt.Sprintf("rank %d on %s", rank.Rank, rank.Node)
+	w.event(`"ph":"M","name":"process_name","tid":0,"args":{"name":%s}`, quoted(title))
 	described, _ := json.Marshal(rank)
 	state := stateText(Running)
-	if w.event(`"ph":"M","name":%q,"tid":0,"args":%s,"state":%s}`, RankEvent, described[:len(described)-1], state) {
+	unclosed := described[:len(described)-1]
+	written := w.event(`"ph":"M","name":%q,"tid":0,"args":%s,"state":%s}`, RankEvent, unclosed, state)
+	if written {
 		w.stateAt = w.end() - int64(len(state)+len("}}"))
-		w.check(w.save())
+		w.saveNow()
 	}
 }
 
+// stateText is padded, so that any state can replace any other.
 func stateText(state State) []byte { return fmt.Appendf(nil, "%-10q", state) }
 
 // event writes one of the rare kinds.
 func (w *Writer) event(format string, args ...any) (written bool) {
 	defer w.survive()
 	text := fmt.Appendf(nil, "\n,{\"pid\":%d,%s}", w.rank, fmt.Sprintf(format, args...))
-	if w.stopped || !w.check(w.makeRoom(len(text))) {
+	fits := w.ensureRoom(len(text))
+	if !fits {
 		return false
 	}
 	w.add(text)
@@ -96,13 +102,15 @@ func (w *Writer) NewTrackOn(thread Track, name string, tick time.Duration) Track
 
 func (w *Writer) newTrack(name string, tick time.Duration, moreArgs string) Track {
 	defer w.survive()
-	if w.stopped || !w.check(w.makeRoom(len(name)+besidesName)) {
+	fits := w.ensureRoom(len(name) + besidesName)
+	if !fits {
 		return Track{}
 	}
 	// A place in the file is a number that no other process has.
 	id := w.end() / 64
-	w.event(`"ph":"M","name":"thread_name","tid":%d,"args":{"name":%s,"tick_ns":%d%s}`, id, quoted(name), tick, moreArgs)
-	return Track{id, fmt.Sprintf(`","pid":%d,"tid":%d,"ts":`, w.rank, id)}
+	w.event(`"ph":"M","name":"thread_name","tid":%d,"args":{"name":%s,"tick_ns":%d%s}`,
+		id, quoted(name), tick, moreArgs)
+	return Track{id: id, ids: fmt.Sprintf(`","pid":%d,"tid":%d,"ts":`, w.rank, id)}
 }
 
 // Note records something that a reader of the trace must know.
@@ -110,17 +118,18 @@ func (w *Writer) Note(text string, now time.Duration) {
 	w.event(`"ph":"i","s":"p","cat":"note","tid":0,"ts":%s,"name":%s`, appendMicroseconds(nil, now), quoted(text))
 }
 
-// Begin asks for the time as late as it can.
+// Begin writes a span as unfinished. It asks when for the time as late as it can.
 func (w *Writer) Begin(track Track, kind Category, name string, when func() time.Duration) Span {
 	defer w.survive()
 	line := appendQuoted(append(w.line[:0], "\n,{\"name\":"...), name[:min(len(name), MaxName)])
-	if w.stopped || !w.check(w.makeRoom(len(line)+besidesName)) {
+	fits := w.ensureRoom(len(line) + besidesName)
+	if !fits {
 		return Span{}
 	}
 	line = append(append(append(line, `,"cat":"`...), kind...), track.ids...)
 	start := when()
 	line = append(appendMicroseconds(line, start), `,"ph":`...)
-	span := Span{start, w.end() + int64(len(line))}
+	span := Span{Start: start, at: w.end() + int64(len(line))}
 	if kind == Poll {
 		line = append(line, unfinishedPoll...)
 	} else {
@@ -133,7 +142,7 @@ func (w *Writer) Begin(track Track, kind Category, name string, when func() time
 	return span
 }
 
-// End may be repeated for a Poll, with a later time and more calls.
+// End completes a span. It may be repeated for a Poll, with a later time and more calls.
 func (w *Writer) End(span Span, end time.Duration, calls int) {
 	defer w.survive()
 	if w.stopped || span.at == 0 {
@@ -144,23 +153,33 @@ func (w *Writer) End(span Span, end time.Duration, calls int) {
 	if calls > 1 {
 		w.line = append(strconv.AppendInt(append(w.line, `,"args":{"calls":`...), int64(calls), 10), '}')
 	}
-	if w.check(w.replace(span.at, w.line)) {
-		w.saveIfDue(end)
+	err := w.replace(span.at, w.line)
+	if err != nil {
+		w.fail(err)
+		return
 	}
+	w.saveIfDue(end)
 }
 
 func (w *Writer) saveIfDue(now time.Duration) {
 	if w.unsaved && now-w.savedAt > saveEvery {
 		w.savedAt = now
-		w.check(w.save())
+		w.saveNow()
 	}
 }
 
 // Settle brings the file up to date, and records how far the rank has got.
 func (w *Writer) Settle(state State) {
 	defer w.survive()
-	if !w.stopped && w.check(w.replace(w.stateAt, stateText(state))) {
-		w.check(w.trim())
+	if w.stopped {
+		return
+	}
+	err := w.replace(w.stateAt, stateText(state))
+	if err == nil {
+		err = w.trim()
+	}
+	if err != nil {
+		w.fail(err)
 	}
 }
 
@@ -171,14 +190,33 @@ func (w *Writer) Close() {
 	w.file.Close()
 }
 
-func (w *Writer) check(err error) bool {
-	if err != nil && !w.stopped {
-		if w.stopped = true; w.stateAt != 0 {
-			_ = w.write(w.stateAt, stateText(Cut))
-		}
-		w.onFailure(reason(err))
+// ensureRoom reports false if the writing has stopped, or stops now.
+func (w *Writer) ensureRoom(n int) bool {
+	if w.stopped {
+		return false
 	}
-	return err == nil
+	if err := w.makeRoom(n); err != nil {
+		w.fail(err)
+	}
+	return !w.stopped
+}
+
+func (w *Writer) saveNow() {
+	if err := w.save(); err != nil {
+		w.fail(err)
+	}
+}
+
+// fail stops the writing, and says so in the file if it still can.
+func (w *Writer) fail(err error) {
+	if w.stopped {
+		return
+	}
+	w.stopped = true
+	if w.stateAt != 0 {
+		_ = w.write(w.stateAt, stateText(Cut))
+	}
+	w.onFailure(reason(err))
 }
 
 // survive turns a fault in the mapping into a failure of the trace, and not of the job.
@@ -188,15 +226,17 @@ func (w *Writer) survive() {
 		if !ok || !w.holds(fault.Addr()) {
 			panic(cause)
 		}
-		w.check(errEmptied)
+		w.fail(errEmptied)
 	}
 }
 
 func appendMicroseconds(text []byte, d time.Duration) []byte {
 	if d < 0 {
-		text, d = append(text, '-'), -d
+		text = append(text, '-')
+		d = -d
 	}
-	return append(strconv.AppendInt(text, int64(d/1000), 10), '.', '0'+byte(d/100%10), '0'+byte(d/10%10), '0'+byte(d%10))
+	text = strconv.AppendInt(text, int64(d/1000), 10)
+	return append(text, '.', '0'+byte(d/100%10), '0'+byte(d/10%10), '0'+byte(d%10))
 }
 
 func quoted(s string) []byte { return appendQuoted(nil, s) }

@@ -15,7 +15,7 @@ import (
 func startWriter(t testing.TB, path string, mapped bool, rank int) *Writer {
 	file, err := Open(path, "one job")
 	require.NoError(t, err)
-	w, err := newWriter(file, mapped, Rank{rank, 3, "node"}, func(err error) { t.Error(err) })
+	w, err := newWriter(file, mapped, Rank{Rank: rank, Size: 3, Node: "node"}, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
 	return w
@@ -45,15 +45,20 @@ func at(when time.Duration) func() time.Duration { return func() time.Duration {
 // A writer that is not mapped is what a network file system gets.
 func TestWritersShareAFileThatIsAlwaysJSON(t *testing.T) {
 	for _, mapped := range []bool{true, false} {
-		path, random, wanted := t.TempDir()+"/run.json", rand.New(rand.NewPCG(1, 2)), map[string][2]float64{}
-		writers, tracks, open := make([]*Writer, 3), make([]Track, 3), make([][]Span, 3)
+		path := t.TempDir() + "/run.json"
+		random := rand.New(rand.NewPCG(1, 2))
+		wanted := map[string][2]float64{}
+		writers := make([]*Writer, 3)
+		tracks := make([]Track, 3)
+		open := make([][]Span, 3)
 		for rank := range writers {
 			writers[rank] = startWriter(t, path, mapped, rank)
 			tracks[rank] = writers[rank].NewTrack("thread", 1)
 		}
 		for now := time.Duration(-5000); now < 15000; now++ {
 			rank := random.IntN(len(writers))
-			w, depth := writers[rank], len(open[rank])
+			w := writers[rank]
+			depth := len(open[rank])
 			switch {
 			case random.IntN(1000) == 0:
 				w.Settle(Running)
@@ -64,7 +69,9 @@ func TestWritersShareAFileThatIsAlwaysJSON(t *testing.T) {
 				span := open[rank][depth-1]
 				w.End(span, span.Start, 1)
 				w.End(span, now, random.Int())
-				open[rank], wanted[fmt.Sprint(`"`, span.Start)] = open[rank][:depth-1], [2]float64{float64(span.Start) / 1000, float64(now-span.Start) / 1000}
+				open[rank] = open[rank][:depth-1]
+				name := fmt.Sprint(`"`, span.Start)
+				wanted[name] = [2]float64{float64(span.Start) / 1000, float64(now-span.Start) / 1000}
 			}
 		}
 		for _, w := range writers {
@@ -86,6 +93,7 @@ func TestWindowThatIsNotMappedIsSavedEverySecond(t *testing.T) {
 
 func TestSpansAllocateNothing(t *testing.T) {
 	w := startWriter(t, t.TempDir()+"/run.json", true, 0)
-	track, when := w.NewTrack("thread", 1), at(1)
+	track := w.NewTrack("thread", 1)
+	when := at(1)
 	assert.Zero(t, testing.AllocsPerRun(10000, func() { w.End(w.Begin(track, Call, "ryk_send", when), 2, 1) }))
 }

@@ -1,4 +1,5 @@
-// Package opencl reads the times of a program's OpenCL commands, through the loader that the program has or else libOpenCL.so.1.
+// Package opencl reads the times of a program's OpenCL commands, through the loader that the program has or else
+// libOpenCL.so.1.
 package opencl
 
 /*
@@ -18,25 +19,27 @@ typedef struct { uint64_t value; int status; } answer;
 static answer get_info(uintptr_t entry, uintptr_t object, unsigned what, size_t size) {
   union { int32_t narrow; uint64_t wide; } value = {.wide = 0};
   int status = ((int (*)(uintptr_t, unsigned, size_t, void *, size_t *))entry)(object, what, size, &value, NULL);
-  return (answer){size == sizeof value.narrow ? (uint64_t)value.narrow : value.wide, status};
+  return (answer){.value = size == sizeof value.narrow ? (uint64_t)value.narrow : value.wide, .status = status};
 }
 
 static answer enqueue(uintptr_t entry, uintptr_t queue, uintptr_t after) {
   uintptr_t made = 0;
-  int status = ((int (*)(uintptr_t, unsigned, uintptr_t *, uintptr_t *))entry)(queue, after != 0, after ? &after : NULL, &made);
-  return (answer){made, status};
+  int (*call)(uintptr_t, unsigned, uintptr_t *, uintptr_t *) = (__typeof__(call))entry;
+  int status = call(queue, after != 0, after ? &after : NULL, &made);
+  return (answer){.value = made, .status = status};
 }
 
 static answer create(uintptr_t entry, uintptr_t context) {
   int status = 0;
   uintptr_t made = ((uintptr_t(*)(uintptr_t, int *))entry)(context, &status);
-  return (answer){made, status};
+  return (answer){.value = made, .status = status};
 }
 
 static answer create_queue(uintptr_t entry, uintptr_t context, uintptr_t device, uint64_t properties) {
   int status = 0;
-  uintptr_t made = ((uintptr_t(*)(uintptr_t, uintptr_t, uint64_t, int *))entry)(context, device, properties, &status);
-  return (answer){made, status};
+  uintptr_t (*call)(uintptr_t, uintptr_t, uint64_t, int *) = (__typeof__(call))entry;
+  uintptr_t made = call(context, device, properties, &status);
+  return (answer){.value = made, .status = status};
 }
 
 static void act(uintptr_t entry, uintptr_t object) { ((int (*)(uintptr_t))entry)(object); }
@@ -54,11 +57,11 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// These are the program's handles.
-type (
-	Event uintptr
-	Queue uintptr
-)
+// Event is a cl_event.
+type Event uintptr
+
+// Queue is a cl_command_queue.
+type Queue uintptr
 
 // Device is one of the devices of one of the program's contexts.
 type Device struct{ context, id uint64 }
@@ -77,21 +80,34 @@ const (
 	profilingEnabled      = 1 << 1
 )
 
+// api has the addresses of OpenCL's entries, once load has succeeded.
 var api struct {
-	eventInfo, profilingInfo, queueInfo, deviceInfo, retain, release, marker, barrier, userEvent, setStatus C.uintptr_t
-	newQueue, flush, releaseQueue                                                                           C.uintptr_t
+	eventInfo, profilingInfo, retain, release, userEvent, setStatus C.uintptr_t
+	queueInfo, newQueue, releaseQueue, marker, barrier, flush       C.uintptr_t
+	deviceInfo                                                      C.uintptr_t
 }
 
 var load = sync.OnceValue(func() error {
 	for name, entry := range map[string]*C.uintptr_t{
-		"clGetEventInfo": &api.eventInfo, "clGetEventProfilingInfo": &api.profilingInfo, "clGetCommandQueueInfo": &api.queueInfo,
-		"clGetDeviceInfo": &api.deviceInfo, "clRetainEvent": &api.retain, "clReleaseEvent": &api.release, "clFlush": &api.flush,
-		"clEnqueueMarkerWithWaitList": &api.marker, "clEnqueueBarrierWithWaitList": &api.barrier,
-		"clCreateUserEvent": &api.userEvent, "clSetUserEventStatus": &api.setStatus,
-		"clCreateCommandQueue": &api.newQueue, "clReleaseCommandQueue": &api.releaseQueue,
+		"clGetEventInfo":               &api.eventInfo,
+		"clGetEventProfilingInfo":      &api.profilingInfo,
+		"clRetainEvent":                &api.retain,
+		"clReleaseEvent":               &api.release,
+		"clCreateUserEvent":            &api.userEvent,
+		"clSetUserEventStatus":         &api.setStatus,
+		"clGetCommandQueueInfo":        &api.queueInfo,
+		"clCreateCommandQueue":         &api.newQueue,
+		"clReleaseCommandQueue":        &api.releaseQueue,
+		"clEnqueueMarkerWithWaitList":  &api.marker,
+		"clEnqueueBarrierWithWaitList": &api.barrier,
+		"clFlush":                      &api.flush,
+		"clGetDeviceInfo":              &api.deviceInfo,
 	} {
-		if *entry = C.find_entry((*C.char)(unsafe.Pointer(&append([]byte(name), 0)[0]))); *entry == 0 {
-			return fault.New(abi.ErrOther, "neither the program nor a libOpenCL.so.1 has %s", name).Fix("link an OpenCL of version 1.2 or later")
+		symbol := []byte(name + "\x00")
+		*entry = C.find_entry((*C.char)(unsafe.Pointer(&symbol[0])))
+		if *entry == 0 {
+			return fault.New(abi.ErrOther, "neither the program nor a libOpenCL.so.1 has %s", name).
+				Fix("link an OpenCL of version 1.2 or later")
 		}
 	}
 	return nil
@@ -99,7 +115,8 @@ var load = sync.OnceValue(func() error {
 
 func result(a C.answer, action string) (uint64, error) {
 	if a.status != 0 {
-		return 0, fault.New(abi.ErrOther, "OpenCL could not %s: error %d", action, a.status).Fix("pass the handle itself, before it is released")
+		return 0, fault.New(abi.ErrOther, "OpenCL could not %s: error %d", action, a.status).
+			Fix("pass the handle itself, before it is released")
 	}
 	return uint64(a.value), nil
 }
@@ -110,19 +127,21 @@ func info[H ~uintptr | ~uint64](entry C.uintptr_t, object H, what C.uint, action
 
 func usable[H ~uintptr](name string, handle H) error {
 	if abi.Addr(handle) < abi.FirstValid {
-		return fault.New(abi.ErrArg, "%s is %#x, which is not an OpenCL %[1]s", name, uintptr(handle)).Fix("pass the handle that OpenCL gave")
+		return fault.New(abi.ErrArg, "%s is %#x, which is not an OpenCL %[1]s", name, uintptr(handle)).
+			Fix("pass the handle that OpenCL gave")
 	}
 	return load()
 }
 
-// Queue must succeed before an event's other methods are used.
+// Queue finds the queue of the event's command. It must succeed before an event's other methods are used.
 func (e Event) Queue() (Queue, error) {
 	if err := usable("event", e); err != nil {
 		return 0, err
 	}
 	queue, err := info(api.eventInfo, e, eventQueue, "find the event's queue")
 	if err == nil && queue == 0 {
-		err = fault.New(abi.ErrArg, "event is a user event, which has no times").Fix("pass the event of a clEnqueue call")
+		err = fault.New(abi.ErrArg, "event is a user event, which has no times").
+			Fix("pass the event of a clEnqueue call")
 	}
 	return Queue(queue), err
 }
@@ -156,25 +175,26 @@ func (e Event) Times() (t Times, err error) {
 		err = cmp.Or(err, failure)
 		return time.Duration(value)
 	}
-	t = Times{read(commandQueued), read(commandStart), read(commandEnd)}
+	t = Times{Queued: read(commandQueued), Start: read(commandStart), End: read(commandEnd)}
 	return t, err
 }
 
-// Device must succeed before a queue's other methods are used.
+// Device finds the queue's device. It must succeed before a queue's other methods are used.
 func (q Queue) Device() (Device, error) {
 	if err := usable("queue", q); err != nil {
 		return Device{}, err
 	}
 	context, err := info(api.queueInfo, q, queueContext, "find the queue's context")
 	id, failure := info(api.queueInfo, q, queueDevice, "find the queue's device")
-	return Device{context, id}, cmp.Or(err, failure)
+	return Device{context: context, id: id}, cmp.Or(err, failure)
 }
 
 // CheckProfiling fails if the queue's commands have no times.
 func (q Queue) CheckProfiling() error {
 	properties, err := info(api.queueInfo, q, queueProperties, "describe the queue")
 	if err == nil && properties&profilingEnabled == 0 {
-		return fault.New(abi.ErrArg, "the event's queue does not time its commands").Fix("create the queue with CL_QUEUE_PROFILING_ENABLE")
+		return fault.New(abi.ErrArg, "the event's queue does not time its commands").
+			Fix("create the queue with CL_QUEUE_PROFILING_ENABLE")
 	}
 	return err
 }
@@ -185,9 +205,10 @@ func (d Device) Tick() (time.Duration, error) {
 	return time.Duration(tick), err
 }
 
-// NewQueue makes one that times its commands. It keeps the context alive until it is released.
+// NewQueue makes a queue that times its commands. It keeps the context alive until it is released.
 func (d Device) NewQueue() (Queue, error) {
-	queue, err := result(C.create_queue(api.newQueue, C.uintptr_t(d.context), C.uintptr_t(d.id), profilingEnabled), "make a queue")
+	made := C.create_queue(api.newQueue, C.uintptr_t(d.context), C.uintptr_t(d.id), profilingEnabled)
+	queue, err := result(made, "make a queue")
 	return Queue(queue), err
 }
 
@@ -196,14 +217,16 @@ func (q Queue) Release() { C.act(api.releaseQueue, C.uintptr_t(q)) }
 
 // Mark submits a command that does nothing.
 func (q Queue) Mark() (Event, error) {
-	event, err := result(C.enqueue(api.marker, C.uintptr_t(q), 0), "queue a marker")
+	queued := C.enqueue(api.marker, C.uintptr_t(q), 0)
+	event, err := result(queued, "queue a marker")
 	C.act(api.flush, C.uintptr_t(q))
 	return Event(event), err
 }
 
 // Hold stops a queue's later commands from starting until release is called.
 func (d Device) Hold(q Queue) (release func(), err error) {
-	event, err := result(C.create(api.userEvent, C.uintptr_t(d.context)), "make a user event")
+	made := C.create(api.userEvent, C.uintptr_t(d.context))
+	event, err := result(made, "make a user event")
 	if err != nil {
 		return nil, err
 	}
@@ -211,7 +234,8 @@ func (d Device) Hold(q Queue) (release func(), err error) {
 		C.complete(api.setStatus, C.uintptr_t(event))
 		Event(event).Release()
 	}
-	barrier, err := result(C.enqueue(api.barrier, C.uintptr_t(q), C.uintptr_t(event)), "queue a barrier")
+	queued := C.enqueue(api.barrier, C.uintptr_t(q), C.uintptr_t(event))
+	barrier, err := result(queued, "queue a barrier")
 	if err != nil {
 		release()
 		return nil, err

@@ -9,7 +9,8 @@ import (
 	"rankyoke/core/trace"
 )
 
-// traces are held open for the length of the job, so that a rank that comes late adds to the file and does not replace it.
+// traces are held open for the length of the job, so that a rank that comes late adds to the file and does not replace
+// it.
 type traces map[string]*trace.File
 
 // open starts each rank's trace, and names it so that a rank in another folder finds it.
@@ -23,15 +24,18 @@ func (t traces) open(ranks []Rank) error {
 		if err != nil {
 			return err
 		}
-		if ranks[i].Env = r.Env.With(config.Env{trace.Variable: path}); t[path] != nil {
+		ranks[i].Env = r.Env.With(config.Env{trace.Variable: path})
+		if t[path] != nil {
 			continue
 		}
 		file, err := trace.Open(path, "")
 		if err != nil {
 			return err
 		}
-		if t[path] = file; file.Shared {
-			return fault.New(abi.ErrIo, "another job is writing its trace to %q", path).Fix("give each job its own %s", trace.Variable)
+		t[path] = file
+		if file.Shared {
+			return fault.New(abi.ErrIo, "another job is writing its trace to %q", path).
+				Fix("give each job its own %s", trace.Variable)
 		}
 	}
 	return nil

@@ -22,7 +22,8 @@ type gpu struct {
 	anchored time.Duration
 }
 
-// anchor is an event whose time on the host is known. The driver gives intervals as 32-bit floats, so it must be a recent one.
+// anchor is an event whose time on the host is known. The driver gives intervals as 32-bit floats, so it must be a
+// recent one.
 type anchor struct {
 	stamp cuda.Stamp
 	at    time.Duration
@@ -90,7 +91,8 @@ func (r *Recorder) EndOnStream(on Stream) error {
 
 func (r *Recorder) onStream(on Stream, action func(*gpu, *stream) error) error {
 	if cuda.Capturing(on.Handle) {
-		r.complain("spans on a stream that is being captured into a CUDA graph are left out; put one round the graph's launch")
+		r.warn("spans on a stream that is being captured into a CUDA graph are left out; " +
+			"put one round the graph's launch")
 		return nil
 	}
 	owner, err := cuda.OwnerOf(on.Handle)
@@ -139,12 +141,15 @@ func (r *Recorder) streamOf(g *gpu, on Stream) *stream {
 		r.devices.streams++
 		name = fmt.Sprintf("CUDA stream %d", r.devices.streams)
 	}
-	s := &stream{track: track{Track: r.newTrack(name, eventTick)}, latest: r.now()}
-	g.byKey[key], g.streams = s, append(g.streams, s)
+	named := r.newTrack(name, eventTick)
+	s := &stream{track: track{Track: named}, latest: r.now()}
+	g.byKey[key] = s
+	g.streams = append(g.streams, s)
 	return s
 }
 
-// hold does the housekeeping first, because our own stream may share a hardware queue with one that waits.
+// hold makes a stream wait, if the gate is closed. It compares the clocks first, because our own stream may share a
+// hardware queue with one that waits.
 func (r *Recorder) hold(g *gpu, s *stream, handle uintptr) error {
 	if r.now()-g.anchored > anchorEvery && !r.gate.holding() {
 		r.collectGPU(g)
@@ -162,19 +167,25 @@ func (r *Recorder) hold(g *gpu, s *stream, handle uintptr) error {
 		return err
 	}
 	turn := latch.Next()
-	if !r.gate.add(r, func() { latch.Raise(turn) }) {
+	added := r.gate.add(r, func() { latch.Raise(turn) })
+	if !added {
 		return nil
 	}
 	return latch.Hold(handle, turn)
 }
 
-func (g *gpu) mark(s *stream, handle uintptr, m mark, step int) (err error) {
-	if m.stamp, err = g.Stamp(handle); err == nil {
-		m.anchor = g.anchor
-		m.anchor.users++
-		s.pending, s.depth = append(s.pending, m), s.depth+step
+// mark records an event on the stream. step is the change in the depth of nesting.
+func (g *gpu) mark(s *stream, handle uintptr, m mark, step int) error {
+	stamp, err := g.Stamp(handle)
+	if err != nil {
+		return err
 	}
-	return err
+	m.stamp = stamp
+	m.anchor = g.anchor
+	m.anchor.users++
+	s.pending = append(s.pending, m)
+	s.depth += step
+	return nil
 }
 
 // firstAnchor tries more than once, since the first use of a stream is slow.
@@ -199,7 +210,8 @@ func (r *Recorder) newAnchor(g *gpu, patience time.Duration) error {
 		return err
 	}
 	done := stamp.Done()
-	for ; !done && r.now()-before < patience; done = stamp.Done() {
+	for !done && r.now()-before < patience {
+		done = stamp.Done()
 	}
 	g.anchored = r.now()
 	fresh := &anchor{stamp: stamp, at: max(before, g.anchored-eventTick), users: 1}
@@ -209,18 +221,20 @@ func (r *Recorder) newAnchor(g *gpu, patience time.Duration) error {
 		return nil
 	case g.anchor != nil:
 		if since, ok := stamp.Since(g.anchor.stamp); ok {
-			fresh.at = within(g.anchor.at+since, before, g.anchored)
+			fresh.at = clamp(g.anchor.at+since, before, g.anchored)
 		}
-		g.leave(g.anchor)
+		g.dropAnchor(g.anchor)
 	case !done:
-		r.complain("the GPU was too busy to compare its clock with the host's, so its first spans may be drawn too early")
+		r.warn("the GPU was too busy to compare its clock with the host's, " +
+			"so its first spans may be drawn too early")
 	}
 	g.anchor = fresh
 	return nil
 }
 
-func (g *gpu) leave(a *anchor) {
-	if a.users--; a.users == 0 {
+func (g *gpu) dropAnchor(a *anchor) {
+	a.users--
+	if a.users == 0 {
 		g.Recycle(a.stamp)
 	}
 }
@@ -246,11 +260,12 @@ func (r *Recorder) collectStream(g *gpu, s *stream) {
 		if m.kind == "" {
 			r.end(&s.track, s.latest)
 		} else {
-			_ = r.begin(&s.track, m.kind, m.name, func() time.Duration { return s.latest }) // its depth has been checked
+			// The depth was checked when the program began the span.
+			_ = r.begin(&s.track, m.kind, m.name, func() time.Duration { return s.latest })
 		}
 		r.mu.Unlock()
 		g.Recycle(m.stamp)
-		g.leave(m.anchor)
+		g.dropAnchor(m.anchor)
 	}
 }
 

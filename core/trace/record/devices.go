@@ -39,19 +39,25 @@ func (r *Recorder) collect() (pending int) {
 	return pending + r.collectOpenCL()
 }
 
+// drain waits for the devices, as long as they make progress.
 func (r *Recorder) drain() {
 	r.devices.Lock()
 	defer r.devices.Unlock()
 	for _, command := range r.devices.openCL.pending {
 		command.event.Submit()
 	}
-	for pending, since := r.collect(), r.now(); pending > 0; time.Sleep(200 * time.Microsecond) {
-		switch left := r.collect(); {
+	pending := r.collect()
+	progressed := r.now()
+	for ; pending > 0; time.Sleep(200 * time.Microsecond) {
+		left := r.collect()
+		switch {
 		case left < pending:
-			pending, since = left, r.now()
-		case left == r.devices.abandoned || r.now()-since > drainPatience:
+			pending = left
+			progressed = r.now()
+		case left == r.devices.abandoned || r.now()-progressed > drainPatience:
 			r.devices.abandoned = left
-			r.complain("the trace lacks %s that a device had not finished after %v; wait for the work before the trace ends",
+			r.warn("the trace lacks %s that a device had not finished after %v; "+
+				"wait for the work before the trace ends",
 				fault.Count(r.unfinished(), "span"), drainPatience)
 			return
 		}
@@ -75,14 +81,15 @@ func (r *Recorder) forgetDeadContexts() {
 	r.devices.gpus = slices.DeleteFunc(r.devices.gpus, func(g *gpu) bool {
 		dead := !g.Alive()
 		if lost := g.unfinished(); dead && lost > 0 {
-			r.complain("the trace lacks %s whose CUDA context was destroyed or broke; call ryk_trace_stop before cudaDeviceReset or acc_shutdown",
-				fault.Count(lost, "span"))
+			r.warn("the trace lacks %s whose CUDA context was destroyed or broke; "+
+				"call ryk_trace_stop before cudaDeviceReset or acc_shutdown", fault.Count(lost, "span"))
 		}
 		return dead
 	})
 }
 
-// within moves an estimate no further than new bounds demand, so that a device's clock follows the host's without jitter.
-func within(estimate, earliest, latest time.Duration) time.Duration {
+// clamp moves an estimate no further than new bounds demand, so that a device's clock follows the host's without
+// jitter.
+func clamp(estimate, earliest, latest time.Duration) time.Duration {
 	return min(max(estimate, earliest), latest)
 }

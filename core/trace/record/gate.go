@@ -9,7 +9,8 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// gatePatience is how long the gate holds work with no new span, before it takes the program to be waiting for that work.
+// gatePatience is how long the gate holds work with no new span, before it takes the program to be waiting for that
+// work.
 const gatePatience = 2 * time.Second
 
 // gate holds queued work. A driver may block the very thread that would open it, in a call that we never see,
@@ -31,27 +32,31 @@ func (r *Recorder) CloseGate() error {
 	if g.closed {
 		return fault.New(abi.ErrOther, "the start gate is closed already").Fix("call ryk_trace_gate_open first")
 	}
-	g.closed, g.forced = true, false
+	g.closed = true
+	g.forced = false
 	g.closings++
 	return nil
 }
 
 // OpenGate lets the work go.
 func (r *Recorder) OpenGate() error {
-	if !r.gate.open() {
+	wasClosed := r.gate.open()
+	if !wasClosed {
 		return errGateOpen()
 	}
 	return nil
 }
 
 func errGateOpen() error {
-	return fault.New(abi.ErrOther, "the start gate is not closed").Fix("call ryk_trace_gate_close first, after ryk_trace_start")
+	return fault.New(abi.ErrOther, "the start gate is not closed").
+		Fix("call ryk_trace_gate_close first, after ryk_trace_start")
 }
 
 func (g *gate) open() (wasClosed bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	wasClosed, g.closed = g.closed, false
+	wasClosed = g.closed
+	g.closed = false
 	g.release()
 	return wasClosed
 }
@@ -60,7 +65,8 @@ func (g *gate) release() {
 	for _, release := range g.releases {
 		release()
 	}
-	if g.releases = nil; g.timer != nil {
+	g.releases = nil
+	if g.timer != nil {
 		g.timer.Stop()
 		g.timer = nil
 	}
@@ -82,14 +88,16 @@ func (g *gate) holding() bool {
 	return g.releases != nil
 }
 
-// add comes before the wait that release ends is queued, since queueing may block. It is false if nothing may be held now.
+// add comes before the wait that release ends is queued, since queueing may block. It is false if nothing may be held
+// now.
 func (g *gate) add(r *Recorder, release func()) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.closed || g.forced {
 		return false
 	}
-	if g.releases = append(g.releases, release); g.timer == nil {
+	g.releases = append(g.releases, release)
+	if g.timer == nil {
 		closing := g.closings
 		g.timer = time.AfterFunc(gatePatience, func() { g.force(r, closing) })
 	}
@@ -102,8 +110,10 @@ func (g *gate) force(r *Recorder, closing uint32) {
 	defer g.mu.Unlock()
 	if g.closed && g.closings == closing {
 		g.forced = true
-		r.complain("the start gate opened by itself after %v with no new span, so the work did not start together. "+
-			"While it is closed, do not wait for the device, free its memory, launch a kernel for the first time, or queue many hundreds", gatePatience)
+		r.warn("the start gate opened by itself after %v with no new span, "+
+			"so the work did not start together. "+
+			"While it is closed, do not wait for the device, free its memory, "+
+			"launch a kernel for the first time, or queue many hundreds", gatePatience)
 		g.release()
 	}
 }

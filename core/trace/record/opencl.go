@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +20,8 @@ type openCL struct {
 	collectAt int
 }
 
-// deviceClock has its own queue, because NVIDIA's OpenCL dates a command that is behind a user event from that event's end.
+// deviceClock has its own queue, because NVIDIA's OpenCL dates a command that is behind a user event from that event's
+// end.
 type deviceClock struct {
 	own    opencl.Queue
 	latest *marker
@@ -66,7 +66,10 @@ func (r *Recorder) AddOpenCL(name string, event opencl.Event) error {
 		return err
 	}
 	device, err := handle.Device()
-	if err = cmp.Or(err, handle.CheckProfiling()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := handle.CheckProfiling(); err != nil {
 		return err
 	}
 	r.gate.progress()
@@ -85,40 +88,52 @@ func (r *Recorder) AddOpenCL(name string, event opencl.Event) error {
 		cl.queues[handle] = &queue{name: fmt.Sprintf("OpenCL queue %d", len(cl.queues)+1), tick: max(tick, r.tick)}
 	}
 	event.Retain()
-	cl.pending = append(cl.pending, command{event, strings.Clone(name), cl.queues[handle], m})
+	added := command{event: event, name: strings.Clone(name), queue: cl.queues[handle], marker: m}
+	cl.pending = append(cl.pending, added)
 	if len(cl.pending) >= cl.collectAt {
 		cl.collectAt = 2*r.collectOpenCL() + backlog
 	}
 	return nil
 }
 
-// markerOn gives a recent one.
+// markerOn gives a recent marker on a device, and queues a new one if need be.
 func (r *Recorder) markerOn(device opencl.Device) (m *marker, err error) {
 	cl := &r.devices.openCL
 	if cl.clocks == nil {
-		cl.queues, cl.clocks = map[opencl.Queue]*queue{}, map[opencl.Device]*deviceClock{}
+		cl.queues = map[opencl.Queue]*queue{}
+		cl.clocks = map[opencl.Device]*deviceClock{}
 		finishAtExit()
 	}
 	clock := cl.clocks[device]
-	if clock != nil && (r.now()-clock.latest.after < anchorEvery || !clock.latest.settle()) {
-		return clock.latest, nil
+	if clock != nil {
+		if r.now()-clock.latest.after < anchorEvery {
+			return clock.latest, nil
+		}
+		over := clock.latest.settle()
+		if !over {
+			return clock.latest, nil
+		}
 	}
 	// Each marker narrows the bounds, and the first use of a queue is slow.
 	markers := 1
 	if clock == nil {
-		clock, markers = &deviceClock{}, 3
-		if clock.own, err = device.NewQueue(); err != nil {
+		markers = 3
+		clock = &deviceClock{}
+		clock.own, err = device.NewQueue()
+		if err != nil {
 			return nil, err
 		}
 	}
 	for range markers {
 		m = &marker{clock: clock, previous: m, before: r.now()}
-		if m.event, err = clock.own.Mark(); err != nil {
+		m.event, err = clock.own.Mark()
+		if err != nil {
 			return nil, err
 		}
 		m.after = r.now()
 	}
-	clock.latest, cl.clocks[device] = m, clock
+	clock.latest = m
+	cl.clocks[device] = clock
 	r.collectOpenCL()
 	cl.releaseClocks(r.now() - idleLimit)
 	return m, nil
@@ -126,24 +141,39 @@ func (r *Recorder) markerOn(device opencl.Device) (m *marker, err error) {
 
 // settle tells whether the marker is over, and then works out its offset.
 func (m *marker) settle() bool {
-	if m.event == 0 || !m.event.Over() || m.previous != nil && !m.previous.settle() {
-		return m.event == 0
+	if m.event == 0 {
+		return true
+	}
+	if !m.event.Over() {
+		return false
+	}
+	if m.previous != nil {
+		over := m.previous.settle()
+		if !over {
+			return false
+		}
 	}
 	clock := m.clock
 	if times, err := m.event.Times(); err == nil {
 		if !clock.known {
-			clock.offset, clock.known = m.before-times.Queued, true
+			clock.offset = m.before - times.Queued
+			clock.known = true
 		}
-		clock.offset = within(clock.offset, m.before-times.Queued, m.after-times.Queued)
+		clock.offset = clamp(clock.offset, m.before-times.Queued, m.after-times.Queued)
 	}
 	m.event.Release()
-	m.event, m.offset = 0, clock.offset
+	m.event = 0
+	m.offset = clock.offset
 	return true
 }
 
 func (cl *openCL) releaseClocks(unusedSince time.Duration) {
 	for device, clock := range cl.clocks {
-		if clock.latest.after <= unusedSince && clock.latest.settle() {
+		if clock.latest.after > unusedSince {
+			continue
+		}
+		over := clock.latest.settle()
+		if over {
 			clock.own.Release()
 			delete(cl.clocks, device)
 		}
@@ -160,24 +190,33 @@ func (r *Recorder) HoldOpenCL(queue opencl.Queue) error {
 		return err
 	}
 	release, err := device.Hold(queue)
-	if err == nil && !r.gate.add(r, release) {
+	if err != nil {
+		return err
+	}
+	added := r.gate.add(r, release)
+	if !added {
 		release()
 	}
-	return err
+	return nil
 }
 
 func (r *Recorder) collectOpenCL() (pending int) {
 	cl := &r.devices.openCL
 	cl.pending = slices.DeleteFunc(cl.pending, func(c command) bool {
-		if !c.event.Over() || !c.marker.settle() {
+		if !c.event.Over() {
+			return false
+		}
+		over := c.marker.settle()
+		if !over {
 			return false
 		}
 		defer c.event.Release()
-		switch times, err := c.event.Times(); {
+		times, err := c.event.Times()
+		switch {
 		case err != nil:
-			r.complain("the trace lacks OpenCL commands that failed, such as %.80q: %v", c.name, err)
+			r.warn("the trace lacks OpenCL commands that failed, such as %.80q: %v", c.name, err)
 		case !c.marker.clock.known:
-			r.complain("the trace lacks OpenCL commands such as %.80q, because the platform does not time markers", c.name)
+			r.warn("the trace lacks OpenCL commands such as %.80q, because the platform does not time markers", c.name)
 		default:
 			r.place(c, times.Start+c.marker.offset, times.End+c.marker.offset)
 		}
@@ -186,6 +225,7 @@ func (r *Recorder) collectOpenCL() (pending int) {
 	return len(cl.pending)
 }
 
+// place writes a command on the first of its queue's lanes that is free.
 func (r *Recorder) place(c command, start, end time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -193,13 +233,16 @@ func (r *Recorder) place(c command, start, end time.Duration) {
 	i := slices.IndexFunc(q.lanes, func(l lane) bool { return l.busyUntil <= start+q.tick })
 	if i < 0 {
 		name := q.name
-		if i = len(q.lanes); i > 0 {
+		i = len(q.lanes)
+		if i > 0 {
 			name = fmt.Sprintf("%s, lane %d", name, i+1)
 		}
-		q.lanes = append(q.lanes, lane{r.writer.NewTrack(name, q.tick), start})
+		added := r.writer.NewTrack(name, q.tick)
+		q.lanes = append(q.lanes, lane{Track: added, busyUntil: start})
 	}
 	l := &q.lanes[i]
 	start = max(start, l.busyUntil)
 	l.busyUntil = max(start, end)
-	r.writer.End(r.writer.Begin(l.Track, trace.OpenCL, c.name, func() time.Duration { return start }), end, 1)
+	span := r.writer.Begin(l.Track, trace.OpenCL, c.name, func() time.Duration { return start })
+	r.writer.End(span, end, 1)
 }

@@ -25,11 +25,14 @@ static void *finish(void *unused) {
   return unused;
 }
 
-// The program may be exiting from a signal handler that has interrupted one of our calls, and this thread cannot make another.
+// The program may be exiting from a signal handler that has interrupted one of our calls, and this thread cannot make
+// another.
 static void finish_on_new_thread(void) {
   pthread_t thread;
   struct timespec limit = {.tv_sec = time(NULL) + 15};
-  if (getpid() == recording_process && pthread_create(&thread, NULL, finish, NULL) == 0) pthread_timedjoin_np(thread, NULL, &limit);
+  if (getpid() != recording_process) return;
+  int failed = pthread_create(&thread, NULL, finish, NULL);
+  if (!failed) pthread_timedjoin_np(thread, NULL, &limit);
 }
 
 static void finish_at_exit(void) {
@@ -54,7 +57,8 @@ type clock struct{ zero, tick time.Duration }
 
 func steady() time.Duration { return time.Duration(C.read_clock(C.CLOCK_MONOTONIC)) }
 
-// newClock reads the wall clock between two readings of the steady one. Their difference is the same for every process of a node.
+// newClock reads the wall clock between two readings of the steady one. Their difference is the same for every process
+// of a node.
 func newClock(origin int64) clock {
 	const costOfASpan = 100 * time.Nanosecond
 	var resolution unix.Timespec
@@ -62,9 +66,12 @@ func newClock(origin int64) clock {
 	c := clock{tick: max(time.Duration(resolution.Nano()), costOfASpan)}
 	narrowest := time.Duration(math.MaxInt64)
 	for range 100 {
-		before, wall, after := steady(), time.Duration(C.read_clock(C.CLOCK_REALTIME)), steady()
+		before := steady()
+		wall := time.Duration(C.read_clock(C.CLOCK_REALTIME))
+		after := steady()
 		if after-before < narrowest {
-			narrowest, c.zero = after-before, (before+after)/2-(wall-time.Duration(origin)*time.Second)
+			narrowest = after - before
+			c.zero = (before+after)/2 - (wall - time.Duration(origin)*time.Second)
 		}
 	}
 	return c

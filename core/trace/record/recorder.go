@@ -1,4 +1,12 @@
-// Package record takes a process's spans, from its threads, streams and queues, and puts them on one clock in the job's trace.
+// Package record takes a process's spans, from its threads, streams and queues, and puts them on one clock in the job's
+// trace.
+//
+//	recorder.go  the Recorder, and spans on the host
+//	devices.go   collects the spans whose times a device still owes
+//	cuda.go      spans on CUDA streams and OpenACC queues
+//	opencl.go    spans from OpenCL events
+//	gate.go      the start gate
+//	process.go   the clock, the thread, and finishing at exit
 package record
 
 import (
@@ -79,8 +87,14 @@ func Start(path string, program Program) (*Recorder, error) {
 		return nil, err
 	}
 	r := &Recorder{
-		Path: path, clock: newClock(file.Origin), program: program, rank: trace.Rank{Rank: program.Rank, Size: program.Size, Node: node},
-		threads: map[uintptr]*thread{}, onHost: map[hostQueue]*track{}, warned: map[string]bool{}, callNames: map[string]string{},
+		Path:      path,
+		clock:     newClock(file.Origin),
+		program:   program,
+		rank:      trace.Rank{Rank: program.Rank, Size: program.Size, Node: node},
+		threads:   map[uintptr]*thread{},
+		onHost:    map[hostQueue]*track{},
+		warned:    map[string]bool{},
+		callNames: map[string]string{},
 	}
 	r.writer, err = trace.NewWriter(file, r.rank, func(err error) {
 		program.Warn(fmt.Sprintf("rank %d adds no more to the trace %q: %v", r.rank.Rank, path, err))
@@ -102,7 +116,8 @@ func (r *Recorder) Identify(rank, size int) {
 		r.rank.Rank, r.rank.Size = rank, size
 		r.writer.Announce(r.rank)
 		for key, old := range r.threads {
-			r.threads[key] = &thread{track: track{r.writer.NewTrack("thread", r.tick), old.open}}
+			renamed := r.writer.NewTrack("thread", r.tick)
+			r.threads[key] = &thread{track: track{Track: renamed, open: old.open}}
 		}
 	}
 }
@@ -125,7 +140,7 @@ type Call struct {
 	span     trace.Span
 }
 
-// BeginCall starts its span. A loop that polls millions of times a second gets one span in all.
+// BeginCall starts the span of a call. A loop that polls millions of times a second gets one span in all.
 func (r *Recorder) BeginCall(call string, kind trace.Category) Call {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -138,26 +153,31 @@ func (r *Recorder) BeginCall(call string, kind trace.Category) Call {
 	polling := &t.polling
 	if kind != trace.Poll {
 		polling.name = ""
-		return Call{r, nil, r.writer.Begin(t.Track, kind, name, r.now)}
+		span := r.writer.Begin(t.Track, kind, name, r.now)
+		return Call{recorder: r, span: span}
 	}
 	if polling.name != name || r.now()-polling.until > max(pollGap, r.tick) {
-		polling.name, polling.calls, polling.span = name, 0, r.writer.Begin(t.Track, kind, name, r.now)
+		polling.name = name
+		polling.calls = 0
+		polling.span = r.writer.Begin(t.Track, kind, name, r.now)
 	}
 	polling.calls++
-	return Call{r, t, polling.span}
+	return Call{recorder: r, poller: t, span: polling.span}
 }
 
-// End ends it, and does nothing for the zero Call.
+// End ends the call's span, and does nothing for the zero Call.
 func (c Call) End() {
 	r := c.recorder
 	if r == nil {
 		return
 	}
-	end, calls := r.now(), 1
+	end := r.now()
+	calls := 1
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c.poller != nil && c.poller.polling.span == c.span {
-		c.poller.polling.until, calls = end, c.poller.polling.calls
+		c.poller.polling.until = end
+		calls = c.poller.polling.calls
 	}
 	r.writer.End(c.span, end, calls)
 }
@@ -171,13 +191,14 @@ func (r *Recorder) Begin(name string) error {
 	return r.begin(&t.track, trace.Host, name, r.now)
 }
 
-// End ends this thread's latest.
+// End ends this thread's latest span.
 func (r *Recorder) End() error {
 	end := r.now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := r.thread()
-	if t.polling.name = ""; len(t.open) == 0 {
+	t.polling.name = ""
+	if len(t.open) == 0 {
 		return noneOpen("this thread")
 	}
 	r.end(&t.track, end)
@@ -188,19 +209,21 @@ func (r *Recorder) End() error {
 func (r *Recorder) BeginOnHost(name string, async int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := hostQueue{thisThread(), async}
+	key := hostQueue{thread: thisThread(), async: async}
 	if r.onHost[key] == nil {
-		r.onHost[key] = &track{Track: r.writer.NewTrackOn(r.thread().Track, queueName(async)+", on the host", r.tick)}
+		runner := r.thread()
+		queue := r.writer.NewTrackOn(runner.Track, queueName(async)+", on the host", r.tick)
+		r.onHost[key] = &track{Track: queue}
 	}
 	return r.begin(r.onHost[key], trace.OpenACC, name, r.now)
 }
 
-// EndOnHost ends it.
+// EndOnHost ends such a queue's latest span.
 func (r *Recorder) EndOnHost(async int) error {
 	end := r.now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t := r.onHost[hostQueue{thisThread(), async}]
+	t := r.onHost[hostQueue{thread: thisThread(), async: async}]
 	if t == nil || len(t.open) == 0 {
 		return noneOpen(queueName(async))
 	}
@@ -222,7 +245,8 @@ func (r *Recorder) begin(t *track, kind trace.Category, name string, when func()
 	if len(t.open) >= maxDepth {
 		return tooDeep(name)
 	}
-	t.open = append(t.open, r.writer.Begin(t.Track, kind, name, when))
+	span := r.writer.Begin(t.Track, kind, name, when)
+	t.open = append(t.open, span)
 	return nil
 }
 
@@ -239,15 +263,17 @@ func (r *Recorder) newTrack(name string, tick time.Duration) trace.Track {
 }
 
 func tooDeep(name string) error {
-	return fault.New(abi.ErrOther, "the span %.80q begins inside %d that have not ended", name, maxDepth).Fix("end each span, on every path")
+	return fault.New(abi.ErrOther, "the span %.80q begins inside %d that have not ended", name, maxDepth).
+		Fix("end each span, on every path")
 }
 
 func noneOpen(where string) error {
-	return fault.New(abi.ErrOther, "no span has begun on %s", where).Fix("end each span once, where it began, and begin it after ryk_trace_start")
+	return fault.New(abi.ErrOther, "no span has begun on %s", where).
+		Fix("end each span once, where it began, and begin it after ryk_trace_start")
 }
 
-// complain tells the user now, and whoever reads the trace later. It does so once for each kind of trouble.
-func (r *Recorder) complain(format string, args ...any) {
+// warn tells the user now, and whoever reads the trace later. It does so once for each kind of trouble.
+func (r *Recorder) warn(format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.warned[format] {
@@ -260,8 +286,10 @@ func (r *Recorder) complain(format string, args ...any) {
 
 // Finish waits for the spans on devices and completes the file. Recording may go on afterwards.
 func (r *Recorder) Finish() {
-	if r.gate.open() {
-		r.complain("the start gate was still closed when the trace ended; call ryk_trace_gate_open once the work is submitted")
+	wasClosed := r.gate.open()
+	if wasClosed {
+		r.warn("the start gate was still closed when the trace ended; " +
+			"call ryk_trace_gate_open once the work is submitted")
 	}
 	r.drain()
 	r.settle(trace.Finished)
