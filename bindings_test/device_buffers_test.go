@@ -10,16 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// withNCCL is fakeMachine with the fake NCCL installed.
-func withNCCL(t *testing.T, gpus string) command {
-	machine := fakeMachine(t, gpus)
-	library := once(t, "nccl/libnccl.so.2", func(path string) command {
-		return command{"gcc", "-shared", "-fPIC", "fakes/nccl.c", "-o", path, "-L" + scratch + "/driver", "-l:libcuda.so.1"}.with(strict...)
-	})
-	machine[0] += ":" + filepath.Dir(library)
-	return machine
-}
-
 // count is how often the fake driver has noted an event, in all processes.
 func (c command) count(t *testing.T, event string) (count int) {
 	paths, _ := filepath.Glob(strings.TrimPrefix(c[2], "FAKE_STATE=") + "/log.*")
@@ -40,14 +30,18 @@ func TestSeededProgramsGiveTheSameResultsFromGPUMemory(t *testing.T) {
 	for source := range seeded {
 		path := standard(t, source)
 		// The fake is slow, so these take a seed that gives fewer rounds.
-		seed := map[bool]int{true: n, false: 3 * n}[source == "traffic.c"]
+		seed := 3 * n
+		if source == "traffic.c" {
+			seed = n
+		}
 		wanted := results(t, ranks(n, path), source, seed)
+		onSite := under("openmpi", n, path)
 		launches := map[string]command{
 			"one GPU":      fakeMachine(t, "4").with("MEMORY=device").with(ranks(n, path)...),
 			"mixed":        fakeMachine(t, "44").with("MEMORY=mixed").with(ranks(n, path)...),
-			"NCCL":         withNCCL(t, "444").with("MEMORY=device").with(ranks(n, path)...),
-			"site":         fakeMachine(t, "4").with("MEMORY=mixed", "RYK_TWO_LEVELS=off").with(under("openmpi", n, path)...),
-			"site, levels": fakeMachine(t, "4").with("MEMORY=device").with(under("openmpi", n, path)...),
+			"three GPUs":   withNCCL(t, "444").with("MEMORY=device").with(ranks(n, path)...),
+			"site":         fakeMachine(t, "4").with("MEMORY=mixed", "RYK_TWO_LEVELS=off").with(onSite...),
+			"site, levels": fakeMachine(t, "4").with("MEMORY=device").with(onSite...),
 		}
 		for name, launch := range launches {
 			t.Run(source+" "+name, func(t *testing.T) {
@@ -58,7 +52,6 @@ func TestSeededProgramsGiveTheSameResultsFromGPUMemory(t *testing.T) {
 		if source == "traffic.c" {
 			assert.Positive(t, launches["one GPU"].count(t, "launch combine"))
 			assert.Positive(t, launches["site, levels"].count(t, "launch combine"))
-			assert.Greater(t, launches["NCCL"].count(t, "nccl"), 10*n)
 		}
 	}
 }
@@ -91,11 +84,15 @@ func TestMappingsAreKeptUntilTheMemoryIsFreed(t *testing.T) {
 	machine := fakeMachine(t, "4")
 	onGPU(t, machine, 2, "pingpong").succeeds(t)
 	assert.LessOrEqual(t, machine.count(t, "map"), 4, "a beacon and a buffer, at most in both directions")
+	assert.Positive(t, machine.count(t, "map"))
 	assert.Equal(t, machine.count(t, "map"), machine.count(t, "unmap"))
 
 	machine = fakeMachine(t, "4").with("FAKE_MAPPINGS=6")
 	onGPU(t, machine, 2, "reuse").succeeds(t)
 	assert.Equal(t, 30, machine.count(t, "launch combine"))
+
+	// Messages from an old buffer are enough to bring the news of a free.
+	assert.Equal(t, "correct\n", onGPU(t, fakeMachine(t, "4"), 2, "returned").succeeds(t))
 }
 
 func TestStagingNeedsLittleMemory(t *testing.T) {
@@ -105,18 +102,17 @@ func TestStagingNeedsLittleMemory(t *testing.T) {
 	machine = fakeMachine(t, "4")
 	onGPU(t, machine, 1, "many").succeeds(t)
 	assert.LessOrEqual(t, machine.count(t, "pin"), 8)
+	assert.Greater(t, machine.count(t, "pin"), 1)
 }
 
-func TestAPathThatFailsItsKnownAnswerIsNotUsed(t *testing.T) {
+func TestIPCThatFailsItsKnownAnswerIsNotUsed(t *testing.T) {
+	const wrongAnswer = "a test read of it gave a wrong answer"
 	for _, c := range []struct{ gpus, fault, warning, unused string }{
-		{"4", "FAKE_IPC=refused", "", "launch combine"},
-		{"4", "FAKE_IPC=wrong", "a test read of it gave a wrong answer", "launch combine"},
-		{"44", "FAKE_IPC=wrong", "a test read of it gave a wrong answer", "deliver"},
-		{"44", "FAKE_NCCL=refused", "NCCL is installed but is not used: unhandled system error", "nccl"},
-		{"44", "FAKE_NCCL=wrong", "a test sum gave a wrong answer", "launch combine"},
-		{"44", "RYK_NCCL=off", "", "nccl start"},
+		{gpus: "4", fault: "FAKE_IPC=refused", unused: "launch combine"},
+		{gpus: "4", fault: "FAKE_IPC=wrong", warning: wrongAnswer, unused: "launch combine"},
+		{gpus: "44", fault: "FAKE_IPC=wrong", warning: wrongAnswer, unused: "deliver"},
 	} {
-		machine := withNCCL(t, c.gpus).with(c.fault)
+		machine := fakeMachine(t, c.gpus).with(c.fault)
 		r := onGPU(t, machine, 2, "reuse").run(t)
 		assert.Equal(t, "correct\n", r.stdout, r.stderr)
 		assert.Contains(t, r.stderr, c.warning)
@@ -127,14 +123,18 @@ func TestAPathThatFailsItsKnownAnswerIsNotUsed(t *testing.T) {
 
 func TestMistakesWithGPUMemory(t *testing.T) {
 	onGPU(t, fakeMachine(t, "4"), 2, "overrun").fails(t,
-		"in MPI_Allgather: recvbuf reaches outside its GPU allocation: 2048 of MPI_INT need bytes 0 to 8192, and the allocation has 4096")
+		"in MPI_Allgather: recvbuf reaches outside its GPU allocation: "+
+			"2048 of MPI_INT need bytes 0 to 8192, and the allocation has 4096")
 	onGPU(t, fakeMachine(t, "4"), 1, "partly-host").fails(t, "wholly in host memory or in GPU memory")
-	onGPU(t, fakeMachine(t, "4").with("FAKE_ROOM=100000"), 2, "full").fails(t, "in MPI_Allreduce", "the GPU is out of memory")
+	onGPU(t, fakeMachine(t, "4").with("FAKE_ROOM=100000"), 2, "full").
+		fails(t, "in MPI_Allreduce", "the GPU is out of memory")
 }
 
 func TestQueryTellsWhetherThereIsADriver(t *testing.T) {
 	assert.Equal(t, "1 1\n", onGPU(t, fakeMachine(t, "4"), 1, "query").succeeds(t))
-	if !strings.Contains(command{"/sbin/ldconfig", "-p"}.succeeds(t), "libcuda.so.1") {
-		assert.Equal(t, "1 0\n", onGPU(t, nil, 1, "query").succeeds(t))
+	wanted := "1 0\n"
+	if strings.Contains(command{"/sbin/ldconfig", "-p"}.succeeds(t), "libcuda.so.1") {
+		wanted = "1 1\n"
 	}
+	assert.Equal(t, wanted, onGPU(t, nil, 1, "query").succeeds(t))
 }

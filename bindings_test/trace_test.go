@@ -88,7 +88,7 @@ func TestTraceStartsAndStops(t *testing.T) {
 		assert.Equal(t, map[string]int{"one": 1}, set.counts(t))
 	}
 	for _, scenario := range []string{"unbegun", "gate-open", "no-gpu"} {
-		command{tracer(t), scenario}.succeeds(t)
+		assert.Equal(t, "correct\n", command{tracer(t), scenario}.succeeds(t), "with no trace, a mistake is harmless")
 	}
 }
 
@@ -100,7 +100,11 @@ func TestSpanNamesStayText(t *testing.T) {
 		assert.Contains(t, f.spans(t), name)
 	}
 	folder := filepath.Dir(string(f))
-	for picture, flags := range map[string][]string{"run.svg": {"--svg"}, "a.svg": {"--svg", folder + "/a.svg"}, "b": {"--svg=" + folder + "/b"}} {
+	for picture, flags := range map[string][]string{
+		"run.svg": {"--svg"},
+		"a.svg":   {"--svg", folder + "/a.svg"},
+		"b":       {"--svg=" + folder + "/b"},
+	} {
 		assert.Contains(t, f.report(t, flags...), "line?break?[2J")
 		text, err := os.ReadFile(folder + "/" + picture)
 		require.NoError(t, err)
@@ -118,7 +122,10 @@ func TestSpanNamesStayText(t *testing.T) {
 
 func checkRing(t *testing.T, f traceFile, nodes string) {
 	t.Helper()
-	counts := map[string]int{"ryk_init": 3, "ryk_barrier": 3, "compute": 3, "ryk_send": 600, "ryk_recv": 600, "ryk_finalize": 3, "after finalize": 3}
+	counts := map[string]int{
+		"ryk_init": 3, "ryk_barrier": 3, "compute": 3, "ryk_send": 600, "ryk_recv": 600,
+		"ryk_finalize": 3, "after finalize": 3,
+	}
 	require.Equal(t, counts, f.counts(t))
 	spans := f.spans(t)
 	of := func(name string, rank int) []traceEvent {
@@ -127,7 +134,8 @@ func checkRing(t *testing.T, f traceFile, nodes string) {
 	for rank := range 3 {
 		received := of("ryk_recv", (rank+1)%3)
 		for lap, sent := range of("ryk_send", rank) {
-			require.Less(t, sent.Ts, received[lap].Ts+received[lap].Dur, "on one clock, a message arrives after it is sent")
+			require.Less(t, sent.Ts, received[lap].Ts+received[lap].Dur,
+				"on one clock, a message arrives after it is sent")
 		}
 	}
 	report := f.report(t)
@@ -137,9 +145,11 @@ func checkRing(t *testing.T, f traceFile, nodes string) {
 }
 
 func TestEveryRanksCallsGoIntoOneFile(t *testing.T) {
-	f, ring := newTrace(t), []string{tracer(t), "mpi", "ring"}
+	f := newTrace(t)
+	ring := []string{tracer(t), "mpi", "ring"}
 	// The name is relative to the launcher's folder, and each job replaces the last one's file.
-	command{"env", "-C", filepath.Dir(string(f))}.with(ranks(3, "--trace", "run.json", "env", "-C", "/")...).with(ring...).succeeds(t)
+	command{"env", "-C", filepath.Dir(string(f))}.
+		with(ranks(3, "--trace", "run.json", "env", "-C", "/")...).with(ring...).succeeds(t)
 	checkRing(t, f, "1 node")
 	for _, peer := range peers {
 		f.on(under(peer, 3, ring...)...).succeeds(t)
@@ -147,7 +157,8 @@ func TestEveryRanksCallsGoIntoOneFile(t *testing.T) {
 		under(peer, 3, linkedWith(t, "mpicc."+peer, "trace_beside.c"), string(f)).succeeds(t)
 		assert.Equal(t, map[string]int{"barrier": 3}, f.counts(t))
 	}
-	f.on(ranks(2, compiled(t, command{wrapper("mpifort")}, "../../../examples/fortran/ring.f90"))...).succeeds(t)
+	unchanged := compiled(t, command{wrapper("mpifort")}, "../../../examples/fortran/ring.f90")
+	f.on(ranks(2, unchanged)...).succeeds(t)
 	assert.Equal(t, 2, f.counts(t)["MPI_Finalize"], "with no change to an MPI program")
 
 	inTurn := []string{"sh", "-c", `sleep 0.$((3 * ${RYK_RANK:-$PMI_RANK})); exec "$0" one`, tracer(t)}
@@ -192,7 +203,7 @@ func TestTraceIsBoundedAndLosesNothingSilently(t *testing.T) {
 
 	f.on(tracer(t), "mpi", "poll").succeeds(t)
 	assert.Regexp(t, `ryk_iprobe +poll +1000000 `, f.report(t))
-	assert.Less(t, f.counts(t)["ryk_iprobe"], 1000000)
+	assert.Less(t, f.counts(t)["ryk_iprobe"], 500000, "most polls are merged")
 
 	r := f.on("sh", "-c", `ulimit -f 200; exec "$0" many`, tracer(t)).run(t)
 	assert.Zero(t, r.status)
@@ -206,16 +217,22 @@ func TestTraceIsBoundedAndLosesNothingSilently(t *testing.T) {
 }
 
 func TestTraceMisuse(t *testing.T) {
-	for _, path := range []traceFile{traceFile(t.TempDir() + "/missing/run.json"), traceFile(t.TempDir()), "/dev/null"} {
+	folder := traceFile(t.TempDir())
+	for _, path := range []traceFile{folder + "/missing/run.json", folder, "/dev/null"} {
 		for _, run := range []command{{tracer(t), "one"}, ranks(2, tracer(t), "one"), {tracer(t), "mpi", "poll"}} {
 			assert.Empty(t, path.on(run...).fails(t, "cannot write the trace to", string(path)).stdout)
 		}
 	}
 	f := newTrace(t)
 	for scenario, words := range map[string]string{
-		"unbegun": "no span has begun on this thread", "unended": "inside 1000 that have not ended", "null": "name is NULL",
-		"bad-queue": "async_arg is -5", "other-queue": "no span has begun on OpenACC queue 2",
-		"gate-twice": "closed already", "gate-open": "is not closed", "no-gpu": "sees none",
+		"unbegun":     "no span has begun on this thread",
+		"unended":     "inside 1000 that have not ended",
+		"null":        "name is NULL",
+		"bad-queue":   "async_arg is -5",
+		"other-queue": "no span has begun on OpenACC queue 2",
+		"gate-twice":  "closed already",
+		"gate-open":   "is not closed",
+		"no-gpu":      "sees none",
 	} {
 		f.on(tracer(t), scenario).fails(t, words)
 	}
@@ -237,7 +254,8 @@ func TestOpenACCQueuesOnTheHostRunOneAtATime(t *testing.T) {
 	f := newTrace(t)
 	for _, source := range []string{"../../examples/c/queues.c", "../../examples/fortran/queues.f90"} {
 		path := once(t, "trace/"+filepath.Base(source)+"-host", func(path string) command {
-			return command{"gfortran", "-O1", "-fopenacc", "-foffload=disable", "programs/" + source, "-o", path}.with(pkgConfig(t)...)
+			return command{"gfortran", "-O1", "-fopenacc", "-foffload=disable", "programs/" + source, "-o", path}.
+				with(pkgConfig(t)...)
 		})
 		f.on(path).succeeds(t)
 		assert.Equal(t, "openacc", f.spans(t)["kernel 10"][0].Cat)
@@ -250,11 +268,13 @@ func onFakeStreams(t *testing.T, source string) command {
 	var folder string
 	for _, name := range []string{"libcuda.so.1", "libnvidia-ml.so.1"} {
 		folder = filepath.Dir(once(t, "timeline/"+name, func(path string) command {
-			return command{"gcc", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-DcuDevicePrimaryCtxReset_v2=reset_context",
-				"fakes/driver.c", "fakes/timeline.c", "-o", path}.with(strict...)
+			return command{"gcc", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic",
+				"-DcuDevicePrimaryCtxReset_v2=reset_context", "fakes/driver.c", "fakes/timeline.c", "-o", path}.
+				with(strict...)
 		}))
 	}
-	return command{"LD_LIBRARY_PATH=" + folder, "FAKE_GPUS=4", "FAKE_STATE=" + t.TempDir(), program(t, source, "-pthread", "-L"+folder, "-l:libcuda.so.1")}
+	linked := program(t, source, "-pthread", "-L"+folder, "-l:libcuda.so.1")
+	return command{"LD_LIBRARY_PATH=" + folder, "FAKE_GPUS=4", "FAKE_STATE=" + t.TempDir(), linked}
 }
 
 // checkInside is for spans that truly lie within the host's.
@@ -271,7 +291,8 @@ func checkInside(t *testing.T, f traceFile) {
 }
 
 func TestSpansOnCUDAStreams(t *testing.T) {
-	f, gpu := newTrace(t), onFakeStreams(t, "trace_cuda.c")
+	f := newTrace(t)
+	gpu := onFakeStreams(t, "trace_cuda.c")
 	for _, streams := range []string{"10", "1"} {
 		f.on(gpu...).with("gated", streams).succeeds(t)
 		assert.Contains(t, f.report(t), "Peak concurrency: "+streams+", counting streams")
@@ -283,7 +304,7 @@ func TestSpansOnCUDAStreams(t *testing.T) {
 		"shapes":     {"outer": 1, "legacy": 1, "per thread": 1, "other thread": 1, "destroyed": 1},
 		"first-call": {"before any context": 1}, "many": {"tiny": 50000}, "openacc": {"queued": 4},
 	} {
-		assert.Equal(t, result{"correct\n", "", 0}, f.on(gpu...).with(scenario).run(t))
+		assert.Equal(t, result{stdout: "correct\n"}, f.on(gpu...).with(scenario).run(t))
 		assert.Equal(t, counts, f.counts(t))
 	}
 	f.on(gpu...).with("openacc").succeeds(t)
@@ -301,12 +322,12 @@ func TestTroubleOnAStreamIsToldAndNothingHangs(t *testing.T) {
 		scenario, warning, kept string
 		count                   int
 	}{
-		{"endless", "lacks 1 span that a device had not finished", "endless", 0},
-		{"waits-behind-gate", "gate opened by itself", "held", 1},
-		{"fills-queue", "gate opened by itself", "held", 5000},
-		{"never-opened", "gate was still closed", "held", 1},
-		{"reset", "lacks 1 span whose CUDA context was destroyed", "after reset", 1},
-		{"capture", "being captured", "beside", 1},
+		{scenario: "endless", warning: "lacks 1 span that a device had not finished", kept: "endless", count: 0},
+		{scenario: "waits-behind-gate", warning: "gate opened by itself", kept: "held", count: 1},
+		{scenario: "fills-queue", warning: "gate opened by itself", kept: "held", count: 5000},
+		{scenario: "never-opened", warning: "gate was still closed", kept: "held", count: 1},
+		{scenario: "reset", warning: "lacks 1 span whose CUDA context was destroyed", kept: "after reset", count: 1},
+		{scenario: "capture", warning: "being captured", kept: "beside", count: 1},
 	} {
 		t.Run(c.scenario, func(t *testing.T) {
 			t.Parallel()
@@ -321,7 +342,8 @@ func TestTroubleOnAStreamIsToldAndNothingHangs(t *testing.T) {
 }
 
 func TestSpansFromOpenCLEvents(t *testing.T) {
-	f, path := newTrace(t), program(t, "trace_opencl.c", "-lOpenCL")
+	f := newTrace(t)
+	path := program(t, "trace_opencl.c", "-lOpenCL")
 	run := func(scenario string, more ...string) command {
 		return f.on("POCL_MAX_PTHREAD_COUNT=4", "POCL_PTHREAD_MIN_THREADS=4", path, scenario, "Portable").with(more...)
 	}
@@ -329,7 +351,8 @@ func TestSpansFromOpenCLEvents(t *testing.T) {
 		run("gated", queues).succeeds(t)
 		assert.Regexp(t, "Peak concurrency: "+peak+", counting streams", f.report(t))
 		spans := f.spans(t)
-		assert.Greater(t, spans["k0"][0].Ts, spans["submit"][0].Ts+spans["submit"][0].Dur/2, "the gate holds the first kernel")
+		assert.Greater(t, spans["k0"][0].Ts, spans["submit"][0].Ts+spans["submit"][0].Dur/2,
+			"the gate holds the first kernel")
 	}
 	run("clock").succeeds(t)
 	checkInside(t, f)
@@ -343,7 +366,10 @@ func TestSpansFromOpenCLEvents(t *testing.T) {
 	}
 	assert.Contains(t, run("waits-behind-gate").run(t).stderr, "gate opened by itself")
 	for scenario, words := range map[string]string{
-		"no-profiling": "CL_QUEUE_PROFILING_ENABLE", "user-event": "a user event", "null": "not an OpenCL event", "open-gate": "is not closed",
+		"no-profiling": "CL_QUEUE_PROFILING_ENABLE",
+		"user-event":   "a user event",
+		"null":         "not an OpenCL event",
+		"open-gate":    "is not closed",
 	} {
 		run(scenario).fails(t, words)
 	}

@@ -32,8 +32,14 @@ try rankyoke run -n 2 ./on_gpu full
 expect 1 "^correct|remedy: (put fewer ranks|leave a few MiB)"
 try ./on_gpu query
 expect 2 "^1 1|^status 0, contexts 0"
-try ./nccl.test -test.v
+try ./nccl.test -test.v -test.run EveryCallWithOneRank
 expect 1 "^--- PASS"
+# NCCL makes the primary context current, and a program that works in its own must not see that. With
+# NCCL_CHECK_POINTERS it does so in every collective, on the calling thread.
+for check_pointers in 0 1; do
+  try env NCCL_CHECK_POINTERS=$check_pointers ./nccl.test -test.v -test.run ProgramsContextIsCurrent
+  expect 1 "^--- PASS"
+done
 
 sanitized=$(mktemp -d)
 for run in "./on_gpu reuse" "./on_gpu many" "./traffic 3 20 $sanitized" "./datatypes 3 40 $sanitized"; do

@@ -6,9 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "scenario.h"
 
-static void span(const char *name) { ryk_trace_begin(name), ryk_trace_end(); }
+static void span(const char *name) {
+  ryk_trace_begin(name);
+  ryk_trace_end();
+}
 
 static pthread_barrier_t all_inside;
 
@@ -30,7 +33,10 @@ static void *interrupt(void *thread) {
 }
 
 static void with_messages(int argc, char **argv) {
-  int rank, size, level, word = 0;
+  int rank;
+  int size;
+  int level;
+  int word = 0;
   // With a second thread that might send, a wait is no proven deadlock.
   SCENARIO("exit-in-handler") ryk_init_thread(&argc, &argv, RYK_THREAD_MULTIPLE, &level);
   else ryk_init(&argc, &argv);
@@ -47,14 +53,20 @@ static void with_messages(int argc, char **argv) {
       if (rank == 0) ryk_recv(&word, 1, RYK_INT, size - 1, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
     }
   }
-  SCENARIO("poll") for (int i = 0; i < 1000000; i++) ryk_iprobe(0, 0, RYK_COMM_WORLD, &word, RYK_STATUS_IGNORE);
+  SCENARIO("poll")
+    for (int i = 0; i < 1000000; i++) ryk_iprobe(0, 0, RYK_COMM_WORLD, &word, RYK_STATUS_IGNORE);
   SCENARIO("fail") {
     span("before");
-    if (rank == 1) usleep(300000), strcmp(argv[2], "kill") ? ryk_send(&word, 1, RYK_INT, 7, 0, RYK_COMM_WORLD) : raise(SIGKILL);
+    if (rank == 1) {
+      usleep(300000);
+      if (strcmp(argv[2], "kill") == 0) raise(SIGKILL);
+      ryk_send(&word, 1, RYK_INT, 7, 0, RYK_COMM_WORLD);
+    }
     ryk_recv(&word, 1, RYK_INT, 1, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
   }
   SCENARIO("exit-in-handler") {
-    pthread_t self = pthread_self(), other;
+    pthread_t self = pthread_self();
+    pthread_t other;
     signal(SIGUSR1, leave);
     pthread_create(&other, NULL, interrupt, &self);
     ryk_probe(0, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
@@ -64,7 +76,10 @@ static void with_messages(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  SCENARIO("mpi") return with_messages(argc - 1, argv + 1), 0;
+  SCENARIO("mpi") {
+    with_messages(argc - 1, argv + 1);
+    return 0;
+  }
   SCENARIO("one") span("one");
   SCENARIO("threads") {
     pthread_t threads[4];
@@ -72,15 +87,23 @@ int main(int argc, char **argv) {
     for (int i = 0; i < COUNT(threads); i++) pthread_create(&threads[i], NULL, work, NULL);
     for (int i = 0; i < COUNT(threads); i++) pthread_join(threads[i], NULL);
   }
-  SCENARIO("names") for (int i = 2; i < argc; i++) span(argv[i]);
+  SCENARIO("names")
+    for (int i = 2; i < argc; i++) span(argv[i]);
   SCENARIO("start") {
     span("before");
-    ryk_trace_start(argv[2]), span("first"), ryk_trace_stop();
+    ryk_trace_start(argv[2]);
+    span("first");
+    ryk_trace_stop();
     span("between");
-    ryk_trace_start(argv[2]), span("again");
-    ryk_trace_start(argv[3]), span("second");
+    ryk_trace_start(argv[2]);
+    span("again");
+    ryk_trace_start(argv[3]);
+    span("second");
   }
-  SCENARIO("option") ryk_set_option("trace", argv[2]), span("one");
+  SCENARIO("option") {
+    ryk_set_option("trace", argv[2]);
+    span("one");
+  }
   SCENARIO("many") {
     long before = 0;
     for (int i = 0; i < 300000; i++) {
@@ -100,14 +123,27 @@ int main(int argc, char **argv) {
     if (fork() == 0) exit(0);
     CHECK(wait(&status) > 0 && status == 0);
   }
-  SCENARIO("hold") span("one"), puts("holding"), fflush(stdout), getchar();
+  SCENARIO("hold") {
+    span("one");
+    puts("holding");
+    fflush(stdout);
+    getchar();
+  }
   SCENARIO("unbegun") ryk_trace_end();
-  SCENARIO("unended") for (int i = 0; i < 2000; i++) ryk_trace_begin("loop");
+  SCENARIO("unended")
+    for (int i = 0; i < 2000; i++) ryk_trace_begin("loop");
   SCENARIO("null") ryk_trace_begin(NULL);
   SCENARIO("bad-queue") ryk_trace_acc_begin("k", -5);
-  SCENARIO("other-queue") ryk_trace_acc_begin("k", 1), ryk_trace_acc_end(2);
-  SCENARIO("gate-twice") ryk_trace_gate_close(), ryk_trace_gate_close();
+  SCENARIO("other-queue") {
+    ryk_trace_acc_begin("k", 1);
+    ryk_trace_acc_end(2);
+  }
+  SCENARIO("gate-twice") {
+    ryk_trace_gate_close();
+    ryk_trace_gate_close();
+  }
   SCENARIO("gate-open") ryk_trace_gate_open();
   SCENARIO("no-gpu") ryk_trace_cuda_begin("k", NULL);
+  CHECK(scenarios_run);
   puts("correct");
 }

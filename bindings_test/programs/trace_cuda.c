@@ -5,13 +5,24 @@
 #include <rankyoke.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "scenario.h"
 
-int cuInit(unsigned), cuDevicePrimaryCtxRetain(void **, int), cuDevicePrimaryCtxReset_v2(int), cuCtxSetCurrent(void *), cuCtxGetCurrent(void **);
-int cuStreamCreate(void **, unsigned), cuStreamDestroy_v2(void *), cuStreamSynchronize(void *), cuStreamQuery(void *), cuCtxSynchronize(void);
-int cuModuleLoadData(void **, const void *), cuModuleGetFunction(void **, void *, const char *);
-int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
-int cuStreamBeginCapture_v2(void *, int), cuStreamEndCapture(void *, void **);
+int cuInit(unsigned);
+int cuDevicePrimaryCtxRetain(void **, int);
+int cuDevicePrimaryCtxReset_v2(int);
+int cuCtxSetCurrent(void *);
+int cuCtxGetCurrent(void **);
+int cuStreamCreate(void **, unsigned);
+int cuStreamDestroy_v2(void *);
+int cuStreamSynchronize(void *);
+int cuStreamQuery(void *);
+int cuCtxSynchronize(void);
+int cuModuleLoadData(void **, const void *);
+int cuModuleGetFunction(void **, void *, const char *);
+int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **,
+                   void **);
+int cuStreamBeginCapture_v2(void *, int);
+int cuStreamEndCapture(void *, void **);
 
 static const char ptx[] =
     ".version 6.0\n.target sm_50\n.address_size 64\n"
@@ -56,7 +67,8 @@ int main(int argc, char **argv) {
     ryk_trace_cuda_begin("before any context", NULL);
     start_gpu();
     ryk_trace_cuda_end(NULL);
-    return puts("correct"), 0;
+    puts("correct");
+    return 0;
   }
   start_gpu();
 
@@ -73,14 +85,15 @@ int main(int argc, char **argv) {
       CHECK(cuCtxSynchronize() == 0);
     }
   }
-  SCENARIO("clock") for (int i = 0; i < 8; i++) {
-    ryk_trace_begin("round");
-    traced("inside", streams[i % 2], 1000);
-    CHECK(cuCtxSynchronize() == 0);
-    usleep(50);
-    ryk_trace_end();
-    usleep(120000);
-  }
+  SCENARIO("clock")
+    for (int i = 0; i < 8; i++) {
+      ryk_trace_begin("round");
+      traced("inside", streams[i % 2], 1000);
+      CHECK(cuCtxSynchronize() == 0);
+      usleep(50);
+      ryk_trace_end();
+      usleep(120000);
+    }
   SCENARIO("shapes") {
     pthread_t thread;
     ryk_trace_cuda_begin("outer", NULL);
@@ -139,5 +152,6 @@ int main(int argc, char **argv) {
   SCENARIO("endless") traced("endless", streams[0], 100000000);
   SCENARIO("queue-number") ryk_trace_cuda_begin("k", (void *)7);
   SCENARIO("unbegun") ryk_trace_cuda_end(streams[0]);
+  CHECK(scenarios_run);
   puts("correct");
 }

@@ -4,9 +4,10 @@
 #include <rankyoke.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "scenario.h"
 
-static const char *source = "kernel void churn(global uint *out, uint steps) { uint x = 1; while (steps--) x = x * x + steps; *out = x; }";
+static const char *source =
+    "kernel void churn(global uint *out, uint steps) { uint x = 1; while (steps--) x = x * x + steps; *out = x; }";
 static cl_device_id device;
 static cl_context context;
 static cl_kernel kernel;
@@ -72,15 +73,16 @@ int main(int argc, char **argv) {
     for (int i = 0; i < count; i++) CHECK(clFinish(queues[i]) == 0);
   }
   // Every other event is given long after its command is over.
-  SCENARIO("clock") for (int i = 0; i < 8; i++) {
-    ryk_trace_begin("round");
-    cl_event event = launch(queues[0], 200000);
-    if (i % 2) ryk_trace_opencl_event("inside", event);
-    CHECK(clFinish(queues[0]) == 0);
-    ryk_trace_end();
-    usleep(60000);
-    if (i % 2 == 0) ryk_trace_opencl_event("inside", event);
-  }
+  SCENARIO("clock")
+    for (int i = 0; i < 8; i++) {
+      ryk_trace_begin("round");
+      cl_event event = launch(queues[0], 200000);
+      if (i % 2) ryk_trace_opencl_event("inside", event);
+      CHECK(clFinish(queues[0]) == 0);
+      ryk_trace_end();
+      usleep(60000);
+      if (i % 2 == 0) ryk_trace_opencl_event("inside", event);
+    }
   SCENARIO("out-of-order") {
     cl_command_queue queue = new_queue(CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     for (int k = 0; k < 10; k++) traced("any order", queue, 5000000);
@@ -96,5 +98,6 @@ int main(int argc, char **argv) {
   SCENARIO("user-event") ryk_trace_opencl_event("k", clCreateUserEvent(context, NULL));
   SCENARIO("null") ryk_trace_opencl_event("k", NULL);
   SCENARIO("open-gate") ryk_trace_opencl_hold(queues[0]);
+  CHECK(scenarios_run);
   puts("correct");
 }

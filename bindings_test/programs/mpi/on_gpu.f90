@@ -2,7 +2,8 @@
 program on_gpu
   use, intrinsic :: iso_c_binding
   use mpi_f08
-  use rankyoke, only: ryk_acc_malloc, ryk_acc_memcpy_to_device, ryk_acc_memcpy_from_device, ryk_bcast, RYK_COMM_WORLD, RYK_INTEGER
+  use rankyoke, only: ryk_acc_malloc, ryk_acc_memcpy_to_device, ryk_acc_memcpy_from_device
+  use rankyoke, only: ryk_bcast, RYK_COMM_WORLD, RYK_INTEGER
   implicit none
   integer, parameter :: n = 200
   integer(c_size_t), parameter :: bytes = 4*n*n
@@ -30,7 +31,9 @@ program on_gpu
   call ryk_bcast(grid(2:, 1), n - 1, RYK_INTEGER, 0, RYK_COMM_WORLD)
 
   call ryk_acc_memcpy_from_device(host, c_loc(grid), bytes)
-  if (host(1, 1) /= previous + 1 .or. any(host(2:, 1) /= 1) .or. any(host(:, 2:) /= ranks*(ranks + 1)/2)) error stop 'wrong'
+  if (host(1, 1) /= previous + 1) error stop 'wrong message'
+  if (any(host(2:, 1) /= 1)) error stop 'wrong broadcast'
+  if (any(host(:, 2:) /= ranks*(ranks + 1)/2)) error stop 'wrong sum'
   if (rank == 0) print '(a)', 'correct'
   call MPI_Finalize()
 end program on_gpu

@@ -71,9 +71,11 @@ func (c *Context) Enter() error {
 		if err != nil {
 			return failed("make a context", err)
 		}
-		c.handle, c.retains = handle, c.retains+1
+		c.handle = handle
+		c.retains++
 	}
-	return failed("use the context", cu.SetCurrentContext(c.handle))
+	err := cu.SetCurrentContext(c.handle)
+	return failed("use the context", err)
 }
 
 func alive(context cu.CUContext) bool {
@@ -109,7 +111,10 @@ func Alloc(bytes uint64) (abi.Addr, error) {
 }
 
 // Free undoes Alloc.
-func Free(memory abi.Addr) error { return failed("free memory", cu.MemFree(cu.DevicePtr(memory))) }
+func Free(memory abi.Addr) error {
+	err := cu.MemFree(cu.DevicePtr(memory))
+	return failed("free memory", err)
+}
 
 // Room is how many bytes lie between a device address and the end of its allocation. It is false for any other address.
 func Room(memory abi.Addr) (uint64, bool) {
@@ -119,21 +124,25 @@ func Room(memory abi.Addr) (uint64, bool) {
 
 // ToDevice copies from the host.
 func ToDevice(dst, src abi.Addr, bytes uint64) error {
-	return copied(cu.MemcpyHtoD(cu.DevicePtr(dst), unsafe.Pointer(abi.Ptr[byte](src).Ref()), int64(bytes)))
+	err := cu.MemcpyHtoD(cu.DevicePtr(dst), unsafe.Pointer(abi.Ptr[byte](src).Ref()), int64(bytes))
+	return finishCopy(err)
 }
 
 // FromDevice copies to the host.
 func FromDevice(dst, src abi.Addr, bytes uint64) error {
-	return copied(cu.MemcpyDtoH(unsafe.Pointer(abi.Ptr[byte](dst).Ref()), cu.DevicePtr(src), int64(bytes)))
+	err := cu.MemcpyDtoH(unsafe.Pointer(abi.Ptr[byte](dst).Ref()), cu.DevicePtr(src), int64(bytes))
+	return finishCopy(err)
 }
 
 // OnDevice copies within the device.
 func OnDevice(dst, src abi.Addr, bytes uint64) error {
-	return copied(cu.MemcpyDtoD(cu.DevicePtr(dst), cu.DevicePtr(src), int64(bytes)))
+	err := cu.MemcpyDtoD(cu.DevicePtr(dst), cu.DevicePtr(src), int64(bytes))
+	return finishCopy(err)
 }
 
-// copied waits, because the driver may return before a copy has reached the device, and other streams do not wait for it.
-func copied(err error) error {
+// finishCopy waits, because the driver may return before a copy has reached the device, and other streams do not wait
+// for it.
+func finishCopy(err error) error {
 	if err == nil {
 		err = cu.NoStream.Synchronize()
 	}
@@ -150,7 +159,9 @@ func failed(action string, err error) error {
 		return fault.New(abi.ErrOther, "the CUDA driver could not %s: the GPU is busy or unavailable", action).
 			Fix("another process holds this exclusive GPU; rankyoke doctor names it")
 	case errors.Is(err, cu.OutOfMemory):
-		return fault.New(abi.ErrNoMem, "the CUDA driver could not %s: %v", action, ErrNoMemory).Fix("put fewer ranks on this GPU; RYK_MEMORY says what one needs")
+		return fault.New(abi.ErrNoMem, "the CUDA driver could not %s: %v", action, ErrNoMemory).
+			Fix("put fewer ranks on this GPU; RYK_MEMORY says what one needs")
 	}
-	return fault.New(abi.ErrOther, "the CUDA driver could not %s: %v", action, err).Fix("run rankyoke doctor on this node")
+	return fault.New(abi.ErrOther, "the CUDA driver could not %s: %v", action, err).
+		Fix("run rankyoke doctor on this node")
 }

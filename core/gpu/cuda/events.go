@@ -19,7 +19,8 @@ static owner identify(uintptr_t context) {
 static owner owner_of(uintptr_t stream, int is_default) {
   CUcontext context = NULL;
   int status = is_default ? cuCtxGetCurrent(&context) : cuStreamGetCtx((CUstream)stream, &context);
-  return status || !context ? (owner){.status = status ? status : CUDA_ERROR_INVALID_CONTEXT} : identify((uintptr_t)context);
+  if (status) return (owner){.status = status};
+  return context ? identify((uintptr_t)context) : (owner){.status = CUDA_ERROR_INVALID_CONTEXT};
 }
 
 static int capturing(uintptr_t stream, int is_default) {
@@ -37,7 +38,7 @@ static visit enter_context(uintptr_t context) {
   CUcontext before = NULL;
   int status = cuCtxGetCurrent(&before);
   if (!status && (uintptr_t)before != context) status = cuCtxSetCurrent((CUcontext)context);
-  visit v = {(uintptr_t)before, relaxed, status};
+  visit v = {.context = (uintptr_t)before, .capture_mode = relaxed, .status = status};
   if (!status) cuThreadExchangeStreamCaptureMode(&v.capture_mode);
   return v;
 }
@@ -82,7 +83,7 @@ func OwnerOf(stream uintptr) (Owner, error) {
 	if found.status != 0 {
 		return Owner{}, refused(fmt.Sprintf("find the context of stream %#x", stream), found.status)
 	}
-	return Owner{uintptr(found.handle), uint64(found.id)}, nil
+	return Owner{handle: uintptr(found.handle), id: uint64(found.id)}, nil
 }
 
 // Capturing tells whether a stream's work is going into a graph.
@@ -118,10 +119,10 @@ type Timer struct {
 	latch       *Latch
 }
 
-// Stamp is an event.
+// Stamp is an event that notes the time at which its stream reaches it.
 type Stamp struct{ event cu.Event }
 
-// OwnStream waits for no other.
+// OwnStream is a stream of ours that waits for no other.
 func (t *Timer) OwnStream() (stream uintptr, err error) {
 	if t.own == cu.NoStream {
 		t.own, err = cu.MakeStream(cu.NonBlocking)
@@ -136,10 +137,12 @@ func (t *Timer) Stamp(stream uintptr) (Stamp, error) {
 		if err != nil {
 			return Stamp{}, failed("make an event", err)
 		}
-		t.made, t.spare = append(t.made, Stamp{event}), append(t.spare, Stamp{event})
+		t.made = append(t.made, Stamp{event: event})
+		t.spare = append(t.spare, Stamp{event: event})
 	}
 	stamp := t.spare[len(t.spare)-1]
-	if status := C.record_event(*(*C.uintptr_t)(unsafe.Pointer(&stamp.event)), C.uintptr_t(stream)); status != 0 {
+	status := C.record_event(*(*C.uintptr_t)(unsafe.Pointer(&stamp.event)), C.uintptr_t(stream))
+	if status != 0 {
 		return Stamp{}, refused("record an event", status)
 	}
 	t.spare = t.spare[:len(t.spare)-1]

@@ -30,7 +30,8 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// Latch is a number on the host for which streams can wait. Raising it takes no call of the driver, which may be blocked.
+// Latch is a number on the host for which streams can wait. Raising it takes no call of the driver, which may be
+// blocked.
 type Latch struct {
 	// The page is ours and not the driver's, so that it outlives the context.
 	page     []byte
@@ -38,12 +39,13 @@ type Latch struct {
 	turns    uint32
 }
 
-// Latch gives the context's one.
+// Latch gives the context's latch, which it makes at the first call.
 func (t *Timer) Latch() (*Latch, error) {
 	if t.latch != nil {
 		return t.latch, nil
 	}
-	page, err := unix.Mmap(-1, 0, os.Getpagesize(), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	const readWrite = unix.PROT_READ | unix.PROT_WRITE
+	page, err := unix.Mmap(-1, 0, os.Getpagesize(), readWrite, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, failed("get a page for the start gate", err)
 	}
@@ -77,7 +79,8 @@ func (l *Latch) Next() uint32 {
 
 // Hold makes a stream wait for a turn.
 func (l *Latch) Hold(stream uintptr, turn uint32) error {
-	return cannotHold(C.wait_for(C.uintptr_t(stream), l.onDevice, C.uint32_t(turn)))
+	status := C.wait_for(C.uintptr_t(stream), l.onDevice, C.uint32_t(turn))
+	return cannotHold(status)
 }
 
 // Raise lets every turn up to this one go.

@@ -17,7 +17,8 @@ static int keep_name(struct dl_phdr_info *object, size_t size, void *name) {
   return 0;
 }
 
-// The loader appends each library to a list, so the last one's link stays zero until another comes. Holding it keeps the link in memory.
+// The loader appends each library to a list, so the last one's link stays zero until another comes. Holding it keeps
+// the link in memory.
 static const void *end_of_libraries(void) {
   static void *held;
   char name[PATH_MAX];
@@ -35,7 +36,8 @@ struct cuda_watch cuda_watch(void) {
   void *driver = open_driver(RTLD_NOLOAD);
   if (driver) get_attributes = (__typeof__(get_attributes))dlsym(driver, "cuPointerGetAttributes");
   dlerror();
-  return (struct cuda_watch){(uintptr_t)(end && !get_attributes ? end : &always), get_attributes != NULL};
+  bool loaded = get_attributes != NULL;
+  return (struct cuda_watch){.word = (uintptr_t)(end && !loaded ? end : &always), .loaded = loaded};
 }
 
 bool cuda_installed(void) {
@@ -46,9 +48,11 @@ bool cuda_installed(void) {
 }
 
 struct cuda_pointer cuda_locate(uintptr_t address) {
-  enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, device_ordinal = 9, has_ipc = 10, range_start = 11, range_size = 12 };
-  static const int wanted[] = {context, memory_type, buffer_id, is_managed, device_ordinal, has_ipc, range_start, range_size};
+  // These are values of CUpointer_attribute.
+  enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, base = 11, size = 12 };
+  static const int wanted[] = {context, memory_type, buffer_id, is_managed, ordinal, has_ipc, base, size};
   struct cuda_pointer p = {0};
   void *into[] = {&p.context, &p.memory_type, &p.id, &p.managed, &p.ordinal, &p.has_ipc, &p.base, &p.size};
-  return get_attributes(sizeof wanted / sizeof *wanted, wanted, into, address) ? (struct cuda_pointer){0} : p;
+  int failed = get_attributes(sizeof wanted / sizeof *wanted, wanted, into, address);
+  return failed ? (struct cuda_pointer){0} : p;
 }

@@ -25,16 +25,23 @@ type Allocation struct {
 	Context uintptr
 	Ordinal int
 	// OnDevice includes managed memory, which the host could only read by taking its pages away.
-	OnDevice, Exportable bool
+	OnDevice bool
+	// Exportable says that it can have an IPC handle.
+	Exportable bool
 }
 
-// Locate is valid once Watch has seen the driver.
+// Locate finds the allocation that holds an address. It may be called once Watch has seen the driver.
 func Locate(address abi.Addr) Allocation {
 	const deviceMemory = 2
 	p := C.cuda_locate(C.uintptr_t(address))
 	return Allocation{
-		ID: uint64(p.id), Base: abi.Addr(p.base), Size: int(p.size), Context: uintptr(p.context), Ordinal: int(p.ordinal),
-		OnDevice: p.memory_type == deviceMemory || p.managed != 0, Exportable: p.has_ipc != 0 && p.managed == 0,
+		ID:         uint64(p.id),
+		Base:       abi.Addr(p.base),
+		Size:       int(p.size),
+		Context:    uintptr(p.context),
+		Ordinal:    int(p.ordinal),
+		OnDevice:   p.memory_type == deviceMemory || p.managed != 0,
+		Exportable: p.has_ipc != 0 && p.managed == 0,
 	}
 }
 

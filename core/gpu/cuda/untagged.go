@@ -10,7 +10,8 @@ import (
 
 // This file lets plain go build and go vet work on a bare machine. Nothing that is installed contains it.
 
-var errUntagged = errors.New("this copy of Rankyoke was built without its CUDA driver support: build it with CMake or make")
+var errUntagged = errors.New("this copy of Rankyoke was built without its CUDA driver support: " +
+	"build it with CMake or make")
 
 type Context struct{ Ordinal int }
 
@@ -31,8 +32,13 @@ type Kernel struct{}
 type Queue struct {
 	GPU        [16]byte
 	Processors int
+	Primary    bool
 }
 
+func CurrentContext() uintptr                                 { return 0 }
+func RestoreContext(uintptr)                                  {}
+func (*Queue) Close()                                         {}
+func (*Queue) Idle() (bool, error)                            { return false, errUntagged }
 func ContextOf(Allocation) (uintptr, error)                   { return 0, errUntagged }
 func NewQueue(uintptr) (*Queue, error)                        { return nil, errUntagged }
 func (*Queue) Enter() bool                                    { return false }

@@ -9,27 +9,30 @@ import (
 	"rankyoke/core/gpu/cuda"
 )
 
-// ticket lets another rank of the node reach consecutive bytes of device memory.
+// ticket lets another rank of the node reach consecutive bytes of GPU memory.
 type ticket struct {
-	origin
-	// id is 0 in a ticket that admits to nothing.
-	id            uint64
-	handle        cuda.Handle
+	owner
+	// id and handle are the allocation's. id is 0 if it cannot be shared.
+	id     uint64
+	handle cuda.Handle
+	// base is where the allocation starts, and address where the bytes do, both in the owner's process.
 	base, address abi.Addr
 	size          int
 }
 
-// origin describes the station that has issued a ticket.
-type origin struct {
+// owner describes the workspace that has issued a ticket.
+type owner struct {
 	peerKey
-	station uint64
-	gpu     [16]byte
-	beacon  cuda.Handle
+	nonce uint64
+	gpu   [16]byte
+	// beacon is the handle of memory that holds the nonce, with which a peer tests that IPC works.
+	beacon cuda.Handle
 	// frees counts the exported allocations that have been freed, and freed has the IDs of the latest.
 	frees uint64
 	freed [4]uint64
 }
 
+// bytesOf views a value that holds no pointer, and decode is its reverse.
 func bytesOf[T any](value *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
 }
@@ -39,15 +42,25 @@ func decode[T any](bytes []byte) (value T) {
 	return value
 }
 
-// exports is what a station has shared.
+// exports is what a workspace has shared.
 type exports struct {
-	origin
-	// beaconAt is memory of our own, for known answers: the nonce, and then a word of scratch.
+	owner
+	// beaconAt is three words of our own on the GPU: the nonce, and a place for the result of each known answer.
 	beaconAt abi.Addr
-	state    trust
+	trust    trust
 	live     []*allocation
+	// tickets counts those issued since live was last searched for what has been freed.
+	tickets int
 }
 
+// The words that follow the nonce in a beacon.
+const (
+	scratchOffset    = 8
+	ncclResultOffset = 16
+	beaconSize       = 24
+)
+
+// trust is whether IPC has been seen to work.
 type trust uint8
 
 const (
@@ -56,77 +69,117 @@ const (
 	distrusted
 )
 
-// exportLimit bounds every peer's mappings of ours. Further allocations are staged.
-const exportLimit = 1024
+const (
+	// exportLimit bounds every peer's mappings of our memory. Further allocations are staged.
+	exportLimit = 1024
+	// ticketsPerCheck spreads the search for freed memory thinly: it asks the driver once in so many tickets.
+	ticketsPerCheck = 8
+)
 
-// scratch gives a word of device memory, or 0 if the GPU is full.
-func (s *station) scratch() abi.Addr {
-	e := &s.exports
-	if e.beaconAt == 0 {
-		memory, err := cuda.Alloc(16)
-		if err != nil || !s.writeWord(memory, s.nonce) {
+// scratch gives a word of GPU memory, or 0 if the GPU is full. The first call makes the beacon.
+func (w *workspace) scratch() abi.Addr {
+	if w.exports.beaconAt == 0 {
+		memory, err := cuda.Alloc(beaconSize)
+		if err != nil {
 			return 0
 		}
-		e.beaconAt = memory
-	}
-	return e.beaconAt + 8
-}
-
-func (s *station) canExport() bool {
-	e := &s.exports
-	if e.state == untried {
-		e.state = distrusted
-		if s.devices.options.IPC && s.scratch() != 0 {
-			if beacon, ok := cuda.Export(e.beaconAt); ok {
-				e.beacon, e.state = beacon, trusted
-			}
+		if err := w.writeWord(memory, w.nonce); err != nil {
+			_ = cuda.Free(memory)
+			return 0
 		}
+		w.exports.beaconAt = memory
 	}
-	return e.state == trusted
+	return w.exports.beaconAt + scratchOffset
 }
 
-// export first looks for freed allocations. A new one may have the address of one of them, and peers keep its memory in use.
+// exportBeacon tells whether the workspace can share memory at all.
+func (w *workspace) exportBeacon() bool {
+	e := &w.exports
+	if e.trust != untried {
+		return e.trust == trusted
+	}
+	e.trust = distrusted
+	if !w.buffers.options.IPC || w.scratch() == 0 {
+		return false
+	}
+	beacon, ok := cuda.Export(e.beaconAt)
+	if ok {
+		e.beacon = beacon
+		e.trust = trusted
+	}
+	return ok
+}
+
+// noteFrees finds the exported allocations that the program has freed. Their memory stays in use until the peers
+// unmap it, which they do when a ticket brings the news.
+func (w *workspace) noteFrees() {
+	e := &w.exports
+	e.tickets = 0
+	e.live = slices.DeleteFunc(e.live, func(a *allocation) bool {
+		if cuda.Locate(a.Base).ID == a.ID {
+			return false
+		}
+		e.noteFree(a.ID)
+		delete(w.buffers.allocations, a.ID)
+		return true
+	})
+}
+
+func (o *owner) noteFree(id uint64) {
+	o.freed[o.frees%uint64(len(o.freed))] = id
+	o.frees++
+}
+
+// export gives the allocation a handle, or else marks it as not exportable.
 func (a *allocation) export() {
-	s, e := a.station, &a.station.exports
-	defer s.Leave(s.Enter())
-	if a.Exportable = s.canExport(); !a.Exportable {
+	w := a.workspace
+	pushed := w.Enter()
+	defer w.Leave(pushed)
+	a.Exportable = w.exportBeacon()
+	if !a.Exportable {
 		return
 	}
-	e.live = slices.DeleteFunc(e.live, func(old *allocation) bool {
-		gone := cuda.Locate(old.Base).ID != old.ID
-		if gone {
-			e.freed[e.frees%uint64(len(e.freed))] = old.ID
-			e.frees++
-			delete(s.devices.allocations, old.ID)
-		}
-		return gone
-	})
+	// This one may have the address of one that was freed.
+	w.noteFrees()
 	handle, ok := cuda.Export(a.Base)
-	if a.Exportable = ok && len(e.live) < exportLimit; a.Exportable {
-		a.handle, e.live = &handle, append(e.live, a)
+	a.Exportable = ok && len(w.exports.live) < exportLimit
+	if a.Exportable {
+		a.handle = &handle
+		w.exports.live = append(w.exports.live, a)
 	}
 }
 
-// ticketFor a buffer that is in one piece. It has an ID only if the allocation can be shared.
+// ticketFor describes a buffer that is in one piece, and shares its allocation if that is possible.
 func ticketFor(flat datatype.Buffer) ticket {
-	a := home(flat)
+	a := allocationOf(flat)
 	if a.handle == nil && a.Exportable {
 		a.export()
 	}
-	s := a.station
-	t := ticket{origin: s.exports.origin, base: a.Base, address: flat.Addr, size: flat.Size()}
-	if t.peerKey, t.station, t.gpu = (peerKey{s.devices.process, s.context}), s.nonce, s.GPU; a.handle != nil {
-		t.id, t.handle = a.ID, *a.handle
+	w := a.workspace
+	w.exports.tickets++
+	if w.exports.tickets > ticketsPerCheck*len(w.exports.live) {
+		w.noteFrees()
+	}
+	t := ticket{owner: w.exports.owner, base: a.Base, address: flat.Addr, size: flat.Size()}
+	t.peerKey = peerKey{process: w.buffers.process, context: w.context}
+	t.nonce = w.nonce
+	t.gpu = w.GPU
+	if a.handle != nil {
+		t.id = a.ID
+		t.handle = *a.handle
 	}
 	return t
 }
 
 // Ticket implements engine.GPUPaths.
-func (d *Buffers) Ticket(buf datatype.Buffer) []byte {
-	if flat, ok := buf.Contiguous(); ok {
-		if t := ticketFor(flat); t.id != 0 {
-			return bytesOf(&t)
-		}
+func (*Buffers) Ticket(buf datatype.Buffer) []byte {
+	flat, inOnePiece := buf.Contiguous()
+	if !inOnePiece {
+		return nil
 	}
-	return nil
+	t := ticketFor(flat)
+	if t.id == 0 {
+		return nil
+	}
+	return bytesOf(&t)
 }

@@ -8,111 +8,136 @@ import (
 	"rankyoke/core/gpu/cuda"
 )
 
+// peerKey names a context in the job. It stays the same when the context is reset.
 type peerKey struct {
 	process uint64
 	context uintptr
 }
 
-// peer is another rank's station. Mappings go by the ID of the allocation, which unlike its address is never used again.
+// peer is what this workspace knows of another rank's.
 type peer struct {
-	station  uint64
-	state    trust
-	frees    uint64
+	nonce uint64
+	trust trust
+	// frees is the owner's count of them when we last heard.
+	frees uint64
+	// mappings go by the ID of the allocation, which unlike its address is never used again.
 	mappings map[uint64]abi.Addr
 }
 
-func (p *peer) unmap(which func(id uint64) bool) {
-	for id, memory := range p.mappings {
-		if which(id) {
-			cuda.Unmap(memory)
-			delete(p.mappings, id)
-		}
+func (p *peer) unmap(ids []uint64) {
+	for _, id := range ids {
+		cuda.Unmap(p.mappings[id])
+		delete(p.mappings, id)
 	}
 }
 
-func every(uint64) bool { return true }
+func (p *peer) unmapAll() {
+	for _, memory := range p.mappings {
+		cuda.Unmap(memory)
+	}
+	clear(p.mappings)
+}
 
-func (s *station) forgetPeers() {
-	defer s.Leave(s.Enter())
-	for _, p := range s.peers {
-		p.unmap(every)
+// stale lists the mappings that may be of freed memory. That is all of them if the owner's list has overflowed.
+func (p *peer) stale(o *owner) (ids []uint64) {
+	if o.frees <= p.frees {
+		return nil
+	}
+	overflowed := o.frees-p.frees > uint64(len(o.freed))
+	for id := range p.mappings {
+		if overflowed || slices.Contains(o.freed[:], id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (w *workspace) unmapPeers() {
+	pushed := w.Enter()
+	defer w.Leave(pushed)
+	for _, p := range w.peers {
+		p.unmapAll()
 	}
 }
 
-// peerOf takes note of what a ticket says has been freed.
-func (s *station) peerOf(o *origin) *peer {
-	p := s.peers[o.peerKey]
-	if p == nil || p.station != o.station {
-		if p != nil {
-			p.unmap(every)
-		}
-		p = &peer{station: o.station, frees: o.frees, mappings: map[uint64]abi.Addr{}, state: distrusted}
-		if s.peers[o.peerKey] = p; s.findsBeacon(o) {
-			p.state = trusted
-		}
+// peerOf finds the record of a ticket's owner, and unmaps what the ticket says has been freed or reset.
+func (w *workspace) peerOf(o *owner) *peer {
+	p := w.peers[o.peerKey]
+	if p != nil && p.nonce == o.nonce {
+		p.unmap(p.stale(o))
+		p.frees = max(p.frees, o.frees)
+		return p
 	}
-	if o.frees > p.frees {
-		missed := o.frees-p.frees > uint64(len(o.freed))
-		p.unmap(func(id uint64) bool { return missed || slices.Contains(o.freed[:], id) })
-		p.frees = o.frees
+	if p != nil {
+		p.unmapAll()
 	}
+	p = &peer{nonce: o.nonce, frees: o.frees, mappings: map[uint64]abi.Addr{}}
+	p.trust = w.testBeacon(o)
+	w.peers[o.peerKey] = p
 	return p
 }
 
-// findsBeacon is the known answer: it maps a peer's memory and copies from it as a message would.
-func (s *station) findsBeacon(o *origin) bool {
-	scratch := s.scratch()
+// testBeacon is the known answer for IPC: it maps a peer's memory and copies from it as a message would.
+func (w *workspace) testBeacon(o *owner) trust {
+	scratch := w.scratch()
 	if scratch == 0 {
-		return false
+		return distrusted
 	}
 	beacon := cuda.Import(o.beacon)
 	if beacon == 0 {
-		return false
+		return distrusted
 	}
 	defer cuda.Unmap(beacon)
-	copied := s.Copy(scratch, beacon, 8) == nil
-	if word, read := s.readWord(scratch); copied && read && word == o.station {
-		return true
+	err := w.Copy(scratch, beacon, 8)
+	word, read := w.readWord(scratch)
+	if err == nil && read && word == o.nonce {
+		return trusted
 	}
-	s.devices.options.Warn("another rank's GPU memory was mapped, but a test read of it gave a wrong answer, so GPU buffers go through the host\n" +
+	w.buffers.options.Warn("another rank's GPU memory was mapped, but a test read of it gave a wrong answer, " +
+		"so GPU buffers go through the host\n" +
 		"  remedy: tell the administrator; PCIe access control (ACS) and the IOMMU are known to break peer access")
-	return false
+	return distrusted
 }
 
-// reach gives the address of a ticket's bytes in this context, or 0.
-func (s *station) reach(t *ticket) abi.Addr {
+// reach gives the address of a ticket's bytes in this context, or 0 if they cannot be mapped.
+func (w *workspace) reach(t *ticket) abi.Addr {
 	switch {
-	case t.station == s.nonce:
+	case t.nonce == w.nonce:
 		return t.address
-	case t.id == 0 || t.process == s.devices.process || !s.devices.options.IPC:
+	case t.id == 0, t.process == w.buffers.process, !w.buffers.options.IPC:
 		return 0
 	}
-	p := s.peerOf(&t.origin)
-	memory := p.mappings[t.id]
-	if memory == 0 && p.state == trusted {
-		if memory = cuda.Import(t.handle); memory != 0 {
-			p.mappings[t.id] = memory
+	p := w.peerOf(&t.owner)
+	if p.trust != trusted {
+		return 0
+	}
+	memory, mapped := p.mappings[t.id]
+	if !mapped {
+		memory = cuda.Import(t.handle)
+		if memory == 0 {
+			return 0
 		}
-	}
-	if memory == 0 {
-		return 0
+		p.mappings[t.id] = memory
 	}
 	return memory + (t.address - t.base)
 }
 
-// transfer copies between a buffer and a ticket's bytes, as many as both have. Only plain copies cross between GPUs.
+// transfer copies between a buffer and a ticket's bytes, as many as both have.
 func transfer(way direction, buf datatype.Buffer, encoded []byte) bool {
-	t, s := decode[ticket](encoded), home(buf).station
-	if _, inOnePiece := buf.Contiguous(); !inOnePiece && t.gpu != s.GPU {
+	t := decode[ticket](encoded)
+	w := allocationOf(buf).workspace
+	// A buffer with gaps takes a kernel, and only plain copies cross between GPUs.
+	if _, inOnePiece := buf.Contiguous(); !inOnePiece && t.gpu != w.GPU {
 		return false
 	}
-	defer s.Leave(s.Enter())
-	theirs := s.reach(&t)
+	pushed := w.Enter()
+	defer w.Leave(pushed)
+	theirs := w.reach(&t)
 	if theirs == 0 {
 		return false
 	}
-	must(s.move(way, buf, 0, theirs, min(buf.Size(), t.size)))
-	s.wait()
+	w.move(way, buf, 0, theirs, min(buf.Size(), t.size))
+	w.mustWait()
 	return true
 }
 
@@ -128,8 +153,10 @@ func (*Buffers) Deliver(buf datatype.Buffer, ticket []byte) bool {
 
 // SameGPU implements engine.GPUPaths.
 func (*Buffers) SameGPU(buf datatype.Buffer, encoded []byte) bool {
-	return decode[ticket](encoded).gpu == home(buf).station.GPU
+	return decode[ticket](encoded).gpu == allocationOf(buf).workspace.GPU
 }
 
 // GPU implements engine.GPUPaths.
-func (*Buffers) GPU(buf datatype.Buffer) uint64 { return decode[uint64](home(buf).station.GPU[:]) }
+func (*Buffers) GPU(buf datatype.Buffer) uint64 {
+	return decode[uint64](allocationOf(buf).workspace.GPU[:])
+}

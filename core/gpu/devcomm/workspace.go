@@ -10,96 +10,136 @@ import (
 	"rankyoke/core/gpu/devcomm/ptx"
 )
 
-// station is what the library keeps in one context.
-type station struct {
+// workspace is what the library keeps in one of the program's CUDA contexts.
+type workspace struct {
 	*cuda.Queue
-	devices *Buffers
+	buffers *Buffers
 	context uintptr
-	// nonce tells it from every other, also after a reset. Its beacon holds it for other ranks to find.
+	// nonce is never 0. It tells the workspace from every other in the job, and from its successor after a reset.
 	nonce uint64
 
-	// direct is the pair of pages for copies that end before they return, and pairs are lent to streams.
-	direct    pair
-	directID  uint64
-	pairs     []pair
-	pairCount int
+	// direct is the pair of pages for copies that end before they return. Its allocation has directID.
+	direct   pagePair
+	directID uint64
+	// sparePairs are lent to streams, and pairCount is how many have been asked of the driver.
+	sparePairs []pagePair
+	pairCount  int
 
-	kernels  map[ptx.Kernel]cuda.Kernel
-	strips   stripTable
-	exports  exports
-	peers    map[peerKey]*peer
+	kernels map[ptx.Kernel]cuda.Kernel
+	strips  stripTable
+	exports exports
+	peers   map[peerKey]*peer
+	// launched says that this rank did the work of its last collective on a shared GPU.
 	launched bool
 }
 
-func (d *Buffers) stationFor(a cuda.Allocation) (*station, error) {
-	context, err := cuda.ContextOf(a)
+// workspaceIn finds or makes a context's workspace. Every allocation is new after cudaDeviceReset and so comes here,
+// which makes this the only place that has to look for a reset.
+func (b *Buffers) workspaceIn(context uintptr) (*workspace, error) {
+	if w := b.workspaces[context]; w != nil && w.alive() {
+		return w, nil
+	}
+	b.forgetDeadContexts()
+	queue, err := cuda.NewQueue(context)
 	if err != nil {
 		return nil, err
 	}
-	// All memory is new after cudaDeviceReset, so this is the only place that has to look for one.
-	old := d.stations[context]
-	if old != nil && old.alive() {
-		return old, nil
-	}
-	maps.DeleteFunc(d.allocations, func(_ uint64, a *allocation) bool { return a.station == old })
-	s := &station{devices: d, context: context, nonce: rand.Uint64() | 1, kernels: map[ptx.Kernel]cuda.Kernel{}, peers: map[peerKey]*peer{}}
-	if s.Queue, err = cuda.NewQueue(context); err != nil {
+	pushed := queue.Enter()
+	defer queue.Leave(pushed)
+	direct, err := newPagePair()
+	if err != nil {
+		queue.Close()
 		return nil, err
 	}
-	defer s.Leave(s.Enter())
-	if s.direct, err = newPair(); err != nil {
-		return nil, err
+	b.workspaces[context] = &workspace{
+		Queue:    queue,
+		buffers:  b,
+		context:  context,
+		nonce:    rand.Uint64() | 1,
+		direct:   direct,
+		directID: cuda.Locate(direct.front).ID,
+		kernels:  map[ptx.Kernel]cuda.Kernel{},
+		peers:    map[peerKey]*peer{},
 	}
-	s.directID, d.stations[context] = cuda.Locate(s.direct.front).ID, s
-	return s, nil
+	return b.workspaces[context], nil
 }
 
-func (s *station) alive() bool { return cuda.Locate(s.direct.front).ID == s.directID }
+func (b *Buffers) forgetDeadContexts() {
+	maps.DeleteFunc(b.workspaces, func(_ uintptr, w *workspace) bool { return !w.alive() })
+	maps.DeleteFunc(b.allocations, func(_ uint64, a *allocation) bool {
+		return b.workspaces[a.workspace.context] != a.workspace
+	})
+}
 
-// must is for the steps of an operation that is under way, and that other ranks are waiting for.
+// workspaceWith finds this process's workspace by its nonce, or returns nil.
+func (b *Buffers) workspaceWith(nonce uint64) *workspace {
+	for _, w := range b.workspaces {
+		if w.nonce == nonce {
+			return w
+		}
+	}
+	return nil
+}
+
+// alive is false once the context has been reset or destroyed, which frees our pages with the rest.
+func (w *workspace) alive() bool { return cuda.Locate(w.direct.front).ID == w.directID }
+
+// must ends the job on an error. It is for the steps of an operation that other ranks are already waiting for.
 func must(err error) {
 	if err != nil {
 		fault.Raise(err)
 	}
 }
 
-func (s *station) wait() { must(s.Wait()) }
+func (w *workspace) mustWait() {
+	err := w.Wait()
+	must(err)
+}
 
-func (s *station) kernel(k ptx.Kernel) (cuda.Kernel, error) {
-	kernel, ok := s.kernels[k]
-	if ok {
+// kernel compiles a kernel at its first use.
+func (w *workspace) kernel(k ptx.Kernel) (cuda.Kernel, error) {
+	if kernel, loaded := w.kernels[k]; loaded {
 		return kernel, nil
 	}
 	kernel, err := cuda.Load(ptx.Source(k), k.Name())
 	if err == nil {
-		s.kernels[k] = kernel
+		w.kernels[k] = kernel
 	}
 	return kernel, err
 }
 
 const (
+	warpThreads  = 32
 	blockThreads = 256
-	// processorBlocks fill a multiprocessor.
-	processorBlocks = 8
+	// processorBlocks is how many blocks fill a multiprocessor twice over.
+	processorBlocks = 16
 )
 
-// launch gives each row of the grid a thread for each unit, or its share of a full GPU.
-func (s *station) launch(k ptx.Kernel, units, rows int, words []uint64) error {
-	kernel, err := s.kernel(k)
+// launch gives each row of the grid a thread for each unit of work, or else the row's share of a full GPU.
+func (w *workspace) launch(k ptx.Kernel, units, rows int, parameters []uint64) error {
+	kernel, err := w.kernel(k)
 	if err != nil {
 		return err
 	}
-	columns := min((units-1)/blockThreads, s.Processors*processorBlocks*2/rows) + 1
-	return s.Launch(kernel, columns, rows, min(blockThreads, (units+31)&^31), words)
+	columns := min((units-1)/blockThreads, w.Processors*processorBlocks/rows) + 1
+	threads := min(blockThreads, (units+warpThreads-1)/warpThreads*warpThreads)
+	return w.Launch(kernel, columns, rows, threads, parameters)
 }
 
-// readWord and writeWord are for the known answers.
-func (s *station) readWord(from abi.Addr) (uint64, bool) {
-	ok := s.Copy(s.direct.front, from, 8) == nil && s.Wait() == nil
-	return *abi.Ptr[uint64](s.direct.front).Ref(), ok
+// readWord and writeWord reach one word of GPU memory, for the known answers.
+func (w *workspace) readWord(from abi.Addr) (word uint64, ok bool) {
+	err := w.copyWord(w.direct.front, from)
+	return *abi.Ptr[uint64](w.direct.front).Ref(), err == nil
 }
 
-func (s *station) writeWord(to abi.Addr, word uint64) bool {
-	abi.Ptr[uint64](s.direct.front).Set(word)
-	return s.Copy(to, s.direct.front, 8) == nil && s.Wait() == nil
+func (w *workspace) writeWord(to abi.Addr, word uint64) error {
+	abi.Ptr[uint64](w.direct.front).Set(word)
+	return w.copyWord(to, w.direct.front)
+}
+
+func (w *workspace) copyWord(to, from abi.Addr) error {
+	if err := w.Copy(to, from, 8); err != nil {
+		return err
+	}
+	return w.Wait()
 }

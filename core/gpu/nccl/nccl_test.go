@@ -7,27 +7,78 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gorgonia.org/cu"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/gpu/cuda"
 )
 
-// NCCL refuses two ranks on one GPU, so this is all of the real one that a machine with one GPU can try.
-// With one rank every collective is a copy, whose length shows that the arguments and the types' numbers are right.
-func TestEveryCallWithOneRank(t *testing.T) {
+// startGPU makes the primary context current.
+func startGPU(t *testing.T) {
 	if devices, _ := cuda.Devices(); len(devices) == 0 || !Load() {
 		t.Skip("this needs a GPU and NCCL")
 	}
 	runtime.LockOSThread()
 	require.NoError(t, new(cuda.Context).Enter())
-	const size = 64
-	send, err := cuda.Alloc(2 * size)
-	require.NoError(t, err)
-	recv := send + size
+}
+
+func await(t *testing.T, c Comm) {
+	t.Helper()
+	for done := false; !done; {
+		var err error
+		done, err = c.Poll()
+		require.NoError(t, err)
+	}
+}
+
+// joinAlone makes a communicator of one rank. NCCL refuses two ranks on one GPU, so one GPU can try no more.
+func joinAlone(t *testing.T) Comm {
 	id, err := NewID()
 	require.NoError(t, err)
 	c, err := Join(id, 0, 1, 0)
 	require.NoError(t, err)
+	await(t, c)
+	return c
+}
+
+// A program may work in a context of its own, as libgomp does, and NCCL would leave the primary one current.
+func TestTheProgramsContextIsCurrentAfterEveryCall(t *testing.T) {
+	startGPU(t)
+	primary := cuda.CurrentContext()
+	buffer, err := cuda.Alloc(16)
+	require.NoError(t, err)
+	context, err := cu.Device(0).MakeContext(cu.SchedAuto)
+	require.NoError(t, err)
+	own := cuda.CurrentContext()
+	require.NotEqual(t, primary, own, "%v is not a second context", context)
+
+	c := joinAlone(t)
+	require.Equal(t, own, cuda.CurrentContext(), "after the start")
+	sum, _ := OperationOf(abi.OpSum, 'u', 8)
+	require.NoError(t, c.Allreduce(buffer, buffer, 1, sum))
+	await(t, c)
+	require.Equal(t, own, cuda.CurrentContext(), "after a collective")
+	require.NoError(t, c.Alltoall(buffer, buffer+8, 8))
+	await(t, c)
+	require.Equal(t, own, cuda.CurrentContext(), "after a group")
+	c.Abort()
+	require.Equal(t, own, cuda.CurrentContext(), "after the end")
+
+	// The same calls without our guard show that there is something to guard against.
+	c = joinAlone(t)
+	require.NoError(t, callBare(commAbort, c.handle))
+	require.Equal(t, primary, cuda.CurrentContext(), "NCCL was expected to make the primary context current")
+}
+
+// With one rank every collective is a copy, whose length shows that the arguments and the types' numbers are right.
+func TestEveryCallWithOneRank(t *testing.T) {
+	startGPU(t)
+	const size = 64
+	send, err := cuda.Alloc(2 * size)
+	require.NoError(t, err)
+	recv := send + size
+	c := joinAlone(t)
+	defer c.Abort()
 
 	host, err := cuda.Pin(2 * size)
 	require.NoError(t, err)
@@ -38,6 +89,8 @@ func TestEveryCallWithOneRank(t *testing.T) {
 		}
 		require.NoError(t, cuda.ToDevice(send, host, 2*size))
 		require.NoError(t, call())
+		await(t, c)
+		require.NoError(t, cu.NoStream.Synchronize())
 		require.NoError(t, cuda.FromDevice(host, recv, size))
 		for i, got := range host.Bytes(size) {
 			require.EqualValues(t, abi.Flag(i < bytes), got)

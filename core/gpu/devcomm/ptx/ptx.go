@@ -1,4 +1,5 @@
 // Package ptx writes the library's kernels as PTX, which the driver compiles, so that users need no toolkit.
+// copy.ptx and combine.ptx are templates, and the methods of Copy and Combine fill them in.
 package ptx
 
 import (
@@ -16,9 +17,11 @@ import (
 //go:embed *.ptx
 var files embed.FS
 
-var templates = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(files, "*.ptx")) })
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.ParseFS(files, "*.ptx"))
+})
 
-// Kernel is a comparable description of one.
+// Kernel describes a kernel. It is comparable, so that it can be the key of a cache.
 type Kernel interface {
 	Name() string
 }
@@ -32,7 +35,7 @@ func Source(k Kernel) string {
 	return text.String()
 }
 
-// A kernel's parameters can have 4 KiB.
+// These fit a launch's strips, or its inputs and outputs, into the 4 KiB that a kernel's parameters can have.
 const (
 	StripWords = 6
 	MaxStrips  = 80
@@ -42,9 +45,13 @@ const (
 // Copy moves strips whose addresses, strides and sizes are multiples of Unit, which is 1, 4, 8 or 16.
 type Copy struct{ Unit int }
 
-func (Copy) Name() string    { return "copy" }
+// Name is that of the template and of its entry.
+func (Copy) Name() string { return "copy" }
+
+// TableBytes is the size of the parameter that holds the strips.
 func (Copy) TableBytes() int { return MaxStrips * StripWords * 8 }
 
+// Type is the PTX type of a unit.
 func (c Copy) Type() string {
 	if c.Unit == 16 {
 		return "v2.u64"
@@ -52,6 +59,7 @@ func (c Copy) Type() string {
 	return fmt.Sprint("u", 8*c.Unit)
 }
 
+// Registers are those that hold a unit.
 func (c Copy) Registers() string {
 	if c.Unit == 16 {
 		return "{%low, %high}"
@@ -69,7 +77,7 @@ type Scalar struct {
 
 // ScalarOf reports false for what only the host can combine.
 func ScalarOf(op abi.Op, base *datatype.Type) (Scalar, bool) {
-	s := Scalar{op, 'u', base.Size}
+	s := Scalar{Op: op, Class: 'u', Size: base.Size}
 	switch base.Family {
 	case datatype.Bits, datatype.Logical, datatype.Unsigned:
 	case datatype.Signed:
@@ -77,7 +85,10 @@ func ScalarOf(op abi.Op, base *datatype.Type) (Scalar, bool) {
 	case datatype.Real:
 		s.Class = 'f'
 	case datatype.Complex:
-		if s.Class, s.Size = 'f', s.Size/2; op != abi.OpSum {
+		// A complex sum is two real ones.
+		s.Class = 'f'
+		s.Size /= 2
+		if op != abi.OpSum {
 			return s, false
 		}
 	default:
@@ -86,30 +97,36 @@ func ScalarOf(op abi.Op, base *datatype.Type) (Scalar, bool) {
 	return s, s.Size <= 8 && (s.Class != 'f' || s.Size >= 4) && steps[op] != ""
 }
 
-// Combine has so many inputs. Its outputs get all of them combined or, in a scan, the first one, the first two, and so on.
+// Combine is a reduction. Each output gets all the inputs combined or, in a scan, the first one, the first two, and so
+// on.
 type Combine struct {
 	Scalar
 	Inputs, OutputCount int
 	Scan                bool
 }
 
+// Name is that of the template and of its entry.
 func (Combine) Name() string { return "combine" }
 
 // Bits is the width of a register. Narrower integers are widened as they are loaded.
-func (c Combine) Bits() int      { return max(32, 8*c.Size) }
+func (c Combine) Bits() int { return max(32, 8*c.Size) }
+
+// Stored is the PTX type of an element in memory.
 func (c Combine) Stored() string { return fmt.Sprintf("%c%d", c.Class, 8*c.Size) }
 
 // Outputs gives the last input of each.
 func (c Combine) Outputs() []int {
 	last := make([]int, c.OutputCount)
 	for i := range last {
-		if last[i] = c.Inputs - 1; c.Scan {
+		last[i] = c.Inputs - 1
+		if c.Scan {
 			last[i] = i
 		}
 	}
 	return last
 }
 
+// truths sets a predicate for each operand that is not zero.
 const truths = "setp.ne.TYPE %p, A, 0; setp.ne.TYPE %q, B, 0; "
 
 // steps set B to A op B. Where neither is less, B wins, as on the host.
@@ -136,7 +153,9 @@ const hostNaN = `
 // Step combines input i with those before it. An explicit rounding keeps the compiler from fusing anything.
 func (c Combine) Step(i int) string {
 	step := steps[c.Op]
-	quiet, fresh := uint64(0x7fc00000), uint64(0)
+	// quiet is the bits that make a NaN quiet, and fresh the sign that the host gives to one that it makes.
+	quiet := uint64(0x7fc00000)
+	fresh := uint64(0)
 	if c.Size == 8 {
 		quiet = 0x7ff8 << 48
 	}
