@@ -97,7 +97,7 @@ func TestAJobThatCannotWorkEndsWithTheCause(t *testing.T) {
 		with := func(setting string) command { return under(peer, 2, "env", setting, idle, "none") }
 		requireEnds(t, with("RYK_MPI_LIBRARY="+other[peer]), "makes each a world of one")
 		requireEnds(t, with("RYK_MPI_LIBRARY=/nowhere/libmpi.so"), "none can be loaded:\n    /nowhere/libmpi.so: cannot open")
-		requireEnds(t, with("RYK_MPI_LIBRARY=libm.so.6"), "the MPI library has no PMPI_Init_thread")
+		requireEnds(t, with("RYK_MPI_LIBRARY=libm.so.6"), "the MPI library has no PMPI_")
 		requireEnds(t, with("RYK_ENGINE=embedded"), "each would be a world of one")
 		second := func(setting string) command {
 			return under(peer, 1, idle, "none", ":", "-n", "1", "env", setting, idle, "none")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,27 +17,33 @@ import (
 	"rankyoke/core/engine/site"
 	"rankyoke/core/engine/watched"
 	"rankyoke/core/gpu/cuda"
+	"rankyoke/core/gpu/nvml"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/place/choice"
 	"rankyoke/core/place/machine"
 )
 
-func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, near local.Options, level int) (err error) {
-	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI can start CUDA.
+// startSite starts the site engine. The library is nil unless the process holds one already.
+func (p *Process) startSite(
+	probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, near local.Options, level int,
+) error {
+	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI starts CUDA.
 	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.AmongOthers() && !cuda.Started() {
 		if err := p.BindEarly(0); err != nil {
 			return err
 		}
 	}
-	if named := probe.Settings.MPILibrary; library == nil {
-		library, err = site.Load(chosen)
-	} else if named != "" && !library.Is(named) {
-		err = fault.New(abi.ErrOther, "RYK_MPI_LIBRARY is %q, but the program holds %s, and a process can have one MPI", named, library.Path).Fix("unset RYK_MPI_LIBRARY")
-	}
+	library, err := siteLibrary(probe, chosen, library)
 	if err != nil {
 		return err
 	}
-	options := site.Options{Near: near, TwoLevels: probe.Settings.TwoLevels, Version: Version, CPUs: machine.Affinity()}
+	options := site.Options{
+		Near:       near,
+		TwoLevels:  probe.Settings.TwoLevels,
+		Version:    Version,
+		CPUs:       machine.Affinity(),
+		PeerAccess: nvml.AllPeers,
+	}
 	if aware := probe.Settings.SiteCUDA; aware != config.Auto {
 		options.CUDAAware = new(aware == config.On)
 	}
@@ -47,11 +54,32 @@ func (p *Process) startSite(probe machine.Probe, facts choice.Facts, chosen choi
 	if err := facts.CheckWorld(library.Path, started.World().Size()); err != nil {
 		return err
 	}
-	p.engine, p.site, p.threadLevel = started, started, started.Level
+	p.engine = started
+	p.site = started
+	p.threadLevel = started.Level
 	if stall := probe.Settings.Stall; stall > 0 {
 		p.engine = watched.New(started, stall, reporter{p})
 	}
 	return nil
+}
+
+// siteLibrary gives the MPI that the process holds, or else loads one, ready for its MPI_Init.
+func siteLibrary(probe machine.Probe, chosen choice.Choice, held *site.Library) (library *site.Library, err error) {
+	library = held
+	if held == nil {
+		library, err = site.Load(chosen.Libraries, chosen.Reason)
+		if err != nil {
+			return nil, err
+		}
+	} else if named := probe.Settings.MPILibrary; named != "" && !held.Is(named) {
+		return nil, fault.New(abi.ErrOther,
+			"RYK_MPI_LIBRARY is %q, but the program holds %s, and a process can have one MPI", named, held.Path).
+			Fix("unset RYK_MPI_LIBRARY")
+	}
+	if gpus, _ := strconv.Atoi(strings.TrimSpace(probe.Env["MPICH_GPU_SUPPORT_ENABLED"])); gpus != 0 {
+		err = library.LoadGPUTransport()
+	}
+	return library, err
 }
 
 func (p *Process) openSiteWorld() error {

@@ -2,10 +2,10 @@ package site
 
 import (
 	"runtime"
-	"slices"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/mpiabi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
@@ -15,21 +15,21 @@ func (c *comm) Run(call *engine.Collective) error {
 	if c.size == 1 {
 		return alone(call)
 	}
-	if c.node != nil {
-		if c.levels == nil {
-			c.levels = c.findLevels()
-		}
-		if c.levels.nodes == 1 {
-			return c.levels.near.Run(call)
-		}
-		if c.levels.inTwoLevels(call) {
-			return c.levels.run(c.rank, call)
-		}
+	if c.node != nil && c.levels == nil {
+		c.levels = c.findLevels()
 	}
-	f := forwarding{comm: c, request: c.engine.newRequest()}
-	f.finish(f.forward(call))
-	_, err := f.outcome()
+	if c.levels != nil && (c.onOneNode() || c.levels.inTwoLevels(call)) {
+		return c.runInLevels(call)
+	}
+	_, err := c.begin(call, false).Wait()
 	return err
+}
+
+func (c *comm) runInLevels(call *engine.Collective) error {
+	if c.onOneNode() {
+		return c.levels.near.Run(call)
+	}
+	return c.levels.run(c.rank, call)
 }
 
 // Start is always the site's, because only its own requests move while we are blocked inside it.
@@ -37,50 +37,80 @@ func (c *comm) Start(call *engine.Collective) engine.Request {
 	if c.size == 1 {
 		return &engine.Finished{Err: alone(call)}
 	}
-	f := forwarding{comm: c, request: c.engine.newRequest(), nonblocking: 1}
-	return f.started(f.forward(call))
+	return c.begin(call, true)
 }
 
 // alone is a copy at most.
 func alone(call *engine.Collective) error {
-	if call.Kind <= engine.Bcast || call.Kind == engine.Exscan || call.Send.InPlace() || call.Recv.InPlace() {
+	movesNothing := call.Kind == engine.Barrier || call.Kind == engine.Bcast || call.Kind == engine.Exscan
+	if movesNothing || call.Send.InPlace() || call.Recv.InPlace() {
 		return nil
 	}
 	send, recv := call.Send.Block(0), call.Recv.Block(0)
 	if send.Size() > recv.Size() {
-		return fault.New(abi.ErrTruncate, "truncated message: this rank sends itself %d bytes, but expects %d", send.Size(), recv.Size()).
+		return fault.New(abi.ErrTruncate, "truncated message: this rank sends itself %d bytes, but expects %d",
+			send.Size(), recv.Size()).
 			Fix("make both counts the size of one rank's block")
 	}
 	send.CopyTo(recv)
 	return nil
 }
 
-// forwarding is one collective on its way to the site's MPI.
+// begin hands a collective to the site's MPI, in several parts if it is too large for one call.
+func (c *comm) begin(call *engine.Collective, nonblocking bool) engine.Request {
+	switch {
+	case call.Op.Handle != 0 && elements(call, c.size) > c.engine.countLimit:
+		return c.reduceInParts(call, nonblocking)
+	case c.hasLargeBlocks(call):
+		return c.bypassLargeBlocks(call, nonblocking)
+	}
+	return c.forward(call, nonblocking)
+}
+
+// forward makes one call of the site's. The request of a blocking one is complete.
+func (c *comm) forward(call *engine.Collective, nonblocking bool) *request {
+	f := forwarding{comm: c, request: c.engine.newRequest(), nonblocking: nonblocking}
+	if nonblocking {
+		c.keepUntilDone(f.request)
+	}
+	err := f.forward(call)
+	if err != nil || !nonblocking {
+		f.finish(err)
+	}
+	return f.request
+}
+
+// forwarding is one collective on its way to the site's MPI. Its arguments are added in their order.
 type forwarding struct {
 	*request
 	comm        *comm
-	nonblocking function
+	nonblocking bool
 	values      arguments
 	count       int
 }
 
 func (f *forwarding) add(values ...int) { f.count += copy(f.values[f.count:], values) }
 
-func (f *forwarding) call(blocking function) error {
+// call adds the last arguments, and makes the call.
+func (f *forwarding) call(forms collective) error {
 	f.add(f.comm.handle, at(&f.handle))
-	return f.engine.callWith(blocking+f.nonblocking, &f.values)
+	if f.nonblocking {
+		return f.engine.callWith(forms.nonblocking, &f.values)
+	}
+	return f.engine.callWith(forms.blocking, &f.values)
 }
 
 // pinner holds arrays until the collective is complete.
 func (f *forwarding) pinner() *runtime.Pinner {
 	pin := new(runtime.Pinner)
-	f.after = append(f.after, pin.Unpin)
+	f.then(pin.Unpin)
 	return pin
 }
 
+// spare is memory that lasts until the collective is complete.
 func (f *forwarding) spare(size int) *datatype.Spare {
 	memory := datatype.NewSpare(size)
-	f.after = append(f.after, memory.Release)
+	f.then(memory.Release)
 	return memory
 }
 
@@ -88,128 +118,110 @@ func (f *forwarding) forward(call *engine.Collective) error {
 	if call.Send.OnDevice() || call.Recv.OnDevice() {
 		call = f.onHost(call)
 	}
-	switch varying := !call.Recv.Uniform(); call.Kind {
+	switch call.Kind {
 	case engine.Barrier:
 		return f.call(barrier)
 	case engine.Bcast:
-		return f.bcast(call.Recv.Buffer, call.Root)
+		return f.bcast(call)
 	case engine.Gather:
-		f.addBuffer(call.Send.Buffer)
-		f.addBlocks(&call.Recv, call.Varying)
-		f.add(call.Root)
-		return f.call(either(call.Varying, gatherv, gather))
+		return f.gather(call)
 	case engine.Scatter:
-		f.addBlocks(&call.Send, call.Varying)
-		f.addBuffer(call.Recv.Buffer)
-		f.add(call.Root)
-		return f.call(either(call.Varying, scatterv, scatter))
+		return f.scatter(call)
 	case engine.Allgather:
-		send := call.Send.Buffer
-		if varying && !send.InPlace() {
-			// Open MPI picks its algorithm by the size of the send type, and hangs if the ranks pick differently.
-			send.CopyTo(call.Recv.Block(f.comm.rank))
-			send = engine.InPlace.Buffer
-		}
-		f.addBuffer(send)
-		f.addBlocks(&call.Recv, varying)
-		return f.call(either(varying, allgatherv, allgather))
+		return f.allgather(call)
 	case engine.Alltoall:
-		if call.Recv.List != nil {
-			f.addList(f.outgoing(call), int(abi.FirstValid))
-			f.addList(call.Recv.List, 2*int(abi.FirstValid))
-			return f.call(alltoallw)
-		}
-		f.addBlocks(&call.Send, varying)
-		f.addBlocks(&call.Recv, varying)
-		return f.call(either(varying, alltoallv, alltoall))
+		return f.alltoall(call)
 	}
 	return f.reduce(call)
 }
 
-func either(condition bool, yes, no function) function {
-	if condition {
-		return yes
-	}
-	return no
-}
-
 // bcast sends plain bytes, because pipelined broadcasts cut their data by the size of each rank's own type.
-func (f *forwarding) bcast(buf datatype.Buffer, root int) error {
-	if !buf.Type.Plain || buf.Size() > 1<<30 && buf.Type != datatype.Byte {
-		whole := buf
-		flat, inOnePiece := buf.Flat()
-		if buf = (datatype.Buffer{Addr: flat.Addr, Count: whole.Size(), Type: datatype.Byte}); !inOnePiece {
-			if f.comm.rank != root {
-				f.after = append(f.after, func() { buf.CopyTo(whole) })
-			}
-			if buf = f.spare(whole.Size()).Buffer(); f.comm.rank == root {
-				whole.CopyTo(buf)
-			}
-		}
+func (f *forwarding) bcast(call *engine.Collective) error {
+	buf, inOnePiece := call.Recv.Contiguous()
+	if !inOnePiece {
+		buf = f.stage(&call.Recv, 1, f.recvUse(call)).Buffer
 	}
-	f.addBuffer(buf)
-	f.add(root)
+	f.addBuffer(datatype.Buffer{Addr: buf.Addr, Count: call.Recv.Size(), Type: datatype.Byte})
+	f.add(call.Root)
 	return f.call(bcast)
 }
 
-func (f *forwarding) address(buf datatype.Buffer) int {
-	if buf.InPlace() {
-		return f.engine.inPlace
+func (f *forwarding) gather(call *engine.Collective) error {
+	f.addBuffer(call.Send.Buffer)
+	if !call.Varying {
+		f.addBuffer(call.Recv.Buffer)
+		f.add(call.Root)
+		return f.call(gather)
 	}
-	return int(buf.Addr)
+	f.addVarying(&call.Recv, f.recvUse(call))
+	f.add(call.Root)
+	return f.call(gatherv)
 }
 
-func (f *forwarding) addBuffer(buf datatype.Buffer) {
-	count, t := 0, f.engine.byteType
-	if buf.Type != nil {
-		count, t = f.engine.describe(buf)
+func (f *forwarding) scatter(call *engine.Collective) error {
+	forms := scatter
+	if call.Varying {
+		forms = scatterv
+		f.addVarying(&call.Send, onlyRead)
+	} else {
+		f.addBuffer(call.Send.Buffer)
 	}
-	f.add(f.address(buf), count, t)
+	f.addBuffer(call.Recv.Buffer)
+	f.add(call.Root)
+	return f.call(forms)
 }
 
-func (f *forwarding) addBlocks(blocks *datatype.Blocks, varying bool) {
-	switch {
-	case !varying:
-		f.addBuffer(blocks.Buffer)
-	case blocks.Counts == nil:
-		f.add(f.address(blocks.Buffer), 0, 0, f.engine.byteType)
-	default:
-		pin := f.pinner()
-		f.add(int(blocks.Addr), lend(pin, narrow(blocks.Counts)), lend(pin, narrow(blocks.Displs)), f.engine.twin(blocks.Type))
+func (f *forwarding) allgather(call *engine.Collective) error {
+	if call.Recv.Uniform() {
+		f.addBuffer(call.Send.Buffer)
+		f.addBuffer(call.Recv.Buffer)
+		return f.call(allgather)
 	}
-}
-
-// narrow gives counts or displacements as the C ints that the site's MPI takes.
-func narrow(values []int) []int32 {
-	ints := make([]int32, len(values))
-	for i, value := range values {
-		ints[i] = int32(value)
-	}
-	return ints
-}
-
-// outgoing copies the blocks of a call in place, where MPICH 4.0 fails if they differ in size.
-func (f *forwarding) outgoing(call *engine.Collective) (blocks []datatype.Buffer) {
+	// Open MPI picks its algorithm by the size of the send type, and MPICH 4.0 cuts its data by the extent of the
+	// receive type. Each hangs if the ranks differ in that, so the call is made in place and on plain bytes.
 	if !call.Send.InPlace() {
-		return call.Send.List
+		call.Send.CopyTo(call.Recv.Block(f.comm.rank))
 	}
-	for _, block := range call.Recv.List {
-		blocks = append(blocks, f.spare(block.Size()).Buffer())
-		block.CopyTo(blocks[len(blocks)-1])
+	blocks := call.Recv
+	if !blocks.Type.Plain {
+		blocks = f.stage(&blocks, f.comm.size, use{read: true, written: true})
 	}
-	return blocks
+	blocks = inBytes(&blocks)
+	f.addBuffer(engine.InPlace.Buffer)
+	f.addVarying(&blocks, use{read: true, written: true})
+	return f.call(allgatherv)
 }
 
-// addList puts each block's address in a type, since displacements have 32 bits. The two bases differ, or MPI sees one buffer.
-func (f *forwarding) addList(blocks []datatype.Buffer, base int) {
-	e, pin, b := f.engine, f.pinner(), &builder{engine: f.engine}
-	counts, types := make([]int32, f.comm.size), slices.Repeat([]int{e.byteType}, f.comm.size)
-	for rank, block := range blocks {
-		if count, t := e.describe(block); count > 0 {
-			counts[rank], types[rank] = 1, b.List(1, func(int) (int, int, int) { return t, count, int(block.Addr) - base })
-			e.change(typeCommit, types[rank])
-		}
+func (f *forwarding) alltoall(call *engine.Collective) error {
+	send, recv := call.Send, call.Recv
+	if send.InPlace() && !recv.Uniform() {
+		// In place, MPICH 4.0 fails on blocks of different sizes, and Open MPI 4.1 on empty ones.
+		send = f.stage(&recv, f.comm.size, onlyRead)
 	}
-	f.after = append(f.after, b.release)
-	f.add(base, lend(pin, counts), lend(pin, make([]int32, f.comm.size)), e.lendHandles(pin, types))
+	switch {
+	case recv.List != nil:
+		// The two bases differ, or MPI would see one buffer.
+		f.addList(send.List, int(abi.FirstValid))
+		f.addList(recv.List, 2*int(abi.FirstValid))
+		return f.call(alltoallw)
+	case recv.Counts != nil:
+		f.addVarying(&send, onlyRead)
+		f.addVarying(&recv, onlyWritten)
+		return f.call(alltoallv)
+	}
+	if f.engine.ABI == mpiabi.OpenMPI && !send.InPlace() && send.Type != recv.Type {
+		// Open MPI 4.1's algorithm for small blocks lays out the receive buffer by the send type.
+		send = f.withoutGaps(&send, onlyRead)
+		recv = f.withoutGaps(&recv, onlyWritten)
+	}
+	f.addBuffer(send.Buffer)
+	f.addBuffer(recv.Buffer)
+	return f.call(alltoall)
+}
+
+func (f *forwarding) withoutGaps(blocks *datatype.Blocks, u use) datatype.Blocks {
+	if blocks.Type.Plain {
+		return *blocks
+	}
+	return f.stage(blocks, f.comm.size, u)
 }

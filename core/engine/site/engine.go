@@ -1,5 +1,3 @@
-// Package site is the engine that forwards to the site's own MPI, found at run time. It needs no mpi.h.
-// Blocking collectives use the embedded engine within a node, and the site's MPI between nodes.
 package site
 
 import (
@@ -11,12 +9,11 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/mpiabi"
 	"rankyoke/core/base/shm"
-	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/deadlock"
 	"rankyoke/core/engine/local"
-	"rankyoke/core/place/choice"
 )
 
 // Options are the engine's settings.
@@ -31,26 +28,35 @@ type Options struct {
 	CPUs []int
 	// CUDAAware says whether the site's MPI takes GPU memory. If it is nil, that MPI is asked.
 	CUDAAware *bool
+	// PeerAccess tells whether that MPI may safely copy between the GPUs of this node. It is asked at most once.
+	PeerAccess func() bool
 }
 
 // Engine is one rank. It gives up its lock in every call to the site's MPI, which may call back and need it.
 type Engine struct {
 	*Library
-	options Options
-	lock    *engine.Lock
 	// Level is the thread level that the site's MPI gives.
 	Level int
+
+	options Options
+	lock    *engine.Lock
 	// owned says that we initialized the site's MPI, and so finalize it.
 	owned     bool
 	traits    engine.Traits
 	cudaAware func() bool
+	// countLimit is the largest count or displacement that the site's MPI is given.
+	countLimit int
+
+	// These are the site's handles.
+	world, commNull, infoNull, errorsReturn, byteType int
 
 	worldComm, selfComm *comm
-	byteType            int
-	free                *request
-	own                 ownTypes
-	long                map[int]*datatype.Type
+	freeRequests        *request
+	twins               twins
+	runs                runs
 	combiners           combiners
+	// subsets is the highest number that a communicator made by Subset has had.
+	subsets int
 
 	// nap is what an idle probe sleeps on, and wakes counts the calls of Wake.
 	nap   shm.Mailbox
@@ -62,40 +68,62 @@ var running *Engine
 
 // Start initializes the site's MPI, unless the program has. It waits for no other rank beyond that.
 func Start(library *Library, level int, options Options) (*Engine, error) {
-	e := &Engine{Library: library, options: options, lock: options.Near.Lock, byteType: library.types[abi.TypeByte], long: map[int]*datatype.Type{}}
+	if library.Finalized() {
+		return nil, fault.New(abi.ErrOther, "the program has finalized its MPI already").
+			Fix("call Rankyoke between MPI_Init and MPI_Finalize")
+	}
+	e := &Engine{
+		Library:      library,
+		options:      options,
+		lock:         options.Near.Lock,
+		owned:        !library.Initialized(),
+		countLimit:   math.MaxInt32,
+		world:        theirs(library, abi.CommWorld),
+		commNull:     theirs(library, abi.CommNull),
+		infoNull:     theirs(library, abi.InfoNull),
+		errorsReturn: theirs(library, abi.ErrorsReturn),
+		byteType:     theirs(library, abi.TypeByte),
+		twins:        twins{live: map[int]bool{}},
+	}
 	e.cudaAware = sync.OnceValue(e.askCUDAAware)
-	if e.Finalized() {
-		return nil, fault.New(abi.ErrOther, "the program has finalized its MPI already").Fix("call Rankyoke between MPI_Init and MPI_Finalize")
-	}
-	if e.owned = !e.Initialized(); e.owned {
-		e.result(initThread, 0, 0, e.threadLevels[slices.Index(threadLevels[:], level)])
+	running = e
+
+	self := theirs(library, abi.CommSelf)
+	ourLevels, theirLevels := threadLevels(mpiabi.Standard), threadLevels(library.ABI)
+	if e.owned {
+		e.result(initThread, 0, 0, theirLevels[slices.Index(ourLevels, level)])
 		e.must(commSetErrhandler, e.world, e.errorsReturn)
-		e.must(commSetErrhandler, e.self, e.errorsReturn)
+		e.must(commSetErrhandler, self, e.errorsReturn)
 	}
-	e.Level = threadLevels[slices.Index(e.threadLevels[:], e.result(queryThread))]
-	e.traits = engine.Traits{TagLimit: e.attribute(e.tagLimitKey, math.MaxInt16), Program: e.attribute(e.programKey, 0)}
+	e.Level = ourLevels[slices.Index(theirLevels, e.result(queryThread))]
+	e.traits = engine.Traits{TagLimit: e.attribute(e.TagUb, math.MaxInt16), Program: e.attribute(e.Appnum, 0)}
 	e.worldComm = &comm{engine: e, rank: e.result(commRank, e.world), size: e.result(commSize, e.world)}
-	e.selfComm = e.newComm(e.private(e.self), []int32{int32(e.worldComm.rank)}, nil)
-	e.own.live, running = map[int]bool{}, e
-	r := e.newRequest()
-	defer r.release()
-	e.must(commCreateKeyval, copyNothing(), farewell(), at(&r.handle), 0)
-	e.must(commSetAttr, e.self, r.handle, 0)
-	e.must(commFreeKeyval, at(&r.handle))
+	e.selfComm = e.newComm(e.private(self), []int32{int32(e.worldComm.rank)})
+	e.askForFarewell(self)
 	return e, nil
+}
+
+// askForFarewell sets an attribute on MPI_COMM_SELF, whose callback runs at the start of MPI_Finalize.
+func (e *Engine) askForFarewell(self int) {
+	keyval := e.newRequest()
+	defer keyval.release()
+	e.must(commCreateKeyval, copyNothing(), farewell(), at(&keyval.handle), 0)
+	e.must(commSetAttr, self, keyval.handle, 0)
+	e.must(commFreeKeyval, at(&keyval.handle))
 }
 
 // private is a duplicate whose messages match none of the program's, and whose errors come back to us.
 func (e *Engine) private(handle int) int {
-	twin := e.result(commDup, handle)
-	e.must(commSetErrhandler, twin, e.errorsReturn)
-	return twin
+	duplicate := e.result(commDup, handle)
+	e.must(commSetErrhandler, duplicate, e.errorsReturn)
+	return duplicate
 }
 
 func (e *Engine) attribute(key, otherwise int) int {
 	r := e.newRequest()
 	defer r.release()
-	if e.must(commGetAttr, e.world, key, at(&r.handle), at(&r.flag)); r.flag == 0 {
+	e.must(commGetAttr, e.world, key, at(&r.handle), at(&r.flag))
+	if r.flag == 0 {
 		return otherwise
 	}
 	return int(*abi.Ptr[int32](r.handle).Ref())
@@ -105,28 +133,42 @@ func (e *Engine) attribute(key, otherwise int) int {
 func (e *Engine) OpenWorld() error {
 	c := e.worldComm
 	c.handle = e.private(e.world)
+	c.setName("MPI_COMM_WORLD")
 	return c.connect()
 }
 
 // Adopt is collective over one of the program's communicators, and gives nil for its null.
 func (e *Engine) Adopt(handle int, fortran bool) (engine.Comm, error) {
-	if fortran && e.fromFortran != 0 {
-		handle = invoke(e.fromFortran, &arguments{handle})
+	if fortran {
+		handle = e.commFromFortran(handle)
 	}
-	switch handle = e.handle(handle); {
-	case handle == e.commNull:
+	handle = e.handle(handle)
+	if handle == e.commNull {
 		return nil, nil
-	case handle < 0x100 || e.Family == choice.OpenMPI && handle < int(abi.FirstValid):
+	}
+	if !e.mayBeComm(handle) {
 		return nil, fault.New(abi.ErrComm, "mpi_comm is %#x, which is not a communicator of %s", handle, e.Path).
 			Fix("pass a C handle to ryk_comm_from_mpi, and a Fortran integer to ryk_comm_from_mpi_fint")
-	case e.result(commTestInter, handle) != 0:
+	}
+	if inter := e.result(commTestInter, handle); inter != 0 {
 		return nil, fault.New(abi.ErrComm, "mpi_comm is an intercommunicator").Fix("merge it first")
 	}
-	c := e.newComm(e.private(handle), nil, nil)
+	c := e.newComm(e.private(handle), nil)
+	if err := c.learnMembers(); err != nil {
+		return nil, err
+	}
 	if err := c.connect(); err != nil {
 		return nil, err
 	}
-	return c, c.learnMembers()
+	return c, nil
+}
+
+// mayBeComm rules out the small numbers on which the site's MPI would crash.
+func (e *Engine) mayBeComm(handle int) bool {
+	if e.ABI == mpiabi.OpenMPI {
+		return handle >= int(abi.FirstValid)
+	}
+	return handle >= int(abi.CommNull)
 }
 
 // World implements engine.Engine.
@@ -151,25 +193,32 @@ func (e *Engine) Poll() {}
 
 const (
 	spins      = 200
+	yields     = 10 * spins
 	firstNap   = 20 * time.Microsecond
 	longestNap = time.Millisecond
 )
 
 // Idle sleeps only in a wait that has asked to, because the site's MPI moves nothing meanwhile and cannot wake us.
 func (e *Engine) Idle(w engine.Backoff) engine.Backoff {
-	switch w.Spins++; {
-	case w.Spins < spins:
-	case w.Spins < 10*spins || !w.Restful:
+	w.Spins++
+	if w.Restful && w.Spins >= yields {
+		e.sleep(&w)
+	} else if w.Spins >= spins {
 		e.lock.Without(engine.Yield)
-	default:
-		// The announcement is from before the caller last looked, so a Wake since then is not missed.
-		if e.nap.Asleep.Store(1); e.wakes.Load() == w.Announced {
-			w.NextSleep = min(max(2*w.NextSleep, firstNap), longestNap)
-			e.lock.Without(func() { e.nap.Sleep(1, w.NextSleep) })
-		}
 	}
 	w.Announced = e.wakes.Load()
 	return w
+}
+
+func (e *Engine) sleep(w *engine.Backoff) {
+	e.nap.Asleep.Store(1)
+	// The announcement is from before the caller last looked, so a Wake since then is not missed.
+	if e.wakes.Load() != w.Announced {
+		return
+	}
+	nap := min(max(2*w.NextSleep, firstNap), longestNap)
+	w.NextSleep = nap
+	e.lock.Without(func() { e.nap.Sleep(1, nap) })
 }
 
 // Wake implements engine.Engine.
@@ -189,14 +238,14 @@ func (e *Engine) Finalize(leftovers engine.Leftovers) error {
 		}
 		leftovers(e.firstUnreceived())
 	}
-	if e.owned {
-		if l := e.worldComm.levels; e.Family == choice.MPICH && (l == nil || l.nodes > 1) {
-			// MPICH 4.0 over TCP hangs if one rank starts to close its connections while another is still in a call.
-			time.Sleep(50 * time.Millisecond)
-		}
-		return e.call(finalize)
+	if !e.owned {
+		return nil
 	}
-	return nil
+	if e.ABI == mpiabi.MPICH && !e.worldComm.onOneNode() {
+		// MPICH 4.0 over TCP hangs if one rank starts to close its connections while another is still in a call.
+		time.Sleep(50 * time.Millisecond)
+	}
+	return e.call(finalize)
 }
 
 // firstUnreceived is all that a probe can show.
@@ -205,7 +254,8 @@ func (e *Engine) firstUnreceived() ([]deadlock.Message, int) {
 	if !found {
 		return nil, 0
 	}
-	return []deadlock.Message{{Peer: int(got.Source), Tag: int(got.Tag), Bytes: got.Bytes, Comm: deadlock.Comm{Name: abi.Name(abi.CommWorld)}}}, 1
+	world := deadlock.Comm{Name: abi.Name(abi.CommWorld)}
+	return []deadlock.Message{{Peer: int(got.Source), Tag: int(got.Tag), Bytes: got.Bytes, Comm: world}}, 1
 }
 
 // Abort ends the job on every node. It returns only if the site's MPI cannot be used.

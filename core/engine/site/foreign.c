@@ -4,21 +4,31 @@
 
 #include "foreign.h"
 
-// Every argument of the MPI calls that we make is an integer or a pointer, and a function ignores those that it does not take.
-intptr_t site_call(word f, word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
-  return ((word(*)(word, word, word, word, word, word, word, word, word, word))f)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9);
+// Every argument of the MPI calls that we make is an integer or a pointer, and a function ignores those that it
+// does not take. So one type of function serves them all.
+typedef word short_function(word, word, word, word, word, word, word, word, word, word);
+typedef word long_function(word, word, word, word, word, word, word, word, word, word, word, word, word);
+
+word site_call(word f, word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+  return ((short_function *)f)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9);
+}
+
+word site_call_long(word f, word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9,
+                    word a10, word a11, word a12) {
+  return ((long_function *)f)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12);
 }
 
 // The error is read here because it belongs to the thread and to the latest call.
 struct opened site_open(const char *path, int only_if_loaded) {
   void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL | (only_if_loaded ? RTLD_NOLOAD : 0));
-  return (struct opened){(word)library, dlerror()};
+  return (struct opened){.library = (word)library, .error = dlerror()};
 }
 
 // The program's copy comes first: if it links Open MPI, the library's own ompi_mpi_comm_world is dead.
 word site_symbol(word library, const char *name) {
   void *symbol = dlsym(RTLD_DEFAULT, name);
-  return (word)(symbol || !library ? symbol : dlsym((void *)library, name));
+  if (!symbol && library) symbol = dlsym((void *)library, name);
+  return (word)symbol;
 }
 
 const char *site_file_of(word symbol) {
@@ -27,12 +37,11 @@ const char *site_file_of(word symbol) {
 }
 
 extern void rykgo_site_combine(word in, word inout, int count, word datatype);
-
-static void combine(void *in, void *inout, int *count, void *datatype) { rykgo_site_combine((word)in, (word)inout, *count, (word)datatype); }
-
-word site_combiner(void) { return (word)combine; }
-
 extern void rykgo_site_farewell(void);
+
+static void combine(void *in, void *inout, int *count, void *datatype) {
+  rykgo_site_combine((word)in, (word)inout, *count, (word)datatype);
+}
 
 // An attribute's delete callback, which has no use for its arguments.
 static int say_farewell(void) {
@@ -42,9 +51,12 @@ static int say_farewell(void) {
 
 static int copy_nothing(word comm, word keyval, word extra, word in, word out, int *flag) {
   (void)comm, (void)keyval, (void)extra, (void)in, (void)out;
-  return *flag = 0;
+  *flag = 0;
+  return 0;
 }
 
-word site_copy_nothing(void) { return (word)copy_nothing; }
+word site_combiner(void) { return (word)combine; }
 
 word site_farewell(void) { return (word)say_farewell; }
+
+word site_copy_nothing(void) { return (word)copy_nothing; }

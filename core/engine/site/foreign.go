@@ -15,8 +15,17 @@ import (
 
 // Handles and addresses are plain integers here, because each ABI has its own types for them.
 
-// arguments has room for the longest call, ialltoallw.
+// arguments has room for the longest call that moves messages, MPI_Ialltoallw.
 type arguments [10]int
+
+// longArguments has room for the longest of all, MPI_Rget_accumulate.
+type longArguments [13]int
+
+func invokeLong(function int, a *longArguments) int {
+	return int(C.site_call_long(C.word(function), C.word(a[0]), C.word(a[1]), C.word(a[2]), C.word(a[3]), C.word(a[4]),
+		C.word(a[5]), C.word(a[6]), C.word(a[7]), C.word(a[8]), C.word(a[9]),
+		C.word(a[10]), C.word(a[11]), C.word(a[12])))
+}
 
 func invoke(function int, a *arguments) int {
 	return int(C.site_call(C.word(function), C.word(a[0]), C.word(a[1]), C.word(a[2]), C.word(a[3]), C.word(a[4]),
@@ -26,17 +35,18 @@ func invoke(function int, a *arguments) int {
 // at is the address of a value on the heap, where it does not move. The caller keeps it alive.
 func at[T any](value *T) int { return int(abi.AddressOf(value)) }
 
-func text(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
 func open(path string, onlyIfLoaded bool) (int, error) {
-	opened := C.site_open(text(path), C.int(abi.Flag(onlyIfLoaded)))
+	opened := C.site_open(cString(path), C.int(abi.Flag(onlyIfLoaded)))
 	if opened.library == 0 {
 		return 0, errors.New(C.GoString(opened.error))
 	}
 	return int(opened.library), nil
 }
 
-func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), text(name))) }
+// symbol looks in the process and then in a library, which may be 0. It gives 0 if there is no such symbol.
+func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), cString(name))) }
 
 func fileOf(symbol int) string { return C.GoString(C.site_file_of(C.word(symbol))) }
 

@@ -1,92 +1,92 @@
 package site
 
-// function is one of the site's calls. A collective's nonblocking form follows it.
+// function is one of the site's calls. It is an index into functionNames and into a Library's entries.
 type function int
 
-const (
-	initThread function = iota
-	initialized
-	finalize
-	finalized
-	queryThread
-	abort
-	errorClass
-	errorString
+// functionNames have no PMPI_ prefix.
+var functionNames []string
 
-	commRank
-	commSize
-	commTestInter
-	commDup
-	commIdup
-	commSplit
-	commSplitType
-	commCreateGroup
-	commFree
-	commGroup
-	commCreateKeyval
-	commFreeKeyval
-	commSetAttr
-	commGetAttr
-	commSetErrhandler
-	groupIncl
-	groupFree
+// need declares a call that every MPI 3 has. Use it for a package variable, in any file.
+func need(name string) function {
+	functionNames = append(functionNames, name)
+	return function(len(functionNames) - 1)
+}
 
-	send
-	recv
-	isend
-	issend
-	irecv
-	iprobe
-	improbe
-	imrecv
-	wait
-	test
-	cancel
-	testCancelled
-	getElementsX
+var (
+	initThread        = need("Init_thread")
+	initialized       = need("Initialized")
+	finalize          = need("Finalize")
+	finalized         = need("Finalized")
+	queryThread       = need("Query_thread")
+	getLibraryVersion = need("Get_library_version")
+	abort             = need("Abort")
+	errorClass        = need("Error_class")
+	errorString       = need("Error_string")
 
-	typeHvector
-	typeStruct
-	typeResized
-	typeCommit
-	typeFree
-	opCreate
+	commRank          = need("Comm_rank")
+	commSize          = need("Comm_size")
+	commTestInter     = need("Comm_test_inter")
+	commDup           = need("Comm_dup")
+	commIdup          = need("Comm_idup")
+	commSplit         = need("Comm_split")
+	commSplitType     = need("Comm_split_type")
+	commCreateGroup   = need("Comm_create_group")
+	commFree          = need("Comm_free")
+	commGroup         = need("Comm_group")
+	commCreateKeyval  = need("Comm_create_keyval")
+	commFreeKeyval    = need("Comm_free_keyval")
+	commSetAttr       = need("Comm_set_attr")
+	commGetAttr       = need("Comm_get_attr")
+	commSetErrhandler = need("Comm_set_errhandler")
+	commSetName       = need("Comm_set_name")
+	groupIncl         = need("Group_incl")
+	groupFree         = need("Group_free")
 
-	barrier
-	bcast              = barrier + 2
-	reduceToRoot       = bcast + 2
-	allreduce          = reduceToRoot + 2
-	scan               = allreduce + 2
-	exscan             = scan + 2
-	reduceScatter      = exscan + 2
-	reduceScatterBlock = reduceScatter + 2
-	gather             = reduceScatterBlock + 2
-	gatherv            = gather + 2
-	scatter            = gatherv + 2
-	scatterv           = scatter + 2
-	allgather          = scatterv + 2
-	allgatherv         = allgather + 2
-	alltoall           = allgatherv + 2
-	alltoallv          = alltoall + 2
-	alltoallw          = alltoallv + 2
-	functions          = alltoallw + 2
+	send          = need("Send")
+	recv          = need("Recv")
+	isend         = need("Isend")
+	issend        = need("Issend")
+	irecv         = need("Irecv")
+	iprobe        = need("Iprobe")
+	improbe       = need("Improbe")
+	imrecv        = need("Imrecv")
+	wait          = need("Wait")
+	test          = need("Test")
+	cancel        = need("Cancel")
+	testCancelled = need("Test_cancelled")
+	getElementsX  = need("Get_elements_x")
+
+	typeHvector = need("Type_create_hvector")
+	typeStruct  = need("Type_create_struct")
+	typeResized = need("Type_create_resized")
+	typeCommit  = need("Type_commit")
+	typeFree    = need("Type_free")
+	opCreate    = need("Op_create")
 )
 
-var functionNames = [functions]string{
-	initThread: "Init_thread", initialized: "Initialized", finalize: "Finalize", finalized: "Finalized", queryThread: "Query_thread",
-	abort: "Abort", errorClass: "Error_class", errorString: "Error_string",
-	commRank: "Comm_rank", commSize: "Comm_size", commTestInter: "Comm_test_inter", commDup: "Comm_dup", commIdup: "Comm_idup",
-	commSplit: "Comm_split", commSplitType: "Comm_split_type", commCreateGroup: "Comm_create_group", commFree: "Comm_free",
-	commGroup: "Comm_group", commGetAttr: "Comm_get_attr", commSetErrhandler: "Comm_set_errhandler", groupIncl: "Group_incl", groupFree: "Group_free",
-	commCreateKeyval: "Comm_create_keyval", commFreeKeyval: "Comm_free_keyval", commSetAttr: "Comm_set_attr",
-	send: "Send", recv: "Recv", isend: "Isend", issend: "Issend", irecv: "Irecv", iprobe: "Iprobe", improbe: "Improbe", imrecv: "Imrecv",
-	wait: "Wait", test: "Test", cancel: "Cancel", testCancelled: "Test_cancelled", getElementsX: "Get_elements_x",
-	typeHvector: "Type_create_hvector", typeStruct: "Type_create_struct",
-	typeResized: "Type_create_resized", typeCommit: "Type_commit", typeFree: "Type_free", opCreate: "Op_create",
-	barrier: "Barrier", "Ibarrier", bcast: "Bcast", "Ibcast", reduceToRoot: "Reduce", "Ireduce", allreduce: "Allreduce", "Iallreduce",
-	scan: "Scan", "Iscan", exscan: "Exscan", "Iexscan", reduceScatter: "Reduce_scatter", "Ireduce_scatter",
-	reduceScatterBlock: "Reduce_scatter_block", "Ireduce_scatter_block",
-	gather: "Gather", "Igather", gatherv: "Gatherv", "Igatherv", scatter: "Scatter", "Iscatter", scatterv: "Scatterv", "Iscatterv",
-	allgather: "Allgather", "Iallgather", allgatherv: "Allgatherv", "Iallgatherv",
-	alltoall: "Alltoall", "Ialltoall", alltoallv: "Alltoallv", "Ialltoallv", alltoallw: "Alltoallw", "Ialltoallw",
+// collective is the two forms of a collective call.
+type collective struct{ blocking, nonblocking function }
+
+func needBoth(blocking, nonblocking string) collective {
+	return collective{blocking: need(blocking), nonblocking: need(nonblocking)}
 }
+
+var (
+	barrier            = needBoth("Barrier", "Ibarrier")
+	bcast              = needBoth("Bcast", "Ibcast")
+	reduceToRoot       = needBoth("Reduce", "Ireduce")
+	allreduce          = needBoth("Allreduce", "Iallreduce")
+	scan               = needBoth("Scan", "Iscan")
+	exscan             = needBoth("Exscan", "Iexscan")
+	reduceScatter      = needBoth("Reduce_scatter", "Ireduce_scatter")
+	reduceScatterBlock = needBoth("Reduce_scatter_block", "Ireduce_scatter_block")
+	gather             = needBoth("Gather", "Igather")
+	gatherv            = needBoth("Gatherv", "Igatherv")
+	scatter            = needBoth("Scatter", "Iscatter")
+	scatterv           = needBoth("Scatterv", "Iscatterv")
+	allgather          = needBoth("Allgather", "Iallgather")
+	allgatherv         = needBoth("Allgatherv", "Iallgatherv")
+	alltoall           = needBoth("Alltoall", "Ialltoall")
+	alltoallv          = needBoth("Alltoallv", "Ialltoallv")
+	alltoallw          = needBoth("Alltoallw", "Ialltoallw")
+)

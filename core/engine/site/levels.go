@@ -1,7 +1,6 @@
 package site
 
 import (
-	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
@@ -20,63 +19,92 @@ type levels struct {
 
 type place struct{ node, rank int32 }
 
+func (p place) leads() bool { return p.rank == 0 }
+
+// membership is what each rank tells the others of itself.
+type membership struct {
+	// node is its node's id, and rank its rank in that node's engine.
+	node, rank int32
+	// room is where a communicator would lie in the node's memory. The leader's is used.
+	room uint64
+}
+
 // findLevels costs one allgather of 16 bytes from each rank and, among several nodes, one split.
 func (c *comm) findLevels() *levels {
-	type seat struct {
-		node, rank int32
-		board      uint64
-	}
-	n := c.node
-	seats, err := engine.Share(c.flat(), seat{n.id, int32(n.engine.World().Rank()), n.engine.Reserve()})
+	e, n := c.engine, c.node
+	own := membership{node: n.id, rank: int32(n.engine.World().Rank()), room: n.engine.Reserve()}
+	all, err := engine.Share(c.flat(), own)
 	if err != nil {
 		fault.Raise(err)
 	}
-	l := &levels{places: make([]place, c.size)}
-	latest := map[int32]place{}
+	l := new(levels)
+	l.places, l.nodes = placesOf(all)
+	here := l.places[c.rank]
+
 	var members []int32
-	var board uint64
-	for rank, s := range seats {
-		p, seen := latest[s.node]
-		if p.rank++; !seen {
-			p = place{node: int32(len(latest))}
+	var room uint64
+	for rank, m := range all {
+		if m.node != n.id {
+			continue
 		}
-		if l.places[rank], latest[s.node] = p, p; s.node == n.id {
-			if members = append(members, s.rank); !seen {
-				board = s.board
-			}
+		members = append(members, m.rank)
+		if l.places[rank].leads() {
+			room = m.room
 		}
 	}
-	own := l.places[c.rank]
-	l.nodes, l.near = len(latest), n.engine.Assemble(members, int(own.rank), board)
+	if !here.leads() {
+		n.engine.Unreserve(own.room)
+	}
+	l.near = n.engine.Assemble(members, int(here.rank), room)
+
 	switch {
 	case l.nodes == 1 || l.nodes == c.size:
 		l.places = nil
-	case own.rank == 0:
-		l.leaders = c.engine.newComm(c.engine.result(commSplit, c.handle, 0, 0), nil, nil)
+	case here.leads():
+		l.leaders = e.newComm(e.result(commSplit, c.handle, 0, 0), nil)
 	default:
-		c.engine.result(commSplit, c.handle, abi.Undefined, 0)
+		e.result(commSplit, c.handle, e.Undefined, 0)
 	}
 	return l
 }
 
+// placesOf numbers the nodes in the order of their first ranks, and the ranks of each node in their own order.
+func placesOf(all []membership) (places []place, nodes int) {
+	next := map[int32]place{}
+	for _, m := range all {
+		p, seen := next[m.node]
+		if !seen {
+			p = place{node: int32(len(next))}
+		}
+		places = append(places, p)
+		next[m.node] = place{node: p.node, rank: p.rank + 1}
+	}
+	return places, len(next)
+}
+
 func (l *levels) free() {
-	if l.near.Free(); l.leaders != nil {
+	l.near.Free()
+	if l.leaders != nil {
 		l.leaders.Free()
 	}
 }
 
-// inTwoLevels tells whether the leaders do better than all the ranks. A short broadcast waits for nobody, and only gains a step.
+// inTwoLevels tells whether the leaders do better than all the ranks.
 func (l *levels) inTwoLevels(call *engine.Collective) bool {
+	// A shorter broadcast waits for nobody, and would only gain a step.
 	const shortestBcast = 4 << 10
-	switch {
-	case l.places == nil:
+	if l.places == nil {
 		return false
-	case call.Kind == engine.Barrier:
-		return true
-	case call.Kind == engine.Bcast:
-		return call.Recv.Size() >= shortestBcast
 	}
-	return call.Kind <= engine.Allreduce && call.Op.Commutes
+	switch call.Kind {
+	case engine.Barrier:
+		return true
+	case engine.Bcast:
+		return call.Recv.Size() >= shortestBcast
+	case engine.Reduce, engine.Allreduce:
+		return call.Op.Commutes
+	}
+	return false
 }
 
 // steps runs the parts of one collective, and keeps the first error.
@@ -87,13 +115,16 @@ type steps struct {
 }
 
 func (s *steps) run(c engine.Comm, kind engine.Kind, root int32, send, recv datatype.Buffer) {
-	if s.err == nil {
-		if s.call = (engine.Collective{Kind: kind, Root: int(root)}); kind >= engine.Reduce {
-			s.call.Op = s.whole.Op
-		}
-		s.call.Send.Buffer, s.call.Recv.Buffer = send, recv
-		s.err = c.Run(&s.call)
+	if s.err != nil {
+		return
 	}
+	s.call = engine.Collective{Kind: kind, Root: int(root)}
+	s.call.Send.Buffer = send
+	s.call.Recv.Buffer = recv
+	if kind == engine.Reduce || kind == engine.Allreduce {
+		s.call.Op = s.whole.Op
+	}
+	s.err = c.Run(&s.call)
 }
 
 func (s *steps) amongLeaders(kind engine.Kind, root int32, send, recv datatype.Buffer) {
@@ -103,8 +134,10 @@ func (s *steps) amongLeaders(kind engine.Kind, root int32, send, recv datatype.B
 }
 
 func (l *levels) run(rank int, call *engine.Collective) error {
-	s, own, root := steps{levels: l, whole: call}, l.places[rank], l.places[call.Root]
-	send, recv, nothing := call.Send.Buffer, call.Recv.Buffer, datatype.Buffer{Type: datatype.Byte}
+	s := steps{levels: l, whole: call}
+	own, root := l.places[rank], l.places[call.Root]
+	send, recv := call.Send.Buffer, call.Recv.Buffer
+	nothing := datatype.Buffer{Type: datatype.Byte}
 	switch call.Kind {
 	case engine.Barrier:
 		s.run(l.near, engine.Barrier, 0, nothing, nothing)
@@ -114,7 +147,8 @@ func (l *levels) run(rank int, call *engine.Collective) error {
 		if own.node == root.node {
 			s.run(l.near, engine.Bcast, root.rank, nothing, recv)
 		}
-		if s.amongLeaders(engine.Bcast, root.node, nothing, recv); own.node != root.node {
+		s.amongLeaders(engine.Bcast, root.node, nothing, recv)
+		if own.node != root.node {
 			s.run(l.near, engine.Bcast, 0, nothing, recv)
 		}
 	case engine.Allreduce:
@@ -130,18 +164,19 @@ func (l *levels) run(rank int, call *engine.Collective) error {
 // reduce ends at the leader of the root's node, which hands the result on if it is not the root.
 func (s *steps) reduce(own, root place, send, recv datatype.Buffer) {
 	sum := recv
-	if own.rank == 0 && own != root {
+	if own.leads() && own != root {
 		memory := datatype.NewSpare(send.Size())
 		defer memory.Release()
 		sum = memory.As(send.Count, send.Type)
 	}
 	s.run(s.near, engine.Reduce, 0, send, sum)
 	s.amongLeaders(engine.Reduce, root.node, sum, sum)
-	switch {
-	case s.err != nil || own.node != root.node || root.rank == 0:
-	case own.rank == 0:
+	if s.err != nil || own.node != root.node || root.leads() {
+		return
+	}
+	if own.leads() {
 		s.err = s.near.Send(sum, int(root.rank), 0)
-	case own == root:
+	} else if own == root {
 		_, s.err = s.near.Recv(recv, 0, 0)
 	}
 }

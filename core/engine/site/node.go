@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -14,14 +13,16 @@ import (
 	"rankyoke/core/engine/local"
 )
 
-// node is an embedded engine among the ranks of a connected communicator that share a node. Those derived from it use it too.
+// node is an embedded engine among those ranks of a connected communicator that share a node.
+// The communicators that are made from that one use it too.
 type node struct {
 	job    *shm.Job
 	engine *local.Engine
 	// near is the same ranks on the site's MPI. It carries nothing once the node is set up.
 	near *comm
 	// id is the first of those ranks.
-	id    int32
+	id int32
+	// holds counts the communicators that use it.
 	holds int
 }
 
@@ -32,11 +33,13 @@ func (n *node) hold() {
 }
 
 func (n *node) release() {
-	if n != nil {
-		if n.holds--; n.holds == 0 {
-			n.engine.Close()
-			n.near.Free()
-		}
+	if n == nil {
+		return
+	}
+	n.holds--
+	if n.holds == 0 {
+		n.engine.Close()
+		n.near.Free()
 	}
 }
 
@@ -46,21 +49,24 @@ func (c *comm) connect() error {
 	if err := c.compareVersions(); err != nil {
 		return err
 	}
-	if wanted, err := everywhere(c, e.options.TwoLevels && c.size > 1); !wanted {
+	c.bypass = newBypass(c)
+	wanted, err := everywhere(c, e.options.TwoLevels && c.size > 1)
+	if !wanted {
 		return err
 	}
-	handle, err := e.try(commSplitType, c.handle, e.splitShared, 0, e.infoNull)
+	handle, err := e.try(commSplitType, c.handle, e.CommTypeShared, 0, e.infoNull)
 	if err != nil {
 		return err
 	}
-	near := e.newComm(handle, nil, nil)
+	near := e.newComm(handle, nil)
 	n, err := e.joinNode(near, c.rank)
 	if err != nil {
 		return err
 	}
 	// Ranks in different containers, or of different users, cannot open each other's memory.
 	joined, err := everywhere(c, n != nil)
-	switch n.hold(); {
+	n.hold()
+	switch {
 	case joined:
 		c.node = n
 	case n == nil:
@@ -71,6 +77,7 @@ func (c *comm) connect() error {
 	return err
 }
 
+// everywhere tells whether something holds on every rank.
 func everywhere(c engine.Comm, holds bool) (bool, error) {
 	votes := []int{int(abi.Flag(holds))}
 	err := engine.Combine(c, engine.Allreduce, abi.OpMin, votes)
@@ -82,39 +89,46 @@ func (c *comm) compareVersions() error {
 	version := fmt.Sprintf("%s (layout %d)", c.engine.options.Version, shm.LayoutVersion)
 	digest := sha256.Sum256([]byte(version))
 	own := int(binary.LittleEndian.Uint32(digest[:]))
-	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
+	least, greatest, err := engine.Extremes(c, own)
+	if err != nil || least == greatest {
 		return err
 	}
-	other, theirs, ours, err := engine.FirstToDiffer(c, version)
-	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "rank 0 has Rankyoke %s, but rank %d has %s", ours, other, theirs).
-		Fix("give every node the same installation, and check LD_LIBRARY_PATH there"))
+	rank, different, first, err := engine.FirstToDiffer(c, version)
+	if err != nil {
+		return err
+	}
+	return fault.New(abi.ErrNotSame, "rank 0 has Rankyoke %s, but rank %d has %s", first, rank, different).
+		Fix("give every node the same installation, and check LD_LIBRARY_PATH there")
 }
 
-// joinNode returns nil if this rank cannot.
+// invitation is what a node's first rank tells the others. Address is empty if it could not make the memory.
+type invitation struct {
+	Rank    int32
+	Address string
+}
+
+// joinNode is collective over a node's ranks. It returns nil if this rank cannot join.
 func (e *Engine) joinNode(near *comm, rank int) (*node, error) {
-	cpus := make([]int, 64)
-	for _, cpu := range e.options.CPUs {
-		cpus[cpu/64%len(cpus)] |= 1 << (cpu % 64)
-	}
-	if err := engine.Combine(near, engine.Allreduce, abi.OpBor, cpus); err != nil {
+	cpus, err := e.countCPUs(near)
+	if err != nil {
 		return nil, err
 	}
 	var job *shm.Job
-	first := struct {
-		Rank    int32
-		Address string
-	}{Rank: int32(rank)}
 	if near.rank == 0 && near.size <= shm.MaxRanks {
-		if job, _ = local.NewJob(near.size); job != nil {
-			job.Crowded, first.Address = near.size > countBits(cpus), job.Address()
-		}
+		job, _ = local.NewJob(near.size) // without it, collectives go straight to the site's MPI
 	}
-	if err := engine.BcastValue(near, &first, 0); err != nil || first.Address == "" {
+	first := invitation{Rank: int32(rank)}
+	if job != nil {
+		job.Crowded = near.size > cpus
+		first.Address = job.Address()
+	}
+	err = engine.BcastValue(near, &first, 0)
+	if err != nil || first.Address == "" {
 		return nil, err
 	}
 	if job == nil {
-		var err error
-		if job, err = shm.Attach(first.Address); err != nil {
+		job, err = shm.Attach(first.Address)
+		if err != nil {
 			return nil, nil
 		}
 	}
@@ -128,9 +142,16 @@ func (e *Engine) joinNode(near *comm, rank int) (*node, error) {
 	return &node{job: job, engine: joined, near: near, id: first.Rank}, nil
 }
 
-func countBits(words []int) (count int) {
-	for _, word := range words {
+// countCPUs is collective, and counts those that any of the ranks may use.
+func (e *Engine) countCPUs(near *comm) (int, error) {
+	mask := make([]int, 64)
+	for _, cpu := range e.options.CPUs {
+		mask[cpu/64%len(mask)] |= 1 << (cpu % 64)
+	}
+	err := engine.Combine(near, engine.Allreduce, abi.OpBor, mask)
+	count := 0
+	for _, word := range mask {
 		count += bits.OnesCount(uint(word))
 	}
-	return count
+	return count, err
 }

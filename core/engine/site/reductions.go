@@ -1,8 +1,6 @@
 package site
 
 import (
-	"math"
-
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/data/reduce"
@@ -10,81 +8,137 @@ import (
 )
 
 func (f *forwarding) reduce(call *engine.Collective) error {
-	send, recv := call.Send.Buffer, call.Recv.Buffer
-	each, t, op := f.operands(call.Op, send.Type, max(send.Count, call.Send.Largest()/max(send.Type.Size, 1))*f.comm.size)
-	from, to, isRoot := int(send.Addr), int(recv.Addr), f.comm.rank == call.Root
-	switch {
-	case call.Kind == engine.Reduce && !isRoot:
-		to = 0
-	case call.Kind == engine.Exscan && f.comm.rank == 0:
-		to = int(f.spare(send.Size()).Buffer().Addr)
-	case from != to:
-	case call.Kind == engine.Reduce && call.Root != 0:
-		// MPICH 4.0 crashes in place at any other root.
-		from = int(f.spare(send.Size()).Buffer().Addr)
-		copy(abi.Addr(from).Bytes(send.Size()), send.Run(0, send.Size()))
-	default:
-		from = f.engine.inPlace
-	}
-
+	from, to := f.operandAddresses(call)
+	send := call.Send.Buffer
+	operands := f.operands(call.Op, send.Type, elements(call, f.comm.size))
+	f.add(from, to)
 	if !call.Send.Uniform() {
 		counts := make([]int32, f.comm.size)
 		for rank := range counts {
-			counts[rank] = int32(call.Send.Counts[rank] * each)
+			counts[rank] = int32(call.Send.Counts[rank] * operands.each)
 		}
-		f.add(from, to, lend(f.pinner(), counts), t, op)
+		f.add(lend(f.pinner(), counts), operands.datatype, operands.op)
 		return f.call(reduceScatter)
 	}
-	if f.add(from, to, send.Count*each, t, op); call.Kind == engine.Reduce {
+	f.add(send.Count*operands.each, operands.datatype, operands.op)
+	switch call.Kind {
+	case engine.Reduce:
 		f.add(call.Root)
+		return f.call(reduceToRoot)
+	case engine.Allreduce:
+		return f.call(allreduce)
+	case engine.Scan:
+		return f.call(scan)
+	case engine.Exscan:
+		return f.call(exscan)
 	}
-	return f.call([...]function{
-		engine.Reduce: reduceToRoot, engine.Allreduce: allreduce, engine.Scan: scan, engine.Exscan: exscan, engine.ReduceScatter: reduceScatterBlock,
-	}[call.Kind])
+	return f.call(reduceScatterBlock)
 }
 
-// operands gives the site's type and operation, and how many of its elements make one of ours.
-// It uses the site's own wherever it can, because the network may then do the work.
-func (f *forwarding) operands(op reduce.Op, t *datatype.Type, most int) (each, siteType, siteOp int) {
+// elements counts those that each rank gives to a reduction.
+func elements(call *engine.Collective, ranks int) int {
+	if call.Kind != engine.ReduceScatter {
+		return call.Send.Count
+	}
+	if call.Send.Uniform() {
+		return call.Send.Count * ranks
+	}
+	total := 0
+	for _, count := range call.Send.Counts {
+		total += count
+	}
+	return total
+}
+
+// operandAddresses gives the two buffers of a reduction in the forms that every MPI accepts.
+func (f *forwarding) operandAddresses(call *engine.Collective) (from, to int) {
+	send := call.Send.Buffer
+	from, to = int(send.Addr), int(call.Recv.Addr)
+	switch {
+	case call.Kind == engine.Reduce && f.comm.rank != call.Root:
+		return from, 0
+	case call.Kind == engine.Exscan && f.comm.rank == 0:
+		// The result is undefined there, and the program's buffer must keep what it holds.
+		return from, int(f.spare(send.Size()).Buffer().Addr)
+	case from != to:
+		return from, to
+	case call.Kind == engine.Reduce && call.Root != 0:
+		// MPICH 4.0 crashes in place at any other root.
+		copied := f.spare(send.Size()).Buffer()
+		send.CopyTo(copied)
+		return int(copied.Addr), to
+	}
+	return f.engine.InPlace, to
+}
+
+// operands is how the site's MPI sees the elements of a reduction.
+type operands struct {
+	datatype, op int
+	// each is how many of its elements make one of ours.
+	each int
+}
+
+// operands uses the site's own types and operations wherever it can, because the network may then do the work.
+func (f *forwarding) operands(op reduce.Op, t *datatype.Type, count int) operands {
 	e := f.engine
 	if t.Size == 0 {
-		return 0, e.byteType, e.ops[abi.OpBor]
+		return operands{datatype: e.byteType, op: theirs(e.Library, abi.OpBor)}
 	}
-	if siteOp = e.ops[op.Handle]; siteOp != 0 {
-		if native := nativeType(op.Handle, t.Base); native != nil {
-			if each = t.Size / native.Size; each == 1 || each*most <= math.MaxInt32 {
-				return each, e.types[native.Handle], siteOp
-			}
+	if native := nativeType(op.Handle, t.Base); native != nil {
+		if each := t.Size / native.Size; each*count <= e.countLimit {
+			return operands{datatype: theirs(e.Library, native.Handle), op: theirs(e.Library, op.Handle), each: each}
 		}
 	}
-	siteType = e.combiners.enlist(e, t.Size, op.Combine)
 	size := t.Size
-	f.after = append(f.after, func() { e.combiners.dismiss(size, siteType) })
-	return 1, siteType, e.combiners.op(e, op.Commutes)
+	siteType := e.combiners.enlist(e, size, op.Combine)
+	f.then(func() { e.combiners.dismiss(size, siteType) })
+	return operands{datatype: siteType, op: e.combiners.op(e, op.Commutes), each: 1}
 }
 
-// nativeType leaves out the narrow integers, whose sums some builds of Open MPI saturate,
-// and the extremes of unsigned ones, which MPICH 4.0 compares as signed.
+// nativeType gives the type in which every MPI does an operation rightly, or nil. That leaves out the narrow
+// integers, whose sums some builds of Open MPI saturate, and the extremes of unsigned ones, which MPICH 4.0
+// compares as signed.
 func nativeType(op abi.Op, base *datatype.Type) *datatype.Type {
+	if !isNative(op) {
+		return nil
+	}
 	family, size := base.Family, base.Size
 	if family == datatype.Complex && op == abi.OpSum {
-		family, size = datatype.Real, size/2
+		family = datatype.Real
+		size /= 2
 	}
-	var handles [2]abi.Datatype
+	var narrow, wide abi.Datatype
 	switch {
-	case size != 4 && size != 8:
 	case family == datatype.Real:
-		handles = [2]abi.Datatype{abi.TypeFloat, abi.TypeDouble}
+		narrow, wide = abi.TypeFloat, abi.TypeDouble
 	case family == datatype.Signed:
-		handles = [2]abi.Datatype{abi.TypeInt32T, abi.TypeInt64T}
+		narrow, wide = abi.TypeInt32T, abi.TypeInt64T
 	case family == datatype.Unsigned && op != abi.OpMin && op != abi.OpMax:
-		handles = [2]abi.Datatype{abi.TypeUint32T, abi.TypeUint64T}
+		narrow, wide = abi.TypeUint32T, abi.TypeUint64T
+	default:
+		return nil
 	}
-	return datatype.Lookup(handles[min(size/8, 1)])
+	switch size {
+	case 4:
+		return datatype.Lookup(narrow)
+	case 8:
+		return datatype.Lookup(wide)
+	}
+	return nil
 }
 
-// combiners runs our kernels inside the site's reductions. Its callback is told only the type, so each reduction under way has its own.
+func isNative(op abi.Op) bool {
+	switch op {
+	case abi.OpSum, abi.OpProd, abi.OpMin, abi.OpMax, abi.OpBand, abi.OpBor, abi.OpBxor:
+		return true
+	}
+	return false
+}
+
+// combiners runs our kernels inside the site's reductions. The callback is told only the type,
+// so each reduction under way has a type of its own.
 type combiners struct {
+	// ops are the site's operations that call us: one that does not commute, and one that does.
 	ops    [2]int
 	active map[int]combining
 	// idle holds types by their size, for use again.
@@ -104,16 +158,19 @@ func (c *combiners) op(e *Engine, commutes bool) int {
 	return *op
 }
 
+// enlist gives a type of so many bytes, for which the callback runs the kernel.
 func (c *combiners) enlist(e *Engine, size int, kernel reduce.Kernel) (t int) {
 	if c.active == nil {
-		c.active, c.idle = map[int]combining{}, map[int][]int{}
+		c.active = map[int]combining{}
+		c.idle = map[int][]int{}
 	}
 	if last := len(c.idle[size]) - 1; last >= 0 {
-		t, c.idle[size] = c.idle[size][last], c.idle[size][:last]
+		t = c.idle[size][last]
+		c.idle[size] = c.idle[size][:last]
 	} else {
 		t = e.build(datatype.Packed(size, nil))
 	}
-	c.active[t] = combining{size, kernel}
+	c.active[t] = combining{size: size, kernel: kernel}
 	return t
 }
 
@@ -122,15 +179,18 @@ func (c *combiners) dismiss(size, t int) {
 	c.idle[size] = append(c.idle[size], t)
 }
 
+// combine is the callback. Its last argument points to the type.
 func (e *Engine) combine(in, inout abi.Addr, count int, t abi.Addr) {
+	if count == 0 {
+		return
+	}
 	e.lock.Acquire()
 	defer e.lock.Release()
 	handle := int(*abi.Ptr[uint32](t).Ref())
-	if e.wide {
+	if !e.IntHandles {
 		handle = *abi.Ptr[int](t).Ref()
 	}
-	if c := e.combiners.active[handle]; count > 0 {
-		result := inout.Bytes(count * c.size)
-		c.kernel(result, in.Bytes(len(result)), result)
-	}
+	c := e.combiners.active[handle]
+	result := inout.Bytes(count * c.size)
+	c.kernel(result, in.Bytes(len(result)), result)
 }

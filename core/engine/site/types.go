@@ -2,7 +2,6 @@ package site
 
 import (
 	"maps"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -10,55 +9,50 @@ import (
 	"rankyoke/core/data/datatype"
 )
 
-// All data travels as bytes, so that any two of our types match wherever their sizes do.
-
 // describe gives the count and the site's type for a buffer.
 func (e *Engine) describe(buf datatype.Buffer) (count, t int) {
-	if size := buf.Count * buf.Type.Size; buf.Type.Plain && size <= math.MaxInt32 {
+	if size := buf.Count * buf.Type.Size; buf.Type.Plain && size <= e.countLimit {
 		return size, e.byteType
 	}
 	return e.describeByType(buf)
 }
 
 func (e *Engine) describeByType(buf datatype.Buffer) (count, t int) {
-	if buf.Count == 0 {
+	switch {
+	case buf.Count == 0:
 		return 0, e.byteType
-	}
-	if buf.Count > math.MaxInt32 {
-		// Only the library's own copies are so long. One type serves all of a size, and is kept.
-		if e.long[buf.Size()] == nil {
-			e.long[buf.Size()] = datatype.Packed(buf.Size(), nil)
-		}
-		return 1, e.twin(e.long[buf.Size()])
+	case buf.Count > e.countLimit:
+		return 1, e.twin(e.runs.of(buf.Count, buf.Type))
 	}
 	return buf.Count, e.twin(buf.Type)
 }
 
-// ownTypes are the site's types that we keep. Those whose originals have been collected wait to be freed,
+// twins are the site's types that we keep. Those whose originals have been collected wait to be freed,
 // because the collector's goroutine may not call MPI.
-type ownTypes struct {
+type twins struct {
 	live map[int]bool
 
 	mu      sync.Mutex
 	retired []int
 }
 
-func (o *ownTypes) retire(handle int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.retired = append(o.retired, handle)
+func (t *twins) retire(handle int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.retired = append(t.retired, handle)
 }
 
-func (o *ownTypes) takeRetired() (handles []int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	handles, o.retired = o.retired, nil
+func (t *twins) takeRetired() (handles []int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	handles = t.retired
+	t.retired = nil
 	return handles
 }
 
 func (e *Engine) freeTypes(handles []int) {
 	for _, handle := range handles {
-		delete(e.own.live, handle)
+		delete(e.twins.live, handle)
 		e.change(typeFree, handle)
 	}
 }
@@ -67,15 +61,15 @@ func (e *Engine) freeTypes(handles []int) {
 func (e *Engine) farewell() {
 	e.lock.Acquire()
 	defer e.lock.Release()
-	e.freeTypes(slices.Collect(maps.Keys(e.own.live)))
+	e.freeTypes(slices.Collect(maps.Keys(e.twins.live)))
 }
 
 // twin is the site's type with the same bytes and extent. It is made on first use and lasts as long as ours.
 func (e *Engine) twin(t *datatype.Type) int {
 	if t.Twin == nil {
-		e.freeTypes(e.own.takeRetired())
+		e.freeTypes(e.twins.takeRetired())
 		t.Twin = &datatype.Twin{Handle: e.build(t)}
-		runtime.AddCleanup(t.Twin, e.own.retire, t.Twin.Handle)
+		runtime.AddCleanup(t.Twin, e.twins.retire, t.Twin.Handle)
 	}
 	return t.Twin.Handle
 }
@@ -85,19 +79,20 @@ func (e *Engine) build(t *datatype.Type) int {
 	defer b.release()
 	handle := e.result(typeResized, datatype.Rebuild(t, &b), t.LowerBound(), t.Extent)
 	e.change(typeCommit, handle)
-	e.own.live[handle] = true
+	e.twins.live[handle] = true
 	return handle
 }
 
-// builder implements datatype.Builder.
+// builder makes the site's types, and frees them all at once.
 type builder struct {
 	engine *Engine
 	made   []int
 }
 
 func (b *builder) make(f function, values ...int) int {
-	b.made = append(b.made, b.engine.result(f, values...))
-	return b.made[len(b.made)-1]
+	handle := b.engine.result(f, values...)
+	b.made = append(b.made, handle)
+	return handle
 }
 
 func (b *builder) release() {
@@ -106,8 +101,10 @@ func (b *builder) release() {
 	}
 }
 
+// Byte implements datatype.Builder.
 func (b *builder) Byte() int { return b.engine.byteType }
 
+// Repeat implements datatype.Builder.
 func (b *builder) Repeat(inner, length, count, stride int) int {
 	if stride == -1 {
 		// Open MPI 4 takes this stride to mean "contiguous".
@@ -116,6 +113,7 @@ func (b *builder) Repeat(inner, length, count, stride int) int {
 	return b.make(typeHvector, count, length, stride, inner)
 }
 
+// List implements datatype.Builder.
 func (b *builder) List(n int, part func(i int) (inner, length, at int)) int {
 	var pin runtime.Pinner
 	defer pin.Unpin()
@@ -128,10 +126,11 @@ func (b *builder) List(n int, part func(i int) (inner, length, at int)) int {
 	return b.make(typeStruct, n, lend(&pin, lengths), lend(&pin, places), b.engine.lendHandles(&pin, types))
 }
 
+// lend gives the address of an array, which stays valid until pin is unpinned.
 func lend[T any](pin *runtime.Pinner, values []T) int { return int(datatype.Borrow(pin, values).Addr) }
 
 func (e *Engine) lendHandles(pin *runtime.Pinner, handles []int) int {
-	if e.wide {
+	if !e.IntHandles {
 		return lend(pin, handles)
 	}
 	narrow := make([]int32, len(handles))

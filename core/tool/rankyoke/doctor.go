@@ -59,9 +59,9 @@ func examine(cmd *cobra.Command, args []string) ([]diagnose.Finding, error) {
 	facts := probe.Facts()
 	surroundings, _ := probe.Surroundings()
 	facts.Engine, facts.EngineFault = choice.Make(surroundings)
-	library, err := site.Load(facts.Engine)
+	library, err := site.Load(facts.Engine.Libraries, facts.Engine.Reason)
 	if facts.MPIFault = err; err == nil {
-		facts.MPI = fmt.Sprintf("%s (%s)", library.Path, library.Family)
+		facts.MPI = fmt.Sprintf("%s (%s)", library.Path, library.Title)
 	}
 	return diagnose.Examine(facts), nil
 }
