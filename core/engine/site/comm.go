@@ -18,7 +18,7 @@ type comm struct {
 	// node is nil if collectives go straight to the site's MPI. Otherwise levels is found by the first one.
 	node   *node
 	levels *levels
-	// bypass carries the blocks that are too large for a collective. It is nil on the engine's own communicators.
+	// bypass is nil on the communicators that the engine makes for itself.
 	bypass *bypass
 	// lineage is the same on every member, and differs between communicators. children counts those made from it.
 	lineage, children uint64

@@ -3,35 +3,63 @@ package site
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"rankyoke/core/base/abi"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/deadlock"
 	"rankyoke/core/engine/enginetest"
 	"rankyoke/core/engine/local"
-	"rankyoke/core/place/choice"
 )
 
-// TestContract starts this binary again under each launcher, where it is one rank.
-func TestContract(t *testing.T) {
-	if library := os.Getenv("CONTRACT_LIBRARY"); library != "" {
-		asRank(t, library, os.Getenv("CONTRACT_LEVELS") == "true")
+const (
+	openMPI = "libmpi.so.40"
+	mpich   = "libmpich.so.12"
+)
+
+var launchers = map[string][]string{
+	openMPI: {"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"},
+	mpich:   {"mpirun.mpich", "-genv", "UCX_TLS", "sm,self"},
+}
+
+// job is a way to run a test's ranks.
+type job struct {
+	library   string
+	ranks     int
+	twoLevels bool
+}
+
+// onRanks starts this binary again under a launcher, for each job. There it runs the test's body as one rank.
+func onRanks(t *testing.T, jobs []job, body func(*testing.T, *Engine)) {
+	if index, err := strconv.Atoi(os.Getenv("SITE_TEST_JOB")); err == nil {
+		asRank(t, jobs[index], body)
 		return
 	}
-	for library, launcher := range map[string][]string{
-		"libmpi.so.40":   {"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"},
-		"libmpich.so.12": {"mpirun.mpich", "-genv", "UCX_TLS", "sm,self"},
-	} {
-		for _, twoLevels := range []bool{true, false} {
-			run := exec.CommandContext(t.Context(), launcher[0], append(launcher[1:], "-n", "3", os.Args[0], "-test.run=TestContract", "-test.timeout=3m")...)
-			run.Env = append(os.Environ(), "CONTRACT_LIBRARY="+library, "CONTRACT_LEVELS="+strconv.FormatBool(twoLevels))
-			output, err := run.CombinedOutput()
-			require.NoError(t, err, "%s, two levels %v\n%s", library, twoLevels, output)
-		}
+	for index, j := range jobs {
+		words := slices.Concat(launchers[j.library],
+			[]string{"-n", strconv.Itoa(j.ranks), os.Args[0], "-test.run=^" + t.Name() + "$", "-test.timeout=5m"})
+		run := exec.CommandContext(t.Context(), words[0], words[1:]...)
+		run.Env = append(os.Environ(), "SITE_TEST_JOB="+strconv.Itoa(index))
+		output, err := run.CombinedOutput()
+		require.NoError(t, err, "%+v\n%s", j, output)
 	}
+}
+
+func asRank(t *testing.T, j job, body func(*testing.T, *Engine)) {
+	library, err := Load([]string{j.library}, "a test asks for it")
+	require.NoError(t, err)
+	options := Options{Near: local.Options{Lock: new(engine.Lock)}, TwoLevels: j.twoLevels}
+	e, err := Start(library, abi.ThreadSerialized, options)
+	require.NoError(t, err)
+	require.NoError(t, e.OpenWorld())
+	require.Equal(t, j.ranks, e.World().Size())
+	require.Equal(t, j.twoLevels, e.NodeJob() != nil)
+	body(t, e)
+	require.NoError(t, e.Finalize(func(_ []deadlock.Message, count int) { require.Zero(t, count) }))
 }
 
 // part is the first ranks of the job, as if they were all of it.
@@ -47,23 +75,29 @@ func (p part) Finalize(engine.Leftovers) error {
 	return nil
 }
 
-func asRank(t *testing.T, name string, twoLevels bool) {
-	library, err := Load(choice.Choice{Libraries: []string{name}})
-	require.NoError(t, err)
-	e, err := Start(library, threadLevels[2], Options{Near: local.Options{Lock: new(engine.Lock)}, TwoLevels: twoLevels})
-	require.NoError(t, err)
-	require.NoError(t, e.OpenWorld())
-	require.Equal(t, 3, e.World().Size())
-	require.Equal(t, twoLevels, e.NodeJob() != nil)
-	enginetest.Run(t, func(t *testing.T, ranks int, run func(engine.Engine)) {
-		if ranks > e.World().Size() {
-			return
-		}
-		some, err := e.World().Split(min(ranks-1-e.World().Rank(), 0), 0)
-		require.NoError(t, err)
-		if some != nil {
-			run(part{e, some})
-		}
+// MPICH gets three ranks, because it spins without yielding when they outnumber the cores.
+func TestContract(t *testing.T) {
+	jobs := []job{
+		{library: openMPI, ranks: 40},
+		{library: openMPI, ranks: 7, twoLevels: true},
+		{library: mpich, ranks: 3},
+		{library: mpich, ranks: 3, twoLevels: true},
+	}
+	onRanks(t, jobs, func(t *testing.T, e *Engine) {
+		world := e.World()
+		enginetest.Run(t, func(t *testing.T, ranks int, run func(engine.Engine)) {
+			if ranks > world.Size() {
+				t.Skipf("the cases of %d ranks and more run in a larger job", ranks)
+			}
+			color := 0
+			if world.Rank() >= ranks {
+				color = abi.Undefined
+			}
+			some, err := world.Split(color, 0)
+			require.NoError(t, err)
+			if some != nil {
+				run(part{Engine: e, world: some})
+			}
+		})
 	})
-	require.NoError(t, e.Finalize(func(_ []deadlock.Message, count int) { require.Zero(t, count) }))
 }

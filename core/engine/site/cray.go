@@ -19,12 +19,12 @@ func (l *Library) LoadGPUTransport() error {
 		return nil
 	}
 	for _, name := range gpuTransports {
-		if _, err := open(name, true); err == nil {
+		if _, err := openIfLoaded(name); err == nil {
 			return nil
 		}
 	}
 	for _, path := range transportPaths(l.Path) {
-		if _, err := open(path, false); err == nil {
+		if _, err := open(path); err == nil {
 			return nil
 		}
 	}

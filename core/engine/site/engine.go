@@ -41,9 +41,11 @@ type Engine struct {
 	options Options
 	lock    *engine.Lock
 	// owned says that we initialized the site's MPI, and so finalize it.
-	owned     bool
-	traits    engine.Traits
-	cudaAware func() bool
+	owned bool
+	// keptRunning leaves that to Stop.
+	keptRunning bool
+	traits      engine.Traits
+	cudaAware   func() bool
 	// countLimit is the largest count or displacement that the site's MPI is given.
 	countLimit int
 
@@ -99,6 +101,7 @@ func Start(library *Library, level int, options Options) (*Engine, error) {
 	e.traits = engine.Traits{TagLimit: e.attribute(e.TagUb, math.MaxInt16), Program: e.attribute(e.Appnum, 0)}
 	e.worldComm = &comm{engine: e, rank: e.result(commRank, e.world), size: e.result(commSize, e.world)}
 	e.selfComm = e.newComm(e.private(self), []int32{int32(e.worldComm.rank)})
+	e.selfComm.bypass = newBypass(e.selfComm)
 	e.askForFarewell(self)
 	return e, nil
 }
@@ -238,7 +241,18 @@ func (e *Engine) Finalize(leftovers engine.Leftovers) error {
 		}
 		leftovers(e.firstUnreceived())
 	}
-	if !e.owned {
+	if e.keptRunning {
+		return nil
+	}
+	return e.Stop()
+}
+
+// KeepRunning makes Finalize leave the site's MPI usable, since that cannot be started twice.
+func (e *Engine) KeepRunning() { e.keptRunning = true }
+
+// Stop finalizes the site's MPI, if we have started it.
+func (e *Engine) Stop() error {
+	if !e.owned || e.Finalized() {
 		return nil
 	}
 	if e.ABI == mpiabi.MPICH && !e.worldComm.onOneNode() {

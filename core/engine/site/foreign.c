@@ -1,5 +1,6 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <link.h>
 #include <stddef.h>
 
 #include "foreign.h"
@@ -19,8 +20,8 @@ word site_call_long(word f, word a0, word a1, word a2, word a3, word a4, word a5
 }
 
 // The error is read here because it belongs to the thread and to the latest call.
-struct opened site_open(const char *path, int only_if_loaded) {
-  void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL | (only_if_loaded ? RTLD_NOLOAD : 0));
+struct opened site_open(const char *path, int flags) {
+  void *library = dlopen(path, RTLD_LAZY | flags);
   return (struct opened){.library = (word)library, .error = dlerror()};
 }
 
@@ -34,6 +35,40 @@ word site_symbol(word library, const char *name) {
 const char *site_file_of(word symbol) {
   Dl_info found;
   return dladdr((void *)symbol, &found) ? found.dli_fname : NULL;
+}
+
+struct needs {
+  const char **pairs;
+  int count, most;
+};
+
+static int add_needs(struct dl_phdr_info *object, size_t size, void *data) {
+  (void)size;
+  struct needs *needs = data;
+  const ElfW(Dyn) *dynamic = NULL;
+  for (int i = 0; i < object->dlpi_phnum; i++)
+    if (object->dlpi_phdr[i].p_type == PT_DYNAMIC) dynamic = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+  if (!dynamic) return 0;
+
+  ElfW(Addr) strings = 0;
+  for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
+  // The loader has relocated this address, unless the section is read-only.
+  if (strings < object->dlpi_addr) strings += object->dlpi_addr;
+
+  for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL && needs->count < needs->most; entry++) {
+    if (entry->d_tag != DT_NEEDED) continue;
+    needs->pairs[2 * needs->count] = object->dlpi_name;
+    needs->pairs[2 * needs->count + 1] = (const char *)strings + entry->d_un.d_val;
+    needs->count++;
+  }
+  return 0;
+}
+
+int site_list_needs(const char **pairs, int most) {
+  struct needs needs = {.pairs = pairs, .most = most};
+  dl_iterate_phdr(add_needs, &needs);
+  return needs.count;
 }
 
 extern void rykgo_site_combine(word in, word inout, int count, word datatype);

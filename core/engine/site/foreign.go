@@ -37,8 +37,14 @@ func at[T any](value *T) int { return int(abi.AddressOf(value)) }
 
 func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
-func open(path string, onlyIfLoaded bool) (int, error) {
-	opened := C.site_open(cString(path), C.int(abi.Flag(onlyIfLoaded)))
+// open makes a library's symbols global, as an MPI's plug-ins need them to be.
+func open(path string) (int, error) { return openWith(path, C.RTLD_GLOBAL) }
+
+// openIfLoaded changes nothing in the process.
+func openIfLoaded(path string) (int, error) { return openWith(path, C.RTLD_NOLOAD) }
+
+func openWith(path string, flags C.int) (int, error) {
+	opened := C.site_open(cString(path), flags)
 	if opened.library == 0 {
 		return 0, errors.New(C.GoString(opened.error))
 	}
@@ -49,6 +55,16 @@ func open(path string, onlyIfLoaded bool) (int, error) {
 func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), cString(name))) }
 
 func fileOf(symbol int) string { return C.GoString(C.site_file_of(C.word(symbol))) }
+
+// eachNeed visits the libraries that each loaded object names. The program itself has an empty path.
+func eachNeed(visit func(path, soname string)) {
+	const most = 1 << 13
+	pairs := make([]*C.char, 2*most)
+	count := int(C.site_list_needs(&pairs[0], most))
+	for i := range count {
+		visit(C.GoString(pairs[2*i]), C.GoString(pairs[2*i+1]))
+	}
+}
 
 func combiner() int { return int(C.site_combiner()) }
 

@@ -1,4 +1,5 @@
 // Calls into the site's MPI, and its calls back to us.
+#include <dlfcn.h>
 #include <stdint.h>
 
 // A word holds any argument: an integer, a handle of any ABI, or an address.
@@ -12,9 +13,12 @@ struct opened {
   word library;
   const char *error;
 };
-struct opened site_open(const char *path, int only_if_loaded);
+struct opened site_open(const char *path, int flags);
 word site_symbol(word library, const char *name);
 const char *site_file_of(word symbol);
+
+// Lists what each loaded object needs, as pairs of strings: its path, and a soname. Returns the number of pairs.
+int site_list_needs(const char **pairs, int most);
 
 // These give the addresses of callbacks.
 word site_combiner(void);

@@ -82,45 +82,6 @@ func (c *comm) reduceEachBlock(call *engine.Collective, nonblocking bool) engine
 	})
 }
 
-// bypass is a duplicate of a connected communicator, on which no receive of the program's can match.
-// It serves all the communicators that are made from that one, and their lineage tells their messages apart.
-type bypass struct {
-	*comm
-	// ranks gives the rank here of a rank of the world. It is made on first use.
-	ranks map[int32]int
-	holds int
-}
-
-func newBypass(c *comm) *bypass {
-	return &bypass{comm: c.engine.newComm(c.engine.private(c.handle), c.members), holds: 1}
-}
-
-func (b *bypass) hold() {
-	if b != nil {
-		b.holds++
-	}
-}
-
-func (b *bypass) release() {
-	if b == nil {
-		return
-	}
-	b.holds--
-	if b.holds == 0 {
-		b.Free()
-	}
-}
-
-func (b *bypass) rankOf(worldRank int32) int {
-	if b.ranks == nil {
-		b.ranks = map[int32]int{}
-		for rank, member := range b.Members() {
-			b.ranks[member] = rank
-		}
-	}
-	return b.ranks[worldRank]
-}
-
 // isLarge tells whether a block could overflow the displacements if every rank had one like it.
 func (c *comm) isLarge(bytes int) bool { return bytes > c.engine.countLimit/c.size }
 
@@ -153,21 +114,17 @@ type detour struct {
 	requests engine.All
 }
 
-func (d *detour) tag() int { return int(d.lineage >> 32 % uint64(d.engine.traits.TagLimit)) }
-
-func (d *detour) peer(rank int) int { return d.bypass.rankOf(d.Members()[rank]) }
-
 func (d *detour) send(block datatype.Buffer, to int) {
-	d.requests = append(d.requests, d.bypass.Isend(block, d.peer(to), d.tag()))
+	d.requests = append(d.requests, d.IsendAside(block, to, largeBlocks))
 }
 
 func (d *detour) sendCopy(block datatype.Buffer, to int) {
-	start := func(copied datatype.Buffer) engine.Request { return d.bypass.Isend(copied, d.peer(to), d.tag()) }
+	start := func(copied datatype.Buffer) engine.Request { return d.IsendAside(copied, to, largeBlocks) }
 	d.requests = append(d.requests, sendCopy(block, start))
 }
 
 func (d *detour) receive(block datatype.Buffer, from int) {
-	d.requests = append(d.requests, d.bypass.Irecv(block, d.peer(from), d.tag()))
+	d.requests = append(d.requests, d.IrecvAside(block, from, largeBlocks))
 }
 
 // each moves every large block, and returns the blocks with those emptied.

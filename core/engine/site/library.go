@@ -34,7 +34,7 @@ func Loaded() (*Library, error) {
 	}
 	for _, family := range mpiabi.All() {
 		for _, name := range family.Sonames {
-			if loaded, err := open(name, true); err == nil {
+			if loaded, err := openIfLoaded(name); err == nil {
 				return describeLibrary(loaded)
 			}
 		}
@@ -46,7 +46,7 @@ func Loaded() (*Library, error) {
 func Load(paths []string, reason string) (*Library, error) {
 	var problems []string
 	for _, path := range paths {
-		loaded, err := open(path, false)
+		loaded, err := open(path)
 		if err == nil {
 			return describeLibrary(loaded)
 		}
@@ -60,7 +60,7 @@ func Load(paths []string, reason string) (*Library, error) {
 
 // Is tells whether a name stands for this library.
 func (l *Library) Is(name string) bool {
-	_, err := open(name, true)
+	_, err := openIfLoaded(name)
 	return err == nil
 }
 

@@ -59,6 +59,16 @@ func (c comm) Irecv(buf datatype.Buffer, source, tag int) engine.Request {
 	return &request{c.Comm.Irecv(buf, source, tag), c.engine, c.message(false, source, tag)}
 }
 
+func (c comm) IsendAside(buf datatype.Buffer, dest, tag int) engine.Request {
+	started := c.Comm.(engine.Aside).IsendAside(buf, dest, tag)
+	return &request{started, c.engine, c.message(true, dest, tag%engine.AsideTagPeriod)}
+}
+
+func (c comm) IrecvAside(buf datatype.Buffer, source, tag int) engine.Request {
+	started := c.Comm.(engine.Aside).IrecvAside(buf, source, tag)
+	return &request{started, c.engine, c.message(false, source, tag%engine.AsideTagPeriod)}
+}
+
 func (c comm) Probe(source, tag int) (engine.Status, bool) {
 	status, found := c.Comm.Probe(source, tag)
 	return status, c.engine.poll(found, func() deadlock.Rank { return c.message(false, source, tag) })
