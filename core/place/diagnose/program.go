@@ -40,7 +40,9 @@ func (o Object) calls() []string {
 }
 
 // UsesOurNames tells whether it was linked by Rankyoke's compiler wrappers.
-func (o Object) UsesOurNames() bool { return slices.Contains(o.Imports, "ryk_private_use_standard_names") }
+func (o Object) UsesOurNames() bool {
+	return slices.Contains(o.Imports, "ryk_private_use_standard_names")
+}
 
 // OtherMPI gives the soname of the MPI that it was linked with and calls, or is empty.
 // A profiler does not count, since it calls MPI only when it is called as MPI.
