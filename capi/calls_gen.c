@@ -2,6 +2,7 @@
 
 #include "_cgo_export.h"
 #include "front.h"
+#include "mpi_t.h"
 
 int (ryk_init)(int *argc, char ***argv) {
   (void)argc;
@@ -143,104 +144,130 @@ int (ryk_private_check_items)(int typeclass, int size, ryk_datatype datatype, in
   return returned;
 }
 
-int ryk_pcontrol(int level, ...) {
+int (ryk_pcontrol)(int level, ...) {
   (void)level;
   return RYK_SUCCESS;
 }
 
-ryk_aint ryk_aint_add(ryk_aint base, ryk_aint disp) {
+ryk_aint (ryk_aint_add)(ryk_aint base, ryk_aint disp) {
+  (void)base;
+  (void)disp;
   return base + disp;
 }
 
-ryk_aint ryk_aint_diff(ryk_aint addr1, ryk_aint addr2) {
+ryk_aint (ryk_aint_diff)(ryk_aint addr1, ryk_aint addr2) {
+  (void)addr1;
+  (void)addr2;
   return addr1 - addr2;
 }
 
-int ryk_comm_c2f(ryk_comm comm) {
+int (ryk_comm_c2f)(ryk_comm comm) {
+  (void)comm;
   return (int)(intptr_t)comm;
 }
 
-ryk_comm ryk_comm_f2c(int comm) {
+ryk_comm (ryk_comm_f2c)(int comm) {
+  (void)comm;
   return (ryk_comm)(intptr_t)comm;
 }
 
-int ryk_type_c2f(ryk_datatype datatype) {
+int (ryk_type_c2f)(ryk_datatype datatype) {
+  (void)datatype;
   return (int)(intptr_t)datatype;
 }
 
-ryk_datatype ryk_type_f2c(int datatype) {
+ryk_datatype (ryk_type_f2c)(int datatype) {
+  (void)datatype;
   return (ryk_datatype)(intptr_t)datatype;
 }
 
-int ryk_op_c2f(ryk_op op) {
+int (ryk_op_c2f)(ryk_op op) {
+  (void)op;
   return (int)(intptr_t)op;
 }
 
-ryk_op ryk_op_f2c(int op) {
+ryk_op (ryk_op_f2c)(int op) {
+  (void)op;
   return (ryk_op)(intptr_t)op;
 }
 
-int ryk_request_c2f(ryk_request request) {
+int (ryk_request_c2f)(ryk_request request) {
+  (void)request;
   return (int)(intptr_t)request;
 }
 
-ryk_request ryk_request_f2c(int request) {
+ryk_request (ryk_request_f2c)(int request) {
+  (void)request;
   return (ryk_request)(intptr_t)request;
 }
 
-int ryk_info_c2f(ryk_info info) {
+int (ryk_info_c2f)(ryk_info info) {
+  (void)info;
   return (int)(intptr_t)info;
 }
 
-ryk_info ryk_info_f2c(int info) {
+ryk_info (ryk_info_f2c)(int info) {
+  (void)info;
   return (ryk_info)(intptr_t)info;
 }
 
-int ryk_errhandler_c2f(ryk_errhandler errhandler) {
+int (ryk_errhandler_c2f)(ryk_errhandler errhandler) {
+  (void)errhandler;
   return (int)(intptr_t)errhandler;
 }
 
-ryk_errhandler ryk_errhandler_f2c(int errhandler) {
+ryk_errhandler (ryk_errhandler_f2c)(int errhandler) {
+  (void)errhandler;
   return (ryk_errhandler)(intptr_t)errhandler;
 }
 
-int ryk_group_c2f(ryk_group group) {
+int (ryk_group_c2f)(ryk_group group) {
+  (void)group;
   return (int)(intptr_t)group;
 }
 
-ryk_group ryk_group_f2c(int group) {
+ryk_group (ryk_group_f2c)(int group) {
+  (void)group;
   return (ryk_group)(intptr_t)group;
 }
 
-int ryk_file_c2f(ryk_file file) {
+int (ryk_file_c2f)(ryk_file file) {
+  (void)file;
   return (int)(intptr_t)file;
 }
 
-ryk_file ryk_file_f2c(int file) {
+ryk_file (ryk_file_f2c)(int file) {
+  (void)file;
   return (ryk_file)(intptr_t)file;
 }
 
-int ryk_message_c2f(ryk_message message) {
+int (ryk_message_c2f)(ryk_message message) {
+  (void)message;
   return (int)(intptr_t)message;
 }
 
-ryk_message ryk_message_f2c(int message) {
+ryk_message (ryk_message_f2c)(int message) {
+  (void)message;
   return (ryk_message)(intptr_t)message;
 }
 
-int ryk_win_c2f(ryk_win win) {
+int (ryk_win_c2f)(ryk_win win) {
+  (void)win;
   return (int)(intptr_t)win;
 }
 
-ryk_win ryk_win_f2c(int win) {
+ryk_win (ryk_win_f2c)(int win) {
+  (void)win;
   return (ryk_win)(intptr_t)win;
 }
 
-int ryk_session_c2f(ryk_session session) {
+int (ryk_session_c2f)(ryk_session session) {
+  (void)session;
   return (int)(intptr_t)session;
 }
 
-ryk_session ryk_session_f2c(int session) {
+ryk_session (ryk_session_f2c)(int session) {
+  (void)session;
   return (ryk_session)(intptr_t)session;
 }
 
@@ -674,6 +701,76 @@ int (ryk_token_cancel)(ryk_token token) {
 int (ryk_token_free)(ryk_token *token) {
   ryk_enter(__func__);
   int returned = (int)rykgo_token_free((uintptr_t)token);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_get_source)(const ryk_status *status, int *source) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_get_source((uintptr_t)status, (uintptr_t)source);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_set_source)(ryk_status *status, int source) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_set_source((uintptr_t)status, (int)source);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_get_tag)(const ryk_status *status, int *tag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_get_tag((uintptr_t)status, (uintptr_t)tag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_set_tag)(ryk_status *status, int tag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_set_tag((uintptr_t)status, (int)tag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_get_error)(const ryk_status *status, int *error) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_get_error((uintptr_t)status, (uintptr_t)error);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_set_error)(ryk_status *status, int error) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_set_error((uintptr_t)status, (int)error);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_c2f08)(const ryk_status *c_status, ryk_f08_status *f08_status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_c2f08((uintptr_t)c_status, (uintptr_t)f08_status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_f082c)(const ryk_f08_status *f08_status, ryk_status *c_status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_f082c((uintptr_t)f08_status, (uintptr_t)c_status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_f2f08)(const int *f_status, ryk_f08_status *f08_status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_f2f08((uintptr_t)f_status, (uintptr_t)f08_status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_status_f082f)(const ryk_f08_status *f08_status, int *f_status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_f082f((uintptr_t)f08_status, (uintptr_t)f_status);
   ryk_leave();
   return returned;
 }
@@ -2358,6 +2455,464 @@ int (ryk_file_write_ordered_end)(ryk_file fh, const void *buf, ryk_status *statu
   int returned = (int)rykgo_file_write_ordered_end((uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status);
   ryk_leave();
   return returned;
+}
+
+int (ryk_comm_get_parent)(ryk_comm *parent) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_get_parent((uintptr_t)parent);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_spawn)(const char *command, char **argv, int maxprocs, ryk_info info, int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]) {
+  (void)argv;
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_spawn((uintptr_t)command, (int)maxprocs, (uintptr_t)info, (int)root, (uintptr_t)comm, (uintptr_t)intercomm, (uintptr_t)array_of_errcodes);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_spawn_multiple)(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const ryk_info array_of_info[], int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]) {
+  (void)array_of_commands;
+  (void)array_of_argv;
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_spawn_multiple((int)count, (uintptr_t)array_of_maxprocs, (uintptr_t)array_of_info, (int)root, (uintptr_t)comm, (uintptr_t)intercomm, (uintptr_t)array_of_errcodes);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_open_port)(ryk_info info, char *port_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_open_port((uintptr_t)info, (uintptr_t)port_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_close_port)(const char *port_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_close_port((uintptr_t)port_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_accept)(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_accept((uintptr_t)port_name, (uintptr_t)info, (int)root, (uintptr_t)comm, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_connect)(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_connect((uintptr_t)port_name, (uintptr_t)info, (int)root, (uintptr_t)comm, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_join)(int fd, ryk_comm *intercomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_join((int)fd, (uintptr_t)intercomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_publish_name)(const char *service_name, ryk_info info, const char *port_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_publish_name((uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_unpublish_name)(const char *service_name, ryk_info info, const char *port_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_unpublish_name((uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_lookup_name)(const char *service_name, ryk_info info, char *port_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_lookup_name((uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_register_datarep)(const char *datarep, ryk_datarep_conversion_function *read_conversion_fn, ryk_datarep_conversion_function *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_register_datarep((uintptr_t)datarep, (uintptr_t)read_conversion_fn, (uintptr_t)write_conversion_fn, (uintptr_t)dtype_file_extent_fn, (intptr_t)extra_state);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_register_datarep_c)(const char *datarep, ryk_datarep_conversion_function_c *read_conversion_fn, ryk_datarep_conversion_function_c *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_register_datarep((uintptr_t)datarep, (uintptr_t)read_conversion_fn, (uintptr_t)write_conversion_fn, (uintptr_t)dtype_file_extent_fn, (intptr_t)extra_state);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_t_init_thread)(int required, int *provided) {
+  (void)required;
+  (void)provided;
+  return tools_init(required, provided);
+}
+
+int (ryk_t_finalize)(void) {
+  return tools_finalize();
+}
+
+int (ryk_t_enum_get_info)(ryk_t_enum enumtype, int *num, char *name, int *name_len) {
+  (void)enumtype;
+  (void)num;
+  (void)name;
+  (void)name_len;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_enum_get_item)(ryk_t_enum enumtype, int index, int *value, char *name, int *name_len) {
+  (void)enumtype;
+  (void)index;
+  (void)value;
+  (void)name;
+  (void)name_len;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_cvar_get_num)(int *num_cvar) {
+  (void)num_cvar;
+  return tools_count(num_cvar);
+}
+
+int (ryk_t_cvar_get_index)(const char *name, int *cvar_index) {
+  (void)name;
+  (void)cvar_index;
+  return tools_answer(RYK_T_ERR_INVALID_NAME);
+}
+
+int (ryk_t_cvar_get_info)(int cvar_index, char *name, int *name_len, int *verbosity, ryk_datatype *datatype, ryk_t_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
+  (void)cvar_index;
+  (void)name;
+  (void)name_len;
+  (void)verbosity;
+  (void)datatype;
+  (void)enumtype;
+  (void)desc;
+  (void)desc_len;
+  (void)bind;
+  (void)scope;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_cvar_handle_alloc)(int cvar_index, void *obj_handle, ryk_t_cvar_handle *handle, int *count) {
+  (void)cvar_index;
+  (void)obj_handle;
+  (void)handle;
+  (void)count;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_cvar_handle_free)(ryk_t_cvar_handle *handle) {
+  (void)handle;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_cvar_read)(ryk_t_cvar_handle handle, void *buf) {
+  (void)handle;
+  (void)buf;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_cvar_write)(ryk_t_cvar_handle handle, const void *buf) {
+  (void)handle;
+  (void)buf;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_get_num)(int *num_pvar) {
+  (void)num_pvar;
+  return tools_count(num_pvar);
+}
+
+int (ryk_t_pvar_get_index)(const char *name, int var_class, int *pvar_index) {
+  (void)name;
+  (void)var_class;
+  (void)pvar_index;
+  return tools_answer(RYK_T_ERR_INVALID_NAME);
+}
+
+int (ryk_t_pvar_get_info)(int pvar_index, char *name, int *name_len, int *verbosity, int *var_class, ryk_datatype *datatype, ryk_t_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
+  (void)pvar_index;
+  (void)name;
+  (void)name_len;
+  (void)verbosity;
+  (void)var_class;
+  (void)datatype;
+  (void)enumtype;
+  (void)desc;
+  (void)desc_len;
+  (void)bind;
+  (void)readonly;
+  (void)continuous;
+  (void)atomic;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_pvar_session_create)(ryk_t_pvar_session *session) {
+  (void)session;
+  return tools_open_session(session);
+}
+
+int (ryk_t_pvar_session_free)(ryk_t_pvar_session *session) {
+  (void)session;
+  return tools_close_session(session);
+}
+
+int (ryk_t_pvar_handle_alloc)(ryk_t_pvar_session session, int pvar_index, void *obj_handle, ryk_t_pvar_handle *handle, int *count) {
+  (void)session;
+  (void)pvar_index;
+  (void)obj_handle;
+  (void)handle;
+  (void)count;
+  return tools_in_session(session, RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_pvar_handle_free)(ryk_t_pvar_session session, ryk_t_pvar_handle *handle) {
+  (void)session;
+  (void)handle;
+  return tools_in_session(session, RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_read)(ryk_t_pvar_session session, ryk_t_pvar_handle handle, void *buf) {
+  (void)session;
+  (void)handle;
+  (void)buf;
+  return tools_in_session(session, RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_readreset)(ryk_t_pvar_session session, ryk_t_pvar_handle handle, void *buf) {
+  (void)session;
+  (void)handle;
+  (void)buf;
+  return tools_in_session(session, RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_write)(ryk_t_pvar_session session, ryk_t_pvar_handle handle, const void *buf) {
+  (void)session;
+  (void)handle;
+  (void)buf;
+  return tools_in_session(session, RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_start)(ryk_t_pvar_session session, ryk_t_pvar_handle handle) {
+  (void)session;
+  (void)handle;
+  return tools_in_session(session, handle == RYK_T_PVAR_ALL_HANDLES ? RYK_SUCCESS : RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_stop)(ryk_t_pvar_session session, ryk_t_pvar_handle handle) {
+  (void)session;
+  (void)handle;
+  return tools_in_session(session, handle == RYK_T_PVAR_ALL_HANDLES ? RYK_SUCCESS : RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_pvar_reset)(ryk_t_pvar_session session, ryk_t_pvar_handle handle) {
+  (void)session;
+  (void)handle;
+  return tools_in_session(session, handle == RYK_T_PVAR_ALL_HANDLES ? RYK_SUCCESS : RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_category_get_num)(int *num_cat) {
+  (void)num_cat;
+  return tools_count(num_cat);
+}
+
+int (ryk_t_category_changed)(int *update_number) {
+  (void)update_number;
+  return tools_count(update_number);
+}
+
+int (ryk_t_category_get_index)(const char *name, int *cat_index) {
+  (void)name;
+  (void)cat_index;
+  return tools_answer(RYK_T_ERR_INVALID_NAME);
+}
+
+int (ryk_t_category_get_info)(int cat_index, char *name, int *name_len, char *desc, int *desc_len, int *num_cvars, int *num_pvars, int *num_categories) {
+  (void)cat_index;
+  (void)name;
+  (void)name_len;
+  (void)desc;
+  (void)desc_len;
+  (void)num_cvars;
+  (void)num_pvars;
+  (void)num_categories;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_category_get_num_events)(int cat_index, int *num_events) {
+  (void)cat_index;
+  (void)num_events;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_category_get_categories)(int cat_index, int len, int indices[]) {
+  (void)cat_index;
+  (void)len;
+  (void)indices;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_category_get_cvars)(int cat_index, int len, int indices[]) {
+  (void)cat_index;
+  (void)len;
+  (void)indices;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_category_get_pvars)(int cat_index, int len, int indices[]) {
+  (void)cat_index;
+  (void)len;
+  (void)indices;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_category_get_events)(int cat_index, int len, int indices[]) {
+  (void)cat_index;
+  (void)len;
+  (void)indices;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_source_get_num)(int *num_sources) {
+  (void)num_sources;
+  return tools_count(num_sources);
+}
+
+int (ryk_t_source_get_info)(int source_index, char *name, int *name_len, char *desc, int *desc_len, ryk_t_source_order *ordering, ryk_count *ticks_per_second, ryk_count *max_ticks, ryk_info *info) {
+  (void)source_index;
+  (void)name;
+  (void)name_len;
+  (void)desc;
+  (void)desc_len;
+  (void)ordering;
+  (void)ticks_per_second;
+  (void)max_ticks;
+  (void)info;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_source_get_timestamp)(int source_index, ryk_count *timestamp) {
+  (void)source_index;
+  (void)timestamp;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_event_get_num)(int *num_events) {
+  (void)num_events;
+  return tools_count(num_events);
+}
+
+int (ryk_t_event_get_index)(const char *name, int *event_index) {
+  (void)name;
+  (void)event_index;
+  return tools_answer(RYK_T_ERR_INVALID_NAME);
+}
+
+int (ryk_t_event_get_info)(int event_index, char *name, int *name_len, int *verbosity, ryk_datatype array_of_datatypes[], ryk_aint array_of_displacements[], int *num_elements, ryk_t_enum *enumtype, ryk_info *info, char *desc, int *desc_len, int *bind) {
+  (void)event_index;
+  (void)name;
+  (void)name_len;
+  (void)verbosity;
+  (void)array_of_datatypes;
+  (void)array_of_displacements;
+  (void)num_elements;
+  (void)enumtype;
+  (void)info;
+  (void)desc;
+  (void)desc_len;
+  (void)bind;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_event_handle_alloc)(int event_index, void *obj_handle, ryk_info info, ryk_t_event_registration *event_registration) {
+  (void)event_index;
+  (void)obj_handle;
+  (void)info;
+  (void)event_registration;
+  return tools_answer(RYK_T_ERR_INVALID_INDEX);
+}
+
+int (ryk_t_event_handle_free)(ryk_t_event_registration event_registration, void *user_data, ryk_t_event_free_cb_function *free_cb_function) {
+  (void)event_registration;
+  (void)user_data;
+  (void)free_cb_function;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_handle_get_info)(ryk_t_event_registration event_registration, ryk_info *info_used) {
+  (void)event_registration;
+  (void)info_used;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_handle_set_info)(ryk_t_event_registration event_registration, ryk_info info) {
+  (void)event_registration;
+  (void)info;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_register_callback)(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info info, void *user_data, ryk_t_event_cb_function *event_cb_function) {
+  (void)event_registration;
+  (void)cb_safety;
+  (void)info;
+  (void)user_data;
+  (void)event_cb_function;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_callback_get_info)(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info *info_used) {
+  (void)event_registration;
+  (void)cb_safety;
+  (void)info_used;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_callback_set_info)(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info info) {
+  (void)event_registration;
+  (void)cb_safety;
+  (void)info;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_set_dropped_handler)(ryk_t_event_registration event_registration, ryk_t_event_dropped_cb_function *dropped_cb_function) {
+  (void)event_registration;
+  (void)dropped_cb_function;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_read)(ryk_t_event_instance event_instance, int element_index, void *buffer) {
+  (void)event_instance;
+  (void)element_index;
+  (void)buffer;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_copy)(ryk_t_event_instance event_instance, void *buffer) {
+  (void)event_instance;
+  (void)buffer;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_get_source)(ryk_t_event_instance event_instance, int *source_index) {
+  (void)event_instance;
+  (void)source_index;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
+}
+
+int (ryk_t_event_get_timestamp)(ryk_t_event_instance event_instance, ryk_count *event_timestamp) {
+  (void)event_instance;
+  (void)event_timestamp;
+  return tools_answer(RYK_T_ERR_INVALID_HANDLE);
 }
 
 int (ryk_query_cuda_support)(void) {

@@ -1,18 +1,25 @@
+// Fortran's array descriptors. ISO_Fortran_binding.h belongs to one compiler, and the library must serve them all.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// The part of ISO_Fortran_binding.h on which gfortran and flang agree.
+enum { max_rank = 15 };
+
+// The part of the standard's descriptor on which gfortran and flang agree. Strides count bytes.
 struct descriptor {
   void *base;
   intptr_t item_size;
   int version;
-  unsigned char rank, compilers_own[3];
+  unsigned char rank;
+  unsigned char compilers_own[3]; // the type and the attributes, in an order of the compiler's
   struct {
     intptr_t lower, extent, stride;
-  } dimensions[15];
+  } dimensions[max_rank];
 };
+
+// The version that gfortran writes there.
+enum { gfortran_version = 1 };
 
 // What gfortran 8 passes in its place. Strides count items.
 struct old_descriptor {
@@ -27,12 +34,20 @@ struct old_descriptor {
   } dimensions[];
 };
 
-// Where a standard descriptor has its type, which is never 0, an old one has the upper half of the item's size.
+// Gives a descriptor of either form as a standard one, which it builds in room if it has to.
 static inline const struct descriptor *standard_descriptor(const void *given, struct descriptor *room) {
-  const struct descriptor *d = given;
+  const struct descriptor *standard = given;
+  // Where a standard descriptor has its type, which is never 0, an old one has the upper half of the item's size.
+  if (standard->compilers_own[0] || standard->compilers_own[1]) return standard;
+
   const struct old_descriptor *old = given;
-  if (d->compilers_own[0] || d->compilers_own[1]) return d;
-  *room = (struct descriptor){old->base, old->item_size, .version = 1, old->rank, {0, old->type}, {{0}}};
+  *room = (struct descriptor){
+      .base = old->base,
+      .item_size = old->item_size,
+      .version = gfortran_version,
+      .rank = old->rank,
+      .compilers_own = {0, old->type},
+  };
   for (int i = 0; i < old->rank; i++) {
     intptr_t extent = old->dimensions[i].upper - old->dimensions[i].lower + 1;
     room->dimensions[i].extent = extent > 0 ? extent : 0;
@@ -41,15 +56,19 @@ static inline const struct descriptor *standard_descriptor(const void *given, st
   return room;
 }
 
-static inline bool has_gaps(const struct descriptor *d) {
-  intptr_t span = d->item_size;
+// An empty array has no gaps. Nor has one of assumed size, whose last extent is -1.
+static inline bool has_gaps(const struct descriptor *array) {
+  intptr_t bytes = array->item_size;
   bool gaps = false;
-  for (int i = 0; i < d->rank; i++) {
-    gaps |= d->dimensions[i].extent > 1 && d->dimensions[i].stride != span;
-    span *= d->dimensions[i].extent;
+  for (int i = 0; i < array->rank; i++) {
+    if (array->dimensions[i].extent > 1 && array->dimensions[i].stride != bytes) gaps = true;
+    bytes *= array->dimensions[i].extent;
   }
-  return gaps && span > 0;
+  return gaps && bytes > 0;
 }
 
-__attribute__((visibility("default"))) int ryk_private_has_gaps(const void *descriptor);
-__attribute__((visibility("default"))) void ryk_private_see_items(const void *descriptor, int count, int datatype, int combines, const char *call);
+// items.c
+#pragma GCC visibility push(default)
+int ryk_private_has_gaps(const void *descriptor);
+void ryk_private_see_items(const void *descriptor, int has_items, int datatype, int combines, const char *call);
+#pragma GCC visibility pop

@@ -1096,6 +1096,167 @@ func rykgo_token_free(token_ C.uintptr_t) C.int {
 	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Free(abi.Ptr[abi.Token](token_))))
 }
 
+//export rykgo_status_get_source
+func rykgo_status_get_source(status_ C.uintptr_t, source_ C.uintptr_t) C.int {
+	const call = "ryk_status_get_source"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	if source_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("source")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](status_), abi.Ptr[int32](source_))))
+}
+
+//export rykgo_status_set_source
+func rykgo_status_set_source(status_ C.uintptr_t, source_ C.int) C.int {
+	const call = "ryk_status_set_source"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](status_), int(source_))))
+}
+
+//export rykgo_status_get_tag
+func rykgo_status_get_tag(status_ C.uintptr_t, tag_ C.uintptr_t) C.int {
+	const call = "ryk_status_get_tag"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	if tag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("tag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](status_), abi.Ptr[int32](tag_))))
+}
+
+//export rykgo_status_set_tag
+func rykgo_status_set_tag(status_ C.uintptr_t, tag_ C.int) C.int {
+	const call = "ryk_status_set_tag"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](status_), int(tag_))))
+}
+
+//export rykgo_status_get_error
+func rykgo_status_get_error(status_ C.uintptr_t, error_ C.uintptr_t) C.int {
+	const call = "ryk_status_get_error"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	if error_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("error")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusError, abi.Ptr[abi.Status](status_), abi.Ptr[int32](error_))))
+}
+
+//export rykgo_status_set_error
+func rykgo_status_set_error(status_ C.uintptr_t, error_ C.int) C.int {
+	const call = "ryk_status_set_error"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusError, abi.Ptr[abi.Status](status_), int(error_))))
+}
+
+//export rykgo_status_c2f08
+func rykgo_status_c2f08(c_status_ C.uintptr_t, f08_status_ C.uintptr_t) C.int {
+	const call = "ryk_status_c2f08"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if c_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	}
+	if f08_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f08_status_))))
+}
+
+//export rykgo_status_f082c
+func rykgo_status_f082c(f08_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
+	const call = "ryk_status_f082c"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if f08_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	}
+	if c_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f08_status_), abi.Ptr[abi.Status](c_status_))))
+}
+
+//export rykgo_status_f2f08
+func rykgo_status_f2f08(f_status_ C.uintptr_t, f08_status_ C.uintptr_t) C.int {
+	const call = "ryk_status_f2f08"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if f_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	}
+	if f08_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](f08_status_))))
+}
+
+//export rykgo_status_f082f
+func rykgo_status_f082f(f08_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
+	const call = "ryk_status_f082f"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if f08_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	}
+	if f_status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f08_status_), abi.Ptr[abi.Status](f_status_))))
+}
+
 //export rykgo_barrier
 func rykgo_barrier(comm_ C.uintptr_t) C.int {
 	const call = "ryk_barrier"
@@ -4307,6 +4468,192 @@ func rykgo_file_write_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.u
 		defer library.TraceCall(call, trace.Wait).End()
 	}
 	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+}
+
+//export rykgo_comm_get_parent
+func rykgo_comm_get_parent(parent_ C.uintptr_t) C.int {
+	const call = "ryk_comm_get_parent"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if parent_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("parent")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CommGetParent(abi.Ptr[abi.Comm](parent_))))
+}
+
+//export rykgo_comm_spawn
+func rykgo_comm_spawn(command_ C.uintptr_t, maxprocs_ C.int, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, intercomm_ C.uintptr_t, array_of_errcodes_ C.uintptr_t) C.int {
+	const call = "ryk_comm_spawn"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if command_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("command")))
+	}
+	if intercomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("intercomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSpawn(int(maxprocs_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Comm](intercomm_), abi.Ptr[int32](array_of_errcodes_))))
+}
+
+//export rykgo_comm_spawn_multiple
+func rykgo_comm_spawn_multiple(count_ C.int, array_of_maxprocs_ C.uintptr_t, array_of_info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, intercomm_ C.uintptr_t, array_of_errcodes_ C.uintptr_t) C.int {
+	const call = "ryk_comm_spawn_multiple"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if intercomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("intercomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSpawnMultiple(int(count_), abi.Ptr[int32](array_of_maxprocs_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Comm](intercomm_), abi.Ptr[int32](array_of_errcodes_))))
+}
+
+//export rykgo_open_port
+func rykgo_open_port(info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+	const call = "ryk_open_port"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0)))
+}
+
+//export rykgo_close_port
+func rykgo_close_port(port_name_ C.uintptr_t) C.int {
+	const call = "ryk_close_port"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0)))
+}
+
+//export rykgo_comm_accept
+func rykgo_comm_accept(port_name_ C.uintptr_t, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_accept"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("port_name")))
+	}
+	if newcomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_comm_connect
+func rykgo_comm_connect(port_name_ C.uintptr_t, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_connect"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("port_name")))
+	}
+	if newcomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_comm_join
+func rykgo_comm_join(fd_ C.int, intercomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_join"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if intercomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("intercomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrUnsupportedOperation, abi.Ptr[abi.Comm](intercomm_))))
+}
+
+//export rykgo_publish_name
+func rykgo_publish_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+	const call = "ryk_publish_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if service_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0)))
+}
+
+//export rykgo_unpublish_name
+func rykgo_unpublish_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+	const call = "ryk_unpublish_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if service_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0)))
+}
+
+//export rykgo_lookup_name
+func rykgo_lookup_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+	const call = "ryk_lookup_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if service_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	}
+	if port_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrName, 0)))
+}
+
+//export rykgo_register_datarep
+func rykgo_register_datarep(datarep_ C.uintptr_t, read_conversion_fn_ C.uintptr_t, write_conversion_fn_ C.uintptr_t, dtype_file_extent_fn_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+	const call = "ryk_register_datarep"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if datarep_ == 0 {
+		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("datarep")))
+	}
+	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.RegisterDatarep(abi.Text(datarep_))))
 }
 
 //export rykgo_query_cuda_support

@@ -4,8 +4,12 @@ module mpi
   use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
   implicit none
   public
-  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
+  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr, RYK_I4
 
+! The calls take INTEGERs of 4 bytes. With wider ones they would read
+! half of each array, so the next statement then refuses to compile.
+      integer RYK_I4
+      parameter (RYK_I4=1/(32/bit_size(0))) ! no -fdefault-integer-8/-i8
   integer, parameter :: MPI_VERSION = 3
   integer, parameter :: MPI_SUBVERSION = 1
   integer, parameter :: MPI_STATUS_SIZE = 8
@@ -16,8 +20,6 @@ module mpi
   integer, parameter :: MPI_OFFSET_KIND = 8
   integer, parameter :: MPI_COUNT_KIND = 8
   integer, parameter :: MPI_INTEGER_KIND = 4
-  logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
-  logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .false.
   integer, parameter :: MPI_COMM_NULL = 256
   integer, parameter :: MPI_COMM_WORLD = 257
   integer, parameter :: MPI_COMM_SELF = 258
@@ -288,6 +290,8 @@ module mpi
   integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
   integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
   integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
+  logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
+  logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .false.
   external :: MPI_COMM_NULL_COPY_FN
   external :: MPI_COMM_DUP_FN
   external :: MPI_COMM_NULL_DELETE_FN
@@ -300,6 +304,7 @@ module mpi
   external :: MPI_WIN_NULL_COPY_FN
   external :: MPI_WIN_DUP_FN
   external :: MPI_WIN_NULL_DELETE_FN
+  external :: MPI_CONVERSION_FN_NULL
 ! These are recognised by their addresses.
       integer MPI_BOTTOM, MPI_IN_PLACE
       integer MPI_UNWEIGHTED(1), MPI_WEIGHTS_EMPTY(1)
@@ -312,6 +317,12 @@ module mpi
       integer MPI_BUFFER_AUTOMATIC
       common /ryk_mpi_automatic/ MPI_BUFFER_AUTOMATIC
       save /ryk_mpi_automatic/
+      integer MPI_ERRCODES_IGNORE(1)
+      common /ryk_mpi_no_codes/ MPI_ERRCODES_IGNORE
+      save /ryk_mpi_no_codes/
+      character MPI_ARGV_NULL(1), MPI_ARGVS_NULL(1, 1)
+      common /ryk_mpi_no_texts/ MPI_ARGV_NULL, MPI_ARGVS_NULL
+      save /ryk_mpi_no_texts/
 
   interface
     subroutine MPI_Sizeof(x, size, ierror) bind(c, name='ryk_f_sizeof')
@@ -511,6 +522,7 @@ module mpi
     end subroutine MPI_Alloc_mem
   end interface
   procedure(MPI_Alloc_mem) :: PMPI_Alloc_mem
+  procedure(MPI_Alloc_mem) :: MPI_Alloc_mem_cptr, PMPI_Alloc_mem_cptr
 
   interface
     subroutine MPI_Free_mem(base, ierror)
@@ -1297,6 +1309,98 @@ module mpi
     end subroutine MPIX_Token_free
   end interface
   procedure(MPIX_Token_free) :: PMPIX_Token_free
+
+  interface
+    subroutine MPI_Status_get_source(status, source, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int) :: source
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_get_source
+  end interface
+  procedure(MPI_Status_get_source) :: PMPI_Status_get_source
+
+  interface
+    subroutine MPI_Status_set_source(status, source, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int), intent(in) :: source
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_set_source
+  end interface
+  procedure(MPI_Status_set_source) :: PMPI_Status_set_source
+
+  interface
+    subroutine MPI_Status_get_tag(status, tag, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int) :: tag
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_get_tag
+  end interface
+  procedure(MPI_Status_get_tag) :: PMPI_Status_get_tag
+
+  interface
+    subroutine MPI_Status_set_tag(status, tag, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int), intent(in) :: tag
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_set_tag
+  end interface
+  procedure(MPI_Status_set_tag) :: PMPI_Status_set_tag
+
+  interface
+    subroutine MPI_Status_get_error(status, error, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int) :: error
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_get_error
+  end interface
+  procedure(MPI_Status_get_error) :: PMPI_Status_get_error
+
+  interface
+    subroutine MPI_Status_set_error(status, error, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int), intent(in) :: error
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_set_error
+  end interface
+  procedure(MPI_Status_set_error) :: PMPI_Status_set_error
+
+  interface
+    subroutine MPI_Status_f2f08(f_status, f08_status, ierror)
+      import
+      implicit none
+      integer(c_int) :: f_status(MPI_STATUS_SIZE)
+      type(*) :: f08_status(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: f08_status
+      !DIR$ IGNORE_TKR f08_status
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_f2f08
+  end interface
+  procedure(MPI_Status_f2f08) :: PMPI_Status_f2f08
+
+  interface
+    subroutine MPI_Status_f082f(f08_status, f_status, ierror)
+      import
+      implicit none
+      type(*) :: f08_status(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: f08_status
+      !DIR$ IGNORE_TKR f08_status
+      integer(c_int) :: f_status(MPI_STATUS_SIZE)
+      integer(c_int) :: ierror
+    end subroutine MPI_Status_f082f
+  end interface
+  procedure(MPI_Status_f082f) :: PMPI_Status_f082f
 
   interface
     subroutine MPI_Barrier(comm, ierror)
@@ -4414,6 +4518,163 @@ module mpi
     end subroutine MPI_File_write_ordered_end
   end interface
   procedure(MPI_File_write_ordered_end) :: PMPI_File_write_ordered_end
+
+  interface
+    subroutine MPI_Comm_get_parent(parent, ierror)
+      import
+      implicit none
+      integer(c_int) :: parent
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_get_parent
+  end interface
+  procedure(MPI_Comm_get_parent) :: PMPI_Comm_get_parent
+
+  interface
+    subroutine MPI_Comm_spawn(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: command
+      character(*), intent(in) :: argv(*)
+      integer(c_int), intent(in) :: maxprocs
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: intercomm
+      integer(c_int) :: array_of_errcodes(*)
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_spawn
+  end interface
+  procedure(MPI_Comm_spawn) :: PMPI_Comm_spawn
+
+  interface
+    subroutine MPI_Comm_spawn_multiple(count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info, &
+        root, comm, intercomm, array_of_errcodes, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      character(*), intent(in) :: array_of_commands(*)
+      character(*), intent(in) :: array_of_argv(count, *)
+      integer(c_int), intent(in) :: array_of_maxprocs(*)
+      integer(c_int), intent(in) :: array_of_info(*)
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: intercomm
+      integer(c_int) :: array_of_errcodes(*)
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_spawn_multiple
+  end interface
+  procedure(MPI_Comm_spawn_multiple) :: PMPI_Comm_spawn_multiple
+
+  interface
+    subroutine MPI_Open_port(info, port_name, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: info
+      character(*) :: port_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Open_port
+  end interface
+  procedure(MPI_Open_port) :: PMPI_Open_port
+
+  interface
+    subroutine MPI_Close_port(port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Close_port
+  end interface
+  procedure(MPI_Close_port) :: PMPI_Close_port
+
+  interface
+    subroutine MPI_Comm_accept(port_name, info, root, comm, newcomm, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: newcomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_accept
+  end interface
+  procedure(MPI_Comm_accept) :: PMPI_Comm_accept
+
+  interface
+    subroutine MPI_Comm_connect(port_name, info, root, comm, newcomm, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: newcomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_connect
+  end interface
+  procedure(MPI_Comm_connect) :: PMPI_Comm_connect
+
+  interface
+    subroutine MPI_Comm_join(fd, intercomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: fd
+      integer(c_int) :: intercomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_join
+  end interface
+  procedure(MPI_Comm_join) :: PMPI_Comm_join
+
+  interface
+    subroutine MPI_Publish_name(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      integer(c_int), intent(in) :: info
+      character(*), intent(in) :: port_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Publish_name
+  end interface
+  procedure(MPI_Publish_name) :: PMPI_Publish_name
+
+  interface
+    subroutine MPI_Unpublish_name(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      integer(c_int), intent(in) :: info
+      character(*), intent(in) :: port_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Unpublish_name
+  end interface
+  procedure(MPI_Unpublish_name) :: PMPI_Unpublish_name
+
+  interface
+    subroutine MPI_Lookup_name(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      integer(c_int), intent(in) :: info
+      character(*) :: port_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Lookup_name
+  end interface
+  procedure(MPI_Lookup_name) :: PMPI_Lookup_name
+
+  interface
+    subroutine MPI_Register_datarep(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+        extra_state, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      external :: read_conversion_fn
+      external :: write_conversion_fn
+      external :: dtype_file_extent_fn
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Register_datarep
+  end interface
+  procedure(MPI_Register_datarep) :: PMPI_Register_datarep
 
   interface
     function MPIX_Query_cuda_support()

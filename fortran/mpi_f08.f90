@@ -4,8 +4,12 @@ module mpi_f08
   use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
   implicit none
   public
-  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
+  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr, RYK_I4
 
+! The calls take INTEGERs of 4 bytes. With wider ones they would read
+! half of each array, so the next statement then refuses to compile.
+      integer RYK_I4
+      parameter (RYK_I4=1/(32/bit_size(0))) ! no -fdefault-integer-8/-i8
   type, bind(c) :: MPI_Comm
     integer(c_int) :: MPI_VAL
   end type MPI_Comm
@@ -80,8 +84,6 @@ module mpi_f08
   integer, parameter :: MPI_OFFSET_KIND = 8
   integer, parameter :: MPI_COUNT_KIND = 8
   integer, parameter :: MPI_INTEGER_KIND = 4
-  logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
-  logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
   type(MPI_Comm), parameter :: MPI_COMM_NULL = MPI_Comm(256)
   type(MPI_Comm), parameter :: MPI_COMM_WORLD = MPI_Comm(257)
   type(MPI_Comm), parameter :: MPI_COMM_SELF = MPI_Comm(258)
@@ -352,6 +354,8 @@ module mpi_f08
   integer, parameter :: MPI_COMBINER_HVECTOR_INTEGER = 121
   integer, parameter :: MPI_COMBINER_HINDEXED_INTEGER = 122
   integer, parameter :: MPI_COMBINER_STRUCT_INTEGER = 123
+  logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
+  logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
   external :: MPI_COMM_NULL_COPY_FN
   external :: MPI_COMM_DUP_FN
   external :: MPI_COMM_NULL_DELETE_FN
@@ -364,6 +368,8 @@ module mpi_f08
   external :: MPI_WIN_NULL_COPY_FN
   external :: MPI_WIN_DUP_FN
   external :: MPI_WIN_NULL_DELETE_FN
+  external :: MPI_CONVERSION_FN_NULL
+  external :: MPI_CONVERSION_FN_NULL_C
 
   type, bind(c) :: MPI_Status
     integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR
@@ -378,6 +384,8 @@ module mpi_f08
   integer(c_int), bind(c, name='ryk_f08_weights_empty') :: MPI_WEIGHTS_EMPTY(1)
   type(MPI_Status), bind(c, name='ryk_f08_status_ignore') :: MPI_STATUS_IGNORE
   type(MPI_Status), bind(c, name='ryk_f08_statuses_ignore') :: MPI_STATUSES_IGNORE(1)
+  integer(c_int), bind(c, name='ryk_f08_no_codes') :: MPI_ERRCODES_IGNORE(1)
+  character :: MPI_ARGV_NULL(1), MPI_ARGVS_NULL(1, 1)
 
   ! The standard gives these no intents, and a program's own must agree.
   abstract interface
@@ -388,6 +396,33 @@ module mpi_f08
       integer(c_int) :: len
       type(MPI_Datatype) :: datatype
     end subroutine MPI_User_function
+    subroutine MPI_Datarep_conversion_function(userbuf, datatype, count, filebuf, position, extra_state, ierror)
+      import
+      implicit none
+      type(c_ptr), value :: userbuf, filebuf
+      type(MPI_Datatype) :: datatype
+      integer(c_int) :: count
+      integer(c_int64_t) :: position
+      integer(c_intptr_t) :: extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Datarep_conversion_function
+    subroutine MPI_User_function_c(invec, inoutvec, len, datatype)
+      import
+      implicit none
+      type(c_ptr), value :: invec, inoutvec
+      integer(c_int64_t) :: len
+      type(MPI_Datatype) :: datatype
+    end subroutine MPI_User_function_c
+    subroutine MPI_Datarep_conversion_function_c(userbuf, datatype, count, filebuf, position, extra_state, ierror)
+      import
+      implicit none
+      type(c_ptr), value :: userbuf, filebuf
+      type(MPI_Datatype) :: datatype
+      integer(c_int64_t) :: count
+      integer(c_int64_t) :: position
+      integer(c_intptr_t) :: extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Datarep_conversion_function_c
     subroutine MPI_Comm_copy_attr_function(object, keyval, extra_state, value_in, value_out, flag, ierror)
       import
       implicit none
@@ -418,6 +453,21 @@ module mpi_f08
       integer(c_int) :: keyval, ierror
       integer(c_intptr_t) :: attribute_val, extra_state
     end subroutine MPI_Type_delete_attr_function
+    subroutine MPI_Win_copy_attr_function(object, keyval, extra_state, value_in, value_out, flag, ierror)
+      import
+      implicit none
+      type(MPI_Win) :: object
+      integer(c_int) :: keyval, ierror
+      integer(c_intptr_t) :: extra_state, value_in, value_out
+      logical :: flag
+    end subroutine MPI_Win_copy_attr_function
+    subroutine MPI_Win_delete_attr_function(object, keyval, attribute_val, extra_state, ierror)
+      import
+      implicit none
+      type(MPI_Win) :: object
+      integer(c_int) :: keyval, ierror
+      integer(c_intptr_t) :: attribute_val, extra_state
+    end subroutine MPI_Win_delete_attr_function
     subroutine MPI_Comm_errhandler_function(object, error_code)
       import
       implicit none
@@ -430,6 +480,45 @@ module mpi_f08
       type(MPI_File) :: object
       integer(c_int) :: error_code
     end subroutine MPI_File_errhandler_function
+    subroutine MPI_Win_errhandler_function(object, error_code)
+      import
+      implicit none
+      type(MPI_Win) :: object
+      integer(c_int) :: error_code
+    end subroutine MPI_Win_errhandler_function
+    subroutine MPI_Session_errhandler_function(object, error_code)
+      import
+      implicit none
+      type(MPI_Session) :: object
+      integer(c_int) :: error_code
+    end subroutine MPI_Session_errhandler_function
+    subroutine MPI_Grequest_query_function(extra_state, status, ierror)
+      import
+      implicit none
+      integer(c_intptr_t) :: extra_state
+      type(MPI_Status) :: status
+      integer(c_int) :: ierror
+    end subroutine MPI_Grequest_query_function
+    subroutine MPI_Grequest_free_function(extra_state, ierror)
+      import
+      implicit none
+      integer(c_intptr_t) :: extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Grequest_free_function
+    subroutine MPI_Grequest_cancel_function(extra_state, complete, ierror)
+      import
+      implicit none
+      integer(c_intptr_t) :: extra_state
+      logical :: complete
+      integer(c_int) :: ierror
+    end subroutine MPI_Grequest_cancel_function
+    subroutine MPI_Datarep_extent_function(datatype, extent, extra_state, ierror)
+      import
+      implicit none
+      type(MPI_Datatype) :: datatype
+      integer(c_intptr_t) :: extent, extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Datarep_extent_function
   end interface
 
   interface
@@ -1609,6 +1698,118 @@ module mpi_f08
     procedure PMPIX_Token_free_f08
   end interface
 
+  interface MPI_Status_get_source
+    subroutine MPI_Status_get_source_f08(status, source, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      integer(c_int), intent(out) :: source
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_get_source_f08
+  end interface
+  procedure(MPI_Status_get_source_f08) :: PMPI_Status_get_source_f08
+  interface PMPI_Status_get_source
+    procedure PMPI_Status_get_source_f08
+  end interface
+
+  interface MPI_Status_set_source
+    subroutine MPI_Status_set_source_f08(status, source, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), intent(in) :: source
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_set_source_f08
+  end interface
+  procedure(MPI_Status_set_source_f08) :: PMPI_Status_set_source_f08
+  interface PMPI_Status_set_source
+    procedure PMPI_Status_set_source_f08
+  end interface
+
+  interface MPI_Status_get_tag
+    subroutine MPI_Status_get_tag_f08(status, tag, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      integer(c_int), intent(out) :: tag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_get_tag_f08
+  end interface
+  procedure(MPI_Status_get_tag_f08) :: PMPI_Status_get_tag_f08
+  interface PMPI_Status_get_tag
+    procedure PMPI_Status_get_tag_f08
+  end interface
+
+  interface MPI_Status_set_tag
+    subroutine MPI_Status_set_tag_f08(status, tag, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), intent(in) :: tag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_set_tag_f08
+  end interface
+  procedure(MPI_Status_set_tag_f08) :: PMPI_Status_set_tag_f08
+  interface PMPI_Status_set_tag
+    procedure PMPI_Status_set_tag_f08
+  end interface
+
+  interface MPI_Status_get_error
+    subroutine MPI_Status_get_error_f08(status, error, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      integer(c_int), intent(out) :: error
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_get_error_f08
+  end interface
+  procedure(MPI_Status_get_error_f08) :: PMPI_Status_get_error_f08
+  interface PMPI_Status_get_error
+    procedure PMPI_Status_get_error_f08
+  end interface
+
+  interface MPI_Status_set_error
+    subroutine MPI_Status_set_error_f08(status, error, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), intent(in) :: error
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_set_error_f08
+  end interface
+  procedure(MPI_Status_set_error_f08) :: PMPI_Status_set_error_f08
+  interface PMPI_Status_set_error
+    procedure PMPI_Status_set_error_f08
+  end interface
+
+  interface MPI_Status_f2f08
+    subroutine MPI_Status_f2f08_f08(f_status, f08_status, ierror)
+      import
+      implicit none
+      integer(c_int) :: f_status(MPI_STATUS_SIZE)
+      type(MPI_Status), intent(inout) :: f08_status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_f2f08_f08
+  end interface
+  procedure(MPI_Status_f2f08_f08) :: PMPI_Status_f2f08_f08
+  interface PMPI_Status_f2f08
+    procedure PMPI_Status_f2f08_f08
+  end interface
+
+  interface MPI_Status_f082f
+    subroutine MPI_Status_f082f_f08(f08_status, f_status, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: f08_status
+      integer(c_int) :: f_status(MPI_STATUS_SIZE)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_f082f_f08
+  end interface
+  procedure(MPI_Status_f082f_f08) :: PMPI_Status_f082f_f08
+  interface PMPI_Status_f082f
+    procedure PMPI_Status_f082f_f08
+  end interface
+
   interface MPI_Barrier
     subroutine MPI_Barrier_f08(comm, ierror)
       import
@@ -1697,8 +1898,8 @@ module mpi_f08
     subroutine MPI_Reduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -1755,8 +1956,8 @@ module mpi_f08
     subroutine MPI_Allreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -1811,8 +2012,8 @@ module mpi_f08
     subroutine MPI_Scan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -1867,8 +2068,8 @@ module mpi_f08
     subroutine MPI_Exscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -1923,8 +2124,8 @@ module mpi_f08
     subroutine MPI_Reduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -1980,8 +2181,8 @@ module mpi_f08
     subroutine MPI_Reduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -2735,8 +2936,8 @@ module mpi_f08
     subroutine MPI_Reduce_local_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)
       import
       implicit none
-      type(*), contiguous, intent(in) :: inbuf(..)
-      type(*), contiguous, intent(inout) :: inoutbuf(..)
+      type(*), intent(in) :: inbuf(..)
+      type(*), intent(inout) :: inoutbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -5373,6 +5574,217 @@ module mpi_f08
   procedure(MPI_File_write_ordered_end_f08) :: PMPI_File_write_ordered_end_f08
   interface PMPI_File_write_ordered_end
     procedure PMPI_File_write_ordered_end_f08
+  end interface
+
+  interface MPI_Comm_get_parent
+    subroutine MPI_Comm_get_parent_f08(parent, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(out) :: parent
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_get_parent_f08
+  end interface
+  procedure(MPI_Comm_get_parent_f08) :: PMPI_Comm_get_parent_f08
+  interface PMPI_Comm_get_parent
+    procedure PMPI_Comm_get_parent_f08
+  end interface
+
+  interface MPI_Comm_spawn
+    subroutine MPI_Comm_spawn_f08(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: command
+      character(*), intent(in) :: argv(*)
+      integer(c_int), intent(in) :: maxprocs
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Comm), intent(out) :: intercomm
+      integer(c_int), intent(inout) :: array_of_errcodes(*)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_spawn_f08
+  end interface
+  procedure(MPI_Comm_spawn_f08) :: PMPI_Comm_spawn_f08
+  interface PMPI_Comm_spawn
+    procedure PMPI_Comm_spawn_f08
+  end interface
+
+  interface MPI_Comm_spawn_multiple
+    subroutine MPI_Comm_spawn_multiple_f08(count, array_of_commands, array_of_argv, array_of_maxprocs, &
+        array_of_info, root, comm, intercomm, array_of_errcodes, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      character(*), intent(in) :: array_of_commands(*)
+      character(*), intent(in) :: array_of_argv(count, *)
+      integer(c_int), intent(in) :: array_of_maxprocs(*)
+      type(MPI_Info), intent(in) :: array_of_info(*)
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Comm), intent(out) :: intercomm
+      integer(c_int), intent(inout) :: array_of_errcodes(*)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_spawn_multiple_f08
+  end interface
+  procedure(MPI_Comm_spawn_multiple_f08) :: PMPI_Comm_spawn_multiple_f08
+  interface PMPI_Comm_spawn_multiple
+    procedure PMPI_Comm_spawn_multiple_f08
+  end interface
+
+  interface MPI_Open_port
+    subroutine MPI_Open_port_f08(info, port_name, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(in) :: info
+      character(*), intent(out) :: port_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Open_port_f08
+  end interface
+  procedure(MPI_Open_port_f08) :: PMPI_Open_port_f08
+  interface PMPI_Open_port
+    procedure PMPI_Open_port_f08
+  end interface
+
+  interface MPI_Close_port
+    subroutine MPI_Close_port_f08(port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Close_port_f08
+  end interface
+  procedure(MPI_Close_port_f08) :: PMPI_Close_port_f08
+  interface PMPI_Close_port
+    procedure PMPI_Close_port_f08
+  end interface
+
+  interface MPI_Comm_accept
+    subroutine MPI_Comm_accept_f08(port_name, info, root, comm, newcomm, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Comm), intent(out) :: newcomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_accept_f08
+  end interface
+  procedure(MPI_Comm_accept_f08) :: PMPI_Comm_accept_f08
+  interface PMPI_Comm_accept
+    procedure PMPI_Comm_accept_f08
+  end interface
+
+  interface MPI_Comm_connect
+    subroutine MPI_Comm_connect_f08(port_name, info, root, comm, newcomm, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: port_name
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Comm), intent(out) :: newcomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_connect_f08
+  end interface
+  procedure(MPI_Comm_connect_f08) :: PMPI_Comm_connect_f08
+  interface PMPI_Comm_connect
+    procedure PMPI_Comm_connect_f08
+  end interface
+
+  interface MPI_Comm_join
+    subroutine MPI_Comm_join_f08(fd, intercomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: fd
+      type(MPI_Comm), intent(out) :: intercomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_join_f08
+  end interface
+  procedure(MPI_Comm_join_f08) :: PMPI_Comm_join_f08
+  interface PMPI_Comm_join
+    procedure PMPI_Comm_join_f08
+  end interface
+
+  interface MPI_Publish_name
+    subroutine MPI_Publish_name_f08(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      type(MPI_Info), intent(in) :: info
+      character(*), intent(in) :: port_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Publish_name_f08
+  end interface
+  procedure(MPI_Publish_name_f08) :: PMPI_Publish_name_f08
+  interface PMPI_Publish_name
+    procedure PMPI_Publish_name_f08
+  end interface
+
+  interface MPI_Unpublish_name
+    subroutine MPI_Unpublish_name_f08(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      type(MPI_Info), intent(in) :: info
+      character(*), intent(in) :: port_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Unpublish_name_f08
+  end interface
+  procedure(MPI_Unpublish_name_f08) :: PMPI_Unpublish_name_f08
+  interface PMPI_Unpublish_name
+    procedure PMPI_Unpublish_name_f08
+  end interface
+
+  interface MPI_Lookup_name
+    subroutine MPI_Lookup_name_f08(service_name, info, port_name, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: service_name
+      type(MPI_Info), intent(in) :: info
+      character(*), intent(out) :: port_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Lookup_name_f08
+  end interface
+  procedure(MPI_Lookup_name_f08) :: PMPI_Lookup_name_f08
+  interface PMPI_Lookup_name
+    procedure PMPI_Lookup_name_f08
+  end interface
+
+  interface MPI_Register_datarep
+    subroutine MPI_Register_datarep_f08(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+        extra_state, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      external :: read_conversion_fn
+      external :: write_conversion_fn
+      external :: dtype_file_extent_fn
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Register_datarep_f08
+  end interface
+  procedure(MPI_Register_datarep_f08) :: PMPI_Register_datarep_f08
+  interface PMPI_Register_datarep
+    procedure PMPI_Register_datarep_f08
+  end interface
+
+  interface MPI_Register_datarep_c
+    subroutine MPI_Register_datarep_c_f08(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+        extra_state, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      external :: read_conversion_fn
+      external :: write_conversion_fn
+      external :: dtype_file_extent_fn
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Register_datarep_c_f08
+  end interface
+  procedure(MPI_Register_datarep_c_f08) :: PMPI_Register_datarep_c_f08
+  interface PMPI_Register_datarep_c
+    procedure PMPI_Register_datarep_c_f08
   end interface
 
   interface MPIX_Query_cuda_support

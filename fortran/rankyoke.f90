@@ -425,7 +425,6 @@ module rankyoke
   integer(c_int), parameter, public :: ryk_acc_property_name = 65537
   integer(c_int), parameter, public :: ryk_acc_property_vendor = 65538
   integer(c_int), parameter, public :: ryk_acc_property_driver = 65539
-  integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t
   procedure(null_copy_fn), pointer, public :: RYK_COMM_NULL_COPY_FN => null_copy_fn
   procedure(dup_fn), pointer, public :: RYK_COMM_DUP_FN => dup_fn
   procedure(null_delete_fn), pointer, public :: RYK_COMM_NULL_DELETE_FN => null_delete_fn
@@ -438,9 +437,11 @@ module rankyoke
   procedure(null_copy_fn), pointer, public :: RYK_WIN_NULL_COPY_FN => null_copy_fn
   procedure(dup_fn), pointer, public :: RYK_WIN_DUP_FN => dup_fn
   procedure(null_delete_fn), pointer, public :: RYK_WIN_NULL_DELETE_FN => null_delete_fn
+  integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t
   ! Recognised by their addresses
   integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)
-  integer(c_int), target, save, public :: RYK_BUFFER_AUTOMATIC
+  integer(c_int), target, save, public :: RYK_BUFFER_AUTOMATIC, RYK_ERRCODES_IGNORE(1)
+  character, target, save, public :: RYK_ARGV_NULL(1), RYK_ARGVS_NULL(1, 1)
   type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)
 
   public :: ryk_init
@@ -522,6 +523,14 @@ module rankyoke
   public :: ryk_token_create
   public :: ryk_token_cancel
   public :: ryk_token_free
+  public :: ryk_status_get_source
+  public :: ryk_status_set_source
+  public :: ryk_status_get_tag
+  public :: ryk_status_set_tag
+  public :: ryk_status_get_error
+  public :: ryk_status_set_error
+  public :: ryk_status_f2f08
+  public :: ryk_status_f082f
   public :: ryk_barrier
   public :: ryk_ibarrier
   public :: ryk_bcast
@@ -751,6 +760,19 @@ module rankyoke
   public :: ryk_file_write_ordered
   public :: ryk_file_write_ordered_begin
   public :: ryk_file_write_ordered_end
+  public :: ryk_comm_get_parent
+  public :: ryk_comm_spawn
+  public :: ryk_comm_spawn_multiple
+  public :: ryk_open_port
+  public :: ryk_close_port
+  public :: ryk_comm_accept
+  public :: ryk_comm_connect
+  public :: ryk_comm_join
+  public :: ryk_publish_name
+  public :: ryk_unpublish_name
+  public :: ryk_lookup_name
+  public :: ryk_register_datarep
+  public :: ryk_register_datarep_c
   public :: ryk_query_cuda_support
   public :: ryk_acc_get_num_devices
   public :: ryk_acc_get_device_type
@@ -785,11 +807,11 @@ module rankyoke
   public :: ryk_trace_gate_open
 
   interface
-    subroutine see_items(buffer, count, datatype, combines, name) bind(c, name='ryk_private_see_items')
+    subroutine see_items(buffer, has_items, datatype, combines, name) bind(c, name='ryk_private_see_items')
       import
       implicit none
       type(*), intent(in) :: buffer(..)
-      integer(c_int), value, intent(in) :: count, datatype, combines
+      integer(c_int), value, intent(in) :: has_items, datatype, combines
       character(1, c_char), intent(in) :: name(*)
     end subroutine see_items
 
@@ -919,7 +941,7 @@ contains
     end interface
     c_name = ''
     call set_ierror(in_c(c_loc(c_name), c_loc(resultlen)), ierror)
-    if (index(c_name, c_null_char) > 0) name = blank_padded(c_name)
+    if (scan(c_name, c_null_char) > 0) name = blank_padded(c_name)
   end subroutine ryk_get_processor_name
 
   !> Describes an error code and this rank's latest error of that class, in up to RYK_MAX_ERROR_STRING characters.
@@ -941,7 +963,7 @@ contains
     end interface
     c_string = ''
     call set_ierror(in_c(errorcode, c_loc(c_string), c_loc(resultlen)), ierror)
-    if (index(c_string, c_null_char) > 0) string = blank_padded(c_string)
+    if (scan(c_string, c_null_char) > 0) string = blank_padded(c_string)
   end subroutine ryk_error_string
 
   !> Gives the class of an error code.
@@ -1028,7 +1050,7 @@ contains
     end interface
     c_version = ''
     call set_ierror(in_c(c_loc(c_version), c_loc(resultlen)), ierror)
-    if (index(c_version, c_null_char) > 0) version = blank_padded(c_version)
+    if (scan(c_version, c_null_char) > 0) version = blank_padded(c_version)
   end subroutine ryk_get_library_version
 
   !> Makes an error class for the program's own use.
@@ -1323,7 +1345,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_send'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_send
@@ -1352,7 +1374,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_isend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1382,7 +1404,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_send_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1410,7 +1432,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_ssend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_ssend
@@ -1439,7 +1461,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_issend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1469,7 +1491,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_ssend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1497,7 +1519,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_rsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_rsend
@@ -1526,7 +1548,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_irsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1556,7 +1578,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_rsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1584,7 +1606,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_bsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_bsend
@@ -1613,7 +1635,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_ibsend'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1643,7 +1665,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_bsend_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1707,7 +1729,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_recv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -1737,7 +1759,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_irecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1767,7 +1789,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_recv_init'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -1809,8 +1831,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_sendrecv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_sendrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -1845,7 +1867,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_sendrecv_replace'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
         comm%ryk_val, status_address(c_loc(status))), ierror)
@@ -1970,7 +1992,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_mrecv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, c_loc(message), &
         status_address(c_loc(status))), ierror)
@@ -1996,7 +2018,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_imrecv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, c_loc(message), &
         c_loc(request)), ierror)
@@ -2401,7 +2423,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(status_address(c_loc(status)), merge(1_c_int, 0_c_int, flag)), ierror)
+    call set_ierror(in_c(status_address(c_loc(status)), c_truth(flag)), ierror)
   end subroutine ryk_status_set_cancelled
 
   !> Sleeps until a message comes, and sets flag, or until the token is cancelled, and clears it. A message that
@@ -2510,6 +2532,142 @@ contains
     call set_ierror(in_c(c_loc(token)), ierror)
   end subroutine ryk_token_free
 
+  !> Gives a status's source.
+  subroutine ryk_status_get_source(status, source, ierror)
+    type(ryk_status), target, intent(in) :: status
+    integer(c_int), target, intent(out) :: source
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, source) bind(c, name='ryk_status_get_source')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        type(c_ptr), value, intent(in) :: source
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), c_loc(source)), ierror)
+  end subroutine ryk_status_get_source
+
+  !> Sets a status's source.
+  subroutine ryk_status_set_source(status, source, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), intent(in) :: source
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, source) bind(c, name='ryk_status_set_source')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int), value, intent(in) :: source
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), source), ierror)
+  end subroutine ryk_status_set_source
+
+  !> Gives a status's tag.
+  subroutine ryk_status_get_tag(status, tag, ierror)
+    type(ryk_status), target, intent(in) :: status
+    integer(c_int), target, intent(out) :: tag
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, tag) bind(c, name='ryk_status_get_tag')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        type(c_ptr), value, intent(in) :: tag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), c_loc(tag)), ierror)
+  end subroutine ryk_status_get_tag
+
+  !> Sets a status's tag.
+  subroutine ryk_status_set_tag(status, tag, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), intent(in) :: tag
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, tag) bind(c, name='ryk_status_set_tag')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int), value, intent(in) :: tag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), tag), ierror)
+  end subroutine ryk_status_set_tag
+
+  !> Gives a status's error code.
+  subroutine ryk_status_get_error(status, error, ierror)
+    type(ryk_status), target, intent(in) :: status
+    integer(c_int), target, intent(out) :: error
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, error) bind(c, name='ryk_status_get_error')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        type(c_ptr), value, intent(in) :: error
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), c_loc(error)), ierror)
+  end subroutine ryk_status_get_error
+
+  !> Sets a status's error code.
+  subroutine ryk_status_set_error(status, error, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), intent(in) :: error
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, error) bind(c, name='ryk_status_set_error')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int), value, intent(in) :: error
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), error), ierror)
+  end subroutine ryk_status_set_error
+
+  !> Copies a status from a Fortran array to the derived type.
+  subroutine ryk_status_f2f08(f_status, f08_status, ierror)
+    integer(c_int), target, intent(in) :: f_status(8)
+    type(ryk_status), target, intent(inout) :: f08_status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(f_status, f08_status) bind(c, name='ryk_status_f2f08')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: f_status
+        type(c_ptr), value, intent(in) :: f08_status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(f_status)), status_address(c_loc(f08_status))), ierror)
+  end subroutine ryk_status_f2f08
+
+  !> Copies a status from the derived type to a Fortran array.
+  subroutine ryk_status_f082f(f08_status, f_status, ierror)
+    type(ryk_status), target, intent(in) :: f08_status
+    integer(c_int), target, intent(inout) :: f_status(8)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(f08_status, f_status) bind(c, name='ryk_status_f082f')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: f08_status
+        type(c_ptr), value, intent(in) :: f_status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(f08_status)), status_address(c_loc(f_status))), ierror)
+  end subroutine ryk_status_f082f
+
   !> Waits until every rank has called it. Collective.
   subroutine ryk_barrier(comm, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -2562,8 +2720,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buffer))) call see_items(buffer, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
-        'ryk_bcast'//c_null_char)
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_bcast'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_bcast
 
@@ -2589,8 +2747,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buffer))) call see_items(buffer, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
-        'ryk_ibcast'//c_null_char)
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_ibcast'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibcast
@@ -2619,10 +2777,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_reduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_reduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_reduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_reduce
@@ -2653,10 +2811,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_ireduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_ireduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce
@@ -2683,10 +2841,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_allreduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_allreduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_allreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_allreduce'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allreduce
@@ -2715,10 +2873,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_iallreduce'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_iallreduce'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iallreduce'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iallreduce'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallreduce
@@ -2745,10 +2903,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_scan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_scan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_scan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_scan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_scan
@@ -2777,10 +2935,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_iscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_iscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscan
@@ -2807,10 +2965,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_exscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_exscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_exscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_exscan'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_exscan
@@ -2839,10 +2997,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), &
-        1, 'ryk_iexscan'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, count /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_iexscan'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iexscan'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iexscan'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iexscan
@@ -2869,10 +3027,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
         'ryk_reduce_scatter'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_reduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter
@@ -2901,10 +3059,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
         'ryk_ireduce_scatter'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce_scatter'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce_scatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter
@@ -2931,10 +3089,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
         'ryk_reduce_scatter_block'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_reduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_block'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter_block
@@ -2964,10 +3122,10 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, 1 /= 0), int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
         'ryk_ireduce_scatter_block'//c_null_char)
-    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, merge(1, 0, 1 /= 0), &
-        int(datatype%ryk_val, c_int), 1, 'ryk_ireduce_scatter_block'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce_scatter_block'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
         has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter_block
@@ -2999,8 +3157,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_gather'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_gather
@@ -3035,8 +3193,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_igather'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_igather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
         c_loc(request)), ierror)
@@ -3072,8 +3230,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_gatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
         ierror)
@@ -3111,8 +3269,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_igatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_igatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3145,8 +3303,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_scatter'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatter'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatter
@@ -3181,8 +3339,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_iscatter'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iscatter'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
         c_loc(request)), ierror)
@@ -3218,8 +3376,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_scatterv'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatterv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatterv
@@ -3256,8 +3414,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_iscatterv'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iscatterv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
         sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3287,8 +3445,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgather
@@ -3320,8 +3478,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_iallgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iallgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3354,8 +3512,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgatherv
@@ -3390,8 +3548,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_iallgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iallgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3421,8 +3579,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_alltoall
@@ -3454,8 +3612,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_ialltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ialltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3628,8 +3786,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_neighbor_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgather'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgather
@@ -3662,8 +3820,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_ineighbor_allgather'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_allgather'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -3697,8 +3855,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_neighbor_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgatherv
@@ -3733,8 +3891,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, merge(1, 0, sendcount /= 0), int(sendtype%ryk_val, &
-        c_int), 0, 'ryk_ineighbor_allgatherv'//c_null_char)
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_allgatherv'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
         comm%ryk_val, c_loc(request)), ierror)
@@ -3765,8 +3923,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_neighbor_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_alltoall'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoall
@@ -3799,8 +3957,8 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, merge(1, 0, recvcount /= 0), int(recvtype%ryk_val, &
-        c_int), 0, 'ryk_ineighbor_alltoall'//c_null_char)
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_alltoall'//c_null_char)
     call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
         held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
         ierror)
@@ -4009,7 +4167,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(c_funloc(user_fn), merge(1_c_int, 0_c_int, commute), c_loc(op)), ierror)
+    call set_ierror(in_c(c_funloc(user_fn), c_truth(commute), c_loc(op)), ierror)
   end subroutine ryk_op_create
 
   !> Frees an operation.
@@ -4067,7 +4225,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(inbuf))) call see_items(inbuf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 1, &
+    if (is_array(c_loc(inbuf))) call see_items(inbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 1_c_int, &
         'ryk_reduce_local'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
         op%ryk_val), ierror)
@@ -5392,7 +5550,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(comm_old%ryk_val, ndims, c_loc(dims), c_loc(periods), merge(1_c_int, 0_c_int, reorder), &
+    call set_ierror(in_c(comm_old%ryk_val, ndims, c_loc(dims), c_loc(periods), c_truth(reorder), &
         c_loc(comm_cart)), ierror)
   end subroutine ryk_cart_create
 
@@ -5563,7 +5721,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(comm_old%ryk_val, nnodes, c_loc(index), c_loc(edges), merge(1_c_int, 0_c_int, reorder), &
+    call set_ierror(in_c(comm_old%ryk_val, nnodes, c_loc(index), c_loc(edges), c_truth(reorder), &
         c_loc(comm_graph)), ierror)
   end subroutine ryk_graph_create
 
@@ -5705,8 +5863,8 @@ contains
       end function in_c
     end interface
     call set_ierror(in_c(comm_old%ryk_val, indegree, c_loc(sources), weights_address(c_loc(sourceweights)), &
-        outdegree, c_loc(destinations), weights_address(c_loc(destweights)), info%ryk_val, merge(1_c_int, 0_c_int, &
-        reorder), c_loc(comm_dist_graph)), ierror)
+        outdegree, c_loc(destinations), weights_address(c_loc(destweights)), info%ryk_val, c_truth(reorder), &
+        c_loc(comm_dist_graph)), ierror)
   end subroutine ryk_dist_graph_create_adjacent
 
   !> Makes a graph of which any rank gives any edges. Collective.
@@ -5740,8 +5898,7 @@ contains
       end function in_c
     end interface
     call set_ierror(in_c(comm_old%ryk_val, n, c_loc(sources), c_loc(degrees), c_loc(destinations), &
-        weights_address(c_loc(weights)), info%ryk_val, merge(1_c_int, 0_c_int, reorder), c_loc(comm_dist_graph)), &
-        ierror)
+        weights_address(c_loc(weights)), info%ryk_val, c_truth(reorder), c_loc(comm_dist_graph)), ierror)
   end subroutine ryk_dist_graph_create
 
   !> Counts the caller's edges.
@@ -6145,7 +6302,7 @@ contains
     end interface
     c_comm_name = ''
     call set_ierror(in_c(comm%ryk_val, c_loc(c_comm_name), c_loc(resultlen)), ierror)
-    if (index(c_comm_name, c_null_char) > 0) comm_name = blank_padded(c_comm_name)
+    if (scan(c_comm_name, c_null_char) > 0) comm_name = blank_padded(c_comm_name)
   end subroutine ryk_comm_get_name
 
   !> Names a type.
@@ -6186,7 +6343,7 @@ contains
     end interface
     c_type_name = ''
     call set_ierror(in_c(datatype%ryk_val, c_loc(c_type_name), c_loc(resultlen)), ierror)
-    if (index(c_type_name, c_null_char) > 0) type_name = blank_padded(c_type_name)
+    if (scan(c_type_name, c_null_char) > 0) type_name = blank_padded(c_type_name)
   end subroutine ryk_type_get_name
 
   !> Makes an empty set of hints.
@@ -6305,7 +6462,7 @@ contains
     c_value = ''
     c_flag = 0
     call set_ierror(in_c(info%ryk_val, c_loc(c_key), valuelen, c_loc(c_value), c_loc(c_flag)), ierror)
-    if (index(c_value, c_null_char) > 0) value = blank_padded(c_value)
+    if (scan(c_value, c_null_char) > 0) value = blank_padded(c_value)
     flag = c_flag /= 0
   end subroutine ryk_info_get
 
@@ -6371,7 +6528,7 @@ contains
     end interface
     c_key = ''
     call set_ierror(in_c(info%ryk_val, n, c_loc(c_key)), ierror)
-    if (index(c_key, c_null_char) > 0) key = blank_padded(c_key)
+    if (scan(c_key, c_null_char) > 0) key = blank_padded(c_key)
   end subroutine ryk_info_get_nthkey
 
   !> Keeps hints with a communicator.
@@ -6803,7 +6960,7 @@ contains
     end interface
     c_datarep = ''
     call set_ierror(in_c(fh%ryk_val, c_loc(disp), c_loc(etype), c_loc(filetype), c_loc(c_datarep)), ierror)
-    if (index(c_datarep, c_null_char) > 0) datarep = blank_padded(c_datarep)
+    if (scan(c_datarep, c_null_char) > 0) datarep = blank_padded(c_datarep)
   end subroutine ryk_file_get_view
 
   !> Gives a type's extent in the file.
@@ -6839,7 +6996,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(fh%ryk_val, merge(1_c_int, 0_c_int, flag)), ierror)
+    call set_ierror(in_c(fh%ryk_val, c_truth(flag)), ierror)
   end subroutine ryk_file_set_atomicity
 
   !> Tells whether accesses lock.
@@ -7024,7 +7181,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7050,7 +7207,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iread'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7076,7 +7233,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7102,7 +7259,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iread_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7126,7 +7283,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_all_begin
@@ -7172,7 +7329,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7200,7 +7357,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iread_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7228,7 +7385,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7256,7 +7413,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iread_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7282,7 +7439,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_at_all_begin
@@ -7326,7 +7483,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7352,7 +7509,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iread_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7378,7 +7535,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7402,7 +7559,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_read_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_ordered_begin
@@ -7446,7 +7603,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7472,7 +7629,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iwrite'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7498,7 +7655,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7524,7 +7681,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iwrite_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7548,7 +7705,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_all_begin
@@ -7594,7 +7751,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7622,7 +7779,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iwrite_at'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7650,7 +7807,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7678,7 +7835,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iwrite_at_all'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7704,7 +7861,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_at_all_begin
@@ -7748,7 +7905,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7774,7 +7931,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_iwrite_shared'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
@@ -7800,7 +7957,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_ordered'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
         status_address(c_loc(status))), ierror)
@@ -7824,7 +7981,7 @@ contains
         integer(c_int) :: in_c
       end function in_c
     end interface
-    if (is_array(c_loc(buf))) call see_items(buf, merge(1, 0, count /= 0), int(datatype%ryk_val, c_int), 0, &
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
         'ryk_file_write_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_ordered_begin
@@ -7847,6 +8004,318 @@ contains
     end interface
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_ordered_end
+
+  !> Gives RYK_COMM_NULL, since no job is spawned.
+  subroutine ryk_comm_get_parent(parent, ierror)
+    type(ryk_comm), target, intent(out) :: parent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(parent) bind(c, name='ryk_comm_get_parent')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: parent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(parent)), ierror)
+  end subroutine ryk_comm_get_parent
+
+  !> Fails with RYK_ERR_SPAWN, since a job cannot grow.
+  subroutine ryk_comm_spawn(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes, ierror)
+    character(*), intent(in) :: command
+    character(*), target, intent(in) :: argv(*)
+    integer(c_int), intent(in) :: maxprocs
+    type(ryk_info), intent(in) :: info
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_comm), target, intent(out) :: intercomm
+    integer(c_int), target, intent(inout) :: array_of_errcodes(*)
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(command) + 1, c_char), target :: c_command
+    interface
+      function in_c(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes) bind(c, &
+          name='ryk_comm_spawn')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: command
+        type(c_ptr), value, intent(in) :: argv
+        integer(c_int), value, intent(in) :: maxprocs
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: intercomm
+        type(c_ptr), value, intent(in) :: array_of_errcodes
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_command = trim(command)//c_null_char
+    call set_ierror(in_c(c_loc(c_command), c_loc(argv), maxprocs, info%ryk_val, root, comm%ryk_val, &
+        c_loc(intercomm), codes_address(c_loc(array_of_errcodes))), ierror)
+  end subroutine ryk_comm_spawn
+
+  !> Fails with RYK_ERR_SPAWN, since a job cannot grow.
+  subroutine ryk_comm_spawn_multiple(count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info, &
+      root, comm, intercomm, array_of_errcodes, ierror)
+    integer(c_int), intent(in) :: count
+    character(*), target, intent(in) :: array_of_commands(*)
+    character(*), target, intent(in) :: array_of_argv(count, *)
+    integer(c_int), target, intent(in) :: array_of_maxprocs(*)
+    type(ryk_info), target, intent(in) :: array_of_info(*)
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_comm), target, intent(out) :: intercomm
+    integer(c_int), target, intent(inout) :: array_of_errcodes(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info, root, comm, &
+          intercomm, array_of_errcodes) bind(c, name='ryk_comm_spawn_multiple')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_commands
+        type(c_ptr), value, intent(in) :: array_of_argv
+        type(c_ptr), value, intent(in) :: array_of_maxprocs
+        type(c_ptr), value, intent(in) :: array_of_info
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: intercomm
+        type(c_ptr), value, intent(in) :: array_of_errcodes
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_commands), c_loc(array_of_argv), c_loc(array_of_maxprocs), &
+        c_loc(array_of_info), root, comm%ryk_val, c_loc(intercomm), codes_address(c_loc(array_of_errcodes))), ierror)
+  end subroutine ryk_comm_spawn_multiple
+
+  !> Fails with RYK_ERR_PORT, since there are no ports.
+  subroutine ryk_open_port(info, port_name, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(out) :: port_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_port_name
+    interface
+      function in_c(info, port_name) bind(c, name='ryk_open_port')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_port_name = ''
+    call set_ierror(in_c(info%ryk_val, c_loc(c_port_name)), ierror)
+    if (scan(c_port_name, c_null_char) > 0) port_name = blank_padded(c_port_name)
+  end subroutine ryk_open_port
+
+  !> Fails with RYK_ERR_PORT, since there are no ports.
+  subroutine ryk_close_port(port_name, ierror)
+    character(*), intent(in) :: port_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(port_name) + 1, c_char), target :: c_port_name
+    interface
+      function in_c(port_name) bind(c, name='ryk_close_port')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_port_name = trim(port_name)//c_null_char
+    call set_ierror(in_c(c_loc(c_port_name)), ierror)
+  end subroutine ryk_close_port
+
+  !> Fails with RYK_ERR_PORT, since there are no ports.
+  subroutine ryk_comm_accept(port_name, info, root, comm, newcomm, ierror)
+    character(*), intent(in) :: port_name
+    type(ryk_info), intent(in) :: info
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(port_name) + 1, c_char), target :: c_port_name
+    interface
+      function in_c(port_name, info, root, comm, newcomm) bind(c, name='ryk_comm_accept')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_port_name = trim(port_name)//c_null_char
+    call set_ierror(in_c(c_loc(c_port_name), info%ryk_val, root, comm%ryk_val, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_accept
+
+  !> Fails with RYK_ERR_PORT, since there are no ports.
+  subroutine ryk_comm_connect(port_name, info, root, comm, newcomm, ierror)
+    character(*), intent(in) :: port_name
+    type(ryk_info), intent(in) :: info
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(port_name) + 1, c_char), target :: c_port_name
+    interface
+      function in_c(port_name, info, root, comm, newcomm) bind(c, name='ryk_comm_connect')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_port_name = trim(port_name)//c_null_char
+    call set_ierror(in_c(c_loc(c_port_name), info%ryk_val, root, comm%ryk_val, c_loc(newcomm)), ierror)
+  end subroutine ryk_comm_connect
+
+  !> Fails with RYK_ERR_UNSUPPORTED_OPERATION, since jobs cannot be joined.
+  subroutine ryk_comm_join(fd, intercomm, ierror)
+    integer(c_int), intent(in) :: fd
+    type(ryk_comm), target, intent(out) :: intercomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fd, intercomm) bind(c, name='ryk_comm_join')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: fd
+        type(c_ptr), value, intent(in) :: intercomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fd, c_loc(intercomm)), ierror)
+  end subroutine ryk_comm_join
+
+  !> Fails with RYK_ERR_SERVICE, since there are no ports to name.
+  subroutine ryk_publish_name(service_name, info, port_name, ierror)
+    character(*), intent(in) :: service_name
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: port_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(service_name) + 1, c_char), target :: c_service_name
+    character(len(port_name) + 1, c_char), target :: c_port_name
+    interface
+      function in_c(service_name, info, port_name) bind(c, name='ryk_publish_name')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: service_name
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_service_name = trim(service_name)//c_null_char
+    c_port_name = trim(port_name)//c_null_char
+    call set_ierror(in_c(c_loc(c_service_name), info%ryk_val, c_loc(c_port_name)), ierror)
+  end subroutine ryk_publish_name
+
+  !> Fails with RYK_ERR_SERVICE, since no name is published.
+  subroutine ryk_unpublish_name(service_name, info, port_name, ierror)
+    character(*), intent(in) :: service_name
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: port_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(service_name) + 1, c_char), target :: c_service_name
+    character(len(port_name) + 1, c_char), target :: c_port_name
+    interface
+      function in_c(service_name, info, port_name) bind(c, name='ryk_unpublish_name')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: service_name
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_service_name = trim(service_name)//c_null_char
+    c_port_name = trim(port_name)//c_null_char
+    call set_ierror(in_c(c_loc(c_service_name), info%ryk_val, c_loc(c_port_name)), ierror)
+  end subroutine ryk_unpublish_name
+
+  !> Fails with RYK_ERR_NAME, since no name is published.
+  subroutine ryk_lookup_name(service_name, info, port_name, ierror)
+    character(*), intent(in) :: service_name
+    type(ryk_info), intent(in) :: info
+    character(*), intent(out) :: port_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(service_name) + 1, c_char), target :: c_service_name
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_port_name
+    interface
+      function in_c(service_name, info, port_name) bind(c, name='ryk_lookup_name')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: service_name
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: port_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_service_name = trim(service_name)//c_null_char
+    c_port_name = ''
+    call set_ierror(in_c(c_loc(c_service_name), info%ryk_val, c_loc(c_port_name)), ierror)
+    if (scan(c_port_name, c_null_char) > 0) port_name = blank_padded(c_port_name)
+  end subroutine ryk_lookup_name
+
+  !> Fails with RYK_ERR_UNSUPPORTED_OPERATION. Files are native, internal or external32.
+  subroutine ryk_register_datarep(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+      extra_state, ierror)
+    character(*), intent(in) :: datarep
+    external :: read_conversion_fn
+    external :: write_conversion_fn
+    external :: dtype_file_extent_fn
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, extra_state) bind(c, &
+          name='ryk_register_datarep')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_funptr), value, intent(in) :: read_conversion_fn
+        type(c_funptr), value, intent(in) :: write_conversion_fn
+        type(c_funptr), value, intent(in) :: dtype_file_extent_fn
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), c_funloc(read_conversion_fn), c_funloc(write_conversion_fn), &
+        c_funloc(dtype_file_extent_fn), extra_state), ierror)
+  end subroutine ryk_register_datarep
+
+  !> Is ryk_register_datarep for large counts.
+  subroutine ryk_register_datarep_c(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+      extra_state, ierror)
+    character(*), intent(in) :: datarep
+    external :: read_conversion_fn
+    external :: write_conversion_fn
+    external :: dtype_file_extent_fn
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, extra_state) bind(c, &
+          name='ryk_register_datarep_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_funptr), value, intent(in) :: read_conversion_fn
+        type(c_funptr), value, intent(in) :: write_conversion_fn
+        type(c_funptr), value, intent(in) :: dtype_file_extent_fn
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), c_funloc(read_conversion_fn), c_funloc(write_conversion_fn), &
+        c_funloc(dtype_file_extent_fn), extra_state), ierror)
+  end subroutine ryk_register_datarep_c
 
   !> Returns 1 if calls take buffers in GPU memory, and otherwise 0.
   function ryk_query_cuda_support()
@@ -8506,6 +8975,11 @@ contains
     if (present(ierror)) ierror = code
   end subroutine set_ierror
 
+  integer(c_int) function c_truth(truth)
+    logical, intent(in) :: truth
+    c_truth = merge(1_c_int, 0_c_int, truth)
+  end function c_truth
+
   type(c_ptr) function buffer_address(address)
     type(c_ptr), intent(in) :: address
     integer(c_intptr_t), parameter :: in_place = 1, automatic = 2
@@ -8526,6 +9000,12 @@ contains
     weights_address = address
     if (c_associated(address, c_loc(RYK_UNWEIGHTED))) weights_address = transfer(unweighted, address)
   end function weights_address
+
+  type(c_ptr) function codes_address(address)
+    type(c_ptr), intent(in) :: address
+    codes_address = address
+    if (c_associated(address, c_loc(RYK_ERRCODES_IGNORE))) codes_address = c_null_ptr
+  end function codes_address
 
   ! The predefined attribute callbacks serve every kind of object, and ignore most of their arguments.
   subroutine dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)

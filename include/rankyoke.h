@@ -25,7 +25,6 @@ typedef intptr_t ryk_aint;
 typedef int64_t ryk_offset;
 typedef int64_t ryk_count;
 
-
 /* What a receive got. */
 typedef struct ryk_status {
   int RYK_SOURCE; /* the sender's rank */
@@ -53,6 +52,8 @@ typedef struct ryk_placement {
   char cpus[256]; /* the CPUs that this rank may use, such as 0-7,32-39 */
 } ryk_placement;
 
+typedef ryk_status ryk_f08_status;
+
 typedef void ryk_user_function(void *invec, void *inoutvec, int *len, ryk_datatype *datatype);
 typedef int ryk_comm_copy_attr_function(ryk_comm comm, int keyval, void *extra_state, void *attribute_val_in, void *attribute_val_out, int *flag);
 typedef int ryk_comm_delete_attr_function(ryk_comm comm, int keyval, void *attribute_val, void *extra_state);
@@ -74,6 +75,19 @@ typedef int ryk_datarep_extent_function(ryk_datatype datatype, ryk_aint *extent,
 typedef int ryk_datarep_conversion_function(void *userbuf, ryk_datatype datatype, int count, void *filebuf, ryk_offset position, void *extra_state);
 typedef int ryk_datarep_conversion_function_c(void *userbuf, ryk_datatype datatype, ryk_count count, void *filebuf, ryk_offset position, void *extra_state);
 
+/* The tool information interface */
+typedef struct ryk_opaque_t_enum *ryk_t_enum;
+typedef struct ryk_opaque_t_cvar_handle *ryk_t_cvar_handle;
+typedef struct ryk_opaque_t_pvar_handle *ryk_t_pvar_handle;
+typedef struct ryk_opaque_t_pvar_session *ryk_t_pvar_session;
+typedef struct ryk_opaque_t_event_registration *ryk_t_event_registration;
+typedef struct ryk_opaque_t_event_instance *ryk_t_event_instance;
+typedef int ryk_t_cb_safety;
+typedef int ryk_t_source_order;
+typedef void ryk_t_event_cb_function(ryk_t_event_instance, ryk_t_event_registration, ryk_t_cb_safety, void *);
+typedef void ryk_t_event_free_cb_function(ryk_t_event_registration, ryk_t_cb_safety, void *);
+typedef void ryk_t_event_dropped_cb_function(ryk_count, ryk_t_event_registration, int, ryk_t_cb_safety, void *);
+
 #ifndef RANKYOKE_NUMBER_KINDS
 #define RANKYOKE_NUMBER_KINDS
 typedef struct ryk_opaque_datatype *ryk_for_short;
@@ -83,11 +97,12 @@ typedef struct ryk_opaque_datatype *ryk_for_float;
 typedef struct ryk_opaque_datatype *ryk_for_double;
 typedef struct ryk_opaque_datatype *ryk_for_long_double;
 
-#if !defined RYK_NO_TYPE_CHECKS && !defined __cplusplus && defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L && \
-  (defined __clang__ || (defined __GNUC__ && __GNUC__ >= 5 && !defined __EDG__ && !defined __PGI && !defined __INTEL_COMPILER))
 /* The compiler warns if a buffer's type contradicts a predefined datatype. Define RYK_NO_TYPE_CHECKS to do without.
-   A call's macro leaves every argument as it is, unless the datatype is spelt as one of the constants that are cast to a
-   ryk_for_ type. So declarations, profiling wrappers and variables pass untouched. No check is evaluated. */
+   A call's macro leaves every argument as it is, unless the datatype is spelt as one of the constants that are cast
+   to a ryk_for_ type. So declarations, profiling wrappers and variables pass untouched. No check is evaluated. */
+#if !defined RYK_NO_TYPE_CHECKS && !defined __cplusplus && defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L && \
+  (defined __clang__ || \
+   (defined __GNUC__ && __GNUC__ >= 5 && !defined __EDG__ && !defined __PGI && !defined __INTEL_COMPILER))
 #if !defined __clang__ && __INCLUDE_LEVEL__ > 0
 #pragma GCC system_header /* so that a warning shows the user's line, and not these macros */
 #endif
@@ -95,7 +110,8 @@ typedef struct ryk_opaque_datatype *ryk_for_long_double;
 #define RYK_SECOND_OF_(first, second, ...) second
 
 /* The commas of a compound literal would shift the arguments, so they are counted first. */
-#define RYK_CHECKED_(past, shape, ...) RYK_SECOND_(past(__VA_ARGS__, RYK_END_, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~)(shape), RYK_SAME_)(__VA_ARGS__)
+#define RYK_CHECKED_(past, shape, ...) \
+  RYK_SECOND_(past(__VA_ARGS__, RYK_END_, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~, ~)(shape), RYK_SAME_)(__VA_ARGS__)
 #define RYK_END_(shape) ~, shape
 #define RYK_SAME_(...) __VA_ARGS__
 
@@ -106,29 +122,35 @@ typedef struct ryk_opaque_datatype *ryk_for_long_double;
 #define RYK_CAST_(...) RYK_CAST_FIRST_(__VA_ARGS__, ~)
 #define RYK_CAST_FIRST_(first, ...) first()
 #define RYK_UNCHECKED_(type, count, in, out) type
-#define RYK_BOTH_(kind, type, count, in, out) ((void)sizeof(RYK_WARN_(kind, count, in)), (void)sizeof(RYK_WARN_(kind, count, out)), type)
+#define RYK_BOTH_(kind, type, count, in, out) \
+  ((void)sizeof(RYK_WARN_(kind, count, in)), (void)sizeof(RYK_WARN_(kind, count, out)), type)
 
 /* Only a pointer to another kind of number is wrong. Characters, structs and arrays of arrays may hold anything. */
 #define RYK_LIKE_(buffer) (*(__typeof__(buffer) *)0)
 #define RYK_TO_(type, kind) type *: kind, const type *: kind
 #define RYK_INTEGER_(type) RYK_TO_(type, sizeof(type)), RYK_TO_(unsigned type, sizeof(type))
 #define RYK_REAL_(type) RYK_TO_(type, 100 + sizeof(type)), RYK_TO_(type _Complex, 100 + sizeof(type))
-#define RYK_KIND_(pointer, otherwise) (__extension__ _Generic(pointer, RYK_TO_(_Bool, 1), RYK_INTEGER_(short), RYK_INTEGER_(int), \
-  RYK_INTEGER_(long), RYK_INTEGER_(long long), RYK_REAL_(float), RYK_REAL_(double), RYK_REAL_(long double), default: otherwise))
+#define RYK_KIND_(pointer, otherwise) \
+  (__extension__ _Generic(pointer, RYK_TO_(_Bool, 1), RYK_INTEGER_(short), RYK_INTEGER_(int), RYK_INTEGER_(long), \
+    RYK_INTEGER_(long long), RYK_REAL_(float), RYK_REAL_(double), RYK_REAL_(long double), default: otherwise))
 #define RYK_IS_ZERO_(count) __builtin_types_compatible_p(__typeof__(1 ? (void *)(intptr_t)(count) : (int *)0), int *)
-#define RYK_WRONG_(kind, count, buffer) (!RYK_IS_ZERO_(count) & (RYK_KIND_(RYK_LIKE_(buffer), ryk_kind_##kind) != ryk_kind_##kind))
+#define RYK_WRONG_(kind, count, buffer) \
+  (!RYK_IS_ZERO_(count) & (RYK_KIND_(RYK_LIKE_(buffer), ryk_kind_##kind) != ryk_kind_##kind))
 
 /* The functions and tags are never defined. */
 #if defined __clang__
 int ryk_tagged(const void *buffer, const void *tag) __attribute__((pointer_with_type_tag(mpi, 1, 2)));
 #define RYK_DECLARE_(kind, type) extern const int ryk_tag_##kind __attribute__((type_tag_for_datatype(mpi, type)))
-#define RYK_WARN_(kind, count, buffer) ryk_tagged(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0), &ryk_tag_##kind)
+#define RYK_WARN_(kind, count, buffer) \
+  ryk_tagged(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0), &ryk_tag_##kind)
 #elif __GNUC__ < 14
 #define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(const type *buffer)
-#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0))
+#define RYK_WARN_(kind, count, buffer) \
+  ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), RYK_LIKE_(buffer), (void *)0))
 #else /* where an incompatible pointer is an error, and a lost qualifier still a warning */
 #define RYK_DECLARE_(kind, type) int ryk_datatype_is_for_##kind(void *but_the_buffer_holds_another_type)
-#define RYK_WARN_(kind, count, buffer) ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), (const void *)0, (void *)0))
+#define RYK_WARN_(kind, count, buffer) \
+  ryk_datatype_is_for_##kind(__builtin_choose_expr(RYK_WRONG_(kind, count, buffer), (const void *)0, (void *)0))
 #endif
 
 enum { ryk_kind_short = RYK_KIND_((short *)0, 0) };
@@ -514,6 +536,82 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_ERR_ERRHANDLER (61)
 #define RYK_ERR_ABI (62)
 
+/* Error codes of the tool interface */
+#define RYK_T_ERR_CANNOT_INIT (1001)
+#define RYK_T_ERR_NOT_ACCESSIBLE (1002)
+#define RYK_T_ERR_NOT_INITIALIZED (1003)
+#define RYK_T_ERR_NOT_SUPPORTED (1004)
+#define RYK_T_ERR_MEMORY (1005)
+#define RYK_T_ERR_INVALID (1006)
+#define RYK_T_ERR_INVALID_INDEX (1007)
+#define RYK_T_ERR_INVALID_ITEM (1008)
+#define RYK_T_ERR_INVALID_SESSION (1009)
+#define RYK_T_ERR_INVALID_HANDLE (1010)
+#define RYK_T_ERR_INVALID_NAME (1011)
+#define RYK_T_ERR_OUT_OF_HANDLES (1012)
+#define RYK_T_ERR_OUT_OF_SESSIONS (1013)
+#define RYK_T_ERR_CVAR_SET_NOT_NOW (1014)
+#define RYK_T_ERR_CVAR_SET_NEVER (1015)
+#define RYK_T_ERR_PVAR_NO_WRITE (1016)
+#define RYK_T_ERR_PVAR_NO_STARTSTOP (1017)
+#define RYK_T_ERR_PVAR_NO_ATOMIC (1018)
+
+/* Verbosities of the tool interface */
+#define RYK_T_VERBOSITY_USER_BASIC (9)
+#define RYK_T_VERBOSITY_USER_DETAIL (10)
+#define RYK_T_VERBOSITY_USER_ALL (12)
+#define RYK_T_VERBOSITY_TUNER_BASIC (17)
+#define RYK_T_VERBOSITY_TUNER_DETAIL (18)
+#define RYK_T_VERBOSITY_TUNER_ALL (20)
+#define RYK_T_VERBOSITY_MPIDEV_BASIC (33)
+#define RYK_T_VERBOSITY_MPIDEV_DETAIL (34)
+#define RYK_T_VERBOSITY_MPIDEV_ALL (36)
+
+/* Objects of the tool interface */
+#define RYK_T_BIND_NO_OBJECT (1)
+#define RYK_T_BIND_MPI_COMM (2)
+#define RYK_T_BIND_MPI_DATATYPE (3)
+#define RYK_T_BIND_MPI_ERRHANDLER (4)
+#define RYK_T_BIND_MPI_FILE (5)
+#define RYK_T_BIND_MPI_GROUP (6)
+#define RYK_T_BIND_MPI_OP (7)
+#define RYK_T_BIND_MPI_REQUEST (8)
+#define RYK_T_BIND_MPI_WIN (9)
+#define RYK_T_BIND_MPI_MESSAGE (10)
+#define RYK_T_BIND_MPI_INFO (11)
+#define RYK_T_BIND_MPI_SESSION (12)
+
+/* Scopes of the tool interface */
+#define RYK_T_SCOPE_CONSTANT (1)
+#define RYK_T_SCOPE_READONLY (2)
+#define RYK_T_SCOPE_LOCAL (3)
+#define RYK_T_SCOPE_GROUP (4)
+#define RYK_T_SCOPE_GROUP_EQ (5)
+#define RYK_T_SCOPE_ALL (6)
+#define RYK_T_SCOPE_ALL_EQ (7)
+
+/* Variable classes of the tool interface */
+#define RYK_T_PVAR_CLASS_STATE (1)
+#define RYK_T_PVAR_CLASS_LEVEL (2)
+#define RYK_T_PVAR_CLASS_SIZE (3)
+#define RYK_T_PVAR_CLASS_PERCENTAGE (4)
+#define RYK_T_PVAR_CLASS_HIGHWATERMARK (5)
+#define RYK_T_PVAR_CLASS_LOWWATERMARK (6)
+#define RYK_T_PVAR_CLASS_COUNTER (7)
+#define RYK_T_PVAR_CLASS_AGGREGATE (8)
+#define RYK_T_PVAR_CLASS_TIMER (9)
+#define RYK_T_PVAR_CLASS_GENERIC (10)
+
+/* Callback safety of the tool interface */
+#define RYK_T_CB_REQUIRE_NONE (0)
+#define RYK_T_CB_REQUIRE_MPI_RESTRICTED (3)
+#define RYK_T_CB_REQUIRE_THREAD_SAFE (15)
+#define RYK_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE (63)
+
+/* Source orders of the tool interface */
+#define RYK_T_SOURCE_ORDERED (1)
+#define RYK_T_SOURCE_UNORDERED (2)
+
 /* Special addresses */
 #define RYK_BOTTOM ((void *)0)
 #define RYK_IN_PLACE ((void *)1)
@@ -539,6 +637,11 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_ARGV_NULL ((char **)0)
 #define RYK_ARGVS_NULL ((char ***)0)
 #define RYK_ERRCODES_IGNORE ((int *)0)
+#define RYK_T_ENUM_NULL ((ryk_t_enum)0)
+#define RYK_T_CVAR_HANDLE_NULL ((ryk_t_cvar_handle)0)
+#define RYK_T_PVAR_SESSION_NULL ((ryk_t_pvar_session)0)
+#define RYK_T_PVAR_HANDLE_NULL ((ryk_t_pvar_handle)0)
+#define RYK_T_PVAR_ALL_HANDLES ((ryk_t_pvar_handle)1)
 
 /* Device types */
 typedef enum {
@@ -955,6 +1058,38 @@ int ryk_token_cancel(ryk_token token);
 
 /* Frees a token. */
 int ryk_token_free(ryk_token *token);
+
+/* ---- Fields of a status ---- */
+
+/* Gives a status's source. */
+int ryk_status_get_source(const ryk_status *status, int *source);
+
+/* Sets a status's source. */
+int ryk_status_set_source(ryk_status *status, int source);
+
+/* Gives a status's tag. */
+int ryk_status_get_tag(const ryk_status *status, int *tag);
+
+/* Sets a status's tag. */
+int ryk_status_set_tag(ryk_status *status, int tag);
+
+/* Gives a status's error code. */
+int ryk_status_get_error(const ryk_status *status, int *error);
+
+/* Sets a status's error code. */
+int ryk_status_set_error(ryk_status *status, int error);
+
+/* Copies a status to the type of mpi_f08. */
+int ryk_status_c2f08(const ryk_status *c_status, ryk_f08_status *f08_status);
+
+/* Copies a status from the type of mpi_f08. */
+int ryk_status_f082c(const ryk_f08_status *f08_status, ryk_status *c_status);
+
+/* Copies a status from a Fortran array to the derived type. */
+int ryk_status_f2f08(const int *f_status, ryk_f08_status *f08_status);
+
+/* Copies a status from the derived type to a Fortran array. */
+int ryk_status_f082f(const ryk_f08_status *f08_status, int *f_status);
 
 /* ---- Collectives ---- */
 
@@ -1872,6 +2007,204 @@ int ryk_file_write_ordered_begin(ryk_file fh, const void *buf, int count, ryk_da
 
 /* Is the second half. Collective. */
 int ryk_file_write_ordered_end(ryk_file fh, const void *buf, ryk_status *status);
+
+/* ---- Spawning and ports ---- */
+
+/* Gives RYK_COMM_NULL, since no job is spawned. */
+int ryk_comm_get_parent(ryk_comm *parent);
+
+/* Fails with RYK_ERR_SPAWN, since a job cannot grow. */
+int ryk_comm_spawn(const char *command, char **argv, int maxprocs, ryk_info info, int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]);
+
+/* Fails with RYK_ERR_SPAWN, since a job cannot grow. */
+int ryk_comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const ryk_info array_of_info[], int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]);
+
+/* Fails with RYK_ERR_PORT, since there are no ports. */
+int ryk_open_port(ryk_info info, char *port_name);
+
+/* Fails with RYK_ERR_PORT, since there are no ports. */
+int ryk_close_port(const char *port_name);
+
+/* Fails with RYK_ERR_PORT, since there are no ports. */
+int ryk_comm_accept(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm);
+
+/* Fails with RYK_ERR_PORT, since there are no ports. */
+int ryk_comm_connect(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm);
+
+/* Fails with RYK_ERR_UNSUPPORTED_OPERATION, since jobs cannot be joined. */
+int ryk_comm_join(int fd, ryk_comm *intercomm);
+
+/* Fails with RYK_ERR_SERVICE, since there are no ports to name. */
+int ryk_publish_name(const char *service_name, ryk_info info, const char *port_name);
+
+/* Fails with RYK_ERR_SERVICE, since no name is published. */
+int ryk_unpublish_name(const char *service_name, ryk_info info, const char *port_name);
+
+/* Fails with RYK_ERR_NAME, since no name is published. */
+int ryk_lookup_name(const char *service_name, ryk_info info, char *port_name);
+
+/* ---- Data representations ---- */
+
+/* Fails with RYK_ERR_UNSUPPORTED_OPERATION. Files are native, internal or external32. */
+int ryk_register_datarep(const char *datarep, ryk_datarep_conversion_function *read_conversion_fn, ryk_datarep_conversion_function *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state);
+
+/* Is ryk_register_datarep for large counts. */
+int ryk_register_datarep_c(const char *datarep, ryk_datarep_conversion_function_c *read_conversion_fn, ryk_datarep_conversion_function_c *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state);
+
+/* ---- Tool information ---- */
+
+/* Starts the tool interface, at the thread level asked for. It may be repeated. */
+int ryk_t_init_thread(int required, int *provided);
+
+/* Undoes one ryk_t_init_thread. */
+int ryk_t_finalize(void);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_enum_get_info(ryk_t_enum enumtype, int *num, char *name, int *name_len);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_enum_get_item(ryk_t_enum enumtype, int index, int *value, char *name, int *name_len);
+
+/* Gives 0. */
+int ryk_t_cvar_get_num(int *num_cvar);
+
+/* Returns RYK_T_ERR_INVALID_NAME. */
+int ryk_t_cvar_get_index(const char *name, int *cvar_index);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_cvar_get_info(int cvar_index, char *name, int *name_len, int *verbosity, ryk_datatype *datatype, ryk_t_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_cvar_handle_alloc(int cvar_index, void *obj_handle, ryk_t_cvar_handle *handle, int *count);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_cvar_handle_free(ryk_t_cvar_handle *handle);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_cvar_read(ryk_t_cvar_handle handle, void *buf);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_cvar_write(ryk_t_cvar_handle handle, const void *buf);
+
+/* Gives 0. */
+int ryk_t_pvar_get_num(int *num_pvar);
+
+/* Returns RYK_T_ERR_INVALID_NAME. */
+int ryk_t_pvar_get_index(const char *name, int var_class, int *pvar_index);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosity, int *var_class, ryk_datatype *datatype, ryk_t_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic);
+
+/* Makes a session, which stays empty. */
+int ryk_t_pvar_session_create(ryk_t_pvar_session *session);
+
+/* Frees a session. */
+int ryk_t_pvar_session_free(ryk_t_pvar_session *session);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_pvar_handle_alloc(ryk_t_pvar_session session, int pvar_index, void *obj_handle, ryk_t_pvar_handle *handle, int *count);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_pvar_handle_free(ryk_t_pvar_session session, ryk_t_pvar_handle *handle);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_pvar_read(ryk_t_pvar_session session, ryk_t_pvar_handle handle, void *buf);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_pvar_readreset(ryk_t_pvar_session session, ryk_t_pvar_handle handle, void *buf);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_pvar_write(ryk_t_pvar_session session, ryk_t_pvar_handle handle, const void *buf);
+
+/* Has nothing to do for RYK_T_PVAR_ALL_HANDLES, which is the only valid handle. */
+int ryk_t_pvar_start(ryk_t_pvar_session session, ryk_t_pvar_handle handle);
+
+/* Has nothing to do for RYK_T_PVAR_ALL_HANDLES, which is the only valid handle. */
+int ryk_t_pvar_stop(ryk_t_pvar_session session, ryk_t_pvar_handle handle);
+
+/* Has nothing to do for RYK_T_PVAR_ALL_HANDLES, which is the only valid handle. */
+int ryk_t_pvar_reset(ryk_t_pvar_session session, ryk_t_pvar_handle handle);
+
+/* Gives 0. */
+int ryk_t_category_get_num(int *num_cat);
+
+/* Gives 0. */
+int ryk_t_category_changed(int *update_number);
+
+/* Returns RYK_T_ERR_INVALID_NAME. */
+int ryk_t_category_get_index(const char *name, int *cat_index);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_info(int cat_index, char *name, int *name_len, char *desc, int *desc_len, int *num_cvars, int *num_pvars, int *num_categories);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_num_events(int cat_index, int *num_events);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_categories(int cat_index, int len, int indices[]);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_cvars(int cat_index, int len, int indices[]);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_pvars(int cat_index, int len, int indices[]);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_category_get_events(int cat_index, int len, int indices[]);
+
+/* Gives 0. */
+int ryk_t_source_get_num(int *num_sources);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_source_get_info(int source_index, char *name, int *name_len, char *desc, int *desc_len, ryk_t_source_order *ordering, ryk_count *ticks_per_second, ryk_count *max_ticks, ryk_info *info);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_source_get_timestamp(int source_index, ryk_count *timestamp);
+
+/* Gives 0. */
+int ryk_t_event_get_num(int *num_events);
+
+/* Returns RYK_T_ERR_INVALID_NAME. */
+int ryk_t_event_get_index(const char *name, int *event_index);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_event_get_info(int event_index, char *name, int *name_len, int *verbosity, ryk_datatype array_of_datatypes[], ryk_aint array_of_displacements[], int *num_elements, ryk_t_enum *enumtype, ryk_info *info, char *desc, int *desc_len, int *bind);
+
+/* Returns RYK_T_ERR_INVALID_INDEX. */
+int ryk_t_event_handle_alloc(int event_index, void *obj_handle, ryk_info info, ryk_t_event_registration *event_registration);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_handle_free(ryk_t_event_registration event_registration, void *user_data, ryk_t_event_free_cb_function *free_cb_function);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_handle_get_info(ryk_t_event_registration event_registration, ryk_info *info_used);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_handle_set_info(ryk_t_event_registration event_registration, ryk_info info);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_register_callback(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info info, void *user_data, ryk_t_event_cb_function *event_cb_function);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_callback_get_info(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info *info_used);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_callback_set_info(ryk_t_event_registration event_registration, ryk_t_cb_safety cb_safety, ryk_info info);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_set_dropped_handler(ryk_t_event_registration event_registration, ryk_t_event_dropped_cb_function *dropped_cb_function);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_read(ryk_t_event_instance event_instance, int element_index, void *buffer);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_copy(ryk_t_event_instance event_instance, void *buffer);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_get_source(ryk_t_event_instance event_instance, int *source_index);
+
+/* Returns RYK_T_ERR_INVALID_HANDLE. */
+int ryk_t_event_get_timestamp(ryk_t_event_instance event_instance, ryk_count *event_timestamp);
 
 /* ---- Device buffers ---- */
 

@@ -16,7 +16,8 @@ func emitABI(t *text) {
 	for _, s := range spec.Structs {
 		t.line("// %s is a ryk_%s.\ntype %[1]s struct {", spec.Camel(s.Name), s.Name)
 		for _, field := range s.Fields {
-			t.line("%s %s", spec.Camel(strings.TrimPrefix(strings.ToLower(field.Name), "ryk_")), goField(field))
+			name := strings.TrimPrefix(strings.ToLower(field.Name), "ryk_")
+			t.line("%s %s", spec.Camel(name), goField(field))
 		}
 		t.line("}\n")
 	}
@@ -28,17 +29,21 @@ func emitABI(t *text) {
 		t.line(")\n")
 	}
 	for _, enum := range spec.Enums {
-		t.line("// %s is a ryk_%s_t.\ntype %[1]s int32\n\n// %[3]s.\nconst (", enum.Go, enum.Name, enum.Title)
+		t.line("// %s is a ryk_%s_t.\ntype %[1]s int32\n", enum.Go, enum.Name)
+		t.line("// %s.\nconst (", enum.Title)
 		for _, member := range enum.List {
-			t.line("%s %s = %d", spec.Camel(strings.TrimPrefix(enum.Prefix, "acc_")+"_"+member.Name), enum.Go, member.Value)
+			name := strings.TrimPrefix(enum.Prefix, "acc_") + "_" + member.Name
+			t.line("%s %s = %d", spec.Camel(name), enum.Go, member.Value)
 		}
 		t.line(")\n")
 	}
-	t.line("// The version of MPI whose calls these are.\nconst Version, Subversion = %d, %d\n", spec.Version, spec.Subversion)
+	t.line("// The version of MPI whose calls these are.")
+	t.line("const Version, Subversion = %d, %d\n", spec.Version, spec.Subversion)
 	emitABITexts(t)
 	emitABINames(t)
 }
 
+// emitABITexts writes the names of the handles and the texts of the error classes, for reports.
 func emitABITexts(t *text) {
 	t.line("func predefinedName(handle uintptr) string {\nswitch handle {")
 	named := map[int]bool{}
@@ -59,12 +64,11 @@ func emitABITexts(t *text) {
 	t.line("}\nreturn \"\"\n}")
 }
 
+// emitABINames lists the standard names, by which reports are reworded.
 func emitABINames(t *text) {
 	var calls, others []string
-	for section, call := range spec.Calls() {
-		if section.Prefix != spec.Own && call.FromC() {
-			calls = append(calls, section.Prefix.Name(call.Name))
-		}
+	for name := range standardCalls(spec.Call.FromC) {
+		calls = append(calls, name)
 	}
 	for _, group := range spec.Groups {
 		for _, constant := range group.List {
@@ -78,6 +82,7 @@ func emitABINames(t *text) {
 	t.line("\nconst standardCalls = `%s`\n\nconst standardConstants = `%s`", lines(calls), lines(others))
 }
 
+// goConstant is a constant's Go name, followed by its type if it is a handle.
 func goConstant(group spec.Constants, constant spec.Constant) string {
 	name := spec.Camel(constant.Name)
 	switch group.Handle {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"go/format"
 	"os"
 	"path"
 	"slices"
@@ -12,19 +11,8 @@ import (
 	"rankyoke/capi/spec"
 )
 
-func formatted(emit func(*text)) func(*text) {
-	return func(t *text) {
-		source, err := format.Source([]byte(render(emit)))
-		if err != nil {
-			panic(err)
-		}
-		t.Write(source)
-	}
-}
-
 // emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
-	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
 	var body text
 	imports := []string{"rankyoke/core/base/abi", "rankyoke/core/mpi", "rankyoke/core/mpi/mpiio", "rankyoke/core/trace"}
 	for section, call := range spec.Calls() {
@@ -34,6 +22,8 @@ func emitExports(t *text) {
 		}
 	}
 	slices.Sort(imports)
+
+	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
 	t.line("import (")
 	for _, imported := range slices.Compact(imports) {
 		if strings.Contains(body.String(), path.Base(imported)+".") {
@@ -45,41 +35,44 @@ func emitExports(t *text) {
 
 func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	params := slices.DeleteFunc(slices.Clone(call.Params), func(p spec.Param) bool { return p.Kind.Go == "" })
-	locked, handler := owner.Locked(), "HandleUnlocked"
-	if locked {
-		handler = "Handle"
-	}
-	handle := func(err string) string {
-		return fmt.Sprintf("library.%s(call, %s, %s)", handler, subject(owner, params), err)
-	}
-	result := "C." + crossingType(call.Result)
-
-	t.line("\n//export %s", exportName(call))
 	formals := join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) })
 	if asksForm(call) {
 		formals += ", large C.int"
 	}
+	result := "C." + crossingType(call.Result)
+
+	t.line("\n//export %s", exportName(call))
 	t.line("func %s(%s) %s {", exportName(call), formals, result)
 	t.line("const call = %q", "ryk_"+call.Name)
-	if locked {
+	if owner.Locked() {
 		t.line("defer library.Leave(call)\nlibrary.Enter()")
 	} else {
 		t.line("defer library.Recover(call)")
 	}
-	if kind := call.Traced(); kind != "" {
-		t.line("if library.Tracing() {\ndefer library.TraceCall(call, trace.%s).End()\n}", kind)
+	if category := call.Traced(); category != "" {
+		t.line("if library.Tracing() {\ndefer library.TraceCall(call, trace.%s).End()\n}", category)
 	}
 	for _, param := range params {
 		if param.Kind.Required {
-			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handle(fmt.Sprintf("mpi.NullArgument(%q)", param.Name)))
+			isNull := fmt.Sprintf("mpi.NullArgument(%q)", param.Name)
+			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handled(owner, params, isNull))
 		}
 	}
 	method := string(owner) + "." + goCall(call, params)
 	if call.Result == nil {
-		t.line("return C.int(%s)\n}", handle(method))
+		t.line("return C.int(%s)\n}", handled(owner, params, method))
 	} else {
-		t.line("result, err := %s\n%s\nreturn %s(result)\n}", method, handle("err"), result)
+		t.line("result, err := %s\n%s\nreturn %s(result)\n}", method, handled(owner, params, "err"), result)
 	}
+}
+
+// handled is the expression that gives an error to its handler, and yields its code.
+func handled(owner spec.Owner, params []spec.Param, err string) string {
+	method := "HandleUnlocked"
+	if owner.Locked() {
+		method = "Handle"
+	}
+	return fmt.Sprintf("library.%s(call, %s, %s)", method, subject(owner, params), err)
 }
 
 // subjects are the objects that have error handlers, by the Go type of their handles.
@@ -105,16 +98,21 @@ func subject(owner spec.Owner, params []spec.Param) string {
 	return "mpi.OfComm, 0"
 }
 
+// goCall is the call of the method, with each $name replaced by an argument of its Go type.
 func goCall(call spec.Call, params []spec.Param) string {
-	return os.Expand(cmp.Or(call.Go, spec.Camel(strings.TrimPrefix(call.Name, "acc_"))+"($*)"), func(name string) string {
-		if name == "large" {
+	converted := func(p spec.Param) string { return p.Kind.Go + "(" + p.Name + "_)" }
+	byDefault := spec.Camel(strings.TrimPrefix(call.Name, "acc_")) + "($*)"
+	return os.Expand(cmp.Or(call.Go, byDefault), func(name string) string {
+		switch name {
+		case "*":
+			return join(params, converted)
+		case "large":
 			return "large != 0"
 		}
-		return join(params, func(p spec.Param) string {
-			if name != "*" && name != p.Name {
-				return ""
-			}
-			return p.Kind.Go + "(" + p.Name + "_)"
-		})
+		param, found := call.Param(name)
+		if !found {
+			panic(fmt.Sprintf("the row %s has no parameter %s", call.Name, name))
+		}
+		return converted(param)
 	})
 }

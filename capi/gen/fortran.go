@@ -7,28 +7,12 @@ import (
 	"rankyoke/capi/spec"
 )
 
-// statement writes one Fortran statement, continued over as many lines as it needs.
-func (t *text) statement(indent int, format string, args ...any) {
-	margin := strings.Repeat(" ", indent)
-	t.line("%s%s", margin, strings.Join(wrap(fmt.Sprintf(format, args...), 110), " &\n"+margin+"    "))
-}
-
-func (t *text) comment(indent int, sentence string) {
-	for _, line := range wrap(sentence, 110) {
-		t.line("%s!> %s", strings.Repeat(" ", indent), line)
-	}
-}
-
+// emitFortran writes the module rankyoke.
 func emitFortran(t *text) {
 	t.line("! %s\n", notice)
-	t.comment(0, "Rankyoke for Fortran. Calls have the names and arguments of rankyoke.h, and an optional last ierror:")
-	t.line("!>   call ryk_init()\n!>   call ryk_bind(RYK_COMM_WORLD)")
-	t.line("!>   call ryk_allreduce(RYK_IN_PLACE, total, 1, RYK_DOUBLE_PRECISION, RYK_SUM, RYK_COMM_WORLD)")
-	t.line("module rankyoke")
-	t.statement(2, "use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_funloc, c_funptr, "+
-		"c_int, c_int64_t, c_intptr_t, c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t")
-	t.line("  implicit none\n  private\n")
+	t.template("module_head.f90")
 	emitFortranTypes(t)
+	emitFortranOperators(t)
 	emitFortranConstants(t)
 	t.line("")
 	for _, call := range spec.Calls() {
@@ -43,26 +27,16 @@ func emitFortran(t *text) {
 			emitFortranCall(t, call)
 		}
 	}
-	emitFortranComparisons(t, ownHandles)
+	emitFortranComparisons(t, handleTypes{named: asItIs, component: "ryk_val"})
 	t.line("")
 	t.template("helpers.f90")
 	t.line("\nend module rankyoke")
 }
 
-// handleTypes is one module's derived types for handles.
-type handleTypes struct {
-	handles   []string
-	named     func(string) string
-	component string
-}
-
-var ownHandles = handleTypes{spec.Handles, asItIs, "ryk_val"}
-
-var comparisons = []struct{ operator, name string }{{"==", "same"}, {"/=", "other"}}
-
 func emitFortranTypes(t *text) {
 	for _, handle := range spec.Handles {
-		t.line("  type, public :: ryk_%s\n    sequence\n    integer(c_intptr_t) :: ryk_val\n  end type ryk_%[1]s\n", handle)
+		t.line("  type, public :: ryk_%s\n    sequence", handle)
+		t.line("    integer(c_intptr_t) :: ryk_val\n  end type ryk_%s\n", handle)
 	}
 	for _, s := range spec.Structs {
 		t.comment(2, s.Doc)
@@ -72,21 +46,6 @@ func emitFortranTypes(t *text) {
 			t.line("    %s", fortranField(field))
 		}
 		t.line("  end type ryk_%s\n", s.Name)
-	}
-	emitFortranOperators(t, ownHandles)
-}
-
-func emitFortranOperators(t *text, types handleTypes) {
-	for _, comparison := range comparisons {
-		t.line("  public :: operator(%s)\n  interface operator(%[1]s)", comparison.operator)
-		var names []string
-		for _, handle := range types.handles {
-			names = append(names, comparison.name+"_"+handle)
-		}
-		t.statement(4, "module procedure %s", strings.Join(names, ", "))
-		t.line("  end interface")
-		t.statement(2, "private :: %s", strings.Join(names, ", "))
-		t.line("")
 	}
 }
 
@@ -106,10 +65,14 @@ func emitFortranConstants(t *text) {
 	for _, group := range spec.Groups {
 		t.line("  ! %s", group.Title)
 		for _, constant := range group.List {
-			if group.Handle == "" {
-				t.line("  integer(%s), parameter, public :: RYK_%s = %d", map[bool]string{false: "c_int", true: "c_int64_t"}[group.Wide], constant.Name, constant.Value)
-			} else {
-				t.line("  type(ryk_%s), parameter, public :: RYK_%s = ryk_%[1]s(%[3]d)", group.Handle, constant.Name, constant.Value)
+			switch {
+			case group.Handle != "":
+				t.line("  type(ryk_%s), parameter, public :: RYK_%s = ryk_%[1]s(%[3]d)",
+					group.Handle, constant.Name, constant.Value)
+			case group.Wide:
+				t.line("  integer(c_int64_t), parameter, public :: RYK_%s = %d", constant.Name, constant.Value)
+			default:
+				t.line("  integer(c_int), parameter, public :: RYK_%s = %d", constant.Name, constant.Value)
 			}
 		}
 	}
@@ -119,16 +82,13 @@ func emitFortranConstants(t *text) {
 			t.line("  integer(c_int), parameter, public :: ryk_%s_%s = %d", enum.Prefix, member.Name, member.Value)
 		}
 	}
-	t.line("  integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t")
 	for _, name := range predefinedCallbacks() {
 		t.line("  procedure(%s), pointer, public :: RYK_%s => %[1]s", callbackBehind(name), name)
 	}
-	t.line("  ! Recognised by their addresses")
-	t.line("  integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)")
-	t.line("  integer(c_int), target, save, public :: RYK_BUFFER_AUTOMATIC")
-	t.line("  type(ryk_status), target, save, public :: RYK_STATUS_IGNORE, RYK_STATUSES_IGNORE(1)")
+	t.template("module_constants.f90")
 }
 
+// predefinedCallbacks lists those for attributes.
 func predefinedCallbacks() (names []string) {
 	for _, address := range spec.Addresses {
 		if strings.HasSuffix(address.Name, "_FN") {
@@ -138,17 +98,45 @@ func predefinedCallbacks() (names []string) {
 	return names
 }
 
-// callbackBehind names what COMM_DUP_FN and its like do.
+// callbackBehind names the module procedure that does the work of COMM_DUP_FN and its like.
 func callbackBehind(name string) string {
 	return strings.ToLower(strings.NewReplacer("COMM_", "", "TYPE_", "", "WIN_", "").Replace(name))
 }
 
+// handleTypes says how one module names its derived types for handles, and the integer inside them.
+type handleTypes struct {
+	named     naming
+	component string
+}
+
+var comparisons = []struct{ operator, name string }{
+	{operator: "==", name: "same"},
+	{operator: "/=", name: "other"},
+}
+
+// emitFortranOperators declares the operators, whose functions emitFortranComparisons writes.
+func emitFortranOperators(t *text) {
+	for _, comparison := range comparisons {
+		var names []string
+		for _, handle := range spec.Handles {
+			names = append(names, comparison.name+"_"+handle)
+		}
+		t.line("  public :: operator(%s)\n  interface operator(%[1]s)", comparison.operator)
+		t.statement(4, "module procedure %s", strings.Join(names, ", "))
+		t.line("  end interface")
+		t.statement(2, "private :: %s", strings.Join(names, ", "))
+		t.line("")
+	}
+}
+
 func emitFortranComparisons(t *text, types handleTypes) {
 	for _, comparison := range comparisons {
-		for _, handle := range types.handles {
+		for _, handle := range spec.Handles {
 			name := comparison.name + "_" + handle
-			t.line("\n  elemental logical function %s(a, b)\n    type(%s), intent(in) :: a, b", name, types.named("ryk_"+handle))
-			t.line("    %s = a%%%s %s b%%%[2]s\n  end function %[1]s", name, types.component, comparison.operator)
+			t.line("\n  elemental logical function %s(a, b)", name)
+			t.line("    type(%s), intent(in) :: a, b", types.named("ryk_"+handle))
+			t.line("    %s = a%%%s %s b%%%[2]s", name, types.component, comparison.operator)
+			t.line("  end function %s", name)
 		}
 	}
 }

@@ -12,17 +12,7 @@ func emitReference(t *text) {
 	t.line("<!-- %s -->", notice)
 	t.template("reference.md")
 	for _, section := range spec.Sections {
-		t.line("\n## %s", section.Title)
-		for _, call := range section.Calls {
-			if !call.FromC() {
-				continue
-			}
-			t.line("\n### ryk_%s\n\n%s\n\n    %s;", call.Name, callDoc(call), prototype(call.Symbol(), call))
-			if slices.ContainsFunc(section.Calls, func(c spec.Call) bool { return c.Name == call.Name && c.FromFortran() }) {
-				form, dummies := fortranForm(call)
-				t.line("    %s ryk_%s(%s)", form, call.Name, dummies)
-			}
-		}
+		emitReferenceSection(t, section)
 	}
 	t.line("\n## Structs")
 	for _, s := range spec.Structs {
@@ -33,6 +23,29 @@ func emitReference(t *text) {
 			}
 		}
 	}
+	emitReferenceConstants(t)
+}
+
+// emitReferenceSection shows a large-count form under the heading of its ordinary one.
+func emitReferenceSection(t *text, section spec.Section) {
+	t.line("\n## %s", section.Title)
+	for _, call := range section.Calls {
+		if !call.FromC() {
+			continue
+		}
+		if call.Small == nil {
+			t.line("\n### ryk_%s\n\n%s\n", call.Name, callDoc(call))
+		}
+		t.line("    %s;", prototype(call.Symbol(), call))
+		inFortran := func(c spec.Call) bool { return c.Name == call.Name && c.FromFortran() }
+		if slices.ContainsFunc(section.Calls, inFortran) {
+			form, dummies := fortranForm(call)
+			t.line("    %s ryk_%s(%s)", form, call.Name, dummies)
+		}
+	}
+}
+
+func emitReferenceConstants(t *text) {
 	t.line("\n## Constants\n\n| Group | Names |\n|---|---|")
 	row := func(prefix string, group spec.Constants) {
 		var names []string
@@ -41,7 +54,7 @@ func emitReference(t *text) {
 		}
 		t.line("| %s | %s |", group.Title, strings.Join(names, " "))
 	}
-	for _, group := range spec.Groups {
+	for _, group := range slices.Concat(spec.Groups, spec.ToolConstants) {
 		row("RYK_", group)
 	}
 	for _, enum := range spec.Enums {
@@ -57,13 +70,18 @@ func emitReference(t *text) {
 func emitCoverage(t *text) {
 	t.line("<!-- %s -->", notice)
 	t.template("mpi-calls.md")
-	t.line("\n## What is there\n\n| Group | Calls |\n|---|---|")
+	t.line("\n| Group | Calls |\n|---|---|")
 	for _, section := range spec.Sections {
 		var names []string
 		for _, call := range section.Calls {
-			if section.Prefix != spec.Own && call.FromC() {
-				names = append(names, "`"+section.Prefix.Name(call.Name)+"`")
+			if section.Prefix == spec.Own || !call.FromC() || call.Small != nil {
+				continue
 			}
+			name := "`" + section.Prefix.Name(call.Name) + "`"
+			if call.Large {
+				name += "ᶜ"
+			}
+			names = append(names, name)
 		}
 		if names != nil {
 			t.line("| %s | %s |", section.Title, strings.Join(names, " "))
@@ -76,7 +94,8 @@ func emitSettings(t *text) {
 	t.template("settings.md")
 	t.line("\n| Variable | Flag | Meaning | Values | Default |\n|---|---|---|---|---|")
 	for _, setting := range config.Table {
-		t.line("| `%s` | `--%s` | %s | %s | %s |", setting.Name, setting.Flag(), setting.Meaning, setting.Forms, setting.Default)
+		t.line("| `%s` | `--%s` | %s | %s | %s |",
+			setting.Name, setting.Flag(), setting.Meaning, setting.Forms, setting.Default)
 	}
 	t.line("\n## For the compiler wrappers\n\n| Variable | Meaning | Default |\n|---|---|---|")
 	for _, compiler := range config.Compilers {

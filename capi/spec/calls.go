@@ -7,8 +7,20 @@ import (
 
 // Sections lists every call, in the order of the reference.
 var Sections = addLargeForms(slices.Concat(
-	processSections, bindingSections, messageSections, collectiveSections, datatypeSections,
-	communicatorSections, sessionSections, windowSections, fileSections, deviceSections, traceSections,
+	processSections,
+	bindingSections,
+	messageSections,
+	statusFieldSections,
+	collectiveSections,
+	datatypeSections,
+	communicatorSections,
+	sessionSections,
+	windowSections,
+	fileSections,
+	spawningSections,
+	toolSections,
+	deviceSections,
+	traceSections,
 ))
 
 // Calls visits every call with its section.
@@ -26,15 +38,15 @@ func Calls() iter.Seq2[Section, Call] {
 
 // Parameters that many calls have.
 var (
-	comm      = Param{"comm", handle("comm")}
+	comm      = param("comm", handle("comm"))
 	newcomm   = made("newcomm", "comm")
-	info      = Param{"info", handle("info")}
-	op        = Param{"op", handle("op")}
-	datatype  = Param{"datatype", handle("datatype")}
-	sendtype  = Param{"sendtype", handle("datatype")}
-	recvtype  = Param{"recvtype", handle("datatype")}
-	sendbuf   = Param{"sendbuf", bufferIn}
-	recvbuf   = Param{"recvbuf", bufferOut}
+	info      = param("info", handle("info"))
+	op        = param("op", handle("op"))
+	datatype  = param("datatype", handle("datatype"))
+	sendtype  = param("sendtype", handle("datatype"))
+	recvtype  = param("recvtype", handle("datatype"))
+	sendbuf   = param("sendbuf", bufferIn)
+	recvbuf   = param("recvbuf", bufferOut)
 	count     = countIn("count")
 	sendcount = countIn("sendcount")
 	recvcount = countIn("recvcount")
@@ -44,8 +56,8 @@ var (
 	root      = in("root")
 	key       = in("key")
 	errorcode = in("errorcode")
-	flag      = Param{"flag", flagOut}
-	status    = Param{"status", statusOut}
+	flag      = param("flag", flagOut)
+	status    = param("status", statusOut)
 	newreq    = made("request", "request")
 	resultlen = out("resultlen")
 )
@@ -54,11 +66,15 @@ func param(name string, kind *Kind) Param { return Param{Name: name, Kind: kind}
 
 func args(params ...Param) []Param { return params }
 
-func in(name string) Param      { return Param{name, integer} }
-func out(name string) Param     { return Param{name, one(whole, "out")} }
-func list(name string) Param    { return Param{name, many(whole, "in")} }
-func listOut(name string) Param { return Param{name, many(whole, "inout")} }
-func truth(name string) Param   { return Param{name, flagIn} }
+// These are an int that is given or got, an array of ints that is read or written, and a logical.
 
-func made(name, kind string) Param    { return Param{name, one(handleOf(kind), "out")} }
-func changed(name, kind string) Param { return Param{name, one(handleOf(kind), "inout")} }
+func in(name string) Param      { return param(name, integer) }
+func out(name string) Param     { return param(name, one(whole, "out")) }
+func list(name string) Param    { return param(name, many(whole, "in")) }
+func listOut(name string) Param { return param(name, many(whole, "inout")) }
+func truth(name string) Param   { return param(name, flagIn) }
+
+// These are a handle that the call makes, and one that it reads and replaces.
+
+func made(name, kind string) Param    { return param(name, one(handleOf(kind), "out")) }
+func changed(name, kind string) Param { return param(name, one(handleOf(kind), "inout")) }

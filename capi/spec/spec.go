@@ -1,5 +1,14 @@
-// Package spec is the one table of Rankyoke's public calls, constants and structs.
-// Package gen turns it into the headers, the C front, the Go exports, the Fortran modules, the standard names and the reference pages.
+// Package spec is the one table of Rankyoke's public calls, constants and structs. Package gen turns it into the
+// headers, the C front, the Go exports, the Fortran modules, the standard names and the reference pages.
+//
+// The table's vocabulary:
+//   - spec.go: calls and sections; names.go: how they are named
+//   - kinds.go: what each language must know of an argument; elements.go: how a kind is made from a type
+//   - large.go: the large-count (_c) forms
+//   - calls.go: the list of sections, and the parameters that many calls have
+//
+// The constants are in constants.go, handles.go, addresses.go, errors.go and openacc.go, and the structs in
+// structs.go. Files whose names start with abi describe other MPIs. Each other file holds the rows of one subject.
 package spec
 
 import "strings"
@@ -51,7 +60,9 @@ type Call struct {
 type Audience int
 
 const (
+	// Everyone is C and Fortran.
 	Everyone Audience = iota
+	// InC calls have no Fortran form, or one that is a row of its own.
 	InC
 	// InFortran calls stand in for a C call of the same name, where the two languages differ.
 	InFortran
@@ -59,28 +70,39 @@ const (
 	Internal
 )
 
-// Symbol is the name that the library exports.
-func (c Call) Symbol() string {
-	if c.Only >= InFortran {
-		return "ryk_private_" + c.Name
-	}
-	return "ryk_" + c.Name
-}
-
 // FromC tells whether C programs can make the call.
-func (c Call) FromC() bool { return c.Only <= InC }
+func (c Call) FromC() bool { return c.Only == Everyone || c.Only == InC }
 
-// FromFortran tells whether Fortran programs can.
+// FromFortran tells whether Fortran programs can make the call.
 func (c Call) FromFortran() bool { return c.Only == Everyone || c.Only == InFortran }
 
-// Prefix starts a call's standard name.
-type Prefix string
+// Symbol is the name that the library exports.
+func (c Call) Symbol() string {
+	if c.FromC() {
+		return "ryk_" + c.Name
+	}
+	return "ryk_private_" + c.Name
+}
 
-const (
-	Standard  Prefix = "MPI_"
-	Extension Prefix = "MPIX_"
-	Own       Prefix = ""
-)
+// Param finds a parameter by its name.
+func (c Call) Param(name string) (Param, bool) {
+	for _, p := range c.Params {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	return Param{}, false
+}
+
+// Passes tells whether Fortran passes any of the call's arguments in this way.
+func (c Call) Passes(passing Passing) bool {
+	for _, p := range c.Params {
+		if p.Kind.Passing == passing {
+			return true
+		}
+	}
+	return false
+}
 
 // Section is a group of calls with one owner and one heading in the reference.
 type Section struct {
@@ -92,36 +114,11 @@ type Section struct {
 	Imports []string
 }
 
-// Param is one argument of a call.
+// Param is one argument of a call. Its name is the standard's, since Fortran programs may use it as a keyword.
 type Param struct {
 	Name string
 	Kind *Kind
 }
-
-// Constant is a named value.
-type Constant struct {
-	Name  string // without the RYK_ prefix
-	Value int
-	Doc   string
-}
-
-// Constants is a group of constants of one type: a handle, or plain integers if Handle is empty.
-type Constants struct {
-	Title  string
-	Handle string
-	// Wide integers are file offsets.
-	Wide bool
-	List []Constant
-}
-
-// Address is a constant that C recognises as a pointer.
-type Address struct {
-	Name, C string
-	Value   int
-}
-
-// Callback is the C type of a function that the program gives us.
-type Callback struct{ Name, C string }
 
 // Struct is a public struct, laid out alike in C, Go and Fortran.
 type Struct struct {

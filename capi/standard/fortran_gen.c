@@ -125,6 +125,8 @@ void pmpi_alloc_mem_(void *size, void *info, void *baseptr, int *ierror) {
   answer(ierror, MPI_Alloc_mem(*(intptr_t *)size, HANDLE(info), baseptr));
 }
 WEAK_NAME(mpi_alloc_mem_, pmpi_alloc_mem_);
+WEAK_NAME(mpi_alloc_mem_cptr_, pmpi_alloc_mem_);
+WEAK_NAME(pmpi_alloc_mem_cptr_, pmpi_alloc_mem_);
 WEAK_NAME(mpi_alloc_mem_f08_, pmpi_alloc_mem_);
 WEAK_NAME(pmpi_alloc_mem_f08_, pmpi_alloc_mem_);
 
@@ -493,7 +495,7 @@ WEAK_NAME(pmpi_test_f08_, pmpi_test_);
 
 void pmpi_waitall_(void *count, void *array_of_requests, void *array_of_statuses, int *ierror) {
   struct wide c_array_of_requests;
-  answer(ierror, MPI_Waitall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(count)), ryk_f_status_of(array_of_statuses)));
+  answer(ierror, MPI_Waitall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), ryk_f_status_of(array_of_statuses)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
 }
 WEAK_NAME(mpi_waitall_, pmpi_waitall_);
@@ -502,7 +504,7 @@ WEAK_NAME(pmpi_waitall_f08_, pmpi_waitall_);
 
 void pmpi_testall_(void *count, void *array_of_requests, void *flag, void *array_of_statuses, int *ierror) {
   struct wide c_array_of_requests;
-  answer(ierror, MPI_Testall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(count)), flag, ryk_f_status_of(array_of_statuses)));
+  answer(ierror, MPI_Testall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), flag, ryk_f_status_of(array_of_statuses)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
 }
 WEAK_NAME(mpi_testall_, pmpi_testall_);
@@ -512,7 +514,7 @@ WEAK_NAME(pmpi_testall_f08_, pmpi_testall_);
 void pmpi_waitany_(void *count, void *array_of_requests, void *index, void *status, int *ierror) {
   struct wide c_array_of_requests;
   INT(index) = MPI_UNDEFINED;
-  answer(ierror, MPI_Waitany(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(count)), index, ryk_f_status_of(status)));
+  answer(ierror, MPI_Waitany(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), index, ryk_f_status_of(status)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
   ryk_f_count_from_one(index, 1);
 }
@@ -523,7 +525,7 @@ WEAK_NAME(pmpi_waitany_f08_, pmpi_waitany_);
 void pmpi_testany_(void *count, void *array_of_requests, void *index, void *flag, void *status, int *ierror) {
   struct wide c_array_of_requests;
   INT(index) = MPI_UNDEFINED;
-  answer(ierror, MPI_Testany(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(count)), index, flag, ryk_f_status_of(status)));
+  answer(ierror, MPI_Testany(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), index, flag, ryk_f_status_of(status)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
   ryk_f_count_from_one(index, 1);
 }
@@ -534,7 +536,7 @@ WEAK_NAME(pmpi_testany_f08_, pmpi_testany_);
 void pmpi_waitsome_(void *incount, void *array_of_requests, void *outcount, void *array_of_indices, void *array_of_statuses, int *ierror) {
   struct wide c_array_of_requests;
   INT(outcount) = 0;
-  answer(ierror, MPI_Waitsome(*(int *)incount, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(incount)), outcount, array_of_indices, ryk_f_status_of(array_of_statuses)));
+  answer(ierror, MPI_Waitsome(*(int *)incount, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)incount), outcount, array_of_indices, ryk_f_status_of(array_of_statuses)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
   ryk_f_count_from_one(array_of_indices, INT(outcount));
 }
@@ -545,7 +547,7 @@ WEAK_NAME(pmpi_waitsome_f08_, pmpi_waitsome_);
 void pmpi_testsome_(void *incount, void *array_of_requests, void *outcount, void *array_of_indices, void *array_of_statuses, int *ierror) {
   struct wide c_array_of_requests;
   INT(outcount) = 0;
-  answer(ierror, MPI_Testsome(*(int *)incount, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(incount)), outcount, array_of_indices, ryk_f_status_of(array_of_statuses)));
+  answer(ierror, MPI_Testsome(*(int *)incount, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)incount), outcount, array_of_indices, ryk_f_status_of(array_of_statuses)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
   ryk_f_count_from_one(array_of_indices, INT(outcount));
 }
@@ -564,7 +566,7 @@ WEAK_NAME(pmpi_start_f08_, pmpi_start_);
 
 void pmpi_startall_(void *count, void *array_of_requests, int *ierror) {
   struct wide c_array_of_requests;
-  answer(ierror, MPI_Startall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, INT(count))));
+  answer(ierror, MPI_Startall(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count)));
   ryk_f_narrow(&c_array_of_requests, array_of_requests);
 }
 WEAK_NAME(mpi_startall_, pmpi_startall_);
@@ -685,6 +687,62 @@ WEAK_NAME(mpix_token_free_, pmpix_token_free_);
 WEAK_NAME(mpix_token_free_f08_, pmpix_token_free_);
 WEAK_NAME(pmpix_token_free_f08_, pmpix_token_free_);
 
+void pmpi_status_get_source_(void *status, void *source, int *ierror) {
+  answer(ierror, MPI_Status_get_source(ryk_f_status_of(status), source));
+}
+WEAK_NAME(mpi_status_get_source_, pmpi_status_get_source_);
+WEAK_NAME(mpi_status_get_source_f08_, pmpi_status_get_source_);
+WEAK_NAME(pmpi_status_get_source_f08_, pmpi_status_get_source_);
+
+void pmpi_status_set_source_(void *status, void *source, int *ierror) {
+  answer(ierror, MPI_Status_set_source(ryk_f_status_of(status), *(int *)source));
+}
+WEAK_NAME(mpi_status_set_source_, pmpi_status_set_source_);
+WEAK_NAME(mpi_status_set_source_f08_, pmpi_status_set_source_);
+WEAK_NAME(pmpi_status_set_source_f08_, pmpi_status_set_source_);
+
+void pmpi_status_get_tag_(void *status, void *tag, int *ierror) {
+  answer(ierror, MPI_Status_get_tag(ryk_f_status_of(status), tag));
+}
+WEAK_NAME(mpi_status_get_tag_, pmpi_status_get_tag_);
+WEAK_NAME(mpi_status_get_tag_f08_, pmpi_status_get_tag_);
+WEAK_NAME(pmpi_status_get_tag_f08_, pmpi_status_get_tag_);
+
+void pmpi_status_set_tag_(void *status, void *tag, int *ierror) {
+  answer(ierror, MPI_Status_set_tag(ryk_f_status_of(status), *(int *)tag));
+}
+WEAK_NAME(mpi_status_set_tag_, pmpi_status_set_tag_);
+WEAK_NAME(mpi_status_set_tag_f08_, pmpi_status_set_tag_);
+WEAK_NAME(pmpi_status_set_tag_f08_, pmpi_status_set_tag_);
+
+void pmpi_status_get_error_(void *status, void *error, int *ierror) {
+  answer(ierror, MPI_Status_get_error(ryk_f_status_of(status), error));
+}
+WEAK_NAME(mpi_status_get_error_, pmpi_status_get_error_);
+WEAK_NAME(mpi_status_get_error_f08_, pmpi_status_get_error_);
+WEAK_NAME(pmpi_status_get_error_f08_, pmpi_status_get_error_);
+
+void pmpi_status_set_error_(void *status, void *error, int *ierror) {
+  answer(ierror, MPI_Status_set_error(ryk_f_status_of(status), *(int *)error));
+}
+WEAK_NAME(mpi_status_set_error_, pmpi_status_set_error_);
+WEAK_NAME(mpi_status_set_error_f08_, pmpi_status_set_error_);
+WEAK_NAME(pmpi_status_set_error_f08_, pmpi_status_set_error_);
+
+void pmpi_status_f2f08_(void *f_status, void *f08_status, int *ierror) {
+  answer(ierror, MPI_Status_f2f08(ryk_f_status_of(f_status), ryk_f_status_of(f08_status)));
+}
+WEAK_NAME(mpi_status_f2f08_, pmpi_status_f2f08_);
+WEAK_NAME(mpi_status_f2f08_f08_, pmpi_status_f2f08_);
+WEAK_NAME(pmpi_status_f2f08_f08_, pmpi_status_f2f08_);
+
+void pmpi_status_f082f_(void *f08_status, void *f_status, int *ierror) {
+  answer(ierror, MPI_Status_f082f(ryk_f_status_of(f08_status), ryk_f_status_of(f_status)));
+}
+WEAK_NAME(mpi_status_f082f_, pmpi_status_f082f_);
+WEAK_NAME(mpi_status_f082f_f08_, pmpi_status_f082f_);
+WEAK_NAME(pmpi_status_f082f_f08_, pmpi_status_f082f_);
+
 void pmpi_barrier_(void *comm, int *ierror) {
   answer(ierror, MPI_Barrier(HANDLE(comm)));
 }
@@ -729,14 +787,18 @@ void pmpi_reduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, voi
   answer(ierror, MPI_Reduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_, pmpi_reduce_);
+WEAK_NAME(mpi_reduce_f08_, pmpi_reduce_);
+WEAK_NAME(pmpi_reduce_f08_, pmpi_reduce_);
 
 void pmpi_reduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_reduce");
-  answer(ierror, MPI_Reduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
 }
 WEAK_NAME(mpi_reduce_f08ts, pmpi_reduce_f08ts);
-WEAK_NAME(mpi_reduce_f08_, pmpi_reduce_);
-WEAK_NAME(pmpi_reduce_f08_, pmpi_reduce_);
 
 void pmpi_ireduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -757,14 +819,18 @@ void pmpi_allreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, 
   answer(ierror, MPI_Allreduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_, pmpi_allreduce_);
+WEAK_NAME(mpi_allreduce_f08_, pmpi_allreduce_);
+WEAK_NAME(pmpi_allreduce_f08_, pmpi_allreduce_);
 
 void pmpi_allreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_allreduce");
-  answer(ierror, MPI_Allreduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Allreduce(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
 }
 WEAK_NAME(mpi_allreduce_f08ts, pmpi_allreduce_f08ts);
-WEAK_NAME(mpi_allreduce_f08_, pmpi_allreduce_);
-WEAK_NAME(pmpi_allreduce_f08_, pmpi_allreduce_);
 
 void pmpi_iallreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -785,14 +851,18 @@ void pmpi_scan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void 
   answer(ierror, MPI_Scan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_, pmpi_scan_);
+WEAK_NAME(mpi_scan_f08_, pmpi_scan_);
+WEAK_NAME(pmpi_scan_f08_, pmpi_scan_);
 
 void pmpi_scan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_scan");
-  answer(ierror, MPI_Scan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Scan(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
 }
 WEAK_NAME(mpi_scan_f08ts, pmpi_scan_f08ts);
-WEAK_NAME(mpi_scan_f08_, pmpi_scan_);
-WEAK_NAME(pmpi_scan_f08_, pmpi_scan_);
 
 void pmpi_iscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -813,14 +883,18 @@ void pmpi_exscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, voi
   answer(ierror, MPI_Exscan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_, pmpi_exscan_);
+WEAK_NAME(mpi_exscan_f08_, pmpi_exscan_);
+WEAK_NAME(pmpi_exscan_f08_, pmpi_exscan_);
 
 void pmpi_exscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_exscan");
-  answer(ierror, MPI_Exscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Exscan(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
 }
 WEAK_NAME(mpi_exscan_f08ts, pmpi_exscan_f08ts);
-WEAK_NAME(mpi_exscan_f08_, pmpi_exscan_);
-WEAK_NAME(pmpi_exscan_f08_, pmpi_exscan_);
 
 void pmpi_iexscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -841,14 +915,18 @@ void pmpi_reduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *
   answer(ierror, MPI_Reduce_scatter(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_, pmpi_reduce_scatter_);
-
-void pmpi_reduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, 1, INT(datatype), 1, "ryk_reduce_scatter");
-  answer(ierror, MPI_Reduce_scatter(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-}
-WEAK_NAME(mpi_reduce_scatter_f08ts, pmpi_reduce_scatter_f08ts);
 WEAK_NAME(mpi_reduce_scatter_f08_, pmpi_reduce_scatter_);
 WEAK_NAME(pmpi_reduce_scatter_f08_, pmpi_reduce_scatter_);
+
+void pmpi_reduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce_scatter(c_sendbuf.base, c_recvbuf.base, recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_reduce_scatter_f08ts, pmpi_reduce_scatter_f08ts);
 
 void pmpi_ireduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -858,7 +936,7 @@ void pmpi_ireduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void 
 WEAK_NAME(mpi_ireduce_scatter_, pmpi_ireduce_scatter_);
 
 void pmpi_ireduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, 1, INT(datatype), 1, "ryk_ireduce_scatter");
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_ireduce_scatter");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce_scatter(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -869,14 +947,18 @@ void pmpi_reduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, v
   answer(ierror, MPI_Reduce_scatter_block(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_block_, pmpi_reduce_scatter_block_);
-
-void pmpi_reduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, 1, INT(datatype), 1, "ryk_reduce_scatter_block");
-  answer(ierror, MPI_Reduce_scatter_block(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-}
-WEAK_NAME(mpi_reduce_scatter_block_f08ts, pmpi_reduce_scatter_block_f08ts);
 WEAK_NAME(mpi_reduce_scatter_block_f08_, pmpi_reduce_scatter_block_);
 WEAK_NAME(pmpi_reduce_scatter_block_f08_, pmpi_reduce_scatter_block_);
+
+void pmpi_reduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce_scatter_block(c_sendbuf.base, c_recvbuf.base, *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_reduce_scatter_block_f08ts, pmpi_reduce_scatter_block_f08ts);
 
 void pmpi_ireduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -886,7 +968,7 @@ void pmpi_ireduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, 
 WEAK_NAME(mpi_ireduce_scatter_block_, pmpi_ireduce_scatter_block_);
 
 void pmpi_ireduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
-  ryk_f_see_items(sendbuf, recvbuf, 1, INT(datatype), 1, "ryk_ireduce_scatter_block");
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_ireduce_scatter_block");
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce_scatter_block(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
   INT(request) = (int)c_request;
@@ -1250,14 +1332,18 @@ void pmpi_reduce_local_(void *inbuf, void *inoutbuf, void *count, void *datatype
   answer(ierror, MPI_Reduce_local(ryk_f_buffer_of(inbuf), ryk_f_buffer_of(inoutbuf), *(int *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_, pmpi_reduce_local_);
+WEAK_NAME(mpi_reduce_local_f08_, pmpi_reduce_local_);
+WEAK_NAME(pmpi_reduce_local_f08_, pmpi_reduce_local_);
 
 void pmpi_reduce_local_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   ryk_f_see_items(inbuf, NULL, *(int *)count != 0, INT(datatype), 1, "ryk_reduce_local");
-  answer(ierror, MPI_Reduce_local(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int *)count, HANDLE(datatype), HANDLE(op)));
+  struct copy c_inbuf = ryk_f_copy_in(inbuf);
+  struct copy c_inoutbuf = ryk_f_copy_in(inoutbuf);
+  answer(ierror, MPI_Reduce_local(c_inbuf.base, c_inoutbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op)));
+  ryk_f_copy_out(&c_inbuf, false);
+  ryk_f_copy_out(&c_inoutbuf, true);
 }
 WEAK_NAME(mpi_reduce_local_f08ts, pmpi_reduce_local_f08ts);
-WEAK_NAME(mpi_reduce_local_f08_, pmpi_reduce_local_);
-WEAK_NAME(pmpi_reduce_local_f08_, pmpi_reduce_local_);
 
 void pmpi_type_contiguous_(void *count, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -1325,7 +1411,7 @@ WEAK_NAME(pmpi_type_create_hindexed_block_f08_, pmpi_type_create_hindexed_block_
 void pmpi_type_create_struct_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *array_of_types, void *newtype, int *ierror) {
   struct wide c_array_of_types;
   intptr_t c_newtype = INT(newtype);
-  answer(ierror, MPI_Type_create_struct(*(int *)count, array_of_blocklengths, array_of_displacements, ryk_f_widen(&c_array_of_types, array_of_types, INT(count)), (void *)&c_newtype));
+  answer(ierror, MPI_Type_create_struct(*(int *)count, array_of_blocklengths, array_of_displacements, ryk_f_widen(&c_array_of_types, array_of_types, *(int *)count), (void *)&c_newtype));
   ryk_f_narrow(&c_array_of_types, NULL);
   INT(newtype) = (int)c_newtype;
 }
@@ -1474,7 +1560,7 @@ WEAK_NAME(pmpi_type_get_envelope_f08_, pmpi_type_get_envelope_);
 
 void pmpi_type_get_contents_(void *datatype, void *max_integers, void *max_addresses, void *max_datatypes, void *array_of_integers, void *array_of_addresses, void *array_of_datatypes, int *ierror) {
   struct wide c_array_of_datatypes;
-  answer(ierror, MPI_Type_get_contents(HANDLE(datatype), *(int *)max_integers, *(int *)max_addresses, *(int *)max_datatypes, array_of_integers, array_of_addresses, ryk_f_widen(&c_array_of_datatypes, array_of_datatypes, INT(max_datatypes))));
+  answer(ierror, MPI_Type_get_contents(HANDLE(datatype), *(int *)max_integers, *(int *)max_addresses, *(int *)max_datatypes, array_of_integers, array_of_addresses, ryk_f_widen(&c_array_of_datatypes, array_of_datatypes, *(int *)max_datatypes)));
   ryk_f_narrow(&c_array_of_datatypes, array_of_datatypes);
 }
 WEAK_NAME(mpi_type_get_contents_, pmpi_type_get_contents_);
@@ -1519,7 +1605,7 @@ WEAK_NAME(mpi_type_hvector_, pmpi_type_hvector_);
 void pmpi_type_hindexed_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
   struct wide c_array_of_displacements;
   intptr_t c_newtype = INT(newtype);
-  answer(ierror, MPI_Type_hindexed(*(int *)count, array_of_blocklengths, ryk_f_widen(&c_array_of_displacements, array_of_displacements, INT(count)), HANDLE(oldtype), (void *)&c_newtype));
+  answer(ierror, MPI_Type_hindexed(*(int *)count, array_of_blocklengths, ryk_f_widen(&c_array_of_displacements, array_of_displacements, *(int *)count), HANDLE(oldtype), (void *)&c_newtype));
   ryk_f_narrow(&c_array_of_displacements, NULL);
   INT(newtype) = (int)c_newtype;
 }
@@ -1529,7 +1615,7 @@ void pmpi_type_struct_(void *count, void *array_of_blocklengths, void *array_of_
   struct wide c_array_of_displacements;
   struct wide c_array_of_types;
   intptr_t c_newtype = INT(newtype);
-  answer(ierror, MPI_Type_struct(*(int *)count, array_of_blocklengths, ryk_f_widen(&c_array_of_displacements, array_of_displacements, INT(count)), ryk_f_widen(&c_array_of_types, array_of_types, INT(count)), (void *)&c_newtype));
+  answer(ierror, MPI_Type_struct(*(int *)count, array_of_blocklengths, ryk_f_widen(&c_array_of_displacements, array_of_displacements, *(int *)count), ryk_f_widen(&c_array_of_types, array_of_types, *(int *)count), (void *)&c_newtype));
   ryk_f_narrow(&c_array_of_displacements, NULL);
   ryk_f_narrow(&c_array_of_types, NULL);
   INT(newtype) = (int)c_newtype;
@@ -2743,6 +2829,124 @@ void pmpi_file_write_ordered_end_(void *fh, void *buf, void *status, int *ierror
 WEAK_NAME(mpi_file_write_ordered_end_, pmpi_file_write_ordered_end_);
 WEAK_NAME(mpi_file_write_ordered_end_f08_, pmpi_file_write_ordered_end_);
 WEAK_NAME(pmpi_file_write_ordered_end_f08_, pmpi_file_write_ordered_end_);
+
+void pmpi_comm_get_parent_(void *parent, int *ierror) {
+  intptr_t c_parent = INT(parent);
+  answer(ierror, MPI_Comm_get_parent((void *)&c_parent));
+  INT(parent) = (int)c_parent;
+}
+WEAK_NAME(mpi_comm_get_parent_, pmpi_comm_get_parent_);
+WEAK_NAME(mpi_comm_get_parent_f08_, pmpi_comm_get_parent_);
+WEAK_NAME(pmpi_comm_get_parent_f08_, pmpi_comm_get_parent_);
+
+void pmpi_comm_spawn_(void *command, void *argv, void *maxprocs, void *info, void *root, void *comm, void *intercomm, void *array_of_errcodes, int *ierror, size_t command_length) {
+  char c_command[command_length + 1];
+  intptr_t c_intercomm = INT(intercomm);
+  answer(ierror, MPI_Comm_spawn(ryk_f_trimmed(c_command, command, command_length), argv, *(int *)maxprocs, HANDLE(info), *(int *)root, HANDLE(comm), (void *)&c_intercomm, ryk_f_codes_of(array_of_errcodes)));
+  INT(intercomm) = (int)c_intercomm;
+}
+WEAK_NAME(mpi_comm_spawn_, pmpi_comm_spawn_);
+WEAK_NAME(mpi_comm_spawn_f08_, pmpi_comm_spawn_);
+WEAK_NAME(pmpi_comm_spawn_f08_, pmpi_comm_spawn_);
+
+void pmpi_comm_spawn_multiple_(void *count, void *array_of_commands, void *array_of_argv, void *array_of_maxprocs, void *array_of_info, void *root, void *comm, void *intercomm, void *array_of_errcodes, int *ierror) {
+  struct wide c_array_of_info;
+  intptr_t c_intercomm = INT(intercomm);
+  answer(ierror, MPI_Comm_spawn_multiple(*(int *)count, array_of_commands, array_of_argv, array_of_maxprocs, ryk_f_widen(&c_array_of_info, array_of_info, 0), *(int *)root, HANDLE(comm), (void *)&c_intercomm, ryk_f_codes_of(array_of_errcodes)));
+  ryk_f_narrow(&c_array_of_info, NULL);
+  INT(intercomm) = (int)c_intercomm;
+}
+WEAK_NAME(mpi_comm_spawn_multiple_, pmpi_comm_spawn_multiple_);
+WEAK_NAME(mpi_comm_spawn_multiple_f08_, pmpi_comm_spawn_multiple_);
+WEAK_NAME(pmpi_comm_spawn_multiple_f08_, pmpi_comm_spawn_multiple_);
+
+void pmpi_open_port_(void *info, void *port_name, int *ierror, size_t port_name_length) {
+  text_out c_port_name;
+  answer(ierror, MPI_Open_port(HANDLE(info), ryk_f_unwritten(c_port_name)));
+  ryk_f_pad(port_name, port_name_length, c_port_name);
+}
+WEAK_NAME(mpi_open_port_, pmpi_open_port_);
+WEAK_NAME(mpi_open_port_f08_, pmpi_open_port_);
+WEAK_NAME(pmpi_open_port_f08_, pmpi_open_port_);
+
+void pmpi_close_port_(void *port_name, int *ierror, size_t port_name_length) {
+  char c_port_name[port_name_length + 1];
+  answer(ierror, MPI_Close_port(ryk_f_trimmed(c_port_name, port_name, port_name_length)));
+}
+WEAK_NAME(mpi_close_port_, pmpi_close_port_);
+WEAK_NAME(mpi_close_port_f08_, pmpi_close_port_);
+WEAK_NAME(pmpi_close_port_f08_, pmpi_close_port_);
+
+void pmpi_comm_accept_(void *port_name, void *info, void *root, void *comm, void *newcomm, int *ierror, size_t port_name_length) {
+  char c_port_name[port_name_length + 1];
+  intptr_t c_newcomm = INT(newcomm);
+  answer(ierror, MPI_Comm_accept(ryk_f_trimmed(c_port_name, port_name, port_name_length), HANDLE(info), *(int *)root, HANDLE(comm), (void *)&c_newcomm));
+  INT(newcomm) = (int)c_newcomm;
+}
+WEAK_NAME(mpi_comm_accept_, pmpi_comm_accept_);
+WEAK_NAME(mpi_comm_accept_f08_, pmpi_comm_accept_);
+WEAK_NAME(pmpi_comm_accept_f08_, pmpi_comm_accept_);
+
+void pmpi_comm_connect_(void *port_name, void *info, void *root, void *comm, void *newcomm, int *ierror, size_t port_name_length) {
+  char c_port_name[port_name_length + 1];
+  intptr_t c_newcomm = INT(newcomm);
+  answer(ierror, MPI_Comm_connect(ryk_f_trimmed(c_port_name, port_name, port_name_length), HANDLE(info), *(int *)root, HANDLE(comm), (void *)&c_newcomm));
+  INT(newcomm) = (int)c_newcomm;
+}
+WEAK_NAME(mpi_comm_connect_, pmpi_comm_connect_);
+WEAK_NAME(mpi_comm_connect_f08_, pmpi_comm_connect_);
+WEAK_NAME(pmpi_comm_connect_f08_, pmpi_comm_connect_);
+
+void pmpi_comm_join_(void *fd, void *intercomm, int *ierror) {
+  intptr_t c_intercomm = INT(intercomm);
+  answer(ierror, MPI_Comm_join(*(int *)fd, (void *)&c_intercomm));
+  INT(intercomm) = (int)c_intercomm;
+}
+WEAK_NAME(mpi_comm_join_, pmpi_comm_join_);
+WEAK_NAME(mpi_comm_join_f08_, pmpi_comm_join_);
+WEAK_NAME(pmpi_comm_join_f08_, pmpi_comm_join_);
+
+void pmpi_publish_name_(void *service_name, void *info, void *port_name, int *ierror, size_t service_name_length, size_t port_name_length) {
+  char c_service_name[service_name_length + 1];
+  char c_port_name[port_name_length + 1];
+  answer(ierror, MPI_Publish_name(ryk_f_trimmed(c_service_name, service_name, service_name_length), HANDLE(info), ryk_f_trimmed(c_port_name, port_name, port_name_length)));
+}
+WEAK_NAME(mpi_publish_name_, pmpi_publish_name_);
+WEAK_NAME(mpi_publish_name_f08_, pmpi_publish_name_);
+WEAK_NAME(pmpi_publish_name_f08_, pmpi_publish_name_);
+
+void pmpi_unpublish_name_(void *service_name, void *info, void *port_name, int *ierror, size_t service_name_length, size_t port_name_length) {
+  char c_service_name[service_name_length + 1];
+  char c_port_name[port_name_length + 1];
+  answer(ierror, MPI_Unpublish_name(ryk_f_trimmed(c_service_name, service_name, service_name_length), HANDLE(info), ryk_f_trimmed(c_port_name, port_name, port_name_length)));
+}
+WEAK_NAME(mpi_unpublish_name_, pmpi_unpublish_name_);
+WEAK_NAME(mpi_unpublish_name_f08_, pmpi_unpublish_name_);
+WEAK_NAME(pmpi_unpublish_name_f08_, pmpi_unpublish_name_);
+
+void pmpi_lookup_name_(void *service_name, void *info, void *port_name, int *ierror, size_t service_name_length, size_t port_name_length) {
+  char c_service_name[service_name_length + 1];
+  text_out c_port_name;
+  answer(ierror, MPI_Lookup_name(ryk_f_trimmed(c_service_name, service_name, service_name_length), HANDLE(info), ryk_f_unwritten(c_port_name)));
+  ryk_f_pad(port_name, port_name_length, c_port_name);
+}
+WEAK_NAME(mpi_lookup_name_, pmpi_lookup_name_);
+WEAK_NAME(mpi_lookup_name_f08_, pmpi_lookup_name_);
+WEAK_NAME(pmpi_lookup_name_f08_, pmpi_lookup_name_);
+
+void pmpi_register_datarep_(void *datarep, void *read_conversion_fn, void *write_conversion_fn, void *dtype_file_extent_fn, void *extra_state, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Register_datarep(ryk_f_trimmed(c_datarep, datarep, datarep_length), read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, *(void **)extra_state));
+}
+WEAK_NAME(mpi_register_datarep_, pmpi_register_datarep_);
+WEAK_NAME(mpi_register_datarep_f08_, pmpi_register_datarep_);
+WEAK_NAME(pmpi_register_datarep_f08_, pmpi_register_datarep_);
+
+void pmpi_register_datarep_c_f08_(void *datarep, void *read_conversion_fn, void *write_conversion_fn, void *dtype_file_extent_fn, void *extra_state, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Register_datarep_c(ryk_f_trimmed(c_datarep, datarep, datarep_length), read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, *(void **)extra_state));
+}
+WEAK_NAME(mpi_register_datarep_c_f08_, pmpi_register_datarep_c_f08_);
 
 int pmpix_query_cuda_support_(void) {
   return MPIX_Query_cuda_support();

@@ -487,6 +487,56 @@ int PMPIX_Token_free(MPIX_Token *token) {
 }
 WEAK_NAME(MPIX_Token_free, PMPIX_Token_free);
 
+int PMPI_Status_get_source(const MPI_Status *status, int *source) {
+  return ryk_status_get_source((void *)status, source);
+}
+WEAK_NAME(MPI_Status_get_source, PMPI_Status_get_source);
+
+int PMPI_Status_set_source(MPI_Status *status, int source) {
+  return ryk_status_set_source((void *)status, source);
+}
+WEAK_NAME(MPI_Status_set_source, PMPI_Status_set_source);
+
+int PMPI_Status_get_tag(const MPI_Status *status, int *tag) {
+  return ryk_status_get_tag((void *)status, tag);
+}
+WEAK_NAME(MPI_Status_get_tag, PMPI_Status_get_tag);
+
+int PMPI_Status_set_tag(MPI_Status *status, int tag) {
+  return ryk_status_set_tag((void *)status, tag);
+}
+WEAK_NAME(MPI_Status_set_tag, PMPI_Status_set_tag);
+
+int PMPI_Status_get_error(const MPI_Status *status, int *error) {
+  return ryk_status_get_error((void *)status, error);
+}
+WEAK_NAME(MPI_Status_get_error, PMPI_Status_get_error);
+
+int PMPI_Status_set_error(MPI_Status *status, int error) {
+  return ryk_status_set_error((void *)status, error);
+}
+WEAK_NAME(MPI_Status_set_error, PMPI_Status_set_error);
+
+int PMPI_Status_c2f08(const MPI_Status *c_status, MPI_F08_status *f08_status) {
+  return ryk_status_c2f08((void *)c_status, (void *)f08_status);
+}
+WEAK_NAME(MPI_Status_c2f08, PMPI_Status_c2f08);
+
+int PMPI_Status_f082c(const MPI_F08_status *f08_status, MPI_Status *c_status) {
+  return ryk_status_f082c((void *)f08_status, (void *)c_status);
+}
+WEAK_NAME(MPI_Status_f082c, PMPI_Status_f082c);
+
+int PMPI_Status_f2f08(const int *f_status, MPI_F08_status *f08_status) {
+  return ryk_status_f2f08((void *)f_status, (void *)f08_status);
+}
+WEAK_NAME(MPI_Status_f2f08, PMPI_Status_f2f08);
+
+int PMPI_Status_f082f(const MPI_F08_status *f08_status, int *f_status) {
+  return ryk_status_f082f((void *)f08_status, (void *)f_status);
+}
+WEAK_NAME(MPI_Status_f082f, PMPI_Status_f082f);
+
 int PMPI_Barrier(MPI_Comm comm) {
   return ryk_barrier(comm);
 }
@@ -1621,6 +1671,326 @@ int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status
   return ryk_file_write_ordered_end(fh, buf, (void *)status);
 }
 WEAK_NAME(MPI_File_write_ordered_end, PMPI_File_write_ordered_end);
+
+int PMPI_Comm_get_parent(MPI_Comm *parent) {
+  return ryk_comm_get_parent(parent);
+}
+WEAK_NAME(MPI_Comm_get_parent, PMPI_Comm_get_parent);
+
+int PMPI_Comm_spawn(const char *command, char **argv, int maxprocs, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]) {
+  return ryk_comm_spawn(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes);
+}
+WEAK_NAME(MPI_Comm_spawn, PMPI_Comm_spawn);
+
+int PMPI_Comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]) {
+  return ryk_comm_spawn_multiple(count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info, root, comm, intercomm, array_of_errcodes);
+}
+WEAK_NAME(MPI_Comm_spawn_multiple, PMPI_Comm_spawn_multiple);
+
+int PMPI_Open_port(MPI_Info info, char *port_name) {
+  return ryk_open_port(info, port_name);
+}
+WEAK_NAME(MPI_Open_port, PMPI_Open_port);
+
+int PMPI_Close_port(const char *port_name) {
+  return ryk_close_port(port_name);
+}
+WEAK_NAME(MPI_Close_port, PMPI_Close_port);
+
+int PMPI_Comm_accept(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
+  return ryk_comm_accept(port_name, info, root, comm, newcomm);
+}
+WEAK_NAME(MPI_Comm_accept, PMPI_Comm_accept);
+
+int PMPI_Comm_connect(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
+  return ryk_comm_connect(port_name, info, root, comm, newcomm);
+}
+WEAK_NAME(MPI_Comm_connect, PMPI_Comm_connect);
+
+int PMPI_Comm_join(int fd, MPI_Comm *intercomm) {
+  return ryk_comm_join(fd, intercomm);
+}
+WEAK_NAME(MPI_Comm_join, PMPI_Comm_join);
+
+int PMPI_Publish_name(const char *service_name, MPI_Info info, const char *port_name) {
+  return ryk_publish_name(service_name, info, port_name);
+}
+WEAK_NAME(MPI_Publish_name, PMPI_Publish_name);
+
+int PMPI_Unpublish_name(const char *service_name, MPI_Info info, const char *port_name) {
+  return ryk_unpublish_name(service_name, info, port_name);
+}
+WEAK_NAME(MPI_Unpublish_name, PMPI_Unpublish_name);
+
+int PMPI_Lookup_name(const char *service_name, MPI_Info info, char *port_name) {
+  return ryk_lookup_name(service_name, info, port_name);
+}
+WEAK_NAME(MPI_Lookup_name, PMPI_Lookup_name);
+
+int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_conversion_fn, MPI_Datarep_conversion_function *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+  return ryk_register_datarep(datarep, (void *)read_conversion_fn, (void *)write_conversion_fn, (void *)dtype_file_extent_fn, extra_state);
+}
+WEAK_NAME(MPI_Register_datarep, PMPI_Register_datarep);
+
+int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read_conversion_fn, MPI_Datarep_conversion_function_c *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+  return ryk_register_datarep_c(datarep, (void *)read_conversion_fn, (void *)write_conversion_fn, (void *)dtype_file_extent_fn, extra_state);
+}
+WEAK_NAME(MPI_Register_datarep_c, PMPI_Register_datarep_c);
+
+int PMPI_T_init_thread(int required, int *provided) {
+  return ryk_t_init_thread(required, provided);
+}
+WEAK_NAME(MPI_T_init_thread, PMPI_T_init_thread);
+
+int PMPI_T_finalize(void) {
+  return ryk_t_finalize();
+}
+WEAK_NAME(MPI_T_finalize, PMPI_T_finalize);
+
+int PMPI_T_enum_get_info(MPI_T_enum enumtype, int *num, char *name, int *name_len) {
+  return ryk_t_enum_get_info(enumtype, num, name, name_len);
+}
+WEAK_NAME(MPI_T_enum_get_info, PMPI_T_enum_get_info);
+
+int PMPI_T_enum_get_item(MPI_T_enum enumtype, int index, int *value, char *name, int *name_len) {
+  return ryk_t_enum_get_item(enumtype, index, value, name, name_len);
+}
+WEAK_NAME(MPI_T_enum_get_item, PMPI_T_enum_get_item);
+
+int PMPI_T_cvar_get_num(int *num_cvar) {
+  return ryk_t_cvar_get_num(num_cvar);
+}
+WEAK_NAME(MPI_T_cvar_get_num, PMPI_T_cvar_get_num);
+
+int PMPI_T_cvar_get_index(const char *name, int *cvar_index) {
+  return ryk_t_cvar_get_index(name, cvar_index);
+}
+WEAK_NAME(MPI_T_cvar_get_index, PMPI_T_cvar_get_index);
+
+int PMPI_T_cvar_get_info(int cvar_index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
+  return ryk_t_cvar_get_info(cvar_index, name, name_len, verbosity, datatype, enumtype, desc, desc_len, bind, scope);
+}
+WEAK_NAME(MPI_T_cvar_get_info, PMPI_T_cvar_get_info);
+
+int PMPI_T_cvar_handle_alloc(int cvar_index, void *obj_handle, MPI_T_cvar_handle *handle, int *count) {
+  return ryk_t_cvar_handle_alloc(cvar_index, obj_handle, handle, count);
+}
+WEAK_NAME(MPI_T_cvar_handle_alloc, PMPI_T_cvar_handle_alloc);
+
+int PMPI_T_cvar_handle_free(MPI_T_cvar_handle *handle) {
+  return ryk_t_cvar_handle_free(handle);
+}
+WEAK_NAME(MPI_T_cvar_handle_free, PMPI_T_cvar_handle_free);
+
+int PMPI_T_cvar_read(MPI_T_cvar_handle handle, void *buf) {
+  return ryk_t_cvar_read(handle, buf);
+}
+WEAK_NAME(MPI_T_cvar_read, PMPI_T_cvar_read);
+
+int PMPI_T_cvar_write(MPI_T_cvar_handle handle, const void *buf) {
+  return ryk_t_cvar_write(handle, buf);
+}
+WEAK_NAME(MPI_T_cvar_write, PMPI_T_cvar_write);
+
+int PMPI_T_pvar_get_num(int *num_pvar) {
+  return ryk_t_pvar_get_num(num_pvar);
+}
+WEAK_NAME(MPI_T_pvar_get_num, PMPI_T_pvar_get_num);
+
+int PMPI_T_pvar_get_index(const char *name, int var_class, int *pvar_index) {
+  return ryk_t_pvar_get_index(name, var_class, pvar_index);
+}
+WEAK_NAME(MPI_T_pvar_get_index, PMPI_T_pvar_get_index);
+
+int PMPI_T_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosity, int *var_class, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
+  return ryk_t_pvar_get_info(pvar_index, name, name_len, verbosity, var_class, datatype, enumtype, desc, desc_len, bind, readonly, continuous, atomic);
+}
+WEAK_NAME(MPI_T_pvar_get_info, PMPI_T_pvar_get_info);
+
+int PMPI_T_pvar_session_create(MPI_T_pvar_session *session) {
+  return ryk_t_pvar_session_create(session);
+}
+WEAK_NAME(MPI_T_pvar_session_create, PMPI_T_pvar_session_create);
+
+int PMPI_T_pvar_session_free(MPI_T_pvar_session *session) {
+  return ryk_t_pvar_session_free(session);
+}
+WEAK_NAME(MPI_T_pvar_session_free, PMPI_T_pvar_session_free);
+
+int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int pvar_index, void *obj_handle, MPI_T_pvar_handle *handle, int *count) {
+  return ryk_t_pvar_handle_alloc(session, pvar_index, obj_handle, handle, count);
+}
+WEAK_NAME(MPI_T_pvar_handle_alloc, PMPI_T_pvar_handle_alloc);
+
+int PMPI_T_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
+  return ryk_t_pvar_handle_free(session, handle);
+}
+WEAK_NAME(MPI_T_pvar_handle_free, PMPI_T_pvar_handle_free);
+
+int PMPI_T_pvar_read(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
+  return ryk_t_pvar_read(session, handle, buf);
+}
+WEAK_NAME(MPI_T_pvar_read, PMPI_T_pvar_read);
+
+int PMPI_T_pvar_readreset(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
+  return ryk_t_pvar_readreset(session, handle, buf);
+}
+WEAK_NAME(MPI_T_pvar_readreset, PMPI_T_pvar_readreset);
+
+int PMPI_T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buf) {
+  return ryk_t_pvar_write(session, handle, buf);
+}
+WEAK_NAME(MPI_T_pvar_write, PMPI_T_pvar_write);
+
+int PMPI_T_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+  return ryk_t_pvar_start(session, handle);
+}
+WEAK_NAME(MPI_T_pvar_start, PMPI_T_pvar_start);
+
+int PMPI_T_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+  return ryk_t_pvar_stop(session, handle);
+}
+WEAK_NAME(MPI_T_pvar_stop, PMPI_T_pvar_stop);
+
+int PMPI_T_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+  return ryk_t_pvar_reset(session, handle);
+}
+WEAK_NAME(MPI_T_pvar_reset, PMPI_T_pvar_reset);
+
+int PMPI_T_category_get_num(int *num_cat) {
+  return ryk_t_category_get_num(num_cat);
+}
+WEAK_NAME(MPI_T_category_get_num, PMPI_T_category_get_num);
+
+int PMPI_T_category_changed(int *update_number) {
+  return ryk_t_category_changed(update_number);
+}
+WEAK_NAME(MPI_T_category_changed, PMPI_T_category_changed);
+
+int PMPI_T_category_get_index(const char *name, int *cat_index) {
+  return ryk_t_category_get_index(name, cat_index);
+}
+WEAK_NAME(MPI_T_category_get_index, PMPI_T_category_get_index);
+
+int PMPI_T_category_get_info(int cat_index, char *name, int *name_len, char *desc, int *desc_len, int *num_cvars, int *num_pvars, int *num_categories) {
+  return ryk_t_category_get_info(cat_index, name, name_len, desc, desc_len, num_cvars, num_pvars, num_categories);
+}
+WEAK_NAME(MPI_T_category_get_info, PMPI_T_category_get_info);
+
+int PMPI_T_category_get_num_events(int cat_index, int *num_events) {
+  return ryk_t_category_get_num_events(cat_index, num_events);
+}
+WEAK_NAME(MPI_T_category_get_num_events, PMPI_T_category_get_num_events);
+
+int PMPI_T_category_get_categories(int cat_index, int len, int indices[]) {
+  return ryk_t_category_get_categories(cat_index, len, indices);
+}
+WEAK_NAME(MPI_T_category_get_categories, PMPI_T_category_get_categories);
+
+int PMPI_T_category_get_cvars(int cat_index, int len, int indices[]) {
+  return ryk_t_category_get_cvars(cat_index, len, indices);
+}
+WEAK_NAME(MPI_T_category_get_cvars, PMPI_T_category_get_cvars);
+
+int PMPI_T_category_get_pvars(int cat_index, int len, int indices[]) {
+  return ryk_t_category_get_pvars(cat_index, len, indices);
+}
+WEAK_NAME(MPI_T_category_get_pvars, PMPI_T_category_get_pvars);
+
+int PMPI_T_category_get_events(int cat_index, int len, int indices[]) {
+  return ryk_t_category_get_events(cat_index, len, indices);
+}
+WEAK_NAME(MPI_T_category_get_events, PMPI_T_category_get_events);
+
+int PMPI_T_source_get_num(int *num_sources) {
+  return ryk_t_source_get_num(num_sources);
+}
+WEAK_NAME(MPI_T_source_get_num, PMPI_T_source_get_num);
+
+int PMPI_T_source_get_info(int source_index, char *name, int *name_len, char *desc, int *desc_len, MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks, MPI_Info *info) {
+  return ryk_t_source_get_info(source_index, name, name_len, desc, desc_len, ordering, ticks_per_second, max_ticks, info);
+}
+WEAK_NAME(MPI_T_source_get_info, PMPI_T_source_get_info);
+
+int PMPI_T_source_get_timestamp(int source_index, MPI_Count *timestamp) {
+  return ryk_t_source_get_timestamp(source_index, timestamp);
+}
+WEAK_NAME(MPI_T_source_get_timestamp, PMPI_T_source_get_timestamp);
+
+int PMPI_T_event_get_num(int *num_events) {
+  return ryk_t_event_get_num(num_events);
+}
+WEAK_NAME(MPI_T_event_get_num, PMPI_T_event_get_num);
+
+int PMPI_T_event_get_index(const char *name, int *event_index) {
+  return ryk_t_event_get_index(name, event_index);
+}
+WEAK_NAME(MPI_T_event_get_index, PMPI_T_event_get_index);
+
+int PMPI_T_event_get_info(int event_index, char *name, int *name_len, int *verbosity, MPI_Datatype array_of_datatypes[], MPI_Aint array_of_displacements[], int *num_elements, MPI_T_enum *enumtype, MPI_Info *info, char *desc, int *desc_len, int *bind) {
+  return ryk_t_event_get_info(event_index, name, name_len, verbosity, array_of_datatypes, array_of_displacements, num_elements, enumtype, info, desc, desc_len, bind);
+}
+WEAK_NAME(MPI_T_event_get_info, PMPI_T_event_get_info);
+
+int PMPI_T_event_handle_alloc(int event_index, void *obj_handle, MPI_Info info, MPI_T_event_registration *event_registration) {
+  return ryk_t_event_handle_alloc(event_index, obj_handle, info, event_registration);
+}
+WEAK_NAME(MPI_T_event_handle_alloc, PMPI_T_event_handle_alloc);
+
+int PMPI_T_event_handle_free(MPI_T_event_registration event_registration, void *user_data, MPI_T_event_free_cb_function *free_cb_function) {
+  return ryk_t_event_handle_free(event_registration, user_data, free_cb_function);
+}
+WEAK_NAME(MPI_T_event_handle_free, PMPI_T_event_handle_free);
+
+int PMPI_T_event_handle_get_info(MPI_T_event_registration event_registration, MPI_Info *info_used) {
+  return ryk_t_event_handle_get_info(event_registration, info_used);
+}
+WEAK_NAME(MPI_T_event_handle_get_info, PMPI_T_event_handle_get_info);
+
+int PMPI_T_event_handle_set_info(MPI_T_event_registration event_registration, MPI_Info info) {
+  return ryk_t_event_handle_set_info(event_registration, info);
+}
+WEAK_NAME(MPI_T_event_handle_set_info, PMPI_T_event_handle_set_info);
+
+int PMPI_T_event_register_callback(MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety, MPI_Info info, void *user_data, MPI_T_event_cb_function *event_cb_function) {
+  return ryk_t_event_register_callback(event_registration, cb_safety, info, user_data, event_cb_function);
+}
+WEAK_NAME(MPI_T_event_register_callback, PMPI_T_event_register_callback);
+
+int PMPI_T_event_callback_get_info(MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety, MPI_Info *info_used) {
+  return ryk_t_event_callback_get_info(event_registration, cb_safety, info_used);
+}
+WEAK_NAME(MPI_T_event_callback_get_info, PMPI_T_event_callback_get_info);
+
+int PMPI_T_event_callback_set_info(MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety, MPI_Info info) {
+  return ryk_t_event_callback_set_info(event_registration, cb_safety, info);
+}
+WEAK_NAME(MPI_T_event_callback_set_info, PMPI_T_event_callback_set_info);
+
+int PMPI_T_event_set_dropped_handler(MPI_T_event_registration event_registration, MPI_T_event_dropped_cb_function *dropped_cb_function) {
+  return ryk_t_event_set_dropped_handler(event_registration, dropped_cb_function);
+}
+WEAK_NAME(MPI_T_event_set_dropped_handler, PMPI_T_event_set_dropped_handler);
+
+int PMPI_T_event_read(MPI_T_event_instance event_instance, int element_index, void *buffer) {
+  return ryk_t_event_read(event_instance, element_index, buffer);
+}
+WEAK_NAME(MPI_T_event_read, PMPI_T_event_read);
+
+int PMPI_T_event_copy(MPI_T_event_instance event_instance, void *buffer) {
+  return ryk_t_event_copy(event_instance, buffer);
+}
+WEAK_NAME(MPI_T_event_copy, PMPI_T_event_copy);
+
+int PMPI_T_event_get_source(MPI_T_event_instance event_instance, int *source_index) {
+  return ryk_t_event_get_source(event_instance, source_index);
+}
+WEAK_NAME(MPI_T_event_get_source, PMPI_T_event_get_source);
+
+int PMPI_T_event_get_timestamp(MPI_T_event_instance event_instance, MPI_Count *event_timestamp) {
+  return ryk_t_event_get_timestamp(event_instance, event_timestamp);
+}
+WEAK_NAME(MPI_T_event_get_timestamp, PMPI_T_event_get_timestamp);
 
 int PMPIX_Query_cuda_support(void) {
   return ryk_query_cuda_support();

@@ -4,6 +4,11 @@
     if (present(ierror)) ierror = code
   end subroutine set_ierror
 
+  integer(c_int) function c_truth(truth)
+    logical, intent(in) :: truth
+    c_truth = merge(1_c_int, 0_c_int, truth)
+  end function c_truth
+
   type(c_ptr) function buffer_address(address)
     type(c_ptr), intent(in) :: address
     integer(c_intptr_t), parameter :: in_place = 1, automatic = 2
@@ -24,6 +29,12 @@
     weights_address = address
     if (c_associated(address, c_loc(RYK_UNWEIGHTED))) weights_address = transfer(unweighted, address)
   end function weights_address
+
+  type(c_ptr) function codes_address(address)
+    type(c_ptr), intent(in) :: address
+    codes_address = address
+    if (c_associated(address, c_loc(RYK_ERRCODES_IGNORE))) codes_address = c_null_ptr
+  end function codes_address
 
   ! The predefined attribute callbacks serve every kind of object, and ignore most of their arguments.
   subroutine dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)

@@ -1,10 +1,10 @@
 
   interface
-    subroutine see_items(buffer, count, datatype, combines, name) bind(c, name='ryk_private_see_items')
+    subroutine see_items(buffer, has_items, datatype, combines, name) bind(c, name='ryk_private_see_items')
       import
       implicit none
       type(*), intent(in) :: buffer(..)
-      integer(c_int), value, intent(in) :: count, datatype, combines
+      integer(c_int), value, intent(in) :: has_items, datatype, combines
       character(1, c_char), intent(in) :: name(*)
     end subroutine see_items
 

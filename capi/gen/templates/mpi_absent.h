@@ -10,18 +10,7 @@ int MPI_Intercomm_create(MPI_Comm, int, MPI_Comm, int, int, MPI_Comm *);
 int MPI_Intercomm_merge(MPI_Comm, int, MPI_Comm *);
 int MPI_Comm_remote_size(MPI_Comm, int *);
 int MPI_Comm_remote_group(MPI_Comm, MPI_Group *);
-int MPI_Comm_spawn(const char *, char **, int, MPI_Info, int, MPI_Comm, MPI_Comm *, int *);
-int MPI_Comm_spawn_multiple(int, char **, char ***, const int *, const MPI_Info *, int, MPI_Comm, MPI_Comm *, int *);
-int MPI_Comm_get_parent(MPI_Comm *);
-int MPI_Comm_accept(const char *, MPI_Info, int, MPI_Comm, MPI_Comm *);
-int MPI_Comm_connect(const char *, MPI_Info, int, MPI_Comm, MPI_Comm *);
 int MPI_Comm_disconnect(MPI_Comm *);
-int MPI_Comm_join(int, MPI_Comm *);
-int MPI_Open_port(MPI_Info, char *);
-int MPI_Close_port(const char *);
-int MPI_Publish_name(const char *, MPI_Info, const char *);
-int MPI_Unpublish_name(const char *, MPI_Info, const char *);
-int MPI_Lookup_name(const char *, MPI_Info, char *);
 
 int MPI_Win_create_keyval(MPI_Win_copy_attr_function *, MPI_Win_delete_attr_function *, int *, void *);
 int MPI_Win_free_keyval(int *);

@@ -10,3 +10,9 @@
       integer MPI_BUFFER_AUTOMATIC
       common /ryk_mpi_automatic/ MPI_BUFFER_AUTOMATIC
       save /ryk_mpi_automatic/
+      integer MPI_ERRCODES_IGNORE(1)
+      common /ryk_mpi_no_codes/ MPI_ERRCODES_IGNORE
+      save /ryk_mpi_no_codes/
+      character MPI_ARGV_NULL(1), MPI_ARGVS_NULL(1, 1)
+      common /ryk_mpi_no_texts/ MPI_ARGV_NULL, MPI_ARGVS_NULL
+      save /ryk_mpi_no_texts/

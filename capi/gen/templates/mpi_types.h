@@ -1,13 +1,10 @@
-typedef int MPI_Fint;
 
-typedef struct MPI_Status {
-  int MPI_SOURCE;
-  int MPI_TAG;
-  int MPI_ERROR;
-  int MPI_internal[5];
-} MPI_Status;
+/* Older names */
+typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
+typedef MPI_File_errhandler_function MPI_File_errhandler_fn;
+typedef MPI_Win_errhandler_function MPI_Win_errhandler_fn;
+typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 
-#define MPI_F_STATUS_SIZE 8
-#define MPI_F_SOURCE 0
-#define MPI_F_TAG 1
-#define MPI_F_ERROR 2
+/* What C gets if Fortran passes MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE */
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+extern MPI_F08_status *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
