@@ -1,5 +1,5 @@
 // The build runs this against the new library. The first call starts Go, and fails if a patch of ours has not applied.
-#include <rankyoke.h>
+#include "../../include/rankyoke.h"
 
 int main(void) {
   int version, subversion;

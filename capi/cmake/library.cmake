@@ -19,7 +19,8 @@ string(JOIN "," library_link_flags -Wl -soname=librankyoke.so.0
 set(library_flags "-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${library_link_flags}\"'")
 
 # The command's wraps are in core/tool/rankyoke/limits.go.
-set(command_flags "-w -X main.version=${PROJECT_VERSION} -extldflags -Wl,--wrap=pthread_create,--wrap=x_cgo_mmap")
+set(command_link_flags -Wl,--wrap=pthread_create,--wrap=pthread_attr_init,--wrap=x_cgo_mmap)
+set(command_flags "-w -X main.version=${PROJECT_VERSION} -extldflags ${command_link_flags}")
 
 set(first_call ${PROJECT_BINARY_DIR}/first_call)
 
@@ -29,7 +30,7 @@ add_custom_target(rankyoke_go ALL
     -P ${CMAKE_CURRENT_LIST_DIR}/check_go.cmake
   COMMAND ${go} -buildmode=c-shared -ldflags=${library_flags} -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
-  COMMAND ${CMAKE_C_COMPILER} -Iinclude ${CMAKE_CURRENT_LIST_DIR}/first_call.c ${library} -o ${first_call}
+  COMMAND ${CMAKE_C_COMPILER} ${CMAKE_CURRENT_LIST_DIR}/first_call.c ${library} -o ${first_call}
   COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib ${first_call}
   COMMAND ${go} -ldflags=${command_flags} -o ${command} ./core/tool/rankyoke
   COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
@@ -39,3 +40,12 @@ add_custom_target(rankyoke_go ALL
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Building the library and the command"
   VERBATIM)
+
+# The module is loaded into every process of a job, and links nothing, not even the C library.
+add_library(rankyoke_audit MODULE capi/audit/audit.c capi/audit/thread_locals.c)
+target_compile_options(rankyoke_audit PRIVATE -O2 -ffreestanding -fno-stack-protector -fno-sanitize=all)
+target_link_options(rankyoke_audit PRIVATE -nostdlib -fno-sanitize=all -Wl,-z,defs)
+set_target_properties(rankyoke_audit PROPERTIES
+  C_STANDARD 11 C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rankyoke/abi)
+install(TARGETS rankyoke_audit DESTINATION lib/rankyoke/abi)
+add_dependencies(rankyoke_go rankyoke_audit)

@@ -81,6 +81,7 @@ func (p *Process) Finalize() error {
 	}
 	// A driver that has broken since binding is no reason to fail a job that has done its work.
 	_, _ = p.reportStrays()
+	p.warnOfSecondMPI()
 	// This comes first, so that no rank can end the job while another is still writing.
 	_ = p.TraceFinish()
 	if err := p.engine.Finalize(p.Messages.Leftovers); err != nil {

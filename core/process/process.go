@@ -77,8 +77,9 @@ func New(answers *abi.Answers, command string) *Process {
 }
 
 // leaveOuterJob forgets our launcher if one of its ranks has started this process through another launcher.
+// It goes by the environment at the start, because an MPI that starts alone sets a launcher's variables by itself.
 func leaveOuterJob() {
-	left := host.Env().LeftByOuterJob()
+	left := host.EnvAtStart().LeftByOuterJob()
 	for _, name := range left {
 		host.Unsetenv(name)
 	}

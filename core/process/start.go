@@ -89,6 +89,9 @@ func (p *Process) applyThreadLevel() {
 
 // startEngine chooses the engine and sets p.engine and p.threadLevel.
 func (p *Process) startEngine(probe machine.Probe, near local.Options, level int) error {
+	if err := p.refuseSecondMPI(); err != nil {
+		return err
+	}
 	facts, err := probe.Surroundings()
 	if err != nil {
 		return err

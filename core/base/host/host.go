@@ -48,6 +48,9 @@ func Env() config.Env {
 	return config.EnvOf(entries)
 }
 
+// EnvAtStart reads the environment that the program was started with.
+func EnvAtStart() config.Env { return config.EnvOf(startupList("environ")) }
+
 // Setenv changes the program's environment.
 func Setenv(changes config.Env) {
 	for name, value := range changes {
@@ -59,9 +62,11 @@ func Setenv(changes config.Env) {
 func Unsetenv(name string) { C.unsetenv(text(name)) }
 
 // Arguments is the program's name and arguments.
-func Arguments() []string {
-	line, _ := os.ReadFile("/proc/thread-self/cmdline")
-	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+func Arguments() []string { return startupList("cmdline") }
+
+func startupList(name string) []string {
+	list, _ := os.ReadFile("/proc/thread-self/" + name)
+	return strings.Split(strings.TrimSuffix(string(list), "\x00"), "\x00")
 }
 
 // LibcVersion is the version of the GNU C library, such as "2.36".

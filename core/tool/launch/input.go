@@ -16,31 +16,37 @@ func inputFor(rank int) (*os.File, error) {
 		return os.Stdin, nil
 	}
 	// The ranks are not the terminal's foreground group, so it would stop them if they read it themselves.
-	end, to, err := os.Pipe()
-	if err == nil {
-		go relayTerminal(to)
+	ranksEnd, to, err := os.Pipe()
+	if err != nil {
+		return nil, err
 	}
-	return end, err
+	go relayTerminal(to)
+	return ranksEnd, nil
 }
 
 func relayTerminal(to *os.File) {
 	defer func() { _ = to.Close() }()
 	line := make([]byte, 4096)
 	for {
-		_, _ = unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, -1)
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(unix.Stdin), Events: unix.POLLIN}}, -1)
 		// In the background, what is typed is meant for the shell.
-		if group, err := unix.IoctlGetUint32(0, unix.TIOCGPGRP); err == nil && int(group) != unix.Getpgrp() {
+		if inBackground() {
 			time.Sleep(tick)
 			continue
 		}
 		n, err := os.Stdin.Read(line)
-		if err == nil {
-			_, err = to.Write(line[:n])
-		}
 		if err != nil {
 			return
 		}
+		if _, err := to.Write(line[:n]); err != nil {
+			return
+		}
 	}
+}
+
+func inBackground() bool {
+	foreground, err := unix.IoctlGetUint32(unix.Stdin, unix.TIOCGPGRP)
+	return err == nil && int(foreground) != unix.Getpgrp()
 }
 
 func isTerminal(file *os.File) bool {

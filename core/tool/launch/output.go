@@ -16,6 +16,9 @@ const (
 	longestLine = 16 << 20
 	// promptDelay is how long an unfinished line waits before it is taken for a prompt and shown.
 	promptDelay = 50 * time.Millisecond
+	// A pipe is read in pieces of readSize, and holds at most largestPipe.
+	readSize    = 64 << 10
+	largestPipe = 1 << 20
 )
 
 // output merges the ranks' streams a line at a time.
@@ -24,10 +27,10 @@ type output struct {
 	label          bool
 	stdout, stderr *sink
 	pipes          []*os.File
-	running        sync.WaitGroup
+	relays         sync.WaitGroup
 }
 
-// sink is a destination. Standard output and error share one state if they are the same file.
+// sink is a destination. Standard output and error share one cursor if they are the same file.
 type sink struct {
 	file *os.File
 	*cursor
@@ -35,21 +38,27 @@ type sink struct {
 
 type cursor struct {
 	sync.Mutex
-	// midLine is the relay that left a line unfinished.
+	// midLine is the relay that left a line unfinished, or nil.
 	midLine *relay
 	failure error
 }
 
-func newOutput(ranks int, label bool) *output {
-	o := &output{ranks: ranks, label: label, stdout: &sink{os.Stdout, new(cursor)}, stderr: &sink{os.Stderr, new(cursor)}}
-	out, _ := os.Stdout.Stat()
-	if err, _ := os.Stderr.Stat(); os.SameFile(out, err) {
+func newOutput(stdout, stderr *os.File, ranks int, label bool) *output {
+	o := &output{
+		ranks:  ranks,
+		label:  label,
+		stdout: &sink{file: stdout, cursor: new(cursor)},
+		stderr: &sink{file: stderr, cursor: new(cursor)},
+	}
+	stdoutInfo, _ := stdout.Stat()
+	stderrInfo, _ := stderr.Stat()
+	if os.SameFile(stdoutInfo, stderrInfo) {
 		o.stderr.cursor = o.stdout.cursor
 	}
 	return o
 }
 
-// connect returns a rank's standard input, output and error.
+// connect returns a rank's standard input, output and error. On failure it returns those that it has opened.
 func (o *output) connect(rank int) ([]*os.File, error) {
 	input, err := inputFor(rank)
 	if err != nil {
@@ -57,16 +66,17 @@ func (o *output) connect(rank int) ([]*os.File, error) {
 	}
 	files := []*os.File{input}
 	for _, to := range []*sink{o.stdout, o.stderr} {
-		from, end, err := os.Pipe()
+		from, ranksEnd, err := os.Pipe()
 		if err != nil {
 			return files, err
 		}
-		r := &relay{from: from, to: to, prompts: o.ranks == 1 || rank == 0 && isTerminal(to.file)}
+		files = append(files, ranksEnd)
+		o.pipes = append(o.pipes, from)
+		r := &relay{from: from, to: to, showsPrompts: o.ranks == 1 || rank == 0 && isTerminal(to.file)}
 		if o.label {
 			r.label = fmt.Appendf(nil, "[%d] ", rank)
 		}
-		files, o.pipes = append(files, end), append(o.pipes, from)
-		o.running.Go(r.run)
+		o.relays.Go(r.run)
 	}
 	return files, nil
 }
@@ -75,7 +85,7 @@ func (o *output) connect(rank int) ([]*os.File, error) {
 func (o *output) awaitEnd(limit time.Duration) {
 	done := make(chan struct{})
 	go func() {
-		o.running.Wait()
+		o.relays.Wait()
 		close(done)
 	}()
 	select {
@@ -89,63 +99,82 @@ func (o *output) finish() error {
 	for _, pipe := range o.pipes {
 		_ = pipe.SetReadDeadline(time.Now())
 	}
-	o.running.Wait()
+	o.relays.Wait()
 	return o.stdout.failure
 }
 
-func (o *output) say(message string) { (&relay{to: o.stderr}).write([]byte(message)) }
+// say prints the launcher's own message, on a line of its own.
+func (o *output) say(message string) {
+	own := relay{to: o.stderr}
+	own.write([]byte(message))
+}
 
 // relay carries one stream of one rank.
 type relay struct {
 	from  *os.File
 	to    *sink
 	label []byte
-	// prompts says that an unfinished line is shown when nothing follows it.
-	prompts bool
-	pending []byte
+	// showsPrompts says that an unfinished line is shown when nothing follows it.
+	showsPrompts bool
+	pending      []byte
+	ended        bool
 }
 
 func (r *relay) run() {
 	pipe, _ := r.from.SyscallConn()
-	var ended bool
-	// The buffer is taken only while data flows: most of a large job's pipes are idle.
-	read := func(fd uintptr) bool {
-		buffer := readBuffers.Get().(*[64 << 10]byte)
-		defer readBuffers.Put(buffer)
-		n, err := unix.Read(int(fd), buffer[:])
-		if n > 0 {
-			r.accept(buffer[:n])
-			if r.prompts && len(r.pending) > 0 && quiet(fd) {
-				r.flush()
-			}
+	for !r.ended {
+		if err := pipe.Read(r.readPiece); err != nil {
+			// The deadline has passed.
+			_ = pipe.Control(r.drain)
+			break
 		}
-		ended = n == 0
-		return !errors.Is(err, unix.EAGAIN)
 	}
-	for !ended && pipe.Read(read) == nil {
-	}
-	// Past the deadline, take what the pipe holds: it is at most 1 MiB, whoever is still writing.
-	_ = pipe.Control(func(fd uintptr) {
-		for i := 0; i < 16 && !ended && read(fd); i++ {
-		}
-	})
 	r.flush()
 }
 
-var readBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
-func quiet(fd uintptr) bool {
-	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(promptDelay.Milliseconds()))
-	return n <= 0 || err != nil
+// drain takes what the pipe holds and no more, whoever is still writing.
+func (r *relay) drain(fd uintptr) {
+	for range largestPipe / readSize {
+		wasReady := r.readPiece(fd)
+		if !wasReady || r.ended {
+			return
+		}
+	}
 }
 
+// readBuffers are taken only while data flows, because most of a large job's pipes are idle.
+var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
+
+// readPiece reports false if the pipe was empty.
+func (r *relay) readPiece(fd uintptr) bool {
+	buffer := readBuffers.Get().(*[readSize]byte)
+	defer readBuffers.Put(buffer)
+	n, err := unix.Read(int(fd), buffer[:])
+	if err != nil {
+		return !errors.Is(err, unix.EAGAIN)
+	}
+	r.ended = n == 0
+	r.accept(buffer[:n])
+	if r.showsPrompts && len(r.pending) > 0 && staysQuiet(fd) {
+		r.flush()
+	}
+	return true
+}
+
+func staysQuiet(fd uintptr) bool {
+	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(promptDelay.Milliseconds()))
+	return ready <= 0 || err != nil
+}
+
+// accept passes on the whole lines, and keeps the rest.
 func (r *relay) accept(data []byte) {
 	whole := bytes.LastIndexByte(data, '\n') + 1
 	if whole > 0 {
 		r.pending = append(r.pending, data[:whole]...)
 		r.flush()
 	}
-	if r.pending = append(r.pending, data[whole:]...); len(r.pending) >= longestLine {
+	r.pending = append(r.pending, data[whole:]...)
+	if len(r.pending) >= longestLine {
 		r.flush()
 	}
 }
@@ -157,18 +186,22 @@ func (r *relay) flush() {
 	}
 }
 
+// write ends another relay's unfinished line, and continues its own.
 func (r *relay) write(text []byte) {
 	r.to.Lock()
 	defer r.to.Unlock()
 	var out []byte
 	if r.to.midLine != nil && r.to.midLine != r {
-		out, r.to.midLine = append(out, '\n'), nil
+		out = append(out, '\n')
+		r.to.midLine = nil
 	}
 	for line := range bytes.Lines(text) {
 		if r.to.midLine == nil {
 			out = append(out, r.label...)
 		}
-		if out, r.to.midLine = append(out, line...), nil; line[len(line)-1] != '\n' {
+		out = append(out, line...)
+		r.to.midLine = nil
+		if line[len(line)-1] != '\n' {
 			r.to.midLine = r
 		}
 	}

@@ -1,4 +1,5 @@
 // Command rankyoke starts, binds and explains jobs. It holds flags and printing only.
+// Each subcommand has the file of its name. Called by the name of a compiler wrapper or of mpiexec, it is that.
 package main
 
 import (
@@ -32,6 +33,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func init() { runtime.LockOSThread() }
 
 func run() error {
+	// A rank of ours may have started this through another launcher.
+	for _, name := range config.EnvOf(os.Environ()).LeftByOuterJob() {
+		_ = os.Unsetenv(name)
+	}
 	name := filepath.Base(os.Args[0])
 	if language := wrapper.Names[name]; language != nil {
 		return compile(language)
@@ -39,34 +44,49 @@ func run() error {
 	if name == "mpiexec" || name == "mpirun" {
 		return runAsMpiexec()
 	}
+
+	root := rootCommand()
+	args := withRanksFlag(os.Args[1:])
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if _, explained := errors.AsType[*fault.Error](err); err != nil && cmd == root && !explained {
+		return unknownCommand(root, args[0])
+	}
+	return err
+}
+
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use: "rankyoke", Version: version, SilenceErrors: true, SilenceUsage: true,
+		Use:     "rankyoke",
+		Version: version,
 		Long: "Rankyoke gives each rank the right GPU, and runs MPI programs.\n" +
 			"Its compiler wrappers and mpiexec are in " + filepath.Join(prefix(), "lib/rankyoke/mpi/bin") + "\n" +
 			"The manual and examples are in " + filepath.Join(prefix(), "share/doc/rankyoke"),
 		Example: `  rankyoke run -n 4 ./app            # four ranks on this machine
   mpirun -n 8 rankyoke bind ./app    # a GPU for each rank, under any MPI
   rankyoke doctor                    # when something is wrong`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), traceCommand(), probeCommand())
 	addHelp(root)
 	addCompletion(root)
-	// Fingers that know mpirun type -np.
-	args, first := slices.Clone(os.Args[1:]), 1
+	return root
+}
+
+// withRanksFlag turns -np into -n, for fingers that know mpirun. Only the first flag is surely ours.
+func withRanksFlag(args []string) []string {
+	firstFlag := 1
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
-		first++
+		firstFlag++
 	}
-	if len(args) > first && args[first] == "-np" {
-		args[first] = "-n"
+	args = slices.Clone(args)
+	if len(args) > firstFlag && args[firstFlag] == "-np" {
+		args[firstFlag] = "-n"
 	}
-	root.SetArgs(args)
-	cmd, err := root.ExecuteC()
-	if err != nil && cmd == root && !errors.As(err, new(*fault.Error)) {
-		return unknownCommand(root, args[0])
-	}
-	return err
+	return args
 }
 
 // prefix is the top of the installation.
@@ -97,7 +117,8 @@ func main() {
 func complain(text string) { _, _ = os.Stderr.WriteString(text) }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fault.New(abi.ErrArg, "%v", err).Fix("the usage is %s; see %s --help", cmd.UseLine(), cmd.CommandPath())
+	return fault.New(abi.ErrArg, "%v", err).
+		Fix("the usage is %s; see %s --help", cmd.UseLine(), cmd.CommandPath())
 }
 
 // needsProgram ends the flags at the first other word.
