@@ -123,6 +123,27 @@ int (ryk_add_error_string)(int errorcode, const char *string) {
   return returned;
 }
 
+int (ryk_remove_error_class)(int errorclass) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_remove_error_class((int)errorclass);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_remove_error_code)(int errorcode) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_remove_error_code((int)errorcode);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_remove_error_string)(int errorcode) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_remove_error_string((int)errorcode);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_alloc_mem)(ryk_aint size, ryk_info info, void *baseptr) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alloc_mem((intptr_t)size, (uintptr_t)info, (uintptr_t)baseptr);
@@ -789,7 +810,21 @@ int (ryk_ibarrier)(ryk_comm comm, ryk_request *request) {
   return returned;
 }
 
+int (ryk_barrier_init)(ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_barrier_init((uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_bcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bcast((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bcast_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bcast((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm);
   ryk_leave();
@@ -803,7 +838,35 @@ int (ryk_ibcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_c
   return returned;
 }
 
+int (ryk_ibcast_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ibcast((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bcast_init)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bcast_init((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bcast_init_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bcast_init((uintptr_t)buffer, (int64_t)count, (uintptr_t)datatype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_reduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm);
   ryk_leave();
@@ -817,7 +880,35 @@ int (ryk_ireduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype da
   return returned;
 }
 
+int (ryk_ireduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ireduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_allreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allreduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
@@ -831,7 +922,35 @@ int (ryk_iallreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype
   return returned;
 }
 
+int (ryk_iallreduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iallreduce((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allreduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allreduce_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allreduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allreduce_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_scan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
@@ -845,7 +964,35 @@ int (ryk_iscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype data
   return returned;
 }
 
+int (ryk_iscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scan_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scan_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_exscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_exscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_exscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_exscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
@@ -859,9 +1006,37 @@ int (ryk_iexscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype da
   return returned;
 }
 
+int (ryk_iexscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iexscan((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_exscan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_exscan_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_exscan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_exscan_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_reduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_scatter((uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter((uintptr_t)sendbuf, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -873,7 +1048,35 @@ int (ryk_ireduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcoun
   return returned;
 }
 
+int (ryk_ireduce_scatter_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ireduce_scatter((uintptr_t)sendbuf, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_init)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_init_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_reduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_block_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm);
   ryk_leave();
@@ -887,7 +1090,35 @@ int (ryk_ireduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcoun
   return returned;
 }
 
+int (ryk_ireduce_scatter_block_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ireduce_scatter_block((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_block_init)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter_block_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_scatter_block_init_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_scatter_block_init((uintptr_t)sendbuf, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_gather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_gather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
@@ -901,9 +1132,37 @@ int (ryk_igather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, voi
   return returned;
 }
 
+int (ryk_igather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_igather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_gatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_gatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -915,7 +1174,35 @@ int (ryk_igatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, vo
   return returned;
 }
 
+int (ryk_igatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_igatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_gatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_gatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_scatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatter((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatter_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scatter((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
@@ -929,9 +1216,37 @@ int (ryk_iscatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, vo
   return returned;
 }
 
+int (ryk_iscatter_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iscatter((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatter_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatter_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatter_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatter_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_scatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_scatterv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatterv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatterv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(displs), (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -943,7 +1258,35 @@ int (ryk_iscatterv)(const void *sendbuf, const int sendcounts[], const int displ
   return returned;
 }
 
+int (ryk_iscatterv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iscatterv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(displs), (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatterv_init)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatterv_init((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_scatterv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_scatterv_init((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(displs), (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)root, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
@@ -957,9 +1300,37 @@ int (ryk_iallgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, 
   return returned;
 }
 
+int (ryk_iallgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iallgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -971,7 +1342,35 @@ int (ryk_iallgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype,
   return returned;
 }
 
+int (ryk_iallgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_iallgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_allgatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
@@ -985,9 +1384,37 @@ int (ryk_ialltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, v
   return returned;
 }
 
+int (ryk_ialltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ialltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoall_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoall_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -999,9 +1426,37 @@ int (ryk_ialltoallv)(const void *sendbuf, const int sendcounts[], const int sdis
   return returned;
 }
 
+int (ryk_ialltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ialltoallv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallv_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallv_init((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallv_init((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_alltoallw)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallw((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtypes, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -1013,7 +1468,35 @@ int (ryk_ialltoallw)(const void *sendbuf, const int sendcounts[], const int sdis
   return returned;
 }
 
+int (ryk_ialltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ialltoallw((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallw_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallw_init((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_alltoallw_init((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_neighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
@@ -1027,9 +1510,37 @@ int (ryk_ineighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype s
   return returned;
 }
 
+int (ryk_ineighbor_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ineighbor_allgather((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgather_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_neighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -1041,7 +1552,35 @@ int (ryk_ineighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype 
   return returned;
 }
 
+int (ryk_ineighbor_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ineighbor_allgatherv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_allgatherv_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_neighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
@@ -1055,9 +1594,37 @@ int (ryk_ineighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype se
   return returned;
 }
 
+int (ryk_ineighbor_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ineighbor_alltoall((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoall_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoall_init((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_neighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoallv((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -1069,6 +1636,27 @@ int (ryk_ineighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const
   return returned;
 }
 
+int (ryk_ineighbor_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ineighbor_alltoallv((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoallv_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallv_init((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallv_init((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_neighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_neighbor_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm);
@@ -1076,9 +1664,37 @@ int (ryk_neighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const 
   return returned;
 }
 
+int (ryk_neighbor_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallw((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ineighbor_alltoallw((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_ineighbor_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ineighbor_alltoallw((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoallw_init)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallw_init((uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_neighbor_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_neighbor_alltoallw_init((uintptr_t)sendbuf, ryk_mark_wide(sendcounts), (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -1104,6 +1720,13 @@ int (ryk_op_create)(ryk_user_function *user_fn, int commute, ryk_op *op) {
   return returned;
 }
 
+int (ryk_op_create_c)(ryk_user_function_c *user_fn, int commute, ryk_op *op) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_op_create((uintptr_t)user_fn, (int)commute, (uintptr_t)op);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_op_free)(ryk_op *op) {
   ryk_enter(__func__);
   int returned = (int)rykgo_op_free((uintptr_t)op);
@@ -1119,6 +1742,13 @@ int (ryk_op_commutative)(ryk_op op, int *commute) {
 }
 
 int (ryk_reduce_local)(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_reduce_local((uintptr_t)inbuf, (uintptr_t)inoutbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_reduce_local_c)(const void *inbuf, void *inoutbuf, ryk_count count, ryk_datatype datatype, ryk_op op) {
   ryk_enter(__func__);
   int returned = (int)rykgo_reduce_local((uintptr_t)inbuf, (uintptr_t)inoutbuf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)op);
   ryk_leave();
@@ -1428,6 +2058,13 @@ int (ryk_comm_idup)(ryk_comm comm, ryk_comm *newcomm, ryk_request *request) {
   return returned;
 }
 
+int (ryk_comm_idup_with_info)(ryk_comm comm, ryk_info info, ryk_comm *newcomm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_idup_with_info((uintptr_t)comm, (uintptr_t)info, (uintptr_t)newcomm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_comm_split)(ryk_comm comm, int color, int key, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_split((uintptr_t)comm, (int)color, (int)key, (uintptr_t)newcomm);
@@ -1438,6 +2075,13 @@ int (ryk_comm_split)(ryk_comm comm, int color, int key, ryk_comm *newcomm) {
 int (ryk_comm_split_type)(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_split_type((uintptr_t)comm, (int)split_type, (int)key, (uintptr_t)info, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get_hw_resource_info)(ryk_info *hw_info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get_hw_resource_info((uintptr_t)hw_info);
   ryk_leave();
   return returned;
 }
@@ -1456,9 +2100,23 @@ int (ryk_comm_create_group)(ryk_comm comm, ryk_group group, int tag, ryk_comm *n
   return returned;
 }
 
+int (ryk_comm_create_from_group)(ryk_group group, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newcomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_create_from_group((uintptr_t)group, (uintptr_t)stringtag, (uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)newcomm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_comm_free)(ryk_comm *comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_free((uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_disconnect)(ryk_comm *comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_disconnect((uintptr_t)comm);
   ryk_leave();
   return returned;
 }
@@ -1470,9 +2128,44 @@ int (ryk_comm_compare)(ryk_comm comm1, ryk_comm comm2, int *result) {
   return returned;
 }
 
+int (ryk_intercomm_create)(ryk_comm local_comm, int local_leader, ryk_comm peer_comm, int remote_leader, int tag, ryk_comm *newintercomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_intercomm_create((uintptr_t)local_comm, (int)local_leader, (uintptr_t)peer_comm, (int)remote_leader, (int)tag, (uintptr_t)newintercomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_intercomm_create_from_groups)(ryk_group local_group, int local_leader, ryk_group remote_group, int remote_leader, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newintercomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_intercomm_create_from_groups((uintptr_t)local_group, (int)local_leader, (uintptr_t)remote_group, (int)remote_leader, (uintptr_t)stringtag, (uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)newintercomm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_intercomm_merge)(ryk_comm intercomm, int high, ryk_comm *newintracomm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_intercomm_merge((uintptr_t)intercomm, (int)high, (uintptr_t)newintracomm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_comm_test_inter)(ryk_comm comm, int *flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_test_inter((uintptr_t)comm, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_remote_size)(ryk_comm comm, int *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_remote_size((uintptr_t)comm, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_remote_group)(ryk_comm comm, ryk_group *group) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_remote_group((uintptr_t)comm, (uintptr_t)group);
   ryk_leave();
   return returned;
 }
@@ -1918,6 +2611,20 @@ int (ryk_info_create)(ryk_info *info) {
   return returned;
 }
 
+int (ryk_info_create_env)(int argc, char *argv[], ryk_info *info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_info_create_env((int)argc, (uintptr_t)argv, (uintptr_t)info);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_info_create_env)(ryk_info *info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_info_create_env((uintptr_t)info);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_info_dup)(ryk_info info, ryk_info *newinfo) {
   ryk_enter(__func__);
   int returned = (int)rykgo_info_dup((uintptr_t)info, (uintptr_t)newinfo);
@@ -1974,6 +2681,20 @@ int (ryk_info_get_nthkey)(ryk_info info, int n, char *key) {
   return returned;
 }
 
+int (ryk_info_get_string)(ryk_info info, const char *key, int *buflen, char *value, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_info_get_string((uintptr_t)info, (uintptr_t)key, (uintptr_t)buflen, (uintptr_t)value, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_info_get_string)(ryk_info info, const char *key, int *buflen, char *value, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_info_get_string((uintptr_t)info, (uintptr_t)key, (uintptr_t)buflen, (uintptr_t)value, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_comm_set_info)(ryk_comm comm, ryk_info info) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_set_info((uintptr_t)comm, (uintptr_t)info);
@@ -1988,9 +2709,44 @@ int (ryk_comm_get_info)(ryk_comm comm, ryk_info *info_used) {
   return returned;
 }
 
+int (ryk_session_get_info)(ryk_session session, ryk_info *info_used) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_get_info((uintptr_t)session, (uintptr_t)info_used);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_comm_create_errhandler)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_comm_create_errhandler((uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_create_errhandler)(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_create_errhandler((uintptr_t)file_errhandler_fn, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_create_errhandler)(ryk_session_errhandler_function *session_errhandler_fn, ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_create_errhandler((uintptr_t)session_errhandler_fn, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_errhandler_free)(ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_errhandler_free((uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_errhandler_create)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_errhandler_create((uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
@@ -2016,23 +2772,23 @@ int (ryk_comm_call_errhandler)(ryk_comm comm, int errorcode) {
   return returned;
 }
 
-int (ryk_file_create_errhandler)(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler) {
+int (ryk_session_set_errhandler)(ryk_session session, ryk_errhandler errhandler) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_file_create_errhandler((uintptr_t)file_errhandler_fn, (uintptr_t)errhandler);
+  int returned = (int)rykgo_session_set_errhandler((uintptr_t)session, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int (ryk_errhandler_free)(ryk_errhandler *errhandler) {
+int (ryk_session_get_errhandler)(ryk_session session, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_errhandler_free((uintptr_t)errhandler);
+  int returned = (int)rykgo_session_get_errhandler((uintptr_t)session, (uintptr_t)errhandler);
   ryk_leave();
   return returned;
 }
 
-int (ryk_errhandler_create)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
+int (ryk_session_call_errhandler)(ryk_session session, int errorcode) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_errhandler_create((uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler);
+  int returned = (int)rykgo_session_call_errhandler((uintptr_t)session, (int)errorcode);
   ryk_leave();
   return returned;
 }
@@ -2047,6 +2803,62 @@ int (ryk_errhandler_set)(ryk_comm comm, ryk_errhandler errhandler) {
 int (ryk_errhandler_get)(ryk_comm comm, ryk_errhandler *errhandler) {
   ryk_enter(__func__);
   int returned = (int)rykgo_errhandler_get((uintptr_t)comm, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_init)(ryk_info info, ryk_errhandler errhandler, ryk_session *session) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_init((uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)session);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_finalize)(ryk_session *session) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_finalize((uintptr_t)session);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_leave_job)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_leave_job();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_get_num_psets)(ryk_session session, ryk_info info, int *npset_names) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_get_num_psets((uintptr_t)session, (uintptr_t)info, (uintptr_t)npset_names);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_get_pset_info)(ryk_session session, const char *pset_name, ryk_info *info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_get_pset_info((uintptr_t)session, (uintptr_t)pset_name, (uintptr_t)info);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_group_from_session_pset)(ryk_session session, const char *pset_name, ryk_group *newgroup) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_group_from_session_pset((uintptr_t)session, (uintptr_t)pset_name, (uintptr_t)newgroup);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_get_nth_pset)(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_get_nth_pset((uintptr_t)session, (uintptr_t)info, (int)n, (uintptr_t)pset_len, (uintptr_t)pset_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_session_get_nth_pset)(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_session_get_nth_pset((uintptr_t)session, (uintptr_t)info, (int)n, (uintptr_t)pset_len, (uintptr_t)pset_name);
   ryk_leave();
   return returned;
 }

@@ -223,6 +223,36 @@ func rykgo_add_error_string(errorcode_ C.int, string_ C.uintptr_t) C.int {
 	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorString(int(errorcode_), abi.Text(string_))))
 }
 
+//export rykgo_remove_error_class
+func rykgo_remove_error_class(errorclass_ C.int) C.int {
+	const call = "ryk_remove_error_class"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorClass(int(errorclass_))))
+}
+
+//export rykgo_remove_error_code
+func rykgo_remove_error_code(errorcode_ C.int) C.int {
+	const call = "ryk_remove_error_code"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorCode(int(errorcode_))))
+}
+
+//export rykgo_remove_error_string
+func rykgo_remove_error_string(errorcode_ C.int) C.int {
+	const call = "ryk_remove_error_string"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorString(int(errorcode_))))
+}
+
 //export rykgo_alloc_mem
 func rykgo_alloc_mem(size_ C.intptr_t, info_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
 	const call = "ryk_alloc_mem"
@@ -1265,7 +1295,7 @@ func rykgo_barrier(comm_ C.uintptr_t) C.int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ibarrier
@@ -1279,7 +1309,21 @@ func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_barrier_init
+func rykgo_barrier_init(comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_barrier_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_bcast
@@ -1290,7 +1334,7 @@ func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, r
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ibcast
@@ -1304,7 +1348,21 @@ func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_bcast_init
+func rykgo_bcast_init(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_bcast_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce
@@ -1315,7 +1373,7 @@ func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, 
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ireduce
@@ -1329,7 +1387,21 @@ func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t,
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_reduce_init
+func rykgo_reduce_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_reduce_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allreduce
@@ -1340,7 +1412,7 @@ func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iallreduce
@@ -1354,7 +1426,21 @@ func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_allreduce_init
+func rykgo_allreduce_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_allreduce_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scan
@@ -1365,7 +1451,7 @@ func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, da
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iscan
@@ -1379,7 +1465,21 @@ func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, d
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_scan_init
+func rykgo_scan_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_scan_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_exscan
@@ -1390,7 +1490,7 @@ func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, 
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iexscan
@@ -1404,7 +1504,21 @@ func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t,
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_exscan_init
+func rykgo_exscan_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_exscan_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter
@@ -1415,7 +1529,7 @@ func rykgo_reduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ireduce_scatter
@@ -1429,7 +1543,21 @@ func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_reduce_scatter_init
+func rykgo_reduce_scatter_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_reduce_scatter_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_reduce_scatter_block
@@ -1440,7 +1568,7 @@ func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recv
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ireduce_scatter_block
@@ -1454,7 +1582,21 @@ func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, rec
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_reduce_scatter_block_init
+func rykgo_reduce_scatter_block_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_reduce_scatter_block_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gather
@@ -1465,7 +1607,7 @@ func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintpt
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_igather
@@ -1479,7 +1621,21 @@ func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintp
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_gather_init
+func rykgo_gather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_gather_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_gatherv
@@ -1490,7 +1646,7 @@ func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintp
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_igatherv
@@ -1504,7 +1660,21 @@ func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uint
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_gatherv_init
+func rykgo_gatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_gatherv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatter
@@ -1515,7 +1685,7 @@ func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintp
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iscatter
@@ -1529,7 +1699,21 @@ func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uint
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_scatter_init
+func rykgo_scatter_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_scatter_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_scatterv
@@ -1540,7 +1724,7 @@ func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uin
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iscatterv
@@ -1554,7 +1738,21 @@ func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.ui
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_scatterv_init
+func rykgo_scatterv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_scatterv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgather
@@ -1565,7 +1763,7 @@ func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uin
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iallgather
@@ -1579,7 +1777,21 @@ func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.ui
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_allgather_init
+func rykgo_allgather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_allgather_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_allgatherv
@@ -1590,7 +1802,7 @@ func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.ui
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_iallgatherv
@@ -1604,7 +1816,21 @@ func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.u
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_allgatherv_init
+func rykgo_allgatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_allgatherv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoall
@@ -1615,7 +1841,7 @@ func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uint
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ialltoall
@@ -1629,7 +1855,21 @@ func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uin
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_alltoall_init
+func rykgo_alltoall_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_alltoall_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallv
@@ -1640,7 +1880,7 @@ func rykgo_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ialltoallv
@@ -1654,7 +1894,21 @@ func rykgo_ialltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_alltoallv_init
+func rykgo_alltoallv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_alltoallv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_alltoallw
@@ -1665,7 +1919,7 @@ func rykgo_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.u
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ialltoallw
@@ -1679,7 +1933,21 @@ func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_alltoallw_init
+func rykgo_alltoallw_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_alltoallw_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgather
@@ -1690,7 +1958,7 @@ func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendty
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ineighbor_allgather
@@ -1704,7 +1972,21 @@ func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendt
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_neighbor_allgather_init
+func rykgo_neighbor_allgather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_neighbor_allgather_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_allgatherv
@@ -1715,7 +1997,7 @@ func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendt
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ineighbor_allgatherv
@@ -1729,7 +2011,21 @@ func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, send
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](displs_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_neighbor_allgatherv_init
+func rykgo_neighbor_allgatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_neighbor_allgatherv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoall
@@ -1740,7 +2036,7 @@ func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtyp
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ineighbor_alltoall
@@ -1754,7 +2050,21 @@ func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendty
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_neighbor_alltoall_init
+func rykgo_neighbor_alltoall_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_neighbor_alltoall_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallv
@@ -1765,7 +2075,7 @@ func rykgo_neighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ineighbor_alltoallv
@@ -1779,7 +2089,21 @@ func rykgo_ineighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int32](sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int32](rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_neighbor_alltoallv_init
+func rykgo_neighbor_alltoallv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_neighbor_alltoallv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_neighbor_alltoallw
@@ -1790,7 +2114,7 @@ func rykgo_neighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdi
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Run()))
 }
 
 //export rykgo_ineighbor_alltoallw
@@ -1804,7 +2128,21 @@ func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sd
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Ptr[int32](sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Ptr[int32](recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_neighbor_alltoallw_init
+func rykgo_neighbor_alltoallw_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_neighbor_alltoallw_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_sum_exact
@@ -2511,6 +2849,23 @@ func rykgo_comm_idup(comm_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
 }
 
+//export rykgo_comm_idup_with_info
+func rykgo_comm_idup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_comm_idup_with_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if newcomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommIdupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
+}
+
 //export rykgo_comm_split
 func rykgo_comm_split(comm_ C.uintptr_t, color_ C.int, key_ C.int, newcomm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_split"
@@ -2537,6 +2892,20 @@ func rykgo_comm_split_type(comm_ C.uintptr_t, split_type_ C.int, key_ C.int, inf
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+}
+
+//export rykgo_get_hw_resource_info
+func rykgo_get_hw_resource_info(hw_info_ C.uintptr_t) C.int {
+	const call = "ryk_get_hw_resource_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if hw_info_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("hw_info")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.GetHwResourceInfo(abi.Ptr[abi.Info](hw_info_))))
 }
 
 //export rykgo_comm_create
@@ -2567,6 +2936,23 @@ func rykgo_comm_create_group(comm_ C.uintptr_t, group_ C.uintptr_t, tag_ C.int, 
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
 }
 
+//export rykgo_comm_create_from_group
+func rykgo_comm_create_from_group(group_ C.uintptr_t, stringtag_ C.uintptr_t, info_ C.uintptr_t, errhandler_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_create_from_group"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if stringtag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("stringtag")))
+	}
+	if newcomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommCreateFromGroup(abi.Group(group_), abi.Text(stringtag_), abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Comm](newcomm_))))
+}
+
 //export rykgo_comm_free
 func rykgo_comm_free(comm_ C.uintptr_t) C.int {
 	const call = "ryk_comm_free"
@@ -2579,6 +2965,20 @@ func rykgo_comm_free(comm_ C.uintptr_t) C.int {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommFree(abi.Ptr[abi.Comm](comm_))))
+}
+
+//export rykgo_comm_disconnect
+func rykgo_comm_disconnect(comm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_disconnect"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if comm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommDisconnect(abi.Ptr[abi.Comm](comm_))))
 }
 
 //export rykgo_comm_compare
@@ -2595,6 +2995,51 @@ func rykgo_comm_compare(comm1_ C.uintptr_t, comm2_ C.uintptr_t, result_ C.uintpt
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), library.Messages.Comms.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
 }
 
+//export rykgo_intercomm_create
+func rykgo_intercomm_create(local_comm_ C.uintptr_t, local_leader_ C.int, peer_comm_ C.uintptr_t, remote_leader_ C.int, tag_ C.int, newintercomm_ C.uintptr_t) C.int {
+	const call = "ryk_intercomm_create"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if newintercomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(local_comm_), mpi.NullArgument("newintercomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(local_comm_), library.Messages.Comms.IntercommCreate(abi.Comm(local_comm_), int(local_leader_), abi.Comm(peer_comm_), int(remote_leader_), int(tag_), abi.Ptr[abi.Comm](newintercomm_))))
+}
+
+//export rykgo_intercomm_create_from_groups
+func rykgo_intercomm_create_from_groups(local_group_ C.uintptr_t, local_leader_ C.int, remote_group_ C.uintptr_t, remote_leader_ C.int, stringtag_ C.uintptr_t, info_ C.uintptr_t, errhandler_ C.uintptr_t, newintercomm_ C.uintptr_t) C.int {
+	const call = "ryk_intercomm_create_from_groups"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if stringtag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("stringtag")))
+	}
+	if newintercomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newintercomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.IntercommCreateFromGroups(abi.Group(local_group_), int(local_leader_), abi.Group(remote_group_), int(remote_leader_), abi.Text(stringtag_), abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Comm](newintercomm_))))
+}
+
+//export rykgo_intercomm_merge
+func rykgo_intercomm_merge(intercomm_ C.uintptr_t, high_ C.int, newintracomm_ C.uintptr_t) C.int {
+	const call = "ryk_intercomm_merge"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if newintracomm_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(intercomm_), mpi.NullArgument("newintracomm")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(intercomm_), library.Messages.Comms.IntercommMerge(abi.Comm(intercomm_), int(high_), abi.Ptr[abi.Comm](newintracomm_))))
+}
+
 //export rykgo_comm_test_inter
 func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_comm_test_inter"
@@ -2607,6 +3052,34 @@ func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
+}
+
+//export rykgo_comm_remote_size
+func rykgo_comm_remote_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
+	const call = "ryk_comm_remote_size"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRemoteSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
+}
+
+//export rykgo_comm_remote_group
+func rykgo_comm_remote_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
+	const call = "ryk_comm_remote_group"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if group_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("group")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRemoteGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
 }
 
 //export rykgo_comm_group
@@ -3465,142 +3938,197 @@ func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultle
 //export rykgo_info_create
 func rykgo_info_create(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_create"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoCreate(abi.Ptr[abi.Info](info_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreate(abi.Ptr[abi.Info](info_))))
+}
+
+//export rykgo_info_create_env
+func rykgo_info_create_env(argc_ C.int, argv_ C.uintptr_t, info_ C.uintptr_t) C.int {
+	const call = "ryk_info_create_env"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if info_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(int(argc_), abi.Ptr[abi.Text](argv_), abi.Ptr[abi.Info](info_))))
+}
+
+//export rykgo_private_info_create_env
+func rykgo_private_info_create_env(info_ C.uintptr_t) C.int {
+	const call = "ryk_info_create_env"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if info_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(0, 0, abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_dup
 func rykgo_info_dup(info_ C.uintptr_t, newinfo_ C.uintptr_t) C.int {
 	const call = "ryk_info_dup"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if newinfo_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newinfo")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newinfo")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
 }
 
 //export rykgo_info_free
 func rykgo_info_free(info_ C.uintptr_t) C.int {
 	const call = "ryk_info_free"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if info_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoFree(abi.Ptr[abi.Info](info_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoFree(abi.Ptr[abi.Info](info_))))
 }
 
 //export rykgo_info_set
 func rykgo_info_set(info_ C.uintptr_t, key_ C.uintptr_t, value_ C.uintptr_t) C.int {
 	const call = "ryk_info_set"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if value_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
 }
 
 //export rykgo_info_delete
 func rykgo_info_delete(info_ C.uintptr_t, key_ C.uintptr_t) C.int {
 	const call = "ryk_info_delete"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoDelete(abi.Info(info_), abi.Text(key_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoDelete(abi.Info(info_), abi.Text(key_))))
 }
 
 //export rykgo_info_get
 func rykgo_info_get(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.int, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_info_get"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if value_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
 	}
 	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_valuelen
 func rykgo_info_get_valuelen(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.uintptr_t, flag_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_valuelen"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
 	if valuelen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("valuelen")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("valuelen")))
 	}
 	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_info_get_nkeys
 func rykgo_info_get_nkeys(info_ C.uintptr_t, nkeys_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_nkeys"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if nkeys_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("nkeys")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("nkeys")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
 }
 
 //export rykgo_info_get_nthkey
 func rykgo_info_get_nthkey(info_ C.uintptr_t, n_ C.int, key_ C.uintptr_t) C.int {
 	const call = "ryk_info_get_nthkey"
-	defer library.Leave(call)
-	library.Enter()
+	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if key_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Infos.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+}
+
+//export rykgo_info_get_string
+func rykgo_info_get_string(info_ C.uintptr_t, key_ C.uintptr_t, buflen_ C.uintptr_t, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_info_get_string"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if key_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	}
+	if buflen_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("buflen")))
+	}
+	if flag_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.C, abi.Info(info_), abi.Text(key_), abi.Ptr[int32](buflen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+}
+
+//export rykgo_private_info_get_string
+func rykgo_private_info_get_string(info_ C.uintptr_t, key_ C.uintptr_t, buflen_ C.uintptr_t, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_info_get_string"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if key_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	}
+	if buflen_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("buflen")))
+	}
+	if flag_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.FortranInteger, abi.Info(info_), abi.Text(key_), abi.Ptr[int32](buflen_), abi.Text(value_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_comm_set_info
@@ -3628,18 +4156,83 @@ func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Infos.GetHints(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Info](info_used_))))
 }
 
-//export rykgo_comm_create_errhandler
-func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
-	const call = "ryk_comm_create_errhandler"
+//export rykgo_session_get_info
+func rykgo_session_get_info(session_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_info"
 	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if info_used_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("info_used")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Infos.GetHints(mpi.OfSession, uintptr(abi.Session(session_)), abi.Ptr[abi.Info](info_used_))))
+}
+
+//export rykgo_comm_create_errhandler
+func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_comm_create_errhandler"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_file_create_errhandler
+func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_file_create_errhandler"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_session_create_errhandler
+func rykgo_session_create_errhandler(session_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_session_create_errhandler"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfSession, abi.Function(session_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_errhandler_free
+func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_errhandler_free"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Free(abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_errhandler_create
+func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_errhandler_create"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
 //export rykgo_comm_set_errhandler
@@ -3678,46 +4271,40 @@ func rykgo_comm_call_errhandler(comm_ C.uintptr_t, errorcode_ C.int) C.int {
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.CallErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), int(errorcode_))))
 }
 
-//export rykgo_file_create_errhandler
-func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
-	const call = "ryk_file_create_errhandler"
+//export rykgo_session_set_errhandler
+func rykgo_session_set_errhandler(session_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_session_set_errhandler"
 	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.SetErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), abi.Errhandler(errhandler_))))
 }
 
-//export rykgo_errhandler_free
-func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
-	const call = "ryk_errhandler_free"
+//export rykgo_session_get_errhandler
+func rykgo_session_get_errhandler(session_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_errhandler"
 	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("errhandler")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.ErrhandlerFree(abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.GetErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), abi.Ptr[abi.Errhandler](errhandler_))))
 }
 
-//export rykgo_errhandler_create
-func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
-	const call = "ryk_errhandler_create"
+//export rykgo_session_call_errhandler
+func rykgo_session_call_errhandler(session_ C.uintptr_t, errorcode_ C.int) C.int {
+	const call = "ryk_session_call_errhandler"
 	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.CallErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), int(errorcode_))))
 }
 
 //export rykgo_errhandler_set
@@ -3743,6 +4330,118 @@ func rykgo_errhandler_get(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_session_init
+func rykgo_session_init(info_ C.uintptr_t, errhandler_ C.uintptr_t, session_ C.uintptr_t) C.int {
+	const call = "ryk_session_init"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if session_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("session")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SessionInit(abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Session](session_))))
+}
+
+//export rykgo_session_finalize
+func rykgo_session_finalize(session_ C.uintptr_t) C.int {
+	const call = "ryk_session_finalize"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if session_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("session")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SessionFinalize(abi.Ptr[abi.Session](session_))))
+}
+
+//export rykgo_private_leave_job
+func rykgo_private_leave_job() C.int {
+	const call = "ryk_leave_job"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.LeaveJob()))
+}
+
+//export rykgo_session_get_num_psets
+func rykgo_session_get_num_psets(session_ C.uintptr_t, info_ C.uintptr_t, npset_names_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_num_psets"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if npset_names_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("npset_names")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNumPsets(abi.Session(session_), abi.Info(info_), abi.Ptr[int32](npset_names_))))
+}
+
+//export rykgo_session_get_pset_info
+func rykgo_session_get_pset_info(session_ C.uintptr_t, pset_name_ C.uintptr_t, info_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_pset_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if pset_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_name")))
+	}
+	if info_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("info")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetPsetInfo(abi.Session(session_), abi.Text(pset_name_), abi.Ptr[abi.Info](info_))))
+}
+
+//export rykgo_group_from_session_pset
+func rykgo_group_from_session_pset(session_ C.uintptr_t, pset_name_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+	const call = "ryk_group_from_session_pset"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if pset_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_name")))
+	}
+	if newgroup_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("newgroup")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.GroupFromSessionPset(abi.Session(session_), abi.Text(pset_name_), abi.Ptr[abi.Group](newgroup_))))
+}
+
+//export rykgo_session_get_nth_pset
+func rykgo_session_get_nth_pset(session_ C.uintptr_t, info_ C.uintptr_t, n_ C.int, pset_len_ C.uintptr_t, pset_name_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_nth_pset"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if pset_len_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_len")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNthPset(mpi.C, abi.Session(session_), abi.Info(info_), int(n_), abi.Ptr[int32](pset_len_), abi.Text(pset_name_))))
+}
+
+//export rykgo_private_session_get_nth_pset
+func rykgo_private_session_get_nth_pset(session_ C.uintptr_t, info_ C.uintptr_t, n_ C.int, pset_len_ C.uintptr_t, pset_name_ C.uintptr_t) C.int {
+	const call = "ryk_session_get_nth_pset"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if pset_len_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_len")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNthPset(mpi.FortranInteger, abi.Session(session_), abi.Info(info_), int(n_), abi.Ptr[int32](pset_len_), abi.Text(pset_name_))))
 }
 
 //export rykgo_file_open

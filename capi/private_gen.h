@@ -24,4 +24,8 @@ int ryk_private_type_get_attr(ryk_datatype datatype, int type_keyval, ryk_aint *
 int ryk_private_keyval_create(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, ryk_aint extra_state);
 int ryk_private_attr_put(ryk_comm comm, int keyval, ryk_aint attribute_val);
 int ryk_private_attr_get(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag);
+int ryk_private_info_create_env(ryk_info *info);
+int ryk_private_info_get_string(ryk_info info, const char *key, int *buflen, char *value, int *flag);
+int ryk_private_leave_job(void);
+int ryk_private_session_get_nth_pset(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name);
 int ryk_private_trace_finish(void);

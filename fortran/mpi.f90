@@ -510,6 +510,36 @@ module mpi
   procedure(MPI_Add_error_string) :: PMPI_Add_error_string
 
   interface
+    subroutine MPI_Remove_error_class(errorclass, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorclass
+      integer(c_int) :: ierror
+    end subroutine MPI_Remove_error_class
+  end interface
+  procedure(MPI_Remove_error_class) :: PMPI_Remove_error_class
+
+  interface
+    subroutine MPI_Remove_error_code(errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int) :: ierror
+    end subroutine MPI_Remove_error_code
+  end interface
+  procedure(MPI_Remove_error_code) :: PMPI_Remove_error_code
+
+  interface
+    subroutine MPI_Remove_error_string(errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int) :: ierror
+    end subroutine MPI_Remove_error_string
+  end interface
+  procedure(MPI_Remove_error_string) :: PMPI_Remove_error_string
+
+  interface
     subroutine MPI_Alloc_mem(size, info, baseptr, ierror)
       import
       implicit none
@@ -1424,6 +1454,18 @@ module mpi
   procedure(MPI_Ibarrier) :: PMPI_Ibarrier
 
   interface
+    subroutine MPI_Barrier_init(comm, info, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Barrier_init
+  end interface
+  procedure(MPI_Barrier_init) :: PMPI_Barrier_init
+
+  interface
     subroutine MPI_Bcast(buffer, count, datatype, root, comm, ierror)
       import
       implicit none
@@ -1455,6 +1497,24 @@ module mpi
     end subroutine MPI_Ibcast
   end interface
   procedure(MPI_Ibcast) :: PMPI_Ibcast
+
+  interface
+    subroutine MPI_Bcast_init(buffer, count, datatype, root, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: buffer(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+      !DIR$ IGNORE_TKR buffer
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Bcast_init
+  end interface
+  procedure(MPI_Bcast_init) :: PMPI_Bcast_init
 
   interface
     subroutine MPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
@@ -1498,6 +1558,28 @@ module mpi
   procedure(MPI_Ireduce) :: PMPI_Ireduce
 
   interface
+    subroutine MPI_Reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Reduce_init
+  end interface
+  procedure(MPI_Reduce_init) :: PMPI_Reduce_init
+
+  interface
     subroutine MPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
@@ -1535,6 +1617,27 @@ module mpi
     end subroutine MPI_Iallreduce
   end interface
   procedure(MPI_Iallreduce) :: PMPI_Iallreduce
+
+  interface
+    subroutine MPI_Allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Allreduce_init
+  end interface
+  procedure(MPI_Allreduce_init) :: PMPI_Allreduce_init
 
   interface
     subroutine MPI_Scan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
@@ -1576,6 +1679,27 @@ module mpi
   procedure(MPI_Iscan) :: PMPI_Iscan
 
   interface
+    subroutine MPI_Scan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Scan_init
+  end interface
+  procedure(MPI_Scan_init) :: PMPI_Scan_init
+
+  interface
     subroutine MPI_Exscan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
@@ -1613,6 +1737,27 @@ module mpi
     end subroutine MPI_Iexscan
   end interface
   procedure(MPI_Iexscan) :: PMPI_Iexscan
+
+  interface
+    subroutine MPI_Exscan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Exscan_init
+  end interface
+  procedure(MPI_Exscan_init) :: PMPI_Exscan_init
 
   interface
     subroutine MPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
@@ -1654,6 +1799,27 @@ module mpi
   procedure(MPI_Ireduce_scatter) :: PMPI_Ireduce_scatter
 
   interface
+    subroutine MPI_Reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Reduce_scatter_init
+  end interface
+  procedure(MPI_Reduce_scatter_init) :: PMPI_Reduce_scatter_init
+
+  interface
     subroutine MPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
       import
       implicit none
@@ -1691,6 +1857,28 @@ module mpi
     end subroutine MPI_Ireduce_scatter_block
   end interface
   procedure(MPI_Ireduce_scatter_block) :: PMPI_Ireduce_scatter_block
+
+  interface
+    subroutine MPI_Reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Reduce_scatter_block_init
+  end interface
+  procedure(MPI_Reduce_scatter_block_init) :: PMPI_Reduce_scatter_block_init
 
   interface
     subroutine MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
@@ -1735,6 +1923,30 @@ module mpi
     end subroutine MPI_Igather
   end interface
   procedure(MPI_Igather) :: PMPI_Igather
+
+  interface
+    subroutine MPI_Gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+        request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Gather_init
+  end interface
+  procedure(MPI_Gather_init) :: PMPI_Gather_init
 
   interface
     subroutine MPI_Gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
@@ -1784,6 +1996,31 @@ module mpi
   procedure(MPI_Igatherv) :: PMPI_Igatherv
 
   interface
+    subroutine MPI_Gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+        info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Gatherv_init
+  end interface
+  procedure(MPI_Gatherv_init) :: PMPI_Gatherv_init
+
+  interface
     subroutine MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
       import
       implicit none
@@ -1826,6 +2063,30 @@ module mpi
     end subroutine MPI_Iscatter
   end interface
   procedure(MPI_Iscatter) :: PMPI_Iscatter
+
+  interface
+    subroutine MPI_Scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+        request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Scatter_init
+  end interface
+  procedure(MPI_Scatter_init) :: PMPI_Scatter_init
 
   interface
     subroutine MPI_Scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
@@ -1875,6 +2136,31 @@ module mpi
   procedure(MPI_Iscatterv) :: PMPI_Iscatterv
 
   interface
+    subroutine MPI_Scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Scatterv_init
+  end interface
+  procedure(MPI_Scatterv_init) :: PMPI_Scatterv_init
+
+  interface
     subroutine MPI_Allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       import
       implicit none
@@ -1914,6 +2200,29 @@ module mpi
     end subroutine MPI_Iallgather
   end interface
   procedure(MPI_Iallgather) :: PMPI_Iallgather
+
+  interface
+    subroutine MPI_Allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Allgather_init
+  end interface
+  procedure(MPI_Allgather_init) :: PMPI_Allgather_init
 
   interface
     subroutine MPI_Allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
@@ -1960,6 +2269,30 @@ module mpi
   procedure(MPI_Iallgatherv) :: PMPI_Iallgatherv
 
   interface
+    subroutine MPI_Allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+        info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Allgatherv_init
+  end interface
+  procedure(MPI_Allgatherv_init) :: PMPI_Allgatherv_init
+
+  interface
     subroutine MPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       import
       implicit none
@@ -1999,6 +2332,29 @@ module mpi
     end subroutine MPI_Ialltoall
   end interface
   procedure(MPI_Ialltoall) :: PMPI_Ialltoall
+
+  interface
+    subroutine MPI_Alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Alltoall_init
+  end interface
+  procedure(MPI_Alltoall_init) :: PMPI_Alltoall_init
 
   interface
     subroutine MPI_Alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
@@ -2048,6 +2404,31 @@ module mpi
   procedure(MPI_Ialltoallv) :: PMPI_Ialltoallv
 
   interface
+    subroutine MPI_Alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+        comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Alltoallv_init
+  end interface
+  procedure(MPI_Alltoallv_init) :: PMPI_Alltoallv_init
+
+  interface
     subroutine MPI_Alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
         comm, ierror)
       import
@@ -2095,6 +2476,31 @@ module mpi
   procedure(MPI_Ialltoallw) :: PMPI_Ialltoallw
 
   interface
+    subroutine MPI_Alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      integer(c_int), intent(in) :: sendtypes(*)
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      integer(c_int), intent(in) :: recvtypes(*)
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Alltoallw_init
+  end interface
+  procedure(MPI_Alltoallw_init) :: PMPI_Alltoallw_init
+
+  interface
     subroutine MPI_Neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       import
       implicit none
@@ -2135,6 +2541,29 @@ module mpi
     end subroutine MPI_Ineighbor_allgather
   end interface
   procedure(MPI_Ineighbor_allgather) :: PMPI_Ineighbor_allgather
+
+  interface
+    subroutine MPI_Neighbor_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Neighbor_allgather_init
+  end interface
+  procedure(MPI_Neighbor_allgather_init) :: PMPI_Neighbor_allgather_init
 
   interface
     subroutine MPI_Neighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
@@ -2182,6 +2611,30 @@ module mpi
   procedure(MPI_Ineighbor_allgatherv) :: PMPI_Ineighbor_allgatherv
 
   interface
+    subroutine MPI_Neighbor_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+        comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Neighbor_allgatherv_init
+  end interface
+  procedure(MPI_Neighbor_allgatherv_init) :: PMPI_Neighbor_allgatherv_init
+
+  interface
     subroutine MPI_Neighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       import
       implicit none
@@ -2222,6 +2675,29 @@ module mpi
     end subroutine MPI_Ineighbor_alltoall
   end interface
   procedure(MPI_Ineighbor_alltoall) :: PMPI_Ineighbor_alltoall
+
+  interface
+    subroutine MPI_Neighbor_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Neighbor_alltoall_init
+  end interface
+  procedure(MPI_Neighbor_alltoall_init) :: PMPI_Neighbor_alltoall_init
 
   interface
     subroutine MPI_Neighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
@@ -2271,6 +2747,31 @@ module mpi
   procedure(MPI_Ineighbor_alltoallv) :: PMPI_Ineighbor_alltoallv
 
   interface
+    subroutine MPI_Neighbor_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+        recvtype, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      integer(c_int), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Neighbor_alltoallv_init
+  end interface
+  procedure(MPI_Neighbor_alltoallv_init) :: PMPI_Neighbor_alltoallv_init
+
+  interface
     subroutine MPI_Neighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
         recvtypes, comm, ierror)
       import
@@ -2316,6 +2817,31 @@ module mpi
     end subroutine MPI_Ineighbor_alltoallw
   end interface
   procedure(MPI_Ineighbor_alltoallw) :: PMPI_Ineighbor_alltoallw
+
+  interface
+    subroutine MPI_Neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      integer(c_int), intent(in) :: sendtypes(*)
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      integer(c_int), intent(in) :: recvtypes(*)
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Neighbor_alltoallw_init
+  end interface
+  procedure(MPI_Neighbor_alltoallw_init) :: PMPI_Neighbor_alltoallw_init
 
   interface
     subroutine MPI_Op_create(user_fn, commute, op, ierror)
@@ -2834,6 +3360,19 @@ module mpi
   procedure(MPI_Comm_idup) :: PMPI_Comm_idup
 
   interface
+    subroutine MPI_Comm_idup_with_info(comm, info, newcomm, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: newcomm
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_idup_with_info
+  end interface
+  procedure(MPI_Comm_idup_with_info) :: PMPI_Comm_idup_with_info
+
+  interface
     subroutine MPI_Comm_split(comm, color, key, newcomm, ierror)
       import
       implicit none
@@ -2861,6 +3400,16 @@ module mpi
   procedure(MPI_Comm_split_type) :: PMPI_Comm_split_type
 
   interface
+    subroutine MPI_Get_hw_resource_info(hw_info, ierror)
+      import
+      implicit none
+      integer(c_int) :: hw_info
+      integer(c_int) :: ierror
+    end subroutine MPI_Get_hw_resource_info
+  end interface
+  procedure(MPI_Get_hw_resource_info) :: PMPI_Get_hw_resource_info
+
+  interface
     subroutine MPI_Comm_create(comm, group, newcomm, ierror)
       import
       implicit none
@@ -2886,6 +3435,20 @@ module mpi
   procedure(MPI_Comm_create_group) :: PMPI_Comm_create_group
 
   interface
+    subroutine MPI_Comm_create_from_group(group, stringtag, info, errhandler, newcomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: group
+      character(*), intent(in) :: stringtag
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: errhandler
+      integer(c_int) :: newcomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_create_from_group
+  end interface
+  procedure(MPI_Comm_create_from_group) :: PMPI_Comm_create_from_group
+
+  interface
     subroutine MPI_Comm_free(comm, ierror)
       import
       implicit none
@@ -2894,6 +3457,16 @@ module mpi
     end subroutine MPI_Comm_free
   end interface
   procedure(MPI_Comm_free) :: PMPI_Comm_free
+
+  interface
+    subroutine MPI_Comm_disconnect(comm, ierror)
+      import
+      implicit none
+      integer(c_int) :: comm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_disconnect
+  end interface
+  procedure(MPI_Comm_disconnect) :: PMPI_Comm_disconnect
 
   interface
     subroutine MPI_Comm_compare(comm1, comm2, result, ierror)
@@ -2908,6 +3481,51 @@ module mpi
   procedure(MPI_Comm_compare) :: PMPI_Comm_compare
 
   interface
+    subroutine MPI_Intercomm_create(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: local_comm
+      integer(c_int), intent(in) :: local_leader
+      integer(c_int), intent(in) :: peer_comm
+      integer(c_int), intent(in) :: remote_leader
+      integer(c_int), intent(in) :: tag
+      integer(c_int) :: newintercomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Intercomm_create
+  end interface
+  procedure(MPI_Intercomm_create) :: PMPI_Intercomm_create
+
+  interface
+    subroutine MPI_Intercomm_create_from_groups(local_group, local_leader, remote_group, remote_leader, stringtag, &
+        info, errhandler, newintercomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: local_group
+      integer(c_int), intent(in) :: local_leader
+      integer(c_int), intent(in) :: remote_group
+      integer(c_int), intent(in) :: remote_leader
+      character(*), intent(in) :: stringtag
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: errhandler
+      integer(c_int) :: newintercomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Intercomm_create_from_groups
+  end interface
+  procedure(MPI_Intercomm_create_from_groups) :: PMPI_Intercomm_create_from_groups
+
+  interface
+    subroutine MPI_Intercomm_merge(intercomm, high, newintracomm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: intercomm
+      logical, intent(in) :: high
+      integer(c_int) :: newintracomm
+      integer(c_int) :: ierror
+    end subroutine MPI_Intercomm_merge
+  end interface
+  procedure(MPI_Intercomm_merge) :: PMPI_Intercomm_merge
+
+  interface
     subroutine MPI_Comm_test_inter(comm, flag, ierror)
       import
       implicit none
@@ -2917,6 +3535,28 @@ module mpi
     end subroutine MPI_Comm_test_inter
   end interface
   procedure(MPI_Comm_test_inter) :: PMPI_Comm_test_inter
+
+  interface
+    subroutine MPI_Comm_remote_size(comm, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_remote_size
+  end interface
+  procedure(MPI_Comm_remote_size) :: PMPI_Comm_remote_size
+
+  interface
+    subroutine MPI_Comm_remote_group(comm, group, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: group
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_remote_group
+  end interface
+  procedure(MPI_Comm_remote_group) :: PMPI_Comm_remote_group
 
   interface
     subroutine MPI_Comm_group(comm, group, ierror)
@@ -3527,6 +4167,16 @@ module mpi
   procedure(MPI_Info_create) :: PMPI_Info_create
 
   interface
+    subroutine MPI_Info_create_env(info, ierror)
+      import
+      implicit none
+      integer(c_int) :: info
+      integer(c_int) :: ierror
+    end subroutine MPI_Info_create_env
+  end interface
+  procedure(MPI_Info_create_env) :: PMPI_Info_create_env
+
+  interface
     subroutine MPI_Info_dup(info, newinfo, ierror)
       import
       implicit none
@@ -3621,6 +4271,20 @@ module mpi
   procedure(MPI_Info_get_nthkey) :: PMPI_Info_get_nthkey
 
   interface
+    subroutine MPI_Info_get_string(info, key, buflen, value, flag, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: info
+      character(*), intent(in) :: key
+      integer(c_int) :: buflen
+      character(*) :: value
+      logical :: flag
+      integer(c_int) :: ierror
+    end subroutine MPI_Info_get_string
+  end interface
+  procedure(MPI_Info_get_string) :: PMPI_Info_get_string
+
+  interface
     subroutine MPI_Comm_set_info(comm, info, ierror)
       import
       implicit none
@@ -3643,6 +4307,17 @@ module mpi
   procedure(MPI_Comm_get_info) :: PMPI_Comm_get_info
 
   interface
+    subroutine MPI_Session_get_info(session, info_used, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int) :: info_used
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_get_info
+  end interface
+  procedure(MPI_Session_get_info) :: PMPI_Session_get_info
+
+  interface
     subroutine MPI_Comm_create_errhandler(comm_errhandler_fn, errhandler, ierror)
       import
       implicit none
@@ -3652,6 +4327,38 @@ module mpi
     end subroutine MPI_Comm_create_errhandler
   end interface
   procedure(MPI_Comm_create_errhandler) :: PMPI_Comm_create_errhandler
+
+  interface
+    subroutine MPI_File_create_errhandler(file_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: file_errhandler_fn
+      integer(c_int) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_File_create_errhandler
+  end interface
+  procedure(MPI_File_create_errhandler) :: PMPI_File_create_errhandler
+
+  interface
+    subroutine MPI_Session_create_errhandler(session_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: session_errhandler_fn
+      integer(c_int) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_create_errhandler
+  end interface
+  procedure(MPI_Session_create_errhandler) :: PMPI_Session_create_errhandler
+
+  interface
+    subroutine MPI_Errhandler_free(errhandler, ierror)
+      import
+      implicit none
+      integer(c_int) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_Errhandler_free
+  end interface
+  procedure(MPI_Errhandler_free) :: PMPI_Errhandler_free
 
   interface
     subroutine MPI_Comm_set_errhandler(comm, errhandler, ierror)
@@ -3687,25 +4394,109 @@ module mpi
   procedure(MPI_Comm_call_errhandler) :: PMPI_Comm_call_errhandler
 
   interface
-    subroutine MPI_File_create_errhandler(file_errhandler_fn, errhandler, ierror)
+    subroutine MPI_Session_set_errhandler(session, errhandler, ierror)
       import
       implicit none
-      external :: file_errhandler_fn
-      integer(c_int) :: errhandler
+      integer(c_int), intent(in) :: session
+      integer(c_int), intent(in) :: errhandler
       integer(c_int) :: ierror
-    end subroutine MPI_File_create_errhandler
+    end subroutine MPI_Session_set_errhandler
   end interface
-  procedure(MPI_File_create_errhandler) :: PMPI_File_create_errhandler
+  procedure(MPI_Session_set_errhandler) :: PMPI_Session_set_errhandler
 
   interface
-    subroutine MPI_Errhandler_free(errhandler, ierror)
+    subroutine MPI_Session_get_errhandler(session, errhandler, ierror)
       import
       implicit none
+      integer(c_int), intent(in) :: session
       integer(c_int) :: errhandler
       integer(c_int) :: ierror
-    end subroutine MPI_Errhandler_free
+    end subroutine MPI_Session_get_errhandler
   end interface
-  procedure(MPI_Errhandler_free) :: PMPI_Errhandler_free
+  procedure(MPI_Session_get_errhandler) :: PMPI_Session_get_errhandler
+
+  interface
+    subroutine MPI_Session_call_errhandler(session, errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_call_errhandler
+  end interface
+  procedure(MPI_Session_call_errhandler) :: PMPI_Session_call_errhandler
+
+  interface
+    subroutine MPI_Session_init(info, errhandler, session, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: errhandler
+      integer(c_int) :: session
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_init
+  end interface
+  procedure(MPI_Session_init) :: PMPI_Session_init
+
+  interface
+    subroutine MPI_Session_finalize(session, ierror)
+      import
+      implicit none
+      integer(c_int) :: session
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_finalize
+  end interface
+  procedure(MPI_Session_finalize) :: PMPI_Session_finalize
+
+  interface
+    subroutine MPI_Session_get_num_psets(session, info, npset_names, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: npset_names
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_get_num_psets
+  end interface
+  procedure(MPI_Session_get_num_psets) :: PMPI_Session_get_num_psets
+
+  interface
+    subroutine MPI_Session_get_pset_info(session, pset_name, info, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      character(*), intent(in) :: pset_name
+      integer(c_int) :: info
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_get_pset_info
+  end interface
+  procedure(MPI_Session_get_pset_info) :: PMPI_Session_get_pset_info
+
+  interface
+    subroutine MPI_Group_from_session_pset(session, pset_name, newgroup, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      character(*), intent(in) :: pset_name
+      integer(c_int) :: newgroup
+      integer(c_int) :: ierror
+    end subroutine MPI_Group_from_session_pset
+  end interface
+  procedure(MPI_Group_from_session_pset) :: PMPI_Group_from_session_pset
+
+  interface
+    subroutine MPI_Session_get_nth_pset(session, info, n, pset_len, pset_name, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: n
+      integer(c_int) :: pset_len
+      character(*) :: pset_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_get_nth_pset
+  end interface
+  procedure(MPI_Session_get_nth_pset) :: PMPI_Session_get_nth_pset
 
   interface
     subroutine MPI_File_open(comm, filename, amode, info, fh, ierror)

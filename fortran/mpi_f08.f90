@@ -754,6 +754,45 @@ module mpi_f08
     procedure PMPI_Add_error_string_f08
   end interface
 
+  interface MPI_Remove_error_class
+    subroutine MPI_Remove_error_class_f08(errorclass, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorclass
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Remove_error_class_f08
+  end interface
+  procedure(MPI_Remove_error_class_f08) :: PMPI_Remove_error_class_f08
+  interface PMPI_Remove_error_class
+    procedure PMPI_Remove_error_class_f08
+  end interface
+
+  interface MPI_Remove_error_code
+    subroutine MPI_Remove_error_code_f08(errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Remove_error_code_f08
+  end interface
+  procedure(MPI_Remove_error_code_f08) :: PMPI_Remove_error_code_f08
+  interface PMPI_Remove_error_code
+    procedure PMPI_Remove_error_code_f08
+  end interface
+
+  interface MPI_Remove_error_string
+    subroutine MPI_Remove_error_string_f08(errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Remove_error_string_f08
+  end interface
+  procedure(MPI_Remove_error_string_f08) :: PMPI_Remove_error_string_f08
+  interface PMPI_Remove_error_string
+    procedure PMPI_Remove_error_string_f08
+  end interface
+
   interface MPI_Alloc_mem
     subroutine MPI_Alloc_mem_f08(size, info, baseptr, ierror)
       import
@@ -1837,6 +1876,21 @@ module mpi_f08
     procedure PMPI_Ibarrier_f08
   end interface
 
+  interface MPI_Barrier_init
+    subroutine MPI_Barrier_init_f08(comm, info, request, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Barrier_init_f08
+  end interface
+  procedure(MPI_Barrier_init_f08) :: PMPI_Barrier_init_f08
+  interface PMPI_Barrier_init
+    procedure PMPI_Barrier_init_f08
+  end interface
+
   interface MPI_Bcast
     subroutine MPI_Bcast_f08(buffer, count, datatype, root, comm, ierror)
       import
@@ -1856,6 +1910,25 @@ module mpi_f08
     procedure PMPI_Bcast_f08
   end interface
 
+  interface MPI_Bcast
+    subroutine MPI_Bcast_c_f08(buffer, count, datatype, root, comm, ierror)
+      import
+      implicit none
+      type(*) :: buffer(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+      !DIR$ IGNORE_TKR buffer
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Bcast_c_f08
+  end interface
+  procedure(MPI_Bcast_c_f08) :: PMPI_Bcast_c_f08
+  interface PMPI_Bcast
+    procedure PMPI_Bcast_c_f08
+  end interface
+
   interface MPI_Ibcast
     subroutine MPI_Ibcast_f08ts(buffer, count, datatype, root, comm, request, ierror) bind(c)
       import
@@ -1872,6 +1945,62 @@ module mpi_f08
   procedure(MPI_Ibcast_f08ts), bind(c) :: PMPI_Ibcast_f08ts
   interface PMPI_Ibcast
     procedure PMPI_Ibcast_f08ts
+  end interface
+
+  interface MPI_Ibcast
+    subroutine MPI_Ibcast_c_f08ts(buffer, count, datatype, root, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ibcast_c_f08ts
+  end interface
+  procedure(MPI_Ibcast_c_f08ts), bind(c) :: PMPI_Ibcast_c_f08ts
+  interface PMPI_Ibcast
+    procedure PMPI_Ibcast_c_f08ts
+  end interface
+
+  interface MPI_Bcast_init
+    subroutine MPI_Bcast_init_f08ts(buffer, count, datatype, root, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Bcast_init_f08ts
+  end interface
+  procedure(MPI_Bcast_init_f08ts), bind(c) :: PMPI_Bcast_init_f08ts
+  interface PMPI_Bcast_init
+    procedure PMPI_Bcast_init_f08ts
+  end interface
+
+  interface MPI_Bcast_init
+    subroutine MPI_Bcast_init_c_f08ts(buffer, count, datatype, root, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Bcast_init_c_f08ts
+  end interface
+  procedure(MPI_Bcast_init_c_f08ts), bind(c) :: PMPI_Bcast_init_c_f08ts
+  interface PMPI_Bcast_init
+    procedure PMPI_Bcast_init_c_f08ts
   end interface
 
   interface
@@ -1913,6 +2042,45 @@ module mpi_f08
     procedure PMPI_Reduce_f08ts
   end interface
 
+  interface
+    subroutine MPI_Reduce_c_f08(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_c_f08
+  end interface
+  procedure(MPI_Reduce_c_f08) :: PMPI_Reduce_c_f08
+
+  interface MPI_Reduce
+    subroutine MPI_Reduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_c_f08ts
+  end interface
+  procedure(MPI_Reduce_c_f08ts), bind(c) :: PMPI_Reduce_c_f08ts
+  interface PMPI_Reduce
+    procedure PMPI_Reduce_c_f08ts
+  end interface
+
   interface MPI_Ireduce
     subroutine MPI_Ireduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror) bind(c)
       import
@@ -1931,6 +2099,70 @@ module mpi_f08
   procedure(MPI_Ireduce_f08ts), bind(c) :: PMPI_Ireduce_f08ts
   interface PMPI_Ireduce
     procedure PMPI_Ireduce_f08ts
+  end interface
+
+  interface MPI_Ireduce
+    subroutine MPI_Ireduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ireduce_c_f08ts
+  end interface
+  procedure(MPI_Ireduce_c_f08ts), bind(c) :: PMPI_Ireduce_c_f08ts
+  interface PMPI_Ireduce
+    procedure PMPI_Ireduce_c_f08ts
+  end interface
+
+  interface MPI_Reduce_init
+    subroutine MPI_Reduce_init_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_init_f08ts
+  end interface
+  procedure(MPI_Reduce_init_f08ts), bind(c) :: PMPI_Reduce_init_f08ts
+  interface PMPI_Reduce_init
+    procedure PMPI_Reduce_init_f08ts
+  end interface
+
+  interface MPI_Reduce_init
+    subroutine MPI_Reduce_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_init_c_f08ts
+  end interface
+  procedure(MPI_Reduce_init_c_f08ts), bind(c) :: PMPI_Reduce_init_c_f08ts
+  interface PMPI_Reduce_init
+    procedure PMPI_Reduce_init_c_f08ts
   end interface
 
   interface
@@ -1970,6 +2202,43 @@ module mpi_f08
     procedure PMPI_Allreduce_f08ts
   end interface
 
+  interface
+    subroutine MPI_Allreduce_c_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allreduce_c_f08
+  end interface
+  procedure(MPI_Allreduce_c_f08) :: PMPI_Allreduce_c_f08
+
+  interface MPI_Allreduce
+    subroutine MPI_Allreduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allreduce_c_f08ts
+  end interface
+  procedure(MPI_Allreduce_c_f08ts), bind(c) :: PMPI_Allreduce_c_f08ts
+  interface PMPI_Allreduce
+    procedure PMPI_Allreduce_c_f08ts
+  end interface
+
   interface MPI_Iallreduce
     subroutine MPI_Iallreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
       import
@@ -1987,6 +2256,67 @@ module mpi_f08
   procedure(MPI_Iallreduce_f08ts), bind(c) :: PMPI_Iallreduce_f08ts
   interface PMPI_Iallreduce
     procedure PMPI_Iallreduce_f08ts
+  end interface
+
+  interface MPI_Iallreduce
+    subroutine MPI_Iallreduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iallreduce_c_f08ts
+  end interface
+  procedure(MPI_Iallreduce_c_f08ts), bind(c) :: PMPI_Iallreduce_c_f08ts
+  interface PMPI_Iallreduce
+    procedure PMPI_Iallreduce_c_f08ts
+  end interface
+
+  interface MPI_Allreduce_init
+    subroutine MPI_Allreduce_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allreduce_init_f08ts
+  end interface
+  procedure(MPI_Allreduce_init_f08ts), bind(c) :: PMPI_Allreduce_init_f08ts
+  interface PMPI_Allreduce_init
+    procedure PMPI_Allreduce_init_f08ts
+  end interface
+
+  interface MPI_Allreduce_init
+    subroutine MPI_Allreduce_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allreduce_init_c_f08ts
+  end interface
+  procedure(MPI_Allreduce_init_c_f08ts), bind(c) :: PMPI_Allreduce_init_c_f08ts
+  interface PMPI_Allreduce_init
+    procedure PMPI_Allreduce_init_c_f08ts
   end interface
 
   interface
@@ -2026,6 +2356,43 @@ module mpi_f08
     procedure PMPI_Scan_f08ts
   end interface
 
+  interface
+    subroutine MPI_Scan_c_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scan_c_f08
+  end interface
+  procedure(MPI_Scan_c_f08) :: PMPI_Scan_c_f08
+
+  interface MPI_Scan
+    subroutine MPI_Scan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scan_c_f08ts
+  end interface
+  procedure(MPI_Scan_c_f08ts), bind(c) :: PMPI_Scan_c_f08ts
+  interface PMPI_Scan
+    procedure PMPI_Scan_c_f08ts
+  end interface
+
   interface MPI_Iscan
     subroutine MPI_Iscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
       import
@@ -2043,6 +2410,65 @@ module mpi_f08
   procedure(MPI_Iscan_f08ts), bind(c) :: PMPI_Iscan_f08ts
   interface PMPI_Iscan
     procedure PMPI_Iscan_f08ts
+  end interface
+
+  interface MPI_Iscan
+    subroutine MPI_Iscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iscan_c_f08ts
+  end interface
+  procedure(MPI_Iscan_c_f08ts), bind(c) :: PMPI_Iscan_c_f08ts
+  interface PMPI_Iscan
+    procedure PMPI_Iscan_c_f08ts
+  end interface
+
+  interface MPI_Scan_init
+    subroutine MPI_Scan_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scan_init_f08ts
+  end interface
+  procedure(MPI_Scan_init_f08ts), bind(c) :: PMPI_Scan_init_f08ts
+  interface PMPI_Scan_init
+    procedure PMPI_Scan_init_f08ts
+  end interface
+
+  interface MPI_Scan_init
+    subroutine MPI_Scan_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scan_init_c_f08ts
+  end interface
+  procedure(MPI_Scan_init_c_f08ts), bind(c) :: PMPI_Scan_init_c_f08ts
+  interface PMPI_Scan_init
+    procedure PMPI_Scan_init_c_f08ts
   end interface
 
   interface
@@ -2082,6 +2508,43 @@ module mpi_f08
     procedure PMPI_Exscan_f08ts
   end interface
 
+  interface
+    subroutine MPI_Exscan_c_f08(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Exscan_c_f08
+  end interface
+  procedure(MPI_Exscan_c_f08) :: PMPI_Exscan_c_f08
+
+  interface MPI_Exscan
+    subroutine MPI_Exscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Exscan_c_f08ts
+  end interface
+  procedure(MPI_Exscan_c_f08ts), bind(c) :: PMPI_Exscan_c_f08ts
+  interface PMPI_Exscan
+    procedure PMPI_Exscan_c_f08ts
+  end interface
+
   interface MPI_Iexscan
     subroutine MPI_Iexscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
       import
@@ -2099,6 +2562,65 @@ module mpi_f08
   procedure(MPI_Iexscan_f08ts), bind(c) :: PMPI_Iexscan_f08ts
   interface PMPI_Iexscan
     procedure PMPI_Iexscan_f08ts
+  end interface
+
+  interface MPI_Iexscan
+    subroutine MPI_Iexscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iexscan_c_f08ts
+  end interface
+  procedure(MPI_Iexscan_c_f08ts), bind(c) :: PMPI_Iexscan_c_f08ts
+  interface PMPI_Iexscan
+    procedure PMPI_Iexscan_c_f08ts
+  end interface
+
+  interface MPI_Exscan_init
+    subroutine MPI_Exscan_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Exscan_init_f08ts
+  end interface
+  procedure(MPI_Exscan_init_f08ts), bind(c) :: PMPI_Exscan_init_f08ts
+  interface PMPI_Exscan_init
+    procedure PMPI_Exscan_init_f08ts
+  end interface
+
+  interface MPI_Exscan_init
+    subroutine MPI_Exscan_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Exscan_init_c_f08ts
+  end interface
+  procedure(MPI_Exscan_init_c_f08ts), bind(c) :: PMPI_Exscan_init_c_f08ts
+  interface PMPI_Exscan_init
+    procedure PMPI_Exscan_init_c_f08ts
   end interface
 
   interface
@@ -2138,6 +2660,43 @@ module mpi_f08
     procedure PMPI_Reduce_scatter_f08ts
   end interface
 
+  interface
+    subroutine MPI_Reduce_scatter_c_f08(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_c_f08
+  end interface
+  procedure(MPI_Reduce_scatter_c_f08) :: PMPI_Reduce_scatter_c_f08
+
+  interface MPI_Reduce_scatter
+    subroutine MPI_Reduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_c_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_c_f08ts), bind(c) :: PMPI_Reduce_scatter_c_f08ts
+  interface PMPI_Reduce_scatter
+    procedure PMPI_Reduce_scatter_c_f08ts
+  end interface
+
   interface MPI_Ireduce_scatter
     subroutine MPI_Ireduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror) &
         bind(c)
@@ -2156,6 +2715,68 @@ module mpi_f08
   procedure(MPI_Ireduce_scatter_f08ts), bind(c) :: PMPI_Ireduce_scatter_f08ts
   interface PMPI_Ireduce_scatter
     procedure PMPI_Ireduce_scatter_f08ts
+  end interface
+
+  interface MPI_Ireduce_scatter
+    subroutine MPI_Ireduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ireduce_scatter_c_f08ts
+  end interface
+  procedure(MPI_Ireduce_scatter_c_f08ts), bind(c) :: PMPI_Ireduce_scatter_c_f08ts
+  interface PMPI_Ireduce_scatter
+    procedure PMPI_Ireduce_scatter_c_f08ts
+  end interface
+
+  interface MPI_Reduce_scatter_init
+    subroutine MPI_Reduce_scatter_init_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_init_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_init_f08ts), bind(c) :: PMPI_Reduce_scatter_init_f08ts
+  interface PMPI_Reduce_scatter_init
+    procedure PMPI_Reduce_scatter_init_f08ts
+  end interface
+
+  interface MPI_Reduce_scatter_init
+    subroutine MPI_Reduce_scatter_init_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_init_c_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_init_c_f08ts), bind(c) :: PMPI_Reduce_scatter_init_c_f08ts
+  interface PMPI_Reduce_scatter_init
+    procedure PMPI_Reduce_scatter_init_c_f08ts
   end interface
 
   interface
@@ -2195,6 +2816,43 @@ module mpi_f08
     procedure PMPI_Reduce_scatter_block_f08ts
   end interface
 
+  interface
+    subroutine MPI_Reduce_scatter_block_c_f08(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_block_c_f08
+  end interface
+  procedure(MPI_Reduce_scatter_block_c_f08) :: PMPI_Reduce_scatter_block_c_f08
+
+  interface MPI_Reduce_scatter_block
+    subroutine MPI_Reduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: sendbuf(..)
+      type(*), intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_block_c_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_block_c_f08ts), bind(c) :: PMPI_Reduce_scatter_block_c_f08ts
+  interface PMPI_Reduce_scatter_block
+    procedure PMPI_Reduce_scatter_block_c_f08ts
+  end interface
+
   interface MPI_Ireduce_scatter_block
     subroutine MPI_Ireduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror) &
         bind(c)
@@ -2213,6 +2871,68 @@ module mpi_f08
   procedure(MPI_Ireduce_scatter_block_f08ts), bind(c) :: PMPI_Ireduce_scatter_block_f08ts
   interface PMPI_Ireduce_scatter_block
     procedure PMPI_Ireduce_scatter_block_f08ts
+  end interface
+
+  interface MPI_Ireduce_scatter_block
+    subroutine MPI_Ireduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ireduce_scatter_block_c_f08ts
+  end interface
+  procedure(MPI_Ireduce_scatter_block_c_f08ts), bind(c) :: PMPI_Ireduce_scatter_block_c_f08ts
+  interface PMPI_Ireduce_scatter_block
+    procedure PMPI_Ireduce_scatter_block_c_f08ts
+  end interface
+
+  interface MPI_Reduce_scatter_block_init
+    subroutine MPI_Reduce_scatter_block_init_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_block_init_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_block_init_f08ts), bind(c) :: PMPI_Reduce_scatter_block_init_f08ts
+  interface PMPI_Reduce_scatter_block_init
+    procedure PMPI_Reduce_scatter_block_init_f08ts
+  end interface
+
+  interface MPI_Reduce_scatter_block_init
+    subroutine MPI_Reduce_scatter_block_init_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_scatter_block_init_c_f08ts
+  end interface
+  procedure(MPI_Reduce_scatter_block_init_c_f08ts), bind(c) :: PMPI_Reduce_scatter_block_init_c_f08ts
+  interface PMPI_Reduce_scatter_block_init
+    procedure PMPI_Reduce_scatter_block_init_c_f08ts
   end interface
 
   interface MPI_Gather
@@ -2239,6 +2959,30 @@ module mpi_f08
     procedure PMPI_Gather_f08
   end interface
 
+  interface MPI_Gather
+    subroutine MPI_Gather_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gather_c_f08
+  end interface
+  procedure(MPI_Gather_c_f08) :: PMPI_Gather_c_f08
+  interface PMPI_Gather
+    procedure PMPI_Gather_c_f08
+  end interface
+
   interface MPI_Igather
     subroutine MPI_Igather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
         ierror) bind(c)
@@ -2259,6 +3003,74 @@ module mpi_f08
   procedure(MPI_Igather_f08ts), bind(c) :: PMPI_Igather_f08ts
   interface PMPI_Igather
     procedure PMPI_Igather_f08ts
+  end interface
+
+  interface MPI_Igather
+    subroutine MPI_Igather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Igather_c_f08ts
+  end interface
+  procedure(MPI_Igather_c_f08ts), bind(c) :: PMPI_Igather_c_f08ts
+  interface PMPI_Igather
+    procedure PMPI_Igather_c_f08ts
+  end interface
+
+  interface MPI_Gather_init
+    subroutine MPI_Gather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gather_init_f08ts
+  end interface
+  procedure(MPI_Gather_init_f08ts), bind(c) :: PMPI_Gather_init_f08ts
+  interface PMPI_Gather_init
+    procedure PMPI_Gather_init_f08ts
+  end interface
+
+  interface MPI_Gather_init
+    subroutine MPI_Gather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gather_init_c_f08ts
+  end interface
+  procedure(MPI_Gather_init_c_f08ts), bind(c) :: PMPI_Gather_init_c_f08ts
+  interface PMPI_Gather_init
+    procedure PMPI_Gather_init_c_f08ts
   end interface
 
   interface MPI_Gatherv
@@ -2287,6 +3099,32 @@ module mpi_f08
     procedure PMPI_Gatherv_f08
   end interface
 
+  interface MPI_Gatherv
+    subroutine MPI_Gatherv_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gatherv_c_f08
+  end interface
+  procedure(MPI_Gatherv_c_f08) :: PMPI_Gatherv_c_f08
+  interface PMPI_Gatherv
+    procedure PMPI_Gatherv_c_f08
+  end interface
+
   interface MPI_Igatherv
     subroutine MPI_Igatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
         request, ierror) bind(c)
@@ -2308,6 +3146,77 @@ module mpi_f08
   procedure(MPI_Igatherv_f08ts), bind(c) :: PMPI_Igatherv_f08ts
   interface PMPI_Igatherv
     procedure PMPI_Igatherv_f08ts
+  end interface
+
+  interface MPI_Igatherv
+    subroutine MPI_Igatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, &
+        comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Igatherv_c_f08ts
+  end interface
+  procedure(MPI_Igatherv_c_f08ts), bind(c) :: PMPI_Igatherv_c_f08ts
+  interface PMPI_Igatherv
+    procedure PMPI_Igatherv_c_f08ts
+  end interface
+
+  interface MPI_Gatherv_init
+    subroutine MPI_Gatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gatherv_init_f08ts
+  end interface
+  procedure(MPI_Gatherv_init_f08ts), bind(c) :: PMPI_Gatherv_init_f08ts
+  interface PMPI_Gatherv_init
+    procedure PMPI_Gatherv_init_f08ts
+  end interface
+
+  interface MPI_Gatherv_init
+    subroutine MPI_Gatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Gatherv_init_c_f08ts
+  end interface
+  procedure(MPI_Gatherv_init_c_f08ts), bind(c) :: PMPI_Gatherv_init_c_f08ts
+  interface PMPI_Gatherv_init
+    procedure PMPI_Gatherv_init_c_f08ts
   end interface
 
   interface MPI_Scatter
@@ -2334,6 +3243,30 @@ module mpi_f08
     procedure PMPI_Scatter_f08
   end interface
 
+  interface MPI_Scatter
+    subroutine MPI_Scatter_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatter_c_f08
+  end interface
+  procedure(MPI_Scatter_c_f08) :: PMPI_Scatter_c_f08
+  interface PMPI_Scatter
+    procedure PMPI_Scatter_c_f08
+  end interface
+
   interface MPI_Iscatter
     subroutine MPI_Iscatter_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
         ierror) bind(c)
@@ -2354,6 +3287,74 @@ module mpi_f08
   procedure(MPI_Iscatter_f08ts), bind(c) :: PMPI_Iscatter_f08ts
   interface PMPI_Iscatter
     procedure PMPI_Iscatter_f08ts
+  end interface
+
+  interface MPI_Iscatter
+    subroutine MPI_Iscatter_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iscatter_c_f08ts
+  end interface
+  procedure(MPI_Iscatter_c_f08ts), bind(c) :: PMPI_Iscatter_c_f08ts
+  interface PMPI_Iscatter
+    procedure PMPI_Iscatter_c_f08ts
+  end interface
+
+  interface MPI_Scatter_init
+    subroutine MPI_Scatter_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatter_init_f08ts
+  end interface
+  procedure(MPI_Scatter_init_f08ts), bind(c) :: PMPI_Scatter_init_f08ts
+  interface PMPI_Scatter_init
+    procedure PMPI_Scatter_init_f08ts
+  end interface
+
+  interface MPI_Scatter_init
+    subroutine MPI_Scatter_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatter_init_c_f08ts
+  end interface
+  procedure(MPI_Scatter_init_c_f08ts), bind(c) :: PMPI_Scatter_init_c_f08ts
+  interface PMPI_Scatter_init
+    procedure PMPI_Scatter_init_c_f08ts
   end interface
 
   interface MPI_Scatterv
@@ -2382,6 +3383,32 @@ module mpi_f08
     procedure PMPI_Scatterv_f08
   end interface
 
+  interface MPI_Scatterv
+    subroutine MPI_Scatterv_c_f08(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatterv_c_f08
+  end interface
+  procedure(MPI_Scatterv_c_f08) :: PMPI_Scatterv_c_f08
+  interface PMPI_Scatterv
+    procedure PMPI_Scatterv_c_f08
+  end interface
+
   interface MPI_Iscatterv
     subroutine MPI_Iscatterv_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, &
         comm, request, ierror) bind(c)
@@ -2403,6 +3430,77 @@ module mpi_f08
   procedure(MPI_Iscatterv_f08ts), bind(c) :: PMPI_Iscatterv_f08ts
   interface PMPI_Iscatterv
     procedure PMPI_Iscatterv_f08ts
+  end interface
+
+  interface MPI_Iscatterv
+    subroutine MPI_Iscatterv_c_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, &
+        comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iscatterv_c_f08ts
+  end interface
+  procedure(MPI_Iscatterv_c_f08ts), bind(c) :: PMPI_Iscatterv_c_f08ts
+  interface PMPI_Iscatterv
+    procedure PMPI_Iscatterv_c_f08ts
+  end interface
+
+  interface MPI_Scatterv_init
+    subroutine MPI_Scatterv_init_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatterv_init_f08ts
+  end interface
+  procedure(MPI_Scatterv_init_f08ts), bind(c) :: PMPI_Scatterv_init_f08ts
+  interface PMPI_Scatterv_init
+    procedure PMPI_Scatterv_init_f08ts
+  end interface
+
+  interface MPI_Scatterv_init
+    subroutine MPI_Scatterv_init_c_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, &
+        root, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: root
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Scatterv_init_c_f08ts
+  end interface
+  procedure(MPI_Scatterv_init_c_f08ts), bind(c) :: PMPI_Scatterv_init_c_f08ts
+  interface PMPI_Scatterv_init
+    procedure PMPI_Scatterv_init_c_f08ts
   end interface
 
   interface MPI_Allgather
@@ -2428,6 +3526,29 @@ module mpi_f08
     procedure PMPI_Allgather_f08
   end interface
 
+  interface MPI_Allgather
+    subroutine MPI_Allgather_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgather_c_f08
+  end interface
+  procedure(MPI_Allgather_c_f08) :: PMPI_Allgather_c_f08
+  interface PMPI_Allgather
+    procedure PMPI_Allgather_c_f08
+  end interface
+
   interface MPI_Iallgather
     subroutine MPI_Iallgather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
         ierror) bind(c)
@@ -2447,6 +3568,71 @@ module mpi_f08
   procedure(MPI_Iallgather_f08ts), bind(c) :: PMPI_Iallgather_f08ts
   interface PMPI_Iallgather
     procedure PMPI_Iallgather_f08ts
+  end interface
+
+  interface MPI_Iallgather
+    subroutine MPI_Iallgather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iallgather_c_f08ts
+  end interface
+  procedure(MPI_Iallgather_c_f08ts), bind(c) :: PMPI_Iallgather_c_f08ts
+  interface PMPI_Iallgather
+    procedure PMPI_Iallgather_c_f08ts
+  end interface
+
+  interface MPI_Allgather_init
+    subroutine MPI_Allgather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgather_init_f08ts
+  end interface
+  procedure(MPI_Allgather_init_f08ts), bind(c) :: PMPI_Allgather_init_f08ts
+  interface PMPI_Allgather_init
+    procedure PMPI_Allgather_init_f08ts
+  end interface
+
+  interface MPI_Allgather_init
+    subroutine MPI_Allgather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgather_init_c_f08ts
+  end interface
+  procedure(MPI_Allgather_init_c_f08ts), bind(c) :: PMPI_Allgather_init_c_f08ts
+  interface PMPI_Allgather_init
+    procedure PMPI_Allgather_init_c_f08ts
   end interface
 
   interface MPI_Allgatherv
@@ -2474,6 +3660,31 @@ module mpi_f08
     procedure PMPI_Allgatherv_f08
   end interface
 
+  interface MPI_Allgatherv
+    subroutine MPI_Allgatherv_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgatherv_c_f08
+  end interface
+  procedure(MPI_Allgatherv_c_f08) :: PMPI_Allgatherv_c_f08
+  interface PMPI_Allgatherv
+    procedure PMPI_Allgatherv_c_f08
+  end interface
+
   interface MPI_Iallgatherv
     subroutine MPI_Iallgatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
         request, ierror) bind(c)
@@ -2494,6 +3705,74 @@ module mpi_f08
   procedure(MPI_Iallgatherv_f08ts), bind(c) :: PMPI_Iallgatherv_f08ts
   interface PMPI_Iallgatherv
     procedure PMPI_Iallgatherv_f08ts
+  end interface
+
+  interface MPI_Iallgatherv
+    subroutine MPI_Iallgatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Iallgatherv_c_f08ts
+  end interface
+  procedure(MPI_Iallgatherv_c_f08ts), bind(c) :: PMPI_Iallgatherv_c_f08ts
+  interface PMPI_Iallgatherv
+    procedure PMPI_Iallgatherv_c_f08ts
+  end interface
+
+  interface MPI_Allgatherv_init
+    subroutine MPI_Allgatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgatherv_init_f08ts
+  end interface
+  procedure(MPI_Allgatherv_init_f08ts), bind(c) :: PMPI_Allgatherv_init_f08ts
+  interface PMPI_Allgatherv_init
+    procedure PMPI_Allgatherv_init_f08ts
+  end interface
+
+  interface MPI_Allgatherv_init
+    subroutine MPI_Allgatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Allgatherv_init_c_f08ts
+  end interface
+  procedure(MPI_Allgatherv_init_c_f08ts), bind(c) :: PMPI_Allgatherv_init_c_f08ts
+  interface PMPI_Allgatherv_init
+    procedure PMPI_Allgatherv_init_c_f08ts
   end interface
 
   interface MPI_Alltoall
@@ -2519,6 +3798,29 @@ module mpi_f08
     procedure PMPI_Alltoall_f08
   end interface
 
+  interface MPI_Alltoall
+    subroutine MPI_Alltoall_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoall_c_f08
+  end interface
+  procedure(MPI_Alltoall_c_f08) :: PMPI_Alltoall_c_f08
+  interface PMPI_Alltoall
+    procedure PMPI_Alltoall_c_f08
+  end interface
+
   interface MPI_Ialltoall
     subroutine MPI_Ialltoall_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
         ierror) bind(c)
@@ -2538,6 +3840,71 @@ module mpi_f08
   procedure(MPI_Ialltoall_f08ts), bind(c) :: PMPI_Ialltoall_f08ts
   interface PMPI_Ialltoall
     procedure PMPI_Ialltoall_f08ts
+  end interface
+
+  interface MPI_Ialltoall
+    subroutine MPI_Ialltoall_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ialltoall_c_f08ts
+  end interface
+  procedure(MPI_Ialltoall_c_f08ts), bind(c) :: PMPI_Ialltoall_c_f08ts
+  interface PMPI_Ialltoall
+    procedure PMPI_Ialltoall_c_f08ts
+  end interface
+
+  interface MPI_Alltoall_init
+    subroutine MPI_Alltoall_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoall_init_f08ts
+  end interface
+  procedure(MPI_Alltoall_init_f08ts), bind(c) :: PMPI_Alltoall_init_f08ts
+  interface PMPI_Alltoall_init
+    procedure PMPI_Alltoall_init_f08ts
+  end interface
+
+  interface MPI_Alltoall_init
+    subroutine MPI_Alltoall_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoall_init_c_f08ts
+  end interface
+  procedure(MPI_Alltoall_init_c_f08ts), bind(c) :: PMPI_Alltoall_init_c_f08ts
+  interface PMPI_Alltoall_init
+    procedure PMPI_Alltoall_init_c_f08ts
   end interface
 
   interface MPI_Alltoallv
@@ -2566,6 +3933,32 @@ module mpi_f08
     procedure PMPI_Alltoallv_f08
   end interface
 
+  interface MPI_Alltoallv
+    subroutine MPI_Alltoallv_c_f08(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+        comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallv_c_f08
+  end interface
+  procedure(MPI_Alltoallv_c_f08) :: PMPI_Alltoallv_c_f08
+  interface PMPI_Alltoallv
+    procedure PMPI_Alltoallv_c_f08
+  end interface
+
   interface MPI_Ialltoallv
     subroutine MPI_Ialltoallv_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
         recvtype, comm, request, ierror) bind(c)
@@ -2587,6 +3980,77 @@ module mpi_f08
   procedure(MPI_Ialltoallv_f08ts), bind(c) :: PMPI_Ialltoallv_f08ts
   interface PMPI_Ialltoallv
     procedure PMPI_Ialltoallv_f08ts
+  end interface
+
+  interface MPI_Ialltoallv
+    subroutine MPI_Ialltoallv_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+        recvtype, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ialltoallv_c_f08ts
+  end interface
+  procedure(MPI_Ialltoallv_c_f08ts), bind(c) :: PMPI_Ialltoallv_c_f08ts
+  interface PMPI_Ialltoallv
+    procedure PMPI_Ialltoallv_c_f08ts
+  end interface
+
+  interface MPI_Alltoallv_init
+    subroutine MPI_Alltoallv_init_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+        recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallv_init_f08ts
+  end interface
+  procedure(MPI_Alltoallv_init_f08ts), bind(c) :: PMPI_Alltoallv_init_f08ts
+  interface PMPI_Alltoallv_init
+    procedure PMPI_Alltoallv_init_f08ts
+  end interface
+
+  interface MPI_Alltoallv_init
+    subroutine MPI_Alltoallv_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+        recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallv_init_c_f08ts
+  end interface
+  procedure(MPI_Alltoallv_init_c_f08ts), bind(c) :: PMPI_Alltoallv_init_c_f08ts
+  interface PMPI_Alltoallv_init
+    procedure PMPI_Alltoallv_init_c_f08ts
   end interface
 
   interface MPI_Alltoallw
@@ -2615,6 +4079,32 @@ module mpi_f08
     procedure PMPI_Alltoallw_f08
   end interface
 
+  interface MPI_Alltoallw
+    subroutine MPI_Alltoallw_c_f08(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallw_c_f08
+  end interface
+  procedure(MPI_Alltoallw_c_f08) :: PMPI_Alltoallw_c_f08
+  interface PMPI_Alltoallw
+    procedure PMPI_Alltoallw_c_f08
+  end interface
+
   interface MPI_Ialltoallw
     subroutine MPI_Ialltoallw_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
         recvtypes, comm, request, ierror) bind(c)
@@ -2636,6 +4126,77 @@ module mpi_f08
   procedure(MPI_Ialltoallw_f08ts), bind(c) :: PMPI_Ialltoallw_f08ts
   interface PMPI_Ialltoallw
     procedure PMPI_Ialltoallw_f08ts
+  end interface
+
+  interface MPI_Ialltoallw
+    subroutine MPI_Ialltoallw_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ialltoallw_c_f08ts
+  end interface
+  procedure(MPI_Ialltoallw_c_f08ts), bind(c) :: PMPI_Ialltoallw_c_f08ts
+  interface PMPI_Ialltoallw
+    procedure PMPI_Ialltoallw_c_f08ts
+  end interface
+
+  interface MPI_Alltoallw_init
+    subroutine MPI_Alltoallw_init_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallw_init_f08ts
+  end interface
+  procedure(MPI_Alltoallw_init_f08ts), bind(c) :: PMPI_Alltoallw_init_f08ts
+  interface PMPI_Alltoallw_init
+    procedure PMPI_Alltoallw_init_f08ts
+  end interface
+
+  interface MPI_Alltoallw_init
+    subroutine MPI_Alltoallw_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Alltoallw_init_c_f08ts
+  end interface
+  procedure(MPI_Alltoallw_init_c_f08ts), bind(c) :: PMPI_Alltoallw_init_c_f08ts
+  interface PMPI_Alltoallw_init
+    procedure PMPI_Alltoallw_init_c_f08ts
   end interface
 
   interface MPI_Neighbor_allgather
@@ -2662,6 +4223,30 @@ module mpi_f08
     procedure PMPI_Neighbor_allgather_f08
   end interface
 
+  interface MPI_Neighbor_allgather
+    subroutine MPI_Neighbor_allgather_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgather_c_f08
+  end interface
+  procedure(MPI_Neighbor_allgather_c_f08) :: PMPI_Neighbor_allgather_c_f08
+  interface PMPI_Neighbor_allgather
+    procedure PMPI_Neighbor_allgather_c_f08
+  end interface
+
   interface MPI_Ineighbor_allgather
     subroutine MPI_Ineighbor_allgather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
         request, ierror) bind(c)
@@ -2681,6 +4266,71 @@ module mpi_f08
   procedure(MPI_Ineighbor_allgather_f08ts), bind(c) :: PMPI_Ineighbor_allgather_f08ts
   interface PMPI_Ineighbor_allgather
     procedure PMPI_Ineighbor_allgather_f08ts
+  end interface
+
+  interface MPI_Ineighbor_allgather
+    subroutine MPI_Ineighbor_allgather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ineighbor_allgather_c_f08ts
+  end interface
+  procedure(MPI_Ineighbor_allgather_c_f08ts), bind(c) :: PMPI_Ineighbor_allgather_c_f08ts
+  interface PMPI_Ineighbor_allgather
+    procedure PMPI_Ineighbor_allgather_c_f08ts
+  end interface
+
+  interface MPI_Neighbor_allgather_init
+    subroutine MPI_Neighbor_allgather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgather_init_f08ts
+  end interface
+  procedure(MPI_Neighbor_allgather_init_f08ts), bind(c) :: PMPI_Neighbor_allgather_init_f08ts
+  interface PMPI_Neighbor_allgather_init
+    procedure PMPI_Neighbor_allgather_init_f08ts
+  end interface
+
+  interface MPI_Neighbor_allgather_init
+    subroutine MPI_Neighbor_allgather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgather_init_c_f08ts
+  end interface
+  procedure(MPI_Neighbor_allgather_init_c_f08ts), bind(c) :: PMPI_Neighbor_allgather_init_c_f08ts
+  interface PMPI_Neighbor_allgather_init
+    procedure PMPI_Neighbor_allgather_init_c_f08ts
   end interface
 
   interface MPI_Neighbor_allgatherv
@@ -2708,6 +4358,31 @@ module mpi_f08
     procedure PMPI_Neighbor_allgatherv_f08
   end interface
 
+  interface MPI_Neighbor_allgatherv
+    subroutine MPI_Neighbor_allgatherv_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+        comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgatherv_c_f08
+  end interface
+  procedure(MPI_Neighbor_allgatherv_c_f08) :: PMPI_Neighbor_allgatherv_c_f08
+  interface PMPI_Neighbor_allgatherv
+    procedure PMPI_Neighbor_allgatherv_c_f08
+  end interface
+
   interface MPI_Ineighbor_allgatherv
     subroutine MPI_Ineighbor_allgatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
         comm, request, ierror) bind(c)
@@ -2728,6 +4403,74 @@ module mpi_f08
   procedure(MPI_Ineighbor_allgatherv_f08ts), bind(c) :: PMPI_Ineighbor_allgatherv_f08ts
   interface PMPI_Ineighbor_allgatherv
     procedure PMPI_Ineighbor_allgatherv_f08ts
+  end interface
+
+  interface MPI_Ineighbor_allgatherv
+    subroutine MPI_Ineighbor_allgatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, &
+        recvtype, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ineighbor_allgatherv_c_f08ts
+  end interface
+  procedure(MPI_Ineighbor_allgatherv_c_f08ts), bind(c) :: PMPI_Ineighbor_allgatherv_c_f08ts
+  interface PMPI_Ineighbor_allgatherv
+    procedure PMPI_Ineighbor_allgatherv_c_f08ts
+  end interface
+
+  interface MPI_Neighbor_allgatherv_init
+    subroutine MPI_Neighbor_allgatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, &
+        recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgatherv_init_f08ts
+  end interface
+  procedure(MPI_Neighbor_allgatherv_init_f08ts), bind(c) :: PMPI_Neighbor_allgatherv_init_f08ts
+  interface PMPI_Neighbor_allgatherv_init
+    procedure PMPI_Neighbor_allgatherv_init_f08ts
+  end interface
+
+  interface MPI_Neighbor_allgatherv_init
+    subroutine MPI_Neighbor_allgatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, &
+        recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: displs(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_allgatherv_init_c_f08ts
+  end interface
+  procedure(MPI_Neighbor_allgatherv_init_c_f08ts), bind(c) :: PMPI_Neighbor_allgatherv_init_c_f08ts
+  interface PMPI_Neighbor_allgatherv_init
+    procedure PMPI_Neighbor_allgatherv_init_c_f08ts
   end interface
 
   interface MPI_Neighbor_alltoall
@@ -2753,6 +4496,30 @@ module mpi_f08
     procedure PMPI_Neighbor_alltoall_f08
   end interface
 
+  interface MPI_Neighbor_alltoall
+    subroutine MPI_Neighbor_alltoall_c_f08(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoall_c_f08
+  end interface
+  procedure(MPI_Neighbor_alltoall_c_f08) :: PMPI_Neighbor_alltoall_c_f08
+  interface PMPI_Neighbor_alltoall
+    procedure PMPI_Neighbor_alltoall_c_f08
+  end interface
+
   interface MPI_Ineighbor_alltoall
     subroutine MPI_Ineighbor_alltoall_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
         request, ierror) bind(c)
@@ -2772,6 +4539,71 @@ module mpi_f08
   procedure(MPI_Ineighbor_alltoall_f08ts), bind(c) :: PMPI_Ineighbor_alltoall_f08ts
   interface PMPI_Ineighbor_alltoall
     procedure PMPI_Ineighbor_alltoall_f08ts
+  end interface
+
+  interface MPI_Ineighbor_alltoall
+    subroutine MPI_Ineighbor_alltoall_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ineighbor_alltoall_c_f08ts
+  end interface
+  procedure(MPI_Ineighbor_alltoall_c_f08ts), bind(c) :: PMPI_Ineighbor_alltoall_c_f08ts
+  interface PMPI_Ineighbor_alltoall
+    procedure PMPI_Ineighbor_alltoall_c_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoall_init
+    subroutine MPI_Neighbor_alltoall_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+        info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoall_init_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoall_init_f08ts), bind(c) :: PMPI_Neighbor_alltoall_init_f08ts
+  interface PMPI_Neighbor_alltoall_init
+    procedure PMPI_Neighbor_alltoall_init_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoall_init
+    subroutine MPI_Neighbor_alltoall_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, &
+        comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoall_init_c_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoall_init_c_f08ts), bind(c) :: PMPI_Neighbor_alltoall_init_c_f08ts
+  interface PMPI_Neighbor_alltoall_init
+    procedure PMPI_Neighbor_alltoall_init_c_f08ts
   end interface
 
   interface MPI_Neighbor_alltoallv
@@ -2800,6 +4632,32 @@ module mpi_f08
     procedure PMPI_Neighbor_alltoallv_f08
   end interface
 
+  interface MPI_Neighbor_alltoallv
+    subroutine MPI_Neighbor_alltoallv_c_f08(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+        recvtype, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallv_c_f08
+  end interface
+  procedure(MPI_Neighbor_alltoallv_c_f08) :: PMPI_Neighbor_alltoallv_c_f08
+  interface PMPI_Neighbor_alltoallv
+    procedure PMPI_Neighbor_alltoallv_c_f08
+  end interface
+
   interface MPI_Ineighbor_alltoallv
     subroutine MPI_Ineighbor_alltoallv_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
         recvtype, comm, request, ierror) bind(c)
@@ -2821,6 +4679,77 @@ module mpi_f08
   procedure(MPI_Ineighbor_alltoallv_f08ts), bind(c) :: PMPI_Ineighbor_alltoallv_f08ts
   interface PMPI_Ineighbor_alltoallv
     procedure PMPI_Ineighbor_alltoallv_f08ts
+  end interface
+
+  interface MPI_Ineighbor_alltoallv
+    subroutine MPI_Ineighbor_alltoallv_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, &
+        rdispls, recvtype, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ineighbor_alltoallv_c_f08ts
+  end interface
+  procedure(MPI_Ineighbor_alltoallv_c_f08ts), bind(c) :: PMPI_Ineighbor_alltoallv_c_f08ts
+  interface PMPI_Ineighbor_alltoallv
+    procedure PMPI_Ineighbor_alltoallv_c_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoallv_init
+    subroutine MPI_Neighbor_alltoallv_init_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, &
+        rdispls, recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_int), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_int), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallv_init_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoallv_init_f08ts), bind(c) :: PMPI_Neighbor_alltoallv_init_f08ts
+  interface PMPI_Neighbor_alltoallv_init
+    procedure PMPI_Neighbor_alltoallv_init_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoallv_init
+    subroutine MPI_Neighbor_alltoallv_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, &
+        rdispls, recvtype, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtype
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtype
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallv_init_c_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoallv_init_c_f08ts), bind(c) :: PMPI_Neighbor_alltoallv_init_c_f08ts
+  interface PMPI_Neighbor_alltoallv_init
+    procedure PMPI_Neighbor_alltoallv_init_c_f08ts
   end interface
 
   interface MPI_Neighbor_alltoallw
@@ -2849,6 +4778,32 @@ module mpi_f08
     procedure PMPI_Neighbor_alltoallw_f08
   end interface
 
+  interface MPI_Neighbor_alltoallw
+    subroutine MPI_Neighbor_alltoallw_c_f08(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+        recvtypes, comm, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallw_c_f08
+  end interface
+  procedure(MPI_Neighbor_alltoallw_c_f08) :: PMPI_Neighbor_alltoallw_c_f08
+  interface PMPI_Neighbor_alltoallw
+    procedure PMPI_Neighbor_alltoallw_c_f08
+  end interface
+
   interface MPI_Ineighbor_alltoallw
     subroutine MPI_Ineighbor_alltoallw_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, &
         rdispls, recvtypes, comm, request, ierror) bind(c)
@@ -2872,6 +4827,77 @@ module mpi_f08
     procedure PMPI_Ineighbor_alltoallw_f08ts
   end interface
 
+  interface MPI_Ineighbor_alltoallw
+    subroutine MPI_Ineighbor_alltoallw_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, &
+        rdispls, recvtypes, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ineighbor_alltoallw_c_f08ts
+  end interface
+  procedure(MPI_Ineighbor_alltoallw_c_f08ts), bind(c) :: PMPI_Ineighbor_alltoallw_c_f08ts
+  interface PMPI_Ineighbor_alltoallw
+    procedure PMPI_Ineighbor_alltoallw_c_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoallw_init
+    subroutine MPI_Neighbor_alltoallw_init_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, &
+        rdispls, recvtypes, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallw_init_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoallw_init_f08ts), bind(c) :: PMPI_Neighbor_alltoallw_init_f08ts
+  interface PMPI_Neighbor_alltoallw_init
+    procedure PMPI_Neighbor_alltoallw_init_f08ts
+  end interface
+
+  interface MPI_Neighbor_alltoallw_init
+    subroutine MPI_Neighbor_alltoallw_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, &
+        rdispls, recvtypes, comm, info, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcounts(*)
+      integer(c_intptr_t), intent(in) :: sdispls(*)
+      type(MPI_Datatype), intent(in) :: sendtypes(*)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcounts(*)
+      integer(c_intptr_t), intent(in) :: rdispls(*)
+      type(MPI_Datatype), intent(in) :: recvtypes(*)
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Neighbor_alltoallw_init_c_f08ts
+  end interface
+  procedure(MPI_Neighbor_alltoallw_init_c_f08ts), bind(c) :: PMPI_Neighbor_alltoallw_init_c_f08ts
+  interface PMPI_Neighbor_alltoallw_init
+    procedure PMPI_Neighbor_alltoallw_init_c_f08ts
+  end interface
+
   interface MPI_Op_create
     subroutine MPI_Op_create_f08(user_fn, commute, op, ierror)
       import
@@ -2885,6 +4911,21 @@ module mpi_f08
   procedure(MPI_Op_create_f08) :: PMPI_Op_create_f08
   interface PMPI_Op_create
     procedure PMPI_Op_create_f08
+  end interface
+
+  interface MPI_Op_create_c
+    subroutine MPI_Op_create_c_f08(user_fn, commute, op, ierror)
+      import
+      implicit none
+      external :: user_fn
+      logical, intent(in) :: commute
+      type(MPI_Op), intent(out) :: op
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Op_create_c_f08
+  end interface
+  procedure(MPI_Op_create_c_f08) :: PMPI_Op_create_c_f08
+  interface PMPI_Op_create_c
+    procedure PMPI_Op_create_c_f08
   end interface
 
   interface MPI_Op_free
@@ -2947,6 +4988,41 @@ module mpi_f08
   procedure(MPI_Reduce_local_f08ts), bind(c) :: PMPI_Reduce_local_f08ts
   interface PMPI_Reduce_local
     procedure PMPI_Reduce_local_f08ts
+  end interface
+
+  interface
+    subroutine MPI_Reduce_local_c_f08(inbuf, inoutbuf, count, datatype, op, ierror)
+      import
+      implicit none
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      type(*) :: inoutbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inoutbuf
+      !DIR$ IGNORE_TKR inoutbuf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_local_c_f08
+  end interface
+  procedure(MPI_Reduce_local_c_f08) :: PMPI_Reduce_local_c_f08
+
+  interface MPI_Reduce_local
+    subroutine MPI_Reduce_local_c_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)
+      import
+      implicit none
+      type(*), intent(in) :: inbuf(..)
+      type(*), intent(inout) :: inoutbuf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Op), intent(in) :: op
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Reduce_local_c_f08ts
+  end interface
+  procedure(MPI_Reduce_local_c_f08ts), bind(c) :: PMPI_Reduce_local_c_f08ts
+  interface PMPI_Reduce_local
+    procedure PMPI_Reduce_local_c_f08ts
   end interface
 
   interface MPI_Type_contiguous
@@ -3521,6 +5597,22 @@ module mpi_f08
     procedure PMPI_Comm_idup_f08
   end interface
 
+  interface MPI_Comm_idup_with_info
+    subroutine MPI_Comm_idup_with_info_f08(comm, info, newcomm, request, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(out) :: newcomm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_idup_with_info_f08
+  end interface
+  procedure(MPI_Comm_idup_with_info_f08) :: PMPI_Comm_idup_with_info_f08
+  interface PMPI_Comm_idup_with_info
+    procedure PMPI_Comm_idup_with_info_f08
+  end interface
+
   interface MPI_Comm_split
     subroutine MPI_Comm_split_f08(comm, color, key, newcomm, ierror)
       import
@@ -3554,6 +5646,19 @@ module mpi_f08
     procedure PMPI_Comm_split_type_f08
   end interface
 
+  interface MPI_Get_hw_resource_info
+    subroutine MPI_Get_hw_resource_info_f08(hw_info, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(out) :: hw_info
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_hw_resource_info_f08
+  end interface
+  procedure(MPI_Get_hw_resource_info_f08) :: PMPI_Get_hw_resource_info_f08
+  interface PMPI_Get_hw_resource_info
+    procedure PMPI_Get_hw_resource_info_f08
+  end interface
+
   interface MPI_Comm_create
     subroutine MPI_Comm_create_f08(comm, group, newcomm, ierror)
       import
@@ -3585,6 +5690,23 @@ module mpi_f08
     procedure PMPI_Comm_create_group_f08
   end interface
 
+  interface MPI_Comm_create_from_group
+    subroutine MPI_Comm_create_from_group_f08(group, stringtag, info, errhandler, newcomm, ierror)
+      import
+      implicit none
+      type(MPI_Group), intent(in) :: group
+      character(*), intent(in) :: stringtag
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Errhandler), intent(in) :: errhandler
+      type(MPI_Comm), intent(out) :: newcomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_create_from_group_f08
+  end interface
+  procedure(MPI_Comm_create_from_group_f08) :: PMPI_Comm_create_from_group_f08
+  interface PMPI_Comm_create_from_group
+    procedure PMPI_Comm_create_from_group_f08
+  end interface
+
   interface MPI_Comm_free
     subroutine MPI_Comm_free_f08(comm, ierror)
       import
@@ -3596,6 +5718,19 @@ module mpi_f08
   procedure(MPI_Comm_free_f08) :: PMPI_Comm_free_f08
   interface PMPI_Comm_free
     procedure PMPI_Comm_free_f08
+  end interface
+
+  interface MPI_Comm_disconnect
+    subroutine MPI_Comm_disconnect_f08(comm, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(inout) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_disconnect_f08
+  end interface
+  procedure(MPI_Comm_disconnect_f08) :: PMPI_Comm_disconnect_f08
+  interface PMPI_Comm_disconnect
+    procedure PMPI_Comm_disconnect_f08
   end interface
 
   interface MPI_Comm_compare
@@ -3613,6 +5748,61 @@ module mpi_f08
     procedure PMPI_Comm_compare_f08
   end interface
 
+  interface MPI_Intercomm_create
+    subroutine MPI_Intercomm_create_f08(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm, &
+        ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: local_comm
+      integer(c_int), intent(in) :: local_leader
+      type(MPI_Comm), intent(in) :: peer_comm
+      integer(c_int), intent(in) :: remote_leader
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(out) :: newintercomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Intercomm_create_f08
+  end interface
+  procedure(MPI_Intercomm_create_f08) :: PMPI_Intercomm_create_f08
+  interface PMPI_Intercomm_create
+    procedure PMPI_Intercomm_create_f08
+  end interface
+
+  interface MPI_Intercomm_create_from_groups
+    subroutine MPI_Intercomm_create_from_groups_f08(local_group, local_leader, remote_group, remote_leader, &
+        stringtag, info, errhandler, newintercomm, ierror)
+      import
+      implicit none
+      type(MPI_Group), intent(in) :: local_group
+      integer(c_int), intent(in) :: local_leader
+      type(MPI_Group), intent(in) :: remote_group
+      integer(c_int), intent(in) :: remote_leader
+      character(*), intent(in) :: stringtag
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Errhandler), intent(in) :: errhandler
+      type(MPI_Comm), intent(out) :: newintercomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Intercomm_create_from_groups_f08
+  end interface
+  procedure(MPI_Intercomm_create_from_groups_f08) :: PMPI_Intercomm_create_from_groups_f08
+  interface PMPI_Intercomm_create_from_groups
+    procedure PMPI_Intercomm_create_from_groups_f08
+  end interface
+
+  interface MPI_Intercomm_merge
+    subroutine MPI_Intercomm_merge_f08(intercomm, high, newintracomm, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: intercomm
+      logical, intent(in) :: high
+      type(MPI_Comm), intent(out) :: newintracomm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Intercomm_merge_f08
+  end interface
+  procedure(MPI_Intercomm_merge_f08) :: PMPI_Intercomm_merge_f08
+  interface PMPI_Intercomm_merge
+    procedure PMPI_Intercomm_merge_f08
+  end interface
+
   interface MPI_Comm_test_inter
     subroutine MPI_Comm_test_inter_f08(comm, flag, ierror)
       import
@@ -3625,6 +5815,34 @@ module mpi_f08
   procedure(MPI_Comm_test_inter_f08) :: PMPI_Comm_test_inter_f08
   interface PMPI_Comm_test_inter
     procedure PMPI_Comm_test_inter_f08
+  end interface
+
+  interface MPI_Comm_remote_size
+    subroutine MPI_Comm_remote_size_f08(comm, size, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_remote_size_f08
+  end interface
+  procedure(MPI_Comm_remote_size_f08) :: PMPI_Comm_remote_size_f08
+  interface PMPI_Comm_remote_size
+    procedure PMPI_Comm_remote_size_f08
+  end interface
+
+  interface MPI_Comm_remote_group
+    subroutine MPI_Comm_remote_group_f08(comm, group, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Group), intent(out) :: group
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_remote_group_f08
+  end interface
+  procedure(MPI_Comm_remote_group_f08) :: PMPI_Comm_remote_group_f08
+  interface PMPI_Comm_remote_group
+    procedure PMPI_Comm_remote_group_f08
   end interface
 
   interface MPI_Comm_group
@@ -4381,6 +6599,19 @@ module mpi_f08
     procedure PMPI_Info_create_f08
   end interface
 
+  interface MPI_Info_create_env
+    subroutine MPI_Info_create_env_f08(info, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(out) :: info
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Info_create_env_f08
+  end interface
+  procedure(MPI_Info_create_env_f08) :: PMPI_Info_create_env_f08
+  interface PMPI_Info_create_env
+    procedure PMPI_Info_create_env_f08
+  end interface
+
   interface MPI_Info_dup
     subroutine MPI_Info_dup_f08(info, newinfo, ierror)
       import
@@ -4499,6 +6730,23 @@ module mpi_f08
     procedure PMPI_Info_get_nthkey_f08
   end interface
 
+  interface MPI_Info_get_string
+    subroutine MPI_Info_get_string_f08(info, key, buflen, value, flag, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(in) :: info
+      character(*), intent(in) :: key
+      integer(c_int), intent(inout) :: buflen
+      character(*), intent(inout) :: value
+      logical, intent(out) :: flag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Info_get_string_f08
+  end interface
+  procedure(MPI_Info_get_string_f08) :: PMPI_Info_get_string_f08
+  interface PMPI_Info_get_string
+    procedure PMPI_Info_get_string_f08
+  end interface
+
   interface MPI_Comm_set_info
     subroutine MPI_Comm_set_info_f08(comm, info, ierror)
       import
@@ -4527,6 +6775,20 @@ module mpi_f08
     procedure PMPI_Comm_get_info_f08
   end interface
 
+  interface MPI_Session_get_info
+    subroutine MPI_Session_get_info_f08(session, info_used, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Info), intent(out) :: info_used
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_get_info_f08
+  end interface
+  procedure(MPI_Session_get_info_f08) :: PMPI_Session_get_info_f08
+  interface PMPI_Session_get_info
+    procedure PMPI_Session_get_info_f08
+  end interface
+
   interface MPI_Comm_create_errhandler
     subroutine MPI_Comm_create_errhandler_f08(comm_errhandler_fn, errhandler, ierror)
       import
@@ -4539,6 +6801,47 @@ module mpi_f08
   procedure(MPI_Comm_create_errhandler_f08) :: PMPI_Comm_create_errhandler_f08
   interface PMPI_Comm_create_errhandler
     procedure PMPI_Comm_create_errhandler_f08
+  end interface
+
+  interface MPI_File_create_errhandler
+    subroutine MPI_File_create_errhandler_f08(file_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: file_errhandler_fn
+      type(MPI_Errhandler), intent(out) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_create_errhandler_f08
+  end interface
+  procedure(MPI_File_create_errhandler_f08) :: PMPI_File_create_errhandler_f08
+  interface PMPI_File_create_errhandler
+    procedure PMPI_File_create_errhandler_f08
+  end interface
+
+  interface MPI_Session_create_errhandler
+    subroutine MPI_Session_create_errhandler_f08(session_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: session_errhandler_fn
+      type(MPI_Errhandler), intent(out) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_create_errhandler_f08
+  end interface
+  procedure(MPI_Session_create_errhandler_f08) :: PMPI_Session_create_errhandler_f08
+  interface PMPI_Session_create_errhandler
+    procedure PMPI_Session_create_errhandler_f08
+  end interface
+
+  interface MPI_Errhandler_free
+    subroutine MPI_Errhandler_free_f08(errhandler, ierror)
+      import
+      implicit none
+      type(MPI_Errhandler), intent(inout) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Errhandler_free_f08
+  end interface
+  procedure(MPI_Errhandler_free_f08) :: PMPI_Errhandler_free_f08
+  interface PMPI_Errhandler_free
+    procedure PMPI_Errhandler_free_f08
   end interface
 
   interface MPI_Comm_set_errhandler
@@ -4583,31 +6886,136 @@ module mpi_f08
     procedure PMPI_Comm_call_errhandler_f08
   end interface
 
-  interface MPI_File_create_errhandler
-    subroutine MPI_File_create_errhandler_f08(file_errhandler_fn, errhandler, ierror)
+  interface MPI_Session_set_errhandler
+    subroutine MPI_Session_set_errhandler_f08(session, errhandler, ierror)
       import
       implicit none
-      external :: file_errhandler_fn
-      type(MPI_Errhandler), intent(out) :: errhandler
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Errhandler), intent(in) :: errhandler
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_File_create_errhandler_f08
+    end subroutine MPI_Session_set_errhandler_f08
   end interface
-  procedure(MPI_File_create_errhandler_f08) :: PMPI_File_create_errhandler_f08
-  interface PMPI_File_create_errhandler
-    procedure PMPI_File_create_errhandler_f08
+  procedure(MPI_Session_set_errhandler_f08) :: PMPI_Session_set_errhandler_f08
+  interface PMPI_Session_set_errhandler
+    procedure PMPI_Session_set_errhandler_f08
   end interface
 
-  interface MPI_Errhandler_free
-    subroutine MPI_Errhandler_free_f08(errhandler, ierror)
+  interface MPI_Session_get_errhandler
+    subroutine MPI_Session_get_errhandler_f08(session, errhandler, ierror)
       import
       implicit none
-      type(MPI_Errhandler), intent(inout) :: errhandler
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Errhandler), intent(out) :: errhandler
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Errhandler_free_f08
+    end subroutine MPI_Session_get_errhandler_f08
   end interface
-  procedure(MPI_Errhandler_free_f08) :: PMPI_Errhandler_free_f08
-  interface PMPI_Errhandler_free
-    procedure PMPI_Errhandler_free_f08
+  procedure(MPI_Session_get_errhandler_f08) :: PMPI_Session_get_errhandler_f08
+  interface PMPI_Session_get_errhandler
+    procedure PMPI_Session_get_errhandler_f08
+  end interface
+
+  interface MPI_Session_call_errhandler
+    subroutine MPI_Session_call_errhandler_f08(session, errorcode, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_call_errhandler_f08
+  end interface
+  procedure(MPI_Session_call_errhandler_f08) :: PMPI_Session_call_errhandler_f08
+  interface PMPI_Session_call_errhandler
+    procedure PMPI_Session_call_errhandler_f08
+  end interface
+
+  interface MPI_Session_init
+    subroutine MPI_Session_init_f08(info, errhandler, session, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Errhandler), intent(in) :: errhandler
+      type(MPI_Session), intent(out) :: session
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_init_f08
+  end interface
+  procedure(MPI_Session_init_f08) :: PMPI_Session_init_f08
+  interface PMPI_Session_init
+    procedure PMPI_Session_init_f08
+  end interface
+
+  interface MPI_Session_finalize
+    subroutine MPI_Session_finalize_f08(session, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(inout) :: session
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_finalize_f08
+  end interface
+  procedure(MPI_Session_finalize_f08) :: PMPI_Session_finalize_f08
+  interface PMPI_Session_finalize
+    procedure PMPI_Session_finalize_f08
+  end interface
+
+  interface MPI_Session_get_num_psets
+    subroutine MPI_Session_get_num_psets_f08(session, info, npset_names, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), intent(out) :: npset_names
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_get_num_psets_f08
+  end interface
+  procedure(MPI_Session_get_num_psets_f08) :: PMPI_Session_get_num_psets_f08
+  interface PMPI_Session_get_num_psets
+    procedure PMPI_Session_get_num_psets_f08
+  end interface
+
+  interface MPI_Session_get_pset_info
+    subroutine MPI_Session_get_pset_info_f08(session, pset_name, info, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      character(*), intent(in) :: pset_name
+      type(MPI_Info), intent(out) :: info
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_get_pset_info_f08
+  end interface
+  procedure(MPI_Session_get_pset_info_f08) :: PMPI_Session_get_pset_info_f08
+  interface PMPI_Session_get_pset_info
+    procedure PMPI_Session_get_pset_info_f08
+  end interface
+
+  interface MPI_Group_from_session_pset
+    subroutine MPI_Group_from_session_pset_f08(session, pset_name, newgroup, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      character(*), intent(in) :: pset_name
+      type(MPI_Group), intent(out) :: newgroup
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Group_from_session_pset_f08
+  end interface
+  procedure(MPI_Group_from_session_pset_f08) :: PMPI_Group_from_session_pset_f08
+  interface PMPI_Group_from_session_pset
+    procedure PMPI_Group_from_session_pset_f08
+  end interface
+
+  interface MPI_Session_get_nth_pset
+    subroutine MPI_Session_get_nth_pset_f08(session, info, n, pset_len, pset_name, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), intent(in) :: n
+      integer(c_int), intent(inout) :: pset_len
+      character(*), intent(inout) :: pset_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_get_nth_pset_f08
+  end interface
+  procedure(MPI_Session_get_nth_pset_f08) :: PMPI_Session_get_nth_pset_f08
+  interface PMPI_Session_get_nth_pset
+    procedure PMPI_Session_get_nth_pset_f08
   end interface
 
   interface MPI_File_open

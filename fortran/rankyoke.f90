@@ -460,6 +460,9 @@ module rankyoke
   public :: ryk_add_error_class
   public :: ryk_add_error_code
   public :: ryk_add_error_string
+  public :: ryk_remove_error_class
+  public :: ryk_remove_error_code
+  public :: ryk_remove_error_string
   public :: ryk_alloc_mem
   public :: ryk_free_mem
   public :: ryk_wtime
@@ -533,54 +536,141 @@ module rankyoke
   public :: ryk_status_f082f
   public :: ryk_barrier
   public :: ryk_ibarrier
+  public :: ryk_barrier_init
   public :: ryk_bcast
+  public :: ryk_bcast_c
   public :: ryk_ibcast
+  public :: ryk_ibcast_c
+  public :: ryk_bcast_init
+  public :: ryk_bcast_init_c
   public :: ryk_reduce
+  public :: ryk_reduce_c
   public :: ryk_ireduce
+  public :: ryk_ireduce_c
+  public :: ryk_reduce_init
+  public :: ryk_reduce_init_c
   public :: ryk_allreduce
+  public :: ryk_allreduce_c
   public :: ryk_iallreduce
+  public :: ryk_iallreduce_c
+  public :: ryk_allreduce_init
+  public :: ryk_allreduce_init_c
   public :: ryk_scan
+  public :: ryk_scan_c
   public :: ryk_iscan
+  public :: ryk_iscan_c
+  public :: ryk_scan_init
+  public :: ryk_scan_init_c
   public :: ryk_exscan
+  public :: ryk_exscan_c
   public :: ryk_iexscan
+  public :: ryk_iexscan_c
+  public :: ryk_exscan_init
+  public :: ryk_exscan_init_c
   public :: ryk_reduce_scatter
+  public :: ryk_reduce_scatter_c
   public :: ryk_ireduce_scatter
+  public :: ryk_ireduce_scatter_c
+  public :: ryk_reduce_scatter_init
+  public :: ryk_reduce_scatter_init_c
   public :: ryk_reduce_scatter_block
+  public :: ryk_reduce_scatter_block_c
   public :: ryk_ireduce_scatter_block
+  public :: ryk_ireduce_scatter_block_c
+  public :: ryk_reduce_scatter_block_init
+  public :: ryk_reduce_scatter_block_init_c
   public :: ryk_gather
+  public :: ryk_gather_c
   public :: ryk_igather
+  public :: ryk_igather_c
+  public :: ryk_gather_init
+  public :: ryk_gather_init_c
   public :: ryk_gatherv
+  public :: ryk_gatherv_c
   public :: ryk_igatherv
+  public :: ryk_igatherv_c
+  public :: ryk_gatherv_init
+  public :: ryk_gatherv_init_c
   public :: ryk_scatter
+  public :: ryk_scatter_c
   public :: ryk_iscatter
+  public :: ryk_iscatter_c
+  public :: ryk_scatter_init
+  public :: ryk_scatter_init_c
   public :: ryk_scatterv
+  public :: ryk_scatterv_c
   public :: ryk_iscatterv
+  public :: ryk_iscatterv_c
+  public :: ryk_scatterv_init
+  public :: ryk_scatterv_init_c
   public :: ryk_allgather
+  public :: ryk_allgather_c
   public :: ryk_iallgather
+  public :: ryk_iallgather_c
+  public :: ryk_allgather_init
+  public :: ryk_allgather_init_c
   public :: ryk_allgatherv
+  public :: ryk_allgatherv_c
   public :: ryk_iallgatherv
+  public :: ryk_iallgatherv_c
+  public :: ryk_allgatherv_init
+  public :: ryk_allgatherv_init_c
   public :: ryk_alltoall
+  public :: ryk_alltoall_c
   public :: ryk_ialltoall
+  public :: ryk_ialltoall_c
+  public :: ryk_alltoall_init
+  public :: ryk_alltoall_init_c
   public :: ryk_alltoallv
+  public :: ryk_alltoallv_c
   public :: ryk_ialltoallv
+  public :: ryk_ialltoallv_c
+  public :: ryk_alltoallv_init
+  public :: ryk_alltoallv_init_c
   public :: ryk_alltoallw
+  public :: ryk_alltoallw_c
   public :: ryk_ialltoallw
+  public :: ryk_ialltoallw_c
+  public :: ryk_alltoallw_init
+  public :: ryk_alltoallw_init_c
   public :: ryk_neighbor_allgather
+  public :: ryk_neighbor_allgather_c
   public :: ryk_ineighbor_allgather
+  public :: ryk_ineighbor_allgather_c
+  public :: ryk_neighbor_allgather_init
+  public :: ryk_neighbor_allgather_init_c
   public :: ryk_neighbor_allgatherv
+  public :: ryk_neighbor_allgatherv_c
   public :: ryk_ineighbor_allgatherv
+  public :: ryk_ineighbor_allgatherv_c
+  public :: ryk_neighbor_allgatherv_init
+  public :: ryk_neighbor_allgatherv_init_c
   public :: ryk_neighbor_alltoall
+  public :: ryk_neighbor_alltoall_c
   public :: ryk_ineighbor_alltoall
+  public :: ryk_ineighbor_alltoall_c
+  public :: ryk_neighbor_alltoall_init
+  public :: ryk_neighbor_alltoall_init_c
   public :: ryk_neighbor_alltoallv
+  public :: ryk_neighbor_alltoallv_c
   public :: ryk_ineighbor_alltoallv
+  public :: ryk_ineighbor_alltoallv_c
+  public :: ryk_neighbor_alltoallv_init
+  public :: ryk_neighbor_alltoallv_init_c
   public :: ryk_neighbor_alltoallw
+  public :: ryk_neighbor_alltoallw_c
   public :: ryk_ineighbor_alltoallw
+  public :: ryk_ineighbor_alltoallw_c
+  public :: ryk_neighbor_alltoallw_init
+  public :: ryk_neighbor_alltoallw_init_c
   public :: ryk_sum_exact
   public :: ryk_dot_exact
   public :: ryk_op_create
+  public :: ryk_op_create_c
   public :: ryk_op_free
   public :: ryk_op_commutative
   public :: ryk_reduce_local
+  public :: ryk_reduce_local_c
   public :: ryk_type_contiguous
   public :: ryk_type_vector
   public :: ryk_type_create_hvector
@@ -623,13 +713,22 @@ module rankyoke
   public :: ryk_comm_dup
   public :: ryk_comm_dup_with_info
   public :: ryk_comm_idup
+  public :: ryk_comm_idup_with_info
   public :: ryk_comm_split
   public :: ryk_comm_split_type
+  public :: ryk_get_hw_resource_info
   public :: ryk_comm_create
   public :: ryk_comm_create_group
+  public :: ryk_comm_create_from_group
   public :: ryk_comm_free
+  public :: ryk_comm_disconnect
   public :: ryk_comm_compare
+  public :: ryk_intercomm_create
+  public :: ryk_intercomm_create_from_groups
+  public :: ryk_intercomm_merge
   public :: ryk_comm_test_inter
+  public :: ryk_comm_remote_size
+  public :: ryk_comm_remote_group
   public :: ryk_comm_group
   public :: ryk_group_size
   public :: ryk_group_rank
@@ -683,6 +782,7 @@ module rankyoke
   public :: ryk_type_set_name
   public :: ryk_type_get_name
   public :: ryk_info_create
+  public :: ryk_info_create_env
   public :: ryk_info_dup
   public :: ryk_info_free
   public :: ryk_info_set
@@ -691,17 +791,29 @@ module rankyoke
   public :: ryk_info_get_valuelen
   public :: ryk_info_get_nkeys
   public :: ryk_info_get_nthkey
+  public :: ryk_info_get_string
   public :: ryk_comm_set_info
   public :: ryk_comm_get_info
+  public :: ryk_session_get_info
   public :: ryk_comm_create_errhandler
+  public :: ryk_file_create_errhandler
+  public :: ryk_session_create_errhandler
+  public :: ryk_errhandler_free
+  public :: ryk_errhandler_create
   public :: ryk_comm_set_errhandler
   public :: ryk_comm_get_errhandler
   public :: ryk_comm_call_errhandler
-  public :: ryk_file_create_errhandler
-  public :: ryk_errhandler_free
-  public :: ryk_errhandler_create
+  public :: ryk_session_set_errhandler
+  public :: ryk_session_get_errhandler
+  public :: ryk_session_call_errhandler
   public :: ryk_errhandler_set
   public :: ryk_errhandler_get
+  public :: ryk_session_init
+  public :: ryk_session_finalize
+  public :: ryk_session_get_num_psets
+  public :: ryk_session_get_pset_info
+  public :: ryk_group_from_session_pset
+  public :: ryk_session_get_nth_pset
   public :: ryk_file_open
   public :: ryk_file_close
   public :: ryk_file_delete
@@ -1103,6 +1215,51 @@ contains
     c_string = trim(string)//c_null_char
     call set_ierror(in_c(errorcode, c_loc(c_string)), ierror)
   end subroutine ryk_add_error_string
+
+  !> Removes a class whose codes have been removed.
+  subroutine ryk_remove_error_class(errorclass, ierror)
+    integer(c_int), intent(in) :: errorclass
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errorclass) bind(c, name='ryk_remove_error_class')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: errorclass
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(errorclass), ierror)
+  end subroutine ryk_remove_error_class
+
+  !> Removes a code whose text has been removed.
+  subroutine ryk_remove_error_code(errorcode, ierror)
+    integer(c_int), intent(in) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errorcode) bind(c, name='ryk_remove_error_code')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(errorcode), ierror)
+  end subroutine ryk_remove_error_code
+
+  !> Removes the text of one of the program's codes.
+  subroutine ryk_remove_error_string(errorcode, ierror)
+    integer(c_int), intent(in) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errorcode) bind(c, name='ryk_remove_error_string')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(errorcode), ierror)
+  end subroutine ryk_remove_error_string
 
   !> Allocates memory.
   subroutine ryk_alloc_mem(size, info, baseptr, ierror)
@@ -2700,6 +2857,25 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibarrier
 
+  !> Makes a persistent request for ryk_barrier. Collective.
+  subroutine ryk_barrier_init(comm, info, request, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info, request) bind(c, name='ryk_barrier_init')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_barrier_init
+
   !> Copies the root's buffer to every rank. Collective.
   subroutine ryk_bcast(buffer, count, datatype, root, comm, ierror)
     type(*), target, contiguous, intent(inout) :: buffer(..)
@@ -2724,6 +2900,31 @@ contains
         0_c_int, 'ryk_bcast'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_bcast
+
+  !> Is ryk_bcast for large counts. Collective.
+  subroutine ryk_bcast_c(buffer, count, datatype, root, comm, ierror)
+    type(*), target, contiguous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm) bind(c, name='ryk_bcast_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_bcast_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buffer)), count, datatype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_bcast_c
 
   !> Starts ryk_bcast. Collective.
   subroutine ryk_ibcast(buffer, count, datatype, root, comm, request, ierror)
@@ -2752,6 +2953,94 @@ contains
     call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibcast
+
+  !> Is ryk_ibcast for large counts. Collective.
+  subroutine ryk_ibcast_c(buffer, count, datatype, root, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm, request) bind(c, name='ryk_ibcast_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_ibcast_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ibcast_c
+
+  !> Makes a persistent request for ryk_bcast. Collective.
+  subroutine ryk_bcast_init(buffer, count, datatype, root, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm, info, request) bind(c, name='ryk_bcast_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_bcast_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_bcast_init
+
+  !> Is ryk_bcast_init for large counts. Collective.
+  subroutine ryk_bcast_init_c(buffer, count, datatype, root, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, count, datatype, root, comm, info, request) bind(c, name='ryk_bcast_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buffer))) call see_items(buffer, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        0_c_int, 'ryk_bcast_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), count, datatype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_bcast_init_c
 
   !> Combines the buffers in rank order, at the root. Collective.
   subroutine ryk_reduce(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
@@ -2784,6 +3073,38 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_reduce
+
+  !> Is ryk_reduce for large counts. Collective.
+  subroutine ryk_reduce_c(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm) bind(c, name='ryk_reduce_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_reduce_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_reduce_c
 
   !> Starts ryk_reduce. Collective.
   subroutine ryk_ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
@@ -2819,6 +3140,116 @@ contains
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce
 
+  !> Is ryk_ireduce for large counts. Collective.
+  subroutine ryk_ireduce_c(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm, request) bind(c, name='ryk_ireduce_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_ireduce_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce_c
+
+  !> Makes a persistent request for ryk_reduce. Collective.
+  subroutine ryk_reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm, info, request) bind(c, &
+          name='ryk_reduce_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_reduce_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, info%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_reduce_init
+
+  !> Is ryk_reduce_init for large counts. Collective.
+  subroutine ryk_reduce_init_c(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, root, comm, info, request) bind(c, &
+          name='ryk_reduce_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_reduce_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, root, comm%ryk_val, info%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_reduce_init_c
+
   !> Combines the buffers in rank order, on every rank. Collective.
   subroutine ryk_allreduce(sendbuf, recvbuf, count, datatype, op, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -2848,6 +3279,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allreduce
+
+  !> Is ryk_allreduce for large counts. Collective.
+  subroutine ryk_allreduce_c(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_allreduce_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_allreduce_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_allreduce_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allreduce_c
 
   !> Starts ryk_allreduce. Collective.
   subroutine ryk_iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
@@ -2881,6 +3342,106 @@ contains
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallreduce
 
+  !> Is ryk_iallreduce for large counts. Collective.
+  subroutine ryk_iallreduce_c(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iallreduce_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iallreduce_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iallreduce_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iallreduce_c
+
+  !> Makes a persistent request for ryk_allreduce. Collective.
+  subroutine ryk_allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_allreduce_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_allreduce_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_allreduce_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_allreduce_init
+
+  !> Is ryk_allreduce_init for large counts. Collective.
+  subroutine ryk_allreduce_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_allreduce_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_allreduce_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_allreduce_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_allreduce_init_c
+
   !> Gives rank r the combination of ranks 0 to r. Collective.
   subroutine ryk_scan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -2910,6 +3471,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_scan
+
+  !> Is ryk_scan for large counts. Collective.
+  subroutine ryk_scan_c(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_scan_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_scan_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_scan_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_scan_c
 
   !> Starts ryk_scan. Collective.
   subroutine ryk_iscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
@@ -2943,6 +3534,106 @@ contains
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscan
 
+  !> Is ryk_iscan for large counts. Collective.
+  subroutine ryk_iscan_c(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iscan_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iscan_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iscan_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iscan_c
+
+  !> Makes a persistent request for ryk_scan. Collective.
+  subroutine ryk_scan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_scan_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_scan_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_scan_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scan_init
+
+  !> Is ryk_scan_init for large counts. Collective.
+  subroutine ryk_scan_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_scan_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_scan_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_scan_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scan_init_c
+
   !> Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective.
   subroutine ryk_exscan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -2972,6 +3663,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
         op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_exscan
+
+  !> Is ryk_exscan for large counts. Collective.
+  subroutine ryk_exscan_c(sendbuf, recvbuf, count, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm) bind(c, name='ryk_exscan_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_exscan_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_exscan_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), count, datatype%ryk_val, &
+        op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_exscan_c
 
   !> Starts ryk_exscan. Collective.
   subroutine ryk_iexscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
@@ -3005,6 +3726,106 @@ contains
         has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iexscan
 
+  !> Is ryk_iexscan for large counts. Collective.
+  subroutine ryk_iexscan_c(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, request) bind(c, name='ryk_iexscan_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_iexscan_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_iexscan_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iexscan_c
+
+  !> Makes a persistent request for ryk_exscan. Collective.
+  subroutine ryk_exscan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_exscan_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_exscan_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_exscan_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_exscan_init
+
+  !> Is ryk_exscan_init for large counts. Collective.
+  subroutine ryk_exscan_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, count, datatype, op, comm, info, request) bind(c, name='ryk_exscan_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), &
+        1_c_int, 'ryk_exscan_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(count /= 0), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_exscan_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), count, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_exscan_init_c
+
   !> Combines the buffers and gives rank r the next recvcounts[r] elements. Collective.
   subroutine ryk_reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3034,6 +3855,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter
+
+  !> Is ryk_reduce_scatter for large counts. Collective.
+  subroutine ryk_reduce_scatter_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm) bind(c, name='ryk_reduce_scatter_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), c_loc(recvcounts), &
+        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_reduce_scatter_c
 
   !> Starts ryk_reduce_scatter. Collective.
   subroutine ryk_ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
@@ -3067,6 +3918,110 @@ contains
         has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter
 
+  !> Is ryk_ireduce_scatter for large counts. Collective.
+  subroutine ryk_ireduce_scatter_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, request) bind(c, name='ryk_ireduce_scatter_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_ireduce_scatter_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce_scatter_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce_scatter_c
+
+  !> Makes a persistent request for ryk_reduce_scatter. Collective.
+  subroutine ryk_reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request) bind(c, &
+          name='ryk_reduce_scatter_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_reduce_scatter_init
+
+  !> Is ryk_reduce_scatter_init for large counts. Collective.
+  subroutine ryk_reduce_scatter_init_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request) bind(c, &
+          name='ryk_reduce_scatter_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), c_loc(recvcounts), datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_reduce_scatter_init_c
+
   !> Combines the buffers and gives each rank the next recvcount elements. Collective.
   subroutine ryk_reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3096,6 +4051,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
         datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_reduce_scatter_block
+
+  !> Is ryk_reduce_scatter_block for large counts. Collective.
+  subroutine ryk_reduce_scatter_block_c(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm) bind(c, name='ryk_reduce_scatter_block_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_block_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_block_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), buffer_address(c_loc(recvbuf)), recvcount, &
+        datatype%ryk_val, op%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_reduce_scatter_block_c
 
   !> Starts ryk_reduce_scatter_block. Collective.
   subroutine ryk_ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
@@ -3130,6 +4115,113 @@ contains
         has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ireduce_scatter_block
 
+  !> Is ryk_ireduce_scatter_block for large counts. Collective.
+  subroutine ryk_ireduce_scatter_block_c(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm, request) bind(c, &
+          name='ryk_ireduce_scatter_block_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_ireduce_scatter_block_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_ireduce_scatter_block_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ireduce_scatter_block_c
+
+  !> Makes a persistent request for ryk_reduce_scatter_block. Collective.
+  subroutine ryk_reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request) bind(c, &
+          name='ryk_reduce_scatter_block_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_block_init'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_block_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_reduce_scatter_block_init
+
+  !> Is ryk_reduce_scatter_block_init for large counts. Collective.
+  subroutine ryk_reduce_scatter_block_init_c(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request) bind(c, &
+          name='ryk_reduce_scatter_block_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(.true.), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_scatter_block_init_c'//c_null_char)
+    if (c_associated(c_loc(sendbuf), c_loc(RYK_IN_PLACE))) call see_items(recvbuf, c_truth(.true.), &
+        int(datatype%ryk_val, c_int), 1_c_int, 'ryk_reduce_scatter_block_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), held_address(c_loc(recvbuf), &
+        has_gaps(recvbuf)), recvcount, datatype%ryk_val, op%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_reduce_scatter_block_init_c
+
   !> Collects a block from each rank at the root. Collective.
   subroutine ryk_gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3162,6 +4254,39 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_gather
+
+  !> Is ryk_gather for large counts. Collective.
+  subroutine ryk_gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_gather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gather_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_gather_c
 
   !> Starts ryk_gather. Collective.
   subroutine ryk_igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
@@ -3200,6 +4325,121 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_igather
 
+  !> Is ryk_igather for large counts. Collective.
+  subroutine ryk_igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request) bind(c, &
+          name='ryk_igather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_igather_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_igather_c
+
+  !> Makes a persistent request for ryk_gather. Collective.
+  subroutine ryk_gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) bind(c, &
+          name='ryk_gather_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gather_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_gather_init
+
+  !> Is ryk_gather_init for large counts. Collective.
+  subroutine ryk_gather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) bind(c, &
+          name='ryk_gather_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gather_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_gather_init_c
+
   !> Collects blocks of different sizes at the root. Collective.
   subroutine ryk_gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
       ierror)
@@ -3236,6 +4476,43 @@ contains
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
         ierror)
   end subroutine ryk_gatherv
+
+  !> Is ryk_gatherv for large counts. Collective.
+  subroutine ryk_gatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm) bind(c, &
+          name='ryk_gatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gatherv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, comm%ryk_val), &
+        ierror)
+  end subroutine ryk_gatherv_c
 
   !> Starts ryk_gatherv. Collective.
   subroutine ryk_igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
@@ -3276,6 +4553,127 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_igatherv
 
+  !> Is ryk_igatherv for large counts. Collective.
+  subroutine ryk_igatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request) &
+          bind(c, name='ryk_igatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_igatherv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_igatherv_c
+
+  !> Makes a persistent request for ryk_gatherv. Collective.
+  subroutine ryk_gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request) &
+          bind(c, name='ryk_gatherv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gatherv_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_gatherv_init
+
+  !> Is ryk_gatherv_init for large counts. Collective.
+  subroutine ryk_gatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request) &
+          bind(c, name='ryk_gatherv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_gatherv_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_gatherv_init_c
+
   !> Gives each rank a block from the root. Collective.
   subroutine ryk_scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3308,6 +4706,39 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatter
+
+  !> Is ryk_scatter for large counts. Collective.
+  subroutine ryk_scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_scatter_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatter_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_scatter_c
 
   !> Starts ryk_scatter. Collective.
   subroutine ryk_iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
@@ -3346,6 +4777,121 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_iscatter
 
+  !> Is ryk_iscatter for large counts. Collective.
+  subroutine ryk_iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request) bind(c, &
+          name='ryk_iscatter_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iscatter_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_iscatter_c
+
+  !> Makes a persistent request for ryk_scatter. Collective.
+  subroutine ryk_scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) bind(c, &
+          name='ryk_scatter_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatter_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scatter_init
+
+  !> Is ryk_scatter_init for large counts. Collective.
+  subroutine ryk_scatter_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) bind(c, &
+          name='ryk_scatter_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatter_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val, &
+        info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scatter_init_c
+
   !> Gives out blocks of different sizes from the root. Collective.
   subroutine ryk_scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
       ierror)
@@ -3381,6 +4927,42 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
   end subroutine ryk_scatterv
+
+  !> Is ryk_scatterv for large counts. Collective.
+  subroutine ryk_scatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+      ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm) bind(c, &
+          name='ryk_scatterv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatterv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(displs), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, root, comm%ryk_val), ierror)
+  end subroutine ryk_scatterv_c
 
   !> Starts ryk_scatterv. Collective.
   subroutine ryk_iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
@@ -3421,6 +5003,127 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iscatterv
 
+  !> Is ryk_iscatterv for large counts. Collective.
+  subroutine ryk_iscatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request) &
+          bind(c, name='ryk_iscatterv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iscatterv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iscatterv_c
+
+  !> Makes a persistent request for ryk_scatterv. Collective.
+  subroutine ryk_scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) &
+          bind(c, name='ryk_scatterv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatterv_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scatterv_init
+
+  !> Is ryk_scatterv_init for large counts. Collective.
+  subroutine ryk_scatterv_init_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, &
+      comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: root
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request) &
+          bind(c, name='ryk_scatterv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: root
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_scatterv_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(displs), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, root, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_scatterv_init_c
+
   !> Collects a block from each rank on every rank. Collective.
   subroutine ryk_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3450,6 +5153,37 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgather
+
+  !> Is ryk_allgather for large counts. Collective.
+  subroutine ryk_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, &
+          name='ryk_allgather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgather_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allgather_c
 
   !> Starts ryk_allgather. Collective.
   subroutine ryk_iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
@@ -3485,6 +5219,114 @@ contains
         ierror)
   end subroutine ryk_iallgather
 
+  !> Is ryk_iallgather for large counts. Collective.
+  subroutine ryk_iallgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_iallgather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iallgather_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_iallgather_c
+
+  !> Makes a persistent request for ryk_allgather. Collective.
+  subroutine ryk_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_allgather_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgather_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_allgather_init
+
+  !> Is ryk_allgather_init for large counts. Collective.
+  subroutine ryk_allgather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_allgather_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgather_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_allgather_init_c
+
   !> Collects blocks of different sizes on every rank. Collective.
   subroutine ryk_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3517,6 +5359,39 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_allgatherv
+
+  !> Is ryk_allgatherv for large counts. Collective.
+  subroutine ryk_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm) bind(c, &
+          name='ryk_allgatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgatherv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_allgatherv_c
 
   !> Starts ryk_allgatherv. Collective.
   subroutine ryk_iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, &
@@ -3555,6 +5430,121 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_iallgatherv
 
+  !> Is ryk_iallgatherv for large counts. Collective.
+  subroutine ryk_iallgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request) bind(c, &
+          name='ryk_iallgatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_iallgatherv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_iallgatherv_c
+
+  !> Makes a persistent request for ryk_allgatherv. Collective.
+  subroutine ryk_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request) &
+          bind(c, name='ryk_allgatherv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgatherv_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_allgatherv_init
+
+  !> Is ryk_allgatherv_init for large counts. Collective.
+  subroutine ryk_allgatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request) &
+          bind(c, name='ryk_allgatherv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_allgatherv_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_allgatherv_init_c
+
   !> Exchanges a block between every pair of ranks. Collective.
   subroutine ryk_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3584,6 +5574,36 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_alltoall
+
+  !> Is ryk_alltoall for large counts. Collective.
+  subroutine ryk_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, name='ryk_alltoall_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_alltoall_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_alltoall_c
 
   !> Starts ryk_alltoall. Collective.
   subroutine ryk_ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
@@ -3619,6 +5639,114 @@ contains
         ierror)
   end subroutine ryk_ialltoall
 
+  !> Is ryk_ialltoall for large counts. Collective.
+  subroutine ryk_ialltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ialltoall_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ialltoall_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_ialltoall_c
+
+  !> Makes a persistent request for ryk_alltoall. Collective.
+  subroutine ryk_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_alltoall_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_alltoall_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_alltoall_init
+
+  !> Is ryk_alltoall_init for large counts. Collective.
+  subroutine ryk_alltoall_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_alltoall_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_alltoall_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_alltoall_init_c
+
   !> Exchanges blocks of different sizes between every pair of ranks. Collective.
   subroutine ryk_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
       ierror)
@@ -3652,6 +5780,40 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_alltoallv
+
+  !> Is ryk_alltoallv for large counts. Collective.
+  subroutine ryk_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+      comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm) bind(c, &
+          name='ryk_alltoallv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_alltoallv_c
 
   !> Starts ryk_alltoallv. Collective.
   subroutine ryk_ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
@@ -3690,6 +5852,121 @@ contains
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ialltoallv
 
+  !> Is ryk_ialltoallv for large counts. Collective.
+  subroutine ryk_ialltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+      comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request) &
+          bind(c, name='ryk_ialltoallv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ialltoallv_c
+
+  !> Makes a persistent request for ryk_alltoallv. Collective.
+  subroutine ryk_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
+      comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, &
+          request) bind(c, name='ryk_alltoallv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_alltoallv_init
+
+  !> Is ryk_alltoallv_init for large counts. Collective.
+  subroutine ryk_alltoallv_init_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, &
+          request) bind(c, name='ryk_alltoallv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_alltoallv_init_c
+
   !> Exchanges blocks of different types, at displacements in bytes. Collective.
   subroutine ryk_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
       comm, ierror)
@@ -3723,6 +6000,40 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
   end subroutine ryk_alltoallw
+
+  !> Is ryk_alltoallw for large counts. Collective.
+  subroutine ryk_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
+      comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm) bind(c, &
+          name='ryk_alltoallw_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
+  end subroutine ryk_alltoallw_c
 
   !> Starts ryk_alltoallw. Collective.
   subroutine ryk_ialltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
@@ -3761,6 +6072,121 @@ contains
         c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ialltoallw
 
+  !> Is ryk_ialltoallw for large counts. Collective.
+  subroutine ryk_ialltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
+      comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request) &
+          bind(c, name='ryk_ialltoallw_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ialltoallw_c
+
+  !> Makes a persistent request for ryk_alltoallw. Collective.
+  subroutine ryk_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, &
+          request) bind(c, name='ryk_alltoallw_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_alltoallw_init
+
+  !> Is ryk_alltoallw_init for large counts. Collective.
+  subroutine ryk_alltoallw_init_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, &
+          request) bind(c, name='ryk_alltoallw_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_alltoallw_init_c
+
   !> Sends one block to every neighbour. Collective.
   subroutine ryk_neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3791,6 +6217,37 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgather
+
+  !> Is ryk_neighbor_allgather for large counts. Collective.
+  subroutine ryk_neighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, &
+          name='ryk_neighbor_allgather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgather_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_allgather_c
 
   !> Starts ryk_neighbor_allgather. Collective.
   subroutine ryk_ineighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
@@ -3827,6 +6284,115 @@ contains
         ierror)
   end subroutine ryk_ineighbor_allgather
 
+  !> Is ryk_ineighbor_allgather for large counts. Collective.
+  subroutine ryk_ineighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_allgather_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_allgather_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_ineighbor_allgather_c
+
+  !> Makes a persistent request for ryk_neighbor_allgather. Collective.
+  subroutine ryk_neighbor_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_neighbor_allgather_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgather_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_neighbor_allgather_init
+
+  !> Is ryk_neighbor_allgather_init for large counts. Collective.
+  subroutine ryk_neighbor_allgather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_neighbor_allgather_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgather_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_neighbor_allgather_init_c
+
   !> Sends one block to every neighbour, and receives blocks of different sizes. Collective.
   subroutine ryk_neighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
       ierror)
@@ -3860,6 +6426,40 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_allgatherv
+
+  !> Is ryk_neighbor_allgatherv for large counts. Collective.
+  subroutine ryk_neighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+      comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm) bind(c, &
+          name='ryk_neighbor_allgatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgatherv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_allgatherv_c
 
   !> Starts ryk_neighbor_allgatherv. Collective.
   subroutine ryk_ineighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
@@ -3898,6 +6498,121 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_allgatherv
 
+  !> Is ryk_ineighbor_allgatherv for large counts. Collective.
+  subroutine ryk_ineighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+      comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_allgatherv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_allgatherv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_allgatherv_c
+
+  !> Makes a persistent request for ryk_neighbor_allgatherv. Collective.
+  subroutine ryk_neighbor_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+      comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request) &
+          bind(c, name='ryk_neighbor_allgatherv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgatherv_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_allgatherv_init
+
+  !> Is ryk_neighbor_allgatherv_init for large counts. Collective.
+  subroutine ryk_neighbor_allgatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, &
+      comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: displs(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request) &
+          bind(c, name='ryk_neighbor_allgatherv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: displs
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_allgatherv_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(displs), recvtype%ryk_val, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_allgatherv_init_c
+
   !> Exchanges a block with each neighbour. Collective.
   subroutine ryk_neighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
     type(*), target, contiguous, intent(in) :: sendbuf(..)
@@ -3928,6 +6643,37 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoall
+
+  !> Is ryk_neighbor_alltoall for large counts. Collective.
+  subroutine ryk_neighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm) bind(c, &
+          name='ryk_neighbor_alltoall_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_alltoall_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoall_c
 
   !> Starts ryk_neighbor_alltoall. Collective.
   subroutine ryk_ineighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
@@ -3964,6 +6710,115 @@ contains
         ierror)
   end subroutine ryk_ineighbor_alltoall
 
+  !> Is ryk_ineighbor_alltoall for large counts. Collective.
+  subroutine ryk_ineighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request) bind(c, &
+          name='ryk_ineighbor_alltoall_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_ineighbor_alltoall_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, c_loc(request)), &
+        ierror)
+  end subroutine ryk_ineighbor_alltoall_c
+
+  !> Makes a persistent request for ryk_neighbor_alltoall. Collective.
+  subroutine ryk_neighbor_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
+      request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_neighbor_alltoall_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_alltoall_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoall_init
+
+  !> Is ryk_neighbor_alltoall_init for large counts. Collective.
+  subroutine ryk_neighbor_alltoall_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, &
+      info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request) bind(c, &
+          name='ryk_neighbor_alltoall_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(recvbuf))) call see_items(recvbuf, c_truth(recvcount /= 0), int(recvtype%ryk_val, c_int), &
+        0_c_int, 'ryk_neighbor_alltoall_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, &
+        held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, comm%ryk_val, info%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoall_init_c
+
   !> Exchanges blocks of different sizes with the neighbours. Collective.
   subroutine ryk_neighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
       recvtype, comm, ierror)
@@ -3997,6 +6852,40 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoallv
+
+  !> Is ryk_neighbor_alltoallv for large counts. Collective.
+  subroutine ryk_neighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm) bind(c, &
+          name='ryk_neighbor_alltoallv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), sendtype%ryk_val, &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), recvtype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoallv_c
 
   !> Starts ryk_neighbor_alltoallv. Collective.
   subroutine ryk_ineighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
@@ -4035,6 +6924,121 @@ contains
         recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_alltoallv
 
+  !> Is ryk_ineighbor_alltoallv for large counts. Collective.
+  subroutine ryk_ineighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request) &
+          bind(c, name='ryk_ineighbor_alltoallv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_alltoallv_c
+
+  !> Makes a persistent request for ryk_neighbor_alltoallv. Collective.
+  subroutine ryk_neighbor_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_int), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_int), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, &
+          request) bind(c, name='ryk_neighbor_alltoallv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoallv_init
+
+  !> Is ryk_neighbor_alltoallv_init for large counts. Collective.
+  subroutine ryk_neighbor_alltoallv_init_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
+      recvtype, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), intent(in) :: sendtype
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), intent(in) :: recvtype
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, &
+          request) bind(c, name='ryk_neighbor_alltoallv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        sendtype%ryk_val, held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        recvtype%ryk_val, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoallv_init_c
+
   !> Exchanges blocks of different types with the neighbours. Collective.
   subroutine ryk_neighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
       recvtypes, comm, ierror)
@@ -4068,6 +7072,40 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
         buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
   end subroutine ryk_neighbor_alltoallw
+
+  !> Is ryk_neighbor_alltoallw for large counts. Collective.
+  subroutine ryk_neighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm) bind(c, &
+          name='ryk_neighbor_alltoallw_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), c_loc(sendcounts), c_loc(sdispls), c_loc(sendtypes), &
+        buffer_address(c_loc(recvbuf)), c_loc(recvcounts), c_loc(rdispls), c_loc(recvtypes), comm%ryk_val), ierror)
+  end subroutine ryk_neighbor_alltoallw_c
 
   !> Starts ryk_neighbor_alltoallw. Collective.
   subroutine ryk_ineighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
@@ -4105,6 +7143,121 @@ contains
         c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
         c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ineighbor_alltoallw
+
+  !> Is ryk_ineighbor_alltoallw for large counts. Collective.
+  subroutine ryk_ineighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request) &
+          bind(c, name='ryk_ineighbor_alltoallw_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ineighbor_alltoallw_c
+
+  !> Makes a persistent request for ryk_neighbor_alltoallw. Collective.
+  subroutine ryk_neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
+      recvtypes, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, &
+          request) bind(c, name='ryk_neighbor_alltoallw_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoallw_init
+
+  !> Is ryk_neighbor_alltoallw_init for large counts. Collective.
+  subroutine ryk_neighbor_alltoallw_init_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, &
+      rdispls, recvtypes, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), target, intent(in) :: sendcounts(*)
+    integer(c_intptr_t), target, intent(in) :: sdispls(*)
+    type(ryk_datatype), target, intent(in) :: sendtypes(*)
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), target, intent(in) :: recvcounts(*)
+    integer(c_intptr_t), target, intent(in) :: rdispls(*)
+    type(ryk_datatype), target, intent(in) :: recvtypes(*)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, &
+          request) bind(c, name='ryk_neighbor_alltoallw_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        type(c_ptr), value, intent(in) :: sendcounts
+        type(c_ptr), value, intent(in) :: sdispls
+        type(c_ptr), value, intent(in) :: sendtypes
+        type(c_ptr), value, intent(in) :: recvbuf
+        type(c_ptr), value, intent(in) :: recvcounts
+        type(c_ptr), value, intent(in) :: rdispls
+        type(c_ptr), value, intent(in) :: recvtypes
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), c_loc(sendcounts), c_loc(sdispls), &
+        c_loc(sendtypes), held_address(c_loc(recvbuf), has_gaps(recvbuf)), c_loc(recvcounts), c_loc(rdispls), &
+        c_loc(recvtypes), comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_neighbor_alltoallw_init_c
 
   !> Gives every rank the sum of all ranks' x, rounded once, so the same for any number of ranks. Counts may
   !> differ, and be 0. Collective.
@@ -4170,6 +7323,25 @@ contains
     call set_ierror(in_c(c_funloc(user_fn), c_truth(commute), c_loc(op)), ierror)
   end subroutine ryk_op_create
 
+  !> Is ryk_op_create for large counts.
+  subroutine ryk_op_create_c(user_fn, commute, op, ierror)
+    external :: user_fn
+    logical, intent(in) :: commute
+    type(ryk_op), target, intent(out) :: op
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(user_fn, commute, op) bind(c, name='ryk_op_create_c')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: user_fn
+        integer(c_int), value, intent(in) :: commute
+        type(c_ptr), value, intent(in) :: op
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(user_fn), c_truth(commute), c_loc(op)), ierror)
+  end subroutine ryk_op_create_c
+
   !> Frees an operation.
   subroutine ryk_op_free(op, ierror)
     type(ryk_op), target, intent(inout) :: op
@@ -4230,6 +7402,32 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
         op%ryk_val), ierror)
   end subroutine ryk_reduce_local
+
+  !> Is ryk_reduce_local for large counts.
+  subroutine ryk_reduce_local_c(inbuf, inoutbuf, count, datatype, op, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    type(*), target, contiguous, intent(inout) :: inoutbuf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_op), intent(in) :: op
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, inoutbuf, count, datatype, op) bind(c, name='ryk_reduce_local_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        type(c_ptr), value, intent(in) :: inoutbuf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(inbuf))) call see_items(inbuf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 1_c_int, &
+        'ryk_reduce_local_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), buffer_address(c_loc(inoutbuf)), count, datatype%ryk_val, &
+        op%ryk_val), ierror)
+  end subroutine ryk_reduce_local_c
 
   !> Makes a type of elements in a row.
   subroutine ryk_type_contiguous(count, oldtype, newtype, ierror)
@@ -5122,6 +8320,27 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(newcomm), c_loc(request)), ierror)
   end subroutine ryk_comm_idup
 
+  !> Starts ryk_comm_dup_with_info. Collective.
+  subroutine ryk_comm_idup_with_info(comm, info, newcomm, request, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), target, intent(out) :: newcomm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, info, newcomm, request) bind(c, name='ryk_comm_idup_with_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: newcomm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, info%ryk_val, c_loc(newcomm), c_loc(request)), ierror)
+  end subroutine ryk_comm_idup_with_info
+
   !> Makes one communicator for each color, ordered by key. Collective.
   subroutine ryk_comm_split(comm, color, key, newcomm, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -5143,7 +8362,7 @@ contains
     call set_ierror(in_c(comm%ryk_val, color, key, c_loc(newcomm)), ierror)
   end subroutine ryk_comm_split
 
-  !> Makes one communicator for each node. Collective.
+  !> Makes one communicator for each node, or for each of the resources that the hints name. Collective.
   subroutine ryk_comm_split_type(comm, split_type, key, info, newcomm, ierror)
     type(ryk_comm), intent(in) :: comm
     integer(c_int), intent(in) :: split_type
@@ -5165,6 +8384,21 @@ contains
     end interface
     call set_ierror(in_c(comm%ryk_val, split_type, key, info%ryk_val, c_loc(newcomm)), ierror)
   end subroutine ryk_comm_split_type
+
+  !> Tells, for each kind of resource such as hwloc://Core, whether the caller is confined to one.
+  subroutine ryk_get_hw_resource_info(hw_info, ierror)
+    type(ryk_info), target, intent(out) :: hw_info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(hw_info) bind(c, name='ryk_get_hw_resource_info')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: hw_info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(hw_info)), ierror)
+  end subroutine ryk_get_hw_resource_info
 
   !> Makes a communicator for a group. Collective.
   subroutine ryk_comm_create(comm, group, newcomm, ierror)
@@ -5206,6 +8440,32 @@ contains
     call set_ierror(in_c(comm%ryk_val, group%ryk_val, tag, c_loc(newcomm)), ierror)
   end subroutine ryk_comm_create_group
 
+  !> Makes a communicator for a group, with no parent. The members alone call it. Collective.
+  subroutine ryk_comm_create_from_group(group, stringtag, info, errhandler, newcomm, ierror)
+    type(ryk_group), intent(in) :: group
+    character(*), intent(in) :: stringtag
+    type(ryk_info), intent(in) :: info
+    type(ryk_errhandler), intent(in) :: errhandler
+    type(ryk_comm), target, intent(out) :: newcomm
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(stringtag) + 1, c_char), target :: c_stringtag
+    interface
+      function in_c(group, stringtag, info, errhandler, newcomm) bind(c, name='ryk_comm_create_from_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        type(c_ptr), value, intent(in) :: stringtag
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        type(c_ptr), value, intent(in) :: newcomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_stringtag = trim(stringtag)//c_null_char
+    call set_ierror(in_c(group%ryk_val, c_loc(c_stringtag), info%ryk_val, errhandler%ryk_val, c_loc(newcomm)), &
+        ierror)
+  end subroutine ryk_comm_create_from_group
+
   !> Frees a communicator. Its pending requests still complete. Collective.
   subroutine ryk_comm_free(comm, ierror)
     type(ryk_comm), target, intent(inout) :: comm
@@ -5220,6 +8480,21 @@ contains
     end interface
     call set_ierror(in_c(c_loc(comm)), ierror)
   end subroutine ryk_comm_free
+
+  !> Frees a communicator once every rank has called it. Collective.
+  subroutine ryk_comm_disconnect(comm, ierror)
+    type(ryk_comm), target, intent(inout) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm) bind(c, name='ryk_comm_disconnect')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(comm)), ierror)
+  end subroutine ryk_comm_disconnect
 
   !> Compares two communicators.
   subroutine ryk_comm_compare(comm1, comm2, result, ierror)
@@ -5240,7 +8515,87 @@ contains
     call set_ierror(in_c(comm1%ryk_val, comm2%ryk_val, c_loc(result)), ierror)
   end subroutine ryk_comm_compare
 
-  !> Clears flag, since there are no intercommunicators.
+  !> Joins two groups, whose leaders are both in peer_comm. Collective.
+  subroutine ryk_intercomm_create(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm, ierror)
+    type(ryk_comm), intent(in) :: local_comm
+    integer(c_int), intent(in) :: local_leader
+    type(ryk_comm), intent(in) :: peer_comm
+    integer(c_int), intent(in) :: remote_leader
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), target, intent(out) :: newintercomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm) bind(c, &
+          name='ryk_intercomm_create')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: local_comm
+        integer(c_int), value, intent(in) :: local_leader
+        integer(c_intptr_t), value, intent(in) :: peer_comm
+        integer(c_int), value, intent(in) :: remote_leader
+        integer(c_int), value, intent(in) :: tag
+        type(c_ptr), value, intent(in) :: newintercomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(local_comm%ryk_val, local_leader, peer_comm%ryk_val, remote_leader, tag, &
+        c_loc(newintercomm)), ierror)
+  end subroutine ryk_intercomm_create
+
+  !> Joins two groups that need share no communicator. Collective.
+  subroutine ryk_intercomm_create_from_groups(local_group, local_leader, remote_group, remote_leader, stringtag, &
+      info, errhandler, newintercomm, ierror)
+    type(ryk_group), intent(in) :: local_group
+    integer(c_int), intent(in) :: local_leader
+    type(ryk_group), intent(in) :: remote_group
+    integer(c_int), intent(in) :: remote_leader
+    character(*), intent(in) :: stringtag
+    type(ryk_info), intent(in) :: info
+    type(ryk_errhandler), intent(in) :: errhandler
+    type(ryk_comm), target, intent(out) :: newintercomm
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(stringtag) + 1, c_char), target :: c_stringtag
+    interface
+      function in_c(local_group, local_leader, remote_group, remote_leader, stringtag, info, errhandler, &
+          newintercomm) bind(c, name='ryk_intercomm_create_from_groups')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: local_group
+        integer(c_int), value, intent(in) :: local_leader
+        integer(c_intptr_t), value, intent(in) :: remote_group
+        integer(c_int), value, intent(in) :: remote_leader
+        type(c_ptr), value, intent(in) :: stringtag
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        type(c_ptr), value, intent(in) :: newintercomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_stringtag = trim(stringtag)//c_null_char
+    call set_ierror(in_c(local_group%ryk_val, local_leader, remote_group%ryk_val, remote_leader, &
+        c_loc(c_stringtag), info%ryk_val, errhandler%ryk_val, c_loc(newintercomm)), ierror)
+  end subroutine ryk_intercomm_create_from_groups
+
+  !> Makes one group of the two. The one that passes a true high comes second. Collective.
+  subroutine ryk_intercomm_merge(intercomm, high, newintracomm, ierror)
+    type(ryk_comm), intent(in) :: intercomm
+    logical, intent(in) :: high
+    type(ryk_comm), target, intent(out) :: newintracomm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(intercomm, high, newintracomm) bind(c, name='ryk_intercomm_merge')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: intercomm
+        integer(c_int), value, intent(in) :: high
+        type(c_ptr), value, intent(in) :: newintracomm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(intercomm%ryk_val, c_truth(high), c_loc(newintracomm)), ierror)
+  end subroutine ryk_intercomm_merge
+
+  !> Tells whether a communicator has two groups.
   subroutine ryk_comm_test_inter(comm, flag, ierror)
     type(ryk_comm), intent(in) :: comm
     logical, target, intent(out) :: flag
@@ -5259,6 +8614,40 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(c_flag)), ierror)
     flag = c_flag /= 0
   end subroutine ryk_comm_test_inter
+
+  !> Gives the size of the other group.
+  subroutine ryk_comm_remote_size(comm, size, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, size) bind(c, name='ryk_comm_remote_size')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_comm_remote_size
+
+  !> Gives the other group.
+  subroutine ryk_comm_remote_group(comm, group, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_group), target, intent(out) :: group
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, group) bind(c, name='ryk_comm_remote_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: group
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(group)), ierror)
+  end subroutine ryk_comm_remote_group
 
   !> Gives a communicator's group.
   subroutine ryk_comm_group(comm, group, ierror)
@@ -5809,7 +9198,7 @@ contains
     call set_ierror(in_c(comm%ryk_val, rank, c_loc(nneighbors)), ierror)
   end subroutine ryk_graph_neighbors_count
 
-  !> Lists them.
+  !> Lists a rank's neighbours in a graph.
   subroutine ryk_graph_neighbors(comm, rank, maxneighbors, neighbors, ierror)
     type(ryk_comm), intent(in) :: comm
     integer(c_int), intent(in) :: rank
@@ -5925,7 +9314,7 @@ contains
     weighted = c_weighted /= 0
   end subroutine ryk_dist_graph_neighbors_count
 
-  !> Lists them.
+  !> Lists the caller's edges.
   subroutine ryk_dist_graph_neighbors(comm, maxindegree, sources, sourceweights, maxoutdegree, destinations, &
       destweights, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -6361,7 +9750,22 @@ contains
     call set_ierror(in_c(c_loc(info)), ierror)
   end subroutine ryk_info_create
 
-  !> Copies it.
+  !> Makes a copy of RYK_INFO_ENV.
+  subroutine ryk_info_create_env(info, ierror)
+    type(ryk_info), target, intent(out) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info) bind(c, name='ryk_private_info_create_env')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(info)), ierror)
+  end subroutine ryk_info_create_env
+
+  !> Copies a set of hints.
   subroutine ryk_info_dup(info, newinfo, ierror)
     type(ryk_info), intent(in) :: info
     type(ryk_info), target, intent(out) :: newinfo
@@ -6378,7 +9782,7 @@ contains
     call set_ierror(in_c(info%ryk_val, c_loc(newinfo)), ierror)
   end subroutine ryk_info_dup
 
-  !> Frees it.
+  !> Frees a set of hints.
   subroutine ryk_info_free(info, ierror)
     type(ryk_info), target, intent(inout) :: info
     integer(c_int), optional, intent(out) :: ierror
@@ -6531,6 +9935,37 @@ contains
     if (scan(c_key, c_null_char) > 0) key = blank_padded(c_key)
   end subroutine ryk_info_get_nthkey
 
+  !> Gives as much of a key's value as buflen allows, and sets buflen to the room that all of it needs.
+  subroutine ryk_info_get_string(info, key, buflen, value, flag, ierror)
+    type(ryk_info), intent(in) :: info
+    character(*), intent(in) :: key
+    integer(c_int), target, intent(inout) :: buflen
+    character(*), intent(inout) :: value
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(key) + 1, c_char), target :: c_key
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_value
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(info, key, buflen, value, flag) bind(c, name='ryk_private_info_get_string')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: key
+        type(c_ptr), value, intent(in) :: buflen
+        type(c_ptr), value, intent(in) :: value
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_key = trim(key)//c_null_char
+    c_value = ''
+    c_flag = 0
+    call set_ierror(in_c(info%ryk_val, c_loc(c_key), c_loc(buflen), c_loc(c_value), c_loc(c_flag)), ierror)
+    if (scan(c_value, c_null_char) > 0) value = blank_padded(c_value)
+    flag = c_flag /= 0
+  end subroutine ryk_info_get_string
+
   !> Keeps hints with a communicator.
   subroutine ryk_comm_set_info(comm, info, ierror)
     type(ryk_comm), intent(in) :: comm
@@ -6565,6 +10000,23 @@ contains
     call set_ierror(in_c(comm%ryk_val, c_loc(info_used)), ierror)
   end subroutine ryk_comm_get_info
 
+  !> Gives a copy of a session's hints.
+  subroutine ryk_session_get_info(session, info_used, ierror)
+    type(ryk_session), intent(in) :: session
+    type(ryk_info), target, intent(out) :: info_used
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, info_used) bind(c, name='ryk_session_get_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: info_used
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, c_loc(info_used)), ierror)
+  end subroutine ryk_session_get_info
+
   !> Makes an error handler for a communicator.
   subroutine ryk_comm_create_errhandler(comm_errhandler_fn, errhandler, ierror)
     external :: comm_errhandler_fn
@@ -6581,6 +10033,72 @@ contains
     end interface
     call set_ierror(in_c(c_funloc(comm_errhandler_fn), c_loc(errhandler)), ierror)
   end subroutine ryk_comm_create_errhandler
+
+  !> Makes an error handler for a file.
+  subroutine ryk_file_create_errhandler(file_errhandler_fn, errhandler, ierror)
+    external :: file_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(file_errhandler_fn, errhandler) bind(c, name='ryk_file_create_errhandler')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: file_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(file_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_file_create_errhandler
+
+  !> Makes an error handler for a session.
+  subroutine ryk_session_create_errhandler(session_errhandler_fn, errhandler, ierror)
+    external :: session_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session_errhandler_fn, errhandler) bind(c, name='ryk_session_create_errhandler')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: session_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(session_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_session_create_errhandler
+
+  !> Frees a handler.
+  subroutine ryk_errhandler_free(errhandler, ierror)
+    type(ryk_errhandler), target, intent(inout) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(errhandler) bind(c, name='ryk_errhandler_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(errhandler)), ierror)
+  end subroutine ryk_errhandler_free
+
+  !> Is ryk_comm_create_errhandler.
+  subroutine ryk_errhandler_create(comm_errhandler_fn, errhandler, ierror)
+    external :: comm_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm_errhandler_fn, errhandler) bind(c, name='ryk_errhandler_create')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: comm_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(comm_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_errhandler_create
 
   !> Chooses between fatal errors, returned codes and a function.
   subroutine ryk_comm_set_errhandler(comm, errhandler, ierror)
@@ -6633,54 +10151,56 @@ contains
     call set_ierror(in_c(comm%ryk_val, errorcode), ierror)
   end subroutine ryk_comm_call_errhandler
 
-  !> Makes an error handler for files.
-  subroutine ryk_file_create_errhandler(file_errhandler_fn, errhandler, ierror)
-    external :: file_errhandler_fn
+  !> Chooses between fatal errors, returned codes and a function.
+  subroutine ryk_session_set_errhandler(session, errhandler, ierror)
+    type(ryk_session), intent(in) :: session
+    type(ryk_errhandler), intent(in) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, errhandler) bind(c, name='ryk_session_set_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, errhandler%ryk_val), ierror)
+  end subroutine ryk_session_set_errhandler
+
+  !> Gives a session's handler.
+  subroutine ryk_session_get_errhandler(session, errhandler, ierror)
+    type(ryk_session), intent(in) :: session
     type(ryk_errhandler), target, intent(out) :: errhandler
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(file_errhandler_fn, errhandler) bind(c, name='ryk_file_create_errhandler')
+      function in_c(session, errhandler) bind(c, name='ryk_session_get_errhandler')
         import
         implicit none
-        type(c_funptr), value, intent(in) :: file_errhandler_fn
+        integer(c_intptr_t), value, intent(in) :: session
         type(c_ptr), value, intent(in) :: errhandler
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(c_funloc(file_errhandler_fn), c_loc(errhandler)), ierror)
-  end subroutine ryk_file_create_errhandler
+    call set_ierror(in_c(session%ryk_val, c_loc(errhandler)), ierror)
+  end subroutine ryk_session_get_errhandler
 
-  !> Frees a handler.
-  subroutine ryk_errhandler_free(errhandler, ierror)
-    type(ryk_errhandler), target, intent(inout) :: errhandler
+  !> Raises an error on a session.
+  subroutine ryk_session_call_errhandler(session, errorcode, ierror)
+    type(ryk_session), intent(in) :: session
+    integer(c_int), intent(in) :: errorcode
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(errhandler) bind(c, name='ryk_errhandler_free')
+      function in_c(session, errorcode) bind(c, name='ryk_session_call_errhandler')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_intptr_t), value, intent(in) :: session
+        integer(c_int), value, intent(in) :: errorcode
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(c_loc(errhandler)), ierror)
-  end subroutine ryk_errhandler_free
-
-  !> Is ryk_comm_create_errhandler.
-  subroutine ryk_errhandler_create(comm_errhandler_fn, errhandler, ierror)
-    external :: comm_errhandler_fn
-    type(ryk_errhandler), target, intent(out) :: errhandler
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(comm_errhandler_fn, errhandler) bind(c, name='ryk_errhandler_create')
-        import
-        implicit none
-        type(c_funptr), value, intent(in) :: comm_errhandler_fn
-        type(c_ptr), value, intent(in) :: errhandler
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(c_funloc(comm_errhandler_fn), c_loc(errhandler)), ierror)
-  end subroutine ryk_errhandler_create
+    call set_ierror(in_c(session%ryk_val, errorcode), ierror)
+  end subroutine ryk_session_call_errhandler
 
   !> Is ryk_comm_set_errhandler.
   subroutine ryk_errhandler_set(comm, errhandler, ierror)
@@ -6715,6 +10235,127 @@ contains
     end interface
     call set_ierror(in_c(comm%ryk_val, c_loc(errhandler)), ierror)
   end subroutine ryk_errhandler_get
+
+  !> Starts a session, with or without ryk_init. The hint thread_level asks for a thread level.
+  subroutine ryk_session_init(info, errhandler, session, ierror)
+    type(ryk_info), intent(in) :: info
+    type(ryk_errhandler), intent(in) :: errhandler
+    type(ryk_session), target, intent(out) :: session
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info, errhandler, session) bind(c, name='ryk_session_init')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        type(c_ptr), value, intent(in) :: session
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(info%ryk_val, errhandler%ryk_val, c_loc(session)), ierror)
+  end subroutine ryk_session_init
+
+  !> Ends a session, and frees the communicators that came from it. Collective.
+  subroutine ryk_session_finalize(session, ierror)
+    type(ryk_session), target, intent(inout) :: session
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session) bind(c, name='ryk_session_finalize')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: session
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(session)), ierror)
+  end subroutine ryk_session_finalize
+
+  !> Counts the process sets, which are mpi://WORLD and mpi://SELF.
+  subroutine ryk_session_get_num_psets(session, info, npset_names, ierror)
+    type(ryk_session), intent(in) :: session
+    type(ryk_info), intent(in) :: info
+    integer(c_int), target, intent(out) :: npset_names
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, info, npset_names) bind(c, name='ryk_session_get_num_psets')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: npset_names
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, info%ryk_val, c_loc(npset_names)), ierror)
+  end subroutine ryk_session_get_num_psets
+
+  !> Describes a process set. The key mpi_size gives its size.
+  subroutine ryk_session_get_pset_info(session, pset_name, info, ierror)
+    type(ryk_session), intent(in) :: session
+    character(*), intent(in) :: pset_name
+    type(ryk_info), target, intent(out) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(pset_name) + 1, c_char), target :: c_pset_name
+    interface
+      function in_c(session, pset_name, info) bind(c, name='ryk_session_get_pset_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: pset_name
+        type(c_ptr), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_pset_name = trim(pset_name)//c_null_char
+    call set_ierror(in_c(session%ryk_val, c_loc(c_pset_name), c_loc(info)), ierror)
+  end subroutine ryk_session_get_pset_info
+
+  !> Makes the group of a process set.
+  subroutine ryk_group_from_session_pset(session, pset_name, newgroup, ierror)
+    type(ryk_session), intent(in) :: session
+    character(*), intent(in) :: pset_name
+    type(ryk_group), target, intent(out) :: newgroup
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(pset_name) + 1, c_char), target :: c_pset_name
+    interface
+      function in_c(session, pset_name, newgroup) bind(c, name='ryk_group_from_session_pset')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: pset_name
+        type(c_ptr), value, intent(in) :: newgroup
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_pset_name = trim(pset_name)//c_null_char
+    call set_ierror(in_c(session%ryk_val, c_loc(c_pset_name), c_loc(newgroup)), ierror)
+  end subroutine ryk_group_from_session_pset
+
+  !> Gives a process set's name, and the room that it needs.
+  subroutine ryk_session_get_nth_pset(session, info, n, pset_len, pset_name, ierror)
+    type(ryk_session), intent(in) :: session
+    type(ryk_info), intent(in) :: info
+    integer(c_int), intent(in) :: n
+    integer(c_int), target, intent(inout) :: pset_len
+    character(*), intent(inout) :: pset_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_pset_name
+    interface
+      function in_c(session, info, n, pset_len, pset_name) bind(c, name='ryk_private_session_get_nth_pset')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int), value, intent(in) :: n
+        type(c_ptr), value, intent(in) :: pset_len
+        type(c_ptr), value, intent(in) :: pset_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_pset_name = ''
+    call set_ierror(in_c(session%ryk_val, info%ryk_val, n, c_loc(pset_len), c_loc(c_pset_name)), ierror)
+    if (scan(c_pset_name, c_null_char) > 0) pset_name = blank_padded(c_pset_name)
+  end subroutine ryk_session_get_nth_pset
 
   !> Opens a file on every rank, or on none. Collective.
   subroutine ryk_file_open(comm, filename, amode, info, fh, ierror)

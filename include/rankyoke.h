@@ -179,6 +179,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_FOR_long_double_(...) RYK_BOTH_(long_double, __VA_ARGS__)
 
 #define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
+#define RYK_PAST_11_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, next, ...) next
 #define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
 #define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
 #define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
@@ -189,6 +190,10 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
 #define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9
+#define RYK_SHAPE_11_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9, a10
+#define RYK_SHAPE_11_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9, a10
+#define RYK_SHAPE_11_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9, a10
 #define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
 #define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
 #define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
@@ -206,12 +211,14 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
+#define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
 #define RYK_SHAPE_8_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7
 #define RYK_SHAPE_9_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8
 #define RYK_SHAPE_9_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#define RYK_SHAPE_9_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7, a8
 #endif
 #endif
 
@@ -713,6 +720,15 @@ int ryk_add_error_code(int errorclass, int *errorcode);
 /* Gives a text to one of the program's codes. */
 int ryk_add_error_string(int errorcode, const char *string);
 
+/* Removes a class whose codes have been removed. */
+int ryk_remove_error_class(int errorclass);
+
+/* Removes a code whose text has been removed. */
+int ryk_remove_error_code(int errorcode);
+
+/* Removes the text of one of the program's codes. */
+int ryk_remove_error_string(int errorcode);
+
 /* Allocates memory. */
 int ryk_alloc_mem(ryk_aint size, ryk_info info, void *baseptr);
 
@@ -1099,10 +1115,19 @@ int ryk_barrier(ryk_comm comm);
 /* Starts ryk_barrier. Collective. */
 int ryk_ibarrier(ryk_comm comm, ryk_request *request);
 
+/* Makes a persistent request for ryk_barrier. Collective. */
+int ryk_barrier_init(ryk_comm comm, ryk_info info, ryk_request *request);
+
 /* Copies the root's buffer to every rank. Collective. */
 int ryk_bcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_bcast
 #define ryk_bcast(...) ryk_bcast(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_bcast for large counts. Collective. */
+int ryk_bcast_c(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_bcast_c
+#define ryk_bcast_c(...) ryk_bcast_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_bcast. Collective. */
@@ -1111,10 +1136,34 @@ int ryk_ibcast(void *buffer, int count, ryk_datatype datatype, int root, ryk_com
 #define ryk_ibcast(...) ryk_ibcast(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ibcast for large counts. Collective. */
+int ryk_ibcast_c(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ibcast_c
+#define ryk_ibcast_c(...) ryk_ibcast_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_bcast. Collective. */
+int ryk_bcast_init(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_bcast_init
+#define ryk_bcast_init(...) ryk_bcast_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_bcast_init for large counts. Collective. */
+int ryk_bcast_init_c(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_bcast_init_c
+#define ryk_bcast_init_c(...) ryk_bcast_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Combines the buffers in rank order, at the root. Collective. */
 int ryk_reduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_reduce
 #define ryk_reduce(...) ryk_reduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce for large counts. Collective. */
+int ryk_reduce_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_c
+#define ryk_reduce_c(...) ryk_reduce_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_reduce. Collective. */
@@ -1123,10 +1172,34 @@ int ryk_ireduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype data
 #define ryk_ireduce(...) ryk_ireduce(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ireduce for large counts. Collective. */
+int ryk_ireduce_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce_c
+#define ryk_ireduce_c(...) ryk_ireduce_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_reduce. Collective. */
+int ryk_reduce_init(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_init
+#define ryk_reduce_init(...) ryk_reduce_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_init for large counts. Collective. */
+int ryk_reduce_init_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_init_c
+#define ryk_reduce_init_c(...) ryk_reduce_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Combines the buffers in rank order, on every rank. Collective. */
 int ryk_allreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_allreduce
 #define ryk_allreduce(...) ryk_allreduce(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allreduce for large counts. Collective. */
+int ryk_allreduce_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allreduce_c
+#define ryk_allreduce_c(...) ryk_allreduce_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_allreduce. Collective. */
@@ -1135,10 +1208,34 @@ int ryk_iallreduce(const void *sendbuf, void *recvbuf, int count, ryk_datatype d
 #define ryk_iallreduce(...) ryk_iallreduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iallreduce for large counts. Collective. */
+int ryk_iallreduce_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallreduce_c
+#define ryk_iallreduce_c(...) ryk_iallreduce_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_allreduce. Collective. */
+int ryk_allreduce_init(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allreduce_init
+#define ryk_allreduce_init(...) ryk_allreduce_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allreduce_init for large counts. Collective. */
+int ryk_allreduce_init_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allreduce_init_c
+#define ryk_allreduce_init_c(...) ryk_allreduce_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Gives rank r the combination of ranks 0 to r. Collective. */
 int ryk_scan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_scan
 #define ryk_scan(...) ryk_scan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scan for large counts. Collective. */
+int ryk_scan_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scan_c
+#define ryk_scan_c(...) ryk_scan_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_scan. Collective. */
@@ -1147,10 +1244,34 @@ int ryk_iscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype dataty
 #define ryk_iscan(...) ryk_iscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iscan for large counts. Collective. */
+int ryk_iscan_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscan_c
+#define ryk_iscan_c(...) ryk_iscan_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_scan. Collective. */
+int ryk_scan_init(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scan_init
+#define ryk_scan_init(...) ryk_scan_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scan_init for large counts. Collective. */
+int ryk_scan_init_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scan_init_c
+#define ryk_scan_init_c(...) ryk_scan_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Gives rank r the combination of ranks 0 to r-1. Rank 0's recvbuf is left alone. Collective. */
 int ryk_exscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_exscan
 #define ryk_exscan(...) ryk_exscan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_exscan for large counts. Collective. */
+int ryk_exscan_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_exscan_c
+#define ryk_exscan_c(...) ryk_exscan_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_exscan. Collective. */
@@ -1159,10 +1280,34 @@ int ryk_iexscan(const void *sendbuf, void *recvbuf, int count, ryk_datatype data
 #define ryk_iexscan(...) ryk_iexscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iexscan for large counts. Collective. */
+int ryk_iexscan_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iexscan_c
+#define ryk_iexscan_c(...) ryk_iexscan_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_exscan. Collective. */
+int ryk_exscan_init(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_exscan_init
+#define ryk_exscan_init(...) ryk_exscan_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_exscan_init for large counts. Collective. */
+int ryk_exscan_init_c(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_exscan_init_c
+#define ryk_exscan_init_c(...) ryk_exscan_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Combines the buffers and gives rank r the next recvcounts[r] elements. Collective. */
 int ryk_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_reduce_scatter
 #define ryk_reduce_scatter(...) ryk_reduce_scatter(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_scatter for large counts. Collective. */
+int ryk_reduce_scatter_c(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_c
+#define ryk_reduce_scatter_c(...) ryk_reduce_scatter_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_reduce_scatter. Collective. */
@@ -1171,10 +1316,34 @@ int ryk_ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts
 #define ryk_ireduce_scatter(...) ryk_ireduce_scatter(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ireduce_scatter for large counts. Collective. */
+int ryk_ireduce_scatter_c(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce_scatter_c
+#define ryk_ireduce_scatter_c(...) ryk_ireduce_scatter_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_reduce_scatter. Collective. */
+int ryk_reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_init
+#define ryk_reduce_scatter_init(...) ryk_reduce_scatter_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_1_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_scatter_init for large counts. Collective. */
+int ryk_reduce_scatter_init_c(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_init_c
+#define ryk_reduce_scatter_init_c(...) ryk_reduce_scatter_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_1_a3_, __VA_ARGS__))
+#endif
+
 /* Combines the buffers and gives each rank the next recvcount elements. Collective. */
 int ryk_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_block
 #define ryk_reduce_scatter_block(...) ryk_reduce_scatter_block(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_scatter_block for large counts. Collective. */
+int ryk_reduce_scatter_block_c(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_block_c
+#define ryk_reduce_scatter_block_c(...) ryk_reduce_scatter_block_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_reduce_scatter_block. Collective. */
@@ -1183,10 +1352,34 @@ int ryk_ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
 #define ryk_ireduce_scatter_block(...) ryk_ireduce_scatter_block(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ireduce_scatter_block for large counts. Collective. */
+int ryk_ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ireduce_scatter_block_c
+#define ryk_ireduce_scatter_block_c(...) ryk_ireduce_scatter_block_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_reduce_scatter_block. Collective. */
+int ryk_reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_block_init
+#define ryk_reduce_scatter_block_init(...) ryk_reduce_scatter_block_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_scatter_block_init for large counts. Collective. */
+int ryk_reduce_scatter_block_init_c(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_scatter_block_init_c
+#define ryk_reduce_scatter_block_init_c(...) ryk_reduce_scatter_block_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Collects a block from each rank at the root. Collective. */
 int ryk_gather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_gather
 #define ryk_gather(...) ryk_gather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_gather for large counts. Collective. */
+int ryk_gather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_gather_c
+#define ryk_gather_c(...) ryk_gather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_gather. Collective. */
@@ -1195,10 +1388,34 @@ int ryk_igather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void 
 #define ryk_igather(...) ryk_igather(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_igather for large counts. Collective. */
+int ryk_igather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_igather_c
+#define ryk_igather_c(...) ryk_igather_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_gather. Collective. */
+int ryk_gather_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_gather_init
+#define ryk_gather_init(...) ryk_gather_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_gather_init for large counts. Collective. */
+int ryk_gather_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_gather_init_c
+#define ryk_gather_init_c(...) ryk_gather_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Collects blocks of different sizes at the root. Collective. */
 int ryk_gatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_gatherv
 #define ryk_gatherv(...) ryk_gatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_gatherv for large counts. Collective. */
+int ryk_gatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_gatherv_c
+#define ryk_gatherv_c(...) ryk_gatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_gatherv. Collective. */
@@ -1207,10 +1424,34 @@ int ryk_igatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void
 #define ryk_igatherv(...) ryk_igatherv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
+/* Is ryk_igatherv for large counts. Collective. */
+int ryk_igatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_igatherv_c
+#define ryk_igatherv_c(...) ryk_igatherv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_gatherv. Collective. */
+int ryk_gatherv_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_gatherv_init
+#define ryk_gatherv_init(...) ryk_gatherv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_gatherv_init for large counts. Collective. */
+int ryk_gatherv_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_gatherv_init_c
+#define ryk_gatherv_init_c(...) ryk_gatherv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
 /* Gives each rank a block from the root. Collective. */
 int ryk_scatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_scatter
 #define ryk_scatter(...) ryk_scatter(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scatter for large counts. Collective. */
+int ryk_scatter_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scatter_c
+#define ryk_scatter_c(...) ryk_scatter_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_scatter. Collective. */
@@ -1219,10 +1460,34 @@ int ryk_iscatter(const void *sendbuf, int sendcount, ryk_datatype sendtype, void
 #define ryk_iscatter(...) ryk_iscatter(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iscatter for large counts. Collective. */
+int ryk_iscatter_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscatter_c
+#define ryk_iscatter_c(...) ryk_iscatter_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_scatter. Collective. */
+int ryk_scatter_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scatter_init
+#define ryk_scatter_init(...) ryk_scatter_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scatter_init for large counts. Collective. */
+int ryk_scatter_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scatter_init_c
+#define ryk_scatter_init_c(...) ryk_scatter_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Gives out blocks of different sizes from the root. Collective. */
 int ryk_scatterv(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_scatterv
 #define ryk_scatterv(...) ryk_scatterv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scatterv for large counts. Collective. */
+int ryk_scatterv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_scatterv_c
+#define ryk_scatterv_c(...) ryk_scatterv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_scatterv. Collective. */
@@ -1231,10 +1496,34 @@ int ryk_iscatterv(const void *sendbuf, const int sendcounts[], const int displs[
 #define ryk_iscatterv(...) ryk_iscatterv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iscatterv for large counts. Collective. */
+int ryk_iscatterv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iscatterv_c
+#define ryk_iscatterv_c(...) ryk_iscatterv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_scatterv. Collective. */
+int ryk_scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scatterv_init
+#define ryk_scatterv_init(...) ryk_scatterv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_scatterv_init for large counts. Collective. */
+int ryk_scatterv_init_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_scatterv_init_c
+#define ryk_scatterv_init_c(...) ryk_scatterv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+
 /* Collects a block from each rank on every rank. Collective. */
 int ryk_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_allgather
 #define ryk_allgather(...) ryk_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allgather for large counts. Collective. */
+int ryk_allgather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allgather_c
+#define ryk_allgather_c(...) ryk_allgather_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_allgather. Collective. */
@@ -1243,10 +1532,34 @@ int ryk_iallgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, vo
 #define ryk_iallgather(...) ryk_iallgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iallgather for large counts. Collective. */
+int ryk_iallgather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallgather_c
+#define ryk_iallgather_c(...) ryk_iallgather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_allgather. Collective. */
+int ryk_allgather_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allgather_init
+#define ryk_allgather_init(...) ryk_allgather_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allgather_init for large counts. Collective. */
+int ryk_allgather_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allgather_init_c
+#define ryk_allgather_init_c(...) ryk_allgather_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Collects blocks of different sizes on every rank. Collective. */
 int ryk_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_allgatherv
 #define ryk_allgatherv(...) ryk_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allgatherv for large counts. Collective. */
+int ryk_allgatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_allgatherv_c
+#define ryk_allgatherv_c(...) ryk_allgatherv_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_allgatherv. Collective. */
@@ -1255,10 +1568,34 @@ int ryk_iallgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, v
 #define ryk_iallgatherv(...) ryk_iallgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
+/* Is ryk_iallgatherv for large counts. Collective. */
+int ryk_iallgatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_iallgatherv_c
+#define ryk_iallgatherv_c(...) ryk_iallgatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_allgatherv. Collective. */
+int ryk_allgatherv_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allgatherv_init
+#define ryk_allgatherv_init(...) ryk_allgatherv_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_allgatherv_init for large counts. Collective. */
+int ryk_allgatherv_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_allgatherv_init_c
+#define ryk_allgatherv_init_c(...) ryk_allgatherv_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
 /* Exchanges a block between every pair of ranks. Collective. */
 int ryk_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_alltoall
 #define ryk_alltoall(...) ryk_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_alltoall for large counts. Collective. */
+int ryk_alltoall_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_alltoall_c
+#define ryk_alltoall_c(...) ryk_alltoall_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_alltoall. Collective. */
@@ -1267,10 +1604,34 @@ int ryk_ialltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, voi
 #define ryk_ialltoall(...) ryk_ialltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ialltoall for large counts. Collective. */
+int ryk_ialltoall_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ialltoall_c
+#define ryk_ialltoall_c(...) ryk_ialltoall_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_alltoall. Collective. */
+int ryk_alltoall_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_alltoall_init
+#define ryk_alltoall_init(...) ryk_alltoall_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_alltoall_init for large counts. Collective. */
+int ryk_alltoall_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_alltoall_init_c
+#define ryk_alltoall_init_c(...) ryk_alltoall_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Exchanges blocks of different sizes between every pair of ranks. Collective. */
 int ryk_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_alltoallv
 #define ryk_alltoallv(...) ryk_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Is ryk_alltoallv for large counts. Collective. */
+int ryk_alltoallv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_alltoallv_c
+#define ryk_alltoallv_c(...) ryk_alltoallv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_alltoallv. Collective. */
@@ -1279,16 +1640,52 @@ int ryk_ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispl
 #define ryk_ialltoallv(...) ryk_ialltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ialltoallv for large counts. Collective. */
+int ryk_ialltoallv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ialltoallv_c
+#define ryk_ialltoallv_c(...) ryk_ialltoallv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_alltoallv. Collective. */
+int ryk_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_alltoallv_init
+#define ryk_alltoallv_init(...) ryk_alltoallv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Is ryk_alltoallv_init for large counts. Collective. */
+int ryk_alltoallv_init_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_alltoallv_init_c
+#define ryk_alltoallv_init_c(...) ryk_alltoallv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
 /* Exchanges blocks of different types, at displacements in bytes. Collective. */
 int ryk_alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
 
+/* Is ryk_alltoallw for large counts. Collective. */
+int ryk_alltoallw_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
+
 /* Starts ryk_alltoallw. Collective. */
 int ryk_ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* Is ryk_ialltoallw for large counts. Collective. */
+int ryk_ialltoallw_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_alltoallw. Collective. */
+int ryk_alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request);
+
+/* Is ryk_alltoallw_init for large counts. Collective. */
+int ryk_alltoallw_init_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request);
 
 /* Sends one block to every neighbour. Collective. */
 int ryk_neighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_neighbor_allgather
 #define ryk_neighbor_allgather(...) ryk_neighbor_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_allgather for large counts. Collective. */
+int ryk_neighbor_allgather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgather_c
+#define ryk_neighbor_allgather_c(...) ryk_neighbor_allgather_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_neighbor_allgather. Collective. */
@@ -1297,10 +1694,34 @@ int ryk_ineighbor_allgather(const void *sendbuf, int sendcount, ryk_datatype sen
 #define ryk_ineighbor_allgather(...) ryk_ineighbor_allgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ineighbor_allgather for large counts. Collective. */
+int ryk_ineighbor_allgather_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_allgather_c
+#define ryk_ineighbor_allgather_c(...) ryk_ineighbor_allgather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_neighbor_allgather. Collective. */
+int ryk_neighbor_allgather_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgather_init
+#define ryk_neighbor_allgather_init(...) ryk_neighbor_allgather_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_allgather_init for large counts. Collective. */
+int ryk_neighbor_allgather_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgather_init_c
+#define ryk_neighbor_allgather_init_c(...) ryk_neighbor_allgather_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Sends one block to every neighbour, and receives blocks of different sizes. Collective. */
 int ryk_neighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_neighbor_allgatherv
 #define ryk_neighbor_allgatherv(...) ryk_neighbor_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_allgatherv for large counts. Collective. */
+int ryk_neighbor_allgatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgatherv_c
+#define ryk_neighbor_allgatherv_c(...) ryk_neighbor_allgatherv_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_neighbor_allgatherv. Collective. */
@@ -1309,10 +1730,34 @@ int ryk_ineighbor_allgatherv(const void *sendbuf, int sendcount, ryk_datatype se
 #define ryk_ineighbor_allgatherv(...) ryk_ineighbor_allgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ineighbor_allgatherv for large counts. Collective. */
+int ryk_ineighbor_allgatherv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_allgatherv_c
+#define ryk_ineighbor_allgatherv_c(...) ryk_ineighbor_allgatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_neighbor_allgatherv. Collective. */
+int ryk_neighbor_allgatherv_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgatherv_init
+#define ryk_neighbor_allgatherv_init(...) ryk_neighbor_allgatherv_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_allgatherv_init for large counts. Collective. */
+int ryk_neighbor_allgatherv_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_allgatherv_init_c
+#define ryk_neighbor_allgatherv_init_c(...) ryk_neighbor_allgatherv_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+
 /* Exchanges a block with each neighbour. Collective. */
 int ryk_neighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoall
 #define ryk_neighbor_alltoall(...) ryk_neighbor_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_alltoall for large counts. Collective. */
+int ryk_neighbor_alltoall_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoall_c
+#define ryk_neighbor_alltoall_c(...) ryk_neighbor_alltoall_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_neighbor_alltoall. Collective. */
@@ -1321,10 +1766,34 @@ int ryk_ineighbor_alltoall(const void *sendbuf, int sendcount, ryk_datatype send
 #define ryk_ineighbor_alltoall(...) ryk_ineighbor_alltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ineighbor_alltoall for large counts. Collective. */
+int ryk_ineighbor_alltoall_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_alltoall_c
+#define ryk_ineighbor_alltoall_c(...) ryk_ineighbor_alltoall_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_neighbor_alltoall. Collective. */
+int ryk_neighbor_alltoall_init(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoall_init
+#define ryk_neighbor_alltoall_init(...) ryk_neighbor_alltoall_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_alltoall_init for large counts. Collective. */
+int ryk_neighbor_alltoall_init_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoall_init_c
+#define ryk_neighbor_alltoall_init_c(...) ryk_neighbor_alltoall_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Exchanges blocks of different sizes with the neighbours. Collective. */
 int ryk_neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoallv
 #define ryk_neighbor_alltoallv(...) ryk_neighbor_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_alltoallv for large counts. Collective. */
+int ryk_neighbor_alltoallv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoallv_c
+#define ryk_neighbor_alltoallv_c(...) ryk_neighbor_alltoallv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_neighbor_alltoallv. Collective. */
@@ -1333,11 +1802,41 @@ int ryk_ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const i
 #define ryk_ineighbor_alltoallv(...) ryk_ineighbor_alltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ineighbor_alltoallv for large counts. Collective. */
+int ryk_ineighbor_alltoallv_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ineighbor_alltoallv_c
+#define ryk_ineighbor_alltoallv_c(...) ryk_ineighbor_alltoallv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for ryk_neighbor_alltoallv. Collective. */
+int ryk_neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoallv_init
+#define ryk_neighbor_alltoallv_init(...) ryk_neighbor_alltoallv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
+/* Is ryk_neighbor_alltoallv_init for large counts. Collective. */
+int ryk_neighbor_alltoallv_init_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_neighbor_alltoallv_init_c
+#define ryk_neighbor_alltoallv_init_c(...) ryk_neighbor_alltoallv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+
 /* Exchanges blocks of different types with the neighbours. Collective. */
 int ryk_neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
 
+/* Is ryk_neighbor_alltoallw for large counts. Collective. */
+int ryk_neighbor_alltoallw_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm);
+
 /* Starts ryk_neighbor_alltoallw. Collective. */
 int ryk_ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* Is ryk_ineighbor_alltoallw for large counts. Collective. */
+int ryk_ineighbor_alltoallw_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request);
+
+/* Makes a persistent request for ryk_neighbor_alltoallw. Collective. */
+int ryk_neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request);
+
+/* Is ryk_neighbor_alltoallw_init for large counts. Collective. */
+int ryk_neighbor_alltoallw_init_c(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request);
 
 /* ---- Exact sums ---- */
 
@@ -1353,6 +1852,9 @@ int ryk_dot_exact(const double x[], const double y[], int count, double *result,
 /* Makes an operation from a function. It is applied in rank order, whether or not it commutes. */
 int ryk_op_create(ryk_user_function *user_fn, int commute, ryk_op *op);
 
+/* Is ryk_op_create for large counts. */
+int ryk_op_create_c(ryk_user_function_c *user_fn, int commute, ryk_op *op);
+
 /* Frees an operation. */
 int ryk_op_free(ryk_op *op);
 
@@ -1363,6 +1865,12 @@ int ryk_op_commutative(ryk_op op, int *commute);
 int ryk_reduce_local(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op);
 #if defined RYK_CHECKED_ && !defined ryk_reduce_local
 #define ryk_reduce_local(...) ryk_reduce_local(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_reduce_local for large counts. */
+int ryk_reduce_local_c(const void *inbuf, void *inoutbuf, ryk_count count, ryk_datatype datatype, ryk_op op);
+#if defined RYK_CHECKED_ && !defined ryk_reduce_local_c
+#define ryk_reduce_local_c(...) ryk_reduce_local_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* ---- Datatypes ---- */
@@ -1501,11 +2009,17 @@ int ryk_comm_dup_with_info(ryk_comm comm, ryk_info info, ryk_comm *newcomm);
 /* Starts ryk_comm_dup. Collective. */
 int ryk_comm_idup(ryk_comm comm, ryk_comm *newcomm, ryk_request *request);
 
+/* Starts ryk_comm_dup_with_info. Collective. */
+int ryk_comm_idup_with_info(ryk_comm comm, ryk_info info, ryk_comm *newcomm, ryk_request *request);
+
 /* Makes one communicator for each color, ordered by key. Collective. */
 int ryk_comm_split(ryk_comm comm, int color, int key, ryk_comm *newcomm);
 
-/* Makes one communicator for each node. Collective. */
+/* Makes one communicator for each node, or for each of the resources that the hints name. Collective. */
 int ryk_comm_split_type(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm);
+
+/* Tells, for each kind of resource such as hwloc://Core, whether the caller is confined to one. */
+int ryk_get_hw_resource_info(ryk_info *hw_info);
 
 /* Makes a communicator for a group. Collective. */
 int ryk_comm_create(ryk_comm comm, ryk_group group, ryk_comm *newcomm);
@@ -1513,14 +2027,37 @@ int ryk_comm_create(ryk_comm comm, ryk_group group, ryk_comm *newcomm);
 /* Is ryk_comm_create, called by the group's members alone. */
 int ryk_comm_create_group(ryk_comm comm, ryk_group group, int tag, ryk_comm *newcomm);
 
+/* Makes a communicator for a group, with no parent. The members alone call it. Collective. */
+int ryk_comm_create_from_group(ryk_group group, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newcomm);
+
 /* Frees a communicator. Its pending requests still complete. Collective. */
 int ryk_comm_free(ryk_comm *comm);
+
+/* Frees a communicator once every rank has called it. Collective. */
+int ryk_comm_disconnect(ryk_comm *comm);
 
 /* Compares two communicators. */
 int ryk_comm_compare(ryk_comm comm1, ryk_comm comm2, int *result);
 
-/* Clears flag, since there are no intercommunicators. */
+/* ---- Intercommunicators ---- */
+
+/* Joins two groups, whose leaders are both in peer_comm. Collective. */
+int ryk_intercomm_create(ryk_comm local_comm, int local_leader, ryk_comm peer_comm, int remote_leader, int tag, ryk_comm *newintercomm);
+
+/* Joins two groups that need share no communicator. Collective. */
+int ryk_intercomm_create_from_groups(ryk_group local_group, int local_leader, ryk_group remote_group, int remote_leader, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newintercomm);
+
+/* Makes one group of the two. The one that passes a true high comes second. Collective. */
+int ryk_intercomm_merge(ryk_comm intercomm, int high, ryk_comm *newintracomm);
+
+/* Tells whether a communicator has two groups. */
 int ryk_comm_test_inter(ryk_comm comm, int *flag);
+
+/* Gives the size of the other group. */
+int ryk_comm_remote_size(ryk_comm comm, int *size);
+
+/* Gives the other group. */
+int ryk_comm_remote_group(ryk_comm comm, ryk_group *group);
 
 /* ---- Groups ---- */
 
@@ -1607,7 +2144,7 @@ int ryk_graph_get(ryk_comm comm, int maxindex, int maxedges, int index[], int ed
 /* Counts a rank's neighbours in a graph. */
 int ryk_graph_neighbors_count(ryk_comm comm, int rank, int *nneighbors);
 
-/* Lists them. */
+/* Lists a rank's neighbours in a graph. */
 int ryk_graph_neighbors(ryk_comm comm, int rank, int maxneighbors, int neighbors[]);
 
 /* Makes a graph of which each rank gives its own edges. Collective. */
@@ -1619,7 +2156,7 @@ int ryk_dist_graph_create(ryk_comm comm_old, int n, const int sources[], const i
 /* Counts the caller's edges. */
 int ryk_dist_graph_neighbors_count(ryk_comm comm, int *indegree, int *outdegree, int *weighted);
 
-/* Lists them. */
+/* Lists the caller's edges. */
 int ryk_dist_graph_neighbors(ryk_comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights);
 
 /* Gives the kind of a communicator's topology, or RYK_UNDEFINED. */
@@ -1684,15 +2221,18 @@ int ryk_type_set_name(ryk_datatype datatype, const char *type_name);
 /* Gives a type's name. */
 int ryk_type_get_name(ryk_datatype datatype, char *type_name, int *resultlen);
 
-/* ---- Info ---- */
+/* ---- Info objects ---- */
 
 /* Makes an empty set of hints. */
 int ryk_info_create(ryk_info *info);
 
-/* Copies it. */
+/* Makes a copy of RYK_INFO_ENV. */
+int ryk_info_create_env(int argc, char *argv[], ryk_info *info);
+
+/* Copies a set of hints. */
 int ryk_info_dup(ryk_info info, ryk_info *newinfo);
 
-/* Frees it. */
+/* Frees a set of hints. */
 int ryk_info_free(ryk_info *info);
 
 /* Sets a key. Blanks around the key and the value are dropped. */
@@ -1713,16 +2253,38 @@ int ryk_info_get_nkeys(ryk_info info, int *nkeys);
 /* Gives a key, counting from 0. */
 int ryk_info_get_nthkey(ryk_info info, int n, char *key);
 
+/* Gives as much of a key's value as buflen allows, and sets buflen to the room that all of it needs. */
+int ryk_info_get_string(ryk_info info, const char *key, int *buflen, char *value, int *flag);
+
+/* ---- Hints ---- */
+
 /* Keeps hints with a communicator. */
 int ryk_comm_set_info(ryk_comm comm, ryk_info info);
 
 /* Gives a copy of a communicator's hints. */
 int ryk_comm_get_info(ryk_comm comm, ryk_info *info_used);
 
-/* ---- Error handlers ---- */
+/* Gives a copy of a session's hints. */
+int ryk_session_get_info(ryk_session session, ryk_info *info_used);
+
+/* ---- Making error handlers ---- */
 
 /* Makes an error handler for a communicator. */
 int ryk_comm_create_errhandler(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
+
+/* Makes an error handler for a file. */
+int ryk_file_create_errhandler(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler);
+
+/* Makes an error handler for a session. */
+int ryk_session_create_errhandler(ryk_session_errhandler_function *session_errhandler_fn, ryk_errhandler *errhandler);
+
+/* Frees a handler. */
+int ryk_errhandler_free(ryk_errhandler *errhandler);
+
+/* Is ryk_comm_create_errhandler. */
+int ryk_errhandler_create(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
+
+/* ---- Setting error handlers ---- */
 
 /* Chooses between fatal errors, returned codes and a function. */
 int ryk_comm_set_errhandler(ryk_comm comm, ryk_errhandler errhandler);
@@ -1733,20 +2295,42 @@ int ryk_comm_get_errhandler(ryk_comm comm, ryk_errhandler *errhandler);
 /* Raises an error on a communicator. */
 int ryk_comm_call_errhandler(ryk_comm comm, int errorcode);
 
-/* Makes an error handler for files. */
-int ryk_file_create_errhandler(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler);
+/* Chooses between fatal errors, returned codes and a function. */
+int ryk_session_set_errhandler(ryk_session session, ryk_errhandler errhandler);
 
-/* Frees a handler. */
-int ryk_errhandler_free(ryk_errhandler *errhandler);
+/* Gives a session's handler. */
+int ryk_session_get_errhandler(ryk_session session, ryk_errhandler *errhandler);
 
-/* Is ryk_comm_create_errhandler. */
-int ryk_errhandler_create(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler);
+/* Raises an error on a session. */
+int ryk_session_call_errhandler(ryk_session session, int errorcode);
 
 /* Is ryk_comm_set_errhandler. */
 int ryk_errhandler_set(ryk_comm comm, ryk_errhandler errhandler);
 
 /* Is ryk_comm_get_errhandler. */
 int ryk_errhandler_get(ryk_comm comm, ryk_errhandler *errhandler);
+
+/* ---- Starting and ending sessions ---- */
+
+/* Starts a session, with or without ryk_init. The hint thread_level asks for a thread level. */
+int ryk_session_init(ryk_info info, ryk_errhandler errhandler, ryk_session *session);
+
+/* Ends a session, and frees the communicators that came from it. Collective. */
+int ryk_session_finalize(ryk_session *session);
+
+/* ---- Sessions ---- */
+
+/* Counts the process sets, which are mpi://WORLD and mpi://SELF. */
+int ryk_session_get_num_psets(ryk_session session, ryk_info info, int *npset_names);
+
+/* Describes a process set. The key mpi_size gives its size. */
+int ryk_session_get_pset_info(ryk_session session, const char *pset_name, ryk_info *info);
+
+/* Makes the group of a process set. */
+int ryk_group_from_session_pset(ryk_session session, const char *pset_name, ryk_group *newgroup);
+
+/* Gives a process set's name, and the room that it needs. */
+int ryk_session_get_nth_pset(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name);
 
 /* ---- Files ---- */
 

@@ -15,3 +15,9 @@ const (
 	Handlers     = Messages + ".Handlers"
 	Windows      = Messages + ".Windows"
 )
+
+// These own the objects that a program may use at any time. Each is a field of the process.
+const (
+	InfoObjects = Process + ".InfoObjects"
+	Errhandlers = Process + ".Errhandlers"
+)

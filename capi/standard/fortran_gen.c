@@ -121,6 +121,27 @@ WEAK_NAME(mpi_add_error_string_, pmpi_add_error_string_);
 WEAK_NAME(mpi_add_error_string_f08_, pmpi_add_error_string_);
 WEAK_NAME(pmpi_add_error_string_f08_, pmpi_add_error_string_);
 
+void pmpi_remove_error_class_(void *errorclass, int *ierror) {
+  answer(ierror, MPI_Remove_error_class(*(int *)errorclass));
+}
+WEAK_NAME(mpi_remove_error_class_, pmpi_remove_error_class_);
+WEAK_NAME(mpi_remove_error_class_f08_, pmpi_remove_error_class_);
+WEAK_NAME(pmpi_remove_error_class_f08_, pmpi_remove_error_class_);
+
+void pmpi_remove_error_code_(void *errorcode, int *ierror) {
+  answer(ierror, MPI_Remove_error_code(*(int *)errorcode));
+}
+WEAK_NAME(mpi_remove_error_code_, pmpi_remove_error_code_);
+WEAK_NAME(mpi_remove_error_code_f08_, pmpi_remove_error_code_);
+WEAK_NAME(pmpi_remove_error_code_f08_, pmpi_remove_error_code_);
+
+void pmpi_remove_error_string_(void *errorcode, int *ierror) {
+  answer(ierror, MPI_Remove_error_string(*(int *)errorcode));
+}
+WEAK_NAME(mpi_remove_error_string_, pmpi_remove_error_string_);
+WEAK_NAME(mpi_remove_error_string_f08_, pmpi_remove_error_string_);
+WEAK_NAME(pmpi_remove_error_string_f08_, pmpi_remove_error_string_);
+
 void pmpi_alloc_mem_(void *size, void *info, void *baseptr, int *ierror) {
   answer(ierror, MPI_Alloc_mem(*(intptr_t *)size, HANDLE(info), baseptr));
 }
@@ -759,12 +780,26 @@ WEAK_NAME(mpi_ibarrier_, pmpi_ibarrier_);
 WEAK_NAME(mpi_ibarrier_f08_, pmpi_ibarrier_);
 WEAK_NAME(pmpi_ibarrier_f08_, pmpi_ibarrier_);
 
+void pmpi_barrier_init_(void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Barrier_init(HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_barrier_init_, pmpi_barrier_init_);
+WEAK_NAME(mpi_barrier_init_f08_, pmpi_barrier_init_);
+WEAK_NAME(pmpi_barrier_init_f08_, pmpi_barrier_init_);
+
 void pmpi_bcast_(void *buffer, void *count, void *datatype, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Bcast(ryk_f_buffer_of(buffer), *(int *)count, HANDLE(datatype), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_bcast_, pmpi_bcast_);
 WEAK_NAME(mpi_bcast_f08_, pmpi_bcast_);
 WEAK_NAME(pmpi_bcast_f08_, pmpi_bcast_);
+
+void pmpi_bcast_c_f08_(void *buffer, void *count, void *datatype, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Bcast_c(ryk_f_buffer_of(buffer), *(int64_t *)count, HANDLE(datatype), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_bcast_c_f08_, pmpi_bcast_c_f08_);
 
 void pmpi_ibcast_(void *buffer, void *count, void *datatype, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -783,6 +818,43 @@ void pmpi_ibcast_f08ts(void *buffer, void *count, void *datatype, void *root, vo
 }
 WEAK_NAME(mpi_ibcast_f08ts, pmpi_ibcast_f08ts);
 
+void pmpi_ibcast_c_f08ts(void *buffer, void *count, void *datatype, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buffer, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_ibcast_c");
+  struct section c_buffer = ryk_f_section_of(buffer, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ibcast_c(c_buffer.base, c_buffer.count, c_buffer.datatype, *(int *)root, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buffer);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ibcast_c_f08ts, pmpi_ibcast_c_f08ts);
+
+void pmpi_bcast_init_(void *buffer, void *count, void *datatype, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Bcast_init(ryk_f_buffer_of(buffer), *(int *)count, HANDLE(datatype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_bcast_init_, pmpi_bcast_init_);
+
+void pmpi_bcast_init_f08ts(void *buffer, void *count, void *datatype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(buffer, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_bcast_init");
+  struct section c_buffer = ryk_f_section_of(buffer, *(int *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Bcast_init(c_buffer.base, c_buffer.count, c_buffer.datatype, *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_forget(&c_buffer);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_bcast_init_f08ts, pmpi_bcast_init_f08ts);
+
+void pmpi_bcast_init_c_f08ts(void *buffer, void *count, void *datatype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(buffer, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_bcast_init_c");
+  struct section c_buffer = ryk_f_section_of(buffer, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Bcast_init_c(c_buffer.base, c_buffer.count, c_buffer.datatype, *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_forget(&c_buffer);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_bcast_init_c_f08ts, pmpi_bcast_init_c_f08ts);
+
 void pmpi_reduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
@@ -800,6 +872,21 @@ void pmpi_reduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype
 }
 WEAK_NAME(mpi_reduce_f08ts, pmpi_reduce_f08ts);
 
+void pmpi_reduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Reduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_c_f08_, pmpi_reduce_c_f08_);
+
+void pmpi_reduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_reduce_c_f08ts, pmpi_reduce_c_f08ts);
+
 void pmpi_ireduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), (void *)&c_request));
@@ -814,6 +901,37 @@ void pmpi_ireduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatyp
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_ireduce_f08ts, pmpi_ireduce_f08ts);
+
+void pmpi_ireduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_ireduce_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ireduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ireduce_c_f08ts, pmpi_ireduce_c_f08ts);
+
+void pmpi_reduce_init_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_init_, pmpi_reduce_init_);
+
+void pmpi_reduce_init_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_reduce_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_init_f08ts, pmpi_reduce_init_f08ts);
+
+void pmpi_reduce_init_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_init_c_f08ts, pmpi_reduce_init_c_f08ts);
 
 void pmpi_allreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Allreduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -832,6 +950,21 @@ void pmpi_allreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datat
 }
 WEAK_NAME(mpi_allreduce_f08ts, pmpi_allreduce_f08ts);
 
+void pmpi_allreduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  answer(ierror, MPI_Allreduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_allreduce_c_f08_, pmpi_allreduce_c_f08_);
+
+void pmpi_allreduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_allreduce_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Allreduce_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_allreduce_c_f08ts, pmpi_allreduce_c_f08ts);
+
 void pmpi_iallreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iallreduce(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
@@ -846,6 +979,37 @@ void pmpi_iallreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *data
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_iallreduce_f08ts, pmpi_iallreduce_f08ts);
+
+void pmpi_iallreduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_iallreduce_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iallreduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iallreduce_c_f08ts, pmpi_iallreduce_c_f08ts);
+
+void pmpi_allreduce_init_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allreduce_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allreduce_init_, pmpi_allreduce_init_);
+
+void pmpi_allreduce_init_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_allreduce_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allreduce_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allreduce_init_f08ts, pmpi_allreduce_init_f08ts);
+
+void pmpi_allreduce_init_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_allreduce_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allreduce_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allreduce_init_c_f08ts, pmpi_allreduce_init_c_f08ts);
 
 void pmpi_scan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Scan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -864,6 +1028,21 @@ void pmpi_scan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, 
 }
 WEAK_NAME(mpi_scan_f08ts, pmpi_scan_f08ts);
 
+void pmpi_scan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  answer(ierror, MPI_Scan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_scan_c_f08_, pmpi_scan_c_f08_);
+
+void pmpi_scan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_scan_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Scan_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_scan_c_f08ts, pmpi_scan_c_f08ts);
+
 void pmpi_iscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iscan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
@@ -878,6 +1057,37 @@ void pmpi_iscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype,
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_iscan_f08ts, pmpi_iscan_f08ts);
+
+void pmpi_iscan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_iscan_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iscan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iscan_c_f08ts, pmpi_iscan_c_f08ts);
+
+void pmpi_scan_init_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scan_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scan_init_, pmpi_scan_init_);
+
+void pmpi_scan_init_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_scan_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scan_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scan_init_f08ts, pmpi_scan_init_f08ts);
+
+void pmpi_scan_init_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_scan_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scan_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scan_init_c_f08ts, pmpi_scan_init_c_f08ts);
 
 void pmpi_exscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Exscan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -896,6 +1106,21 @@ void pmpi_exscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype
 }
 WEAK_NAME(mpi_exscan_f08ts, pmpi_exscan_f08ts);
 
+void pmpi_exscan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  answer(ierror, MPI_Exscan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_exscan_c_f08_, pmpi_exscan_c_f08_);
+
+void pmpi_exscan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_exscan_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Exscan_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_exscan_c_f08ts, pmpi_exscan_c_f08ts);
+
 void pmpi_iexscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Iexscan(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
@@ -910,6 +1135,37 @@ void pmpi_iexscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatyp
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_iexscan_f08ts, pmpi_iexscan_f08ts);
+
+void pmpi_iexscan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_iexscan_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iexscan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iexscan_c_f08ts, pmpi_iexscan_c_f08ts);
+
+void pmpi_exscan_init_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Exscan_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_exscan_init_, pmpi_exscan_init_);
+
+void pmpi_exscan_init_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_exscan_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Exscan_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_exscan_init_f08ts, pmpi_exscan_init_f08ts);
+
+void pmpi_exscan_init_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_exscan_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Exscan_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_exscan_init_c_f08ts, pmpi_exscan_init_c_f08ts);
 
 void pmpi_reduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -928,6 +1184,21 @@ void pmpi_reduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, v
 }
 WEAK_NAME(mpi_reduce_scatter_f08ts, pmpi_reduce_scatter_f08ts);
 
+void pmpi_reduce_scatter_c_f08_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
+  answer(ierror, MPI_Reduce_scatter_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_scatter_c_f08_, pmpi_reduce_scatter_c_f08_);
+
+void pmpi_reduce_scatter_c_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce_scatter_c(c_sendbuf.base, c_recvbuf.base, recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_reduce_scatter_c_f08ts, pmpi_reduce_scatter_c_f08ts);
+
 void pmpi_ireduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce_scatter(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
@@ -942,6 +1213,37 @@ void pmpi_ireduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, 
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_ireduce_scatter_f08ts, pmpi_ireduce_scatter_f08ts);
+
+void pmpi_ireduce_scatter_c_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_ireduce_scatter_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ireduce_scatter_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ireduce_scatter_c_f08ts, pmpi_ireduce_scatter_c_f08ts);
+
+void pmpi_reduce_scatter_init_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_init_, pmpi_reduce_scatter_init_);
+
+void pmpi_reduce_scatter_init_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_init_f08ts, pmpi_reduce_scatter_init_f08ts);
+
+void pmpi_reduce_scatter_init_c_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_init_c_f08ts, pmpi_reduce_scatter_init_c_f08ts);
 
 void pmpi_reduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter_block(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -960,6 +1262,21 @@ void pmpi_reduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcou
 }
 WEAK_NAME(mpi_reduce_scatter_block_f08ts, pmpi_reduce_scatter_block_f08ts);
 
+void pmpi_reduce_scatter_block_c_f08_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
+  answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_scatter_block_c_f08_, pmpi_reduce_scatter_block_c_f08_);
+
+void pmpi_reduce_scatter_block_c_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block_c");
+  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
+  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
+  answer(ierror, MPI_Reduce_scatter_block_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  ryk_f_copy_out(&c_sendbuf, false);
+  ryk_f_copy_out(&c_recvbuf, true);
+}
+WEAK_NAME(mpi_reduce_scatter_block_c_f08ts, pmpi_reduce_scatter_block_c_f08ts);
+
 void pmpi_ireduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ireduce_scatter_block(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
@@ -975,12 +1292,48 @@ void pmpi_ireduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvco
 }
 WEAK_NAME(mpi_ireduce_scatter_block_f08ts, pmpi_ireduce_scatter_block_f08ts);
 
+void pmpi_ireduce_scatter_block_c_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_ireduce_scatter_block_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ireduce_scatter_block_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ireduce_scatter_block_c_f08ts, pmpi_ireduce_scatter_block_c_f08ts);
+
+void pmpi_reduce_scatter_block_init_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_block_init(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_block_init_, pmpi_reduce_scatter_block_init_);
+
+void pmpi_reduce_scatter_block_init_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_block_init(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_block_init_f08ts, pmpi_reduce_scatter_block_init_f08ts);
+
+void pmpi_reduce_scatter_block_init_c_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Reduce_scatter_block_init_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_reduce_scatter_block_init_c_f08ts, pmpi_reduce_scatter_block_init_c_f08ts);
+
 void pmpi_gather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Gather(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_gather_, pmpi_gather_);
 WEAK_NAME(mpi_gather_f08_, pmpi_gather_);
 WEAK_NAME(pmpi_gather_f08_, pmpi_gather_);
+
+void pmpi_gather_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Gather_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_gather_c_f08_, pmpi_gather_c_f08_);
 
 void pmpi_igather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -997,12 +1350,48 @@ void pmpi_igather_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *re
 }
 WEAK_NAME(mpi_igather_f08ts, pmpi_igather_f08ts);
 
+void pmpi_igather_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_igather_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Igather_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_igather_c_f08ts, pmpi_igather_c_f08ts);
+
+void pmpi_gather_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gather_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gather_init_, pmpi_gather_init_);
+
+void pmpi_gather_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_gather_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gather_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gather_init_f08ts, pmpi_gather_init_f08ts);
+
+void pmpi_gather_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_gather_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gather_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gather_init_c_f08ts, pmpi_gather_init_c_f08ts);
+
 void pmpi_gatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Gatherv(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_gatherv_, pmpi_gatherv_);
 WEAK_NAME(mpi_gatherv_f08_, pmpi_gatherv_);
 WEAK_NAME(pmpi_gatherv_f08_, pmpi_gatherv_);
+
+void pmpi_gatherv_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Gatherv_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_gatherv_c_f08_, pmpi_gatherv_c_f08_);
 
 void pmpi_igatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1019,12 +1408,48 @@ void pmpi_igatherv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *r
 }
 WEAK_NAME(mpi_igatherv_f08ts, pmpi_igatherv_f08ts);
 
+void pmpi_igatherv_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_igatherv_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Igatherv_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_igatherv_c_f08ts, pmpi_igatherv_c_f08ts);
+
+void pmpi_gatherv_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gatherv_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gatherv_init_, pmpi_gatherv_init_);
+
+void pmpi_gatherv_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_gatherv_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gatherv_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gatherv_init_f08ts, pmpi_gatherv_init_f08ts);
+
+void pmpi_gatherv_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_gatherv_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Gatherv_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_gatherv_init_c_f08ts, pmpi_gatherv_init_c_f08ts);
+
 void pmpi_scatter_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Scatter(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_scatter_, pmpi_scatter_);
 WEAK_NAME(mpi_scatter_f08_, pmpi_scatter_);
 WEAK_NAME(pmpi_scatter_f08_, pmpi_scatter_);
+
+void pmpi_scatter_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Scatter_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_scatter_c_f08_, pmpi_scatter_c_f08_);
 
 void pmpi_iscatter_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1041,12 +1466,48 @@ void pmpi_iscatter_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *r
 }
 WEAK_NAME(mpi_iscatter_f08ts, pmpi_iscatter_f08ts);
 
+void pmpi_iscatter_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_iscatter_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iscatter_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iscatter_c_f08ts, pmpi_iscatter_c_f08ts);
+
+void pmpi_scatter_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatter_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatter_init_, pmpi_scatter_init_);
+
+void pmpi_scatter_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_scatter_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatter_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatter_init_f08ts, pmpi_scatter_init_f08ts);
+
+void pmpi_scatter_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_scatter_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatter_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatter_init_c_f08ts, pmpi_scatter_init_c_f08ts);
+
 void pmpi_scatterv_(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Scatterv(ryk_f_buffer_of(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_scatterv_, pmpi_scatterv_);
 WEAK_NAME(mpi_scatterv_f08_, pmpi_scatterv_);
 WEAK_NAME(pmpi_scatterv_f08_, pmpi_scatterv_);
+
+void pmpi_scatterv_c_f08_(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
+  answer(ierror, MPI_Scatterv_c(ryk_f_buffer_of(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_scatterv_c_f08_, pmpi_scatterv_c_f08_);
 
 void pmpi_iscatterv_(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1063,12 +1524,48 @@ void pmpi_iscatterv_f08ts(void *sendbuf, void *sendcounts, void *displs, void *s
 }
 WEAK_NAME(mpi_iscatterv_f08ts, pmpi_iscatterv_f08ts);
 
+void pmpi_iscatterv_c_f08ts(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_iscatterv_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iscatterv_c(ryk_f_contiguous(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iscatterv_c_f08ts, pmpi_iscatterv_c_f08ts);
+
+void pmpi_scatterv_init_(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatterv_init(ryk_f_buffer_of(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatterv_init_, pmpi_scatterv_init_);
+
+void pmpi_scatterv_init_f08ts(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_scatterv_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatterv_init(ryk_f_contiguous(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatterv_init_f08ts, pmpi_scatterv_init_f08ts);
+
+void pmpi_scatterv_init_c_f08ts(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_scatterv_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Scatterv_init_c(ryk_f_contiguous(sendbuf), sendcounts, displs, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)root, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_scatterv_init_c_f08ts, pmpi_scatterv_init_c_f08ts);
+
 void pmpi_allgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Allgather(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allgather_, pmpi_allgather_);
 WEAK_NAME(mpi_allgather_f08_, pmpi_allgather_);
 WEAK_NAME(pmpi_allgather_f08_, pmpi_allgather_);
+
+void pmpi_allgather_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Allgather_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_allgather_c_f08_, pmpi_allgather_c_f08_);
 
 void pmpi_iallgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1085,12 +1582,48 @@ void pmpi_iallgather_f08ts(void *sendbuf, void *sendcount, void *sendtype, void 
 }
 WEAK_NAME(mpi_iallgather_f08ts, pmpi_iallgather_f08ts);
 
+void pmpi_iallgather_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_iallgather_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iallgather_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iallgather_c_f08ts, pmpi_iallgather_c_f08ts);
+
+void pmpi_allgather_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgather_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgather_init_, pmpi_allgather_init_);
+
+void pmpi_allgather_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_allgather_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgather_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgather_init_f08ts, pmpi_allgather_init_f08ts);
+
+void pmpi_allgather_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_allgather_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgather_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgather_init_c_f08ts, pmpi_allgather_init_c_f08ts);
+
 void pmpi_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Allgatherv(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allgatherv_, pmpi_allgatherv_);
 WEAK_NAME(mpi_allgatherv_f08_, pmpi_allgatherv_);
 WEAK_NAME(pmpi_allgatherv_f08_, pmpi_allgatherv_);
+
+void pmpi_allgatherv_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Allgatherv_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_allgatherv_c_f08_, pmpi_allgatherv_c_f08_);
 
 void pmpi_iallgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1107,12 +1640,48 @@ void pmpi_iallgatherv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void
 }
 WEAK_NAME(mpi_iallgatherv_f08ts, pmpi_iallgatherv_f08ts);
 
+void pmpi_iallgatherv_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_iallgatherv_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Iallgatherv_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_iallgatherv_c_f08ts, pmpi_iallgatherv_c_f08ts);
+
+void pmpi_allgatherv_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgatherv_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgatherv_init_, pmpi_allgatherv_init_);
+
+void pmpi_allgatherv_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_allgatherv_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgatherv_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgatherv_init_f08ts, pmpi_allgatherv_init_f08ts);
+
+void pmpi_allgatherv_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_allgatherv_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Allgatherv_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_allgatherv_init_c_f08ts, pmpi_allgatherv_init_c_f08ts);
+
 void pmpi_alltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Alltoall(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_alltoall_, pmpi_alltoall_);
 WEAK_NAME(mpi_alltoall_f08_, pmpi_alltoall_);
 WEAK_NAME(pmpi_alltoall_f08_, pmpi_alltoall_);
+
+void pmpi_alltoall_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Alltoall_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_alltoall_c_f08_, pmpi_alltoall_c_f08_);
 
 void pmpi_ialltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1129,12 +1698,48 @@ void pmpi_ialltoall_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *
 }
 WEAK_NAME(mpi_ialltoall_f08ts, pmpi_ialltoall_f08ts);
 
+void pmpi_ialltoall_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_ialltoall_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ialltoall_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ialltoall_c_f08ts, pmpi_ialltoall_c_f08ts);
+
+void pmpi_alltoall_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoall_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoall_init_, pmpi_alltoall_init_);
+
+void pmpi_alltoall_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_alltoall_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoall_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoall_init_f08ts, pmpi_alltoall_init_f08ts);
+
+void pmpi_alltoall_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_alltoall_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoall_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoall_init_c_f08ts, pmpi_alltoall_init_c_f08ts);
+
 void pmpi_alltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Alltoallv(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_alltoallv_, pmpi_alltoallv_);
 WEAK_NAME(mpi_alltoallv_f08_, pmpi_alltoallv_);
 WEAK_NAME(pmpi_alltoallv_f08_, pmpi_alltoallv_);
+
+void pmpi_alltoallv_c_f08_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Alltoallv_c(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_alltoallv_c_f08_, pmpi_alltoallv_c_f08_);
 
 void pmpi_ialltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1150,6 +1755,34 @@ void pmpi_ialltoallv_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void 
 }
 WEAK_NAME(mpi_ialltoallv_f08ts, pmpi_ialltoallv_f08ts);
 
+void pmpi_ialltoallv_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ialltoallv_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ialltoallv_c_f08ts, pmpi_ialltoallv_c_f08ts);
+
+void pmpi_alltoallv_init_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallv_init(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallv_init_, pmpi_alltoallv_init_);
+
+void pmpi_alltoallv_init_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallv_init(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallv_init_f08ts, pmpi_alltoallv_init_f08ts);
+
+void pmpi_alltoallv_init_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallv_init_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallv_init_c_f08ts, pmpi_alltoallv_init_c_f08ts);
+
 void pmpi_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
   struct wide c_sendtypes;
   struct wide c_recvtypes;
@@ -1160,6 +1793,15 @@ void pmpi_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendt
 WEAK_NAME(mpi_alltoallw_, pmpi_alltoallw_);
 WEAK_NAME(mpi_alltoallw_f08_, pmpi_alltoallw_);
 WEAK_NAME(pmpi_alltoallw_f08_, pmpi_alltoallw_);
+
+void pmpi_alltoallw_c_f08_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  answer(ierror, MPI_Alltoallw_c(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_buffer_of(sendbuf) == MPI_IN_PLACE ? 0 : ryk_f_peers(comm, all_ranks)), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, all_ranks)), HANDLE(comm)));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+}
+WEAK_NAME(mpi_alltoallw_c_f08_, pmpi_alltoallw_c_f08_);
 
 void pmpi_ialltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *request, int *ierror) {
   struct wide c_sendtypes;
@@ -1183,12 +1825,61 @@ void pmpi_ialltoallw_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void 
 }
 WEAK_NAME(mpi_ialltoallw_f08ts, pmpi_ialltoallw_f08ts);
 
+void pmpi_ialltoallw_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ialltoallw_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_contiguous(sendbuf) == MPI_IN_PLACE ? 0 : ryk_f_peers(comm, all_ranks)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, all_ranks)), HANDLE(comm), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ialltoallw_c_f08ts, pmpi_ialltoallw_c_f08ts);
+
+void pmpi_alltoallw_init_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallw_init(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_buffer_of(sendbuf) == MPI_IN_PLACE ? 0 : ryk_f_peers(comm, all_ranks)), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, all_ranks)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallw_init_, pmpi_alltoallw_init_);
+
+void pmpi_alltoallw_init_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallw_init(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_contiguous(sendbuf) == MPI_IN_PLACE ? 0 : ryk_f_peers(comm, all_ranks)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, all_ranks)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallw_init_f08ts, pmpi_alltoallw_init_f08ts);
+
+void pmpi_alltoallw_init_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Alltoallw_init_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_contiguous(sendbuf) == MPI_IN_PLACE ? 0 : ryk_f_peers(comm, all_ranks)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, all_ranks)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_alltoallw_init_c_f08ts, pmpi_alltoallw_init_c_f08ts);
+
 void pmpi_neighbor_allgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Neighbor_allgather(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_neighbor_allgather_, pmpi_neighbor_allgather_);
 WEAK_NAME(mpi_neighbor_allgather_f08_, pmpi_neighbor_allgather_);
 WEAK_NAME(pmpi_neighbor_allgather_f08_, pmpi_neighbor_allgather_);
+
+void pmpi_neighbor_allgather_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Neighbor_allgather_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_neighbor_allgather_c_f08_, pmpi_neighbor_allgather_c_f08_);
 
 void pmpi_ineighbor_allgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1205,12 +1896,48 @@ void pmpi_ineighbor_allgather_f08ts(void *sendbuf, void *sendcount, void *sendty
 }
 WEAK_NAME(mpi_ineighbor_allgather_f08ts, pmpi_ineighbor_allgather_f08ts);
 
+void pmpi_ineighbor_allgather_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_ineighbor_allgather_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ineighbor_allgather_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ineighbor_allgather_c_f08ts, pmpi_ineighbor_allgather_c_f08ts);
+
+void pmpi_neighbor_allgather_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgather_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgather_init_, pmpi_neighbor_allgather_init_);
+
+void pmpi_neighbor_allgather_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_neighbor_allgather_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgather_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgather_init_f08ts, pmpi_neighbor_allgather_init_f08ts);
+
+void pmpi_neighbor_allgather_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_neighbor_allgather_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgather_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgather_init_c_f08ts, pmpi_neighbor_allgather_init_c_f08ts);
+
 void pmpi_neighbor_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Neighbor_allgatherv(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_neighbor_allgatherv_, pmpi_neighbor_allgatherv_);
 WEAK_NAME(mpi_neighbor_allgatherv_f08_, pmpi_neighbor_allgatherv_);
 WEAK_NAME(pmpi_neighbor_allgatherv_f08_, pmpi_neighbor_allgatherv_);
+
+void pmpi_neighbor_allgatherv_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Neighbor_allgatherv_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_neighbor_allgatherv_c_f08_, pmpi_neighbor_allgatherv_c_f08_);
 
 void pmpi_ineighbor_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1227,12 +1954,48 @@ void pmpi_ineighbor_allgatherv_f08ts(void *sendbuf, void *sendcount, void *sendt
 }
 WEAK_NAME(mpi_ineighbor_allgatherv_f08ts, pmpi_ineighbor_allgatherv_f08ts);
 
+void pmpi_ineighbor_allgatherv_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_ineighbor_allgatherv_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ineighbor_allgatherv_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ineighbor_allgatherv_c_f08ts, pmpi_ineighbor_allgatherv_c_f08ts);
+
+void pmpi_neighbor_allgatherv_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgatherv_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgatherv_init_, pmpi_neighbor_allgatherv_init_);
+
+void pmpi_neighbor_allgatherv_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_neighbor_allgatherv_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgatherv_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgatherv_init_f08ts, pmpi_neighbor_allgatherv_init_f08ts);
+
+void pmpi_neighbor_allgatherv_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_neighbor_allgatherv_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_allgatherv_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, displs, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_allgatherv_init_c_f08ts, pmpi_neighbor_allgatherv_init_c_f08ts);
+
 void pmpi_neighbor_alltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Neighbor_alltoall(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_neighbor_alltoall_, pmpi_neighbor_alltoall_);
 WEAK_NAME(mpi_neighbor_alltoall_f08_, pmpi_neighbor_alltoall_);
 WEAK_NAME(pmpi_neighbor_alltoall_f08_, pmpi_neighbor_alltoall_);
+
+void pmpi_neighbor_alltoall_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Neighbor_alltoall_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_neighbor_alltoall_c_f08_, pmpi_neighbor_alltoall_c_f08_);
 
 void pmpi_ineighbor_alltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1249,12 +2012,48 @@ void pmpi_ineighbor_alltoall_f08ts(void *sendbuf, void *sendcount, void *sendtyp
 }
 WEAK_NAME(mpi_ineighbor_alltoall_f08ts, pmpi_ineighbor_alltoall_f08ts);
 
+void pmpi_ineighbor_alltoall_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_ineighbor_alltoall_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ineighbor_alltoall_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ineighbor_alltoall_c_f08ts, pmpi_ineighbor_alltoall_c_f08ts);
+
+void pmpi_neighbor_alltoall_init_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoall_init(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoall_init_, pmpi_neighbor_alltoall_init_);
+
+void pmpi_neighbor_alltoall_init_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int *)recvcount != 0, INT(recvtype), 0, "ryk_neighbor_alltoall_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoall_init(ryk_f_contiguous(sendbuf), *(int *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoall_init_f08ts, pmpi_neighbor_alltoall_init_f08ts);
+
+void pmpi_neighbor_alltoall_init_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(recvbuf, NULL, *(int64_t *)recvcount != 0, INT(recvtype), 0, "ryk_neighbor_alltoall_init_c");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoall_init_c(ryk_f_contiguous(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoall_init_c_f08ts, pmpi_neighbor_alltoall_init_c_f08ts);
+
 void pmpi_neighbor_alltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
   answer(ierror, MPI_Neighbor_alltoallv(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm)));
 }
 WEAK_NAME(mpi_neighbor_alltoallv_, pmpi_neighbor_alltoallv_);
 WEAK_NAME(mpi_neighbor_alltoallv_f08_, pmpi_neighbor_alltoallv_);
 WEAK_NAME(pmpi_neighbor_alltoallv_f08_, pmpi_neighbor_alltoallv_);
+
+void pmpi_neighbor_alltoallv_c_f08_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
+  answer(ierror, MPI_Neighbor_alltoallv_c(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_neighbor_alltoallv_c_f08_, pmpi_neighbor_alltoallv_c_f08_);
 
 void pmpi_ineighbor_alltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1270,6 +2069,34 @@ void pmpi_ineighbor_alltoallv_f08ts(void *sendbuf, void *sendcounts, void *sdisp
 }
 WEAK_NAME(mpi_ineighbor_alltoallv_f08ts, pmpi_ineighbor_alltoallv_f08ts);
 
+void pmpi_ineighbor_alltoallv_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ineighbor_alltoallv_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ineighbor_alltoallv_c_f08ts, pmpi_ineighbor_alltoallv_c_f08ts);
+
+void pmpi_neighbor_alltoallv_init_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallv_init(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallv_init_, pmpi_neighbor_alltoallv_init_);
+
+void pmpi_neighbor_alltoallv_init_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallv_init(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallv_init_f08ts, pmpi_neighbor_alltoallv_init_f08ts);
+
+void pmpi_neighbor_alltoallv_init_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallv_init_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, HANDLE(sendtype), ryk_f_contiguous(recvbuf), recvcounts, rdispls, HANDLE(recvtype), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallv_init_c_f08ts, pmpi_neighbor_alltoallv_init_c_f08ts);
+
 void pmpi_neighbor_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
   struct wide c_sendtypes;
   struct wide c_recvtypes;
@@ -1280,6 +2107,15 @@ void pmpi_neighbor_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, vo
 WEAK_NAME(mpi_neighbor_alltoallw_, pmpi_neighbor_alltoallw_);
 WEAK_NAME(mpi_neighbor_alltoallw_f08_, pmpi_neighbor_alltoallw_);
 WEAK_NAME(pmpi_neighbor_alltoallw_f08_, pmpi_neighbor_alltoallw_);
+
+void pmpi_neighbor_alltoallw_c_f08_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  answer(ierror, MPI_Neighbor_alltoallw_c(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_peers(comm, outgoing)), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, incoming)), HANDLE(comm)));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+}
+WEAK_NAME(mpi_neighbor_alltoallw_c_f08_, pmpi_neighbor_alltoallw_c_f08_);
 
 void pmpi_ineighbor_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *request, int *ierror) {
   struct wide c_sendtypes;
@@ -1303,6 +2139,50 @@ void pmpi_ineighbor_alltoallw_f08ts(void *sendbuf, void *sendcounts, void *sdisp
 }
 WEAK_NAME(mpi_ineighbor_alltoallw_f08ts, pmpi_ineighbor_alltoallw_f08ts);
 
+void pmpi_ineighbor_alltoallw_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ineighbor_alltoallw_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_peers(comm, outgoing)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, incoming)), HANDLE(comm), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ineighbor_alltoallw_c_f08ts, pmpi_ineighbor_alltoallw_c_f08ts);
+
+void pmpi_neighbor_alltoallw_init_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallw_init(ryk_f_buffer_of(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_peers(comm, outgoing)), ryk_f_buffer_of(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, incoming)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallw_init_, pmpi_neighbor_alltoallw_init_);
+
+void pmpi_neighbor_alltoallw_init_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallw_init(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_peers(comm, outgoing)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, incoming)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallw_init_f08ts, pmpi_neighbor_alltoallw_init_f08ts);
+
+void pmpi_neighbor_alltoallw_init_c_f08ts(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, void *info, void *request, int *ierror) {
+  struct wide c_sendtypes;
+  struct wide c_recvtypes;
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Neighbor_alltoallw_init_c(ryk_f_contiguous(sendbuf), sendcounts, sdispls, ryk_f_widen(&c_sendtypes, sendtypes, ryk_f_peers(comm, outgoing)), ryk_f_contiguous(recvbuf), recvcounts, rdispls, ryk_f_widen(&c_recvtypes, recvtypes, ryk_f_peers(comm, incoming)), HANDLE(comm), HANDLE(info), (void *)&c_request));
+  ryk_f_narrow(&c_sendtypes, NULL);
+  ryk_f_narrow(&c_recvtypes, NULL);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_neighbor_alltoallw_init_c_f08ts, pmpi_neighbor_alltoallw_init_c_f08ts);
+
 void pmpi_op_create_(void *user_fn, void *commute, void *op, int *ierror) {
   intptr_t c_op = INT(op);
   answer(ierror, MPI_Op_create(user_fn, INT(commute) != 0, (void *)&c_op));
@@ -1311,6 +2191,13 @@ void pmpi_op_create_(void *user_fn, void *commute, void *op, int *ierror) {
 WEAK_NAME(mpi_op_create_, pmpi_op_create_);
 WEAK_NAME(mpi_op_create_f08_, pmpi_op_create_);
 WEAK_NAME(pmpi_op_create_f08_, pmpi_op_create_);
+
+void pmpi_op_create_c_f08_(void *user_fn, void *commute, void *op, int *ierror) {
+  intptr_t c_op = INT(op);
+  answer(ierror, MPI_Op_create_c(user_fn, INT(commute) != 0, (void *)&c_op));
+  INT(op) = (int)c_op;
+}
+WEAK_NAME(mpi_op_create_c_f08_, pmpi_op_create_c_f08_);
 
 void pmpi_op_free_(void *op, int *ierror) {
   intptr_t c_op = INT(op);
@@ -1344,6 +2231,21 @@ void pmpi_reduce_local_f08ts(void *inbuf, void *inoutbuf, void *count, void *dat
   ryk_f_copy_out(&c_inoutbuf, true);
 }
 WEAK_NAME(mpi_reduce_local_f08ts, pmpi_reduce_local_f08ts);
+
+void pmpi_reduce_local_c_f08_(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
+  answer(ierror, MPI_Reduce_local_c(ryk_f_buffer_of(inbuf), ryk_f_buffer_of(inoutbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
+}
+WEAK_NAME(mpi_reduce_local_c_f08_, pmpi_reduce_local_c_f08_);
+
+void pmpi_reduce_local_c_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
+  ryk_f_see_items(inbuf, NULL, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_local_c");
+  struct copy c_inbuf = ryk_f_copy_in(inbuf);
+  struct copy c_inoutbuf = ryk_f_copy_in(inoutbuf);
+  answer(ierror, MPI_Reduce_local_c(c_inbuf.base, c_inoutbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
+  ryk_f_copy_out(&c_inbuf, false);
+  ryk_f_copy_out(&c_inoutbuf, true);
+}
+WEAK_NAME(mpi_reduce_local_c_f08ts, pmpi_reduce_local_c_f08ts);
 
 void pmpi_type_contiguous_(void *count, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -1693,6 +2595,17 @@ WEAK_NAME(mpi_comm_idup_, pmpi_comm_idup_);
 WEAK_NAME(mpi_comm_idup_f08_, pmpi_comm_idup_);
 WEAK_NAME(pmpi_comm_idup_f08_, pmpi_comm_idup_);
 
+void pmpi_comm_idup_with_info_(void *comm, void *info, void *newcomm, void *request, int *ierror) {
+  intptr_t c_newcomm = INT(newcomm);
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Comm_idup_with_info(HANDLE(comm), HANDLE(info), (void *)&c_newcomm, (void *)&c_request));
+  INT(newcomm) = (int)c_newcomm;
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_comm_idup_with_info_, pmpi_comm_idup_with_info_);
+WEAK_NAME(mpi_comm_idup_with_info_f08_, pmpi_comm_idup_with_info_);
+WEAK_NAME(pmpi_comm_idup_with_info_f08_, pmpi_comm_idup_with_info_);
+
 void pmpi_comm_split_(void *comm, void *color, void *key, void *newcomm, int *ierror) {
   intptr_t c_newcomm = INT(newcomm);
   answer(ierror, MPI_Comm_split(HANDLE(comm), *(int *)color, *(int *)key, (void *)&c_newcomm));
@@ -1710,6 +2623,15 @@ void pmpi_comm_split_type_(void *comm, void *split_type, void *key, void *info, 
 WEAK_NAME(mpi_comm_split_type_, pmpi_comm_split_type_);
 WEAK_NAME(mpi_comm_split_type_f08_, pmpi_comm_split_type_);
 WEAK_NAME(pmpi_comm_split_type_f08_, pmpi_comm_split_type_);
+
+void pmpi_get_hw_resource_info_(void *hw_info, int *ierror) {
+  intptr_t c_hw_info = INT(hw_info);
+  answer(ierror, MPI_Get_hw_resource_info((void *)&c_hw_info));
+  INT(hw_info) = (int)c_hw_info;
+}
+WEAK_NAME(mpi_get_hw_resource_info_, pmpi_get_hw_resource_info_);
+WEAK_NAME(mpi_get_hw_resource_info_f08_, pmpi_get_hw_resource_info_);
+WEAK_NAME(pmpi_get_hw_resource_info_f08_, pmpi_get_hw_resource_info_);
 
 void pmpi_comm_create_(void *comm, void *group, void *newcomm, int *ierror) {
   intptr_t c_newcomm = INT(newcomm);
@@ -1729,6 +2651,16 @@ WEAK_NAME(mpi_comm_create_group_, pmpi_comm_create_group_);
 WEAK_NAME(mpi_comm_create_group_f08_, pmpi_comm_create_group_);
 WEAK_NAME(pmpi_comm_create_group_f08_, pmpi_comm_create_group_);
 
+void pmpi_comm_create_from_group_(void *group, void *stringtag, void *info, void *errhandler, void *newcomm, int *ierror, size_t stringtag_length) {
+  char c_stringtag[stringtag_length + 1];
+  intptr_t c_newcomm = INT(newcomm);
+  answer(ierror, MPI_Comm_create_from_group(HANDLE(group), ryk_f_trimmed(c_stringtag, stringtag, stringtag_length), HANDLE(info), HANDLE(errhandler), (void *)&c_newcomm));
+  INT(newcomm) = (int)c_newcomm;
+}
+WEAK_NAME(mpi_comm_create_from_group_, pmpi_comm_create_from_group_);
+WEAK_NAME(mpi_comm_create_from_group_f08_, pmpi_comm_create_from_group_);
+WEAK_NAME(pmpi_comm_create_from_group_f08_, pmpi_comm_create_from_group_);
+
 void pmpi_comm_free_(void *comm, int *ierror) {
   intptr_t c_comm = INT(comm);
   answer(ierror, MPI_Comm_free((void *)&c_comm));
@@ -1738,6 +2670,15 @@ WEAK_NAME(mpi_comm_free_, pmpi_comm_free_);
 WEAK_NAME(mpi_comm_free_f08_, pmpi_comm_free_);
 WEAK_NAME(pmpi_comm_free_f08_, pmpi_comm_free_);
 
+void pmpi_comm_disconnect_(void *comm, int *ierror) {
+  intptr_t c_comm = INT(comm);
+  answer(ierror, MPI_Comm_disconnect((void *)&c_comm));
+  INT(comm) = (int)c_comm;
+}
+WEAK_NAME(mpi_comm_disconnect_, pmpi_comm_disconnect_);
+WEAK_NAME(mpi_comm_disconnect_f08_, pmpi_comm_disconnect_);
+WEAK_NAME(pmpi_comm_disconnect_f08_, pmpi_comm_disconnect_);
+
 void pmpi_comm_compare_(void *comm1, void *comm2, void *result, int *ierror) {
   answer(ierror, MPI_Comm_compare(HANDLE(comm1), HANDLE(comm2), result));
 }
@@ -1745,12 +2686,56 @@ WEAK_NAME(mpi_comm_compare_, pmpi_comm_compare_);
 WEAK_NAME(mpi_comm_compare_f08_, pmpi_comm_compare_);
 WEAK_NAME(pmpi_comm_compare_f08_, pmpi_comm_compare_);
 
+void pmpi_intercomm_create_(void *local_comm, void *local_leader, void *peer_comm, void *remote_leader, void *tag, void *newintercomm, int *ierror) {
+  intptr_t c_newintercomm = INT(newintercomm);
+  answer(ierror, MPI_Intercomm_create(HANDLE(local_comm), *(int *)local_leader, HANDLE(peer_comm), *(int *)remote_leader, *(int *)tag, (void *)&c_newintercomm));
+  INT(newintercomm) = (int)c_newintercomm;
+}
+WEAK_NAME(mpi_intercomm_create_, pmpi_intercomm_create_);
+WEAK_NAME(mpi_intercomm_create_f08_, pmpi_intercomm_create_);
+WEAK_NAME(pmpi_intercomm_create_f08_, pmpi_intercomm_create_);
+
+void pmpi_intercomm_create_from_groups_(void *local_group, void *local_leader, void *remote_group, void *remote_leader, void *stringtag, void *info, void *errhandler, void *newintercomm, int *ierror, size_t stringtag_length) {
+  char c_stringtag[stringtag_length + 1];
+  intptr_t c_newintercomm = INT(newintercomm);
+  answer(ierror, MPI_Intercomm_create_from_groups(HANDLE(local_group), *(int *)local_leader, HANDLE(remote_group), *(int *)remote_leader, ryk_f_trimmed(c_stringtag, stringtag, stringtag_length), HANDLE(info), HANDLE(errhandler), (void *)&c_newintercomm));
+  INT(newintercomm) = (int)c_newintercomm;
+}
+WEAK_NAME(mpi_intercomm_create_from_groups_, pmpi_intercomm_create_from_groups_);
+WEAK_NAME(mpi_intercomm_create_from_groups_f08_, pmpi_intercomm_create_from_groups_);
+WEAK_NAME(pmpi_intercomm_create_from_groups_f08_, pmpi_intercomm_create_from_groups_);
+
+void pmpi_intercomm_merge_(void *intercomm, void *high, void *newintracomm, int *ierror) {
+  intptr_t c_newintracomm = INT(newintracomm);
+  answer(ierror, MPI_Intercomm_merge(HANDLE(intercomm), INT(high) != 0, (void *)&c_newintracomm));
+  INT(newintracomm) = (int)c_newintracomm;
+}
+WEAK_NAME(mpi_intercomm_merge_, pmpi_intercomm_merge_);
+WEAK_NAME(mpi_intercomm_merge_f08_, pmpi_intercomm_merge_);
+WEAK_NAME(pmpi_intercomm_merge_f08_, pmpi_intercomm_merge_);
+
 void pmpi_comm_test_inter_(void *comm, void *flag, int *ierror) {
   answer(ierror, MPI_Comm_test_inter(HANDLE(comm), flag));
 }
 WEAK_NAME(mpi_comm_test_inter_, pmpi_comm_test_inter_);
 WEAK_NAME(mpi_comm_test_inter_f08_, pmpi_comm_test_inter_);
 WEAK_NAME(pmpi_comm_test_inter_f08_, pmpi_comm_test_inter_);
+
+void pmpi_comm_remote_size_(void *comm, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_remote_size(HANDLE(comm), size));
+}
+WEAK_NAME(mpi_comm_remote_size_, pmpi_comm_remote_size_);
+WEAK_NAME(mpi_comm_remote_size_f08_, pmpi_comm_remote_size_);
+WEAK_NAME(pmpi_comm_remote_size_f08_, pmpi_comm_remote_size_);
+
+void pmpi_comm_remote_group_(void *comm, void *group, int *ierror) {
+  intptr_t c_group = INT(group);
+  answer(ierror, MPI_Comm_remote_group(HANDLE(comm), (void *)&c_group));
+  INT(group) = (int)c_group;
+}
+WEAK_NAME(mpi_comm_remote_group_, pmpi_comm_remote_group_);
+WEAK_NAME(mpi_comm_remote_group_f08_, pmpi_comm_remote_group_);
+WEAK_NAME(pmpi_comm_remote_group_f08_, pmpi_comm_remote_group_);
 
 void pmpi_comm_group_(void *comm, void *group, int *ierror) {
   intptr_t c_group = INT(group);
@@ -2151,6 +3136,15 @@ WEAK_NAME(mpi_info_create_, pmpi_info_create_);
 WEAK_NAME(mpi_info_create_f08_, pmpi_info_create_);
 WEAK_NAME(pmpi_info_create_f08_, pmpi_info_create_);
 
+void pmpi_info_create_env_(void *info, int *ierror) {
+  intptr_t c_info = INT(info);
+  answer(ierror, ryk_private_info_create_env((void *)&c_info));
+  INT(info) = (int)c_info;
+}
+WEAK_NAME(mpi_info_create_env_, pmpi_info_create_env_);
+WEAK_NAME(mpi_info_create_env_f08_, pmpi_info_create_env_);
+WEAK_NAME(pmpi_info_create_env_f08_, pmpi_info_create_env_);
+
 void pmpi_info_dup_(void *info, void *newinfo, int *ierror) {
   intptr_t c_newinfo = INT(newinfo);
   answer(ierror, MPI_Info_dup(HANDLE(info), (void *)&c_newinfo));
@@ -2220,6 +3214,16 @@ WEAK_NAME(mpi_info_get_nthkey_, pmpi_info_get_nthkey_);
 WEAK_NAME(mpi_info_get_nthkey_f08_, pmpi_info_get_nthkey_);
 WEAK_NAME(pmpi_info_get_nthkey_f08_, pmpi_info_get_nthkey_);
 
+void pmpi_info_get_string_(void *info, void *key, void *buflen, void *value, void *flag, int *ierror, size_t key_length, size_t value_length) {
+  char c_key[key_length + 1];
+  text_out c_value;
+  answer(ierror, ryk_private_info_get_string(HANDLE(info), ryk_f_trimmed(c_key, key, key_length), buflen, ryk_f_unwritten(c_value), flag));
+  ryk_f_pad(value, value_length, c_value);
+}
+WEAK_NAME(mpi_info_get_string_, pmpi_info_get_string_);
+WEAK_NAME(mpi_info_get_string_f08_, pmpi_info_get_string_);
+WEAK_NAME(pmpi_info_get_string_f08_, pmpi_info_get_string_);
+
 void pmpi_comm_set_info_(void *comm, void *info, int *ierror) {
   answer(ierror, MPI_Comm_set_info(HANDLE(comm), HANDLE(info)));
 }
@@ -2236,6 +3240,15 @@ WEAK_NAME(mpi_comm_get_info_, pmpi_comm_get_info_);
 WEAK_NAME(mpi_comm_get_info_f08_, pmpi_comm_get_info_);
 WEAK_NAME(pmpi_comm_get_info_f08_, pmpi_comm_get_info_);
 
+void pmpi_session_get_info_(void *session, void *info_used, int *ierror) {
+  intptr_t c_info_used = INT(info_used);
+  answer(ierror, MPI_Session_get_info(HANDLE(session), (void *)&c_info_used));
+  INT(info_used) = (int)c_info_used;
+}
+WEAK_NAME(mpi_session_get_info_, pmpi_session_get_info_);
+WEAK_NAME(mpi_session_get_info_f08_, pmpi_session_get_info_);
+WEAK_NAME(pmpi_session_get_info_f08_, pmpi_session_get_info_);
+
 void pmpi_comm_create_errhandler_(void *comm_errhandler_fn, void *errhandler, int *ierror) {
   intptr_t c_errhandler = INT(errhandler);
   answer(ierror, MPI_Comm_create_errhandler(comm_errhandler_fn, (void *)&c_errhandler));
@@ -2244,6 +3257,40 @@ void pmpi_comm_create_errhandler_(void *comm_errhandler_fn, void *errhandler, in
 WEAK_NAME(mpi_comm_create_errhandler_, pmpi_comm_create_errhandler_);
 WEAK_NAME(mpi_comm_create_errhandler_f08_, pmpi_comm_create_errhandler_);
 WEAK_NAME(pmpi_comm_create_errhandler_f08_, pmpi_comm_create_errhandler_);
+
+void pmpi_file_create_errhandler_(void *file_errhandler_fn, void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_File_create_errhandler(file_errhandler_fn, (void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_file_create_errhandler_, pmpi_file_create_errhandler_);
+WEAK_NAME(mpi_file_create_errhandler_f08_, pmpi_file_create_errhandler_);
+WEAK_NAME(pmpi_file_create_errhandler_f08_, pmpi_file_create_errhandler_);
+
+void pmpi_session_create_errhandler_(void *session_errhandler_fn, void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_Session_create_errhandler(session_errhandler_fn, (void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_session_create_errhandler_, pmpi_session_create_errhandler_);
+WEAK_NAME(mpi_session_create_errhandler_f08_, pmpi_session_create_errhandler_);
+WEAK_NAME(pmpi_session_create_errhandler_f08_, pmpi_session_create_errhandler_);
+
+void pmpi_errhandler_free_(void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_Errhandler_free((void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_errhandler_free_, pmpi_errhandler_free_);
+WEAK_NAME(mpi_errhandler_free_f08_, pmpi_errhandler_free_);
+WEAK_NAME(pmpi_errhandler_free_f08_, pmpi_errhandler_free_);
+
+void pmpi_errhandler_create_(void *comm_errhandler_fn, void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_Errhandler_create(comm_errhandler_fn, (void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_errhandler_create_, pmpi_errhandler_create_);
 
 void pmpi_comm_set_errhandler_(void *comm, void *errhandler, int *ierror) {
   answer(ierror, MPI_Comm_set_errhandler(HANDLE(comm), HANDLE(errhandler)));
@@ -2268,30 +3315,28 @@ WEAK_NAME(mpi_comm_call_errhandler_, pmpi_comm_call_errhandler_);
 WEAK_NAME(mpi_comm_call_errhandler_f08_, pmpi_comm_call_errhandler_);
 WEAK_NAME(pmpi_comm_call_errhandler_f08_, pmpi_comm_call_errhandler_);
 
-void pmpi_file_create_errhandler_(void *file_errhandler_fn, void *errhandler, int *ierror) {
-  intptr_t c_errhandler = INT(errhandler);
-  answer(ierror, MPI_File_create_errhandler(file_errhandler_fn, (void *)&c_errhandler));
-  INT(errhandler) = (int)c_errhandler;
+void pmpi_session_set_errhandler_(void *session, void *errhandler, int *ierror) {
+  answer(ierror, MPI_Session_set_errhandler(HANDLE(session), HANDLE(errhandler)));
 }
-WEAK_NAME(mpi_file_create_errhandler_, pmpi_file_create_errhandler_);
-WEAK_NAME(mpi_file_create_errhandler_f08_, pmpi_file_create_errhandler_);
-WEAK_NAME(pmpi_file_create_errhandler_f08_, pmpi_file_create_errhandler_);
+WEAK_NAME(mpi_session_set_errhandler_, pmpi_session_set_errhandler_);
+WEAK_NAME(mpi_session_set_errhandler_f08_, pmpi_session_set_errhandler_);
+WEAK_NAME(pmpi_session_set_errhandler_f08_, pmpi_session_set_errhandler_);
 
-void pmpi_errhandler_free_(void *errhandler, int *ierror) {
+void pmpi_session_get_errhandler_(void *session, void *errhandler, int *ierror) {
   intptr_t c_errhandler = INT(errhandler);
-  answer(ierror, MPI_Errhandler_free((void *)&c_errhandler));
+  answer(ierror, MPI_Session_get_errhandler(HANDLE(session), (void *)&c_errhandler));
   INT(errhandler) = (int)c_errhandler;
 }
-WEAK_NAME(mpi_errhandler_free_, pmpi_errhandler_free_);
-WEAK_NAME(mpi_errhandler_free_f08_, pmpi_errhandler_free_);
-WEAK_NAME(pmpi_errhandler_free_f08_, pmpi_errhandler_free_);
+WEAK_NAME(mpi_session_get_errhandler_, pmpi_session_get_errhandler_);
+WEAK_NAME(mpi_session_get_errhandler_f08_, pmpi_session_get_errhandler_);
+WEAK_NAME(pmpi_session_get_errhandler_f08_, pmpi_session_get_errhandler_);
 
-void pmpi_errhandler_create_(void *comm_errhandler_fn, void *errhandler, int *ierror) {
-  intptr_t c_errhandler = INT(errhandler);
-  answer(ierror, MPI_Errhandler_create(comm_errhandler_fn, (void *)&c_errhandler));
-  INT(errhandler) = (int)c_errhandler;
+void pmpi_session_call_errhandler_(void *session, void *errorcode, int *ierror) {
+  answer(ierror, MPI_Session_call_errhandler(HANDLE(session), *(int *)errorcode));
 }
-WEAK_NAME(mpi_errhandler_create_, pmpi_errhandler_create_);
+WEAK_NAME(mpi_session_call_errhandler_, pmpi_session_call_errhandler_);
+WEAK_NAME(mpi_session_call_errhandler_f08_, pmpi_session_call_errhandler_);
+WEAK_NAME(pmpi_session_call_errhandler_f08_, pmpi_session_call_errhandler_);
 
 void pmpi_errhandler_set_(void *comm, void *errhandler, int *ierror) {
   answer(ierror, MPI_Errhandler_set(HANDLE(comm), HANDLE(errhandler)));
@@ -2304,6 +3349,60 @@ void pmpi_errhandler_get_(void *comm, void *errhandler, int *ierror) {
   INT(errhandler) = (int)c_errhandler;
 }
 WEAK_NAME(mpi_errhandler_get_, pmpi_errhandler_get_);
+
+void pmpi_session_init_(void *info, void *errhandler, void *session, int *ierror) {
+  intptr_t c_session = INT(session);
+  answer(ierror, MPI_Session_init(HANDLE(info), HANDLE(errhandler), (void *)&c_session));
+  INT(session) = (int)c_session;
+}
+WEAK_NAME(mpi_session_init_, pmpi_session_init_);
+WEAK_NAME(mpi_session_init_f08_, pmpi_session_init_);
+WEAK_NAME(pmpi_session_init_f08_, pmpi_session_init_);
+
+void pmpi_session_finalize_(void *session, int *ierror) {
+  intptr_t c_session = INT(session);
+  answer(ierror, MPI_Session_finalize((void *)&c_session));
+  INT(session) = (int)c_session;
+}
+WEAK_NAME(mpi_session_finalize_, pmpi_session_finalize_);
+WEAK_NAME(mpi_session_finalize_f08_, pmpi_session_finalize_);
+WEAK_NAME(pmpi_session_finalize_f08_, pmpi_session_finalize_);
+
+void pmpi_session_get_num_psets_(void *session, void *info, void *npset_names, int *ierror) {
+  answer(ierror, MPI_Session_get_num_psets(HANDLE(session), HANDLE(info), npset_names));
+}
+WEAK_NAME(mpi_session_get_num_psets_, pmpi_session_get_num_psets_);
+WEAK_NAME(mpi_session_get_num_psets_f08_, pmpi_session_get_num_psets_);
+WEAK_NAME(pmpi_session_get_num_psets_f08_, pmpi_session_get_num_psets_);
+
+void pmpi_session_get_pset_info_(void *session, void *pset_name, void *info, int *ierror, size_t pset_name_length) {
+  char c_pset_name[pset_name_length + 1];
+  intptr_t c_info = INT(info);
+  answer(ierror, MPI_Session_get_pset_info(HANDLE(session), ryk_f_trimmed(c_pset_name, pset_name, pset_name_length), (void *)&c_info));
+  INT(info) = (int)c_info;
+}
+WEAK_NAME(mpi_session_get_pset_info_, pmpi_session_get_pset_info_);
+WEAK_NAME(mpi_session_get_pset_info_f08_, pmpi_session_get_pset_info_);
+WEAK_NAME(pmpi_session_get_pset_info_f08_, pmpi_session_get_pset_info_);
+
+void pmpi_group_from_session_pset_(void *session, void *pset_name, void *newgroup, int *ierror, size_t pset_name_length) {
+  char c_pset_name[pset_name_length + 1];
+  intptr_t c_newgroup = INT(newgroup);
+  answer(ierror, MPI_Group_from_session_pset(HANDLE(session), ryk_f_trimmed(c_pset_name, pset_name, pset_name_length), (void *)&c_newgroup));
+  INT(newgroup) = (int)c_newgroup;
+}
+WEAK_NAME(mpi_group_from_session_pset_, pmpi_group_from_session_pset_);
+WEAK_NAME(mpi_group_from_session_pset_f08_, pmpi_group_from_session_pset_);
+WEAK_NAME(pmpi_group_from_session_pset_f08_, pmpi_group_from_session_pset_);
+
+void pmpi_session_get_nth_pset_(void *session, void *info, void *n, void *pset_len, void *pset_name, int *ierror, size_t pset_name_length) {
+  text_out c_pset_name;
+  answer(ierror, ryk_private_session_get_nth_pset(HANDLE(session), HANDLE(info), *(int *)n, pset_len, ryk_f_unwritten(c_pset_name)));
+  ryk_f_pad(pset_name, pset_name_length, c_pset_name);
+}
+WEAK_NAME(mpi_session_get_nth_pset_, pmpi_session_get_nth_pset_);
+WEAK_NAME(mpi_session_get_nth_pset_f08_, pmpi_session_get_nth_pset_);
+WEAK_NAME(pmpi_session_get_nth_pset_f08_, pmpi_session_get_nth_pset_);
 
 void pmpi_file_open_(void *comm, void *filename, void *amode, void *info, void *fh, int *ierror, size_t filename_length) {
   char c_filename[filename_length + 1];

@@ -82,6 +82,21 @@ int PMPI_Add_error_string(int errorcode, const char *string) {
 }
 WEAK_NAME(MPI_Add_error_string, PMPI_Add_error_string);
 
+int PMPI_Remove_error_class(int errorclass) {
+  return ryk_remove_error_class(errorclass);
+}
+WEAK_NAME(MPI_Remove_error_class, PMPI_Remove_error_class);
+
+int PMPI_Remove_error_code(int errorcode) {
+  return ryk_remove_error_code(errorcode);
+}
+WEAK_NAME(MPI_Remove_error_code, PMPI_Remove_error_code);
+
+int PMPI_Remove_error_string(int errorcode) {
+  return ryk_remove_error_string(errorcode);
+}
+WEAK_NAME(MPI_Remove_error_string, PMPI_Remove_error_string);
+
 int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr) {
   return ryk_alloc_mem(size, info, baseptr);
 }
@@ -547,220 +562,650 @@ int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request) {
 }
 WEAK_NAME(MPI_Ibarrier, PMPI_Ibarrier);
 
+int PMPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_barrier_init(comm, info, request);
+}
+WEAK_NAME(MPI_Barrier_init, PMPI_Barrier_init);
+
 int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   return ryk_bcast(buffer, count, datatype, root, comm);
 }
 WEAK_NAME(MPI_Bcast, PMPI_Bcast);
+
+int PMPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm) {
+  return ryk_bcast_c(buffer, count, datatype, root, comm);
+}
+WEAK_NAME(MPI_Bcast_c, PMPI_Bcast_c);
 
 int PMPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_ibcast(buffer, count, datatype, root, comm, request);
 }
 WEAK_NAME(MPI_Ibcast, PMPI_Ibcast);
 
+int PMPI_Ibcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ibcast_c(buffer, count, datatype, root, comm, request);
+}
+WEAK_NAME(MPI_Ibcast_c, PMPI_Ibcast_c);
+
+int PMPI_Bcast_init(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_bcast_init(buffer, count, datatype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Bcast_init, PMPI_Bcast_init);
+
+int PMPI_Bcast_init_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_bcast_init_c(buffer, count, datatype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Bcast_init_c, PMPI_Bcast_init_c);
+
 int PMPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm) {
   return ryk_reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
 }
 WEAK_NAME(MPI_Reduce, PMPI_Reduce);
+
+int PMPI_Reduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm) {
+  return ryk_reduce_c(sendbuf, recvbuf, count, datatype, op, root, comm);
+}
+WEAK_NAME(MPI_Reduce_c, PMPI_Reduce_c);
 
 int PMPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, request);
 }
 WEAK_NAME(MPI_Ireduce, PMPI_Ireduce);
 
+int PMPI_Ireduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ireduce_c(sendbuf, recvbuf, count, datatype, op, root, comm, request);
+}
+WEAK_NAME(MPI_Ireduce_c, PMPI_Ireduce_c);
+
+int PMPI_Reduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_init, PMPI_Reduce_init);
+
+int PMPI_Reduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_init_c(sendbuf, recvbuf, count, datatype, op, root, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_init_c, PMPI_Reduce_init_c);
+
 int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return ryk_allreduce(sendbuf, recvbuf, count, datatype, op, comm);
 }
 WEAK_NAME(MPI_Allreduce, PMPI_Allreduce);
+
+int PMPI_Allreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  return ryk_allreduce_c(sendbuf, recvbuf, count, datatype, op, comm);
+}
+WEAK_NAME(MPI_Allreduce_c, PMPI_Allreduce_c);
 
 int PMPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
   return ryk_iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 WEAK_NAME(MPI_Iallreduce, PMPI_Iallreduce);
 
+int PMPI_Iallreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iallreduce_c(sendbuf, recvbuf, count, datatype, op, comm, request);
+}
+WEAK_NAME(MPI_Iallreduce_c, PMPI_Iallreduce_c);
+
+int PMPI_Allreduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Allreduce_init, PMPI_Allreduce_init);
+
+int PMPI_Allreduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allreduce_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Allreduce_init_c, PMPI_Allreduce_init_c);
+
 int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return ryk_scan(sendbuf, recvbuf, count, datatype, op, comm);
 }
 WEAK_NAME(MPI_Scan, PMPI_Scan);
+
+int PMPI_Scan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  return ryk_scan_c(sendbuf, recvbuf, count, datatype, op, comm);
+}
+WEAK_NAME(MPI_Scan_c, PMPI_Scan_c);
 
 int PMPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
   return ryk_iscan(sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 WEAK_NAME(MPI_Iscan, PMPI_Iscan);
 
+int PMPI_Iscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iscan_c(sendbuf, recvbuf, count, datatype, op, comm, request);
+}
+WEAK_NAME(MPI_Iscan_c, PMPI_Iscan_c);
+
+int PMPI_Scan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Scan_init, PMPI_Scan_init);
+
+int PMPI_Scan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scan_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Scan_init_c, PMPI_Scan_init_c);
+
 int PMPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return ryk_exscan(sendbuf, recvbuf, count, datatype, op, comm);
 }
 WEAK_NAME(MPI_Exscan, PMPI_Exscan);
+
+int PMPI_Exscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  return ryk_exscan_c(sendbuf, recvbuf, count, datatype, op, comm);
+}
+WEAK_NAME(MPI_Exscan_c, PMPI_Exscan_c);
 
 int PMPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
   return ryk_iexscan(sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 WEAK_NAME(MPI_Iexscan, PMPI_Iexscan);
 
+int PMPI_Iexscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iexscan_c(sendbuf, recvbuf, count, datatype, op, comm, request);
+}
+WEAK_NAME(MPI_Iexscan_c, PMPI_Iexscan_c);
+
+int PMPI_Exscan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_exscan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Exscan_init, PMPI_Exscan_init);
+
+int PMPI_Exscan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_exscan_init_c(sendbuf, recvbuf, count, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Exscan_init_c, PMPI_Exscan_init_c);
+
 int PMPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return ryk_reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm);
 }
 WEAK_NAME(MPI_Reduce_scatter, PMPI_Reduce_scatter);
+
+int PMPI_Reduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  return ryk_reduce_scatter_c(sendbuf, recvbuf, recvcounts, datatype, op, comm);
+}
+WEAK_NAME(MPI_Reduce_scatter_c, PMPI_Reduce_scatter_c);
 
 int PMPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
   return ryk_ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, request);
 }
 WEAK_NAME(MPI_Ireduce_scatter, PMPI_Ireduce_scatter);
 
+int PMPI_Ireduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ireduce_scatter_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, request);
+}
+WEAK_NAME(MPI_Ireduce_scatter_c, PMPI_Ireduce_scatter_c);
+
+int PMPI_Reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_scatter_init, PMPI_Reduce_scatter_init);
+
+int PMPI_Reduce_scatter_init_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_scatter_init_c(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_scatter_init_c, PMPI_Reduce_scatter_init_c);
+
 int PMPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return ryk_reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm);
 }
 WEAK_NAME(MPI_Reduce_scatter_block, PMPI_Reduce_scatter_block);
+
+int PMPI_Reduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  return ryk_reduce_scatter_block_c(sendbuf, recvbuf, recvcount, datatype, op, comm);
+}
+WEAK_NAME(MPI_Reduce_scatter_block_c, PMPI_Reduce_scatter_block_c);
 
 int PMPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
   return ryk_ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, request);
 }
 WEAK_NAME(MPI_Ireduce_scatter_block, PMPI_Ireduce_scatter_block);
 
+int PMPI_Ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ireduce_scatter_block_c(sendbuf, recvbuf, recvcount, datatype, op, comm, request);
+}
+WEAK_NAME(MPI_Ireduce_scatter_block_c, PMPI_Ireduce_scatter_block_c);
+
+int PMPI_Reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_scatter_block_init, PMPI_Reduce_scatter_block_init);
+
+int PMPI_Reduce_scatter_block_init_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_reduce_scatter_block_init_c(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request);
+}
+WEAK_NAME(MPI_Reduce_scatter_block_init_c, PMPI_Reduce_scatter_block_init_c);
+
 int PMPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
   return ryk_gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 WEAK_NAME(MPI_Gather, PMPI_Gather);
+
+int PMPI_Gather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return ryk_gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+WEAK_NAME(MPI_Gather_c, PMPI_Gather_c);
 
 int PMPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 WEAK_NAME(MPI_Igather, PMPI_Igather);
 
+int PMPI_Igather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+WEAK_NAME(MPI_Igather_c, PMPI_Igather_c);
+
+int PMPI_Gather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Gather_init, PMPI_Gather_init);
+
+int PMPI_Gather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_gather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Gather_init_c, PMPI_Gather_init_c);
+
 int PMPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm) {
   return ryk_gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 WEAK_NAME(MPI_Gatherv, PMPI_Gatherv);
+
+int PMPI_Gatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return ryk_gatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+}
+WEAK_NAME(MPI_Gatherv_c, PMPI_Gatherv_c);
 
 int PMPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 WEAK_NAME(MPI_Igatherv, PMPI_Igatherv);
 
+int PMPI_Igatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_igatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+}
+WEAK_NAME(MPI_Igatherv_c, PMPI_Igatherv_c);
+
+int PMPI_Gatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Gatherv_init, PMPI_Gatherv_init);
+
+int PMPI_Gatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_gatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Gatherv_init_c, PMPI_Gatherv_init_c);
+
 int PMPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
   return ryk_scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 WEAK_NAME(MPI_Scatter, PMPI_Scatter);
+
+int PMPI_Scatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return ryk_scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+WEAK_NAME(MPI_Scatter_c, PMPI_Scatter_c);
 
 int PMPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 WEAK_NAME(MPI_Iscatter, PMPI_Iscatter);
 
+int PMPI_Iscatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+WEAK_NAME(MPI_Iscatter_c, PMPI_Iscatter_c);
+
+int PMPI_Scatter_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Scatter_init, PMPI_Scatter_init);
+
+int PMPI_Scatter_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scatter_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Scatter_init_c, PMPI_Scatter_init_c);
+
 int PMPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
   return ryk_scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 WEAK_NAME(MPI_Scatterv, PMPI_Scatterv);
+
+int PMPI_Scatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return ryk_scatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+WEAK_NAME(MPI_Scatterv_c, PMPI_Scatterv_c);
 
 int PMPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
   return ryk_iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 WEAK_NAME(MPI_Iscatterv, PMPI_Iscatterv);
 
+int PMPI_Iscatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iscatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+WEAK_NAME(MPI_Iscatterv_c, PMPI_Iscatterv_c);
+
+int PMPI_Scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Scatterv_init, PMPI_Scatterv_init);
+
+int PMPI_Scatterv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_scatterv_init_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+}
+WEAK_NAME(MPI_Scatterv_init_c, PMPI_Scatterv_init_c);
+
 int PMPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 WEAK_NAME(MPI_Allgather, PMPI_Allgather);
+
+int PMPI_Allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+WEAK_NAME(MPI_Allgather_c, PMPI_Allgather_c);
 
 int PMPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Iallgather, PMPI_Iallgather);
 
+int PMPI_Iallgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iallgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Iallgather_c, PMPI_Iallgather_c);
+
+int PMPI_Allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Allgather_init, PMPI_Allgather_init);
+
+int PMPI_Allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allgather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Allgather_init_c, PMPI_Allgather_init_c);
+
 int PMPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 WEAK_NAME(MPI_Allgatherv, PMPI_Allgatherv);
+
+int PMPI_Allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+}
+WEAK_NAME(MPI_Allgatherv_c, PMPI_Allgatherv_c);
 
 int PMPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Iallgatherv, PMPI_Iallgatherv);
 
+int PMPI_Iallgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_iallgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Iallgatherv_c, PMPI_Iallgatherv_c);
+
+int PMPI_Allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Allgatherv_init, PMPI_Allgatherv_init);
+
+int PMPI_Allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_allgatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Allgatherv_init_c, PMPI_Allgatherv_init_c);
+
 int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 WEAK_NAME(MPI_Alltoall, PMPI_Alltoall);
+
+int PMPI_Alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+WEAK_NAME(MPI_Alltoall_c, PMPI_Alltoall_c);
 
 int PMPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ialltoall, PMPI_Ialltoall);
 
+int PMPI_Ialltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ialltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ialltoall_c, PMPI_Ialltoall_c);
+
+int PMPI_Alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoall_init, PMPI_Alltoall_init);
+
+int PMPI_Alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoall_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoall_init_c, PMPI_Alltoall_init_c);
+
 int PMPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 WEAK_NAME(MPI_Alltoallv, PMPI_Alltoallv);
+
+int PMPI_Alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+}
+WEAK_NAME(MPI_Alltoallv_c, PMPI_Alltoallv_c);
 
 int PMPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ialltoallv, PMPI_Ialltoallv);
 
+int PMPI_Ialltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ialltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ialltoallv_c, PMPI_Ialltoallv_c);
+
+int PMPI_Alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoallv_init, PMPI_Alltoallv_init);
+
+int PMPI_Alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoallv_init_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoallv_init_c, PMPI_Alltoallv_init_c);
+
 int PMPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
   return ryk_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 WEAK_NAME(MPI_Alltoallw, PMPI_Alltoallw);
+
+int PMPI_Alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
+  return ryk_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+}
+WEAK_NAME(MPI_Alltoallw_c, PMPI_Alltoallw_c);
 
 int PMPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
   return ryk_ialltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 WEAK_NAME(MPI_Ialltoallw, PMPI_Ialltoallw);
 
+int PMPI_Ialltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
+  return ryk_ialltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+}
+WEAK_NAME(MPI_Ialltoallw_c, PMPI_Ialltoallw_c);
+
+int PMPI_Alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoallw_init, PMPI_Alltoallw_init);
+
+int PMPI_Alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_alltoallw_init_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+}
+WEAK_NAME(MPI_Alltoallw_init_c, PMPI_Alltoallw_init_c);
+
 int PMPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 WEAK_NAME(MPI_Neighbor_allgather, PMPI_Neighbor_allgather);
+
+int PMPI_Neighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_neighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+WEAK_NAME(MPI_Neighbor_allgather_c, PMPI_Neighbor_allgather_c);
 
 int PMPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ineighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ineighbor_allgather, PMPI_Ineighbor_allgather);
 
+int PMPI_Ineighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ineighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ineighbor_allgather_c, PMPI_Ineighbor_allgather_c);
+
+int PMPI_Neighbor_allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_allgather_init, PMPI_Neighbor_allgather_init);
+
+int PMPI_Neighbor_allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_allgather_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_allgather_init_c, PMPI_Neighbor_allgather_init_c);
+
 int PMPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_neighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 WEAK_NAME(MPI_Neighbor_allgatherv, PMPI_Neighbor_allgatherv);
+
+int PMPI_Neighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_neighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+}
+WEAK_NAME(MPI_Neighbor_allgatherv_c, PMPI_Neighbor_allgatherv_c);
 
 int PMPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ineighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ineighbor_allgatherv, PMPI_Ineighbor_allgatherv);
 
+int PMPI_Ineighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ineighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ineighbor_allgatherv_c, PMPI_Ineighbor_allgatherv_c);
+
+int PMPI_Neighbor_allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_allgatherv_init, PMPI_Neighbor_allgatherv_init);
+
+int PMPI_Neighbor_allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_allgatherv_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_allgatherv_init_c, PMPI_Neighbor_allgatherv_init_c);
+
 int PMPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_neighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 WEAK_NAME(MPI_Neighbor_alltoall, PMPI_Neighbor_alltoall);
+
+int PMPI_Neighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_neighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+WEAK_NAME(MPI_Neighbor_alltoall_c, PMPI_Neighbor_alltoall_c);
 
 int PMPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ineighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ineighbor_alltoall, PMPI_Ineighbor_alltoall);
 
+int PMPI_Ineighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ineighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ineighbor_alltoall_c, PMPI_Ineighbor_alltoall_c);
+
+int PMPI_Neighbor_alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoall_init, PMPI_Neighbor_alltoall_init);
+
+int PMPI_Neighbor_alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoall_init_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoall_init_c, PMPI_Neighbor_alltoall_init_c);
+
 int PMPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
   return ryk_neighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 WEAK_NAME(MPI_Neighbor_alltoallv, PMPI_Neighbor_alltoallv);
+
+int PMPI_Neighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
+  return ryk_neighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+}
+WEAK_NAME(MPI_Neighbor_alltoallv_c, PMPI_Neighbor_alltoallv_c);
 
 int PMPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
   return ryk_ineighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 WEAK_NAME(MPI_Ineighbor_alltoallv, PMPI_Ineighbor_alltoallv);
 
+int PMPI_Ineighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ineighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+}
+WEAK_NAME(MPI_Ineighbor_alltoallv_c, PMPI_Ineighbor_alltoallv_c);
+
+int PMPI_Neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoallv_init, PMPI_Neighbor_alltoallv_init);
+
+int PMPI_Neighbor_alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoallv_init_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoallv_init_c, PMPI_Neighbor_alltoallv_init_c);
+
 int PMPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
   return ryk_neighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 WEAK_NAME(MPI_Neighbor_alltoallw, PMPI_Neighbor_alltoallw);
+
+int PMPI_Neighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
+  return ryk_neighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+}
+WEAK_NAME(MPI_Neighbor_alltoallw_c, PMPI_Neighbor_alltoallw_c);
 
 int PMPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
   return ryk_ineighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 WEAK_NAME(MPI_Ineighbor_alltoallw, PMPI_Ineighbor_alltoallw);
 
+int PMPI_Ineighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
+  return ryk_ineighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+}
+WEAK_NAME(MPI_Ineighbor_alltoallw_c, PMPI_Ineighbor_alltoallw_c);
+
+int PMPI_Neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoallw_init, PMPI_Neighbor_alltoallw_init);
+
+int PMPI_Neighbor_alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_neighbor_alltoallw_init_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+}
+WEAK_NAME(MPI_Neighbor_alltoallw_init_c, PMPI_Neighbor_alltoallw_init_c);
+
 int PMPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op) {
   return ryk_op_create((void *)user_fn, commute, op);
 }
 WEAK_NAME(MPI_Op_create, PMPI_Op_create);
+
+int PMPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op) {
+  return ryk_op_create_c((void *)user_fn, commute, op);
+}
+WEAK_NAME(MPI_Op_create_c, PMPI_Op_create_c);
 
 int PMPI_Op_free(MPI_Op *op) {
   return ryk_op_free(op);
@@ -776,6 +1221,11 @@ int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype
   return ryk_reduce_local(inbuf, inoutbuf, count, datatype, op);
 }
 WEAK_NAME(MPI_Reduce_local, PMPI_Reduce_local);
+
+int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op) {
+  return ryk_reduce_local_c(inbuf, inoutbuf, count, datatype, op);
+}
+WEAK_NAME(MPI_Reduce_local_c, PMPI_Reduce_local_c);
 
 int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_contiguous(count, oldtype, newtype);
@@ -987,6 +1437,11 @@ int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
 }
 WEAK_NAME(MPI_Comm_idup, PMPI_Comm_idup);
 
+int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) {
+  return ryk_comm_idup_with_info(comm, info, newcomm, request);
+}
+WEAK_NAME(MPI_Comm_idup_with_info, PMPI_Comm_idup_with_info);
+
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
   return ryk_comm_split(comm, color, key, newcomm);
 }
@@ -996,6 +1451,11 @@ int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, 
   return ryk_comm_split_type(comm, split_type, key, info, newcomm);
 }
 WEAK_NAME(MPI_Comm_split_type, PMPI_Comm_split_type);
+
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info) {
+  return ryk_get_hw_resource_info(hw_info);
+}
+WEAK_NAME(MPI_Get_hw_resource_info, PMPI_Get_hw_resource_info);
 
 int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
   return ryk_comm_create(comm, group, newcomm);
@@ -1007,20 +1467,55 @@ int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *ne
 }
 WEAK_NAME(MPI_Comm_create_group, PMPI_Comm_create_group);
 
+int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm) {
+  return ryk_comm_create_from_group(group, stringtag, info, errhandler, newcomm);
+}
+WEAK_NAME(MPI_Comm_create_from_group, PMPI_Comm_create_from_group);
+
 int PMPI_Comm_free(MPI_Comm *comm) {
   return ryk_comm_free(comm);
 }
 WEAK_NAME(MPI_Comm_free, PMPI_Comm_free);
+
+int PMPI_Comm_disconnect(MPI_Comm *comm) {
+  return ryk_comm_disconnect(comm);
+}
+WEAK_NAME(MPI_Comm_disconnect, PMPI_Comm_disconnect);
 
 int PMPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int *result) {
   return ryk_comm_compare(comm1, comm2, result);
 }
 WEAK_NAME(MPI_Comm_compare, PMPI_Comm_compare);
 
+int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newintercomm) {
+  return ryk_intercomm_create(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm);
+}
+WEAK_NAME(MPI_Intercomm_create, PMPI_Intercomm_create);
+
+int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
+  return ryk_intercomm_create_from_groups(local_group, local_leader, remote_group, remote_leader, stringtag, info, errhandler, newintercomm);
+}
+WEAK_NAME(MPI_Intercomm_create_from_groups, PMPI_Intercomm_create_from_groups);
+
+int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm) {
+  return ryk_intercomm_merge(intercomm, high, newintracomm);
+}
+WEAK_NAME(MPI_Intercomm_merge, PMPI_Intercomm_merge);
+
 int PMPI_Comm_test_inter(MPI_Comm comm, int *flag) {
   return ryk_comm_test_inter(comm, flag);
 }
 WEAK_NAME(MPI_Comm_test_inter, PMPI_Comm_test_inter);
+
+int PMPI_Comm_remote_size(MPI_Comm comm, int *size) {
+  return ryk_comm_remote_size(comm, size);
+}
+WEAK_NAME(MPI_Comm_remote_size, PMPI_Comm_remote_size);
+
+int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group) {
+  return ryk_comm_remote_group(comm, group);
+}
+WEAK_NAME(MPI_Comm_remote_group, PMPI_Comm_remote_group);
 
 int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
   return ryk_comm_group(comm, group);
@@ -1287,6 +1782,11 @@ int PMPI_Info_create(MPI_Info *info) {
 }
 WEAK_NAME(MPI_Info_create, PMPI_Info_create);
 
+int PMPI_Info_create_env(int argc, char *argv[], MPI_Info *info) {
+  return ryk_info_create_env(argc, argv, info);
+}
+WEAK_NAME(MPI_Info_create_env, PMPI_Info_create_env);
+
 int PMPI_Info_dup(MPI_Info info, MPI_Info *newinfo) {
   return ryk_info_dup(info, newinfo);
 }
@@ -1327,6 +1827,11 @@ int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key) {
 }
 WEAK_NAME(MPI_Info_get_nthkey, PMPI_Info_get_nthkey);
 
+int PMPI_Info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag) {
+  return ryk_info_get_string(info, key, buflen, value, flag);
+}
+WEAK_NAME(MPI_Info_get_string, PMPI_Info_get_string);
+
 int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
   return ryk_comm_set_info(comm, info);
 }
@@ -1337,10 +1842,35 @@ int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
 }
 WEAK_NAME(MPI_Comm_get_info, PMPI_Comm_get_info);
 
+int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used) {
+  return ryk_session_get_info(session, info_used);
+}
+WEAK_NAME(MPI_Session_get_info, PMPI_Session_get_info);
+
 int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
   return ryk_comm_create_errhandler((void *)comm_errhandler_fn, errhandler);
 }
 WEAK_NAME(MPI_Comm_create_errhandler, PMPI_Comm_create_errhandler);
+
+int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler) {
+  return ryk_file_create_errhandler((void *)file_errhandler_fn, errhandler);
+}
+WEAK_NAME(MPI_File_create_errhandler, PMPI_File_create_errhandler);
+
+int PMPI_Session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler) {
+  return ryk_session_create_errhandler((void *)session_errhandler_fn, errhandler);
+}
+WEAK_NAME(MPI_Session_create_errhandler, PMPI_Session_create_errhandler);
+
+int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
+  return ryk_errhandler_free(errhandler);
+}
+WEAK_NAME(MPI_Errhandler_free, PMPI_Errhandler_free);
+
+int PMPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
+  return ryk_errhandler_create((void *)comm_errhandler_fn, errhandler);
+}
+WEAK_NAME(MPI_Errhandler_create, PMPI_Errhandler_create);
 
 int PMPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler) {
   return ryk_comm_set_errhandler(comm, errhandler);
@@ -1357,20 +1887,20 @@ int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode) {
 }
 WEAK_NAME(MPI_Comm_call_errhandler, PMPI_Comm_call_errhandler);
 
-int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler) {
-  return ryk_file_create_errhandler((void *)file_errhandler_fn, errhandler);
+int PMPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler) {
+  return ryk_session_set_errhandler(session, errhandler);
 }
-WEAK_NAME(MPI_File_create_errhandler, PMPI_File_create_errhandler);
+WEAK_NAME(MPI_Session_set_errhandler, PMPI_Session_set_errhandler);
 
-int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
-  return ryk_errhandler_free(errhandler);
+int PMPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler) {
+  return ryk_session_get_errhandler(session, errhandler);
 }
-WEAK_NAME(MPI_Errhandler_free, PMPI_Errhandler_free);
+WEAK_NAME(MPI_Session_get_errhandler, PMPI_Session_get_errhandler);
 
-int PMPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler) {
-  return ryk_errhandler_create((void *)comm_errhandler_fn, errhandler);
+int PMPI_Session_call_errhandler(MPI_Session session, int errorcode) {
+  return ryk_session_call_errhandler(session, errorcode);
 }
-WEAK_NAME(MPI_Errhandler_create, PMPI_Errhandler_create);
+WEAK_NAME(MPI_Session_call_errhandler, PMPI_Session_call_errhandler);
 
 int PMPI_Errhandler_set(MPI_Comm comm, MPI_Errhandler errhandler) {
   return ryk_errhandler_set(comm, errhandler);
@@ -1381,6 +1911,36 @@ int PMPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler *errhandler) {
   return ryk_errhandler_get(comm, errhandler);
 }
 WEAK_NAME(MPI_Errhandler_get, PMPI_Errhandler_get);
+
+int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
+  return ryk_session_init(info, errhandler, session);
+}
+WEAK_NAME(MPI_Session_init, PMPI_Session_init);
+
+int PMPI_Session_finalize(MPI_Session *session) {
+  return ryk_session_finalize(session);
+}
+WEAK_NAME(MPI_Session_finalize, PMPI_Session_finalize);
+
+int PMPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names) {
+  return ryk_session_get_num_psets(session, info, npset_names);
+}
+WEAK_NAME(MPI_Session_get_num_psets, PMPI_Session_get_num_psets);
+
+int PMPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info) {
+  return ryk_session_get_pset_info(session, pset_name, info);
+}
+WEAK_NAME(MPI_Session_get_pset_info, PMPI_Session_get_pset_info);
+
+int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup) {
+  return ryk_group_from_session_pset(session, pset_name, newgroup);
+}
+WEAK_NAME(MPI_Group_from_session_pset, PMPI_Group_from_session_pset);
+
+int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name) {
+  return ryk_session_get_nth_pset(session, info, n, pset_len, pset_name);
+}
+WEAK_NAME(MPI_Session_get_nth_pset, PMPI_Session_get_nth_pset);
 
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh) {
   return ryk_file_open(comm, filename, amode, info, fh);

@@ -33,21 +33,21 @@ func everyCall(m *mpi.Calls, rank, count int) (failed bool) {
 	next, previous := (rank+1)%ranks, (rank+ranks-1)%ranks
 	for _, err := range [...]error{
 		m.PointToPoint.Isend(mpi.Standard, in, count, double, next, 1, world, requests),
-		m.Collectives.Barrier(world, 0),
+		m.Collectives.Barrier(world).Run(),
 		m.PointToPoint.Irecv(out, count, double, abi.AnySource, 1, world, requests+abi.Ptr[abi.Request](unsafe.Sizeof(b.requests[0]))),
 		m.Requests.Waitall(2, requests, 0),
 		m.PointToPoint.Sendrecv(in, count, double, next, 2, out, count, double, previous, 2, world, 0),
 		m.PointToPoint.Send(mpi.Standard, in, 1, double, next, 3, world),
 		m.PointToPoint.Recv(out, 1, double, previous, 3, world, 0),
-		m.Collectives.Bcast(out, count, double, 1, world, 0),
-		m.Collectives.Reduce(in, out, count, double, abi.OpMax, 0, world, 0),
-		m.Collectives.Allreduce(in, out, count, double, abi.OpSum, world, 0),
-		m.Collectives.Scan(in, out, count, double, abi.OpSum, world, 0),
-		m.Collectives.ReduceScatter(in, out, abi.Ptr[int32](abi.AddrOf(b.counts[:])), double, abi.OpSum, world, 0),
-		m.Collectives.Gather(in, count, double, out, count, double, 0, world, 0),
-		m.Collectives.Scatter(in, count, double, out, count, double, 0, world, 0),
-		m.Collectives.Allgather(in, count, double, out, count, double, world, 0),
-		m.Collectives.Alltoall(in, count, double, out, count, double, world, 0),
+		m.Collectives.Bcast(out, count, double, 1, world).Run(),
+		m.Collectives.Reduce(in, out, count, double, abi.OpMax, 0, world).Run(),
+		m.Collectives.Allreduce(in, out, count, double, abi.OpSum, world).Run(),
+		m.Collectives.Scan(in, out, count, double, abi.OpSum, world).Run(),
+		m.Collectives.ReduceScatter(in, out, abi.Counts(abi.AddrOf(b.counts[:])), double, abi.OpSum, world).Run(),
+		m.Collectives.Gather(in, count, double, out, count, double, 0, world).Run(),
+		m.Collectives.Scatter(in, count, double, out, count, double, 0, world).Run(),
+		m.Collectives.Allgather(in, count, double, out, count, double, world).Run(),
+		m.Collectives.Alltoall(in, count, double, out, count, double, world).Run(),
 	} {
 		failed = failed || err != nil
 	}
@@ -65,7 +65,7 @@ func TestHotPathAllocatesNothing(t *testing.T) {
 			lock := new(engine.Lock)
 			e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 			require.NoError(t, err)
-			calls[rank] = mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(mpi.Tokens), Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{})})
+			calls[rank] = mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: new(mpi.Tokens), InfoObjects: new(mpi.InfoObjects), Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{})})
 			calls[rank].OpenWorld()
 		}
 		for _, count := range []int{1, 500, largest} {

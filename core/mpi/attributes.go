@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rankyoke/core/base/abi"
-	"rankyoke/core/base/fault"
 )
 
 // Attributes owns the attribute keys, and the attributes and names of every kind of object.
@@ -13,10 +12,10 @@ type Attributes struct {
 	keyvals table[uintptr, *keyval]
 }
 
-// Language is the binding through which a key was made or a value set. Values are pointers in C, and integers in Fortran.
+// Language is the binding through which a call was made. An attribute is a pointer in C, and an integer in Fortran.
 type Language int
 
-// The languages.
+// The languages. Fortran's older attribute calls take a default integer, and its newer ones an address-sized one.
 const (
 	C Language = iota
 	FortranAddress
@@ -24,88 +23,63 @@ const (
 )
 
 type attribute struct {
+	// key is nil for a predefined attribute.
 	key      *keyval
 	value    int
 	language Language
 }
 
-type keyval struct {
-	handle       uintptr
-	kind         ObjectKind
-	language     Language
-	copy, delete abi.Function
-	extra        int
-	// holds counts the program's handle and the attributes.
-	holds int
-	freed bool
-}
-
-// In C the predefined callbacks are not functions.
-const (
-	nullCallback abi.Function = iota
-	dupCallback
-)
-
-func (as *Attributes) CreateKeyval(language Language, kind ObjectKind, copy, delete abi.Function, key abi.Ptr[int32], extra int) error {
-	handle, entry := as.keyvals.add("attribute keys")
-	*entry = &keyval{handle: handle, kind: kind, language: language, copy: copy, delete: delete, extra: extra, holds: 1}
-	return give(nil, key, int32(handle))
-}
-
-func (as *Attributes) findKey(kind ObjectKind, key int) (*keyval, error) {
-	if k := as.keyvals.get(uintptr(key)); k != nil && (*k).kind == kind {
-		return *k, nil
+// seenFrom gives C a pointer to a value that Fortran set, as MPI requires.
+func (a *attribute) seenFrom(language Language) int {
+	if language == C && a.language != C {
+		return int(abi.AddressOf(&a.value))
 	}
-	return nil, fault.New(abi.ErrKeyval, "the keyval is %d, which is not a key that the program has made for %v", key, kind).
-		Fix("pass a key that has not been freed; the predefined attributes can only be read")
+	return a.value
 }
 
-func (as *Attributes) FreeKeyval(kind ObjectKind, key abi.Ptr[int32]) error {
-	k, err := as.findKey(kind, int(*key.Ref()))
-	if err == nil && !k.freed {
-		k.freed = true
-		as.releaseKey(k)
+// attribute is nil if the key is not set.
+func (o *object) attribute(k *keyval) *attribute {
+	i := slices.IndexFunc(o.attributes, func(a *attribute) bool { return a.key == k })
+	if i < 0 {
+		return nil
 	}
-	return give(err, key, abi.KeyvalInvalid)
+	return o.attributes[i]
 }
 
-func (as *Attributes) releaseKey(k *keyval) {
-	if k.holds--; k.holds == 0 {
-		as.keyvals.remove(k.handle)
+// find checks an object and one of the program's keys.
+func (as *Attributes) find(kind ObjectKind, handle uintptr, key int) (*object, *keyval, error) {
+	o, err := as.calls.object(kind, handle)
+	if err != nil {
+		return nil, nil, err
 	}
+	k, err := as.findKey(kind, key)
+	return o, k, err
 }
 
-// findAttribute gives a nil attribute if it is not set.
-func (as *Attributes) findAttribute(kind ObjectKind, handle uintptr, key int) (l *object, k *keyval, a *attribute, err error) {
-	if l, err = as.calls.object(kind, handle); err == nil {
-		k, err = as.findKey(kind, key)
-	}
-	if err == nil {
-		if i := slices.IndexFunc(l.attributes, func(a *attribute) bool { return a.key == k }); i >= 0 {
-			a = l.attributes[i]
-		}
-	}
-	return l, k, a, err
-}
-
+// SetAttr sets an attribute, after deleting the one that the key had.
 func (as *Attributes) SetAttr(language Language, kind ObjectKind, handle uintptr, key, value int) error {
-	l, k, old, err := as.findAttribute(kind, handle, key)
+	o, k, err := as.find(kind, handle, key)
 	if err != nil {
 		return err
 	}
-	if k.holds++; old != nil {
-		if err := as.deleteOne(l, old); err != nil {
+	// The hold comes first, because deleting the old attribute may end the key's last one.
+	k.holds++
+	if old := o.attribute(k); old != nil {
+		if err := as.deleteOne(o, old); err != nil {
 			k.holds--
 			return err
 		}
 	}
-	l.attributes = append(l.attributes, &attribute{k, value, language})
+	o.attributes = append(o.attributes, &attribute{key: k, value: value, language: language})
 	return nil
 }
 
-func (as *Attributes) GetAttr(language Language, kind ObjectKind, handle uintptr, key int, value abi.Ptr[int], flag abi.Ptr[int32]) error {
+// GetAttr gives an attribute, if it is set.
+func (as *Attributes) GetAttr(language Language, kind ObjectKind, handle uintptr, key int,
+	value abi.Ptr[int], flag abi.Ptr[int32],
+) error {
 	a, err := as.lookUp(kind, handle, key)
-	if err == nil && a != nil {
+	if a != nil {
 		value.Set(a.seenFrom(language))
 	}
 	return give(err, flag, abi.Flag(a != nil))
@@ -117,106 +91,88 @@ func (as *Attributes) lookUp(kind ObjectKind, handle uintptr, key int) (*attribu
 	switch {
 	case err != nil:
 		return nil, err
-	case kind == OfComm && key >= abi.TagUb && key <= abi.UniverseSize:
-		return as.predefinedAttribute(key), nil
+	case kind == OfComm && key >= firstJobKey && key <= lastJobKey:
+		return as.jobAttribute(key), nil
 	case o.predefined[key] != nil:
 		return o.predefined[key], nil
 	}
-	_, _, a, err := as.findAttribute(kind, handle, key)
-	return a, err
-}
-
-// seenFrom gives C a pointer to a value that Fortran set, as MPI requires.
-func (a *attribute) seenFrom(language Language) int {
-	if language == C && a.language != C {
-		return int(abi.AddressOf(&a.value))
+	k, err := as.findKey(kind, key)
+	if err != nil {
+		return nil, err
 	}
-	return a.value
+	return o.attribute(k), nil
 }
 
-// C keeps pointers to these, even after finalize.
-var predefinedAttributes [abi.UniverseSize - abi.TagUb + 1]attribute
+// The keys of the attributes that every communicator has lie between these.
+const (
+	firstJobKey = abi.TagUb
+	lastJobKey  = abi.UniverseSize
+)
 
-func (as *Attributes) predefinedAttribute(key int) *attribute {
-	a := &predefinedAttributes[key-abi.TagUb]
-	a.language, a.value = FortranInteger, map[int]int{
-		abi.TagUb: as.calls.traits.TagLimit, abi.Io: abi.AnySource, abi.Host: abi.ProcNull, abi.WtimeIsGlobal: int(abi.Flag(as.calls.traits.OneClock)),
-		abi.Appnum: as.calls.traits.Program, abi.Lastusedcode: as.calls.host.Codes.last(), abi.UniverseSize: as.calls.Comms.world.size,
-	}[key]
+// jobAttributes is global because C keeps pointers to the values, even after finalize.
+var jobAttributes [lastJobKey - firstJobKey + 1]attribute
+
+func (as *Attributes) jobAttribute(key int) *attribute {
+	m := as.calls
+	values := map[int]int{
+		abi.TagUb:         m.traits.TagLimit,
+		abi.Io:            abi.AnySource,
+		abi.Host:          abi.ProcNull,
+		abi.WtimeIsGlobal: int(abi.Flag(m.traits.OneClock)),
+		abi.Appnum:        m.traits.Program,
+		abi.Lastusedcode:  m.host.Codes.last(),
+		abi.UniverseSize:  m.Comms.world.size,
+	}
+	a := &jobAttributes[key-firstJobKey]
+	*a = attribute{value: values[key], language: FortranInteger}
 	return a
 }
 
+// DeleteAttr deletes an attribute, if it is set.
 func (as *Attributes) DeleteAttr(kind ObjectKind, handle uintptr, key int) error {
-	l, _, a, err := as.findAttribute(kind, handle, key)
-	if a == nil {
+	o, k, err := as.find(kind, handle, key)
+	if err != nil {
 		return err
 	}
-	return as.deleteOne(l, a)
-}
-
-// callKey passes arguments by value to C and by address to Fortran, whose result is a last argument.
-func (as *Attributes) callKey(k *keyval, function abi.Function, values []uintptr, outputs int) ([]uintptr, error) {
-	var arguments []argument
-	for _, value := range values {
-		arguments = append(arguments, argument{value, k.language != C})
+	if a := o.attribute(k); a != nil {
+		return as.deleteOne(o, a)
 	}
-	code, cells := as.calls.callBack(function, append(arguments, slices.Repeat([]argument{byAddress(0)}, outputs+1)...)...)
-	if k.language != C {
-		code = int(int32(cells[len(values)+outputs]))
-	}
-	if code != abi.Success {
-		class := code
-		if _, unknown := as.calls.host.Codes.Class(code); unknown != nil {
-			class = abi.ErrOther
-		}
-		return nil, fault.New(class, "a callback of attribute key %d returned %d", k.handle, code).Fix("have it return RYK_SUCCESS, or set ierror to that")
-	}
-	return cells[len(values):], nil
+	return nil
 }
 
 // deleteOne takes the attribute off first, because the callback may delete others or free the key.
-func (as *Attributes) deleteOne(l *object, a *attribute) error {
-	k, at := a.key, slices.Index(l.attributes, a)
-	l.attributes = slices.Delete(l.attributes, at, at+1)
-	if k.delete != nullCallback {
-		if _, err := as.callKey(k, k.delete, []uintptr{l.handle, k.handle, uintptr(a.seenFrom(k.language)), uintptr(k.extra)}, 0); err != nil {
-			l.attributes = append(l.attributes, a)
-			return err
-		}
+func (as *Attributes) deleteOne(o *object, a *attribute) error {
+	o.attributes = slices.DeleteFunc(o.attributes, func(other *attribute) bool { return other == a })
+	if err := as.callDelete(o, a); err != nil {
+		o.attributes = append(o.attributes, a)
+		return err
 	}
-	as.releaseKey(k)
+	as.releaseKey(a.key)
 	return nil
 }
 
-func (as *Attributes) deleteAll(l *object) error {
-	for len(l.attributes) > 0 {
-		if err := as.deleteOne(l, l.attributes[len(l.attributes)-1]); err != nil {
+// deleteAll deletes an object's attributes, the latest first, and stops if a callback refuses.
+func (as *Attributes) deleteAll(o *object) error {
+	for len(o.attributes) > 0 {
+		latest := o.attributes[len(o.attributes)-1]
+		if err := as.deleteOne(o, latest); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// copyAll gives a duplicate the attributes whose callbacks say so, and stops if one fails.
 func (as *Attributes) copyAll(to, from *object) error {
 	for _, a := range slices.Clone(from.attributes) {
-		k, copied := a.key, *a
-		if k.copy == nullCallback {
-			continue
+		copied, err := as.callCopy(from, a)
+		if err != nil {
+			return err
 		}
-		if k.copy != dupCallback {
-			out, err := as.callKey(k, k.copy, []uintptr{from.handle, k.handle, uintptr(k.extra), uintptr(a.seenFrom(k.language))}, 2)
-			if err != nil {
-				return err
-			}
-			if int32(out[1]) == 0 {
-				continue
-			}
-			if copied.value, copied.language = int(out[0]), k.language; k.language == FortranInteger {
-				copied.value = int(int32(out[0]))
-			}
+		if copied != nil {
+			a.key.holds++
+			to.attributes = append(to.attributes, copied)
 		}
-		k.holds++
-		to.attributes = append(to.attributes, &copied)
 	}
 	return nil
 }

@@ -15,89 +15,124 @@ type layout struct {
 	datatype abi.Datatype
 	count    int
 	// The v forms have counts and displs in place of count. The w forms also have types, and their displs are in bytes.
-	counts abi.Ptr[int32]
-	displs abi.Addr
-	types  abi.Ptr[abi.Datatype]
+	counts, displs abi.Counts
+	types          abi.Ptr[abi.Datatype]
 }
 
 type form uint8
 
 const (
-	alike form = iota
-	counted
-	mixed
-	mixedWide // displs are addresses
+	plainForm form = iota
+	vForm
+	wForm
 )
 
 func uniform(addr abi.Addr, count int, t abi.Datatype) layout {
-	return layout{addr: addr, datatype: t, count: count}
+	return layout{form: plainForm, addr: addr, datatype: t, count: count}
 }
 
-func varying(addr abi.Addr, counts, displs abi.Ptr[int32], t abi.Datatype) layout {
-	return layout{form: counted, addr: addr, datatype: t, counts: counts, displs: abi.Addr(displs)}
+func varying(addr abi.Addr, counts, displs abi.Counts, t abi.Datatype) layout {
+	return layout{form: vForm, addr: addr, datatype: t, counts: counts, displs: displs}
 }
 
-func (a *checker) blocks(r *role, l layout, peers int) datatype.Blocks {
-	if l.form == alike {
+func mixed(addr abi.Addr, counts, displs abi.Counts, types abi.Ptr[abi.Datatype]) layout {
+	return layout{form: wForm, addr: addr, counts: counts, displs: displs, types: types}
+}
+
+// noBlocks is a buffer with no data, which a list of blocks can start from.
+var noBlocks = datatype.Blocks{Buffer: datatype.Buffer{Type: datatype.Byte}}
+
+// blocks checks a buffer that has a block for each of so many peers.
+func (a *checker) blocks(c *collective, r *role, l *layout, peers int) datatype.Blocks {
+	if l.form == plainForm {
 		first := a.buffer(r, l.addr, l.count, l.datatype)
+		a.fits(r, first, peers)
 		a.within(r, first.Part(0, first.Count*peers))
 		return datatype.Blocks{Buffer: first}
 	}
-	blocks := datatype.Blocks{Buffer: datatype.Buffer{Type: datatype.Byte}}
-	counts, displs := a.lengths(r.counts, l.counts, "", peers), array(a, r.displs, abi.Ptr[int32](l.displs), "", peers)
-	if l.form != counted {
-		for i, t := range array(a, r.datatype+"s", l.types, "", len(counts)) {
-			blocks.List = append(blocks.List, a.mixedBlock(r, &l, i, int(counts[i]), t))
-		}
-	} else if a.err == nil && peers > 0 {
-		largest := slices.Index(counts, slices.Max(counts))
-		blocks = datatype.Blocks{Buffer: a.unusualBuffer(r, l.addr, int(counts[largest]), l.datatype), Counts: a.comm.widen(counts), Displs: a.comm.widen(displs)}
-		if blocks.Count = 0; a.err == nil {
-			blocks.Device = a.locate(r, blocks.Block(largest)).Device
-		}
-		for rank := 0; blocks.Device != nil && rank < peers; rank++ {
+	counts := a.numbers(c, r.counts, l.counts, peers)
+	noneNegative(a, r.counts, counts)
+	displs := a.numbers(c, r.displs, l.displs, peers)
+	switch {
+	case a.err != nil || peers == 0:
+		return noBlocks
+	case l.form == vForm:
+		return a.varyingBlocks(r, l, counts, displs)
+	}
+	blocks := noBlocks
+	for i, t := range array(a, r.types, l.types, "", peers) {
+		block := a.mixedBlock(r, l.addr, displs[i], counts[i], t)
+		blocks.List = append(blocks.List, block)
+	}
+	return blocks
+}
+
+// fits refuses blocks whose total size would overflow. A block of less than 4 GiB cannot, so it is spared a division.
+func (a *checker) fits(r *role, block datatype.Buffer, blocks int) {
+	if size := block.Size(); size>>32 != 0 && blocks > 0 && size > datatype.MaxBytes/blocks {
+		a.fail(badCount(r.count, block.Count))
+	}
+}
+
+// numbers copies a caller's counts or displacements, of either width, to where they last as long as the collective.
+func (a *checker) numbers(c *collective, name string, values abi.Counts, n int) []int {
+	if n > 0 && values.Addr() < abi.FirstValid {
+		a.note(NullArgument(name))
+		return nil
+	}
+	start := len(c.numbers)
+	c.numbers = values.AppendTo(c.numbers, n)
+	return c.numbers[start:]
+}
+
+func (a *checker) varyingBlocks(r *role, l *layout, counts, displs []int) datatype.Blocks {
+	largest := slices.Index(counts, slices.Max(counts))
+	blocks := datatype.Blocks{Counts: counts, Displs: displs}
+	blocks.Buffer = a.unusualBuffer(r, l.addr, counts[largest], l.datatype)
+	blocks.Count = 0
+	if a.err == nil {
+		blocks.Device = a.locate(r, blocks.Block(largest)).Device
+	}
+	if blocks.Device != nil {
+		for rank := range counts {
 			a.within(r, blocks.Block(rank))
 		}
 	}
 	return blocks
 }
 
-// widen copies a caller's counts or displacements to the communicator's scratch, where they last until its next collective.
-func (c *communicator) widen(values []int32) []int {
-	start := len(c.numbers)
-	for _, value := range values {
-		c.numbers = append(c.numbers, int(value))
-	}
-	return c.numbers[start:]
-}
-
 // mixedBlock ignores the type of an empty block, which programs leave unset.
-func (a *checker) mixedBlock(r *role, l *layout, i, count int, t abi.Datatype) datatype.Buffer {
+func (a *checker) mixedBlock(r *role, addr abi.Addr, displacement, count int, t abi.Datatype) datatype.Buffer {
 	switch {
 	case count == 0 || a.err != nil:
-		return datatype.Buffer{Type: datatype.Byte}
-	case l.addr == abi.InPlace || l.addr == abi.SectionWithGaps:
-		return a.buffer(r, l.addr, count, t)
-	case l.form == mixedWide:
-		return a.buffer(r, l.addr+abi.Addr(*abi.Ptr[int](l.displs).At(i).Ref()), count, t)
+		return noBlocks.Buffer
+	case addr == abi.InPlace || addr == abi.SectionWithGaps:
+		// These are mistakes, which a displacement would hide.
+		return a.buffer(r, addr, count, t)
 	}
-	return a.buffer(r, l.addr+abi.Addr(*abi.Ptr[int32](l.displs).At(i).Ref()), count, t)
+	return a.buffer(r, addr+abi.Addr(displacement), count, t)
 }
 
 // ownBlock checks that what a rank sends to itself is what it expects, which it can know without asking.
 func (a *checker) ownBlock(send datatype.Buffer, recv *datatype.Blocks) {
-	if a.err != nil || send.InPlace() {
+	if a.err != nil || send.InPlace() || a.comm.isInter() {
 		return
 	}
-	if own := recv.Block(a.comm.rank); own.Size() != send.Size() {
-		class := abi.ErrCount
-		if own.Size() < send.Size() {
-			class = abi.ErrTruncate
-		}
-		a.fail(fault.New(class, "this rank sends blocks of %d bytes (%d of %s), but expects %d from itself (%d of %s)",
-			send.Size(), send.Count, send.Type.Name(), own.Size(), own.Count, own.Type.Name()).
-			Fix("make both counts the size of one rank's block, not of the whole buffer"))
+	own := recv.Block(a.comm.rank)
+	if own.Size() != send.Size() {
+		a.fail(unlikeOwnBlock(send, own))
 	} else if send.Type != own.Type {
-		a.note(a.calls.host.Checks.Types(a.comm.rank, send.Type.Signature(send.Size()), send.Size(), own.Type))
+		err := a.calls.host.Checks.Types(a.comm.rank, send.Type.Signature(send.Size()), send.Size(), own.Type)
+		a.note(err)
 	}
+}
+
+func unlikeOwnBlock(send, own datatype.Buffer) *fault.Error {
+	class := abi.ErrCount
+	if own.Size() < send.Size() {
+		class = abi.ErrTruncate
+	}
+	return fault.New(class, "this rank sends blocks of %d bytes (%d of %s), but expects %d from itself (%d of %s)",
+		send.Size(), send.Count, send.Type.Name(), own.Size(), own.Count, own.Type.Name()).
+		Fix("make both counts the size of one rank's block, not of the whole buffer")
 }

@@ -1,6 +1,3 @@
-// Package mpi gives MPI's calls their meaning above any engine: it owns the handles and checks the arguments.
-// Each kind of object has an owner, a field of Calls, whose exported methods are the rows of the API table.
-// They run with the rank's lock held.
 package mpi
 
 import (
@@ -23,8 +20,9 @@ type Host struct {
 	DeferErrorHandler func(function abi.Function, object uintptr, code int)
 	// Warn speaks of an error that the program may never look at.
 	Warn func(string)
-	// Command is the program's name and arguments.
-	Command []string
+	// InfoObjects and Errhandlers are there before any engine is.
+	InfoObjects *InfoObjects
+	Errhandlers *Errhandlers
 }
 
 // Calls is a rank's objects, each kind with its owner. Its own methods are what the process asks of them.
@@ -50,13 +48,14 @@ type Calls struct {
 	Handlers     Handlers
 	Files        Files
 	Windows      Windows
+	Sessions     Sessions
 }
 
 // New starts with the predefined objects.
 func New(e engine.Engine, host Host) *Calls {
 	m := &Calls{host: host, engine: e, traits: e.Traits(), strict: host.Checks.Strict}
 	m.compares = m.strict && !m.traits.Compares
-	m.Comms = Comms{calls: m}
+	m.Comms.init(m)
 	m.PointToPoint = PointToPoint{calls: m}
 	m.Requests = Requests{calls: m}
 	m.Collectives = Collectives{calls: m}
@@ -66,43 +65,53 @@ func New(e engine.Engine, host Host) *Calls {
 	m.Infos = Infos{calls: m}
 	m.Attributes = Attributes{calls: m}
 	m.Handlers = Handlers{calls: m}
+	m.Sessions = Sessions{calls: m}
 	m.Types.init(m)
 	m.Files.init(m)
 	m.Windows.init(m)
 
 	m.Groups.made.skip = groupGeneration
 	m.Ops.made.skip = opGeneration
-	m.Infos.made.skip = infoGeneration
-	m.Handlers.made.skip = handlerGeneration
+	m.Sessions.made.skip = sessionGeneration
 	m.PointToPoint.kept.skip = messageGeneration
 	m.Attributes.keyvals.skip = keyvalGeneration
 
 	host.Tokens.wakeThrough(e)
-	m.Comms.world = m.Comms.describe(abi.CommWorld, e.World(), fatal)
-	m.Comms.world.name = "MPI_COMM_WORLD"
-	m.Comms.self = m.Comms.describe(abi.CommSelf, e.Self(), fatal)
-	m.Comms.self.name = "MPI_COMM_SELF"
+	host.InfoObjects.worldSize.Store(int64(m.Comms.world.size))
 	return m
 }
 
 // OpenWorld makes RYK_COMM_WORLD usable.
-func (m *Calls) OpenWorld() { m.Comms.openWorld = m.Comms.world }
+func (m *Calls) OpenWorld() {
+	world := m.Comms.world
+	m.Comms.openWorld = world
+	m.Comms.worldStarted = true
+	m.host.Answers.SetComm(abi.CommWorld, world.rank, world.size)
+}
+
+// CloseWorld undoes OpenWorld. The communicators of sessions go on working.
+func (m *Calls) CloseWorld() {
+	m.Comms.openWorld = nil
+	m.Comms.world.handler = fatal
+	m.Comms.self.handler = fatal
+	m.host.Answers.ForgetComm(abi.CommWorld)
+}
 
 // Engine gives the library's own collectives a communicator to run on.
 func (m *Calls) Engine(handle abi.Comm) (engine.Comm, error) {
-	a := m.check(handle)
+	a := m.checkIntra(handle)
 	return a.comm.Comm, a.err
 }
 
 // Adopt gives a handle to a communicator that has no parent of ours, or to nil.
 func (m *Calls) Adopt(made engine.Comm, newcomm *abi.Comm) {
-	m.Comms.adopt(made, m.Comms.world, newcomm)
+	m.Comms.adopt(made, m.Comms.world.handler, 0, newcomm)
 }
 
 // Split is ryk_comm_split for a result in Go's memory.
 func (m *Calls) Split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
-	return m.Comms.Split(comm, color, key, newcomm)
+	return m.Comms.split(comm, color, key, newcomm)
 }
 
 // Free is ryk_comm_free for a handle in Go's memory.
-func (m *Calls) Free(comm *abi.Comm) error { return m.Comms.Free(comm) }
+func (m *Calls) Free(comm *abi.Comm) error { return m.Comms.free(comm) }

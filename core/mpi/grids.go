@@ -6,64 +6,19 @@ import (
 	"rankyoke/core/mpi/topology"
 )
 
-// Topologies owns the calls about grids and graphs. A topology is kept in its communicator.
-type Topologies struct {
-	calls *Calls
-}
-
-// arrange is collective. It gives a communicator a topology, and a channel for the neighbour collectives.
-func (c *communicator) arrange(t *topology.Topology) (err error) {
-	c.topology = t
-	c.channel, err = c.Dup()
-	return err
-}
-
-// arranged splits a communicator, and gives each part the topology that describe makes for it.
-func (a *checker) arranged(color int, newcomm abi.Ptr[abi.Comm], describe func(rank int) *topology.Topology) error {
-	c, err := a.split(color, 0, newcomm.Ref())
-	if c == nil {
-		return err
-	}
-	return c.arrange(describe(c.rank))
-}
-
-// among is the color, or the new rank, with which only the first ranks take part.
-func (a *checker) among(first, value int) int {
-	if a.comm.rank < first {
-		return value
-	}
-	return abi.Undefined
-}
-
-var topologyMakers = map[int]string{abi.Cart: "ryk_cart_create", abi.Graph: "ryk_graph_create", abi.DistGraph: "ryk_dist_graph_create_adjacent"}
-
-func (a *checker) topology(kind int) *topology.Topology {
-	if t := a.comm.topology; t != nil && t.Kind == kind {
-		return t
-	}
-	a.fail(fault.New(abi.ErrTopology, "%s does not have the topology that this call is for", a.comm.title()).
-		Fix("pass the communicator that %s gave", topologyMakers[kind]))
-	return &topology.Topology{}
-}
-
-func (ts *Topologies) TopoTest(comm abi.Comm, kind abi.Ptr[int32]) error {
-	a := ts.calls.check(comm)
-	if t := a.comm.topology; t != nil {
-		return give(nil, kind, int32(t.Kind))
-	}
-	return give(a.err, kind, abi.Undefined)
-}
-
+// DimsCreate fills the zeros in dims with factors that are as even as possible.
 func (ts *Topologies) DimsCreate(ranks, ndims int, dims abi.Ptr[int32]) error {
 	a := ts.calls.checker()
-	if sizes := array(&a, "dims", dims, "ndims", ndims); a.err == nil {
-		return topology.FillDims(ranks, sizes)
+	sizes := array(&a, "dims", dims, "ndims", ndims)
+	if a.err != nil {
+		return a.err
 	}
-	return a.err
+	return topology.FillDims(ranks, sizes)
 }
 
 func (a *checker) grid(ndims int, dims, periods abi.Ptr[int32]) topology.Grid {
-	sizes, periodic := array(a, "dims", dims, "ndims", ndims), array(a, "periods", periods, "ndims", ndims)
+	sizes := array(a, "dims", dims, "ndims", ndims)
+	periodic := array(a, "periods", periods, "ndims", ndims)
 	if a.err != nil {
 		return topology.Grid{}
 	}
@@ -72,42 +27,42 @@ func (a *checker) grid(ndims int, dims, periods abi.Ptr[int32]) topology.Grid {
 	return grid
 }
 
-func onGrid(grid topology.Grid) func(rank int) *topology.Topology {
-	return func(rank int) *topology.Topology {
-		edges := topology.Edges{Ranks: grid.Neighbors(rank)}
-		return &topology.Topology{Kind: abi.Cart, Grid: grid, In: edges, Out: edges}
-	}
-}
-
-func (ts *Topologies) CartCreate(comm abi.Comm, ndims int, dims, periods abi.Ptr[int32], _ int, newcomm abi.Ptr[abi.Comm]) error {
-	a := ts.calls.check(comm)
+// CartCreate lays the first ranks out as a grid.
+func (ts *Topologies) CartCreate(comm abi.Comm, ndims int, dims, periods abi.Ptr[int32], _ int,
+	newcomm abi.Ptr[abi.Comm],
+) error {
+	a := ts.checkConstructor(comm)
 	grid := a.grid(ndims, dims, periods)
-	return a.arranged(a.among(grid.Size(), 0), newcomm, onGrid(grid))
+	return a.splitAndArrange(a.ifAmongFirst(grid.Size(), 0), newcomm, grid.At)
 }
 
+// CartMap gives the rank that CartCreate would.
 func (ts *Topologies) CartMap(comm abi.Comm, ndims int, dims, periods, rank abi.Ptr[int32]) error {
-	a := ts.calls.check(comm)
+	a := ts.calls.checkIntra(comm)
 	grid := a.grid(ndims, dims, periods)
-	return give(a.err, rank, int32(a.among(grid.Size(), a.comm.rank)))
+	return give(a.err, rank, int32(a.ifAmongFirst(grid.Size(), a.comm.rank)))
 }
 
+// CartSub cuts a grid into grids of fewer dimensions.
 func (ts *Topologies) CartSub(comm abi.Comm, remain abi.Ptr[int32], newcomm abi.Ptr[abi.Comm]) error {
-	a := ts.calls.check(comm)
+	a := ts.checkConstructor(comm)
 	grid := a.topology(abi.Cart).Grid
 	kept := array(&a, "remain_dims", remain, "", len(grid.Dims))
 	if a.err != nil {
 		return a.err
 	}
 	sub, color := grid.Sub(kept, a.comm.rank)
-	return a.arranged(color, newcomm, onGrid(sub))
+	return a.splitAndArrange(color, newcomm, sub.At)
 }
 
+// CartdimGet gives a grid's number of dimensions.
 func (ts *Topologies) CartdimGet(comm abi.Comm, ndims abi.Ptr[int32]) error {
 	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
 	return give(a.err, ndims, int32(len(grid.Dims)))
 }
 
+// CartGet describes a grid and the caller's place in it.
 func (ts *Topologies) CartGet(comm abi.Comm, room int, dims, periods, coords abi.Ptr[int32]) error {
 	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
@@ -121,6 +76,7 @@ func (ts *Topologies) CartGet(comm abi.Comm, room int, dims, periods, coords abi
 	return a.err
 }
 
+// CartRank gives the rank at some coordinates.
 func (ts *Topologies) CartRank(comm abi.Comm, coords, rank abi.Ptr[int32]) error {
 	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
@@ -132,6 +88,7 @@ func (ts *Topologies) CartRank(comm abi.Comm, coords, rank abi.Ptr[int32]) error
 	return give(err, rank, int32(found))
 }
 
+// CartCoords gives a rank's coordinates.
 func (ts *Topologies) CartCoords(comm abi.Comm, rank, room int, coords abi.Ptr[int32]) error {
 	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
@@ -140,12 +97,13 @@ func (ts *Topologies) CartCoords(comm abi.Comm, rank, room int, coords abi.Ptr[i
 	return a.err
 }
 
+// CartShift gives the neighbours that are so many steps away along a dimension.
 func (ts *Topologies) CartShift(comm abi.Comm, direction, steps int, source, dest abi.Ptr[int32]) error {
 	a := ts.calls.check(comm)
 	grid := a.topology(abi.Cart).Grid
-	if direction < 0 || direction >= len(grid.Dims) {
-		a.fail(fault.New(abi.ErrDims, "direction is %d, and the grid has %s", direction, fault.Count(len(grid.Dims), "dimension")).
-			Fix("count dimensions from 0, in Fortran too"))
+	if dimensions := len(grid.Dims); direction < 0 || direction >= dimensions {
+		a.fail(fault.New(abi.ErrDims, "direction is %d, and the grid has %s",
+			direction, fault.Count(dimensions, "dimension")).Fix("count dimensions from 0, in Fortran too"))
 	}
 	if a.err == nil {
 		source.Set(grid.Shift(a.comm.rank, direction, -steps))

@@ -6,33 +6,58 @@ import (
 	"rankyoke/core/mpi/group"
 )
 
-// Groups owns the groups of processes.
+// Groups owns the groups of processes. Package group does their arithmetic.
 type Groups struct {
 	calls *Calls
-	made  table[abi.Group, group.Group]
+	made  table[abi.Group, madeGroup]
 }
 
+type madeGroup struct {
+	members group.Group
+	// session is the one that it comes from, or 0 if that is the world.
+	session abi.Session
+}
+
+// groupOf gives a communicator's local group.
 func groupOf(c *communicator) group.Group { return c.Members() }
 
 func (a *checker) group(name string, handle abi.Group) group.Group {
 	if g := a.calls.Groups.made.get(handle); g != nil {
-		return *g
+		return g.members
 	}
 	if handle != abi.GroupEmpty {
-		a.fail(fault.New(abi.ErrGroup, "%s is %s, which is not a group", name, abi.Name(handle)).Fix("pass a group that this rank has made and not freed"))
+		err := fault.New(abi.ErrGroup, "%s is %s, which is not a group", name, abi.Name(handle)).
+			Fix("pass a group that this rank has made and not freed")
+		a.fail(orRecompile(err, handle))
 	}
 	return nil
 }
 
+// sessionOf gives the session of the first of some groups that has one.
+func (gs *Groups) sessionOf(handles ...abi.Group) abi.Session {
+	for _, handle := range handles {
+		if g := gs.made.get(handle); g != nil && g.session != 0 {
+			return g.session
+		}
+	}
+	return 0
+}
+
+// newGroup gives the program a group, unless the call has failed.
 func (a *checker) newGroup(members group.Group, newgroup abi.Ptr[abi.Group]) error {
+	return a.newGroupIn(a.comm.session, members, newgroup)
+}
+
+func (a *checker) newGroupIn(session abi.Session, members group.Group, newgroup abi.Ptr[abi.Group]) error {
 	if a.err != nil || len(members) == 0 {
 		return give(a.err, newgroup, abi.GroupEmpty)
 	}
 	handle, entry := a.calls.Groups.made.add("groups")
-	*entry, *newgroup.Ref() = members, handle
-	return nil
+	*entry = madeGroup{members: members, session: session}
+	return give(nil, newgroup, handle)
 }
 
+// CommGroup gives a communicator's local group.
 func (gs *Groups) CommGroup(comm abi.Comm, newgroup abi.Ptr[abi.Group]) error {
 	a := gs.calls.check(comm)
 	if a.err != nil {
@@ -41,97 +66,122 @@ func (gs *Groups) CommGroup(comm abi.Comm, newgroup abi.Ptr[abi.Group]) error {
 	return a.newGroup(groupOf(a.comm), newgroup)
 }
 
-func (gs *Groups) GroupFree(handle abi.Ptr[abi.Group]) error {
+// GroupFree frees a group. It accepts RYK_GROUP_EMPTY, which constructors return.
+func (gs *Groups) GroupFree(pointer abi.Ptr[abi.Group]) error {
 	a := gs.calls.checker()
-	if len(a.group("group", *handle.Ref())) > 0 {
-		gs.made.remove(*handle.Ref())
+	handle := *pointer.Ref()
+	members := a.group("group", handle)
+	if len(members) > 0 {
+		gs.made.remove(handle)
 	}
-	return give(a.err, handle, abi.GroupNull)
+	return give(a.err, pointer, abi.GroupNull)
 }
 
+// GroupSize counts the members.
 func (gs *Groups) GroupSize(handle abi.Group, size abi.Ptr[int32]) error {
 	a := gs.calls.checker()
 	g := a.group("group", handle)
 	return give(a.err, size, int32(len(g)))
 }
 
+// GroupRank gives the caller's place in a group, or RYK_UNDEFINED.
 func (gs *Groups) GroupRank(handle abi.Group, rank abi.Ptr[int32]) error {
 	a := gs.calls.checker()
 	g := a.group("group", handle)
 	return give(a.err, rank, int32(g.Rank(gs.calls.Comms.world.rank)))
 }
 
+// GroupCompare compares two groups.
 func (gs *Groups) GroupCompare(group1, group2 abi.Group, result abi.Ptr[int32]) error {
 	a := gs.calls.checker()
-	likeness := a.group("group1", group1).Compare(a.group("group2", group2))
-	return give(a.err, result, int32(likeness))
+	first := a.group("group1", group1)
+	second := a.group("group2", group2)
+	return give(a.err, result, int32(first.Compare(second)))
 }
 
-func (gs *Groups) GroupTranslateRanks(group1 abi.Group, n int, ranks1 abi.Ptr[int32], group2 abi.Group, ranks2 abi.Ptr[int32]) error {
-	a := gs.calls.checker()
-	from, to := a.group("group1", group1), a.group("group2", group2)
-	in, out := array(&a, "ranks1", ranks1, "n", n), array(&a, "ranks2", ranks2, "n", n)
-	find := func(member int32) int32 { return int32(to.Rank(int(member))) }
-	if n > 8 {
-		ranks := to.Ranks()
-		find = func(member int32) int32 {
-			if rank, found := ranks[member]; found {
-				return rank
-			}
-			return abi.Undefined
-		}
-	}
-	for i := 0; i < len(in) && a.err == nil; i++ {
-		if in[i] == abi.ProcNull {
-			out[i] = abi.ProcNull
-		} else if a.note(from.Check(in[i])); a.err == nil {
-			out[i] = find(from[in[i]])
-		}
-	}
-	return a.err
-}
-
-func (gs *Groups) combineGroups(combine func(g, h group.Group) group.Group, group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
-	a := gs.calls.checker()
-	return a.newGroup(combine(a.group("group1", group1), a.group("group2", group2)), newgroup)
-}
-
-func (gs *Groups) GroupUnion(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
-	return gs.combineGroups(group.Group.Union, group1, group2, newgroup)
-}
-
-func (gs *Groups) GroupIntersection(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
-	return gs.combineGroups(group.Group.Intersection, group1, group2, newgroup)
-}
-
-func (gs *Groups) GroupDifference(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
-	return gs.combineGroups(group.Group.Difference, group1, group2, newgroup)
-}
-
-func selectRanks[T any](m *Calls, pick func(group.Group, []T) (group.Group, error), keep bool,
-	handle abi.Group, n int, list abi.Ptr[T], newgroup abi.Ptr[abi.Group],
+// GroupTranslateRanks finds one group's members in another.
+func (gs *Groups) GroupTranslateRanks(group1 abi.Group, n int, ranks1 abi.Ptr[int32],
+	group2 abi.Group, ranks2 abi.Ptr[int32],
 ) error {
-	a := m.checker()
-	g := a.group("group", handle)
-	picked, err := pick(g, array(&a, "the list of ranks", list, "n", n))
-	if a.note(err); !keep {
-		picked = g.Difference(picked)
+	a := gs.calls.checker()
+	from := a.group("group1", group1)
+	to := a.group("group2", group2)
+	in := array(&a, "ranks1", ranks1, "n", n)
+	out := array(&a, "ranks2", ranks2, "n", n)
+	if a.err != nil {
+		return a.err
 	}
-	return a.newGroup(picked, newgroup)
+	return from.Translate(in, to, out)
 }
 
+// combine makes a group from two.
+func (gs *Groups) combine(operation func(g, h group.Group) group.Group, group1, group2 abi.Group,
+	newgroup abi.Ptr[abi.Group],
+) error {
+	a := gs.calls.checker()
+	first := a.group("group1", group1)
+	second := a.group("group2", group2)
+	return a.newGroupIn(gs.sessionOf(group1, group2), operation(first, second), newgroup)
+}
+
+// GroupUnion makes the group of the members of either.
+func (gs *Groups) GroupUnion(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
+	return gs.combine(group.Group.Union, group1, group2, newgroup)
+}
+
+// GroupIntersection makes the group of the members of both.
+func (gs *Groups) GroupIntersection(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
+	return gs.combine(group.Group.Intersection, group1, group2, newgroup)
+}
+
+// GroupDifference makes the group of the members of the first alone.
+func (gs *Groups) GroupDifference(group1, group2 abi.Group, newgroup abi.Ptr[abi.Group]) error {
+	return gs.combine(group.Group.Difference, group1, group2, newgroup)
+}
+
+// selection is the members that a list of ranks or of ranges picks from a group.
+type selection struct {
+	checker checker
+	session abi.Session
+	all     group.Group
+	picked  group.Group
+}
+
+func selectFrom[T any](gs *Groups, handle abi.Group, n int, list abi.Ptr[T],
+	pick func(group.Group, []T) (group.Group, error),
+) *selection {
+	a := gs.calls.checker()
+	all := a.group("group", handle)
+	listed := array(&a, "the list of ranks", list, "n", n)
+	picked, err := pick(all, listed)
+	a.note(err)
+	return &selection{checker: a, session: gs.sessionOf(handle), all: all, picked: picked}
+}
+
+func (s *selection) include(newgroup abi.Ptr[abi.Group]) error {
+	return s.checker.newGroupIn(s.session, s.picked, newgroup)
+}
+
+func (s *selection) exclude(newgroup abi.Ptr[abi.Group]) error {
+	return s.checker.newGroupIn(s.session, s.all.Difference(s.picked), newgroup)
+}
+
+// GroupIncl makes a group of the listed ranks.
 func (gs *Groups) GroupIncl(handle abi.Group, n int, ranks abi.Ptr[int32], newgroup abi.Ptr[abi.Group]) error {
-	return selectRanks(gs.calls, group.Group.Pick, true, handle, n, ranks, newgroup)
+	return selectFrom(gs, handle, n, ranks, group.Group.Pick).include(newgroup)
 }
 
+// GroupExcl makes a group of the ranks that are not listed.
 func (gs *Groups) GroupExcl(handle abi.Group, n int, ranks abi.Ptr[int32], newgroup abi.Ptr[abi.Group]) error {
-	return selectRanks(gs.calls, group.Group.Pick, false, handle, n, ranks, newgroup)
+	return selectFrom(gs, handle, n, ranks, group.Group.Pick).exclude(newgroup)
 }
 
+// GroupRangeIncl is GroupIncl with ranges of first, last and stride.
 func (gs *Groups) GroupRangeIncl(handle abi.Group, n int, ranges abi.Ptr[[3]int32], newgroup abi.Ptr[abi.Group]) error {
-	return selectRanks(gs.calls, group.Group.PickRanges, true, handle, n, ranges, newgroup)
+	return selectFrom(gs, handle, n, ranges, group.Group.PickRanges).include(newgroup)
 }
 
+// GroupRangeExcl is GroupExcl with such ranges.
 func (gs *Groups) GroupRangeExcl(handle abi.Group, n int, ranges abi.Ptr[[3]int32], newgroup abi.Ptr[abi.Group]) error {
-	return selectRanks(gs.calls, group.Group.PickRanges, false, handle, n, ranges, newgroup)
+	return selectFrom(gs, handle, n, ranges, group.Group.PickRanges).exclude(newgroup)
 }

@@ -7,29 +7,12 @@ import (
 	"rankyoke/core/base/fault"
 )
 
-// Handlers owns the error handlers of every kind of object.
+// Handlers sets the error handler of every kind of object, and finds the one that an error goes to.
 type Handlers struct {
 	calls *Calls
-	made  table[abi.Errhandler, *handler]
 }
 
-type handler struct {
-	handle   abi.Errhandler
-	kind     ObjectKind
-	function abi.Function
-	// held counts the program's copies of the handle.
-	held int
-}
-
-var (
-	fatal   = &handler{handle: abi.ErrorsAreFatal}
-	aborts  = &handler{handle: abi.ErrorsAbort}
-	returns = &handler{handle: abi.ErrorsReturn}
-	// returnsByDefault is that of files, as long as the program has not shown that it knows.
-	returnsByDefault = &handler{handle: abi.ErrorsReturn}
-)
-
-// guard is an object's part in an error.
+// guard is an object's part in an error: its handler, and the handle that the handler is given.
 type guard struct {
 	handle  uintptr
 	handler *handler
@@ -45,13 +28,15 @@ type blamed struct {
 
 func (b blamed) Unwrap() error { return b.error }
 
+// blame sends an error to this guard, whatever the call's arguments. It accepts nil.
 func (g *guard) blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	return blamed{err, g}
+	return blamed{error: err, guard: g}
 }
 
+// guardOf finds who gets an error of a call on an object, which may itself be the mistake.
 func (hs *Handlers) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
 	if b, ok := errors.AsType[blamed](err); ok {
 		return b.guard
@@ -62,28 +47,32 @@ func (hs *Handlers) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
 	if o, err := hs.calls.object(kind, handle); err == nil && o.handler != nil {
 		return &o.guard
 	}
-	// MPI 3 gives such errors to the world's handler, and MPI 4 to self's.
-	if hs.calls.Comms.self.isFatal() {
-		return &hs.calls.Comms.world.guard
+	// MPI 3 gives the errors of no object to the world's handler, and MPI 4 to self's.
+	comms := &hs.calls.Comms
+	if comms.self.isFatal() {
+		return &comms.world.guard
 	}
-	return &hs.calls.Comms.self.guard
+	return &comms.self.guard
 }
 
 // Survives passes a call's error to its object's handler. It reports false if that is to end the job.
 func (m *Calls) Survives(kind ObjectKind, handle uintptr, err error) bool {
 	g := m.Handlers.guardOf(kind, handle, err)
-	switch function := g.handler.function; {
-	case function == 0:
-	case m.host.DeferErrorHandler != nil:
-		m.host.DeferErrorHandler(function, g.handle, fault.Class(err))
-	default:
+	switch {
+	case g.handler.isPredefined():
+	case m.host.DeferErrorHandler == nil:
 		m.callBack(g.handler.function, byAddress(g.handle), byAddress(uintptr(fault.Class(err))))
+	default:
+		m.host.DeferErrorHandler(g.handler.function, g.handle, fault.Class(err))
 	}
 	return !g.isFatal()
 }
 
+// raise passes one of the program's codes to a handler. It is an error only if that is to end the job.
 func (hs *Handlers) raise(g *guard, code int) error {
-	err := g.blame(fault.New(code, "the program raised error %d: %s", code, hs.calls.host.Codes.Text(code)).Fix("see why the program calls the error handler"))
+	raised := fault.New(code, "the program raised error %d: %q", code, hs.calls.host.Codes.Text(code)).
+		Fix("see why the program calls the error handler")
+	err := g.blame(raised)
 	if hs.calls.Survives(OfComm, 0, err) {
 		return nil
 	}
@@ -99,48 +88,29 @@ func (hs *Handlers) CallErrhandler(kind ObjectKind, handle uintptr, code int) er
 	return hs.raise(&o.guard, code)
 }
 
-func (hs *Handlers) CreateErrhandler(kind ObjectKind, function abi.Function, errhandler abi.Ptr[abi.Errhandler]) error {
-	if function == 0 {
-		return NullArgument("the handler's function")
-	}
-	return give(nil, errhandler, hs.hold(&handler{kind: kind, function: function}))
+// CreateErrhandler makes a handler from a function of the program's.
+func (hs *Handlers) CreateErrhandler(kind ObjectKind, function abi.Function, out abi.Ptr[abi.Errhandler]) error {
+	return hs.calls.host.Errhandlers.Create(kind, function, out)
 }
 
 // hold gives the program one more handle to free.
-func (hs *Handlers) hold(h *handler) abi.Errhandler {
-	if h.function != 0 {
-		if h.held++; h.held == 1 {
-			var entry **handler
-			h.handle, entry = hs.made.add("error handlers")
-			*entry = h
-		}
-	}
-	return h.handle
-}
-
-func (hs *Handlers) findHandler(handle abi.Errhandler) (*handler, error) {
-	for _, h := range []*handler{fatal, aborts, returns} {
-		if h.handle == handle {
-			return h, nil
-		}
-	}
-	if h := hs.made.get(handle); h != nil {
-		return *h, nil
-	}
-	return nil, fault.New(abi.ErrErrhandler, "errhandler is %s, which is not an error handler", abi.Name(handle)).
-		Fix("pass RYK_ERRORS_ARE_FATAL, RYK_ERRORS_RETURN, or a handler that the program has made and not freed")
-}
+func (hs *Handlers) hold(h *handler) abi.Errhandler { return hs.calls.host.Errhandlers.hold(h) }
 
 func (hs *Handlers) setHandler(g *guard, kind ObjectKind, handle abi.Errhandler) error {
-	h, err := hs.findHandler(handle)
-	switch {
-	case err != nil:
-		return err
-	case h.function != 0 && h.kind != kind:
-		return fault.New(abi.ErrErrhandler, "errhandler was made for %v", h.kind).Fix("make one for %v", kind)
+	h, err := hs.calls.host.Errhandlers.findFor(kind, handle)
+	if err == nil {
+		g.handler = h
 	}
-	g.handler = h
-	return nil
+	return err
+}
+
+// guardToBe is for a call that makes an object from no other. Its errors go to the handler that the object will have.
+func (hs *Handlers) guardToBe(kind ObjectKind, null uintptr, errhandler abi.Errhandler) (*guard, error) {
+	g := &guard{handle: null, handler: fatal}
+	if errhandler == abi.ErrhandlerNull {
+		return g, nil
+	}
+	return g, hs.setHandler(g, kind, errhandler)
 }
 
 // SetErrhandler gives an object a handler.
@@ -158,16 +128,6 @@ func (hs *Handlers) GetErrhandler(kind ObjectKind, handle uintptr, errhandler ab
 	if err != nil {
 		return err
 	}
-	errhandler.Set(hs.hold(o.handler))
-	return nil
-}
-
-func (hs *Handlers) ErrhandlerFree(errhandler abi.Ptr[abi.Errhandler]) error {
-	h, err := hs.findHandler(*errhandler.Ref())
-	if err == nil && h.function != 0 {
-		if h.held--; h.held == 0 {
-			hs.made.remove(h.handle)
-		}
-	}
-	return give(err, errhandler, abi.ErrhandlerNull)
+	held := hs.hold(o.handler)
+	return give(nil, errhandler, held)
 }

@@ -9,7 +9,8 @@ import (
 // so one that was freed, or never given out, is recognised and not mistaken for its slot's next tenant.
 type table[H ~uintptr, T any] struct {
 	entries []*entry[T]
-	free    []uint32
+	// free holds the indices of the slots that are not live.
+	free []uint32
 	// skip is the generation after which a new slot starts.
 	skip uint32
 }
@@ -28,21 +29,53 @@ const (
 	lastGeneration = 127
 )
 
-// add ends the job if the table is full.
+// Each kind's handles start at another generation, so that an argument in the wrong place is seldom a valid handle.
+const (
+	sessionGeneration = 8
+	typeGeneration    = 16
+	groupGeneration   = 32
+	opGeneration      = 48
+	infoGeneration    = 64
+	handlerGeneration = 80
+	windowGeneration  = 88
+	messageGeneration = 96
+	keyvalGeneration  = 104
+	fileGeneration    = 112
+)
+
+// add gives a new handle and its zero value. objects names the kind, for the report that ends the job if it is full.
 func (t *table[H, T]) add(objects string) (H, *T) {
-	var index uint32
-	if last := len(t.free) - 1; last >= 0 {
-		index, t.free = t.free[last], t.free[:last]
-	} else if index = uint32(len(t.entries)); index < maxHandles {
-		t.entries = append(t.entries, &entry[T]{handle: t.skip << indexBits})
-	} else {
-		fault.Raise(fault.New(abi.ErrNoMem, "this rank has %d %s, which is the limit", maxHandles, objects).Fix("complete or free those that are finished"))
+	if len(t.free) == 0 {
+		t.grow(objects)
 	}
-	e := t.entries[index]
-	e.handle, e.live = (e.handle>>indexBits%lastGeneration+1)<<indexBits|index, true
+	last := len(t.free) - 1
+	e := t.entries[t.free[last]]
+	t.free = t.free[:last]
+	e.handle = nextGeneration(e.handle)
+	// A stale object file is recognised by MPICH's constants, so no handle of ours may look like one.
+	for abi.IsMPICHConstant(uintptr(e.handle)) {
+		e.handle = nextGeneration(e.handle)
+	}
+	e.live = true
 	return H(e.handle), &e.value
 }
 
+func nextGeneration(handle uint32) uint32 {
+	generation := (handle>>indexBits)%lastGeneration + 1
+	return generation<<indexBits | handle%maxHandles
+}
+
+func (t *table[H, T]) grow(objects string) {
+	index := uint32(len(t.entries))
+	if index == maxHandles {
+		fault.Raise(fault.New(abi.ErrNoMem, "this rank has %d %s, which is the limit", maxHandles, objects).
+			Fix("complete or free those that are finished"))
+	}
+	t.entries = append(t.entries, &entry[T]{handle: t.skip<<indexBits | index})
+	t.free = append(t.free, index)
+}
+
+// get is nil unless the handle is live.
 func (t *table[H, T]) get(handle H) *T {
 	if index := int(handle % maxHandles); index < len(t.entries) {
 		if e := t.entries[index]; e.live && H(e.handle) == handle {
@@ -52,10 +85,13 @@ func (t *table[H, T]) get(handle H) *T {
 	return nil
 }
 
+// remove takes a live handle.
 func (t *table[H, T]) remove(handle H) {
 	index := uint32(handle % maxHandles)
+	e := t.entries[index]
 	var zero T
-	t.entries[index].live, t.entries[index].value = false, zero
+	e.live = false
+	e.value = zero
 	t.free = append(t.free, index)
 }
 
@@ -68,16 +104,3 @@ func (t *table[H, T]) all() (values []*T) {
 	}
 	return values
 }
-
-// Each kind's handles start at another generation, so that an argument in the wrong place is seldom a valid handle.
-const (
-	typeGeneration    = 16
-	groupGeneration   = 32
-	opGeneration      = 48
-	infoGeneration    = 64
-	handlerGeneration = 80
-	windowGeneration  = 88
-	messageGeneration = 96
-	keyvalGeneration  = 104
-	fileGeneration    = 112
-)

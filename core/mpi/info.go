@@ -1,167 +1,216 @@
 package mpi
 
 import (
-	"cmp"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/host"
 )
 
-// Infos owns the info objects, and the hints of every kind of object.
-type Infos struct {
-	calls *Calls
-	made  table[abi.Info, hints]
+// InfoObjects owns the info objects. MPI lets any thread use them at any time, so they have a lock of their own.
+// The zero value is ready.
+type InfoObjects struct {
+	mu   sync.Mutex
+	made table[abi.Info, hints]
+	// worldSize is 0 until an engine has started.
+	worldSize atomic.Int64
 }
 
-// hints is an info object, in the order in which keys were first set.
-type hints []hint
-
-type hint struct{ key, value string }
-
-func (h hints) index(key string) int {
-	return slices.IndexFunc(h, func(x hint) bool { return x.key == key })
+func (io *InfoObjects) add(h hints, info abi.Ptr[abi.Info]) {
+	io.mu.Lock()
+	defer io.mu.Unlock()
+	io.made.skip = infoGeneration
+	handle, entry := io.made.add("info objects")
+	*entry = slices.Clone(h)
+	info.Set(handle)
 }
 
-func (h *hints) merge(others ...hint) {
-	for _, other := range others {
-		if i := h.index(other.key); i >= 0 {
-			(*h)[i] = other
-		} else {
-			*h = append(*h, other)
-		}
-	}
-}
-
-func (is *Infos) findInfo(handle abi.Info) (*hints, error) {
+// with runs a call on an info object. Changes to RYK_INFO_ENV do not last.
+func (io *InfoObjects) with(handle abi.Info, use func(*hints) error) error {
+	io.mu.Lock()
+	defer io.mu.Unlock()
 	if handle == abi.InfoEnv {
-		env := hints{{"maxprocs", strconv.Itoa(is.calls.Comms.world.size)}}
-		if command := is.calls.host.Command; len(command) > 0 {
-			env.merge(hint{"command", command[0]}, hint{"argv", strings.Join(command[1:], " ")})
+		env := io.environment(host.Arguments())
+		return use(&env)
+	}
+	h := io.made.get(handle)
+	if h == nil {
+		err := fault.New(abi.ErrInfo, "info is %s, which is not an info object", abi.Name(handle)).
+			Fix("pass a result of ryk_info_create, or RYK_INFO_NULL for no hints")
+		return orRecompile(err, handle)
+	}
+	return use(h)
+}
+
+// withKey is with for a call about one key.
+func (io *InfoObjects) withKey(handle abi.Info, key abi.Text, use func(h *hints, key string) error) error {
+	return io.with(handle, func(h *hints) error {
+		name := strings.Trim(key.String(), " ")
+		if name == "" || len(name) >= abi.MaxInfoKey {
+			return fault.New(abi.ErrInfoKey, "key has %d characters", len(name)).
+				Fix("pass from 1 to %d", abi.MaxInfoKey-1)
 		}
-		return &env, nil
-	}
-	if h := is.made.get(handle); h != nil {
-		return h, nil
-	}
-	return new(hints), fault.New(abi.ErrInfo, "info is %s, which is not an info object", abi.Name(handle)).
-		Fix("pass a result of ryk_info_create, or RYK_INFO_NULL for no hints")
+		return use(h, name)
+	})
 }
 
-func (a *checker) hints(handle abi.Info) hints {
-	if handle == abi.InfoNull {
+// withValue sets a flag to say whether a key is set, and if so passes on its value.
+func (io *InfoObjects) withValue(handle abi.Info, key abi.Text, flag abi.Ptr[int32], use func(string)) error {
+	return io.withKey(handle, key, func(h *hints, key string) error {
+		value, found := h.get(key)
+		flag.Set(abi.Flag(found))
+		if found {
+			use(value)
+		}
 		return nil
-	}
-	h, err := a.calls.Infos.findInfo(handle)
-	a.note(err)
-	return *h
+	})
 }
 
-func (is *Infos) newInfo(err error, h hints, info abi.Ptr[abi.Info]) error {
+func (io *InfoObjects) copyOf(handle abi.Info) (copied hints, err error) {
+	err = io.with(handle, func(h *hints) error {
+		copied = slices.Clone(*h)
+		return nil
+	})
+	return copied, err
+}
+
+// environment is what RYK_INFO_ENV says of a program that was started with a command line.
+func (io *InfoObjects) environment(command []string) hints {
+	var env hints
+	if size := io.worldSize.Load(); size > 0 {
+		env.set("maxprocs", strconv.FormatInt(size, 10))
+	}
+	if len(command) > 0 {
+		env.set("command", command[0])
+		env.set("argv", strings.Join(command[1:], " "))
+	}
+	if name, err := os.Hostname(); err == nil {
+		env.set("host", name)
+	}
+	if folder, err := os.Getwd(); err == nil {
+		env.set("wdir", folder)
+	}
+	env.set(memoryKindsKey, hostMemoryKinds)
+	for i, h := range env {
+		env[i].value = h.value[:min(len(h.value), abi.MaxInfoVal)]
+	}
+	return env
+}
+
+// Lookup gives the value of a key. It finds none in something that is not an info object.
+func (io *InfoObjects) Lookup(info abi.Info, key string) (value string, found bool) {
+	h, _ := io.copyOf(info)
+	return h.get(key)
+}
+
+// InfoCreate makes an empty info object.
+func (io *InfoObjects) InfoCreate(info abi.Ptr[abi.Info]) error {
+	io.add(nil, info)
+	return nil
+}
+
+// InfoCreateEnv makes a copy of RYK_INFO_ENV. It describes the command line that it is given, if there is one.
+func (io *InfoObjects) InfoCreateEnv(argc int, argv abi.Ptr[abi.Text], info abi.Ptr[abi.Info]) error {
+	command := host.Arguments()
+	if argc > 0 && argv != 0 {
+		command = nil
+		for _, argument := range argv.Slice(argc) {
+			command = append(command, argument.String())
+		}
+	}
+	io.add(io.environment(command), info)
+	return nil
+}
+
+// InfoDup copies an info object.
+func (io *InfoObjects) InfoDup(info abi.Info, newinfo abi.Ptr[abi.Info]) error {
+	h, err := io.copyOf(info)
 	if err == nil {
-		handle, entry := is.made.add("info objects")
-		*entry, *info.Ref() = slices.Clone(h), handle
+		io.add(h, newinfo)
 	}
 	return err
 }
 
-func (is *Infos) InfoCreate(info abi.Ptr[abi.Info]) error { return is.newInfo(nil, nil, info) }
-
-func (is *Infos) InfoDup(info abi.Info, newinfo abi.Ptr[abi.Info]) error {
-	h, err := is.findInfo(info)
-	return is.newInfo(err, *h, newinfo)
+// InfoFree frees an info object.
+func (io *InfoObjects) InfoFree(info abi.Ptr[abi.Info]) error {
+	handle := *info.Ref()
+	return io.with(handle, func(*hints) error {
+		if handle != abi.InfoEnv {
+			io.made.remove(handle)
+		}
+		info.Set(abi.InfoNull)
+		return nil
+	})
 }
 
-func (is *Infos) InfoFree(info abi.Ptr[abi.Info]) error {
-	_, err := is.findInfo(*info.Ref())
-	if err == nil && *info.Ref() != abi.InfoEnv {
-		is.made.remove(*info.Ref())
-	}
-	return give(err, info, abi.InfoNull)
+// InfoSet sets a key.
+func (io *InfoObjects) InfoSet(info abi.Info, key, value abi.Text) error {
+	return io.withKey(info, key, func(h *hints, key string) error {
+		text := strings.Trim(value.String(), " ")
+		if len(text) > abi.MaxInfoVal {
+			return fault.New(abi.ErrInfoValue, "value has %d characters", len(text)).
+				Fix("pass from 1 to %d", abi.MaxInfoVal)
+		}
+		h.set(key, text)
+		return nil
+	})
 }
 
-func trimmed(class int, name string, text abi.Text, limit int) (string, error) {
-	s := strings.Trim(text.String(), " ")
-	if len(s) >= limit || s == "" && class == abi.ErrInfoKey {
-		return s, fault.New(class, "%s has %d characters", name, len(s)).Fix("pass from 1 to %d", limit-1)
-	}
-	return s, nil
+// InfoDelete deletes a key.
+func (io *InfoObjects) InfoDelete(info abi.Info, key abi.Text) error {
+	return io.withKey(info, key, func(h *hints, key string) error {
+		i := h.index(key)
+		if i < 0 {
+			return fault.New(abi.ErrInfoNokey, "the key %q is not set", key).Fix("ask ryk_info_get first")
+		}
+		*h = slices.Delete(*h, i, i+1)
+		return nil
+	})
 }
 
-// findHint gives an index of -1 if the key is not set.
-func (is *Infos) findHint(info abi.Info, key abi.Text) (h *hints, name string, index int, err error) {
-	h, err = is.findInfo(info)
-	name, bad := trimmed(abi.ErrInfoKey, "key", key, abi.MaxInfoKey)
-	return h, name, h.index(name), cmp.Or(err, bad)
-}
-
-func (is *Infos) InfoSet(info abi.Info, key, value abi.Text) error {
-	h, name, _, err := is.findHint(info, key)
-	text, bad := trimmed(abi.ErrInfoValue, "value", value, abi.MaxInfoVal+1)
-	if err = cmp.Or(err, bad); err == nil {
-		h.merge(hint{name, text})
-	}
-	return err
-}
-
-func (is *Infos) InfoDelete(info abi.Info, key abi.Text) error {
-	h, name, i, err := is.findHint(info, key)
-	if err != nil || i < 0 {
-		return cmp.Or[error](err, fault.New(abi.ErrInfoNokey, "the key %q is not set", name).Fix("ask ryk_info_get first"))
-	}
-	*h = slices.Delete(*h, i, i+1)
-	return nil
-}
-
-func (is *Infos) InfoGet(info abi.Info, key abi.Text, room int, value abi.Text, flag abi.Ptr[int32]) error {
-	h, _, i, err := is.findHint(info, key)
-	if err = cmp.Or(err, notNegative("valuelen", room)); err == nil && i >= 0 {
-		value.Put((*h)[i].value, room+1)
-	}
-	return give(err, flag, abi.Flag(i >= 0))
-}
-
-func (is *Infos) InfoGetValuelen(info abi.Info, key abi.Text, length, flag abi.Ptr[int32]) error {
-	h, _, i, err := is.findHint(info, key)
-	if err == nil && i >= 0 {
-		length.Set(int32(len((*h)[i].value)))
-	}
-	return give(err, flag, abi.Flag(i >= 0))
-}
-
-func (is *Infos) InfoGetNkeys(info abi.Info, count abi.Ptr[int32]) error {
-	h, err := is.findInfo(info)
-	return give(err, count, int32(len(*h)))
-}
-
-func (is *Infos) InfoGetNthkey(info abi.Info, n int, key abi.Text) error {
-	h, err := is.findInfo(info)
-	if err != nil || n < 0 || n >= len(*h) {
-		return cmp.Or[error](err, fault.New(abi.ErrArg, "n is %d, and the info object has %s", n, fault.Count(len(*h), "key")).Fix("count from 0"))
-	}
-	key.Put((*h)[n].key, abi.MaxInfoKey)
-	return nil
-}
-
-// SetHints adds to an object's hints.
-func (is *Infos) SetHints(kind ObjectKind, handle uintptr, info abi.Info) error {
-	o, err := is.calls.object(kind, handle)
-	if err != nil {
+// InfoGet gives up to so many characters of a key's value.
+func (io *InfoObjects) InfoGet(info abi.Info, key abi.Text, room int, value abi.Text, flag abi.Ptr[int32]) error {
+	if err := notNegative("valuelen", room); err != nil {
 		return err
 	}
-	a := is.calls.checker()
-	added := a.hints(info)
-	o.hints.merge(added...)
-	return a.err
+	return io.withValue(info, key, flag, func(text string) { value.Put(text, room+1) })
 }
 
-// GetHints gives a copy of an object's hints.
-func (is *Infos) GetHints(kind ObjectKind, handle uintptr, info abi.Ptr[abi.Info]) error {
-	o, err := is.calls.object(kind, handle)
-	if err != nil {
+// InfoGetString gives as much of a key's value as fits, and the room that all of it needs.
+func (io *InfoObjects) InfoGetString(language Language, info abi.Info, key abi.Text,
+	room abi.Ptr[int32], value abi.Text, flag abi.Ptr[int32],
+) error {
+	out := textResult{language: language, room: room, text: value}
+	if err := out.check("buflen", "value"); err != nil {
 		return err
 	}
-	return is.newInfo(nil, o.hints, info)
+	return io.withValue(info, key, flag, out.put)
+}
+
+// InfoGetValuelen gives the length of a key's value.
+func (io *InfoObjects) InfoGetValuelen(info abi.Info, key abi.Text, length, flag abi.Ptr[int32]) error {
+	return io.withValue(info, key, flag, func(text string) { length.Set(int32(len(text))) })
+}
+
+// InfoGetNkeys counts the keys.
+func (io *InfoObjects) InfoGetNkeys(info abi.Info, count abi.Ptr[int32]) error {
+	return io.with(info, func(h *hints) error { return give(nil, count, int32(len(*h))) })
+}
+
+// InfoGetNthkey gives a key by its place.
+func (io *InfoObjects) InfoGetNthkey(info abi.Info, n int, key abi.Text) error {
+	return io.with(info, func(h *hints) error {
+		if n < 0 || n >= len(*h) {
+			return fault.New(abi.ErrArg, "n is %d, and the info object has %s", n, fault.Count(len(*h), "key")).
+				Fix("count from 0")
+		}
+		key.Put((*h)[n].key, abi.MaxInfoKey)
+		return nil
+	})
 }

@@ -13,56 +13,70 @@ import (
 
 // BeforeFinalize runs the delete callbacks of the predefined communicators, with which libraries clean up.
 func (m *Calls) BeforeFinalize() error {
-	defer m.host.GPUBuffers.Close()
-	err := cmp.Or(m.Attributes.deleteAll(&m.Comms.self.object), m.Attributes.deleteAll(&m.Comms.world.object))
+	ofSelf := m.Attributes.deleteAll(&m.Comms.self.object)
+	ofWorld := m.Attributes.deleteAll(&m.Comms.world.object)
+	var disagreement error
 	if m.compares && m.Comms.openWorld != nil {
-		err = cmp.Or(err, m.Collectives.agree(m.Comms.world, engine.Plainly(engine.Finalize), nil))
+		disagreement = m.Collectives.agree(m.Comms.world, engine.Plainly(engine.Finalize), nil)
 	}
-	return err
+	var unfinished error
+	if m.Sessions.Open() == 0 {
+		unfinished = m.CheckFinished()
+		m.host.GPUBuffers.Close()
+	}
+	return cmp.Or(ofSelf, ofWorld, disagreement, unfinished)
 }
+
+// CheckFinished speaks of work that the program has left half done. It is for when no call can follow.
+func (m *Calls) CheckFinished() error {
+	return m.Windows.checkFinished()
+}
+
+// leftoversShown is how many of each kind a report lists.
+const leftoversShown = 4
 
 // Leftovers implements engine.Leftovers. It adds the requests that were never completed.
 func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
-	const shown = 4
-	var lines, requests []string
-	list := func(count int, noun, fate string, items []string) {
-		if count > 0 {
-			lines = append(append(lines, fault.Count(count, noun)+" never "+fate+":"), items[:min(len(items), shown)]...)
-		}
-	}
-	var messages []string
-	for _, message := range unreceived {
-		messages = append(messages, "  "+message.Arrived())
-	}
-	list(count, "message", "received", messages)
-	pending := 0
-	for _, r := range m.Requests.pending.all() {
-		if r.Request != nil && r.Request != engine.Request(withNobody) {
-			if pending++; pending <= shown {
-				requests = append(requests, "  "+r.purpose.String())
-			}
-		}
-	}
-	if list(pending, "request", "completed", requests); lines == nil {
+	// What is pending may belong to a session.
+	if m.Sessions.Open() > 0 {
 		return
 	}
-	problem := fault.New(abi.ErrPending, "%s", strings.Join(lines, "\n")).Fix("give every send a receive, and wait for or free every request")
+	var lines []string
+	if count > 0 {
+		lines = append(lines, fault.Count(count, "message")+" never received:")
+	}
+	for _, message := range unreceived[:min(len(unreceived), leftoversShown)] {
+		lines = append(lines, "  "+message.Arrived())
+	}
+	forgotten := m.forgottenRequests()
+	if len(forgotten) > 0 {
+		lines = append(lines, fault.Count(len(forgotten), "request")+" never completed:")
+	}
+	for _, r := range forgotten[:min(len(forgotten), leftoversShown)] {
+		lines = append(lines, "  "+r.purpose.String())
+	}
+	if lines == nil {
+		return
+	}
+	var remedies []string
+	if count > 0 {
+		remedies = append(remedies, "give every send a receive")
+	}
+	if len(forgotten) > 0 {
+		remedies = append(remedies, "wait for or free every request")
+	}
+	problem := fault.New(abi.ErrPending, "%s", strings.Join(lines, "\n")).Fix("%s", strings.Join(remedies, ", and "))
 	if err := m.host.Checks.WarnOrFail(shm.AboutLeftovers, problem); err != nil {
 		fault.Raise(err)
 	}
 }
 
-// NameOf is the program's name for a communicator, or empty.
-func (m *Calls) NameOf(identity uint64) string {
-	for _, c := range []*communicator{m.Comms.world, m.Comms.self} {
-		if c.Identity() == identity {
-			return c.title()
+// forgottenRequests leaves out the inactive ones, and the messages to nobody, which hold nothing.
+func (m *Calls) forgottenRequests() (forgotten []*request) {
+	for _, r := range m.Requests.pending.all() {
+		if r.Request != nil && r.Request != engine.Request(withNobody) {
+			forgotten = append(forgotten, r)
 		}
 	}
-	for _, c := range m.Comms.made.all() {
-		if (*c).name != "" && (*c).Identity() == identity {
-			return (*c).title()
-		}
-	}
-	return ""
+	return forgotten
 }

@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"rankyoke/core/base/abi"
-	"rankyoke/core/base/fault"
 )
 
 // ObjectKind is a kind of object that can have an error handler, attributes, a name or hints.
@@ -50,6 +49,5 @@ func (m *Calls) object(kind ObjectKind, handle uintptr) (*object, error) {
 	case OfWindow:
 		return m.Windows.object(handle)
 	}
-	return nil, fault.New(abi.ErrSession, "session is %#x, which is not a session", handle).
-		Fix("pass a session that has been started and not finalized")
+	return m.Sessions.object(abi.Session(handle))
 }

@@ -8,50 +8,57 @@ import (
 	"rankyoke/core/engine"
 )
 
-// MPI forbids a call's input and output to overlap, and programs do it. They get advice, and the result that they meant, from a copy.
-// Buffers with gaps may be interleaved, and are not compared.
+// MPI forbids a call's input and output to overlap, and programs do it. They get advice, and from a copy they get
+// the result that they meant.
 
+// overlap does not compare buffers with gaps, which may be interleaved.
 func overlap(a, b datatype.Buffer) bool {
-	return a.Addr < b.Addr+abi.Addr(b.Size()) && b.Addr < a.Addr+abi.Addr(a.Size()) && a.Type.Plain && b.Type.Plain && a.Size() > 0 && b.Size() > 0
+	return a.Addr < b.Addr+abi.Addr(b.Size()) && b.Addr < a.Addr+abi.Addr(a.Size()) &&
+		a.Type.Plain && b.Type.Plain && a.Size() > 0 && b.Size() > 0
 }
 
 func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
-	if checks := a.calls.host.Checks; checks.WouldWarn(shm.AboutOverlap) {
-		if in.Addr != out.Addr {
-			remedy += "; if they are different variables, the count or the datatype is too large for one of them"
-		}
-		a.note(checks.WarnOrFail(shm.AboutOverlap, fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").Fix("%s", remedy)))
+	checks := a.calls.host.Checks
+	if !checks.WouldWarn(shm.AboutOverlap) {
+		return
 	}
+	if in.Addr != out.Addr {
+		remedy += "; if they are different variables, the count or the datatype is too large for one of them"
+	}
+	problem := fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").
+		Fix("%s", remedy)
+	err := checks.WarnOrFail(shm.AboutOverlap, problem)
+	a.note(err)
 }
 
-// separate gives a collective a copy of its input if that overlaps its output. The result is to be released afterwards.
-func (a *checker) separate(send *datatype.Blocks, sendBlocks int, recv *datatype.Blocks, recvBlocks int) *datatype.Spare {
+// inPlaceRemedy is the advice for a collective whose buffers overlap.
+func (c *collective) inPlaceRemedy() string {
+	switch {
+	case c.comm.isInter():
+		return "pass two buffers; no collective works in place on an intercommunicator"
+	case c.call.Kind.Reduces():
+		return "pass RYK_IN_PLACE as sendbuf, with the input in recvbuf"
+	case c.call.Kind == engine.Scatter:
+		return "pass RYK_IN_PLACE as recvbuf on the root"
+	}
+	return "pass RYK_IN_PLACE as sendbuf, with this rank's input where its result goes"
+}
+
+// separate has a collective copy its input if that overlaps its output. The buffers have so many blocks.
+func (a *checker) separate(c *collective, sendBlocks, recvBlocks int) {
+	send := &c.call.Send
+	recv := &c.call.Recv
 	if a.err != nil || send.Type == nil || recv.Type == nil || !send.Uniform() {
-		return nil
+		return
 	}
-	in, out := send.Part(0, send.Count*sendBlocks), recv.Part(0, recv.Count*recvBlocks)
-	if recv.Counts != nil {
-		out = recv.Block(a.comm.rank)
+	in := send.Part(0, send.Count*sendBlocks)
+	out := recv.Part(0, recv.Count*recvBlocks)
+	if recv.Counts != nil && !c.comm.isInter() {
+		out = recv.Block(c.comm.rank)
 	}
-	if !overlap(in, out) {
-		return nil
+	if overlap(in, out) {
+		a.adviseInPlace(in, out, c.inPlaceRemedy())
+		c.staging = inputCopied
+		c.inputs = in.Count
 	}
-	if a.comm.call.Kind == engine.Scatter {
-		a.adviseInPlace(in, out, "pass RYK_IN_PLACE as recvbuf on the root")
-	} else {
-		a.adviseInPlace(in, out, "pass RYK_IN_PLACE as sendbuf, with this rank's input where its result goes")
-	}
-	copied := datatype.Snapshot(in)
-	send.Buffer = copied.As(send.Count, send.Type)
-	return copied
-}
-
-// launchApart is launch, with so many blocks in each buffer.
-func (a *checker) launchApart(same repeat, sendBlocks, recvBlocks int, request abi.Ptr[abi.Request]) error {
-	c := a.comm
-	copied := a.separate(&c.call.Send, sendBlocks, &c.call.Recv, recvBlocks)
-	if copied == nil {
-		return a.remember(same, sendBlocks, recvBlocks, request, a.launch(request))
-	}
-	return a.launchThen(copied.Release, request)
 }

@@ -1,166 +1,180 @@
 package mpi
 
 import (
-	"math"
 	"slices"
 
 	"rankyoke/core/base/abi"
-	"rankyoke/core/base/fault"
-	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 
-func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, root int, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	same := repeatOf(engine.Reduce, root, count, t, count, op)
-	if c := cs.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
-		return c.Run(&c.call)
-	}
-	a := cs.calls.check(comm)
-	a.collective(engine.Reduce, root)
-	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, a.root(root), request))
+// These are the checks of the collectives that combine data. The engine gets their buffers as plain memory.
+
+// operands is the arguments that every reduction has, before they are checked.
+type operands struct {
+	sendbuf, recvbuf abi.Addr
+	count            int
+	datatype         abi.Datatype
+	op               abi.Op
 }
 
-func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	same := repeatOf(engine.Allreduce, 0, count, t, count, op)
-	if c := cs.repeated(comm, same, sendbuf, recvbuf, request); c != nil {
-		return c.Run(&c.call)
+// Reduce checks a reduction to a root.
+func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op,
+	root int, comm abi.Comm,
+) Checked {
+	same := reductionRepeat(engine.Reduce, root, count, t, op)
+	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
+		return Checked{collective: c}
 	}
-	a := cs.calls.check(comm)
-	a.collective(engine.Allreduce, 0)
-	return a.remember(same, 1, 1, request, a.reduction(sendbuf, recvbuf, count, t, op, true, request))
+	a := cs.calls.checkCollective(comm)
+	c := a.begin(engine.Reduce, root)
+	part := a.root(root)
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: count, datatype: t, op: op}
+	return a.reduction(c, &given, part.contributes, part.isRoot).remember(&same, 1, 1)
+}
+
+// Allreduce checks a reduction to every rank.
+func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm) Checked {
+	same := reductionRepeat(engine.Allreduce, 0, count, t, op)
+	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
+		return Checked{collective: c}
+	}
+	a := cs.calls.checkCollective(comm)
+	c := a.begin(engine.Allreduce, 0)
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: count, datatype: t, op: op}
+	return a.reduction(c, &given, true, true).remember(&same, 1, 1)
 }
 
 // sumIntegers adds up the ranks' 64-bit integers in place.
 func (cs *Collectives) sumIntegers(values abi.Addr, count int, comm abi.Comm) error {
-	return cs.Allreduce(abi.InPlace, values, count, abi.TypeInt64T, abi.OpSum, comm, 0)
+	return cs.Allreduce(abi.InPlace, values, count, abi.TypeInt64T, abi.OpSum, comm).Run()
 }
 
-func (cs *Collectives) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := cs.calls.check(comm)
-	a.collective(engine.Scan, 0)
-	return a.reduction(sendbuf, recvbuf, count, t, op, true, request)
+// Scan checks an inclusive prefix reduction.
+func (cs *Collectives) Scan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm) Checked {
+	a := cs.calls.checkCollective(comm)
+	a.intra()
+	c := a.begin(engine.Scan, 0)
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: count, datatype: t, op: op}
+	return a.reduction(c, &given, true, true)
 }
 
-func (cs *Collectives) Exscan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := cs.calls.check(comm)
-	if a.collective(engine.Exscan, 0); a.comm.rank == 0 {
-		sendbuf = inputOf(sendbuf, recvbuf)
+// Exscan checks an exclusive prefix reduction, which gives the first rank nothing.
+func (cs *Collectives) Exscan(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm) Checked {
+	a := cs.calls.checkCollective(comm)
+	a.intra()
+	c := a.begin(engine.Exscan, 0)
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: count, datatype: t, op: op}
+	receives := a.comm.rank > 0
+	if !receives {
+		given.sendbuf = a.inputOf(&given)
 	}
-	return a.reduction(sendbuf, recvbuf, count, t, op, a.comm.rank > 0, request)
+	return a.reduction(c, &given, true, receives)
 }
 
-func (a *checker) reduction(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, receives bool, request abi.Ptr[abi.Request]) error {
-	call, apart := &a.comm.call, sendbuf != abi.InPlace
+// inputOf is where a reduction's input lies, on a rank that may work in place.
+func (a *checker) inputOf(given *operands) abi.Addr {
+	if a.inPlace(given.sendbuf) {
+		return given.recvbuf
+	}
+	return given.sendbuf
+}
+
+// reduction checks the buffers that this rank uses, of a call whose input and output are alike.
+func (a *checker) reduction(c *collective, given *operands, sends, receives bool) Checked {
+	if a.err != nil || !sends && !receives {
+		return a.checked(c)
+	}
+	call := &c.call
+	input := given.sendbuf
 	if receives {
-		call.Recv.Buffer, sendbuf = a.buffer(result, recvbuf, count, t), inputOf(sendbuf, recvbuf)
+		call.Recv.Buffer = a.buffer(result, given.recvbuf, given.count, given.datatype)
+		input = a.inputOf(given)
 	}
-	call.Send.Buffer = a.buffer(operand, sendbuf, count, t)
-	return a.combine(op, count, apart, request)
-}
-
-func inputOf(sendbuf, recvbuf abi.Addr) abi.Addr {
-	if sendbuf == abi.InPlace {
-		return recvbuf
+	if sends {
+		call.Send.Buffer = a.buffer(operand, input, given.count, given.datatype)
 	}
-	return sendbuf
+	// A buffer that this rank ignores is empty, and has the other's type.
+	if !sends {
+		call.Send.Type = call.Recv.Type
+	}
+	if !receives {
+		call.Recv.Type = call.Send.Type
+	}
+	c.inputs = call.Send.Count
+	return a.combining(c, given)
 }
 
-func (cs *Collectives) ReduceScatterBlock(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := cs.calls.check(comm)
-	call := a.collective(engine.ReduceScatter, 0)
-	call.Send.Buffer, call.Recv.Buffer = a.buffer(scattered, inputOf(sendbuf, recvbuf), count, t), a.buffer(ownShare, recvbuf, count, t)
-	return a.combine(op, count*a.comm.size, sendbuf != abi.InPlace, request)
+// ReduceScatterBlock checks a reduction of which each rank gets an equal share.
+func (cs *Collectives) ReduceScatterBlock(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op,
+	comm abi.Comm,
+) Checked {
+	a := cs.calls.checkCollective(comm)
+	c := a.begin(engine.ReduceScatter, 0)
+	if c == nil {
+		return a.checked(nil)
+	}
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: count, datatype: t, op: op}
+	c.inputs = count * a.comm.size
+	return a.reduceScatter(c, &given, count)
 }
 
-func (cs *Collectives) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Ptr[int32], t abi.Datatype, op abi.Op, comm abi.Comm, request abi.Ptr[abi.Request]) error {
-	a := cs.calls.check(comm)
-	c, call := a.comm, a.collective(engine.ReduceScatter, 0)
-	counts, total := a.lengths("recvcounts", recvcounts, "", c.size), 0
+// ReduceScatter checks a reduction of which each rank gets the next so many elements.
+func (cs *Collectives) ReduceScatter(sendbuf, recvbuf abi.Addr, recvcounts abi.Counts, t abi.Datatype, op abi.Op,
+	comm abi.Comm,
+) Checked {
+	a := cs.calls.checkCollective(comm)
+	c := a.begin(engine.ReduceScatter, 0)
+	if c == nil {
+		return a.checked(nil)
+	}
+	counts := a.numbers(c, "recvcounts", recvcounts, a.comm.size)
+	noneNegative(&a, "recvcounts", counts)
 	if a.err != nil {
-		return a.err
+		return a.checked(nil)
 	}
-	offsets := c.widen(counts)
-	for rank, count := range counts {
-		offsets[rank] = total
-		total += int(count)
+	start := len(c.numbers)
+	for _, count := range counts {
+		c.numbers = append(c.numbers, c.inputs)
+		c.inputs += count
 	}
-	if offsets[c.size-1] > math.MaxInt32 {
-		return fault.New(abi.ErrCount, "recvcounts add up to more than %d", math.MaxInt32).Fix("reduce the array in parts")
-	}
-	call.Send = datatype.Blocks{Buffer: a.buffer(scattered, inputOf(sendbuf, recvbuf), int(slices.Max(counts)), t), Counts: c.widen(counts), Displs: offsets}
-	call.Recv.Buffer = a.buffer(ownShare, recvbuf, int(counts[c.rank]), t)
-	return a.combine(op, total, sendbuf != abi.InPlace, request)
+	c.call.Send.Counts = counts
+	c.call.Send.Displs = c.numbers[start:]
+	given := operands{sendbuf: sendbuf, recvbuf: recvbuf, count: counts[a.comm.rank], datatype: t, op: op}
+	return a.reduceScatter(c, &given, slices.Max(counts))
 }
 
-// combine launches a reduction whose input has so many elements in all. The engine gets them as plain memory.
-// apart says that the program has not asked to work in place.
-func (a *checker) combine(op abi.Op, elements int, apart bool, request abi.Ptr[abi.Request]) error {
-	call := &a.comm.call
-	t, receives := call.Send.Type, call.Recv.Type != nil
-	a.within(operand, call.Send.Part(0, elements))
-	if call.Op = a.op(op, call.Send.Buffer); a.err != nil {
-		return a.err
+// reduceScatter checks the buffers. The given count is this rank's share.
+func (a *checker) reduceScatter(c *collective, given *operands, largestShare int) Checked {
+	c.call.Send.Buffer = a.buffer(scattered, a.inputOf(given), largestShare, given.datatype)
+	a.fits(scattered, c.call.Send.Buffer, a.comm.size)
+	a.within(operand, c.call.Send.Part(0, c.inputs))
+	c.call.Recv.Buffer = a.buffer(ownShare, given.recvbuf, given.count, given.datatype)
+	return a.combining(c, given)
+}
+
+// combining checks a reduction's operation, and decides how the engine is to get plain memory.
+func (a *checker) combining(c *collective, given *operands) Checked {
+	call := &c.call
+	t := call.Send.Type
+	call.Op = a.op(given.op, call.Send.Part(0, max(call.Send.Count, call.Recv.Count)))
+	if a.err != nil {
+		return a.checked(nil)
 	}
-	call.Recv.Type = t
-	shifted := apart && overlap(call.Send.Part(0, elements), call.Recv.Buffer)
-	if shifted {
-		a.adviseInPlace(call.Send.Buffer, call.Recv.Buffer, "pass RYK_IN_PLACE as sendbuf, with the input in recvbuf")
+	// The engine takes an input that starts where the output does, but no other overlap.
+	shifted := false
+	if given.sendbuf != abi.InPlace && overlap(call.Send.Part(0, c.inputs), call.Recv.Buffer) {
+		a.adviseInPlace(call.Send.Buffer, call.Recv.Buffer, c.inPlaceRemedy())
 		shifted = call.Send.Addr != call.Recv.Addr
 	}
-	if t.Plain && !shifted && (call.Op.Own || t.Base.Plain) {
-		return a.launch(request)
-	}
-	if t.Predefined() && !t.Plain && !call.Op.Own && call.Send.Device == nil && call.Recv.Device == nil {
-		call.Send.Type, call.Recv.Type = t.Image(), t.Image()
-		return a.launch(request)
-	}
-
-	recv := call.Recv.Buffer
-	in := stage(call.Send.Part(0, elements), call.Op.Own)
-	out := stage(recv, call.Op.Own)
-	call.Send.Buffer, call.Recv.Buffer = in.plain.Part(0, call.Send.Count), out.plain
-	finish := func() {
-		if receives {
-			out.elements.CopyTo(recv)
-		}
-		in.Release()
-		out.Release()
-	}
-	return a.launchThen(finish, request)
-}
-
-// staged is a copy of a buffer that has gaps. For a predefined operation it is an array of the base type.
-type staged struct {
-	*datatype.Spare
-	elements, plain datatype.Buffer
-}
-
-func stage(buf datatype.Buffer, own bool) staged {
-	base := buf.Type.Base
-	if own {
-		base = datatype.Byte
-	}
-	each := buf.Type.Size / base.Size
-	s := staged{Spare: datatype.NewSpare(buf.Count * each * base.Extent)}
-	s.elements, s.plain = s.As(buf.Count*each, base), s.As(buf.Count, datatype.Packed(each*base.Extent, base))
-	buf.CopyTo(s.elements)
-	return s
-}
-
-func (ops *Ops) ReduceLocal(inbuf, inoutbuf abi.Addr, count int, t abi.Datatype, op abi.Op) error {
-	a := ops.calls.checker()
-	in, inout := a.buffer(localIn, inbuf, count, t), a.buffer(localInOut, inoutbuf, count, t)
-	bound := a.op(op, in)
-	switch size := in.Size(); {
-	case a.err != nil || size == 0:
-	case in.Device == nil && inout.Device == nil && in.Type.Plain && (bound.Own || in.Type.Base.Plain):
-		bound.Combine(inout.Run(0, size), in.Run(0, size), inout.Run(0, size))
+	onHost := call.Send.Device == nil && call.Recv.Device == nil
+	switch {
+	case t.Plain && !shifted && (call.Op.Own || t.Base.Plain):
+	case t.Predefined() && !t.Plain && !call.Op.Own && onHost:
+		// A pair with padding, such as RYK_DOUBLE_INT, is combined where it lies, padding and all.
+		call.Send.Type = t.Image()
+		call.Recv.Type = t.Image()
 	default:
-		x, y := stage(in, bound.Own), stage(inout, bound.Own)
-		bound.Combine(y.Bytes, x.Bytes, y.Bytes)
-		y.elements.CopyTo(inout)
-		x.Release()
-		y.Release()
+		c.staging = operandsPacked
 	}
-	return a.err
+	return a.checked(c)
 }

@@ -6,64 +6,137 @@ import (
 	"rankyoke/core/engine"
 )
 
-// A solver makes the same small collective in every step, and checking its arguments takes up to a quarter of its time.
-// So a communicator keeps its latest blocking call, checked, and one that differs only in its buffers uses that again.
+// A solver makes the same few small collectives in every step, and checking their arguments takes up to a quarter of
+// their time. So a communicator keeps its latest calls, checked, and one that differs only in its buffers is used again.
 
-// repeat is such a call's other arguments. The handles are predefined, and so cannot have been freed.
+// repeat is such a call's other arguments.
 type repeat struct {
-	kindAndRoot, counts int
-	datatype            abi.Datatype
+	// kindAndRoot holds the kind in its lowest byte.
+	kindAndRoot      int
+	count, recvCount int
+	datatype         abi.Datatype
 	// other is a reduction's operation, or the type of what is received.
 	other uintptr
 }
 
-func repeatOf[H abi.Op | abi.Datatype](kind engine.Kind, root, count int, t abi.Datatype, otherCount int, other H) repeat {
-	return repeat{root<<8 | int(kind), count<<32 | int(uint32(otherCount)), t, uintptr(other)}
+func reductionRepeat(kind engine.Kind, root, count int, t abi.Datatype, op abi.Op) repeat {
+	return repeat{kindAndRoot: root<<8 | int(kind), count: count, datatype: t, other: uintptr(op)}
 }
 
-// unrepeatable stands for a call whose counts are arrays.
-var unrepeatable = repeat{other: uintptr(abi.FirstValid)}
-
-// remembered is a repeat, and how many bytes of each buffer it uses on this rank.
-type remembered struct {
-	repeat
-	reads, writes abi.Addr
-}
-
-// repeated gives the communicator if it is ready to run this call, and otherwise nil.
-func (cs *Collectives) repeated(comm abi.Comm, call repeat, send, recv abi.Addr, request abi.Ptr[abi.Request]) *communicator {
-	c := cs.calls.Comms.find(comm)
-	if c == nil || c.latest.repeat != call || request != 0 || !cs.calls.host.GPUBuffers.Absent() {
-		return nil
+func movementRepeat(kind engine.Kind, root, sendcount int, sendtype abi.Datatype,
+	recvcount int, recvtype abi.Datatype,
+) repeat {
+	return repeat{
+		kindAndRoot: root<<8 | int(kind),
+		count:       sendcount,
+		recvCount:   recvcount,
+		datatype:    sendtype,
+		other:       uintptr(recvtype),
 	}
-	switch reads, writes := c.latest.reads, c.latest.writes; {
-	case send == abi.InPlace && c.call.Op.Handle != 0 && writes > 0 && recv >= abi.FirstValid:
-		send = recv
-	case reads > 0 && send < abi.FirstValid, writes > 0 && recv < abi.FirstValid:
-		return nil
-	case reads == 0:
-		send = 0
-	case writes == 0:
-		recv = 0
-	case send-recv < writes || recv-send < reads:
-		return nil
-	}
-	c.call.Send.Addr, c.call.Recv.Addr = send, recv
-	return c
 }
 
-// remember follows a call that has been made in full, with so many blocks in each buffer.
-func (a *checker) remember(same repeat, sendBlocks, recvBlocks int, request abi.Ptr[abi.Request], err error) error {
+// equals is ==, which for a struct of this size the compiler would make a call.
+func (r *repeat) equals(s *repeat) bool {
+	return r.kindAndRoot == s.kindAndRoot && r.count == s.count && r.other == s.other &&
+		r.datatype == s.datatype && r.recvCount == s.recvCount
+}
+
+// isLasting holds if its handles are predefined, and so cannot be freed.
+func (r *repeat) isLasting() bool {
 	const predefined = uintptr(abi.FirstValid)
-	call := &a.comm.call
-	if err != nil || request != 0 || uintptr(same.datatype) >= predefined || same.other >= predefined || a.calls.compares ||
-		!a.calls.host.GPUBuffers.Absent() || !isReusable(call.Send.Buffer) || !isReusable(call.Recv.Buffer) {
-		return err
+	return uintptr(r.datatype) < predefined && r.other < predefined
+}
+
+// recentCall is a checked call that can be used again.
+type recentCall struct {
+	repeat repeat
+	// reads and writes are how many bytes of each buffer it uses on this rank.
+	reads, writes abi.Addr
+	collective    *collective
+}
+
+// recentCalls holds a few. When it is full the oldest gives way.
+type recentCalls struct {
+	calls  []recentCall
+	oldest int
+}
+
+const recentLimit = 4
+
+// repeated gives a recent call, with these buffers put in it, if that is the same as this one. Otherwise it gives nil.
+func (cs *Collectives) repeated(comm abi.Comm, call *repeat, send, recv abi.Addr) *collective {
+	c := cs.calls.Comms.find(comm)
+	if c == nil || c.inCollective || !cs.calls.host.GPUBuffers.Absent() {
+		return nil
 	}
-	if call.Op.Handle == 0 || call.Send.Type.Handle == same.datatype {
-		a.comm.latest = remembered{same, bytesOf(call.Send.Buffer, sendBlocks), bytesOf(call.Recv.Buffer, recvBlocks)}
+	for i := range c.recent.calls {
+		recent := &c.recent.calls[i]
+		if !recent.repeat.equals(call) {
+			continue
+		}
+		checked := &recent.collective.call
+		// Buffers that are not plainly right are left to the full check.
+		switch {
+		case send == abi.InPlace && checked.Op.Handle != 0 && recent.writes > 0 && recv >= abi.FirstValid:
+			send = recv
+		case recent.reads > 0 && send < abi.FirstValid, recent.writes > 0 && recv < abi.FirstValid:
+			return nil
+		case recent.reads == 0:
+			send = 0
+		case recent.writes == 0:
+			recv = 0
+		case send-recv < recent.writes || recv-send < recent.reads:
+			return nil
+		}
+		checked.Send.Addr = send
+		checked.Recv.Addr = recv
+		return recent.collective
 	}
 	return nil
+}
+
+// remember keeps a call that has just been checked in full, if it is simple. Its buffers have so many blocks.
+func (k Checked) remember(same *repeat, sendBlocks, recvBlocks int) Checked {
+	c := k.collective
+	if k.err != nil || !c.isRepeatable(same) {
+		return k
+	}
+	recent := recentCall{
+		repeat:     *same,
+		reads:      bytesOf(c.call.Send.Buffer, sendBlocks),
+		writes:     bytesOf(c.call.Recv.Buffer, recvBlocks),
+		collective: c,
+	}
+	// The call stays where it was checked, and the one that gives way becomes the scratch.
+	c.comm.scratch = c.comm.recent.add(recent)
+	return k
+}
+
+func (c *collective) isRepeatable(same *repeat) bool {
+	retyped := c.call.Op.Handle != 0 && c.call.Send.Type.Handle != same.datatype
+	return c.direct && same.isLasting() && !retyped && !c.comm.isInter() && c.calls.host.GPUBuffers.Absent() &&
+		isReusable(c.call.Send.Buffer) && isReusable(c.call.Recv.Buffer)
+}
+
+// add returns the collective of the call that has given way, if any has.
+func (r *recentCalls) add(recent recentCall) (unused *collective) {
+	place := -1
+	for i := range r.calls {
+		if r.calls[i].repeat.equals(&recent.repeat) {
+			place = i
+		}
+	}
+	if place < 0 && len(r.calls) < recentLimit {
+		r.calls = append(r.calls, recent)
+		return nil
+	}
+	if place < 0 {
+		place = r.oldest
+		r.oldest = (r.oldest + 1) % recentLimit
+	}
+	unused = r.calls[place].collective
+	r.calls[place] = recent
+	return unused
 }
 
 // isReusable holds for an array, and for a buffer that this rank ignores.

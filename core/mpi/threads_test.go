@@ -63,7 +63,7 @@ func inThreads(t *testing.T, singleCopy bool, run func(thread)) {
 		lock, tokens := &engine.Lock{On: true}, new(mpi.Tokens)
 		e, err := local.Join(job, rank, local.Options{SingleCopy: singleCopy, Lock: lock})
 		require.NoError(t, err)
-		m := mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{Lock: lock})})
+		m := mpi.New(e, mpi.Host{Answers: new(abi.Answers), Lock: lock, Tokens: tokens, InfoObjects: new(mpi.InfoObjects), Checks: new(engine.Checks), GPUBuffers: devcomm.New(devcomm.Options{Lock: lock})})
 		m.OpenWorld()
 		running.Go(func() {
 			for index := range threads {
@@ -106,9 +106,9 @@ func (th thread) collectives(count int, mark float64) {
 	th.call(func() error { return m.Types.TypeVector(count, 1, 2, double, to(&th.vector)) })
 	th.call(func() error { return m.Types.TypeCommit(to(&th.vector)) })
 	for _, sum := range []func() error{
-		func() error { return m.Collectives.Allreduce(in, out, count, double, abi.OpSum, th.comm, 0) },
+		func() error { return m.Collectives.Allreduce(in, out, count, double, abi.OpSum, th.comm).Run() },
 		func() error {
-			return m.Collectives.Allreduce(in, out, 1, th.vector, abi.OpSum, th.made, to(&th.requests[0]))
+			return m.Collectives.Allreduce(in, out, 1, th.vector, abi.OpSum, th.made).Start(to(&th.requests[0]))
 		},
 		func() error { return m.Collectives.SumExact(to(&th.in[0]), count, to(&th.out[0]), th.made) },
 	} {
@@ -117,7 +117,7 @@ func (th thread) collectives(count int, mark float64) {
 		th.call(func() error { return m.Requests.Wait(to(&th.requests[0]), 0) })
 		assert.Equal(th.t, threadedRanks*mark, th.out[0])
 	}
-	th.call(func() error { return m.Collectives.Alltoall(in, count, double, out, count, double, th.comm, 0) })
+	th.call(func() error { return m.Collectives.Alltoall(in, count, double, out, count, double, th.comm).Run() })
 	th.call(func() error { return m.Types.TypeFree(to(&th.vector)) })
 	th.call(func() error { return m.Comms.CommFree(to(&th.made)) })
 }

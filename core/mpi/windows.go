@@ -23,3 +23,6 @@ func (ws *Windows) object(handle uintptr) (*object, error) {
 	return nil, fault.New(abi.ErrWin, "win is %#x, which is not a window", handle).
 		Fix("pass a window that this rank has made and not freed")
 }
+
+// checkFinished is for finalize. No call starts a transfer yet, so none can be unfinished.
+func (ws *Windows) checkFinished() error { return nil }

@@ -49,3 +49,12 @@ func (p *Process) AddErrorCode(class int, out abi.Ptr[int32]) error {
 func (p *Process) AddErrorString(code int, text abi.Text) error {
 	return p.codes.SetText(code, text.String())
 }
+
+// RemoveErrorClass removes one of the program's classes.
+func (p *Process) RemoveErrorClass(class int) error { return p.codes.RemoveClass(class) }
+
+// RemoveErrorCode removes one of the program's codes.
+func (p *Process) RemoveErrorCode(code int) error { return p.codes.RemoveCode(code) }
+
+// RemoveErrorString takes its text from one of the program's codes.
+func (p *Process) RemoveErrorString(code int) error { return p.codes.RemoveText(code) }

@@ -31,7 +31,7 @@ func (p *Process) HandleUnlocked(call string, kind mpi.ObjectKind, object uintpt
 func (p *Process) handle(call string, kind mpi.ObjectKind, object uintptr, err error) int {
 	problem := fault.From(err)
 	p.codes.Remember(problem.Class, call+": "+problem.Cause)
-	survives := p.Messages != nil && p.Messages.Survives(kind, object, err)
+	survives := p.calls != nil && p.calls.Survives(kind, object, err)
 	if !survives {
 		p.fail(call, err)
 	}

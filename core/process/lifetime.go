@@ -29,15 +29,23 @@ func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
 
 	p.lock.Acquire()
 	defer p.lock.Release()
-	if p.site != nil {
-		if err := p.openSiteWorld(); err != nil {
-			fault.Raise(p.afterFirstRank(err))
-		}
-	}
+	p.connectWorld()
+	p.admitCalls()
 	p.initCalled = true
 	p.Messages.OpenWorld()
 	provided.Set(int32(p.threadLevel))
 	return nil
+}
+
+// connectWorld is collective the first time, on the site's MPI. The caller holds p.starting and the lock.
+func (p *Process) connectWorld() {
+	if p.site == nil || p.worldConnected {
+		return
+	}
+	if err := p.openSiteWorld(); err != nil {
+		fault.Raise(p.afterFirstRank(err))
+	}
+	p.worldConnected = true
 }
 
 func isThreadLevel(level int) bool {
@@ -60,9 +68,20 @@ func (p *Process) open(level int) error {
 			return err
 		}
 	}
-	p.Messages = p.calls
-	p.tellLauncher(shm.Joined)
+	// The level can rise only while no thread is inside a call.
+	if p.Messages == nil && p.site == nil {
+		p.threadLevel = max(p.threadLevel, level)
+		p.applyThreadLevel()
+	}
+	p.admitCalls()
 	return nil
+}
+
+func (p *Process) admitCalls() {
+	if p.Messages == nil {
+		p.Messages = p.calls
+	}
+	p.tellLauncher(shm.Joined)
 }
 
 // tellLauncher says whether this rank may exit now.
@@ -72,23 +91,32 @@ func (p *Process) tellLauncher(state uint32) {
 	}
 }
 
-// Finalize closes the world.
+// Finalize closes the world. Sessions outlast it.
 func (p *Process) Finalize() error {
 	p.Enter()
 	defer p.lock.Release()
+	if p.answers.Phase.Load() != abi.Running {
+		return fault.New(abi.ErrOther, "the world is not open").
+			Fix("call ryk_finalize once, after ryk_init; a session ends with ryk_session_finalize")
+	}
 	if err := p.Messages.BeforeFinalize(); err != nil {
 		return err
 	}
+	if err := p.finalizeEngine(); err != nil {
+		return err
+	}
+	p.Messages.CloseWorld()
+	p.answers.Phase.Store(abi.Finalized)
+	p.closeIfUnused()
+	return nil
+}
+
+// finalizeEngine returns once every rank has come to its end. The caller holds the lock.
+func (p *Process) finalizeEngine() error {
 	// A driver that has broken since binding is no reason to fail a job that has done its work.
 	_, _ = p.reportStrays()
 	p.warnOfSecondMPI()
 	// This comes first, so that no rank can end the job while another is still writing.
 	_ = p.TraceFinish()
-	if err := p.engine.Finalize(p.Messages.Leftovers); err != nil {
-		return err
-	}
-	p.Messages = nil
-	p.answers.ForgetComms()
-	p.answers.Phase.Store(abi.Finalized)
-	return nil
+	return p.engine.Finalize(p.calls.Leftovers)
 }

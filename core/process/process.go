@@ -2,7 +2,7 @@
 // Each exported method of Process that takes a caller's arguments is one row of the API table.
 //
 //   - process.go: the state, the settings, and the way into a call.
-//   - lifetime.go: init, finalize and sessions, which open and close the library.
+//   - lifetime.go, sessions.go: init, finalize and sessions, which open and close the library.
 //   - start.go, site.go: the engine, which starts once.
 //   - errors.go, ending.go, reporter.go: what a failed call does, and the job's one report.
 //   - bind_*.go, tracing.go: binding from inside the program, and traces.
@@ -31,6 +31,9 @@ type Process struct {
 	Messages *mpi.Calls
 	Devices  *acc.Devices
 	Tokens   mpi.Tokens
+	// InfoObjects and Errhandlers may be used at any time.
+	InfoObjects mpi.InfoObjects
+	Errhandlers mpi.Errhandlers
 
 	answers *abi.Answers
 	// command is the rankyoke executable of the same installation.
@@ -50,10 +53,12 @@ type Process struct {
 	mailbox *shm.Mailbox
 	checks  *engine.Checks
 	// calls outlasts Messages, because a session may open after all else has closed.
-	calls       *mpi.Calls
-	initCalled  bool
-	threadLevel int
-	mainThread  int
+	calls      *mpi.Calls
+	initCalled bool
+	// worldConnected says that the ranks of the site's world have met.
+	worldConnected bool
+	threadLevel    int
+	mainThread     int
 
 	mu        sync.Mutex
 	options   config.Env

@@ -70,7 +70,8 @@ func (p *Process) startOnce(level int) error {
 		CallBack:          p.callBack,
 		DeferErrorHandler: host.DeferErrorHandler,
 		Warn:              func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
-		Command:           host.Arguments(),
+		InfoObjects:       &p.InfoObjects,
+		Errhandlers:       &p.Errhandlers,
 	})
 	return p.startTrace(probe)
 }

@@ -181,6 +181,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_FOR_long_double_(...) RYK_BOTH_(long_double, __VA_ARGS__)
 
 #define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
+#define RYK_PAST_11_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, next, ...) next
 #define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
 #define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
 #define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
@@ -191,6 +192,10 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
 #define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9
+#define RYK_SHAPE_11_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9, a10
+#define RYK_SHAPE_11_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9, a10
+#define RYK_SHAPE_11_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9, a10
 #define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
 #define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
 #define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
@@ -208,12 +213,14 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
+#define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
 #define RYK_SHAPE_8_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7
 #define RYK_SHAPE_9_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8
 #define RYK_SHAPE_9_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#define RYK_SHAPE_9_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7, a8
 #endif
 #endif
 
@@ -693,6 +700,12 @@ int MPI_Add_error_code(int errorclass, int *errorcode);
 int PMPI_Add_error_code(int errorclass, int *errorcode);
 int MPI_Add_error_string(int errorcode, const char *string);
 int PMPI_Add_error_string(int errorcode, const char *string);
+int MPI_Remove_error_class(int errorclass);
+int PMPI_Remove_error_class(int errorclass);
+int MPI_Remove_error_code(int errorcode);
+int PMPI_Remove_error_code(int errorcode);
+int MPI_Remove_error_string(int errorcode);
+int PMPI_Remove_error_string(int errorcode);
 int MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr);
 int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr);
 int MPI_Free_mem(void *base);
@@ -936,206 +949,606 @@ int MPI_Barrier(MPI_Comm comm);
 int PMPI_Barrier(MPI_Comm comm);
 int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request);
+int MPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request);
 int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm);
 int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Bcast
 #define MPI_Bcast(...) MPI_Bcast(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm);
+int PMPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Bcast_c
+#define MPI_Bcast_c(...) MPI_Bcast_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ibcast
 #define MPI_Ibcast(...) MPI_Ibcast(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Ibcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ibcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ibcast_c
+#define MPI_Ibcast_c(...) MPI_Ibcast_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Bcast_init(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Bcast_init(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Bcast_init
+#define MPI_Bcast_init(...) MPI_Bcast_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Bcast_init_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Bcast_init_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Bcast_init_c
+#define MPI_Bcast_init_c(...) MPI_Bcast_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
 int PMPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce
 #define MPI_Reduce(...) MPI_Reduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
+int PMPI_Reduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_c
+#define MPI_Reduce_c(...) MPI_Reduce_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce
 #define MPI_Ireduce(...) MPI_Ireduce(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_Ireduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ireduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce_c
+#define MPI_Ireduce_c(...) MPI_Ireduce_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_init
+#define MPI_Reduce_init(...) MPI_Reduce_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_init_c
+#define MPI_Reduce_init_c(...) MPI_Reduce_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Allreduce
 #define MPI_Allreduce(...) MPI_Allreduce(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Allreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+int PMPI_Allreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allreduce_c
+#define MPI_Allreduce_c(...) MPI_Allreduce_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iallreduce
 #define MPI_Iallreduce(...) MPI_Iallreduce(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_Iallreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iallreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iallreduce_c
+#define MPI_Iallreduce_c(...) MPI_Iallreduce_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Allreduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allreduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allreduce_init
+#define MPI_Allreduce_init(...) MPI_Allreduce_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Allreduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allreduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allreduce_init_c
+#define MPI_Allreduce_init_c(...) MPI_Allreduce_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Scan
 #define MPI_Scan(...) MPI_Scan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Scan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+int PMPI_Scan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scan_c
+#define MPI_Scan_c(...) MPI_Scan_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iscan
 #define MPI_Iscan(...) MPI_Iscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_Iscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iscan_c
+#define MPI_Iscan_c(...) MPI_Iscan_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Scan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scan_init
+#define MPI_Scan_init(...) MPI_Scan_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Scan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scan_init_c
+#define MPI_Scan_init_c(...) MPI_Scan_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Exscan
 #define MPI_Exscan(...) MPI_Exscan(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Exscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+int PMPI_Exscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Exscan_c
+#define MPI_Exscan_c(...) MPI_Exscan_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iexscan
 #define MPI_Iexscan(...) MPI_Iexscan(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_Iexscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iexscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iexscan_c
+#define MPI_Iexscan_c(...) MPI_Iexscan_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Exscan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Exscan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Exscan_init
+#define MPI_Exscan_init(...) MPI_Exscan_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Exscan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Exscan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Exscan_init_c
+#define MPI_Exscan_init_c(...) MPI_Exscan_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter
 #define MPI_Reduce_scatter(...) MPI_Reduce_scatter(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+int PMPI_Reduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_c
+#define MPI_Reduce_scatter_c(...) MPI_Reduce_scatter_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_1_a3_, __VA_ARGS__))
 #endif
 int MPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce_scatter
 #define MPI_Ireduce_scatter(...) MPI_Ireduce_scatter(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
 #endif
+int MPI_Ireduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ireduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce_scatter_c
+#define MPI_Ireduce_scatter_c(...) MPI_Ireduce_scatter_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_init
+#define MPI_Reduce_scatter_init(...) MPI_Reduce_scatter_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_1_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_init_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_scatter_init_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_init_c
+#define MPI_Reduce_scatter_init_c(...) MPI_Reduce_scatter_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_1_a3_, __VA_ARGS__))
+#endif
 int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 int PMPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_block
 #define MPI_Reduce_scatter_block(...) MPI_Reduce_scatter_block(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+int PMPI_Reduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_block_c
+#define MPI_Reduce_scatter_block_c(...) MPI_Reduce_scatter_block_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce_scatter_block
 #define MPI_Ireduce_scatter_block(...) MPI_Ireduce_scatter_block(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_Ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ireduce_scatter_block_c
+#define MPI_Ireduce_scatter_block_c(...) MPI_Ireduce_scatter_block_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_block_init
+#define MPI_Reduce_scatter_block_init(...) MPI_Reduce_scatter_block_init(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_scatter_block_init_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Reduce_scatter_block_init_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_scatter_block_init_c
+#define MPI_Reduce_scatter_block_init_c(...) MPI_Reduce_scatter_block_init_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Gather
 #define MPI_Gather(...) MPI_Gather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Gather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+int PMPI_Gather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gather_c
+#define MPI_Gather_c(...) MPI_Gather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Igather
 #define MPI_Igather(...) MPI_Igather(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Igather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Igather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Igather_c
+#define MPI_Igather_c(...) MPI_Igather_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Gather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Gather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gather_init
+#define MPI_Gather_init(...) MPI_Gather_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Gather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Gather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gather_init_c
+#define MPI_Gather_init_c(...) MPI_Gather_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Gatherv
 #define MPI_Gatherv(...) MPI_Gatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Gatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
+int PMPI_Gatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gatherv_c
+#define MPI_Gatherv_c(...) MPI_Gatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 int MPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Igatherv
 #define MPI_Igatherv(...) MPI_Igatherv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
+int MPI_Igatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Igatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Igatherv_c
+#define MPI_Igatherv_c(...) MPI_Igatherv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Gatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Gatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gatherv_init
+#define MPI_Gatherv_init(...) MPI_Gatherv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Gatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Gatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Gatherv_init_c
+#define MPI_Gatherv_init_c(...) MPI_Gatherv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Scatter
 #define MPI_Scatter(...) MPI_Scatter(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Scatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+int PMPI_Scatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatter_c
+#define MPI_Scatter_c(...) MPI_Scatter_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iscatter
 #define MPI_Iscatter(...) MPI_Iscatter(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Iscatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iscatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iscatter_c
+#define MPI_Iscatter_c(...) MPI_Iscatter_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Scatter_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scatter_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatter_init
+#define MPI_Scatter_init(...) MPI_Scatter_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Scatter_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scatter_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatter_init_c
+#define MPI_Scatter_init_c(...) MPI_Scatter_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 int PMPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Scatterv
 #define MPI_Scatterv(...) MPI_Scatterv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+int MPI_Scatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+int PMPI_Scatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatterv_c
+#define MPI_Scatterv_c(...) MPI_Scatterv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
 #endif
 int MPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iscatterv
 #define MPI_Iscatterv(...) MPI_Iscatterv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
 #endif
+int MPI_Iscatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iscatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iscatterv_c
+#define MPI_Iscatterv_c(...) MPI_Iscatterv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+int MPI_Scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatterv_init
+#define MPI_Scatterv_init(...) MPI_Scatterv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
+int MPI_Scatterv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Scatterv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Scatterv_init_c
+#define MPI_Scatterv_init_c(...) MPI_Scatterv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_a5_a6_, __VA_ARGS__))
+#endif
 int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Allgather
 #define MPI_Allgather(...) MPI_Allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgather_c
+#define MPI_Allgather_c(...) MPI_Allgather_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iallgather
 #define MPI_Iallgather(...) MPI_Iallgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Iallgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iallgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iallgather_c
+#define MPI_Iallgather_c(...) MPI_Iallgather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgather_init
+#define MPI_Allgather_init(...) MPI_Allgather_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgather_init_c
+#define MPI_Allgather_init_c(...) MPI_Allgather_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Allgatherv
 #define MPI_Allgatherv(...) MPI_Allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgatherv_c
+#define MPI_Allgatherv_c(...) MPI_Allgatherv_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 int MPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Iallgatherv
 #define MPI_Iallgatherv(...) MPI_Iallgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
+int MPI_Iallgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Iallgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Iallgatherv_c
+#define MPI_Iallgatherv_c(...) MPI_Iallgatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgatherv_init
+#define MPI_Allgatherv_init(...) MPI_Allgatherv_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Allgatherv_init_c
+#define MPI_Allgatherv_init_c(...) MPI_Allgatherv_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoall
 #define MPI_Alltoall(...) MPI_Alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoall_c
+#define MPI_Alltoall_c(...) MPI_Alltoall_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ialltoall
 #define MPI_Ialltoall(...) MPI_Ialltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Ialltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ialltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ialltoall_c
+#define MPI_Ialltoall_c(...) MPI_Ialltoall_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoall_init
+#define MPI_Alltoall_init(...) MPI_Alltoall_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoall_init_c
+#define MPI_Alltoall_init_c(...) MPI_Alltoall_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoallv
 #define MPI_Alltoallv(...) MPI_Alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoallv_c
+#define MPI_Alltoallv_c(...) MPI_Alltoallv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 int MPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ialltoallv
 #define MPI_Ialltoallv(...) MPI_Ialltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
+int MPI_Ialltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ialltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ialltoallv_c
+#define MPI_Ialltoallv_c(...) MPI_Ialltoallv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoallv_init
+#define MPI_Alltoallv_init(...) MPI_Alltoallv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Alltoallv_init_c
+#define MPI_Alltoallv_init_c(...) MPI_Alltoallv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int PMPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
+int MPI_Alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
+int PMPI_Alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int MPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
 int PMPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int MPI_Ialltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int PMPI_Ialltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int MPI_Alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int MPI_Alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
 int MPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgather
 #define MPI_Neighbor_allgather(...) MPI_Neighbor_allgather(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Neighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgather_c
+#define MPI_Neighbor_allgather_c(...) MPI_Neighbor_allgather_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_allgather
 #define MPI_Ineighbor_allgather(...) MPI_Ineighbor_allgather(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Ineighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ineighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_allgather_c
+#define MPI_Ineighbor_allgather_c(...) MPI_Ineighbor_allgather_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgather_init
+#define MPI_Neighbor_allgather_init(...) MPI_Neighbor_allgather_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgather_init_c
+#define MPI_Neighbor_allgather_init_c(...) MPI_Neighbor_allgather_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgatherv
 #define MPI_Neighbor_allgatherv(...) MPI_Neighbor_allgatherv(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Neighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgatherv_c
+#define MPI_Neighbor_allgatherv_c(...) MPI_Neighbor_allgatherv_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
 int MPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_allgatherv
 #define MPI_Ineighbor_allgatherv(...) MPI_Ineighbor_allgatherv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
 #endif
+int MPI_Ineighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ineighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_allgatherv_c
+#define MPI_Ineighbor_allgatherv_c(...) MPI_Ineighbor_allgatherv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgatherv_init
+#define MPI_Neighbor_allgatherv_init(...) MPI_Neighbor_allgatherv_init(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_allgatherv_init_c
+#define MPI_Neighbor_allgatherv_init_c(...) MPI_Neighbor_allgatherv_init_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_a3_1_a6_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoall
 #define MPI_Neighbor_alltoall(...) MPI_Neighbor_alltoall(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Neighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoall_c
+#define MPI_Neighbor_alltoall_c(...) MPI_Neighbor_alltoall_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
 int MPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_alltoall
 #define MPI_Ineighbor_alltoall(...) MPI_Ineighbor_alltoall(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Ineighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ineighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_alltoall_c
+#define MPI_Ineighbor_alltoall_c(...) MPI_Ineighbor_alltoall_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoall_init
+#define MPI_Neighbor_alltoall_init(...) MPI_Neighbor_alltoall_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoall_init_c
+#define MPI_Neighbor_alltoall_init_c(...) MPI_Neighbor_alltoall_init_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 int PMPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoallv
 #define MPI_Neighbor_alltoallv(...) MPI_Neighbor_alltoallv(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+int PMPI_Neighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoallv_c
+#define MPI_Neighbor_alltoallv_c(...) MPI_Neighbor_alltoallv_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
 int MPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_alltoallv
 #define MPI_Ineighbor_alltoallv(...) MPI_Ineighbor_alltoallv(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
 #endif
+int MPI_Ineighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ineighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ineighbor_alltoallv_c
+#define MPI_Ineighbor_alltoallv_c(...) MPI_Ineighbor_alltoallv_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoallv_init
+#define MPI_Neighbor_alltoallv_init(...) MPI_Neighbor_alltoallv_init(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
+int MPI_Neighbor_alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Neighbor_alltoallv_init_c
+#define MPI_Neighbor_alltoallv_init_c(...) MPI_Neighbor_alltoallv_init_c(RYK_CHECKED_(RYK_PAST_11_, RYK_SHAPE_11_a0_1_a3_a4_1_a7_, __VA_ARGS__))
+#endif
 int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int PMPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
+int MPI_Neighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
+int PMPI_Neighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm);
 int MPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
 int PMPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int MPI_Ineighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int PMPI_Ineighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int MPI_Neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int MPI_Neighbor_alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Neighbor_alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request);
 int MPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op);
 int PMPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op);
+int MPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op);
+int PMPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op);
 int MPI_Op_free(MPI_Op *op);
 int PMPI_Op_free(MPI_Op *op);
 int MPI_Op_commutative(MPI_Op op, int *commute);
@@ -1144,6 +1557,11 @@ int MPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype 
 int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_local
 #define MPI_Reduce_local(...) MPI_Reduce_local(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op);
+int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Reduce_local_c
+#define MPI_Reduce_local_c(...) MPI_Reduce_local_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
@@ -1235,20 +1653,38 @@ int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm);
 int PMPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm);
 int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request);
 int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request);
+int MPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request);
+int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request);
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
 int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm);
 int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm);
+int MPI_Get_hw_resource_info(MPI_Info *hw_info);
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info);
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm);
 int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm);
 int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm);
 int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm);
+int MPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm);
+int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm);
 int MPI_Comm_free(MPI_Comm *comm);
 int PMPI_Comm_free(MPI_Comm *comm);
+int MPI_Comm_disconnect(MPI_Comm *comm);
+int PMPI_Comm_disconnect(MPI_Comm *comm);
 int MPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int *result);
 int PMPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int *result);
+int MPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newintercomm);
+int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newintercomm);
+int MPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm);
+int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm);
+int MPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm);
+int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm);
 int MPI_Comm_test_inter(MPI_Comm comm, int *flag);
 int PMPI_Comm_test_inter(MPI_Comm comm, int *flag);
+int MPI_Comm_remote_size(MPI_Comm comm, int *size);
+int PMPI_Comm_remote_size(MPI_Comm comm, int *size);
+int MPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group);
+int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group);
 int MPI_Comm_group(MPI_Comm comm, MPI_Group *group);
 int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group);
 int MPI_Group_size(MPI_Group group, int *size);
@@ -1355,6 +1791,8 @@ int MPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen);
 int PMPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen);
 int MPI_Info_create(MPI_Info *info);
 int PMPI_Info_create(MPI_Info *info);
+int MPI_Info_create_env(int argc, char *argv[], MPI_Info *info);
+int PMPI_Info_create_env(int argc, char *argv[], MPI_Info *info);
 int MPI_Info_dup(MPI_Info info, MPI_Info *newinfo);
 int PMPI_Info_dup(MPI_Info info, MPI_Info *newinfo);
 int MPI_Info_free(MPI_Info *info);
@@ -1371,28 +1809,52 @@ int MPI_Info_get_nkeys(MPI_Info info, int *nkeys);
 int PMPI_Info_get_nkeys(MPI_Info info, int *nkeys);
 int MPI_Info_get_nthkey(MPI_Info info, int n, char *key);
 int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key);
+int MPI_Info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag);
+int PMPI_Info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag);
 int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info);
 int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info);
 int MPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used);
 int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used);
+int MPI_Session_get_info(MPI_Session session, MPI_Info *info_used);
+int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used);
 int MPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
 int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_Session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_Session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_Errhandler_free(MPI_Errhandler *errhandler);
+int PMPI_Errhandler_free(MPI_Errhandler *errhandler);
+int MPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
 int MPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler);
 int PMPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler);
 int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler);
 int PMPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler);
 int MPI_Comm_call_errhandler(MPI_Comm comm, int errorcode);
 int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode);
-int MPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler);
-int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler);
-int MPI_Errhandler_free(MPI_Errhandler *errhandler);
-int PMPI_Errhandler_free(MPI_Errhandler *errhandler);
-int MPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
-int PMPI_Errhandler_create(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler);
+int PMPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler);
+int MPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler);
+int PMPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler);
+int MPI_Session_call_errhandler(MPI_Session session, int errorcode);
+int PMPI_Session_call_errhandler(MPI_Session session, int errorcode);
 int MPI_Errhandler_set(MPI_Comm comm, MPI_Errhandler errhandler);
 int PMPI_Errhandler_set(MPI_Comm comm, MPI_Errhandler errhandler);
 int MPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler *errhandler);
 int PMPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler *errhandler);
+int MPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session);
+int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session);
+int MPI_Session_finalize(MPI_Session *session);
+int PMPI_Session_finalize(MPI_Session *session);
+int MPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names);
+int PMPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names);
+int MPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info);
+int PMPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info);
+int MPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup);
+int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup);
+int MPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
+int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
 int MPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh);
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh);
 int MPI_File_close(MPI_File *fh);

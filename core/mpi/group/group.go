@@ -1,4 +1,5 @@
-// Package group is MPI's arithmetic on ordered sets of ranks. Every operation takes time in proportion to its inputs.
+// Package group is MPI's arithmetic on ordered sets of ranks.
+// Every operation takes time in proportion to its inputs.
 package group
 
 import (
@@ -18,6 +19,9 @@ func (g Group) Rank(member int) int {
 	}
 	return abi.Undefined
 }
+
+// Has tells whether a rank of the world is a member.
+func (g Group) Has(member int) bool { return slices.Contains(g, int32(member)) }
 
 // Ranks gives each member's place.
 func (g Group) Ranks() map[int32]int32 {
@@ -59,14 +63,43 @@ func (g Group) Compare(other Group) int {
 // Check refuses a rank that the group does not have.
 func (g Group) Check(rank int32) error {
 	if rank < 0 || int(rank) >= len(g) {
-		return fault.New(abi.ErrRank, "rank %d is listed, but the group has %s", rank, fault.Count(len(g), "member")).Fix("count ranks from 0")
+		return fault.New(abi.ErrRank, "rank %d is listed, but the group has %s", rank, fault.Count(len(g), "member")).
+			Fix("count ranks from 0")
+	}
+	return nil
+}
+
+// Translate fills out with the places in another group of the listed ranks of this one. abi.ProcNull stays as it is.
+func (g Group) Translate(ranks []int32, to Group, out []int32) error {
+	find := func(member int32) int32 { return int32(to.Rank(int(member))) }
+	// A few ranks are found sooner by searching than by making an index.
+	const few = 8
+	if len(ranks) > few {
+		places := to.Ranks()
+		find = func(member int32) int32 {
+			if place, found := places[member]; found {
+				return place
+			}
+			return abi.Undefined
+		}
+	}
+	for i, rank := range ranks {
+		if rank == abi.ProcNull {
+			out[i] = abi.ProcNull
+			continue
+		}
+		if err := g.Check(rank); err != nil {
+			return err
+		}
+		out[i] = find(g[rank])
 	}
 	return nil
 }
 
 // Pick is the group of the listed ranks, in the list's order.
 func (g Group) Pick(ranks []int32) (Group, error) {
-	picked, seen := make(Group, len(ranks)), make(map[int32]bool, len(ranks))
+	picked := make(Group, len(ranks))
+	seen := make(map[int32]bool, len(ranks))
 	for i, rank := range ranks {
 		if err := g.Check(rank); err != nil {
 			return nil, err
@@ -74,7 +107,8 @@ func (g Group) Pick(ranks []int32) (Group, error) {
 		if seen[rank] {
 			return nil, fault.New(abi.ErrRank, "rank %d is listed twice", rank).Fix("list each rank once")
 		}
-		picked[i], seen[rank] = g[rank], true
+		picked[i] = g[rank]
+		seen[rank] = true
 	}
 	return picked, nil
 }

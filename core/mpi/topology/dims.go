@@ -10,7 +10,8 @@ import (
 // FillDims replaces the zeros with factors in falling order, whose largest and smallest are as near as they can be.
 // Between equals it takes the one whose smaller factors are larger, as MPICH does.
 func FillDims(ranks int, dims []int32) error {
-	rest, zeros := ranks, 0
+	rest := ranks
+	zeros := 0
 	for _, n := range dims {
 		switch {
 		case n == 0:
@@ -27,11 +28,15 @@ func FillDims(ranks int, dims []int32) error {
 	}
 	s := search{divisors: divisorsOf(rest), spread: rest}
 	s.extend(nil, rest, zeros)
+	factors := s.best
 	for i := range dims {
-		if dims[i] == 0 {
-			if dims[i] = 1; len(s.best) > 0 {
-				dims[i], s.best = int32(s.best[0]), s.best[1:]
-			}
+		switch {
+		case dims[i] != 0:
+		case len(factors) == 0:
+			dims[i] = 1
+		default:
+			dims[i] = int32(factors[0])
+			factors = factors[1:]
 		}
 	}
 	return nil
@@ -47,25 +52,19 @@ func divisorsOf(n int) (divisors []int) {
 	return slices.Compact(divisors)
 }
 
+// search looks through the ways to write a number as a product of falling factors.
 type search struct {
 	divisors []int
 	// best leaves out factors of 1.
-	best   []int
+	best []int
+	// spread is the difference between its largest factor and its smallest.
 	spread int
 }
 
 // extend tries every way to make rest from at most so many more factors, smaller ones first.
 func (s *search) extend(factors []int, rest, more int) {
 	if rest == 1 {
-		if len(factors) > 0 {
-			smallest := factors[len(factors)-1]
-			if more > 0 {
-				smallest = 1
-			}
-			if spread := factors[0] - smallest; spread < s.spread || spread == s.spread && s.endsHigher(factors) {
-				s.best, s.spread = slices.Clone(factors), spread
-			}
-		}
+		s.consider(factors, more)
 		return
 	}
 	for _, d := range s.divisors[1:] {
@@ -75,14 +74,32 @@ func (s *search) extend(factors []int, rest, more int) {
 		if rest%d != 0 || !reaches(d, more, rest) {
 			continue
 		}
-		// The smallest factor must be at least this for the spread to be as good.
 		next := append(factors, d) //nolint:gocritic // siblings may share the array, because best is cloned
-		if floor := next[0] - s.spread; floor <= 1 || d >= floor && !reaches(floor, more-1, rest/d+1) {
+		// The smallest factor must be at least this for the spread to be as good.
+		floor := next[0] - s.spread
+		if floor <= 1 || d >= floor && !reaches(floor, more-1, rest/d+1) {
 			s.extend(next, rest/d, more-1)
 		}
 	}
 }
 
+// consider keeps a product if it is the best so far. So many ones follow its factors.
+func (s *search) consider(factors []int, ones int) {
+	if len(factors) == 0 {
+		return
+	}
+	smallest := factors[len(factors)-1]
+	if ones > 0 {
+		smallest = 1
+	}
+	spread := factors[0] - smallest
+	if spread < s.spread || spread == s.spread && s.endsHigher(factors) {
+		s.best = slices.Clone(factors)
+		s.spread = spread
+	}
+}
+
+// endsHigher tells whether some factors beat the best, compared from the smallest up.
 func (s *search) endsHigher(factors []int) bool {
 	if len(factors) != len(s.best) {
 		return len(factors) > len(s.best)

@@ -29,28 +29,8 @@ func (g Graph) Neighbors(rank int) []int32 {
 	return g.Edges[g.Index[rank-1]:g.Index[rank]]
 }
 
-// Edges is one rank's edges in one direction.
-type Edges struct{ Ranks, Weights []int32 }
-
-// Add appends one.
-func (e *Edges) Add(rank, weight int32) {
-	e.Ranks, e.Weights = append(e.Ranks, rank), append(e.Weights, weight)
-}
-
-// Topology is what a communicator keeps. Kind is abi.Cart, abi.Graph or abi.DistGraph.
-type Topology struct {
-	Kind     int
-	Grid     Grid
-	Graph    Graph
-	In, Out  Edges
-	Weighted bool
-}
-
-// ReceiveOrder is which incoming block the i-th message fills. On a periodic dimension of one or two ranks both neighbours
-// are the same rank, and what it sends down first is what comes from above.
-func (t *Topology) ReceiveOrder(i int) int {
-	if t.Kind == abi.Cart {
-		return i ^ 1
-	}
-	return i
+// At is the topology of one rank of the graph.
+func (g Graph) At(rank int) *Topology {
+	edges := Edges{Ranks: g.Neighbors(rank)}
+	return &Topology{Kind: abi.Graph, Graph: g, In: edges, Out: edges}
 }

@@ -1,4 +1,3 @@
-// Package topology is the arithmetic of MPI's grids and graphs.
 package topology
 
 import (
@@ -16,10 +15,13 @@ type Grid struct {
 
 // NewGrid checks that a grid fits in so many ranks.
 func NewGrid(dims, periods []int32, ranks int) (Grid, error) {
-	g, size := Grid{Dims: slices.Clone(dims)}, 1
+	g := Grid{Dims: slices.Clone(dims)}
+	size := 1
 	for i, n := range dims {
-		if size *= int(n); n < 1 || size > ranks {
-			return g, fault.New(abi.ErrDims, "dims is %v, and the communicator has %s", dims, fault.Count(ranks, "rank")).
+		size *= int(n)
+		if n < 1 || size > ranks {
+			return g, fault.New(abi.ErrDims, "dims is %v, and the communicator has %s",
+				dims, fault.Count(ranks, "rank")).
 				Fix("give positive sizes whose product is at most %d; ryk_dims_create finds some", ranks)
 		}
 		g.Periodic = append(g.Periodic, periods[i] != 0)
@@ -40,7 +42,8 @@ func (g Grid) Size() int {
 func (g Grid) Coords(rank int) []int32 {
 	coords := make([]int32, len(g.Dims))
 	for i, n := range slices.Backward(g.Dims) {
-		coords[i], rank = int32(rank%int(n)), rank/int(n)
+		coords[i] = int32(rank % int(n))
+		rank /= int(n)
 	}
 	return coords
 }
@@ -56,7 +59,8 @@ func (g Grid) Rank(coords []int32) (rank int, err error) {
 	for i, n := range g.Dims {
 		coord, inside := g.wrap(i, int(coords[i]))
 		if !inside {
-			return 0, fault.New(abi.ErrArg, "coords is %v, which is outside a grid of %v that is not periodic there", coords, g.Dims).
+			return 0, fault.New(abi.ErrArg, "coords is %v, which is outside a grid of %v that is not periodic there",
+				coords, g.Dims).
 				Fix("count coordinates from 0; ryk_cart_shift gives RYK_PROC_NULL at an edge")
 		}
 		rank = rank*int(n) + coord
@@ -83,11 +87,18 @@ func (g Grid) Neighbors(rank int) (neighbors []int32) {
 	return neighbors
 }
 
+// At is the topology of one rank of the grid.
+func (g Grid) At(rank int) *Topology {
+	edges := Edges{Ranks: g.Neighbors(rank)}
+	return &Topology{Kind: abi.Cart, Grid: g, In: edges, Out: edges}
+}
+
 // Sub is the grid of the dimensions that remain, and which of those grids holds a rank.
 func (g Grid) Sub(remain []int32, rank int) (sub Grid, color int) {
 	for i, coord := range g.Coords(rank) {
 		if remain[i] != 0 {
-			sub.Dims, sub.Periodic = append(sub.Dims, g.Dims[i]), append(sub.Periodic, g.Periodic[i])
+			sub.Dims = append(sub.Dims, g.Dims[i])
+			sub.Periodic = append(sub.Periodic, g.Periodic[i])
 		} else {
 			color = color*int(g.Dims[i]) + int(coord)
 		}
