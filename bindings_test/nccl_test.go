@@ -45,6 +45,8 @@ func TestNCCLStartsOnlyWhatIsNeededAndEndsIt(t *testing.T) {
 		{scenario: "in-place", starts: 1, sums: 1 + 1, ends: 1},
 		{scenario: "duplicates", starts: 1, sums: 1 + 6, ends: 1},
 		{scenario: "kept", starts: 4, sums: 4 + 4, ends: 4},
+		{scenario: "freed", starts: 6, sums: 6 + 6, ends: 6},
+		{scenario: "out-of-step", starts: 2, sums: 2 + 3, ends: 2},
 		{scenario: "resets", starts: 2, sums: 2 + 2},
 		{scenario: "own-context"},
 		{scenario: "beside-primary", starts: 1, sums: 1 + 1, ends: 1},

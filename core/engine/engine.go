@@ -4,6 +4,7 @@
 //	engine.go         the interfaces
 //	collective.go     the arguments of a collective
 //	description.go    what its ranks must agree on
+//	aside.go          messages that the program cannot match
 //	shared_memory.go  what an engine within one node can offer besides
 //	gpu_paths.go      what an engine may use to move GPU memory
 //	requests.go       requests that are made of other requests

@@ -10,6 +10,8 @@ type SharedMemory interface {
 	// Process gives a rank's process ID, and tells whether shm.ReadProcess works on it. The rank must have joined
 	// the job, as it has if this one has heard from it. A system may allow reads and yet forbid writes.
 	Process(rank int) (pid int32, singleCopy bool)
+	// AcceptsWrites is false if other ranks should not use shm.WriteProcess on this one, as under valgrind.
+	AcceptsWrites() bool
 	// Await returns once the condition holds. Meanwhile messages move, other threads may call, and the wait
 	// counts in the proof of a deadlock like any other.
 	Await(Condition)

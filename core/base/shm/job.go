@@ -14,6 +14,7 @@
 //	lifeline.go    killing the ranks when the launcher ends
 //	reports.go     one report, and one warning on each topic, for the whole job
 //	process.go     copying to and from another rank's private memory
+//	copy.go        copying a few bytes
 //	order_*        ordered stores, and hints about cache lines
 package shm
 
@@ -34,7 +35,7 @@ import (
 const MaxRanks = 4096
 
 // LayoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const LayoutVersion = 5
+const LayoutVersion = 6
 
 // MaxBytes is the length of the file, unless ulimit -f allows less. Only the pages that are touched take memory.
 const MaxBytes = 1 << 48
@@ -67,7 +68,7 @@ type Header struct {
 	Survey atomic.Uint32
 
 	// Waiting ranks read the fields above all the time, so the one that changes often has a cache line to itself.
-	_      [128]byte
+	_      [LinePair]byte
 	serial atomic.Uint32
 }
 
@@ -80,6 +81,13 @@ type Job struct {
 	// presence is the mapping that keeps this rank's lock alive, if any.
 	presence unsafe.Pointer
 }
+
+const (
+	// Line is the size of a cache line.
+	Line = 64
+	// LinePair keeps apart what different ranks write, because the hardware prefetches lines in pairs.
+	LinePair = 2 * Line
+)
 
 // Alignment divides every offset that can be mapped. Pages of any size that Linux uses divide it.
 const Alignment = 64 << 10

@@ -46,15 +46,21 @@ func (j *Job) lockThroughMapping(fd, rank int) bool {
 }
 
 // Vanished tells whether a rank joined and then ended without finalizing.
-func (j *Job) Vanished(rank int) bool {
+func (j *Job) Vanished(rank int) bool { return j.endedAs(rank, Joined) }
+
+// Departed tells whether a rank finalized and then ended.
+func (j *Job) Departed(rank int) bool { return j.endedAs(rank, Finalized) }
+
+func (j *Job) endedAs(rank int, last uint32) bool {
 	state := &j.Mailboxes[rank].State
-	if state.Load() != Joined {
+	if state.Load() != last {
 		return false
 	}
+	fd, err := j.file.get()
 	lock := rankLock(rank)
-	if unix.FcntlFlock(uintptr(j.file.number), unix.F_GETLK, lock) != nil {
+	if err != nil || unix.FcntlFlock(uintptr(fd), unix.F_GETLK, lock) != nil {
 		return false
 	}
-	// The rank may have finalized and ended since the first look.
-	return lock.Type == unix.F_UNLCK && state.Load() == Joined
+	// The rank may have changed its state, and then ended, since the first look.
+	return lock.Type == unix.F_UNLCK && state.Load() == last
 }

@@ -1,34 +1,44 @@
 // Package local is the embedded engine: the ranks of one node, talking through shared memory.
-// Messages travel on a ring for each pair of ranks. Collectives run in rounds on a board for each communicator.
+// It joins the packages below it, each of which imports only those after it in this list.
+//
+//	handoff     offers a collective on GPU buffers to the paths that avoid the host
+//	collective  the algorithms, and the table that picks one
+//	board       the shared memory in which a communicator's collectives meet
+//	transport   rings, matching and requests, and all waiting
+//	watchdog    the proof of a deadlock, and asking the ranks where they are
+//
+// Its own files are engine.go for a rank, comm.go for a communicator, construct.go for making one from another,
+// and shared_memory.go for what windows need.
 package local
 
 import (
 	"cmp"
 	"math"
-	"os"
-	"sync/atomic"
 	"time"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
+	"rankyoke/core/engine/deadlock"
+	"rankyoke/core/engine/local/board"
+	"rankyoke/core/engine/local/collective"
+	"rankyoke/core/engine/local/transport"
+	"rankyoke/core/engine/local/watchdog"
 )
 
 // Options are the engine's settings.
 type Options struct {
 	// SingleCopy lets a receiver read a large message straight from the sender's memory.
 	SingleCopy bool
-	// Unaided keeps senders from writing here, which valgrind would not see.
+	// Unaided keeps other ranks from writing to this process, which valgrind would not see.
 	Unaided bool
 	// Lock is given up in every wait.
 	Lock *engine.Lock
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
 	Meanwhile func()
-	Program   int
+	// Program is which of the job's programs this rank runs.
+	Program int
 	// GPUPaths is needed only if a buffer has a Device.
 	GPUPaths engine.GPUPaths
 	// Checks are lenient if nil.
@@ -38,88 +48,67 @@ type Options struct {
 	Stall    time.Duration
 }
 
-// Engine is one rank.
+// Reporter is what the process knows of the call that is under way.
+type Reporter = watchdog.Reporter
+
+// Engine is one rank. It implements engine.Engine and engine.SharedMemory.
 type Engine struct {
-	job      *shm.Job
-	rank     int
-	mailbox  *shm.Mailbox
-	options  Options
-	geometry geometry
-
-	// outboxes and inboxes are by world rank, and are opened by the first message.
-	outboxes []*outbox
-	inboxes  []*inbox
-	polled   []*inbox
-	access   []access
-	// sending counts the offers that have not been waited for. While there are any, this rank's peers are probably busy copying too.
-	sending int
-	// blocked lists the outboxes that have a backlog.
-	blocked []*outbox
-
-	matcher  matcher
-	requests requestPool
-	messages messagePool
-	// owed lists the large messages that have met their receives. They are copied once the program has started its own sends.
-	owed []match
-	// ready lists the nonblocking collectives whose messages are all complete, and which can take their next step.
-	ready []*exchange
-	// announcements counts this rank's sleeps.
-	announcements uint32
-	// copies holds a piece of a reduction's input and of its output, if they are on a GPU.
-	copies *[2][stageSize]byte
-
+	endpoint    *transport.Endpoint
+	job         *shm.Job
+	rank        int
+	program     int
 	world, self *comm
-	comms       map[uint64]*comm
-	vigil
+	collectives collective.Shared
+	// spareWaits are for Await, which so allocates nothing once warm.
+	spareWaits []*sharedWait
 }
 
-// vigil is the state of deadlock.go and inquest.go.
-type vigil struct {
-	spells, answered uint32
-	noted            []uint64
-	life             uint64
-	lastLife         time.Time
-	// probed points to lastProbe from a probe that fails until the next step of the wait.
-	probed    *envelope
-	lastProbe envelope
-}
+// The engine's fixed part of the job's memory holds the watchdog's pages, the rings and the world's board.
+func ringsOffset(ranks int) int      { return watchdog.Size(ranks) }
+func worldBoardOffset(ranks int) int { return ringsOffset(ranks) + transport.Size(ranks) }
 
 // NewJob makes the shared memory for a job of this engine.
 func NewJob(ranks int) (*shm.Job, error) {
-	return shm.Create(ranks, geometryFor(ranks).allPairs()+boardSize(ranks)+ranks*testimonySize)
+	return shm.Create(ranks, worldBoardOffset(ranks)+board.Size(ranks))
 }
 
 // Join takes a rank's place in a job. It waits for no other rank.
 func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
-	size := int(job.Size)
-	mailbox := &job.Mailboxes[rank]
-	if !job.Occupy(rank) {
-		return nil, fault.New(abi.ErrOther, "process %d has already joined the job as rank %d", mailbox.PID.Load(), rank).
+	occupied := job.Occupy(rank)
+	if !occupied {
+		return nil, fault.New(abi.ErrOther, "process %d has already joined the job as rank %d",
+			job.Mailboxes[rank].PID.Load(), rank).
 			Fix("give each program its own rankyoke run")
 	}
-	atomic.StoreUint64(&mailbox.Self, uint64(uintptr(unsafe.Pointer(&mailbox.Self))))
-	mailbox.PID.Store(int32(os.Getpid()))
-	if options.SingleCopy && job.Launcher != 0 {
-		// Yama lets only ancestors read a process, unless it names another: here the launcher and its descendants.
-		_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(job.Launcher), 0, 0, 0)
-	}
-
-	options.Checks = cmp.Or(options.Checks, &engine.Checks{Lenient: true})
-	e := &Engine{
-		job: job, rank: rank, mailbox: mailbox, options: options, geometry: geometryFor(size),
-		outboxes: make([]*outbox, size), inboxes: make([]*inbox, size), access: make([]access, size), comms: map[uint64]*comm{},
-	}
-	everyone := make([]int32, size)
-	for i := range everyone {
-		everyone[i] = int32(i)
-	}
-	e.world = e.newComm(everyone, rank, roomAt(job.EngineOffset()+uint64(e.geometry.allPairs()), 0))
-	selfBoard, err := job.Reserve(boardSize(1))
+	selfRoom, err := reserveRoom(job, 1)
 	if err != nil {
 		return nil, err
 	}
-	e.self = e.newComm(everyone[rank:rank+1], 0, roomAt(selfBoard, job.NextSerial()))
+	ranks := int(job.Size)
+	e := &Engine{job: job, rank: rank, program: options.Program}
+	e.endpoint = transport.New(job, rank, job.EngineOffset()+uint64(ringsOffset(ranks)), transport.Options{
+		SingleCopy: options.SingleCopy,
+		Unaided:    options.Unaided,
+		Lock:       options.Lock,
+		Meanwhile:  options.Meanwhile,
+		GPUPaths:   options.GPUPaths,
+		Checks:     cmp.Or(options.Checks, &engine.Checks{Lenient: true}),
+		Reporter:   options.Reporter,
+		Stall:      options.Stall,
+	})
+	everyone := make([]int32, ranks)
+	for i := range everyone {
+		everyone[i] = int32(i)
+	}
+	e.world = e.newComm(everyone, rank, roomAt(job.EngineOffset()+uint64(worldBoardOffset(ranks)), 0))
+	e.self = e.newComm(everyone[rank:rank+1], 0, selfRoom)
 	return e, nil
+}
+
+// Whereabouts asks every rank of a job where it is, for a process that is not one of them.
+// A rank that does not answer in time, as one that computes does not, is left zero.
+func Whereabouts(job *shm.Job, patience time.Duration) []deadlock.Rank {
+	return watchdog.Survey(job, patience, func() {})
 }
 
 // World is every rank of the job.
@@ -130,48 +119,37 @@ func (e *Engine) Self() engine.Comm { return e.self }
 
 // Traits implements engine.Engine.
 func (e *Engine) Traits() engine.Traits {
-	return engine.Traits{TagLimit: math.MaxInt32, Program: e.options.Program, OneClock: true, Compares: true}
+	return engine.Traits{TagLimit: math.MaxInt32, Program: e.program, OneClock: true, Compares: true}
 }
 
-// Reserve finds room for a communicator of any of the job's ranks, and Assemble makes one there with no collective of its own.
-func (e *Engine) Reserve() uint64 { return e.reserveBoard(e.world.size) }
+// Poll implements engine.Engine.
+func (e *Engine) Poll() { e.endpoint.Poll() }
 
-// Assemble must get the same members and room on each of them.
-func (e *Engine) Assemble(members []int32, rank int, room uint64) engine.Comm {
-	c := e.newComm(members, rank, room)
-	c.reservedFor = e.world.size
-	return c
-}
+// Idle implements engine.Engine.
+func (e *Engine) Idle(backoff engine.Backoff) engine.Backoff { return e.endpoint.Idle(backoff) }
 
-// Close lets go of the job, once its communicators have been freed.
-func (e *Engine) Close() {
-	for _, o := range e.outboxes {
-		if o != nil {
-			shm.Unmap(unsafe.Pointer(o.receipts), e.geometry.pairSize())
-		}
-	}
-	for _, in := range e.polled {
-		shm.Unmap(unsafe.Pointer(in.receipts), e.geometry.pairSize())
-	}
-	e.job.Close()
-}
+// Wake implements engine.Engine.
+func (e *Engine) Wake() { e.endpoint.Wake() }
 
-// Finalize returns once every rank has called it, and keeps messages moving until then.
+// Unreceived lists the oldest of the program's messages that are waiting for a receive, and counts them all.
+func (e *Engine) Unreceived() (oldest []deadlock.Message, count int) { return e.endpoint.Unreceived() }
+
+// Finalize returns once every rank has called it, and keeps messages moving until then. The engine stays usable.
 func (e *Engine) Finalize(leftovers engine.Leftovers) error {
-	e.world.enter(engine.Plainly(engine.Finalize))
-	e.world.synchronize()
-	for e.progress() {
+	e.world.collectives.Enter(engine.Plainly(engine.Finalize), nil)
+	e.world.collectives.Synchronize()
+	for moved := true; moved; {
+		moved = e.endpoint.Progress()
 	}
 	leftovers(e.Unreceived())
-	e.mailbox.State.Store(shm.Finalized)
+	e.job.Mailboxes[e.rank].State.Store(shm.Finalized)
 	return nil
 }
 
-// mapped maps a part of the job's memory on first use, in the middle of an operation that cannot go on without it.
-func (e *Engine) mapped(offset uint64, size int) unsafe.Pointer {
-	memory, err := e.job.Map(offset, size)
-	if err != nil {
-		fault.Raise(err)
-	}
-	return memory
+// Close lets go of the job, once the communicators that were made in it have been freed.
+func (e *Engine) Close() {
+	e.world.collectives.Board.Unmap()
+	e.self.collectives.Board.Unmap()
+	e.endpoint.Close()
+	e.job.Close()
 }

@@ -1,0 +1,73 @@
+package collective
+
+import (
+	"cmp"
+
+	"rankyoke/core/data/datatype"
+	"rankyoke/core/engine"
+)
+
+// An alltoall on the board wins for small blocks. In each round every rank publishes the next piece of each of its
+// blocks, and takes its own piece from every rank. That is two copies, and it is safe in place.
+var alltoallSchedule = schedule{plan: planPieces, write: writePieces, read: readAlltoall}
+
+func planPieces(x *run) round {
+	last := x.cut(areaShare(x.lane.Size))
+	return round{size: x.length * x.lane.Size, to: x.lane.Size, last: last}
+}
+
+func writePieces(x *run, area []byte) {
+	send := &x.call.Send
+	if send.InPlace() {
+		send = &x.call.Recv
+	}
+	for rank := range x.lane.Size {
+		block := send.Block(rank)
+		block.Pack(area[rank*x.length:][:within(block.Size(), x.offset, x.length)], x.offset)
+	}
+}
+
+func readAlltoall(x *run) {
+	l := x.lane
+	own := x.length * l.Rank
+	l.Prefetch(l.Round(), x.round.size, own, x.length)
+	for rank := range l.Size {
+		x.call.Recv.Block(rank).Unpack(x.area(rank, x.round.size)[own:][:x.length], x.offset)
+	}
+}
+
+// alltoall as messages copies large blocks once, and serves blocks whose sizes only their two ends know.
+func (x *exchange) alltoall(send, recv *datatype.Blocks) {
+	for i := range x.size {
+		rank := rotated(x.rank, i, x.size)
+		if send.InPlace() {
+			x.sendCopy(recv.Block(rank), rank)
+		} else {
+			x.send(send.Block(rank), rank)
+		}
+	}
+	for i := range x.size {
+		rank := rotated(x.rank, i, x.size)
+		x.receive(recv.Block(rank), rank)
+	}
+}
+
+// alltoallUneven is messages. In place it swaps with one partner at a time, so that it needs room for one block only.
+func (c *Comm) alltoallUneven(call *engine.Collective) (first error) {
+	if !call.Send.InPlace() {
+		return c.RunAsMessages(call)
+	}
+	x := c.messages()
+	for step := range x.size {
+		partner := (step - x.rank + x.size) % x.size
+		if partner == x.rank {
+			continue
+		}
+		block := call.Recv.Block(partner)
+		x.sendCopy(block, partner)
+		x.receive(block, partner)
+		err := x.complete()
+		first = cmp.Or(first, err)
+	}
+	return first
+}

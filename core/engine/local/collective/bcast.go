@@ -1,0 +1,64 @@
+package collective
+
+import (
+	"unsafe"
+
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
+)
+
+// A broadcast is a pipeline: the root copies chunks to its area, and all the others copy them out at once.
+// Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
+var bcastSchedule = schedule{plan: planBcast, write: writeBcast, read: readBcast}
+
+// bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
+const bcastChunk = 64 * kib
+
+func planBcast(x *run) round {
+	last := x.cut(bcastChunk)
+	root := x.call.Root
+	switch {
+	case x.lane.Size == 1:
+		return round{last: true}
+	case x.lane.Rank == root:
+		return round{size: x.length, last: last}
+	}
+	return round{from: root, to: root + 1, last: last}
+}
+
+func writeBcast(x *run, area []byte) { x.call.Recv.Pack(area, x.offset) }
+
+func readBcast(x *run) {
+	root := x.call.Root
+	x.lane.ReadAhead(root, root+1, x.length)
+	x.call.Recv.Unpack(x.area(root, x.length), x.offset)
+}
+
+// bcastInSlot is the same for a few plain bytes, which are copied straight to the root's slot and from it.
+func (c *Comm) bcastInSlot(buf datatype.Buffer, root int) {
+	l := c.lane
+	if l.Rank == root {
+		l.PublishSmall(address(buf), buf.Size())
+		return
+	}
+	l.Pass()
+	l.Await(root, root+1)
+	shm.CopySmall(address(buf), unsafe.Pointer(l.Slot(root)), buf.Size())
+	l.ReadAhead(root, root+1, buf.Size())
+}
+
+// address is where a plain buffer in host memory starts.
+func address(buf datatype.Buffer) unsafe.Pointer { return unsafe.Add(nil, uintptr(buf.Addr)) }
+
+// bcast as messages is one to each rank. Large ones are all copied at once, by their receivers.
+func (x *exchange) bcast(buf datatype.Buffer, root int) {
+	if x.rank != root {
+		x.receive(buf, root)
+		return
+	}
+	for rank := range x.size {
+		if rank != root {
+			x.send(buf, rank)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package collective
+
+import (
+	"unsafe"
+
+	"rankyoke/core/base/shm"
+	"rankyoke/core/engine/local/board"
+)
+
+// The sliced reduction is a reduce-scatter and an allgather in a pipeline, and wins for data of middling size. Each
+// chunk is cut into one slice for each rank, which that rank combines. A rank's area holds its input for the others'
+// slices of one chunk and, in its own slice, its result for the chunk before. So a chunk costs one round, and each
+// rank moves about three times the data however many ranks there are.
+var slicedSchedule = schedule{plan: planSliced, write: writeSliced, read: readSliced}
+
+func planSliced(x *run) round {
+	l := x.lane
+	x.slice = min(areaShare(l.Size), roundUp((x.bytes+l.Size-1)/l.Size, shm.Line))
+	chunk := x.slice * l.Size
+	x.offset = x.step * chunk
+	// The last round carries only results.
+	next := round{size: chunk, to: l.Size, last: x.offset >= x.bytes}
+	if next.last && !x.wantsResult() {
+		next.to = 0
+	}
+	return next
+}
+
+func (x *run) wantsResult() bool { return combinedRanks(x.call, x.lane.Rank, x.lane.Size) > 0 }
+
+func writeSliced(x *run, area []byte) {
+	l := x.lane
+	send := x.call.Send.Buffer
+	chunk := len(area)
+	own := x.slice * l.Rank
+	if x.step > 0 {
+		at := x.offset - chunk + own
+		n := within(x.bytes, at, x.slice)
+		inputs := operands{round: l.Round() - 1, size: chunk, offset: own, ranks: l.Size}
+		inputs.own = x.shared.input(send, at, n)
+		x.fold(area[own:own+n], &inputs)
+	}
+	n := within(x.bytes, x.offset, chunk)
+	send.Pack(area[:min(n, own)], x.offset)
+	if after := own + x.slice; after < n {
+		send.Pack(area[after:n], x.offset+after)
+	}
+}
+
+func readSliced(x *run) {
+	if x.step == 0 || !x.wantsResult() {
+		return
+	}
+	l := x.lane
+	chunk := x.round.size
+	for rank := range l.Size {
+		shm.Fetch(unsafe.Pointer(&x.area(rank, chunk)[rank*x.slice]), min(x.slice, board.PrefetchLimit))
+	}
+	for i := range l.Size {
+		rank := rotated(l.Rank, i, l.Size)
+		at := x.offset - chunk + rank*x.slice
+		x.call.Recv.Unpack(x.area(rank, chunk)[rank*x.slice:][:within(x.bytes, at, x.slice)], at)
+	}
+}

@@ -1,0 +1,264 @@
+package transport
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
+)
+
+const (
+	// EagerLimit is the largest message that a send can leave behind before the receive is posted.
+	EagerLimit = 32 << 10
+	// fragmentLimit lets the receiver copy one piece out while the sender copies the next one in.
+	fragmentLimit = 8 << 10
+)
+
+// outbox is the sending end of a ring.
+type outbox struct {
+	ring
+	// These follow from the receipts as last read, which are read again only when the ring looks full.
+	// fullAt is the sequence number of the first cell that the receiver may still be reading.
+	fullAt   uint32
+	dataSeen uint64
+	// creditLimit is how far creditSpent may go.
+	creditLimit uint64
+
+	creditSpent uint64
+	credit      uint64
+	// backlog holds, in order, the requests whose frames did not fit.
+	backlog requestQueue
+	// wasExpected says that a receive was waiting for the last small message from GPU memory.
+	wasExpected bool
+	// packed is a small message that had to be gathered, on its way to a cell.
+	packed [inlineLimit]byte
+}
+
+func (e *Endpoint) outbox(rank int) *outbox {
+	o := e.outboxes[rank]
+	if o == nil {
+		return e.openOutbox(rank)
+	}
+	return o
+}
+
+func (e *Endpoint) openOutbox(rank int) *outbox {
+	o := &outbox{ring: e.openRing(e.rank, rank, rank), credit: e.geometry.credit, creditLimit: e.geometry.credit}
+	o.fullAt = o.sequence + uint32(len(o.cells))
+	e.outboxes[rank] = o
+	o.peer.Senders[e.rank/64].Or(1 << (e.rank % 64))
+	o.peer.SenderCount.Add(1)
+	return o
+}
+
+// hasCredit tells whether a message may go eagerly. One that may not is offered, which holds a blocking sender back.
+func (o *outbox) hasCredit(charge uint64) bool {
+	if o.creditSpent+charge > o.creditLimit {
+		o.creditLimit = atomic.LoadUint64(&o.receipts.credit) + o.credit
+	}
+	return o.creditSpent+charge <= o.creditLimit
+}
+
+// hasCell tells whether the next cell may be written.
+func (o *outbox) hasCell() bool {
+	if o.sequence == o.fullAt {
+		o.fullAt = atomic.LoadUint32(&o.receipts.cells) + 1 + uint32(len(o.cells))
+	}
+	return o.sequence != o.fullAt
+}
+
+// isClear tells whether a new frame can be written now without overtaking any.
+func (o *outbox) isClear() bool { return o.backlog.empty() && o.hasCell() }
+
+// room is how many of the wanted bytes the next fragment can hold.
+func (o *outbox) room(wanted int) int {
+	wanted = min(wanted, fragmentLimit, len(o.data)-o.dataPosition())
+	if o.freeData() < wanted {
+		o.dataSeen = atomic.LoadUint64(&o.receipts.data)
+	}
+	return min(wanted, o.freeData())
+}
+
+func (o *outbox) freeData() int { return len(o.data) - int(o.dataDone-o.dataSeen) }
+
+// publish hands the next cell to the receiver.
+func (o *outbox) publish(kind frameKind) {
+	o.cell.kind = kind
+	shm.Publish(&o.cell.sequence, o.sequence)
+	o.advance()
+	o.peer.Wake()
+}
+
+// claimAhead is for a sender that will not wait for an answer. It skips the cell that the receiver is watching.
+func (o *outbox) claimAhead() {
+	if o.cellsLeft > 1 {
+		shm.Claim(unsafe.Add(unsafe.Pointer(o.cell), cellSize), 1)
+	}
+}
+
+// sendAtOnce sends a message of one frame with no request. It reports false if something stands in the way.
+func (o *outbox) sendAtOnce(buf datatype.Buffer, to envelope) bool {
+	size := buf.Size()
+	if size > inlineLimit {
+		return o.sendOneFragment(buf, to)
+	}
+	if !o.backlog.empty() || !o.hasCell() || !o.hasCredit(inlineCharge) {
+		return false
+	}
+	o.creditSpent += inlineCharge
+	o.writeInline(buf, to)
+	return true
+}
+
+func (o *outbox) sendOneFragment(buf datatype.Buffer, to envelope) bool {
+	size := buf.Size()
+	if size > fragmentLimit || !o.isClear() || o.room(size) < size || !o.hasCredit(charge(size)) {
+		return false
+	}
+	o.creditSpent += charge(size)
+	o.writeFragment(buf, to, eagerFrame, 0, size)
+	return true
+}
+
+// writeInline does nothing slow between its first store to the cell and its last. The receiver keeps taking the cache
+// line back, so a pause would cost a second miss.
+func (o *outbox) writeInline(buf datatype.Buffer, to envelope) {
+	size := buf.Size()
+	signature := buf.Type.Signature(size)
+	from := unsafe.Add(nil, uintptr(buf.Addr))
+	if !buf.Type.Plain || buf.Device != nil {
+		buf.Pack(o.packed[:size], 0)
+		from = unsafe.Pointer(&o.packed)
+	}
+	c := o.cell
+	shm.CopySmall(unsafe.Pointer(&c.payload), from, size)
+	c.envelope = to
+	c.size = size
+	c.signature = signature
+	c.kind = eagerFrame
+	shm.Publish(&c.sequence, o.sequence)
+	o.advance()
+	o.peer.Wake()
+}
+
+// writeFragment sends n bytes of a message through the data area.
+func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind, offset, n int) {
+	fragment := o.nextFragment(n)
+	buf.Pack(fragment, offset)
+	o.writeHeader(buf, to)
+	o.cell.details().length = n
+	o.publish(kind)
+}
+
+func (o *outbox) writeHeader(buf datatype.Buffer, to envelope) {
+	signature := buf.Type.Signature(buf.Size())
+	o.cell.envelope = to
+	o.cell.size = buf.Size()
+	o.cell.signature = signature
+}
+
+// submit sends a request's next frames, now if they fit and otherwise from progress.
+func (e *Endpoint) submit(o *outbox, r *Request, kind frameKind) {
+	r.frame = kind
+	if o.backlog.empty() {
+		written := o.write(r)
+		if written {
+			return
+		}
+		e.blocked = append(e.blocked, o)
+		// A thread that sleeps has not asked to be told of room.
+		e.mailbox.Wake()
+	}
+	o.backlog.push(r)
+}
+
+// write publishes the frames that fit, and tells whether the request has no more to write.
+func (o *outbox) write(r *Request) (written bool) {
+	for len(r.ticket) > 0 && o.hasCell() {
+		o.writeTicket(r)
+	}
+	if len(r.ticket) > 0 || !o.hasCell() {
+		return false
+	}
+	switch r.frame {
+	case offerFrame:
+		o.writeOffer(r)
+	case takenFrame, pullFrame, pushFrame:
+		o.writeAnswer(r)
+	case revokeFrame, revokedFrame, refusedFrame:
+		o.writeNotice(r)
+	default:
+		return o.writeData(r)
+	}
+	return true
+}
+
+func (o *outbox) writeOffer(r *Request) {
+	offer := details{token: r.token}
+	if flat, inOnePiece := r.buf.Flat(); inOnePiece {
+		offer.address = uintptr(flat.Addr)
+	}
+	o.writeHeader(r.buf, r.envelope)
+	*o.cell.details() = offer
+	o.publish(offerFrame)
+}
+
+func (o *outbox) writeAnswer(r *Request) {
+	*o.cell.details() = details{token: r.offer, reply: r.token}
+	o.publish(r.frame)
+	if r.frame == takenFrame {
+		r.finish()
+	}
+}
+
+// writeNotice writes a frame that nobody waits for, and so ends its request.
+func (o *outbox) writeNotice(r *Request) {
+	o.cell.details().token = r.offer
+	o.publish(r.frame)
+	r.endpoint.requests.put(r)
+}
+
+func (o *outbox) writeData(r *Request) (written bool) {
+	if r.frame == eagerFrame && r.size <= inlineLimit {
+		o.writeInline(r.buf, r.envelope)
+		r.moved = r.size
+	}
+	for r.moved < r.size {
+		n := o.room(r.size - r.moved)
+		if n == 0 || !o.hasCell() {
+			return false
+		}
+		o.writeFragment(r.buf, r.envelope, r.frame, r.moved, n)
+		r.moved += n
+		r.frame = moreFrame
+	}
+	r.finish()
+	return true
+}
+
+// flush writes as much of the backlog as fits.
+func (o *outbox) flush() {
+	for !o.backlog.empty() {
+		// Writing may hand the request back to the pool, which uses the same link.
+		next := o.backlog.first.next
+		written := o.write(o.backlog.first)
+		if !written {
+			return
+		}
+		o.backlog.first = next
+	}
+}
+
+func (e *Endpoint) flushBacklogs() {
+	stillBlocked := e.blocked[:0]
+	for _, o := range e.blocked {
+		before := o.sequence
+		o.flush()
+		e.activity += uint64(o.sequence - before)
+		if !o.backlog.empty() {
+			stillBlocked = append(stillBlocked, o)
+		}
+	}
+	e.blocked = stillBlocked
+}
