@@ -369,7 +369,21 @@ int (ryk_send)(const void *buf, int count, ryk_datatype datatype, int dest, int 
   return returned;
 }
 
+int (ryk_send_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_send((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_isend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_isend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_isend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
@@ -383,7 +397,21 @@ int (ryk_send_init)(const void *buf, int count, ryk_datatype datatype, int dest,
   return returned;
 }
 
+int (ryk_send_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_send_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_ssend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ssend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_ssend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ssend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
@@ -397,7 +425,21 @@ int (ryk_issend)(const void *buf, int count, ryk_datatype datatype, int dest, in
   return returned;
 }
 
+int (ryk_issend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_issend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_ssend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ssend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_ssend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_ssend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
@@ -411,7 +453,21 @@ int (ryk_rsend)(const void *buf, int count, ryk_datatype datatype, int dest, int
   return returned;
 }
 
+int (ryk_rsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_irsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_irsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_irsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_irsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
@@ -425,7 +481,21 @@ int (ryk_rsend_init)(const void *buf, int count, ryk_datatype datatype, int dest
   return returned;
 }
 
+int (ryk_rsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rsend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_bsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_bsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm);
   ryk_leave();
@@ -439,6 +509,13 @@ int (ryk_ibsend)(const void *buf, int count, ryk_datatype datatype, int dest, in
   return returned;
 }
 
+int (ryk_ibsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_ibsend((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_bsend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
@@ -446,21 +523,21 @@ int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest
   return returned;
 }
 
-int (ryk_buffer_attach)(void *buffer, int size) {
+int (ryk_bsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_buffer_attach((uintptr_t)buffer, (int)size);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_buffer_detach)(void *buffer_addr, int *size) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_buffer_detach((uintptr_t)buffer_addr, (uintptr_t)size);
+  int returned = (int)rykgo_bsend_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
 
 int (ryk_recv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_recv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_recv_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_recv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)status);
   ryk_leave();
@@ -474,7 +551,21 @@ int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag
   return returned;
 }
 
+int (ryk_irecv_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_irecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_recv_init)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_recv_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_recv_init_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_recv_init((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
@@ -488,9 +579,51 @@ int (ryk_sendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, in
   return returned;
 }
 
+int (ryk_sendrecv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_sendrecv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_isendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_isendrecv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_isendrecv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_isendrecv((uintptr_t)sendbuf, (int64_t)sendcount, (uintptr_t)sendtype, (int)dest, (int)sendtag, (uintptr_t)recvbuf, (int64_t)recvcount, (uintptr_t)recvtype, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_sendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   ryk_enter(__func__);
   int returned = (int)rykgo_sendrecv_replace((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_sendrecv_replace_c)(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_sendrecv_replace((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_isendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_isendrecv_replace((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_isendrecv_replace_c)(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_isendrecv_replace((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)sendtag, (int)source, (int)recvtag, (uintptr_t)comm, (uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -530,9 +663,191 @@ int (ryk_mrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *messag
   return returned;
 }
 
+int (ryk_mrecv_c)(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_mrecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_imrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_imrecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_imrecv_c)(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_imrecv((uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_attach)(void *buffer, int size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_attach((uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_attach_c)(void *buffer, ryk_count size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_attach((uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_detach)(void *buffer_addr, int *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_detach((uintptr_t)buffer_addr, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_detach_c)(void *buffer_addr, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_detach((uintptr_t)buffer_addr, ryk_mark_wide(size));
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_flush)(void) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_flush();
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_buffer_iflush)(ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_buffer_iflush((uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_attach_buffer)(ryk_comm comm, void *buffer, int size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_attach_buffer((uintptr_t)comm, (uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_attach_buffer_c)(ryk_comm comm, void *buffer, ryk_count size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_attach_buffer((uintptr_t)comm, (uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_detach_buffer)(ryk_comm comm, void *buffer_addr, int *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_detach_buffer((uintptr_t)comm, (uintptr_t)buffer_addr, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_detach_buffer_c)(ryk_comm comm, void *buffer_addr, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_detach_buffer((uintptr_t)comm, (uintptr_t)buffer_addr, ryk_mark_wide(size));
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_flush_buffer)(ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_flush_buffer((uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_comm_iflush_buffer)(ryk_comm comm, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_comm_iflush_buffer((uintptr_t)comm, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_attach_buffer)(ryk_session session, void *buffer, int size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_attach_buffer((uintptr_t)session, (uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_attach_buffer_c)(ryk_session session, void *buffer, ryk_count size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_attach_buffer((uintptr_t)session, (uintptr_t)buffer, (int64_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_detach_buffer)(ryk_session session, void *buffer_addr, int *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_detach_buffer((uintptr_t)session, (uintptr_t)buffer_addr, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_detach_buffer_c)(ryk_session session, void *buffer_addr, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_detach_buffer((uintptr_t)session, (uintptr_t)buffer_addr, ryk_mark_wide(size));
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_flush_buffer)(ryk_session session) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_flush_buffer((uintptr_t)session);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_session_iflush_buffer)(ryk_session session, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_session_iflush_buffer((uintptr_t)session, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_psend_init)(const void *buf, int partitions, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_psend_init((uintptr_t)buf, (int)partitions, (int64_t)count, (uintptr_t)datatype, (int)dest, (int)tag, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_precv_init)(void *buf, int partitions, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_info info, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_precv_init((uintptr_t)buf, (int)partitions, (int64_t)count, (uintptr_t)datatype, (int)source, (int)tag, (uintptr_t)comm, (uintptr_t)info, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pready)(int partition, ryk_request request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pready((int)partition, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pready_range)(int partition_low, int partition_high, ryk_request request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pready_range((int)partition_low, (int)partition_high, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pready_list)(int length, const int array_of_partitions[], ryk_request request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pready_list((int)length, (uintptr_t)array_of_partitions, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_parrived)(ryk_request request, int partition, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_parrived((uintptr_t)request, (int)partition, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
@@ -553,28 +868,28 @@ int (ryk_test)(ryk_request *request, int *flag, ryk_status *status) {
 
 int (ryk_waitall)(int count, ryk_request requests[], ryk_status *statuses) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_waitall((int64_t)count, (uintptr_t)requests, (uintptr_t)statuses);
+  int returned = (int)rykgo_waitall((int)count, (uintptr_t)requests, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
 int (ryk_testall)(int count, ryk_request requests[], int *flag, ryk_status *statuses) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_testall((int64_t)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses);
+  int returned = (int)rykgo_testall((int)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses);
   ryk_leave();
   return returned;
 }
 
 int (ryk_waitany)(int count, ryk_request requests[], int *index, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_waitany((int64_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status);
+  int returned = (int)rykgo_waitany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
 
 int (ryk_testany)(int count, ryk_request requests[], int *index, int *flag, ryk_status *status) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_testany((int64_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
+  int returned = (int)rykgo_testany((int)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
   ryk_leave();
   return returned;
 }
@@ -593,6 +908,34 @@ int (ryk_testsome)(int incount, ryk_request requests[], int *outcount, int indic
   return returned;
 }
 
+int (ryk_request_get_status)(ryk_request request, int *flag, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_request_get_status((uintptr_t)request, (uintptr_t)flag, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_request_get_status_all)(int count, const ryk_request array_of_requests[], int *flag, ryk_status *array_of_statuses) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_request_get_status_all((int)count, (uintptr_t)array_of_requests, (uintptr_t)flag, (uintptr_t)array_of_statuses);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_request_get_status_any)(int count, const ryk_request array_of_requests[], int *index, int *flag, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_request_get_status_any((int)count, (uintptr_t)array_of_requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_request_get_status_some)(int incount, const ryk_request array_of_requests[], int *outcount, int array_of_indices[], ryk_status *array_of_statuses) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_request_get_status_some((int)incount, (uintptr_t)array_of_requests, (uintptr_t)outcount, (uintptr_t)array_of_indices, (uintptr_t)array_of_statuses);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_start)(ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_start((uintptr_t)request);
@@ -602,7 +945,7 @@ int (ryk_start)(ryk_request *request) {
 
 int (ryk_startall)(int count, ryk_request requests[]) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_startall((int64_t)count, (uintptr_t)requests);
+  int returned = (int)rykgo_startall((int)count, (uintptr_t)requests);
   ryk_leave();
   return returned;
 }
@@ -614,13 +957,6 @@ int (ryk_request_free)(ryk_request *request) {
   return returned;
 }
 
-int (ryk_request_get_status)(ryk_request request, int *flag, ryk_status *status) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_request_get_status((uintptr_t)request, (uintptr_t)flag, (uintptr_t)status);
-  ryk_leave();
-  return returned;
-}
-
 int (ryk_cancel)(ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_cancel((uintptr_t)request);
@@ -628,9 +964,23 @@ int (ryk_cancel)(ryk_request *request) {
   return returned;
 }
 
-int (ryk_test_cancelled)(const ryk_status *status, int *flag) {
+int (ryk_grequest_start)(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, void *extra_state, ryk_request *request) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_test_cancelled((uintptr_t)status, (uintptr_t)flag);
+  int returned = (int)rykgo_grequest_start((uintptr_t)query_fn, (uintptr_t)free_fn, (uintptr_t)cancel_fn, (intptr_t)extra_state, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_grequest_start)(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, ryk_aint extra_state, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_grequest_start((uintptr_t)query_fn, (uintptr_t)free_fn, (uintptr_t)cancel_fn, (intptr_t)extra_state, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_grequest_complete)(ryk_request request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_grequest_complete((uintptr_t)request);
   ryk_leave();
   return returned;
 }
@@ -642,9 +992,23 @@ int (ryk_get_count)(const ryk_status *status, ryk_datatype datatype, int *count)
   return returned;
 }
 
+int (ryk_get_count_c)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get_count((uintptr_t)status, (uintptr_t)datatype, ryk_mark_wide(count));
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_get_elements)(const ryk_status *status, ryk_datatype datatype, int *count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_get_elements((uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get_elements_c)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get_elements((uintptr_t)status, (uintptr_t)datatype, ryk_mark_wide(count));
   ryk_leave();
   return returned;
 }
@@ -663,9 +1027,23 @@ int (ryk_status_set_elements)(ryk_status *status, ryk_datatype datatype, int cou
   return returned;
 }
 
+int (ryk_status_set_elements_c)(ryk_status *status, ryk_datatype datatype, ryk_count count) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_status_set_elements((uintptr_t)status, (uintptr_t)datatype, (int64_t)count);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_status_set_elements_x)(ryk_status *status, ryk_datatype datatype, ryk_count count) {
   ryk_enter(__func__);
   int returned = (int)rykgo_status_set_elements_x((uintptr_t)status, (uintptr_t)datatype, (int64_t)count);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_test_cancelled)(const ryk_status *status, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_test_cancelled((uintptr_t)status, (uintptr_t)flag);
   ryk_leave();
   return returned;
 }
@@ -1757,77 +2135,154 @@ int (ryk_reduce_local_c)(const void *inbuf, void *inoutbuf, ryk_count count, ryk
 
 int (ryk_type_contiguous)(int count, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_contiguous((int64_t)count, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_contiguous((int64_t)count, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_contiguous_c)(ryk_count count, ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_contiguous((int64_t)count, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_vector)(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_vector((int64_t)count, (int)blocklength, (int)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_vector((int64_t)count, (int64_t)blocklength, (int64_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_vector_c)(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_vector((int64_t)count, (int64_t)blocklength, (int64_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hvector((int64_t)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hvector((int64_t)count, (int64_t)blocklength, (int64_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_hvector_c)(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_hvector((int64_t)count, (int64_t)blocklength, (int64_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_indexed)(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_indexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_indexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_indexed_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_indexed((int64_t)count, ryk_mark_wide(array_of_blocklengths), ryk_mark_wide(array_of_displacements), (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hindexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hindexed((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_hindexed_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_hindexed((int64_t)count, ryk_mark_wide(array_of_blocklengths), (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_indexed_block)(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_indexed_block((int64_t)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_indexed_block((int64_t)count, (int64_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_indexed_block_c)(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_indexed_block((int64_t)count, (int64_t)blocklength, ryk_mark_wide(array_of_displacements), (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_hindexed_block)(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_hindexed_block((int64_t)count, (int)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_hindexed_block((int64_t)count, (int64_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_hindexed_block_c)(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_hindexed_block((int64_t)count, (int64_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_struct((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_struct((int64_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_struct_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_struct((int64_t)count, ryk_mark_wide(array_of_blocklengths), (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_subarray)(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_subarray((int)ndims, (uintptr_t)array_of_sizes, (uintptr_t)array_of_subsizes, (uintptr_t)array_of_starts, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_subarray((int)ndims, (uintptr_t)array_of_sizes, (uintptr_t)array_of_subsizes, (uintptr_t)array_of_starts, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_subarray_c)(int ndims, const ryk_count array_of_sizes[], const ryk_count array_of_subsizes[], const ryk_count array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_subarray((int)ndims, ryk_mark_wide(array_of_sizes), ryk_mark_wide(array_of_subsizes), ryk_mark_wide(array_of_starts), (int)order, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_darray)(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_darray((int)size, (int)rank, (int)ndims, (uintptr_t)array_of_gsizes, (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_darray((int)size, (int)rank, (int)ndims, (uintptr_t)array_of_gsizes, (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_darray_c)(int size, int rank, int ndims, const ryk_count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_darray((int)size, (int)rank, (int)ndims, ryk_mark_wide(array_of_gsizes), (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (int)order, (uintptr_t)oldtype, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_create_resized)(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_create_resized((uintptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_create_resized((uintptr_t)oldtype, (int64_t)lb, (int64_t)extent, (uintptr_t)newtype, 0);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_create_resized_c)(ryk_datatype oldtype, ryk_count lb, ryk_count extent, ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_create_resized((uintptr_t)oldtype, (int64_t)lb, (int64_t)extent, (uintptr_t)newtype, 1);
   ryk_leave();
   return returned;
 }
@@ -1867,6 +2322,13 @@ int (ryk_type_match_size)(int typeclass, int size, ryk_datatype *datatype) {
   return returned;
 }
 
+int (ryk_type_get_value_index)(ryk_datatype value_type, ryk_datatype index_type, ryk_datatype *pair_type) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_value_index((uintptr_t)value_type, (uintptr_t)index_type, (uintptr_t)pair_type);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_type_commit)(ryk_datatype *datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_commit((uintptr_t)datatype);
@@ -1881,9 +2343,23 @@ int (ryk_type_free)(ryk_datatype *datatype) {
   return returned;
 }
 
+int (ryk_private_type_of_section)(ryk_count count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_type_of_section((int64_t)count, (uintptr_t)datatype, (intptr_t)item_size, (int)rank, (uintptr_t)dimensions, (uintptr_t)newtype);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_type_size)(ryk_datatype datatype, int *size) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_size((uintptr_t)datatype, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_size_c)(ryk_datatype datatype, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_size((uintptr_t)datatype, ryk_mark_wide(size));
   ryk_leave();
   return returned;
 }
@@ -1896,6 +2372,13 @@ int (ryk_type_size_x)(ryk_datatype datatype, ryk_count *size) {
 }
 
 int (ryk_type_get_extent)(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_extent((uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_get_extent_c)(ryk_datatype datatype, ryk_count *lb, ryk_count *extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_extent((uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent);
   ryk_leave();
@@ -1916,6 +2399,13 @@ int (ryk_type_get_true_extent)(ryk_datatype datatype, ryk_aint *true_lb, ryk_ain
   return returned;
 }
 
+int (ryk_type_get_true_extent_c)(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_true_extent((uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_type_get_true_extent_x)(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_true_extent_x((uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent);
@@ -1930,9 +2420,23 @@ int (ryk_type_get_envelope)(ryk_datatype datatype, int *num_integers, int *num_a
   return returned;
 }
 
+int (ryk_type_get_envelope_c)(ryk_datatype datatype, ryk_count *num_integers, ryk_count *num_addresses, ryk_count *num_large_counts, ryk_count *num_datatypes, int *combiner) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_envelope_c((uintptr_t)datatype, (uintptr_t)num_integers, (uintptr_t)num_addresses, (uintptr_t)num_large_counts, (uintptr_t)num_datatypes, (uintptr_t)combiner);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_type_get_contents)(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_get_contents((uintptr_t)datatype, (int)max_integers, (int)max_addresses, (int)max_datatypes, (uintptr_t)array_of_integers, (uintptr_t)array_of_addresses, (uintptr_t)array_of_datatypes);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_type_get_contents_c)(ryk_datatype datatype, ryk_count max_integers, ryk_count max_addresses, ryk_count max_large_counts, ryk_count max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_count array_of_large_counts[], ryk_datatype array_of_datatypes[]) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_type_get_contents_c((uintptr_t)datatype, (int64_t)max_integers, (int64_t)max_addresses, (int64_t)max_large_counts, (int64_t)max_datatypes, (uintptr_t)array_of_integers, (uintptr_t)array_of_addresses, (uintptr_t)array_of_large_counts, (uintptr_t)array_of_datatypes);
   ryk_leave();
   return returned;
 }
@@ -1946,28 +2450,91 @@ int (ryk_get_address)(const void *location, ryk_aint *address) {
 
 int (ryk_pack)(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_pack((uintptr_t)inbuf, (int)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int)outsize, (uintptr_t)position, (uintptr_t)comm);
+  int returned = (int)rykgo_pack((uintptr_t)inbuf, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int64_t)outsize, (uintptr_t)position, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_c)(const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack((uintptr_t)inbuf, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int64_t)outsize, ryk_mark_wide(position), (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_unpack)(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_unpack((uintptr_t)inbuf, (int)insize, (uintptr_t)position, (uintptr_t)outbuf, (int)outcount, (uintptr_t)datatype, (uintptr_t)comm);
+  int returned = (int)rykgo_unpack((uintptr_t)inbuf, (int64_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (int64_t)outcount, (uintptr_t)datatype, (uintptr_t)comm);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_unpack_c)(const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype, ryk_comm comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_unpack((uintptr_t)inbuf, (int64_t)insize, ryk_mark_wide(position), (uintptr_t)outbuf, (int64_t)outcount, (uintptr_t)datatype, (uintptr_t)comm);
   ryk_leave();
   return returned;
 }
 
 int (ryk_pack_size)(int incount, ryk_datatype datatype, ryk_comm comm, int *size) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_pack_size((int)incount, (uintptr_t)datatype, (uintptr_t)comm, (uintptr_t)size);
+  int returned = (int)rykgo_pack_size((int64_t)incount, (uintptr_t)datatype, (uintptr_t)comm, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_size_c)(ryk_count incount, ryk_datatype datatype, ryk_comm comm, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack_size((int64_t)incount, (uintptr_t)datatype, (uintptr_t)comm, ryk_mark_wide(size));
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_external)(const char *datarep, const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, ryk_aint outsize, ryk_aint *position) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack_external((uintptr_t)datarep, (uintptr_t)inbuf, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int64_t)outsize, (uintptr_t)position);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_external_c)(const char *datarep, const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack_external((uintptr_t)datarep, (uintptr_t)inbuf, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (int64_t)outsize, (uintptr_t)position);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_unpack_external)(const char *datarep, const void *inbuf, ryk_aint insize, ryk_aint *position, void *outbuf, int outcount, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_unpack_external((uintptr_t)datarep, (uintptr_t)inbuf, (int64_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (int64_t)outcount, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_unpack_external_c)(const char *datarep, const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_unpack_external((uintptr_t)datarep, (uintptr_t)inbuf, (int64_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (int64_t)outcount, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_external_size)(const char *datarep, int incount, ryk_datatype datatype, ryk_aint *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack_external_size((uintptr_t)datarep, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_pack_external_size_c)(const char *datarep, ryk_count incount, ryk_datatype datatype, ryk_count *size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_pack_external_size((uintptr_t)datarep, (int64_t)incount, (uintptr_t)datatype, (uintptr_t)size);
   ryk_leave();
   return returned;
 }
 
 int (ryk_type_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_type_hvector((int64_t)count, (int)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
+  int returned = (int)rykgo_type_hvector((int64_t)count, (int64_t)blocklength, (intptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
@@ -2010,13 +2577,6 @@ int (ryk_type_lb)(ryk_datatype datatype, ryk_aint *displacement) {
 int (ryk_type_ub)(ryk_datatype datatype, ryk_aint *displacement) {
   ryk_enter(__func__);
   int returned = (int)rykgo_type_ub((uintptr_t)datatype, (uintptr_t)displacement);
-  ryk_leave();
-  return returned;
-}
-
-int (ryk_private_type_of_section)(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
-  ryk_enter(__func__);
-  int returned = (int)rykgo_private_type_of_section((int64_t)count, (uintptr_t)datatype, (intptr_t)item_size, (int)rank, (uintptr_t)dimensions, (uintptr_t)newtype);
   ryk_leave();
   return returned;
 }
@@ -2961,6 +3521,13 @@ int (ryk_file_get_type_extent)(ryk_file fh, ryk_datatype datatype, ryk_aint *ext
   return returned;
 }
 
+int (ryk_file_get_type_extent_c)(ryk_file fh, ryk_datatype datatype, ryk_count *extent) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_get_type_extent((uintptr_t)fh, (uintptr_t)datatype, (uintptr_t)extent);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_set_atomicity)(ryk_file fh, int flag) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_set_atomicity((uintptr_t)fh, (int)flag);
@@ -3038,7 +3605,21 @@ int (ryk_file_read)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ry
   return returned;
 }
 
+int (ryk_file_read_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iread)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iread((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iread_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3052,6 +3633,13 @@ int (ryk_file_read_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype
   return returned;
 }
 
+int (ryk_file_read_all_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
@@ -3059,7 +3647,21 @@ int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatyp
   return returned;
 }
 
+int (ryk_file_iread_all_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iread_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_read_all_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_read_all_begin_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
@@ -3080,7 +3682,21 @@ int (ryk_file_read_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk
   return returned;
 }
 
+int (ryk_file_read_at_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iread_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iread_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iread_at_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3094,6 +3710,13 @@ int (ryk_file_read_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count,
   return returned;
 }
 
+int (ryk_file_read_at_all_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
@@ -3101,7 +3724,21 @@ int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count
   return returned;
 }
 
+int (ryk_file_iread_at_all_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iread_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_read_at_all_begin)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_read_at_all_begin_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
@@ -3122,7 +3759,21 @@ int (ryk_file_read_shared)(ryk_file fh, void *buf, int count, ryk_datatype datat
   return returned;
 }
 
+int (ryk_file_read_shared_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iread_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iread_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iread_shared_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iread_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3136,7 +3787,21 @@ int (ryk_file_read_ordered)(ryk_file fh, void *buf, int count, ryk_datatype data
   return returned;
 }
 
+int (ryk_file_read_ordered_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_ordered((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_read_ordered_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_read_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_read_ordered_begin_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_read_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
@@ -3157,7 +3822,21 @@ int (ryk_file_write)(ryk_file fh, const void *buf, int count, ryk_datatype datat
   return returned;
 }
 
+int (ryk_file_write_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iwrite)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iwrite((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iwrite_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3171,6 +3850,13 @@ int (ryk_file_write_all)(ryk_file fh, const void *buf, int count, ryk_datatype d
   return returned;
 }
 
+int (ryk_file_write_all_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
@@ -3178,7 +3864,21 @@ int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype 
   return returned;
 }
 
+int (ryk_file_iwrite_all_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iwrite_all((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_write_all_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_write_all_begin_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_all_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
@@ -3199,7 +3899,21 @@ int (ryk_file_write_at)(ryk_file fh, ryk_offset offset, const void *buf, int cou
   return returned;
 }
 
+int (ryk_file_write_at_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iwrite_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iwrite_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iwrite_at_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_at((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3213,6 +3927,13 @@ int (ryk_file_write_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int
   return returned;
 }
 
+int (ryk_file_write_at_all_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
@@ -3220,7 +3941,21 @@ int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, in
   return returned;
 }
 
+int (ryk_file_iwrite_at_all_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iwrite_at_all((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_write_at_all_begin)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_write_at_all_begin_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_at_all_begin((uintptr_t)fh, (int64_t)offset, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();
@@ -3241,7 +3976,21 @@ int (ryk_file_write_shared)(ryk_file fh, const void *buf, int count, ryk_datatyp
   return returned;
 }
 
+int (ryk_file_write_shared_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_iwrite_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_iwrite_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_iwrite_shared_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_iwrite_shared((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)request);
   ryk_leave();
@@ -3255,7 +4004,21 @@ int (ryk_file_write_ordered)(ryk_file fh, const void *buf, int count, ryk_dataty
   return returned;
 }
 
+int (ryk_file_write_ordered_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_ordered((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype, (uintptr_t)status);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_write_ordered_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_file_write_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_file_write_ordered_begin_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_write_ordered_begin((uintptr_t)fh, (uintptr_t)buf, (int64_t)count, (uintptr_t)datatype);
   ryk_leave();

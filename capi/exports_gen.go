@@ -557,34 +557,6 @@ func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t,
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
-//export rykgo_buffer_attach
-func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int) C.int {
-	const call = "ryk_buffer_attach"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.BufferAttach(abi.Addr(buffer_), int(size_))))
-}
-
-//export rykgo_buffer_detach
-func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
-	const call = "ryk_buffer_detach"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Wait).End()
-	}
-	if buffer_addr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buffer_addr")))
-	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.BufferDetach(abi.Ptr[abi.Addr](buffer_addr_), abi.Ptr[int32](size_))))
-}
-
 //export rykgo_recv
 func rykgo_recv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_recv"
@@ -635,6 +607,20 @@ func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uint
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
 }
 
+//export rykgo_isendrecv
+func rykgo_isendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_isendrecv"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+}
+
 //export rykgo_sendrecv_replace
 func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_sendrecv_replace"
@@ -644,6 +630,20 @@ func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uint
 		defer library.TraceCall(call, trace.Wait).End()
 	}
 	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+}
+
+//export rykgo_isendrecv_replace
+func rykgo_isendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_isendrecv_replace"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.IsendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_probe
@@ -713,7 +713,7 @@ func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, mess
 	if message_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_imrecv
@@ -730,7 +730,241 @@ func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, mes
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Imrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_buffer_attach
+func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+	const call = "ryk_buffer_attach"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Attach(abi.Addr(buffer_), int(size_))))
+}
+
+//export rykgo_buffer_detach
+func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+	const call = "ryk_buffer_detach"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if buffer_addr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buffer_addr")))
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+}
+
+//export rykgo_buffer_flush
+func rykgo_buffer_flush() C.int {
+	const call = "ryk_buffer_flush"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Flush()))
+}
+
+//export rykgo_buffer_iflush
+func rykgo_buffer_iflush(request_ C.uintptr_t) C.int {
+	const call = "ryk_buffer_iflush"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Iflush(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_comm_attach_buffer
+func rykgo_comm_attach_buffer(comm_ C.uintptr_t, buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+	const call = "ryk_comm_attach_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Attach(abi.Addr(buffer_), int(size_))))
+}
+
+//export rykgo_comm_detach_buffer
+func rykgo_comm_detach_buffer(comm_ C.uintptr_t, buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+	const call = "ryk_comm_detach_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if buffer_addr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("buffer_addr")))
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+}
+
+//export rykgo_comm_flush_buffer
+func rykgo_comm_flush_buffer(comm_ C.uintptr_t) C.int {
+	const call = "ryk_comm_flush_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Flush()))
+}
+
+//export rykgo_comm_iflush_buffer
+func rykgo_comm_iflush_buffer(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_comm_iflush_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Iflush(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_session_attach_buffer
+func rykgo_session_attach_buffer(session_ C.uintptr_t, buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+	const call = "ryk_session_attach_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Attach(abi.Addr(buffer_), int(size_))))
+}
+
+//export rykgo_session_detach_buffer
+func rykgo_session_detach_buffer(session_ C.uintptr_t, buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+	const call = "ryk_session_detach_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if buffer_addr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("buffer_addr")))
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("size")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+}
+
+//export rykgo_session_flush_buffer
+func rykgo_session_flush_buffer(session_ C.uintptr_t) C.int {
+	const call = "ryk_session_flush_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Flush()))
+}
+
+//export rykgo_session_iflush_buffer
+func rykgo_session_iflush_buffer(session_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_session_iflush_buffer"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Iflush(abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_psend_init
+func rykgo_psend_init(buf_ C.uintptr_t, partitions_ C.int, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_psend_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.PsendInit(abi.Addr(buf_), int(partitions_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_precv_init
+func rykgo_precv_init(buf_ C.uintptr_t, partitions_ C.int, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_precv_init"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.PrecvInit(abi.Addr(buf_), int(partitions_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_pready
+func rykgo_pready(partition_ C.int, request_ C.uintptr_t) C.int {
+	const call = "ryk_pready"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Pready(int(partition_), abi.Request(request_))))
+}
+
+//export rykgo_pready_range
+func rykgo_pready_range(partition_low_ C.int, partition_high_ C.int, request_ C.uintptr_t) C.int {
+	const call = "ryk_pready_range"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyRange(int(partition_low_), int(partition_high_), abi.Request(request_))))
+}
+
+//export rykgo_pready_list
+func rykgo_pready_list(length_ C.int, array_of_partitions_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_pready_list"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyList(int(length_), abi.Ptr[int32](array_of_partitions_), abi.Request(request_))))
+}
+
+//export rykgo_parrived
+func rykgo_parrived(request_ C.uintptr_t, partition_ C.int, flag_ C.uintptr_t) C.int {
+	const call = "ryk_parrived"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Parrived(abi.Request(request_), int(partition_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_wait
@@ -765,7 +999,7 @@ func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.
 }
 
 //export rykgo_waitall
-func rykgo_waitall(count_ C.int64_t, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_waitall"
 	defer library.Leave(call)
 	library.Enter()
@@ -776,7 +1010,7 @@ func rykgo_waitall(count_ C.int64_t, requests_ C.uintptr_t, statuses_ C.uintptr_
 }
 
 //export rykgo_testall
-func rykgo_testall(count_ C.int64_t, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
 	const call = "ryk_testall"
 	defer library.Leave(call)
 	library.Enter()
@@ -786,11 +1020,11 @@ func rykgo_testall(count_ C.int64_t, requests_ C.uintptr_t, flag_ C.uintptr_t, s
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Testall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_waitany
-func rykgo_waitany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_waitany"
 	defer library.Leave(call)
 	library.Enter()
@@ -800,11 +1034,11 @@ func rykgo_waitany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, 
 	if index_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteAny(mpi.Forever, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Forever, mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_testany
-func rykgo_testany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
 	const call = "ryk_testany"
 	defer library.Leave(call)
 	library.Enter()
@@ -817,7 +1051,7 @@ func rykgo_testany(count_ C.int64_t, requests_ C.uintptr_t, index_ C.uintptr_t, 
 	if flag_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteAny(mpi.Once, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_waitsome
@@ -831,7 +1065,7 @@ func rykgo_waitsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	if outcount_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteSome(mpi.Forever, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Forever, mpi.Complete, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
 }
 
 //export rykgo_testsome
@@ -845,7 +1079,66 @@ func rykgo_testsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t
 	if outcount_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CompleteSome(mpi.Once, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Complete, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+}
+
+//export rykgo_request_get_status
+func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+	const call = "ryk_request_get_status"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+}
+
+//export rykgo_request_get_status_all
+func rykgo_request_get_status_all(count_ C.int, array_of_requests_ C.uintptr_t, flag_ C.uintptr_t, array_of_statuses_ C.uintptr_t) C.int {
+	const call = "ryk_request_get_status_all"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Keep, int(count_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](array_of_statuses_))))
+}
+
+//export rykgo_request_get_status_any
+func rykgo_request_get_status_any(count_ C.int, array_of_requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+	const call = "ryk_request_get_status_any"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if index_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Keep, int(count_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+}
+
+//export rykgo_request_get_status_some
+func rykgo_request_get_status_some(incount_ C.int, array_of_requests_ C.uintptr_t, outcount_ C.uintptr_t, array_of_indices_ C.uintptr_t, array_of_statuses_ C.uintptr_t) C.int {
+	const call = "ryk_request_get_status_some"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if outcount_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Keep, int(incount_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](array_of_indices_), abi.Ptr[abi.Status](array_of_statuses_))))
 }
 
 //export rykgo_start
@@ -863,7 +1156,7 @@ func rykgo_start(request_ C.uintptr_t) C.int {
 }
 
 //export rykgo_startall
-func rykgo_startall(count_ C.int64_t, requests_ C.uintptr_t) C.int {
+func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
 	const call = "ryk_startall"
 	defer library.Leave(call)
 	library.Enter()
@@ -887,20 +1180,6 @@ func rykgo_request_free(request_ C.uintptr_t) C.int {
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestFree(abi.Ptr[abi.Request](request_))))
 }
 
-//export rykgo_request_get_status
-func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
-	const call = "ryk_request_get_status"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Poll).End()
-	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
-}
-
 //export rykgo_cancel
 func rykgo_cancel(request_ C.uintptr_t) C.int {
 	const call = "ryk_cancel"
@@ -915,21 +1194,43 @@ func rykgo_cancel(request_ C.uintptr_t) C.int {
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Cancel(abi.Ptr[abi.Request](request_))))
 }
 
-//export rykgo_test_cancelled
-func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
-	const call = "ryk_test_cancelled"
+//export rykgo_grequest_start
+func rykgo_grequest_start(query_fn_ C.uintptr_t, free_fn_ C.uintptr_t, cancel_fn_ C.uintptr_t, extra_state_ C.intptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_grequest_start"
 	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.C, abi.Function(query_fn_), abi.Function(free_fn_), abi.Function(cancel_fn_), int(extra_state_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_private_grequest_start
+func rykgo_private_grequest_start(query_fn_ C.uintptr_t, free_fn_ C.uintptr_t, cancel_fn_ C.uintptr_t, extra_state_ C.intptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_grequest_start"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.FortranAddress, abi.Function(query_fn_), abi.Function(free_fn_), abi.Function(cancel_fn_), int(extra_state_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_grequest_complete
+func rykgo_grequest_complete(request_ C.uintptr_t) C.int {
+	const call = "ryk_grequest_complete"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestComplete(abi.Request(request_))))
 }
 
 //export rykgo_get_count
@@ -946,7 +1247,7 @@ func rykgo_get_count(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintpt
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.CountRef(count_))))
 }
 
 //export rykgo_get_elements
@@ -963,7 +1264,7 @@ func rykgo_get_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uin
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int32](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.CountRef(count_))))
 }
 
 //export rykgo_get_elements_x
@@ -980,7 +1281,7 @@ func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.u
 	if count_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElementsX(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.Ptr[int](count_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](count_)))))
 }
 
 //export rykgo_status_set_elements
@@ -1009,6 +1310,23 @@ func rykgo_status_set_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, cou
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+}
+
+//export rykgo_test_cancelled
+func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_test_cancelled"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if status_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
 }
 
 //export rykgo_status_set_cancelled
@@ -2227,7 +2545,7 @@ func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int6
 }
 
 //export rykgo_type_contiguous
-func rykgo_type_contiguous(count_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_contiguous(count_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_contiguous"
 	defer library.Leave(call)
 	library.Enter()
@@ -2237,11 +2555,11 @@ func rykgo_type_contiguous(count_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.ui
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeContiguous(int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeContiguous(large != 0, int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_vector
-func rykgo_type_vector(count_ C.int64_t, blocklength_ C.int, stride_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_vector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_vector"
 	defer library.Leave(call)
 	library.Enter()
@@ -2251,11 +2569,11 @@ func rykgo_type_vector(count_ C.int64_t, blocklength_ C.int, stride_ C.int, oldt
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeVector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeVector(large != 0, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hvector
-func rykgo_type_create_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hvector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_hvector"
 	defer library.Leave(call)
 	library.Enter()
@@ -2265,11 +2583,11 @@ func rykgo_type_create_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.i
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(large != 0, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_indexed
-func rykgo_type_indexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_indexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_indexed"
 	defer library.Leave(call)
 	library.Enter()
@@ -2279,11 +2597,11 @@ func rykgo_type_indexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, ar
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeIndexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeIndexed(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Counts(array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed
-func rykgo_type_create_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_hindexed"
 	defer library.Leave(call)
 	library.Enter()
@@ -2293,11 +2611,11 @@ func rykgo_type_create_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintp
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_indexed_block
-func rykgo_type_create_indexed_block(count_ C.int64_t, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_indexed_block(count_ C.int64_t, blocklength_ C.int64_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_indexed_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -2307,11 +2625,11 @@ func rykgo_type_create_indexed_block(count_ C.int64_t, blocklength_ C.int, array
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateIndexedBlock(int(count_), int(blocklength_), abi.Ptr[int32](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateIndexedBlock(large != 0, int(count_), int(blocklength_), abi.Counts(array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_hindexed_block
-func rykgo_type_create_hindexed_block(count_ C.int64_t, blocklength_ C.int, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_hindexed_block(count_ C.int64_t, blocklength_ C.int64_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_hindexed_block"
 	defer library.Leave(call)
 	library.Enter()
@@ -2321,11 +2639,11 @@ func rykgo_type_create_hindexed_block(count_ C.int64_t, blocklength_ C.int, arra
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexedBlock(int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexedBlock(large != 0, int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_struct
-func rykgo_type_create_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_struct"
 	defer library.Leave(call)
 	library.Enter()
@@ -2335,11 +2653,11 @@ func rykgo_type_create_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_subarray
-func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array_of_subsizes_ C.uintptr_t, array_of_starts_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array_of_subsizes_ C.uintptr_t, array_of_starts_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_subarray"
 	defer library.Leave(call)
 	library.Enter()
@@ -2349,11 +2667,11 @@ func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateSubarray(int(ndims_), abi.Ptr[int32](array_of_sizes_), abi.Ptr[int32](array_of_subsizes_), abi.Ptr[int32](array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateSubarray(large != 0, int(ndims_), abi.Counts(array_of_sizes_), abi.Counts(array_of_subsizes_), abi.Counts(array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_darray
-func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_gsizes_ C.uintptr_t, array_of_distribs_ C.uintptr_t, array_of_dargs_ C.uintptr_t, array_of_psizes_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_gsizes_ C.uintptr_t, array_of_distribs_ C.uintptr_t, array_of_dargs_ C.uintptr_t, array_of_psizes_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_darray"
 	defer library.Leave(call)
 	library.Enter()
@@ -2363,11 +2681,11 @@ func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_g
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateDarray(int(size_), int(rank_), int(ndims_), abi.Ptr[int32](array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateDarray(large != 0, int(size_), int(rank_), int(ndims_), abi.Counts(array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_create_resized
-func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.intptr_t, extent_ C.intptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.int64_t, extent_ C.int64_t, newtype_ C.uintptr_t, large C.int) C.int {
 	const call = "ryk_type_create_resized"
 	defer library.Leave(call)
 	library.Enter()
@@ -2377,7 +2695,7 @@ func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.intptr_t, extent_ C.i
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateResized(abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateResized(large != 0, abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_dup
@@ -2450,6 +2768,20 @@ func rykgo_type_match_size(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t)
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
 }
 
+//export rykgo_type_get_value_index
+func rykgo_type_get_value_index(value_type_ C.uintptr_t, index_type_ C.uintptr_t, pair_type_ C.uintptr_t) C.int {
+	const call = "ryk_type_get_value_index"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if pair_type_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("pair_type")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetValueIndex(abi.Datatype(value_type_), abi.Datatype(index_type_), abi.Ptr[abi.Datatype](pair_type_))))
+}
+
 //export rykgo_type_commit
 func rykgo_type_commit(datatype_ C.uintptr_t) C.int {
 	const call = "ryk_type_commit"
@@ -2478,6 +2810,20 @@ func rykgo_type_free(datatype_ C.uintptr_t) C.int {
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
 }
 
+//export rykgo_private_type_of_section
+func rykgo_private_type_of_section(count_ C.int64_t, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+	const call = "ryk_type_of_section"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if newtype_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
+}
+
 //export rykgo_type_size
 func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_type_size"
@@ -2489,7 +2835,7 @@ func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), abi.CountRef(size_))))
 }
 
 //export rykgo_type_size_x
@@ -2503,7 +2849,7 @@ func rykgo_type_size_x(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSizeX(abi.Datatype(datatype_), abi.Ptr[int](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](size_)))))
 }
 
 //export rykgo_type_get_extent
@@ -2594,7 +2940,33 @@ func rykgo_type_get_envelope(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, n
 	if combiner_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), abi.Ptr[int32](num_integers_), abi.Ptr[int32](num_addresses_), abi.Ptr[int32](num_datatypes_), abi.Ptr[int32](combiner_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), abi.CountRef(num_integers_), abi.CountRef(num_addresses_), 0, abi.CountRef(num_datatypes_), abi.Ptr[int32](combiner_))))
+}
+
+//export rykgo_type_get_envelope_c
+func rykgo_type_get_envelope_c(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, num_addresses_ C.uintptr_t, num_large_counts_ C.uintptr_t, num_datatypes_ C.uintptr_t, combiner_ C.uintptr_t) C.int {
+	const call = "ryk_type_get_envelope_c"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if num_integers_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_integers")))
+	}
+	if num_addresses_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses")))
+	}
+	if num_large_counts_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_large_counts")))
+	}
+	if num_datatypes_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes")))
+	}
+	if combiner_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](num_integers_)), mpi.WideCount(abi.Ptr[int](num_addresses_)), mpi.WideCount(abi.Ptr[int](num_large_counts_)), mpi.WideCount(abi.Ptr[int](num_datatypes_)), abi.Ptr[int32](combiner_))))
 }
 
 //export rykgo_type_get_contents
@@ -2606,6 +2978,17 @@ func rykgo_type_get_contents(datatype_ C.uintptr_t, max_integers_ C.int, max_add
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
+}
+
+//export rykgo_type_get_contents_c
+func rykgo_type_get_contents_c(datatype_ C.uintptr_t, max_integers_ C.int64_t, max_addresses_ C.int64_t, max_large_counts_ C.int64_t, max_datatypes_ C.int64_t, array_of_integers_ C.uintptr_t, array_of_addresses_ C.uintptr_t, array_of_large_counts_ C.uintptr_t, array_of_datatypes_ C.uintptr_t) C.int {
+	const call = "ryk_type_get_contents_c"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContentsC(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_large_counts_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[int](array_of_large_counts_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
 }
 
 //export rykgo_get_address
@@ -2623,7 +3006,7 @@ func rykgo_get_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
 }
 
 //export rykgo_pack
-func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int, position_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int64_t, position_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_pack"
 	defer library.Leave(call)
 	library.Enter()
@@ -2633,11 +3016,11 @@ func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int, datatype_ C.uintptr_t, outbu
 	if position_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int32](position_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.CountRef(position_), abi.Comm(comm_))))
 }
 
 //export rykgo_unpack
-func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int64_t, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int64_t, datatype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
 	const call = "ryk_unpack"
 	defer library.Leave(call)
 	library.Enter()
@@ -2647,11 +3030,11 @@ func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int, position_ C.uintptr_t, outb
 	if position_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Unpack(abi.Addr(inbuf_), int(insize_), abi.Ptr[int32](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Unpack(abi.Addr(inbuf_), int(insize_), abi.CountRef(position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
 }
 
 //export rykgo_pack_size
-func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_pack_size(incount_ C.int64_t, datatype_ C.uintptr_t, comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
 	const call = "ryk_pack_size"
 	defer library.Leave(call)
 	library.Enter()
@@ -2661,11 +3044,62 @@ func rykgo_pack_size(incount_ C.int, datatype_ C.uintptr_t, comm_ C.uintptr_t, s
 	if size_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.CountRef(size_))))
+}
+
+//export rykgo_pack_external
+func rykgo_pack_external(datarep_ C.uintptr_t, inbuf_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int64_t, position_ C.uintptr_t) C.int {
+	const call = "ryk_pack_external"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if datarep_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	}
+	if position_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("position")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.PackExternal(abi.Text(datarep_), abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int](position_))))
+}
+
+//export rykgo_unpack_external
+func rykgo_unpack_external(datarep_ C.uintptr_t, inbuf_ C.uintptr_t, insize_ C.int64_t, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int64_t, datatype_ C.uintptr_t) C.int {
+	const call = "ryk_unpack_external"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if datarep_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	}
+	if position_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("position")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.UnpackExternal(abi.Text(datarep_), abi.Addr(inbuf_), int(insize_), abi.Ptr[int](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_))))
+}
+
+//export rykgo_pack_external_size
+func rykgo_pack_external_size(datarep_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
+	const call = "ryk_pack_external_size"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if datarep_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.PackExternalSize(abi.Text(datarep_), int(incount_), abi.Datatype(datatype_), abi.Ptr[int](size_))))
 }
 
 //export rykgo_type_hvector
-func rykgo_type_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_hvector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
 	const call = "ryk_type_hvector"
 	defer library.Leave(call)
 	library.Enter()
@@ -2675,7 +3109,7 @@ func rykgo_type_hvector(count_ C.int64_t, blocklength_ C.int, stride_ C.intptr_t
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(false, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_hindexed
@@ -2689,7 +3123,7 @@ func rykgo_type_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, a
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(false, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_type_struct
@@ -2703,7 +3137,7 @@ func rykgo_type_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, arr
 	if newtype_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(int(count_), abi.Ptr[int32](array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(false, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_address
@@ -2731,7 +3165,7 @@ func rykgo_type_extent(datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
 	if extent_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeExtent(abi.Datatype(datatype_), abi.Ptr[int](extent_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), 0, abi.Ptr[int](extent_))))
 }
 
 //export rykgo_type_lb
@@ -2745,7 +3179,7 @@ func rykgo_type_lb(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 	if displacement_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeLb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](displacement_), 0)))
 }
 
 //export rykgo_type_ub
@@ -2760,20 +3194,6 @@ func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
 	}
 	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
-}
-
-//export rykgo_private_type_of_section
-func rykgo_private_type_of_section(count_ C.int64_t, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
-	const call = "ryk_type_of_section"
-	defer library.Leave(call)
-	library.Enter()
-	if library.Tracing() {
-		defer library.TraceCall(call, trace.Call).End()
-	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
-	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
 }
 
 //export rykgo_comm_rank
@@ -4773,7 +5193,7 @@ func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, dataty
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iread
@@ -4787,7 +5207,7 @@ func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datat
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_all
@@ -4798,7 +5218,7 @@ func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, da
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iread_all
@@ -4812,7 +5232,7 @@ func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, d
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_all_begin
@@ -4845,7 +5265,7 @@ func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, co
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iread_at
@@ -4859,7 +5279,7 @@ func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_at_all
@@ -4870,7 +5290,7 @@ func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iread_at_all
@@ -4884,7 +5304,7 @@ func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_at_all_begin
@@ -4917,7 +5337,7 @@ func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t,
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iread_shared
@@ -4931,7 +5351,7 @@ func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_read_ordered
@@ -4942,7 +5362,7 @@ func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_read_ordered_begin
@@ -4975,7 +5395,7 @@ func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datat
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iwrite
@@ -4989,7 +5409,7 @@ func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, data
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_all
@@ -5000,7 +5420,7 @@ func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, d
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iwrite_all
@@ -5014,7 +5434,7 @@ func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_all_begin
@@ -5047,7 +5467,7 @@ func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, c
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iwrite_at
@@ -5061,7 +5481,7 @@ func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, 
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_at_all
@@ -5072,7 +5492,7 @@ func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iwrite_at_all
@@ -5086,7 +5506,7 @@ func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_at_all_begin
@@ -5119,7 +5539,7 @@ func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_iwrite_shared
@@ -5133,7 +5553,7 @@ func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), 0, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_file_write_ordered
@@ -5144,7 +5564,7 @@ func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_), 0)))
+	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
 }
 
 //export rykgo_file_write_ordered_begin

@@ -13,7 +13,8 @@ int ryk_private_check_items(int typeclass, int size, ryk_datatype datatype, int 
 int ryk_private_use_standard_names(void);
 int ryk_private_comm_from_mpi(int mpi_comm, ryk_comm *newcomm);
 int ryk_private_bind_mpi(int mpi_comm, ryk_placement *placement);
-int ryk_private_type_of_section(int count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype);
+int ryk_private_grequest_start(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, ryk_aint extra_state, ryk_request *request);
+int ryk_private_type_of_section(ryk_count count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype);
 int ryk_private_count_peers(ryk_comm comm, int counts[]);
 int ryk_private_comm_create_keyval(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, ryk_aint extra_state);
 int ryk_private_comm_set_attr(ryk_comm comm, int comm_keyval, ryk_aint attribute_val);

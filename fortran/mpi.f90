@@ -828,32 +828,6 @@ module mpi
   procedure(MPI_Bsend_init) :: PMPI_Bsend_init
 
   interface
-    subroutine MPI_Buffer_attach(buffer, size, ierror)
-      import
-      implicit none
-      type(*) :: buffer(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-      !DIR$ IGNORE_TKR buffer
-      integer(c_int), intent(in) :: size
-      integer(c_int) :: ierror
-    end subroutine MPI_Buffer_attach
-  end interface
-  procedure(MPI_Buffer_attach) :: PMPI_Buffer_attach
-
-  interface
-    subroutine MPI_Buffer_detach(buffer_addr, size, ierror)
-      import
-      implicit none
-      type(*) :: buffer_addr(*)
-      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer_addr
-      !DIR$ IGNORE_TKR buffer_addr
-      integer(c_int) :: size
-      integer(c_int) :: ierror
-    end subroutine MPI_Buffer_detach
-  end interface
-  procedure(MPI_Buffer_detach) :: PMPI_Buffer_detach
-
-  interface
     subroutine MPI_Recv(buf, count, datatype, source, tag, comm, status, ierror)
       import
       implicit none
@@ -934,6 +908,32 @@ module mpi
   procedure(MPI_Sendrecv) :: PMPI_Sendrecv
 
   interface
+    subroutine MPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
+        recvtag, comm, request, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int), intent(in) :: sendcount
+      integer(c_int), intent(in) :: sendtype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int), intent(in) :: recvcount
+      integer(c_int), intent(in) :: recvtype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Isendrecv
+  end interface
+  procedure(MPI_Isendrecv) :: PMPI_Isendrecv
+
+  interface
     subroutine MPI_Sendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, ierror)
       import
       implicit none
@@ -952,6 +952,26 @@ module mpi
     end subroutine MPI_Sendrecv_replace
   end interface
   procedure(MPI_Sendrecv_replace) :: PMPI_Sendrecv_replace
+
+  interface
+    subroutine MPI_Isendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Isendrecv_replace
+  end interface
+  procedure(MPI_Isendrecv_replace) :: PMPI_Isendrecv_replace
 
   interface
     subroutine MPI_Probe(source, tag, comm, status, ierror)
@@ -1040,6 +1060,236 @@ module mpi
     end subroutine MPI_Imrecv
   end interface
   procedure(MPI_Imrecv) :: PMPI_Imrecv
+
+  interface
+    subroutine MPI_Buffer_attach(buffer, size, ierror)
+      import
+      implicit none
+      type(*) :: buffer(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+      !DIR$ IGNORE_TKR buffer
+      integer(c_int), intent(in) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Buffer_attach
+  end interface
+  procedure(MPI_Buffer_attach) :: PMPI_Buffer_attach
+
+  interface
+    subroutine MPI_Buffer_detach(buffer_addr, size, ierror)
+      import
+      implicit none
+      type(*) :: buffer_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer_addr
+      !DIR$ IGNORE_TKR buffer_addr
+      integer(c_int) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Buffer_detach
+  end interface
+  procedure(MPI_Buffer_detach) :: PMPI_Buffer_detach
+
+  interface
+    subroutine MPI_Buffer_flush(ierror)
+      import
+      implicit none
+      integer(c_int) :: ierror
+    end subroutine MPI_Buffer_flush
+  end interface
+  procedure(MPI_Buffer_flush) :: PMPI_Buffer_flush
+
+  interface
+    subroutine MPI_Buffer_iflush(request, ierror)
+      import
+      implicit none
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Buffer_iflush
+  end interface
+  procedure(MPI_Buffer_iflush) :: PMPI_Buffer_iflush
+
+  interface
+    subroutine MPI_Comm_attach_buffer(comm, buffer, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      type(*) :: buffer(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+      !DIR$ IGNORE_TKR buffer
+      integer(c_int), intent(in) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_attach_buffer
+  end interface
+  procedure(MPI_Comm_attach_buffer) :: PMPI_Comm_attach_buffer
+
+  interface
+    subroutine MPI_Comm_detach_buffer(comm, buffer_addr, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      type(*) :: buffer_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer_addr
+      !DIR$ IGNORE_TKR buffer_addr
+      integer(c_int) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_detach_buffer
+  end interface
+  procedure(MPI_Comm_detach_buffer) :: PMPI_Comm_detach_buffer
+
+  interface
+    subroutine MPI_Comm_flush_buffer(comm, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_flush_buffer
+  end interface
+  procedure(MPI_Comm_flush_buffer) :: PMPI_Comm_flush_buffer
+
+  interface
+    subroutine MPI_Comm_iflush_buffer(comm, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Comm_iflush_buffer
+  end interface
+  procedure(MPI_Comm_iflush_buffer) :: PMPI_Comm_iflush_buffer
+
+  interface
+    subroutine MPI_Session_attach_buffer(session, buffer, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      type(*) :: buffer(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+      !DIR$ IGNORE_TKR buffer
+      integer(c_int), intent(in) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_attach_buffer
+  end interface
+  procedure(MPI_Session_attach_buffer) :: PMPI_Session_attach_buffer
+
+  interface
+    subroutine MPI_Session_detach_buffer(session, buffer_addr, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      type(*) :: buffer_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer_addr
+      !DIR$ IGNORE_TKR buffer_addr
+      integer(c_int) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_detach_buffer
+  end interface
+  procedure(MPI_Session_detach_buffer) :: PMPI_Session_detach_buffer
+
+  interface
+    subroutine MPI_Session_flush_buffer(session, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_flush_buffer
+  end interface
+  procedure(MPI_Session_flush_buffer) :: PMPI_Session_flush_buffer
+
+  interface
+    subroutine MPI_Session_iflush_buffer(session, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: session
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Session_iflush_buffer
+  end interface
+  procedure(MPI_Session_iflush_buffer) :: PMPI_Session_iflush_buffer
+
+  interface
+    subroutine MPI_Psend_init(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int), intent(in) :: partitions
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Psend_init
+  end interface
+  procedure(MPI_Psend_init) :: PMPI_Psend_init
+
+  interface
+    subroutine MPI_Precv_init(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int), intent(in) :: partitions
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: tag
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Precv_init
+  end interface
+  procedure(MPI_Precv_init) :: PMPI_Precv_init
+
+  interface
+    subroutine MPI_Pready(partition, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: partition
+      integer(c_int), intent(in) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Pready
+  end interface
+  procedure(MPI_Pready) :: PMPI_Pready
+
+  interface
+    subroutine MPI_Pready_range(partition_low, partition_high, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: partition_low
+      integer(c_int), intent(in) :: partition_high
+      integer(c_int), intent(in) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Pready_range
+  end interface
+  procedure(MPI_Pready_range) :: PMPI_Pready_range
+
+  interface
+    subroutine MPI_Pready_list(length, array_of_partitions, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: length
+      integer(c_int), intent(in) :: array_of_partitions(*)
+      integer(c_int), intent(in) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Pready_list
+  end interface
+  procedure(MPI_Pready_list) :: PMPI_Pready_list
+
+  interface
+    subroutine MPI_Parrived(request, partition, flag, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: request
+      integer(c_int), intent(in) :: partition
+      logical :: flag
+      integer(c_int) :: ierror
+    end subroutine MPI_Parrived
+  end interface
+  procedure(MPI_Parrived) :: PMPI_Parrived
 
   interface
     subroutine MPI_Wait(request, status, ierror)
@@ -1145,6 +1395,60 @@ module mpi
   procedure(MPI_Testsome) :: PMPI_Testsome
 
   interface
+    subroutine MPI_Request_get_status(request, flag, status, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: request
+      logical :: flag
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int) :: ierror
+    end subroutine MPI_Request_get_status
+  end interface
+  procedure(MPI_Request_get_status) :: PMPI_Request_get_status
+
+  interface
+    subroutine MPI_Request_get_status_all(count, array_of_requests, flag, array_of_statuses, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: array_of_requests(*)
+      logical :: flag
+      integer(c_int) :: array_of_statuses(MPI_STATUS_SIZE, *)
+      integer(c_int) :: ierror
+    end subroutine MPI_Request_get_status_all
+  end interface
+  procedure(MPI_Request_get_status_all) :: PMPI_Request_get_status_all
+
+  interface
+    subroutine MPI_Request_get_status_any(count, array_of_requests, index, flag, status, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      integer(c_int), intent(in) :: array_of_requests(*)
+      integer(c_int) :: index
+      logical :: flag
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      integer(c_int) :: ierror
+    end subroutine MPI_Request_get_status_any
+  end interface
+  procedure(MPI_Request_get_status_any) :: PMPI_Request_get_status_any
+
+  interface
+    subroutine MPI_Request_get_status_some(incount, array_of_requests, outcount, array_of_indices, &
+        array_of_statuses, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: incount
+      integer(c_int), intent(in) :: array_of_requests(*)
+      integer(c_int) :: outcount
+      integer(c_int) :: array_of_indices(*)
+      integer(c_int) :: array_of_statuses(MPI_STATUS_SIZE, *)
+      integer(c_int) :: ierror
+    end subroutine MPI_Request_get_status_some
+  end interface
+  procedure(MPI_Request_get_status_some) :: PMPI_Request_get_status_some
+
+  interface
     subroutine MPI_Start(request, ierror)
       import
       implicit none
@@ -1176,18 +1480,6 @@ module mpi
   procedure(MPI_Request_free) :: PMPI_Request_free
 
   interface
-    subroutine MPI_Request_get_status(request, flag, status, ierror)
-      import
-      implicit none
-      integer(c_int), intent(in) :: request
-      logical :: flag
-      integer(c_int) :: status(MPI_STATUS_SIZE)
-      integer(c_int) :: ierror
-    end subroutine MPI_Request_get_status
-  end interface
-  procedure(MPI_Request_get_status) :: PMPI_Request_get_status
-
-  interface
     subroutine MPI_Cancel(request, ierror)
       import
       implicit none
@@ -1198,15 +1490,28 @@ module mpi
   procedure(MPI_Cancel) :: PMPI_Cancel
 
   interface
-    subroutine MPI_Test_cancelled(status, flag, ierror)
+    subroutine MPI_Grequest_start(query_fn, free_fn, cancel_fn, extra_state, request, ierror)
       import
       implicit none
-      integer(c_int) :: status(MPI_STATUS_SIZE)
-      logical :: flag
+      external :: query_fn
+      external :: free_fn
+      external :: cancel_fn
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int) :: request
       integer(c_int) :: ierror
-    end subroutine MPI_Test_cancelled
+    end subroutine MPI_Grequest_start
   end interface
-  procedure(MPI_Test_cancelled) :: PMPI_Test_cancelled
+  procedure(MPI_Grequest_start) :: PMPI_Grequest_start
+
+  interface
+    subroutine MPI_Grequest_complete(request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Grequest_complete
+  end interface
+  procedure(MPI_Grequest_complete) :: PMPI_Grequest_complete
 
   interface
     subroutine MPI_Get_count(status, datatype, count, ierror)
@@ -1267,6 +1572,17 @@ module mpi
     end subroutine MPI_Status_set_elements_x
   end interface
   procedure(MPI_Status_set_elements_x) :: PMPI_Status_set_elements_x
+
+  interface
+    subroutine MPI_Test_cancelled(status, flag, ierror)
+      import
+      implicit none
+      integer(c_int) :: status(MPI_STATUS_SIZE)
+      logical :: flag
+      integer(c_int) :: ierror
+    end subroutine MPI_Test_cancelled
+  end interface
+  procedure(MPI_Test_cancelled) :: PMPI_Test_cancelled
 
   interface
     subroutine MPI_Status_set_cancelled(status, flag, ierror)
@@ -3116,6 +3432,18 @@ module mpi
   procedure(MPI_Type_match_size) :: PMPI_Type_match_size
 
   interface
+    subroutine MPI_Type_get_value_index(value_type, index_type, pair_type, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: value_type
+      integer(c_int), intent(in) :: index_type
+      integer(c_int) :: pair_type
+      integer(c_int) :: ierror
+    end subroutine MPI_Type_get_value_index
+  end interface
+  procedure(MPI_Type_get_value_index) :: PMPI_Type_get_value_index
+
+  interface
     subroutine MPI_Type_commit(datatype, ierror)
       import
       implicit none
@@ -3301,6 +3629,59 @@ module mpi
     end subroutine MPI_Pack_size
   end interface
   procedure(MPI_Pack_size) :: PMPI_Pack_size
+
+  interface
+    subroutine MPI_Pack_external(datarep, inbuf, incount, datatype, outbuf, outsize, position, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int), intent(in) :: incount
+      integer(c_int), intent(in) :: datatype
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_intptr_t), intent(in) :: outsize
+      integer(c_intptr_t) :: position
+      integer(c_int) :: ierror
+    end subroutine MPI_Pack_external
+  end interface
+  procedure(MPI_Pack_external) :: PMPI_Pack_external
+
+  interface
+    subroutine MPI_Unpack_external(datarep, inbuf, insize, position, outbuf, outcount, datatype, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_intptr_t), intent(in) :: insize
+      integer(c_intptr_t) :: position
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int), intent(in) :: outcount
+      integer(c_int), intent(in) :: datatype
+      integer(c_int) :: ierror
+    end subroutine MPI_Unpack_external
+  end interface
+  procedure(MPI_Unpack_external) :: PMPI_Unpack_external
+
+  interface
+    subroutine MPI_Pack_external_size(datarep, incount, datatype, size, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      integer(c_int), intent(in) :: incount
+      integer(c_int), intent(in) :: datatype
+      integer(c_intptr_t) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Pack_external_size
+  end interface
+  procedure(MPI_Pack_external_size) :: PMPI_Pack_external_size
 
   interface
     subroutine MPI_Comm_rank(comm, rank, ierror)

@@ -907,6 +907,26 @@ module mpi_f08
     procedure PMPI_Send_f08
   end interface
 
+  interface MPI_Send
+    subroutine MPI_Send_c_f08(buf, count, datatype, dest, tag, comm, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Send_c_f08
+  end interface
+  procedure(MPI_Send_c_f08) :: PMPI_Send_c_f08
+  interface PMPI_Send
+    procedure PMPI_Send_c_f08
+  end interface
+
   interface MPI_Isend
     subroutine MPI_Isend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -926,6 +946,25 @@ module mpi_f08
     procedure PMPI_Isend_f08ts
   end interface
 
+  interface MPI_Isend
+    subroutine MPI_Isend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Isend_c_f08ts
+  end interface
+  procedure(MPI_Isend_c_f08ts), bind(c) :: PMPI_Isend_c_f08ts
+  interface PMPI_Isend
+    procedure PMPI_Isend_c_f08ts
+  end interface
+
   interface MPI_Send_init
     subroutine MPI_Send_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -943,6 +982,25 @@ module mpi_f08
   procedure(MPI_Send_init_f08ts), bind(c) :: PMPI_Send_init_f08ts
   interface PMPI_Send_init
     procedure PMPI_Send_init_f08ts
+  end interface
+
+  interface MPI_Send_init
+    subroutine MPI_Send_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Send_init_c_f08ts
+  end interface
+  procedure(MPI_Send_init_c_f08ts), bind(c) :: PMPI_Send_init_c_f08ts
+  interface PMPI_Send_init
+    procedure PMPI_Send_init_c_f08ts
   end interface
 
   interface MPI_Ssend
@@ -965,6 +1023,26 @@ module mpi_f08
     procedure PMPI_Ssend_f08
   end interface
 
+  interface MPI_Ssend
+    subroutine MPI_Ssend_c_f08(buf, count, datatype, dest, tag, comm, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ssend_c_f08
+  end interface
+  procedure(MPI_Ssend_c_f08) :: PMPI_Ssend_c_f08
+  interface PMPI_Ssend
+    procedure PMPI_Ssend_c_f08
+  end interface
+
   interface MPI_Issend
     subroutine MPI_Issend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -984,6 +1062,25 @@ module mpi_f08
     procedure PMPI_Issend_f08ts
   end interface
 
+  interface MPI_Issend
+    subroutine MPI_Issend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Issend_c_f08ts
+  end interface
+  procedure(MPI_Issend_c_f08ts), bind(c) :: PMPI_Issend_c_f08ts
+  interface PMPI_Issend
+    procedure PMPI_Issend_c_f08ts
+  end interface
+
   interface MPI_Ssend_init
     subroutine MPI_Ssend_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -1001,6 +1098,25 @@ module mpi_f08
   procedure(MPI_Ssend_init_f08ts), bind(c) :: PMPI_Ssend_init_f08ts
   interface PMPI_Ssend_init
     procedure PMPI_Ssend_init_f08ts
+  end interface
+
+  interface MPI_Ssend_init
+    subroutine MPI_Ssend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ssend_init_c_f08ts
+  end interface
+  procedure(MPI_Ssend_init_c_f08ts), bind(c) :: PMPI_Ssend_init_c_f08ts
+  interface PMPI_Ssend_init
+    procedure PMPI_Ssend_init_c_f08ts
   end interface
 
   interface MPI_Rsend
@@ -1023,6 +1139,26 @@ module mpi_f08
     procedure PMPI_Rsend_f08
   end interface
 
+  interface MPI_Rsend
+    subroutine MPI_Rsend_c_f08(buf, count, datatype, dest, tag, comm, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rsend_c_f08
+  end interface
+  procedure(MPI_Rsend_c_f08) :: PMPI_Rsend_c_f08
+  interface PMPI_Rsend
+    procedure PMPI_Rsend_c_f08
+  end interface
+
   interface MPI_Irsend
     subroutine MPI_Irsend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -1042,6 +1178,25 @@ module mpi_f08
     procedure PMPI_Irsend_f08ts
   end interface
 
+  interface MPI_Irsend
+    subroutine MPI_Irsend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Irsend_c_f08ts
+  end interface
+  procedure(MPI_Irsend_c_f08ts), bind(c) :: PMPI_Irsend_c_f08ts
+  interface PMPI_Irsend
+    procedure PMPI_Irsend_c_f08ts
+  end interface
+
   interface MPI_Rsend_init
     subroutine MPI_Rsend_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -1059,6 +1214,25 @@ module mpi_f08
   procedure(MPI_Rsend_init_f08ts), bind(c) :: PMPI_Rsend_init_f08ts
   interface PMPI_Rsend_init
     procedure PMPI_Rsend_init_f08ts
+  end interface
+
+  interface MPI_Rsend_init
+    subroutine MPI_Rsend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rsend_init_c_f08ts
+  end interface
+  procedure(MPI_Rsend_init_c_f08ts), bind(c) :: PMPI_Rsend_init_c_f08ts
+  interface PMPI_Rsend_init
+    procedure PMPI_Rsend_init_c_f08ts
   end interface
 
   interface MPI_Bsend
@@ -1081,6 +1255,26 @@ module mpi_f08
     procedure PMPI_Bsend_f08
   end interface
 
+  interface MPI_Bsend
+    subroutine MPI_Bsend_c_f08(buf, count, datatype, dest, tag, comm, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Bsend_c_f08
+  end interface
+  procedure(MPI_Bsend_c_f08) :: PMPI_Bsend_c_f08
+  interface PMPI_Bsend
+    procedure PMPI_Bsend_c_f08
+  end interface
+
   interface MPI_Ibsend
     subroutine MPI_Ibsend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
@@ -1098,6 +1292,25 @@ module mpi_f08
   procedure(MPI_Ibsend_f08ts), bind(c) :: PMPI_Ibsend_f08ts
   interface PMPI_Ibsend
     procedure PMPI_Ibsend_f08ts
+  end interface
+
+  interface MPI_Ibsend
+    subroutine MPI_Ibsend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Ibsend_c_f08ts
+  end interface
+  procedure(MPI_Ibsend_c_f08ts), bind(c) :: PMPI_Ibsend_c_f08ts
+  interface PMPI_Ibsend
+    procedure PMPI_Ibsend_c_f08ts
   end interface
 
   interface MPI_Bsend_init
@@ -1119,32 +1332,23 @@ module mpi_f08
     procedure PMPI_Bsend_init_f08ts
   end interface
 
-  interface MPI_Buffer_attach
-    subroutine MPI_Buffer_attach_f08ts(buffer, size, ierror) bind(c)
+  interface MPI_Bsend_init
+    subroutine MPI_Bsend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
-      integer(c_int), intent(in) :: size
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Buffer_attach_f08ts
+    end subroutine MPI_Bsend_init_c_f08ts
   end interface
-  procedure(MPI_Buffer_attach_f08ts), bind(c) :: PMPI_Buffer_attach_f08ts
-  interface PMPI_Buffer_attach
-    procedure PMPI_Buffer_attach_f08ts
-  end interface
-
-  interface MPI_Buffer_detach
-    subroutine MPI_Buffer_detach_f08(buffer_addr, size, ierror)
-      import
-      implicit none
-      type(c_ptr), intent(out) :: buffer_addr
-      integer(c_int), intent(out) :: size
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Buffer_detach_f08
-  end interface
-  procedure(MPI_Buffer_detach_f08) :: PMPI_Buffer_detach_f08
-  interface PMPI_Buffer_detach
-    procedure PMPI_Buffer_detach_f08
+  procedure(MPI_Bsend_init_c_f08ts), bind(c) :: PMPI_Bsend_init_c_f08ts
+  interface PMPI_Bsend_init
+    procedure PMPI_Bsend_init_c_f08ts
   end interface
 
   interface MPI_Recv
@@ -1168,6 +1372,27 @@ module mpi_f08
     procedure PMPI_Recv_f08
   end interface
 
+  interface MPI_Recv
+    subroutine MPI_Recv_c_f08(buf, count, datatype, source, tag, comm, status, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Recv_c_f08
+  end interface
+  procedure(MPI_Recv_c_f08) :: PMPI_Recv_c_f08
+  interface PMPI_Recv
+    procedure PMPI_Recv_c_f08
+  end interface
+
   interface MPI_Irecv
     subroutine MPI_Irecv_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
@@ -1187,6 +1412,25 @@ module mpi_f08
     procedure PMPI_Irecv_f08ts
   end interface
 
+  interface MPI_Irecv
+    subroutine MPI_Irecv_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Irecv_c_f08ts
+  end interface
+  procedure(MPI_Irecv_c_f08ts), bind(c) :: PMPI_Irecv_c_f08ts
+  interface PMPI_Irecv
+    procedure PMPI_Irecv_c_f08ts
+  end interface
+
   interface MPI_Recv_init
     subroutine MPI_Recv_init_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
@@ -1204,6 +1448,25 @@ module mpi_f08
   procedure(MPI_Recv_init_f08ts), bind(c) :: PMPI_Recv_init_f08ts
   interface PMPI_Recv_init
     procedure PMPI_Recv_init_f08ts
+  end interface
+
+  interface MPI_Recv_init
+    subroutine MPI_Recv_init_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Recv_init_c_f08ts
+  end interface
+  procedure(MPI_Recv_init_c_f08ts), bind(c) :: PMPI_Recv_init_c_f08ts
+  interface PMPI_Recv_init
+    procedure PMPI_Recv_init_c_f08ts
   end interface
 
   interface MPI_Sendrecv
@@ -1235,6 +1498,85 @@ module mpi_f08
     procedure PMPI_Sendrecv_f08
   end interface
 
+  interface MPI_Sendrecv
+    subroutine MPI_Sendrecv_c_f08(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, &
+        source, recvtag, comm, status, ierror)
+      import
+      implicit none
+      type(*) :: sendbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
+      !DIR$ IGNORE_TKR sendbuf
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      type(*) :: recvbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
+      !DIR$ IGNORE_TKR recvbuf
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Sendrecv_c_f08
+  end interface
+  procedure(MPI_Sendrecv_c_f08) :: PMPI_Sendrecv_c_f08
+  interface PMPI_Sendrecv
+    procedure PMPI_Sendrecv_c_f08
+  end interface
+
+  interface MPI_Isendrecv
+    subroutine MPI_Isendrecv_f08ts(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, &
+        source, recvtag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Isendrecv_f08ts
+  end interface
+  procedure(MPI_Isendrecv_f08ts), bind(c) :: PMPI_Isendrecv_f08ts
+  interface PMPI_Isendrecv
+    procedure PMPI_Isendrecv_f08ts
+  end interface
+
+  interface MPI_Isendrecv
+    subroutine MPI_Isendrecv_c_f08ts(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, &
+        source, recvtag, comm, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: sendbuf(..)
+      integer(c_int64_t), intent(in) :: sendcount
+      type(MPI_Datatype), intent(in) :: sendtype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      integer(c_int64_t), intent(in) :: recvcount
+      type(MPI_Datatype), intent(in) :: recvtype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Isendrecv_c_f08ts
+  end interface
+  procedure(MPI_Isendrecv_c_f08ts), bind(c) :: PMPI_Isendrecv_c_f08ts
+  interface PMPI_Isendrecv
+    procedure PMPI_Isendrecv_c_f08ts
+  end interface
+
   interface MPI_Sendrecv_replace
     subroutine MPI_Sendrecv_replace_f08(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, &
         ierror)
@@ -1257,6 +1599,74 @@ module mpi_f08
   procedure(MPI_Sendrecv_replace_f08) :: PMPI_Sendrecv_replace_f08
   interface PMPI_Sendrecv_replace
     procedure PMPI_Sendrecv_replace_f08
+  end interface
+
+  interface MPI_Sendrecv_replace
+    subroutine MPI_Sendrecv_replace_c_f08(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, &
+        ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Sendrecv_replace_c_f08
+  end interface
+  procedure(MPI_Sendrecv_replace_c_f08) :: PMPI_Sendrecv_replace_c_f08
+  interface PMPI_Sendrecv_replace
+    procedure PMPI_Sendrecv_replace_c_f08
+  end interface
+
+  interface MPI_Isendrecv_replace
+    subroutine MPI_Isendrecv_replace_f08ts(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Isendrecv_replace_f08ts
+  end interface
+  procedure(MPI_Isendrecv_replace_f08ts), bind(c) :: PMPI_Isendrecv_replace_f08ts
+  interface PMPI_Isendrecv_replace
+    procedure PMPI_Isendrecv_replace_f08ts
+  end interface
+
+  interface MPI_Isendrecv_replace
+    subroutine MPI_Isendrecv_replace_c_f08ts(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: sendtag
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: recvtag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Isendrecv_replace_c_f08ts
+  end interface
+  procedure(MPI_Isendrecv_replace_c_f08ts), bind(c) :: PMPI_Isendrecv_replace_c_f08ts
+  interface PMPI_Isendrecv_replace
+    procedure PMPI_Isendrecv_replace_c_f08ts
   end interface
 
   interface MPI_Probe
@@ -1346,6 +1756,25 @@ module mpi_f08
     procedure PMPI_Mrecv_f08
   end interface
 
+  interface MPI_Mrecv
+    subroutine MPI_Mrecv_c_f08(buf, count, datatype, message, status, ierror)
+      import
+      implicit none
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Message), intent(inout) :: message
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Mrecv_c_f08
+  end interface
+  procedure(MPI_Mrecv_c_f08) :: PMPI_Mrecv_c_f08
+  interface PMPI_Mrecv
+    procedure PMPI_Mrecv_c_f08
+  end interface
+
   interface MPI_Imrecv
     subroutine MPI_Imrecv_f08ts(buf, count, datatype, message, request, ierror) bind(c)
       import
@@ -1361,6 +1790,381 @@ module mpi_f08
   procedure(MPI_Imrecv_f08ts), bind(c) :: PMPI_Imrecv_f08ts
   interface PMPI_Imrecv
     procedure PMPI_Imrecv_f08ts
+  end interface
+
+  interface MPI_Imrecv
+    subroutine MPI_Imrecv_c_f08ts(buf, count, datatype, message, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Message), intent(inout) :: message
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Imrecv_c_f08ts
+  end interface
+  procedure(MPI_Imrecv_c_f08ts), bind(c) :: PMPI_Imrecv_c_f08ts
+  interface PMPI_Imrecv
+    procedure PMPI_Imrecv_c_f08ts
+  end interface
+
+  interface MPI_Buffer_attach
+    subroutine MPI_Buffer_attach_f08ts(buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_attach_f08ts
+  end interface
+  procedure(MPI_Buffer_attach_f08ts), bind(c) :: PMPI_Buffer_attach_f08ts
+  interface PMPI_Buffer_attach
+    procedure PMPI_Buffer_attach_f08ts
+  end interface
+
+  interface MPI_Buffer_attach
+    subroutine MPI_Buffer_attach_c_f08ts(buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int64_t), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_attach_c_f08ts
+  end interface
+  procedure(MPI_Buffer_attach_c_f08ts), bind(c) :: PMPI_Buffer_attach_c_f08ts
+  interface PMPI_Buffer_attach
+    procedure PMPI_Buffer_attach_c_f08ts
+  end interface
+
+  interface MPI_Buffer_detach
+    subroutine MPI_Buffer_detach_f08(buffer_addr, size, ierror)
+      import
+      implicit none
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_detach_f08
+  end interface
+  procedure(MPI_Buffer_detach_f08) :: PMPI_Buffer_detach_f08
+  interface PMPI_Buffer_detach
+    procedure PMPI_Buffer_detach_f08
+  end interface
+
+  interface MPI_Buffer_detach
+    subroutine MPI_Buffer_detach_c_f08(buffer_addr, size, ierror)
+      import
+      implicit none
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_detach_c_f08
+  end interface
+  procedure(MPI_Buffer_detach_c_f08) :: PMPI_Buffer_detach_c_f08
+  interface PMPI_Buffer_detach
+    procedure PMPI_Buffer_detach_c_f08
+  end interface
+
+  interface MPI_Buffer_flush
+    subroutine MPI_Buffer_flush_f08(ierror)
+      import
+      implicit none
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_flush_f08
+  end interface
+  procedure(MPI_Buffer_flush_f08) :: PMPI_Buffer_flush_f08
+  interface PMPI_Buffer_flush
+    procedure PMPI_Buffer_flush_f08
+  end interface
+
+  interface MPI_Buffer_iflush
+    subroutine MPI_Buffer_iflush_f08(request, ierror)
+      import
+      implicit none
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Buffer_iflush_f08
+  end interface
+  procedure(MPI_Buffer_iflush_f08) :: PMPI_Buffer_iflush_f08
+  interface PMPI_Buffer_iflush
+    procedure PMPI_Buffer_iflush_f08
+  end interface
+
+  interface MPI_Comm_attach_buffer
+    subroutine MPI_Comm_attach_buffer_f08ts(comm, buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_attach_buffer_f08ts
+  end interface
+  procedure(MPI_Comm_attach_buffer_f08ts), bind(c) :: PMPI_Comm_attach_buffer_f08ts
+  interface PMPI_Comm_attach_buffer
+    procedure PMPI_Comm_attach_buffer_f08ts
+  end interface
+
+  interface MPI_Comm_attach_buffer
+    subroutine MPI_Comm_attach_buffer_c_f08ts(comm, buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int64_t), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_attach_buffer_c_f08ts
+  end interface
+  procedure(MPI_Comm_attach_buffer_c_f08ts), bind(c) :: PMPI_Comm_attach_buffer_c_f08ts
+  interface PMPI_Comm_attach_buffer
+    procedure PMPI_Comm_attach_buffer_c_f08ts
+  end interface
+
+  interface MPI_Comm_detach_buffer
+    subroutine MPI_Comm_detach_buffer_f08(comm, buffer_addr, size, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_detach_buffer_f08
+  end interface
+  procedure(MPI_Comm_detach_buffer_f08) :: PMPI_Comm_detach_buffer_f08
+  interface PMPI_Comm_detach_buffer
+    procedure PMPI_Comm_detach_buffer_f08
+  end interface
+
+  interface MPI_Comm_detach_buffer
+    subroutine MPI_Comm_detach_buffer_c_f08(comm, buffer_addr, size, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_detach_buffer_c_f08
+  end interface
+  procedure(MPI_Comm_detach_buffer_c_f08) :: PMPI_Comm_detach_buffer_c_f08
+  interface PMPI_Comm_detach_buffer
+    procedure PMPI_Comm_detach_buffer_c_f08
+  end interface
+
+  interface MPI_Comm_flush_buffer
+    subroutine MPI_Comm_flush_buffer_f08(comm, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_flush_buffer_f08
+  end interface
+  procedure(MPI_Comm_flush_buffer_f08) :: PMPI_Comm_flush_buffer_f08
+  interface PMPI_Comm_flush_buffer
+    procedure PMPI_Comm_flush_buffer_f08
+  end interface
+
+  interface MPI_Comm_iflush_buffer
+    subroutine MPI_Comm_iflush_buffer_f08(comm, request, ierror)
+      import
+      implicit none
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Comm_iflush_buffer_f08
+  end interface
+  procedure(MPI_Comm_iflush_buffer_f08) :: PMPI_Comm_iflush_buffer_f08
+  interface PMPI_Comm_iflush_buffer
+    procedure PMPI_Comm_iflush_buffer_f08
+  end interface
+
+  interface MPI_Session_attach_buffer
+    subroutine MPI_Session_attach_buffer_f08ts(session, buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_attach_buffer_f08ts
+  end interface
+  procedure(MPI_Session_attach_buffer_f08ts), bind(c) :: PMPI_Session_attach_buffer_f08ts
+  interface PMPI_Session_attach_buffer
+    procedure PMPI_Session_attach_buffer_f08ts
+  end interface
+
+  interface MPI_Session_attach_buffer
+    subroutine MPI_Session_attach_buffer_c_f08ts(session, buffer, size, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(*), asynchronous, intent(inout) :: buffer(..)
+      integer(c_int64_t), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_attach_buffer_c_f08ts
+  end interface
+  procedure(MPI_Session_attach_buffer_c_f08ts), bind(c) :: PMPI_Session_attach_buffer_c_f08ts
+  interface PMPI_Session_attach_buffer
+    procedure PMPI_Session_attach_buffer_c_f08ts
+  end interface
+
+  interface MPI_Session_detach_buffer
+    subroutine MPI_Session_detach_buffer_f08(session, buffer_addr, size, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_detach_buffer_f08
+  end interface
+  procedure(MPI_Session_detach_buffer_f08) :: PMPI_Session_detach_buffer_f08
+  interface PMPI_Session_detach_buffer
+    procedure PMPI_Session_detach_buffer_f08
+  end interface
+
+  interface MPI_Session_detach_buffer
+    subroutine MPI_Session_detach_buffer_c_f08(session, buffer_addr, size, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(c_ptr), intent(out) :: buffer_addr
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_detach_buffer_c_f08
+  end interface
+  procedure(MPI_Session_detach_buffer_c_f08) :: PMPI_Session_detach_buffer_c_f08
+  interface PMPI_Session_detach_buffer
+    procedure PMPI_Session_detach_buffer_c_f08
+  end interface
+
+  interface MPI_Session_flush_buffer
+    subroutine MPI_Session_flush_buffer_f08(session, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_flush_buffer_f08
+  end interface
+  procedure(MPI_Session_flush_buffer_f08) :: PMPI_Session_flush_buffer_f08
+  interface PMPI_Session_flush_buffer
+    procedure PMPI_Session_flush_buffer_f08
+  end interface
+
+  interface MPI_Session_iflush_buffer
+    subroutine MPI_Session_iflush_buffer_f08(session, request, ierror)
+      import
+      implicit none
+      type(MPI_Session), intent(in) :: session
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Session_iflush_buffer_f08
+  end interface
+  procedure(MPI_Session_iflush_buffer_f08) :: PMPI_Session_iflush_buffer_f08
+  interface PMPI_Session_iflush_buffer
+    procedure PMPI_Session_iflush_buffer_f08
+  end interface
+
+  interface MPI_Psend_init
+    subroutine MPI_Psend_init_f08ts(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int), intent(in) :: partitions
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: dest
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Psend_init_f08ts
+  end interface
+  procedure(MPI_Psend_init_f08ts), bind(c) :: PMPI_Psend_init_f08ts
+  interface PMPI_Psend_init
+    procedure PMPI_Psend_init_f08ts
+  end interface
+
+  interface MPI_Precv_init
+    subroutine MPI_Precv_init_f08ts(buf, partitions, count, datatype, source, tag, comm, info, request, ierror) &
+        bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int), intent(in) :: partitions
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: source
+      integer(c_int), intent(in) :: tag
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Precv_init_f08ts
+  end interface
+  procedure(MPI_Precv_init_f08ts), bind(c) :: PMPI_Precv_init_f08ts
+  interface PMPI_Precv_init
+    procedure PMPI_Precv_init_f08ts
+  end interface
+
+  interface MPI_Pready
+    subroutine MPI_Pready_f08(partition, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: partition
+      type(MPI_Request), intent(in) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pready_f08
+  end interface
+  procedure(MPI_Pready_f08) :: PMPI_Pready_f08
+  interface PMPI_Pready
+    procedure PMPI_Pready_f08
+  end interface
+
+  interface MPI_Pready_range
+    subroutine MPI_Pready_range_f08(partition_low, partition_high, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: partition_low
+      integer(c_int), intent(in) :: partition_high
+      type(MPI_Request), intent(in) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pready_range_f08
+  end interface
+  procedure(MPI_Pready_range_f08) :: PMPI_Pready_range_f08
+  interface PMPI_Pready_range
+    procedure PMPI_Pready_range_f08
+  end interface
+
+  interface MPI_Pready_list
+    subroutine MPI_Pready_list_f08(length, array_of_partitions, request, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: length
+      integer(c_int), intent(in) :: array_of_partitions(*)
+      type(MPI_Request), intent(in) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pready_list_f08
+  end interface
+  procedure(MPI_Pready_list_f08) :: PMPI_Pready_list_f08
+  interface PMPI_Pready_list
+    procedure PMPI_Pready_list_f08
+  end interface
+
+  interface MPI_Parrived
+    subroutine MPI_Parrived_f08(request, partition, flag, ierror)
+      import
+      implicit none
+      type(MPI_Request), intent(in) :: request
+      integer(c_int), intent(in) :: partition
+      logical, intent(out) :: flag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Parrived_f08
+  end interface
+  procedure(MPI_Parrived_f08) :: PMPI_Parrived_f08
+  interface PMPI_Parrived
+    procedure PMPI_Parrived_f08
   end interface
 
   interface MPI_Wait
@@ -1490,6 +2294,72 @@ module mpi_f08
     procedure PMPI_Testsome_f08
   end interface
 
+  interface MPI_Request_get_status
+    subroutine MPI_Request_get_status_f08(request, flag, status, ierror)
+      import
+      implicit none
+      type(MPI_Request), intent(in) :: request
+      logical, intent(out) :: flag
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Request_get_status_f08
+  end interface
+  procedure(MPI_Request_get_status_f08) :: PMPI_Request_get_status_f08
+  interface PMPI_Request_get_status
+    procedure PMPI_Request_get_status_f08
+  end interface
+
+  interface MPI_Request_get_status_all
+    subroutine MPI_Request_get_status_all_f08(count, array_of_requests, flag, array_of_statuses, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      type(MPI_Request), intent(in) :: array_of_requests(*)
+      logical, intent(out) :: flag
+      type(MPI_Status), intent(inout) :: array_of_statuses(*)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Request_get_status_all_f08
+  end interface
+  procedure(MPI_Request_get_status_all_f08) :: PMPI_Request_get_status_all_f08
+  interface PMPI_Request_get_status_all
+    procedure PMPI_Request_get_status_all_f08
+  end interface
+
+  interface MPI_Request_get_status_any
+    subroutine MPI_Request_get_status_any_f08(count, array_of_requests, index, flag, status, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: count
+      type(MPI_Request), intent(in) :: array_of_requests(*)
+      integer(c_int), intent(out) :: index
+      logical, intent(out) :: flag
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Request_get_status_any_f08
+  end interface
+  procedure(MPI_Request_get_status_any_f08) :: PMPI_Request_get_status_any_f08
+  interface PMPI_Request_get_status_any
+    procedure PMPI_Request_get_status_any_f08
+  end interface
+
+  interface MPI_Request_get_status_some
+    subroutine MPI_Request_get_status_some_f08(incount, array_of_requests, outcount, array_of_indices, &
+        array_of_statuses, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: incount
+      type(MPI_Request), intent(in) :: array_of_requests(*)
+      integer(c_int), intent(out) :: outcount
+      integer(c_int), intent(inout) :: array_of_indices(*)
+      type(MPI_Status), intent(inout) :: array_of_statuses(*)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Request_get_status_some_f08
+  end interface
+  procedure(MPI_Request_get_status_some_f08) :: PMPI_Request_get_status_some_f08
+  interface PMPI_Request_get_status_some
+    procedure PMPI_Request_get_status_some_f08
+  end interface
+
   interface MPI_Start
     subroutine MPI_Start_f08(request, ierror)
       import
@@ -1530,21 +2400,6 @@ module mpi_f08
     procedure PMPI_Request_free_f08
   end interface
 
-  interface MPI_Request_get_status
-    subroutine MPI_Request_get_status_f08(request, flag, status, ierror)
-      import
-      implicit none
-      type(MPI_Request), intent(in) :: request
-      logical, intent(out) :: flag
-      type(MPI_Status), intent(inout) :: status
-      integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Request_get_status_f08
-  end interface
-  procedure(MPI_Request_get_status_f08) :: PMPI_Request_get_status_f08
-  interface PMPI_Request_get_status
-    procedure PMPI_Request_get_status_f08
-  end interface
-
   interface MPI_Cancel
     subroutine MPI_Cancel_f08(request, ierror)
       import
@@ -1558,18 +2413,34 @@ module mpi_f08
     procedure PMPI_Cancel_f08
   end interface
 
-  interface MPI_Test_cancelled
-    subroutine MPI_Test_cancelled_f08(status, flag, ierror)
+  interface MPI_Grequest_start
+    subroutine MPI_Grequest_start_f08(query_fn, free_fn, cancel_fn, extra_state, request, ierror)
       import
       implicit none
-      type(MPI_Status), intent(in) :: status
-      logical, intent(out) :: flag
+      external :: query_fn
+      external :: free_fn
+      external :: cancel_fn
+      integer(c_intptr_t), intent(in) :: extra_state
+      type(MPI_Request), intent(out) :: request
       integer(c_int), optional, intent(out) :: ierror
-    end subroutine MPI_Test_cancelled_f08
+    end subroutine MPI_Grequest_start_f08
   end interface
-  procedure(MPI_Test_cancelled_f08) :: PMPI_Test_cancelled_f08
-  interface PMPI_Test_cancelled
-    procedure PMPI_Test_cancelled_f08
+  procedure(MPI_Grequest_start_f08) :: PMPI_Grequest_start_f08
+  interface PMPI_Grequest_start
+    procedure PMPI_Grequest_start_f08
+  end interface
+
+  interface MPI_Grequest_complete
+    subroutine MPI_Grequest_complete_f08(request, ierror)
+      import
+      implicit none
+      type(MPI_Request), intent(in) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Grequest_complete_f08
+  end interface
+  procedure(MPI_Grequest_complete_f08) :: PMPI_Grequest_complete_f08
+  interface PMPI_Grequest_complete
+    procedure PMPI_Grequest_complete_f08
   end interface
 
   interface MPI_Get_count
@@ -1587,6 +2458,21 @@ module mpi_f08
     procedure PMPI_Get_count_f08
   end interface
 
+  interface MPI_Get_count
+    subroutine MPI_Get_count_c_f08(status, datatype, count, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(out) :: count
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_count_c_f08
+  end interface
+  procedure(MPI_Get_count_c_f08) :: PMPI_Get_count_c_f08
+  interface PMPI_Get_count
+    procedure PMPI_Get_count_c_f08
+  end interface
+
   interface MPI_Get_elements
     subroutine MPI_Get_elements_f08(status, datatype, count, ierror)
       import
@@ -1600,6 +2486,21 @@ module mpi_f08
   procedure(MPI_Get_elements_f08) :: PMPI_Get_elements_f08
   interface PMPI_Get_elements
     procedure PMPI_Get_elements_f08
+  end interface
+
+  interface MPI_Get_elements
+    subroutine MPI_Get_elements_c_f08(status, datatype, count, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(out) :: count
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_elements_c_f08
+  end interface
+  procedure(MPI_Get_elements_c_f08) :: PMPI_Get_elements_c_f08
+  interface PMPI_Get_elements
+    procedure PMPI_Get_elements_c_f08
   end interface
 
   interface MPI_Get_elements_x
@@ -1632,6 +2533,21 @@ module mpi_f08
     procedure PMPI_Status_set_elements_f08
   end interface
 
+  interface MPI_Status_set_elements
+    subroutine MPI_Status_set_elements_c_f08(status, datatype, count, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(inout) :: status
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Status_set_elements_c_f08
+  end interface
+  procedure(MPI_Status_set_elements_c_f08) :: PMPI_Status_set_elements_c_f08
+  interface PMPI_Status_set_elements
+    procedure PMPI_Status_set_elements_c_f08
+  end interface
+
   interface MPI_Status_set_elements_x
     subroutine MPI_Status_set_elements_x_f08(status, datatype, count, ierror)
       import
@@ -1645,6 +2561,20 @@ module mpi_f08
   procedure(MPI_Status_set_elements_x_f08) :: PMPI_Status_set_elements_x_f08
   interface PMPI_Status_set_elements_x
     procedure PMPI_Status_set_elements_x_f08
+  end interface
+
+  interface MPI_Test_cancelled
+    subroutine MPI_Test_cancelled_f08(status, flag, ierror)
+      import
+      implicit none
+      type(MPI_Status), intent(in) :: status
+      logical, intent(out) :: flag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Test_cancelled_f08
+  end interface
+  procedure(MPI_Test_cancelled_f08) :: PMPI_Test_cancelled_f08
+  interface PMPI_Test_cancelled
+    procedure PMPI_Test_cancelled_f08
   end interface
 
   interface MPI_Status_set_cancelled
@@ -5040,6 +5970,21 @@ module mpi_f08
     procedure PMPI_Type_contiguous_f08
   end interface
 
+  interface MPI_Type_contiguous
+    subroutine MPI_Type_contiguous_c_f08(count, oldtype, newtype, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_contiguous_c_f08
+  end interface
+  procedure(MPI_Type_contiguous_c_f08) :: PMPI_Type_contiguous_c_f08
+  interface PMPI_Type_contiguous
+    procedure PMPI_Type_contiguous_c_f08
+  end interface
+
   interface MPI_Type_vector
     subroutine MPI_Type_vector_f08(count, blocklength, stride, oldtype, newtype, ierror)
       import
@@ -5057,6 +6002,23 @@ module mpi_f08
     procedure PMPI_Type_vector_f08
   end interface
 
+  interface MPI_Type_vector
+    subroutine MPI_Type_vector_c_f08(count, blocklength, stride, oldtype, newtype, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: blocklength
+      integer(c_int64_t), intent(in) :: stride
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_vector_c_f08
+  end interface
+  procedure(MPI_Type_vector_c_f08) :: PMPI_Type_vector_c_f08
+  interface PMPI_Type_vector
+    procedure PMPI_Type_vector_c_f08
+  end interface
+
   interface MPI_Type_create_hvector
     subroutine MPI_Type_create_hvector_f08(count, blocklength, stride, oldtype, newtype, ierror)
       import
@@ -5072,6 +6034,23 @@ module mpi_f08
   procedure(MPI_Type_create_hvector_f08) :: PMPI_Type_create_hvector_f08
   interface PMPI_Type_create_hvector
     procedure PMPI_Type_create_hvector_f08
+  end interface
+
+  interface MPI_Type_create_hvector
+    subroutine MPI_Type_create_hvector_c_f08(count, blocklength, stride, oldtype, newtype, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: blocklength
+      integer(c_int64_t), intent(in) :: stride
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_hvector_c_f08
+  end interface
+  procedure(MPI_Type_create_hvector_c_f08) :: PMPI_Type_create_hvector_c_f08
+  interface PMPI_Type_create_hvector
+    procedure PMPI_Type_create_hvector_c_f08
   end interface
 
   interface MPI_Type_indexed
@@ -5092,6 +6071,24 @@ module mpi_f08
     procedure PMPI_Type_indexed_f08
   end interface
 
+  interface MPI_Type_indexed
+    subroutine MPI_Type_indexed_c_f08(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, &
+        ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: array_of_blocklengths(*)
+      integer(c_int64_t), intent(in) :: array_of_displacements(*)
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_indexed_c_f08
+  end interface
+  procedure(MPI_Type_indexed_c_f08) :: PMPI_Type_indexed_c_f08
+  interface PMPI_Type_indexed
+    procedure PMPI_Type_indexed_c_f08
+  end interface
+
   interface MPI_Type_create_hindexed
     subroutine MPI_Type_create_hindexed_f08(count, array_of_blocklengths, array_of_displacements, oldtype, &
         newtype, ierror)
@@ -5108,6 +6105,24 @@ module mpi_f08
   procedure(MPI_Type_create_hindexed_f08) :: PMPI_Type_create_hindexed_f08
   interface PMPI_Type_create_hindexed
     procedure PMPI_Type_create_hindexed_f08
+  end interface
+
+  interface MPI_Type_create_hindexed
+    subroutine MPI_Type_create_hindexed_c_f08(count, array_of_blocklengths, array_of_displacements, oldtype, &
+        newtype, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: array_of_blocklengths(*)
+      integer(c_int64_t), intent(in) :: array_of_displacements(*)
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_hindexed_c_f08
+  end interface
+  procedure(MPI_Type_create_hindexed_c_f08) :: PMPI_Type_create_hindexed_c_f08
+  interface PMPI_Type_create_hindexed
+    procedure PMPI_Type_create_hindexed_c_f08
   end interface
 
   interface MPI_Type_create_indexed_block
@@ -5128,6 +6143,24 @@ module mpi_f08
     procedure PMPI_Type_create_indexed_block_f08
   end interface
 
+  interface MPI_Type_create_indexed_block
+    subroutine MPI_Type_create_indexed_block_c_f08(count, blocklength, array_of_displacements, oldtype, newtype, &
+        ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: blocklength
+      integer(c_int64_t), intent(in) :: array_of_displacements(*)
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_indexed_block_c_f08
+  end interface
+  procedure(MPI_Type_create_indexed_block_c_f08) :: PMPI_Type_create_indexed_block_c_f08
+  interface PMPI_Type_create_indexed_block
+    procedure PMPI_Type_create_indexed_block_c_f08
+  end interface
+
   interface MPI_Type_create_hindexed_block
     subroutine MPI_Type_create_hindexed_block_f08(count, blocklength, array_of_displacements, oldtype, newtype, &
         ierror)
@@ -5144,6 +6177,24 @@ module mpi_f08
   procedure(MPI_Type_create_hindexed_block_f08) :: PMPI_Type_create_hindexed_block_f08
   interface PMPI_Type_create_hindexed_block
     procedure PMPI_Type_create_hindexed_block_f08
+  end interface
+
+  interface MPI_Type_create_hindexed_block
+    subroutine MPI_Type_create_hindexed_block_c_f08(count, blocklength, array_of_displacements, oldtype, newtype, &
+        ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: blocklength
+      integer(c_int64_t), intent(in) :: array_of_displacements(*)
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_hindexed_block_c_f08
+  end interface
+  procedure(MPI_Type_create_hindexed_block_c_f08) :: PMPI_Type_create_hindexed_block_c_f08
+  interface PMPI_Type_create_hindexed_block
+    procedure PMPI_Type_create_hindexed_block_c_f08
   end interface
 
   interface MPI_Type_create_struct
@@ -5164,6 +6215,24 @@ module mpi_f08
     procedure PMPI_Type_create_struct_f08
   end interface
 
+  interface MPI_Type_create_struct
+    subroutine MPI_Type_create_struct_c_f08(count, array_of_blocklengths, array_of_displacements, array_of_types, &
+        newtype, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: count
+      integer(c_int64_t), intent(in) :: array_of_blocklengths(*)
+      integer(c_int64_t), intent(in) :: array_of_displacements(*)
+      type(MPI_Datatype), intent(in) :: array_of_types(*)
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_struct_c_f08
+  end interface
+  procedure(MPI_Type_create_struct_c_f08) :: PMPI_Type_create_struct_c_f08
+  interface PMPI_Type_create_struct
+    procedure PMPI_Type_create_struct_c_f08
+  end interface
+
   interface MPI_Type_create_subarray
     subroutine MPI_Type_create_subarray_f08(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, &
         oldtype, newtype, ierror)
@@ -5182,6 +6251,26 @@ module mpi_f08
   procedure(MPI_Type_create_subarray_f08) :: PMPI_Type_create_subarray_f08
   interface PMPI_Type_create_subarray
     procedure PMPI_Type_create_subarray_f08
+  end interface
+
+  interface MPI_Type_create_subarray
+    subroutine MPI_Type_create_subarray_c_f08(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, &
+        oldtype, newtype, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: ndims
+      integer(c_int64_t), intent(in) :: array_of_sizes(*)
+      integer(c_int64_t), intent(in) :: array_of_subsizes(*)
+      integer(c_int64_t), intent(in) :: array_of_starts(*)
+      integer(c_int), intent(in) :: order
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_subarray_c_f08
+  end interface
+  procedure(MPI_Type_create_subarray_c_f08) :: PMPI_Type_create_subarray_c_f08
+  interface PMPI_Type_create_subarray
+    procedure PMPI_Type_create_subarray_c_f08
   end interface
 
   interface MPI_Type_create_darray
@@ -5205,6 +6294,29 @@ module mpi_f08
   procedure(MPI_Type_create_darray_f08) :: PMPI_Type_create_darray_f08
   interface PMPI_Type_create_darray
     procedure PMPI_Type_create_darray_f08
+  end interface
+
+  interface MPI_Type_create_darray
+    subroutine MPI_Type_create_darray_c_f08(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, &
+        array_of_psizes, order, oldtype, newtype, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: size
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: ndims
+      integer(c_int64_t), intent(in) :: array_of_gsizes(*)
+      integer(c_int), intent(in) :: array_of_distribs(*)
+      integer(c_int), intent(in) :: array_of_dargs(*)
+      integer(c_int), intent(in) :: array_of_psizes(*)
+      integer(c_int), intent(in) :: order
+      type(MPI_Datatype), intent(in) :: oldtype
+      type(MPI_Datatype), intent(out) :: newtype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_create_darray_c_f08
+  end interface
+  procedure(MPI_Type_create_darray_c_f08) :: PMPI_Type_create_darray_c_f08
+  interface PMPI_Type_create_darray
+    procedure PMPI_Type_create_darray_c_f08
   end interface
 
   interface MPI_Type_create_resized
@@ -5296,6 +6408,21 @@ module mpi_f08
     procedure PMPI_Type_match_size_f08
   end interface
 
+  interface MPI_Type_get_value_index
+    subroutine MPI_Type_get_value_index_f08(value_type, index_type, pair_type, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: value_type
+      type(MPI_Datatype), intent(in) :: index_type
+      type(MPI_Datatype), intent(out) :: pair_type
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_get_value_index_f08
+  end interface
+  procedure(MPI_Type_get_value_index_f08) :: PMPI_Type_get_value_index_f08
+  interface PMPI_Type_get_value_index
+    procedure PMPI_Type_get_value_index_f08
+  end interface
+
   interface MPI_Type_commit
     subroutine MPI_Type_commit_f08(datatype, ierror)
       import
@@ -5334,6 +6461,20 @@ module mpi_f08
   procedure(MPI_Type_size_f08) :: PMPI_Type_size_f08
   interface PMPI_Type_size
     procedure PMPI_Type_size_f08
+  end interface
+
+  interface MPI_Type_size
+    subroutine MPI_Type_size_c_f08(datatype, size, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_size_c_f08
+  end interface
+  procedure(MPI_Type_size_c_f08) :: PMPI_Type_size_c_f08
+  interface PMPI_Type_size
+    procedure PMPI_Type_size_c_f08
   end interface
 
   interface MPI_Type_size_x
@@ -5427,6 +6568,25 @@ module mpi_f08
     procedure PMPI_Type_get_envelope_f08
   end interface
 
+  interface MPI_Type_get_envelope
+    subroutine MPI_Type_get_envelope_c_f08(datatype, num_integers, num_addresses, num_large_counts, num_datatypes, &
+        combiner, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(out) :: num_integers
+      integer(c_int64_t), intent(out) :: num_addresses
+      integer(c_int64_t), intent(out) :: num_large_counts
+      integer(c_int64_t), intent(out) :: num_datatypes
+      integer(c_int), intent(out) :: combiner
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_get_envelope_c_f08
+  end interface
+  procedure(MPI_Type_get_envelope_c_f08) :: PMPI_Type_get_envelope_c_f08
+  interface PMPI_Type_get_envelope
+    procedure PMPI_Type_get_envelope_c_f08
+  end interface
+
   interface MPI_Type_get_contents
     subroutine MPI_Type_get_contents_f08(datatype, max_integers, max_addresses, max_datatypes, array_of_integers, &
         array_of_addresses, array_of_datatypes, ierror)
@@ -5445,6 +6605,28 @@ module mpi_f08
   procedure(MPI_Type_get_contents_f08) :: PMPI_Type_get_contents_f08
   interface PMPI_Type_get_contents
     procedure PMPI_Type_get_contents_f08
+  end interface
+
+  interface MPI_Type_get_contents
+    subroutine MPI_Type_get_contents_c_f08(datatype, max_integers, max_addresses, max_large_counts, max_datatypes, &
+        array_of_integers, array_of_addresses, array_of_large_counts, array_of_datatypes, ierror)
+      import
+      implicit none
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(in) :: max_integers
+      integer(c_int64_t), intent(in) :: max_addresses
+      integer(c_int64_t), intent(in) :: max_large_counts
+      integer(c_int64_t), intent(in) :: max_datatypes
+      integer(c_int), intent(inout) :: array_of_integers(*)
+      integer(c_intptr_t), intent(inout) :: array_of_addresses(*)
+      integer(c_int64_t), intent(inout) :: array_of_large_counts(*)
+      type(MPI_Datatype), intent(inout) :: array_of_datatypes(*)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Type_get_contents_c_f08
+  end interface
+  procedure(MPI_Type_get_contents_c_f08) :: PMPI_Type_get_contents_c_f08
+  interface PMPI_Type_get_contents
+    procedure PMPI_Type_get_contents_c_f08
   end interface
 
   interface MPI_Get_address
@@ -5486,6 +6668,29 @@ module mpi_f08
     procedure PMPI_Pack_f08
   end interface
 
+  interface MPI_Pack
+    subroutine MPI_Pack_c_f08(inbuf, incount, datatype, outbuf, outsize, position, comm, ierror)
+      import
+      implicit none
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int64_t), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int64_t), intent(in) :: outsize
+      integer(c_int64_t), intent(inout) :: position
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_c_f08
+  end interface
+  procedure(MPI_Pack_c_f08) :: PMPI_Pack_c_f08
+  interface PMPI_Pack
+    procedure PMPI_Pack_c_f08
+  end interface
+
   interface MPI_Unpack
     subroutine MPI_Unpack_f08(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
       import
@@ -5509,6 +6714,29 @@ module mpi_f08
     procedure PMPI_Unpack_f08
   end interface
 
+  interface MPI_Unpack
+    subroutine MPI_Unpack_c_f08(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
+      import
+      implicit none
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int64_t), intent(in) :: insize
+      integer(c_int64_t), intent(inout) :: position
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int64_t), intent(in) :: outcount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Unpack_c_f08
+  end interface
+  procedure(MPI_Unpack_c_f08) :: PMPI_Unpack_c_f08
+  interface PMPI_Unpack
+    procedure PMPI_Unpack_c_f08
+  end interface
+
   interface MPI_Pack_size
     subroutine MPI_Pack_size_f08(incount, datatype, comm, size, ierror)
       import
@@ -5523,6 +6751,146 @@ module mpi_f08
   procedure(MPI_Pack_size_f08) :: PMPI_Pack_size_f08
   interface PMPI_Pack_size
     procedure PMPI_Pack_size_f08
+  end interface
+
+  interface MPI_Pack_size
+    subroutine MPI_Pack_size_c_f08(incount, datatype, comm, size, ierror)
+      import
+      implicit none
+      integer(c_int64_t), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Comm), intent(in) :: comm
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_size_c_f08
+  end interface
+  procedure(MPI_Pack_size_c_f08) :: PMPI_Pack_size_c_f08
+  interface PMPI_Pack_size
+    procedure PMPI_Pack_size_c_f08
+  end interface
+
+  interface MPI_Pack_external
+    subroutine MPI_Pack_external_f08(datarep, inbuf, incount, datatype, outbuf, outsize, position, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_intptr_t), intent(in) :: outsize
+      integer(c_intptr_t), intent(inout) :: position
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_external_f08
+  end interface
+  procedure(MPI_Pack_external_f08) :: PMPI_Pack_external_f08
+  interface PMPI_Pack_external
+    procedure PMPI_Pack_external_f08
+  end interface
+
+  interface MPI_Pack_external
+    subroutine MPI_Pack_external_c_f08(datarep, inbuf, incount, datatype, outbuf, outsize, position, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int64_t), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int64_t), intent(in) :: outsize
+      integer(c_int64_t), intent(inout) :: position
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_external_c_f08
+  end interface
+  procedure(MPI_Pack_external_c_f08) :: PMPI_Pack_external_c_f08
+  interface PMPI_Pack_external
+    procedure PMPI_Pack_external_c_f08
+  end interface
+
+  interface MPI_Unpack_external
+    subroutine MPI_Unpack_external_f08(datarep, inbuf, insize, position, outbuf, outcount, datatype, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_intptr_t), intent(in) :: insize
+      integer(c_intptr_t), intent(inout) :: position
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int), intent(in) :: outcount
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Unpack_external_f08
+  end interface
+  procedure(MPI_Unpack_external_f08) :: PMPI_Unpack_external_f08
+  interface PMPI_Unpack_external
+    procedure PMPI_Unpack_external_f08
+  end interface
+
+  interface MPI_Unpack_external
+    subroutine MPI_Unpack_external_c_f08(datarep, inbuf, insize, position, outbuf, outcount, datatype, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      type(*) :: inbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: inbuf
+      !DIR$ IGNORE_TKR inbuf
+      integer(c_int64_t), intent(in) :: insize
+      integer(c_int64_t), intent(inout) :: position
+      type(*) :: outbuf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: outbuf
+      !DIR$ IGNORE_TKR outbuf
+      integer(c_int64_t), intent(in) :: outcount
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Unpack_external_c_f08
+  end interface
+  procedure(MPI_Unpack_external_c_f08) :: PMPI_Unpack_external_c_f08
+  interface PMPI_Unpack_external
+    procedure PMPI_Unpack_external_c_f08
+  end interface
+
+  interface MPI_Pack_external_size
+    subroutine MPI_Pack_external_size_f08(datarep, incount, datatype, size, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      integer(c_int), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_intptr_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_external_size_f08
+  end interface
+  procedure(MPI_Pack_external_size_f08) :: PMPI_Pack_external_size_f08
+  interface PMPI_Pack_external_size
+    procedure PMPI_Pack_external_size_f08
+  end interface
+
+  interface MPI_Pack_external_size
+    subroutine MPI_Pack_external_size_c_f08(datarep, incount, datatype, size, ierror)
+      import
+      implicit none
+      character(*), intent(in) :: datarep
+      integer(c_int64_t), intent(in) :: incount
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int64_t), intent(out) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Pack_external_size_c_f08
+  end interface
+  procedure(MPI_Pack_external_size_c_f08) :: PMPI_Pack_external_size_c_f08
+  interface PMPI_Pack_external_size
+    procedure PMPI_Pack_external_size_c_f08
   end interface
 
   interface MPI_Comm_rank
@@ -7385,6 +8753,25 @@ module mpi_f08
     procedure PMPI_File_read_f08
   end interface
 
+  interface MPI_File_read
+    subroutine MPI_File_read_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_c_f08
+  end interface
+  procedure(MPI_File_read_c_f08) :: PMPI_File_read_c_f08
+  interface PMPI_File_read
+    procedure PMPI_File_read_c_f08
+  end interface
+
   interface MPI_File_iread
     subroutine MPI_File_iread_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7400,6 +8787,23 @@ module mpi_f08
   procedure(MPI_File_iread_f08ts), bind(c) :: PMPI_File_iread_f08ts
   interface PMPI_File_iread
     procedure PMPI_File_iread_f08ts
+  end interface
+
+  interface MPI_File_iread
+    subroutine MPI_File_iread_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iread_c_f08ts
+  end interface
+  procedure(MPI_File_iread_c_f08ts), bind(c) :: PMPI_File_iread_c_f08ts
+  interface PMPI_File_iread
+    procedure PMPI_File_iread_c_f08ts
   end interface
 
   interface MPI_File_read_all
@@ -7421,6 +8825,25 @@ module mpi_f08
     procedure PMPI_File_read_all_f08
   end interface
 
+  interface MPI_File_read_all
+    subroutine MPI_File_read_all_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_all_c_f08
+  end interface
+  procedure(MPI_File_read_all_c_f08) :: PMPI_File_read_all_c_f08
+  interface PMPI_File_read_all
+    procedure PMPI_File_read_all_c_f08
+  end interface
+
   interface MPI_File_iread_all
     subroutine MPI_File_iread_all_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7436,6 +8859,23 @@ module mpi_f08
   procedure(MPI_File_iread_all_f08ts), bind(c) :: PMPI_File_iread_all_f08ts
   interface PMPI_File_iread_all
     procedure PMPI_File_iread_all_f08ts
+  end interface
+
+  interface MPI_File_iread_all
+    subroutine MPI_File_iread_all_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iread_all_c_f08ts
+  end interface
+  procedure(MPI_File_iread_all_c_f08ts), bind(c) :: PMPI_File_iread_all_c_f08ts
+  interface PMPI_File_iread_all
+    procedure PMPI_File_iread_all_c_f08ts
   end interface
 
   interface MPI_File_read_all_begin
@@ -7454,6 +8894,24 @@ module mpi_f08
   procedure(MPI_File_read_all_begin_f08) :: PMPI_File_read_all_begin_f08
   interface PMPI_File_read_all_begin
     procedure PMPI_File_read_all_begin_f08
+  end interface
+
+  interface MPI_File_read_all_begin
+    subroutine MPI_File_read_all_begin_c_f08(fh, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_all_begin_c_f08
+  end interface
+  procedure(MPI_File_read_all_begin_c_f08) :: PMPI_File_read_all_begin_c_f08
+  interface PMPI_File_read_all_begin
+    procedure PMPI_File_read_all_begin_c_f08
   end interface
 
   interface MPI_File_read_all_end
@@ -7493,6 +8951,26 @@ module mpi_f08
     procedure PMPI_File_read_at_f08
   end interface
 
+  interface MPI_File_read_at
+    subroutine MPI_File_read_at_c_f08(fh, offset, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_at_c_f08
+  end interface
+  procedure(MPI_File_read_at_c_f08) :: PMPI_File_read_at_c_f08
+  interface PMPI_File_read_at
+    procedure PMPI_File_read_at_c_f08
+  end interface
+
   interface MPI_File_iread_at
     subroutine MPI_File_iread_at_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7509,6 +8987,24 @@ module mpi_f08
   procedure(MPI_File_iread_at_f08ts), bind(c) :: PMPI_File_iread_at_f08ts
   interface PMPI_File_iread_at
     procedure PMPI_File_iread_at_f08ts
+  end interface
+
+  interface MPI_File_iread_at
+    subroutine MPI_File_iread_at_c_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iread_at_c_f08ts
+  end interface
+  procedure(MPI_File_iread_at_c_f08ts), bind(c) :: PMPI_File_iread_at_c_f08ts
+  interface PMPI_File_iread_at
+    procedure PMPI_File_iread_at_c_f08ts
   end interface
 
   interface MPI_File_read_at_all
@@ -7531,6 +9027,26 @@ module mpi_f08
     procedure PMPI_File_read_at_all_f08
   end interface
 
+  interface MPI_File_read_at_all
+    subroutine MPI_File_read_at_all_c_f08(fh, offset, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_at_all_c_f08
+  end interface
+  procedure(MPI_File_read_at_all_c_f08) :: PMPI_File_read_at_all_c_f08
+  interface PMPI_File_read_at_all
+    procedure PMPI_File_read_at_all_c_f08
+  end interface
+
   interface MPI_File_iread_at_all
     subroutine MPI_File_iread_at_all_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7547,6 +9063,24 @@ module mpi_f08
   procedure(MPI_File_iread_at_all_f08ts), bind(c) :: PMPI_File_iread_at_all_f08ts
   interface PMPI_File_iread_at_all
     procedure PMPI_File_iread_at_all_f08ts
+  end interface
+
+  interface MPI_File_iread_at_all
+    subroutine MPI_File_iread_at_all_c_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iread_at_all_c_f08ts
+  end interface
+  procedure(MPI_File_iread_at_all_c_f08ts), bind(c) :: PMPI_File_iread_at_all_c_f08ts
+  interface PMPI_File_iread_at_all
+    procedure PMPI_File_iread_at_all_c_f08ts
   end interface
 
   interface MPI_File_read_at_all_begin
@@ -7566,6 +9100,25 @@ module mpi_f08
   procedure(MPI_File_read_at_all_begin_f08) :: PMPI_File_read_at_all_begin_f08
   interface PMPI_File_read_at_all_begin
     procedure PMPI_File_read_at_all_begin_f08
+  end interface
+
+  interface MPI_File_read_at_all_begin
+    subroutine MPI_File_read_at_all_begin_c_f08(fh, offset, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_at_all_begin_c_f08
+  end interface
+  procedure(MPI_File_read_at_all_begin_c_f08) :: PMPI_File_read_at_all_begin_c_f08
+  interface PMPI_File_read_at_all_begin
+    procedure PMPI_File_read_at_all_begin_c_f08
   end interface
 
   interface MPI_File_read_at_all_end
@@ -7604,6 +9157,25 @@ module mpi_f08
     procedure PMPI_File_read_shared_f08
   end interface
 
+  interface MPI_File_read_shared
+    subroutine MPI_File_read_shared_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_shared_c_f08
+  end interface
+  procedure(MPI_File_read_shared_c_f08) :: PMPI_File_read_shared_c_f08
+  interface PMPI_File_read_shared
+    procedure PMPI_File_read_shared_c_f08
+  end interface
+
   interface MPI_File_iread_shared
     subroutine MPI_File_iread_shared_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7619,6 +9191,23 @@ module mpi_f08
   procedure(MPI_File_iread_shared_f08ts), bind(c) :: PMPI_File_iread_shared_f08ts
   interface PMPI_File_iread_shared
     procedure PMPI_File_iread_shared_f08ts
+  end interface
+
+  interface MPI_File_iread_shared
+    subroutine MPI_File_iread_shared_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(inout) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iread_shared_c_f08ts
+  end interface
+  procedure(MPI_File_iread_shared_c_f08ts), bind(c) :: PMPI_File_iread_shared_c_f08ts
+  interface PMPI_File_iread_shared
+    procedure PMPI_File_iread_shared_c_f08ts
   end interface
 
   interface MPI_File_read_ordered
@@ -7640,6 +9229,25 @@ module mpi_f08
     procedure PMPI_File_read_ordered_f08
   end interface
 
+  interface MPI_File_read_ordered
+    subroutine MPI_File_read_ordered_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_ordered_c_f08
+  end interface
+  procedure(MPI_File_read_ordered_c_f08) :: PMPI_File_read_ordered_c_f08
+  interface PMPI_File_read_ordered
+    procedure PMPI_File_read_ordered_c_f08
+  end interface
+
   interface MPI_File_read_ordered_begin
     subroutine MPI_File_read_ordered_begin_f08(fh, buf, count, datatype, ierror)
       import
@@ -7656,6 +9264,24 @@ module mpi_f08
   procedure(MPI_File_read_ordered_begin_f08) :: PMPI_File_read_ordered_begin_f08
   interface PMPI_File_read_ordered_begin
     procedure PMPI_File_read_ordered_begin_f08
+  end interface
+
+  interface MPI_File_read_ordered_begin
+    subroutine MPI_File_read_ordered_begin_c_f08(fh, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_read_ordered_begin_c_f08
+  end interface
+  procedure(MPI_File_read_ordered_begin_c_f08) :: PMPI_File_read_ordered_begin_c_f08
+  interface PMPI_File_read_ordered_begin
+    procedure PMPI_File_read_ordered_begin_c_f08
   end interface
 
   interface MPI_File_read_ordered_end
@@ -7694,6 +9320,25 @@ module mpi_f08
     procedure PMPI_File_write_f08
   end interface
 
+  interface MPI_File_write
+    subroutine MPI_File_write_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_c_f08
+  end interface
+  procedure(MPI_File_write_c_f08) :: PMPI_File_write_c_f08
+  interface PMPI_File_write
+    procedure PMPI_File_write_c_f08
+  end interface
+
   interface MPI_File_iwrite
     subroutine MPI_File_iwrite_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7709,6 +9354,23 @@ module mpi_f08
   procedure(MPI_File_iwrite_f08ts), bind(c) :: PMPI_File_iwrite_f08ts
   interface PMPI_File_iwrite
     procedure PMPI_File_iwrite_f08ts
+  end interface
+
+  interface MPI_File_iwrite
+    subroutine MPI_File_iwrite_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iwrite_c_f08ts
+  end interface
+  procedure(MPI_File_iwrite_c_f08ts), bind(c) :: PMPI_File_iwrite_c_f08ts
+  interface PMPI_File_iwrite
+    procedure PMPI_File_iwrite_c_f08ts
   end interface
 
   interface MPI_File_write_all
@@ -7730,6 +9392,25 @@ module mpi_f08
     procedure PMPI_File_write_all_f08
   end interface
 
+  interface MPI_File_write_all
+    subroutine MPI_File_write_all_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_all_c_f08
+  end interface
+  procedure(MPI_File_write_all_c_f08) :: PMPI_File_write_all_c_f08
+  interface PMPI_File_write_all
+    procedure PMPI_File_write_all_c_f08
+  end interface
+
   interface MPI_File_iwrite_all
     subroutine MPI_File_iwrite_all_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7745,6 +9426,23 @@ module mpi_f08
   procedure(MPI_File_iwrite_all_f08ts), bind(c) :: PMPI_File_iwrite_all_f08ts
   interface PMPI_File_iwrite_all
     procedure PMPI_File_iwrite_all_f08ts
+  end interface
+
+  interface MPI_File_iwrite_all
+    subroutine MPI_File_iwrite_all_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iwrite_all_c_f08ts
+  end interface
+  procedure(MPI_File_iwrite_all_c_f08ts), bind(c) :: PMPI_File_iwrite_all_c_f08ts
+  interface PMPI_File_iwrite_all
+    procedure PMPI_File_iwrite_all_c_f08ts
   end interface
 
   interface MPI_File_write_all_begin
@@ -7763,6 +9461,24 @@ module mpi_f08
   procedure(MPI_File_write_all_begin_f08) :: PMPI_File_write_all_begin_f08
   interface PMPI_File_write_all_begin
     procedure PMPI_File_write_all_begin_f08
+  end interface
+
+  interface MPI_File_write_all_begin
+    subroutine MPI_File_write_all_begin_c_f08(fh, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_all_begin_c_f08
+  end interface
+  procedure(MPI_File_write_all_begin_c_f08) :: PMPI_File_write_all_begin_c_f08
+  interface PMPI_File_write_all_begin
+    procedure PMPI_File_write_all_begin_c_f08
   end interface
 
   interface MPI_File_write_all_end
@@ -7802,6 +9518,26 @@ module mpi_f08
     procedure PMPI_File_write_at_f08
   end interface
 
+  interface MPI_File_write_at
+    subroutine MPI_File_write_at_c_f08(fh, offset, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_at_c_f08
+  end interface
+  procedure(MPI_File_write_at_c_f08) :: PMPI_File_write_at_c_f08
+  interface PMPI_File_write_at
+    procedure PMPI_File_write_at_c_f08
+  end interface
+
   interface MPI_File_iwrite_at
     subroutine MPI_File_iwrite_at_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7818,6 +9554,24 @@ module mpi_f08
   procedure(MPI_File_iwrite_at_f08ts), bind(c) :: PMPI_File_iwrite_at_f08ts
   interface PMPI_File_iwrite_at
     procedure PMPI_File_iwrite_at_f08ts
+  end interface
+
+  interface MPI_File_iwrite_at
+    subroutine MPI_File_iwrite_at_c_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iwrite_at_c_f08ts
+  end interface
+  procedure(MPI_File_iwrite_at_c_f08ts), bind(c) :: PMPI_File_iwrite_at_c_f08ts
+  interface PMPI_File_iwrite_at
+    procedure PMPI_File_iwrite_at_c_f08ts
   end interface
 
   interface MPI_File_write_at_all
@@ -7840,6 +9594,26 @@ module mpi_f08
     procedure PMPI_File_write_at_all_f08
   end interface
 
+  interface MPI_File_write_at_all
+    subroutine MPI_File_write_at_all_c_f08(fh, offset, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_at_all_c_f08
+  end interface
+  procedure(MPI_File_write_at_all_c_f08) :: PMPI_File_write_at_all_c_f08
+  interface PMPI_File_write_at_all
+    procedure PMPI_File_write_at_all_c_f08
+  end interface
+
   interface MPI_File_iwrite_at_all
     subroutine MPI_File_iwrite_at_all_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7856,6 +9630,24 @@ module mpi_f08
   procedure(MPI_File_iwrite_at_all_f08ts), bind(c) :: PMPI_File_iwrite_at_all_f08ts
   interface PMPI_File_iwrite_at_all
     procedure PMPI_File_iwrite_at_all_f08ts
+  end interface
+
+  interface MPI_File_iwrite_at_all
+    subroutine MPI_File_iwrite_at_all_c_f08ts(fh, offset, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iwrite_at_all_c_f08ts
+  end interface
+  procedure(MPI_File_iwrite_at_all_c_f08ts), bind(c) :: PMPI_File_iwrite_at_all_c_f08ts
+  interface PMPI_File_iwrite_at_all
+    procedure PMPI_File_iwrite_at_all_c_f08ts
   end interface
 
   interface MPI_File_write_at_all_begin
@@ -7875,6 +9667,25 @@ module mpi_f08
   procedure(MPI_File_write_at_all_begin_f08) :: PMPI_File_write_at_all_begin_f08
   interface PMPI_File_write_at_all_begin
     procedure PMPI_File_write_at_all_begin_f08
+  end interface
+
+  interface MPI_File_write_at_all_begin
+    subroutine MPI_File_write_at_all_begin_c_f08(fh, offset, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      integer(c_int64_t), intent(in) :: offset
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_at_all_begin_c_f08
+  end interface
+  procedure(MPI_File_write_at_all_begin_c_f08) :: PMPI_File_write_at_all_begin_c_f08
+  interface PMPI_File_write_at_all_begin
+    procedure PMPI_File_write_at_all_begin_c_f08
   end interface
 
   interface MPI_File_write_at_all_end
@@ -7913,6 +9724,25 @@ module mpi_f08
     procedure PMPI_File_write_shared_f08
   end interface
 
+  interface MPI_File_write_shared
+    subroutine MPI_File_write_shared_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_shared_c_f08
+  end interface
+  procedure(MPI_File_write_shared_c_f08) :: PMPI_File_write_shared_c_f08
+  interface PMPI_File_write_shared
+    procedure PMPI_File_write_shared_c_f08
+  end interface
+
   interface MPI_File_iwrite_shared
     subroutine MPI_File_iwrite_shared_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
       import
@@ -7928,6 +9758,23 @@ module mpi_f08
   procedure(MPI_File_iwrite_shared_f08ts), bind(c) :: PMPI_File_iwrite_shared_f08ts
   interface PMPI_File_iwrite_shared
     procedure PMPI_File_iwrite_shared_f08ts
+  end interface
+
+  interface MPI_File_iwrite_shared
+    subroutine MPI_File_iwrite_shared_c_f08ts(fh, buf, count, datatype, request, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*), asynchronous, intent(in) :: buf(..)
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_iwrite_shared_c_f08ts
+  end interface
+  procedure(MPI_File_iwrite_shared_c_f08ts), bind(c) :: PMPI_File_iwrite_shared_c_f08ts
+  interface PMPI_File_iwrite_shared
+    procedure PMPI_File_iwrite_shared_c_f08ts
   end interface
 
   interface MPI_File_write_ordered
@@ -7949,6 +9796,25 @@ module mpi_f08
     procedure PMPI_File_write_ordered_f08
   end interface
 
+  interface MPI_File_write_ordered
+    subroutine MPI_File_write_ordered_c_f08(fh, buf, count, datatype, status, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      type(MPI_Status), intent(inout) :: status
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_ordered_c_f08
+  end interface
+  procedure(MPI_File_write_ordered_c_f08) :: PMPI_File_write_ordered_c_f08
+  interface PMPI_File_write_ordered
+    procedure PMPI_File_write_ordered_c_f08
+  end interface
+
   interface MPI_File_write_ordered_begin
     subroutine MPI_File_write_ordered_begin_f08(fh, buf, count, datatype, ierror)
       import
@@ -7965,6 +9831,24 @@ module mpi_f08
   procedure(MPI_File_write_ordered_begin_f08) :: PMPI_File_write_ordered_begin_f08
   interface PMPI_File_write_ordered_begin
     procedure PMPI_File_write_ordered_begin_f08
+  end interface
+
+  interface MPI_File_write_ordered_begin
+    subroutine MPI_File_write_ordered_begin_c_f08(fh, buf, count, datatype, ierror)
+      import
+      implicit none
+      type(MPI_File), intent(in) :: fh
+      type(*) :: buf(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+      !DIR$ IGNORE_TKR buf
+      integer(c_int64_t), intent(in) :: count
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_File_write_ordered_begin_c_f08
+  end interface
+  procedure(MPI_File_write_ordered_begin_c_f08) :: PMPI_File_write_ordered_begin_c_f08
+  interface PMPI_File_write_ordered_begin
+    procedure PMPI_File_write_ordered_begin_c_f08
   end interface
 
   interface MPI_File_write_ordered_end

@@ -477,30 +477,75 @@ module rankyoke
   public :: ryk_comm_from_mpi
   public :: ryk_bind_mpi
   public :: ryk_send
+  public :: ryk_send_c
   public :: ryk_isend
+  public :: ryk_isend_c
   public :: ryk_send_init
+  public :: ryk_send_init_c
   public :: ryk_ssend
+  public :: ryk_ssend_c
   public :: ryk_issend
+  public :: ryk_issend_c
   public :: ryk_ssend_init
+  public :: ryk_ssend_init_c
   public :: ryk_rsend
+  public :: ryk_rsend_c
   public :: ryk_irsend
+  public :: ryk_irsend_c
   public :: ryk_rsend_init
+  public :: ryk_rsend_init_c
   public :: ryk_bsend
+  public :: ryk_bsend_c
   public :: ryk_ibsend
+  public :: ryk_ibsend_c
   public :: ryk_bsend_init
-  public :: ryk_buffer_attach
-  public :: ryk_buffer_detach
+  public :: ryk_bsend_init_c
   public :: ryk_recv
+  public :: ryk_recv_c
   public :: ryk_irecv
+  public :: ryk_irecv_c
   public :: ryk_recv_init
+  public :: ryk_recv_init_c
   public :: ryk_sendrecv
+  public :: ryk_sendrecv_c
+  public :: ryk_isendrecv
+  public :: ryk_isendrecv_c
   public :: ryk_sendrecv_replace
+  public :: ryk_sendrecv_replace_c
+  public :: ryk_isendrecv_replace
+  public :: ryk_isendrecv_replace_c
   public :: ryk_probe
   public :: ryk_iprobe
   public :: ryk_mprobe
   public :: ryk_improbe
   public :: ryk_mrecv
+  public :: ryk_mrecv_c
   public :: ryk_imrecv
+  public :: ryk_imrecv_c
+  public :: ryk_buffer_attach
+  public :: ryk_buffer_attach_c
+  public :: ryk_buffer_detach
+  public :: ryk_buffer_detach_c
+  public :: ryk_buffer_flush
+  public :: ryk_buffer_iflush
+  public :: ryk_comm_attach_buffer
+  public :: ryk_comm_attach_buffer_c
+  public :: ryk_comm_detach_buffer
+  public :: ryk_comm_detach_buffer_c
+  public :: ryk_comm_flush_buffer
+  public :: ryk_comm_iflush_buffer
+  public :: ryk_session_attach_buffer
+  public :: ryk_session_attach_buffer_c
+  public :: ryk_session_detach_buffer
+  public :: ryk_session_detach_buffer_c
+  public :: ryk_session_flush_buffer
+  public :: ryk_session_iflush_buffer
+  public :: ryk_psend_init
+  public :: ryk_precv_init
+  public :: ryk_pready
+  public :: ryk_pready_range
+  public :: ryk_pready_list
+  public :: ryk_parrived
   public :: ryk_wait
   public :: ryk_test
   public :: ryk_waitall
@@ -509,17 +554,25 @@ module rankyoke
   public :: ryk_testany
   public :: ryk_waitsome
   public :: ryk_testsome
+  public :: ryk_request_get_status
+  public :: ryk_request_get_status_all
+  public :: ryk_request_get_status_any
+  public :: ryk_request_get_status_some
   public :: ryk_start
   public :: ryk_startall
   public :: ryk_request_free
-  public :: ryk_request_get_status
   public :: ryk_cancel
-  public :: ryk_test_cancelled
+  public :: ryk_grequest_start
+  public :: ryk_grequest_complete
   public :: ryk_get_count
+  public :: ryk_get_count_c
   public :: ryk_get_elements
+  public :: ryk_get_elements_c
   public :: ryk_get_elements_x
   public :: ryk_status_set_elements
+  public :: ryk_status_set_elements_c
   public :: ryk_status_set_elements_x
+  public :: ryk_test_cancelled
   public :: ryk_status_set_cancelled
   public :: ryk_probe_cancellable
   public :: ryk_mprobe_cancellable
@@ -672,35 +725,61 @@ module rankyoke
   public :: ryk_reduce_local
   public :: ryk_reduce_local_c
   public :: ryk_type_contiguous
+  public :: ryk_type_contiguous_c
   public :: ryk_type_vector
+  public :: ryk_type_vector_c
   public :: ryk_type_create_hvector
+  public :: ryk_type_create_hvector_c
   public :: ryk_type_indexed
+  public :: ryk_type_indexed_c
   public :: ryk_type_create_hindexed
+  public :: ryk_type_create_hindexed_c
   public :: ryk_type_create_indexed_block
+  public :: ryk_type_create_indexed_block_c
   public :: ryk_type_create_hindexed_block
+  public :: ryk_type_create_hindexed_block_c
   public :: ryk_type_create_struct
+  public :: ryk_type_create_struct_c
   public :: ryk_type_create_subarray
+  public :: ryk_type_create_subarray_c
   public :: ryk_type_create_darray
+  public :: ryk_type_create_darray_c
   public :: ryk_type_create_resized
+  public :: ryk_type_create_resized_c
   public :: ryk_type_dup
   public :: ryk_type_create_f90_real
   public :: ryk_type_create_f90_complex
   public :: ryk_type_create_f90_integer
   public :: ryk_type_match_size
+  public :: ryk_type_get_value_index
   public :: ryk_type_commit
   public :: ryk_type_free
   public :: ryk_type_size
+  public :: ryk_type_size_c
   public :: ryk_type_size_x
   public :: ryk_type_get_extent
+  public :: ryk_type_get_extent_c
   public :: ryk_type_get_extent_x
   public :: ryk_type_get_true_extent
+  public :: ryk_type_get_true_extent_c
   public :: ryk_type_get_true_extent_x
   public :: ryk_type_get_envelope
+  public :: ryk_type_get_envelope_c
   public :: ryk_type_get_contents
+  public :: ryk_type_get_contents_c
   public :: ryk_get_address
   public :: ryk_pack
+  public :: ryk_pack_c
   public :: ryk_unpack
+  public :: ryk_unpack_c
   public :: ryk_pack_size
+  public :: ryk_pack_size_c
+  public :: ryk_pack_external
+  public :: ryk_pack_external_c
+  public :: ryk_unpack_external
+  public :: ryk_unpack_external_c
+  public :: ryk_pack_external_size
+  public :: ryk_pack_external_size_c
   public :: ryk_type_hvector
   public :: ryk_type_hindexed
   public :: ryk_type_struct
@@ -828,6 +907,7 @@ module rankyoke
   public :: ryk_file_set_view
   public :: ryk_file_get_view
   public :: ryk_file_get_type_extent
+  public :: ryk_file_get_type_extent_c
   public :: ryk_file_set_atomicity
   public :: ryk_file_get_atomicity
   public :: ryk_file_seek
@@ -839,38 +919,66 @@ module rankyoke
   public :: ryk_file_get_errhandler
   public :: ryk_file_call_errhandler
   public :: ryk_file_read
+  public :: ryk_file_read_c
   public :: ryk_file_iread
+  public :: ryk_file_iread_c
   public :: ryk_file_read_all
+  public :: ryk_file_read_all_c
   public :: ryk_file_iread_all
+  public :: ryk_file_iread_all_c
   public :: ryk_file_read_all_begin
+  public :: ryk_file_read_all_begin_c
   public :: ryk_file_read_all_end
   public :: ryk_file_read_at
+  public :: ryk_file_read_at_c
   public :: ryk_file_iread_at
+  public :: ryk_file_iread_at_c
   public :: ryk_file_read_at_all
+  public :: ryk_file_read_at_all_c
   public :: ryk_file_iread_at_all
+  public :: ryk_file_iread_at_all_c
   public :: ryk_file_read_at_all_begin
+  public :: ryk_file_read_at_all_begin_c
   public :: ryk_file_read_at_all_end
   public :: ryk_file_read_shared
+  public :: ryk_file_read_shared_c
   public :: ryk_file_iread_shared
+  public :: ryk_file_iread_shared_c
   public :: ryk_file_read_ordered
+  public :: ryk_file_read_ordered_c
   public :: ryk_file_read_ordered_begin
+  public :: ryk_file_read_ordered_begin_c
   public :: ryk_file_read_ordered_end
   public :: ryk_file_write
+  public :: ryk_file_write_c
   public :: ryk_file_iwrite
+  public :: ryk_file_iwrite_c
   public :: ryk_file_write_all
+  public :: ryk_file_write_all_c
   public :: ryk_file_iwrite_all
+  public :: ryk_file_iwrite_all_c
   public :: ryk_file_write_all_begin
+  public :: ryk_file_write_all_begin_c
   public :: ryk_file_write_all_end
   public :: ryk_file_write_at
+  public :: ryk_file_write_at_c
   public :: ryk_file_iwrite_at
+  public :: ryk_file_iwrite_at_c
   public :: ryk_file_write_at_all
+  public :: ryk_file_write_at_all_c
   public :: ryk_file_iwrite_at_all
+  public :: ryk_file_iwrite_at_all_c
   public :: ryk_file_write_at_all_begin
+  public :: ryk_file_write_at_all_begin_c
   public :: ryk_file_write_at_all_end
   public :: ryk_file_write_shared
+  public :: ryk_file_write_shared_c
   public :: ryk_file_iwrite_shared
+  public :: ryk_file_iwrite_shared_c
   public :: ryk_file_write_ordered
+  public :: ryk_file_write_ordered_c
   public :: ryk_file_write_ordered_begin
+  public :: ryk_file_write_ordered_begin_c
   public :: ryk_file_write_ordered_end
   public :: ryk_comm_get_parent
   public :: ryk_comm_spawn
@@ -1507,6 +1615,33 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_send
 
+  !> Is ryk_send for large counts.
+  subroutine ryk_send_c(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_send_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_send_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_send_c
+
   !> Starts ryk_send.
   subroutine ryk_isend(buf, count, datatype, dest, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(in) :: buf(..)
@@ -1536,6 +1671,36 @@ contains
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_isend
+
+  !> Is ryk_isend for large counts.
+  subroutine ryk_isend_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_isend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_isend_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isend_c
 
   !> Makes a persistent request for ryk_send.
   subroutine ryk_send_init(buf, count, datatype, dest, tag, comm, request, ierror)
@@ -1567,6 +1732,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_send_init
 
+  !> Is ryk_send_init for large counts.
+  subroutine ryk_send_init_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_send_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_send_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_send_init_c
+
   !> Sends a message, and returns when a receive has matched it.
   subroutine ryk_ssend(buf, count, datatype, dest, tag, comm, ierror)
     type(*), target, contiguous, intent(in) :: buf(..)
@@ -1593,6 +1788,33 @@ contains
         'ryk_ssend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_ssend
+
+  !> Is ryk_ssend for large counts.
+  subroutine ryk_ssend_c(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_ssend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_ssend_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_ssend_c
 
   !> Starts ryk_ssend.
   subroutine ryk_issend(buf, count, datatype, dest, tag, comm, request, ierror)
@@ -1624,6 +1846,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_issend
 
+  !> Is ryk_issend for large counts.
+  subroutine ryk_issend_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_issend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_issend_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_issend_c
+
   !> Makes a persistent request for ryk_ssend.
   subroutine ryk_ssend_init(buf, count, datatype, dest, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(in) :: buf(..)
@@ -1654,6 +1906,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ssend_init
 
+  !> Is ryk_ssend_init for large counts.
+  subroutine ryk_ssend_init_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_ssend_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_ssend_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ssend_init_c
+
   !> Sends a message whose receive is already posted. It is the same as ryk_send.
   subroutine ryk_rsend(buf, count, datatype, dest, tag, comm, ierror)
     type(*), target, contiguous, intent(in) :: buf(..)
@@ -1680,6 +1962,33 @@ contains
         'ryk_rsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_rsend
+
+  !> Is ryk_rsend for large counts.
+  subroutine ryk_rsend_c(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_rsend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_rsend_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_rsend_c
 
   !> Starts ryk_rsend.
   subroutine ryk_irsend(buf, count, datatype, dest, tag, comm, request, ierror)
@@ -1711,6 +2020,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irsend
 
+  !> Is ryk_irsend for large counts.
+  subroutine ryk_irsend_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_irsend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_irsend_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_irsend_c
+
   !> Makes a persistent request for ryk_rsend.
   subroutine ryk_rsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(in) :: buf(..)
@@ -1741,7 +2080,37 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_rsend_init
 
-  !> Sends a copy of a message, counted against the attached buffer, and waits for nobody.
+  !> Is ryk_rsend_init for large counts.
+  subroutine ryk_rsend_init_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_rsend_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_rsend_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_rsend_init_c
+
+  !> Sends a copy of a message, counted against an attached buffer, and waits for nobody.
   subroutine ryk_bsend(buf, count, datatype, dest, tag, comm, ierror)
     type(*), target, contiguous, intent(in) :: buf(..)
     integer(c_int), intent(in) :: count
@@ -1767,6 +2136,33 @@ contains
         'ryk_bsend'//c_null_char)
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
   end subroutine ryk_bsend
+
+  !> Is ryk_bsend for large counts.
+  subroutine ryk_bsend_c(buf, count, datatype, dest, tag, comm, ierror)
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm) bind(c, name='ryk_bsend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_bsend_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, tag, comm%ryk_val), ierror)
+  end subroutine ryk_bsend_c
 
   !> Starts ryk_bsend.
   subroutine ryk_ibsend(buf, count, datatype, dest, tag, comm, request, ierror)
@@ -1798,6 +2194,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_ibsend
 
+  !> Is ryk_ibsend for large counts.
+  subroutine ryk_ibsend_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_ibsend_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_ibsend_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_ibsend_c
+
   !> Makes a persistent request for ryk_bsend.
   subroutine ryk_bsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(in) :: buf(..)
@@ -1828,39 +2254,35 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_bsend_init
 
-  !> Sets how much the buffered sends may hold.
-  subroutine ryk_buffer_attach(buffer, size, ierror)
-    type(*), target, asynchronous, intent(inout) :: buffer(..)
-    integer(c_int), intent(in) :: size
+  !> Is ryk_bsend_init for large counts.
+  subroutine ryk_bsend_init_c(buf, count, datatype, dest, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
     interface
-      function in_c(buffer, size) bind(c, name='ryk_buffer_attach')
+      function in_c(buf, count, datatype, dest, tag, comm, request) bind(c, name='ryk_bsend_init_c')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: buffer
-        integer(c_int), value, intent(in) :: size
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
-  end subroutine ryk_buffer_attach
-
-  !> Waits until the buffered messages have gone, and gives the buffer back.
-  subroutine ryk_buffer_detach(buffer_addr, size, ierror)
-    type(c_ptr), target, intent(out) :: buffer_addr
-    integer(c_int), target, intent(out) :: size
-    integer(c_int), optional, intent(out) :: ierror
-    interface
-      function in_c(buffer_addr, size) bind(c, name='ryk_buffer_detach')
-        import
-        implicit none
-        type(c_ptr), value, intent(in) :: buffer_addr
-        type(c_ptr), value, intent(in) :: size
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    call set_ierror(in_c(c_loc(buffer_addr), c_loc(size)), ierror)
-  end subroutine ryk_buffer_detach
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_bsend_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_bsend_init_c
 
   !> Receives a message of up to count elements.
   subroutine ryk_recv(buf, count, datatype, source, tag, comm, status, ierror)
@@ -1892,6 +2314,36 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_recv
 
+  !> Is ryk_recv for large counts.
+  subroutine ryk_recv_c(buf, count, datatype, source, tag, comm, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, status) bind(c, name='ryk_recv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_recv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, source, tag, comm%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_recv_c
+
   !> Starts a receive.
   subroutine ryk_irecv(buf, count, datatype, source, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(inout) :: buf(..)
@@ -1922,6 +2374,36 @@ contains
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_irecv
 
+  !> Is ryk_irecv for large counts.
+  subroutine ryk_irecv_c(buf, count, datatype, source, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, request) bind(c, name='ryk_irecv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_irecv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_irecv_c
+
   !> Makes a persistent request for ryk_recv.
   subroutine ryk_recv_init(buf, count, datatype, source, tag, comm, request, ierror)
     type(*), target, asynchronous, intent(inout) :: buf(..)
@@ -1951,6 +2433,36 @@ contains
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
         comm%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_recv_init
+
+  !> Is ryk_recv_init for large counts.
+  subroutine ryk_recv_init_c(buf, count, datatype, source, tag, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, source, tag, comm, request) bind(c, name='ryk_recv_init_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_recv_init_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, source, tag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_recv_init_c
 
   !> Sends and receives at the same time.
   subroutine ryk_sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
@@ -1995,6 +2507,135 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_sendrecv
 
+  !> Is ryk_sendrecv for large counts.
+  subroutine ryk_sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
+      recvtag, comm, status, ierror)
+    type(*), target, contiguous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    type(*), target, contiguous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
+          comm, status) bind(c, name='ryk_sendrecv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_sendrecv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(sendbuf)), sendcount, sendtype%ryk_val, dest, sendtag, &
+        buffer_address(c_loc(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, comm%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_sendrecv_c
+
+  !> Starts ryk_sendrecv. Its status is the receive's.
+  subroutine ryk_isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
+      recvtag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
+          comm, request) bind(c, name='ryk_isendrecv')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_isendrecv'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, dest, &
+        sendtag, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isendrecv
+
+  !> Is ryk_isendrecv for large counts.
+  subroutine ryk_isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
+      recvtag, comm, request, ierror)
+    type(*), target, asynchronous, intent(in) :: sendbuf(..)
+    integer(c_int64_t), intent(in) :: sendcount
+    type(ryk_datatype), intent(in) :: sendtype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    type(*), target, asynchronous, intent(inout) :: recvbuf(..)
+    integer(c_int64_t), intent(in) :: recvcount
+    type(ryk_datatype), intent(in) :: recvtype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
+          comm, request) bind(c, name='ryk_isendrecv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: sendbuf
+        integer(c_int64_t), value, intent(in) :: sendcount
+        integer(c_intptr_t), value, intent(in) :: sendtype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        type(c_ptr), value, intent(in) :: recvbuf
+        integer(c_int64_t), value, intent(in) :: recvcount
+        integer(c_intptr_t), value, intent(in) :: recvtype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(sendbuf))) call see_items(sendbuf, c_truth(sendcount /= 0), int(sendtype%ryk_val, c_int), &
+        0_c_int, 'ryk_isendrecv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(sendbuf), has_gaps(sendbuf)), sendcount, sendtype%ryk_val, dest, &
+        sendtag, held_address(c_loc(recvbuf), has_gaps(recvbuf)), recvcount, recvtype%ryk_val, source, recvtag, &
+        comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isendrecv_c
+
   !> Sends a buffer and receives into it.
   subroutine ryk_sendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, ierror)
     type(*), target, contiguous, intent(inout) :: buf(..)
@@ -2029,6 +2670,112 @@ contains
     call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
         comm%ryk_val, status_address(c_loc(status))), ierror)
   end subroutine ryk_sendrecv_replace
+
+  !> Is ryk_sendrecv_replace for large counts.
+  subroutine ryk_sendrecv_replace_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, status) bind(c, &
+          name='ryk_sendrecv_replace_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_sendrecv_replace_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, dest, sendtag, source, recvtag, &
+        comm%ryk_val, status_address(c_loc(status))), ierror)
+  end subroutine ryk_sendrecv_replace_c
+
+  !> Starts ryk_sendrecv_replace.
+  subroutine ryk_isendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, request) bind(c, &
+          name='ryk_isendrecv_replace')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_isendrecv_replace'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, sendtag, source, &
+        recvtag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isendrecv_replace
+
+  !> Is ryk_isendrecv_replace for large counts.
+  subroutine ryk_isendrecv_replace_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, &
+      ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: sendtag
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: recvtag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, request) bind(c, &
+          name='ryk_isendrecv_replace_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: sendtag
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: recvtag
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_isendrecv_replace_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, dest, sendtag, source, &
+        recvtag, comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_isendrecv_replace_c
 
   !> Waits for a message, and describes it without receiving it.
   subroutine ryk_probe(source, tag, comm, status, ierror)
@@ -2155,6 +2902,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_mrecv
 
+  !> Is ryk_mrecv for large counts.
+  subroutine ryk_mrecv_c(buf, count, datatype, message, status, ierror)
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_message), target, intent(inout) :: message
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, message, status) bind(c, name='ryk_mrecv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_mrecv_c'//c_null_char)
+    call set_ierror(in_c(buffer_address(c_loc(buf)), count, datatype%ryk_val, c_loc(message), &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_mrecv_c
+
   !> Starts ryk_mrecv.
   subroutine ryk_imrecv(buf, count, datatype, message, request, ierror)
     type(*), target, asynchronous, intent(inout) :: buf(..)
@@ -2180,6 +2953,491 @@ contains
     call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, c_loc(message), &
         c_loc(request)), ierror)
   end subroutine ryk_imrecv
+
+  !> Is ryk_imrecv for large counts.
+  subroutine ryk_imrecv_c(buf, count, datatype, message, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_message), target, intent(inout) :: message
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, count, datatype, message, request) bind(c, name='ryk_imrecv_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: message
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_imrecv_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, c_loc(message), &
+        c_loc(request)), ierror)
+  end subroutine ryk_imrecv_c
+
+  !> Sets how much the buffered sends of the process may hold. With RYK_BUFFER_AUTOMATIC there is no limit.
+  subroutine ryk_buffer_attach(buffer, size, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, size) bind(c, name='ryk_buffer_attach')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_buffer_attach
+
+  !> Is ryk_buffer_attach for large counts.
+  subroutine ryk_buffer_attach_c(buffer, size, ierror)
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer, size) bind(c, name='ryk_buffer_attach_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_buffer_attach_c
+
+  !> Waits until those messages have gone, and gives the buffer back.
+  subroutine ryk_buffer_detach(buffer_addr, size, ierror)
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer_addr, size) bind(c, name='ryk_buffer_detach')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_buffer_detach
+
+  !> Is ryk_buffer_detach for large counts.
+  subroutine ryk_buffer_detach_c(buffer_addr, size, ierror)
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buffer_addr, size) bind(c, name='ryk_buffer_detach_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_buffer_detach_c
+
+  !> Waits until those messages have gone.
+  subroutine ryk_buffer_flush(ierror)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c() bind(c, name='ryk_buffer_flush')
+        import
+        implicit none
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(), ierror)
+  end subroutine ryk_buffer_flush
+
+  !> Starts to flush the messages that are in the buffer now.
+  subroutine ryk_buffer_iflush(request, ierror)
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request) bind(c, name='ryk_buffer_iflush')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(request)), ierror)
+  end subroutine ryk_buffer_iflush
+
+  !> Sets how much the buffered sends of a communicator may hold. With RYK_BUFFER_AUTOMATIC there is no limit.
+  subroutine ryk_comm_attach_buffer(comm, buffer, size, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, buffer, size) bind(c, name='ryk_comm_attach_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_comm_attach_buffer
+
+  !> Is ryk_comm_attach_buffer for large counts.
+  subroutine ryk_comm_attach_buffer_c(comm, buffer, size, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, buffer, size) bind(c, name='ryk_comm_attach_buffer_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_comm_attach_buffer_c
+
+  !> Waits until those messages have gone, and gives the buffer back.
+  subroutine ryk_comm_detach_buffer(comm, buffer_addr, size, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, buffer_addr, size) bind(c, name='ryk_comm_detach_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_comm_detach_buffer
+
+  !> Is ryk_comm_detach_buffer for large counts.
+  subroutine ryk_comm_detach_buffer_c(comm, buffer_addr, size, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, buffer_addr, size) bind(c, name='ryk_comm_detach_buffer_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_comm_detach_buffer_c
+
+  !> Waits until those messages have gone.
+  subroutine ryk_comm_flush_buffer(comm, ierror)
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm) bind(c, name='ryk_comm_flush_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val), ierror)
+  end subroutine ryk_comm_flush_buffer
+
+  !> Starts to flush the messages that are in the buffer now.
+  subroutine ryk_comm_iflush_buffer(comm, request, ierror)
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(comm, request) bind(c, name='ryk_comm_iflush_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(comm%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_comm_iflush_buffer
+
+  !> Sets how much the buffered sends of a session's communicators may hold. With RYK_BUFFER_AUTOMATIC there is no
+  !> limit.
+  subroutine ryk_session_attach_buffer(session, buffer, size, ierror)
+    type(ryk_session), intent(in) :: session
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, buffer, size) bind(c, name='ryk_session_attach_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_session_attach_buffer
+
+  !> Is ryk_session_attach_buffer for large counts.
+  subroutine ryk_session_attach_buffer_c(session, buffer, size, ierror)
+    type(ryk_session), intent(in) :: session
+    type(*), target, asynchronous, intent(inout) :: buffer(..)
+    integer(c_int64_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, buffer, size) bind(c, name='ryk_session_attach_buffer_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: buffer
+        integer(c_int64_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, held_address(c_loc(buffer), has_gaps(buffer)), size), ierror)
+  end subroutine ryk_session_attach_buffer_c
+
+  !> Waits until those messages have gone, and gives the buffer back.
+  subroutine ryk_session_detach_buffer(session, buffer_addr, size, ierror)
+    type(ryk_session), intent(in) :: session
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, buffer_addr, size) bind(c, name='ryk_session_detach_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_session_detach_buffer
+
+  !> Is ryk_session_detach_buffer for large counts.
+  subroutine ryk_session_detach_buffer_c(session, buffer_addr, size, ierror)
+    type(ryk_session), intent(in) :: session
+    type(c_ptr), target, intent(out) :: buffer_addr
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, buffer_addr, size) bind(c, name='ryk_session_detach_buffer_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: buffer_addr
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, c_loc(buffer_addr), c_loc(size)), ierror)
+  end subroutine ryk_session_detach_buffer_c
+
+  !> Waits until those messages have gone.
+  subroutine ryk_session_flush_buffer(session, ierror)
+    type(ryk_session), intent(in) :: session
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session) bind(c, name='ryk_session_flush_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val), ierror)
+  end subroutine ryk_session_flush_buffer
+
+  !> Starts to flush the messages that are in the buffer now.
+  subroutine ryk_session_iflush_buffer(session, request, ierror)
+    type(ryk_session), intent(in) :: session
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(session, request) bind(c, name='ryk_session_iflush_buffer')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: session
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(session%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_session_iflush_buffer
+
+  !> Makes a persistent request for a send in partitions, each of count elements.
+  subroutine ryk_psend_init(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int), intent(in) :: partitions
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: dest
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, partitions, count, datatype, dest, tag, comm, info, request) bind(c, name='ryk_psend_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: partitions
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: dest
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_psend_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), partitions, count, datatype%ryk_val, dest, tag, &
+        comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_psend_init
+
+  !> Makes a persistent request for its receive, which has as many bytes but may have other partitions.
+  subroutine ryk_precv_init(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int), intent(in) :: partitions
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: source
+    integer(c_int), intent(in) :: tag
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_info), intent(in) :: info
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(buf, partitions, count, datatype, source, tag, comm, info, request) bind(c, &
+          name='ryk_precv_init')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int), value, intent(in) :: partitions
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: source
+        integer(c_int), value, intent(in) :: tag
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_intptr_t), value, intent(in) :: info
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_precv_init'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(buf), has_gaps(buf)), partitions, count, datatype%ryk_val, source, &
+        tag, comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_precv_init
+
+  !> Says that a partition of a started send may go. Partitions count from 0.
+  subroutine ryk_pready(partition, request, ierror)
+    integer(c_int), intent(in) :: partition
+    type(ryk_request), intent(in) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(partition, request) bind(c, name='ryk_pready')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: partition
+        integer(c_intptr_t), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(partition, request%ryk_val), ierror)
+  end subroutine ryk_pready
+
+  !> Is ryk_pready for the partitions from one to another, inclusive.
+  subroutine ryk_pready_range(partition_low, partition_high, request, ierror)
+    integer(c_int), intent(in) :: partition_low
+    integer(c_int), intent(in) :: partition_high
+    type(ryk_request), intent(in) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(partition_low, partition_high, request) bind(c, name='ryk_pready_range')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: partition_low
+        integer(c_int), value, intent(in) :: partition_high
+        integer(c_intptr_t), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(partition_low, partition_high, request%ryk_val), ierror)
+  end subroutine ryk_pready_range
+
+  !> Is ryk_pready for a list of partitions.
+  subroutine ryk_pready_list(length, array_of_partitions, request, ierror)
+    integer(c_int), intent(in) :: length
+    integer(c_int), target, intent(in) :: array_of_partitions(*)
+    type(ryk_request), intent(in) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(length, array_of_partitions, request) bind(c, name='ryk_pready_list')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: length
+        type(c_ptr), value, intent(in) :: array_of_partitions
+        integer(c_intptr_t), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(length, c_loc(array_of_partitions), request%ryk_val), ierror)
+  end subroutine ryk_pready_list
+
+  !> Tells whether a partition of a receive has arrived.
+  subroutine ryk_parrived(request, partition, flag, ierror)
+    type(ryk_request), intent(in) :: request
+    integer(c_int), intent(in) :: partition
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(request, partition, flag) bind(c, name='ryk_parrived')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: request
+        integer(c_int), value, intent(in) :: partition
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(request%ryk_val, partition, c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_parrived
 
   !> Waits for a request and frees it.
   subroutine ryk_wait(request, status, ierror)
@@ -2367,6 +3625,110 @@ contains
     indices(:outcount) = indices(:outcount) + 1
   end subroutine ryk_testsome
 
+  !> Is ryk_test, but frees nothing.
+  subroutine ryk_request_get_status(request, flag, status, ierror)
+    type(ryk_request), intent(in) :: request
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(request, flag, status) bind(c, name='ryk_request_get_status')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: request
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(request%ryk_val, c_loc(c_flag), status_address(c_loc(status))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_request_get_status
+
+  !> Is ryk_testall, but frees nothing.
+  subroutine ryk_request_get_status_all(count, array_of_requests, flag, array_of_statuses, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(in) :: array_of_requests(*)
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: array_of_statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(count, array_of_requests, flag, array_of_statuses) bind(c, name='ryk_request_get_status_all')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_requests
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: array_of_statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(count, c_loc(array_of_requests), c_loc(c_flag), &
+        status_address(c_loc(array_of_statuses))), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_request_get_status_all
+
+  !> Is ryk_testany, but frees nothing.
+  subroutine ryk_request_get_status_any(count, array_of_requests, index, flag, status, ierror)
+    integer(c_int), intent(in) :: count
+    type(ryk_request), target, intent(in) :: array_of_requests(*)
+    integer(c_int), target, intent(out) :: index
+    logical, target, intent(out) :: flag
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(count, array_of_requests, index, flag, status) bind(c, name='ryk_request_get_status_any')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_requests
+        type(c_ptr), value, intent(in) :: index
+        type(c_ptr), value, intent(in) :: flag
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    index = RYK_UNDEFINED
+    c_flag = 0
+    call set_ierror(in_c(count, c_loc(array_of_requests), c_loc(index), c_loc(c_flag), &
+        status_address(c_loc(status))), ierror)
+    if (index >= 0) index = index + 1
+    flag = c_flag /= 0
+  end subroutine ryk_request_get_status_any
+
+  !> Is ryk_testsome, but frees nothing.
+  subroutine ryk_request_get_status_some(incount, array_of_requests, outcount, array_of_indices, &
+      array_of_statuses, ierror)
+    integer(c_int), intent(in) :: incount
+    type(ryk_request), target, intent(in) :: array_of_requests(*)
+    integer(c_int), target, intent(out) :: outcount
+    integer(c_int), target, intent(inout) :: array_of_indices(*)
+    type(ryk_status), target, intent(inout) :: array_of_statuses(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(incount, array_of_requests, outcount, array_of_indices, array_of_statuses) bind(c, &
+          name='ryk_request_get_status_some')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: incount
+        type(c_ptr), value, intent(in) :: array_of_requests
+        type(c_ptr), value, intent(in) :: outcount
+        type(c_ptr), value, intent(in) :: array_of_indices
+        type(c_ptr), value, intent(in) :: array_of_statuses
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    outcount = 0
+    call set_ierror(in_c(incount, c_loc(array_of_requests), c_loc(outcount), c_loc(array_of_indices), &
+        status_address(c_loc(array_of_statuses))), ierror)
+    array_of_indices(:outcount) = array_of_indices(:outcount) + 1
+  end subroutine ryk_request_get_status_some
+
   !> Starts a persistent request.
   subroutine ryk_start(request, ierror)
     type(ryk_request), target, intent(inout) :: request
@@ -2414,28 +3776,6 @@ contains
     call set_ierror(in_c(c_loc(request)), ierror)
   end subroutine ryk_request_free
 
-  !> Is ryk_test, but frees nothing.
-  subroutine ryk_request_get_status(request, flag, status, ierror)
-    type(ryk_request), intent(in) :: request
-    logical, target, intent(out) :: flag
-    type(ryk_status), target, intent(inout) :: status
-    integer(c_int), optional, intent(out) :: ierror
-    integer(c_int), target :: c_flag
-    interface
-      function in_c(request, flag, status) bind(c, name='ryk_request_get_status')
-        import
-        implicit none
-        integer(c_intptr_t), value, intent(in) :: request
-        type(c_ptr), value, intent(in) :: flag
-        type(c_ptr), value, intent(in) :: status
-        integer(c_int) :: in_c
-      end function in_c
-    end interface
-    c_flag = 0
-    call set_ierror(in_c(request%ryk_val, c_loc(c_flag), status_address(c_loc(status))), ierror)
-    flag = c_flag /= 0
-  end subroutine ryk_request_get_status
-
   !> Withdraws a send or receive that has not been matched.
   subroutine ryk_cancel(request, ierror)
     type(ryk_request), target, intent(in) :: request
@@ -2451,27 +3791,46 @@ contains
     call set_ierror(in_c(c_loc(request)), ierror)
   end subroutine ryk_cancel
 
-  !> Tells whether a request was withdrawn.
-  subroutine ryk_test_cancelled(status, flag, ierror)
-    type(ryk_status), target, intent(in) :: status
-    logical, target, intent(out) :: flag
+  !> Makes a request for an operation of the program's own.
+  subroutine ryk_grequest_start(query_fn, free_fn, cancel_fn, extra_state, request, ierror)
+    external :: query_fn
+    external :: free_fn
+    external :: cancel_fn
+    integer(c_intptr_t), intent(in) :: extra_state
+    type(ryk_request), target, intent(out) :: request
     integer(c_int), optional, intent(out) :: ierror
-    integer(c_int), target :: c_flag
     interface
-      function in_c(status, flag) bind(c, name='ryk_test_cancelled')
+      function in_c(query_fn, free_fn, cancel_fn, extra_state, request) bind(c, name='ryk_private_grequest_start')
         import
         implicit none
-        type(c_ptr), value, intent(in) :: status
-        type(c_ptr), value, intent(in) :: flag
+        type(c_funptr), value, intent(in) :: query_fn
+        type(c_funptr), value, intent(in) :: free_fn
+        type(c_funptr), value, intent(in) :: cancel_fn
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        type(c_ptr), value, intent(in) :: request
         integer(c_int) :: in_c
       end function in_c
     end interface
-    c_flag = 0
-    call set_ierror(in_c(status_address(c_loc(status)), c_loc(c_flag)), ierror)
-    flag = c_flag /= 0
-  end subroutine ryk_test_cancelled
+    call set_ierror(in_c(c_funloc(query_fn), c_funloc(free_fn), c_funloc(cancel_fn), extra_state, c_loc(request)), &
+        ierror)
+  end subroutine ryk_grequest_start
 
-  !> Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int.
+  !> Says that such an operation is complete.
+  subroutine ryk_grequest_complete(request, ierror)
+    type(ryk_request), intent(in) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(request) bind(c, name='ryk_grequest_complete')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(request%ryk_val), ierror)
+  end subroutine ryk_grequest_complete
+
+  !> Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits count.
   subroutine ryk_get_count(status, datatype, count, ierror)
     type(ryk_status), target, intent(in) :: status
     type(ryk_datatype), intent(in) :: datatype
@@ -2489,6 +3848,25 @@ contains
     end interface
     call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
   end subroutine ryk_get_count
+
+  !> Is ryk_get_count for large counts.
+  subroutine ryk_get_count_c(status, datatype, count, ierror)
+    type(ryk_status), target, intent(in) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_get_count_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
+  end subroutine ryk_get_count_c
 
   !> Gives the number of basic elements received.
   subroutine ryk_get_elements(status, datatype, count, ierror)
@@ -2510,6 +3888,25 @@ contains
   end subroutine ryk_get_elements
 
   !> Is ryk_get_elements for large counts.
+  subroutine ryk_get_elements_c(status, datatype, count, ierror)
+    type(ryk_status), target, intent(in) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_get_elements_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, c_loc(count)), ierror)
+  end subroutine ryk_get_elements_c
+
+  !> Is the older name of ryk_get_elements_c.
   subroutine ryk_get_elements_x(status, datatype, count, ierror)
     type(ryk_status), target, intent(in) :: status
     type(ryk_datatype), intent(in) :: datatype
@@ -2548,6 +3945,25 @@ contains
   end subroutine ryk_status_set_elements
 
   !> Is ryk_status_set_elements for large counts.
+  subroutine ryk_status_set_elements_c(status, datatype, count, ierror)
+    type(ryk_status), target, intent(inout) :: status
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(status, datatype, count) bind(c, name='ryk_status_set_elements_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, count), ierror)
+  end subroutine ryk_status_set_elements_c
+
+  !> Is the older name of ryk_status_set_elements_c.
   subroutine ryk_status_set_elements_x(status, datatype, count, ierror)
     type(ryk_status), target, intent(inout) :: status
     type(ryk_datatype), intent(in) :: datatype
@@ -2565,6 +3981,26 @@ contains
     end interface
     call set_ierror(in_c(status_address(c_loc(status)), datatype%ryk_val, count), ierror)
   end subroutine ryk_status_set_elements_x
+
+  !> Tells whether a request was withdrawn.
+  subroutine ryk_test_cancelled(status, flag, ierror)
+    type(ryk_status), target, intent(in) :: status
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(status, flag) bind(c, name='ryk_test_cancelled')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: status
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(status_address(c_loc(status)), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_test_cancelled
 
   !> Sets what ryk_test_cancelled will say.
   subroutine ryk_status_set_cancelled(status, flag, ierror)
@@ -7448,6 +8884,25 @@ contains
     call set_ierror(in_c(count, oldtype%ryk_val, c_loc(newtype)), ierror)
   end subroutine ryk_type_contiguous
 
+  !> Is ryk_type_contiguous for large counts.
+  subroutine ryk_type_contiguous_c(count, oldtype, newtype, ierror)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, oldtype, newtype) bind(c, name='ryk_type_contiguous_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_contiguous_c
+
   !> Makes a type of evenly spaced blocks.
   subroutine ryk_type_vector(count, blocklength, stride, oldtype, newtype, ierror)
     integer(c_int), intent(in) :: count
@@ -7471,6 +8926,29 @@ contains
     call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
   end subroutine ryk_type_vector
 
+  !> Is ryk_type_vector for large counts.
+  subroutine ryk_type_vector_c(count, blocklength, stride, oldtype, newtype, ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: blocklength
+    integer(c_int64_t), intent(in) :: stride
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, stride, oldtype, newtype) bind(c, name='ryk_type_vector_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int64_t), value, intent(in) :: blocklength
+        integer(c_int64_t), value, intent(in) :: stride
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_vector_c
+
   !> Is ryk_type_vector with a stride in bytes.
   subroutine ryk_type_create_hvector(count, blocklength, stride, oldtype, newtype, ierror)
     integer(c_int), intent(in) :: count
@@ -7493,6 +8971,29 @@ contains
     end interface
     call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
   end subroutine ryk_type_create_hvector
+
+  !> Is ryk_type_create_hvector for large counts.
+  subroutine ryk_type_create_hvector_c(count, blocklength, stride, oldtype, newtype, ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: blocklength
+    integer(c_int64_t), intent(in) :: stride
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, stride, oldtype, newtype) bind(c, name='ryk_type_create_hvector_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int64_t), value, intent(in) :: blocklength
+        integer(c_int64_t), value, intent(in) :: stride
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, stride, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_hvector_c
 
   !> Makes a type of blocks at given places.
   subroutine ryk_type_indexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, ierror)
@@ -7518,6 +9019,31 @@ contains
     call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
         c_loc(newtype)), ierror)
   end subroutine ryk_type_indexed
+
+  !> Is ryk_type_indexed for large counts.
+  subroutine ryk_type_indexed_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_int64_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_indexed_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
+        c_loc(newtype)), ierror)
+  end subroutine ryk_type_indexed_c
 
   !> Is ryk_type_indexed with displacements in bytes.
   subroutine ryk_type_create_hindexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, &
@@ -7545,6 +9071,32 @@ contains
         c_loc(newtype)), ierror)
   end subroutine ryk_type_create_hindexed
 
+  !> Is ryk_type_create_hindexed for large counts.
+  subroutine ryk_type_create_hindexed_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype, &
+      ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_int64_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_hindexed_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), oldtype%ryk_val, &
+        c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_hindexed_c
+
   !> Is ryk_type_indexed with one block length.
   subroutine ryk_type_create_indexed_block(count, blocklength, array_of_displacements, oldtype, newtype, ierror)
     integer(c_int), intent(in) :: count
@@ -7569,6 +9121,32 @@ contains
     call set_ierror(in_c(count, blocklength, c_loc(array_of_displacements), oldtype%ryk_val, c_loc(newtype)), &
         ierror)
   end subroutine ryk_type_create_indexed_block
+
+  !> Is ryk_type_create_indexed_block for large counts.
+  subroutine ryk_type_create_indexed_block_c(count, blocklength, array_of_displacements, oldtype, newtype, &
+      ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: blocklength
+    integer(c_int64_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_indexed_block_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int64_t), value, intent(in) :: blocklength
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, c_loc(array_of_displacements), oldtype%ryk_val, c_loc(newtype)), &
+        ierror)
+  end subroutine ryk_type_create_indexed_block_c
 
   !> Is ryk_type_create_hindexed with one block length.
   subroutine ryk_type_create_hindexed_block(count, blocklength, array_of_displacements, oldtype, newtype, &
@@ -7596,6 +9174,32 @@ contains
         ierror)
   end subroutine ryk_type_create_hindexed_block
 
+  !> Is ryk_type_create_hindexed_block for large counts.
+  subroutine ryk_type_create_hindexed_block_c(count, blocklength, array_of_displacements, oldtype, newtype, &
+      ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: blocklength
+    integer(c_int64_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, blocklength, array_of_displacements, oldtype, newtype) bind(c, &
+          name='ryk_type_create_hindexed_block_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_int64_t), value, intent(in) :: blocklength
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, blocklength, c_loc(array_of_displacements), oldtype%ryk_val, c_loc(newtype)), &
+        ierror)
+  end subroutine ryk_type_create_hindexed_block_c
+
   !> Makes a type of blocks of different types.
   subroutine ryk_type_create_struct(count, array_of_blocklengths, array_of_displacements, array_of_types, &
       newtype, ierror)
@@ -7621,6 +9225,32 @@ contains
     call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), &
         c_loc(array_of_types), c_loc(newtype)), ierror)
   end subroutine ryk_type_create_struct
+
+  !> Is ryk_type_create_struct for large counts.
+  subroutine ryk_type_create_struct_c(count, array_of_blocklengths, array_of_displacements, array_of_types, &
+      newtype, ierror)
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), target, intent(in) :: array_of_blocklengths(*)
+    integer(c_int64_t), target, intent(in) :: array_of_displacements(*)
+    type(ryk_datatype), target, intent(in) :: array_of_types(*)
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype) bind(c, &
+          name='ryk_type_create_struct_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: count
+        type(c_ptr), value, intent(in) :: array_of_blocklengths
+        type(c_ptr), value, intent(in) :: array_of_displacements
+        type(c_ptr), value, intent(in) :: array_of_types
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(count, c_loc(array_of_blocklengths), c_loc(array_of_displacements), &
+        c_loc(array_of_types), c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_struct_c
 
   !> Makes a type for a box within an array. Starts count from 0.
   subroutine ryk_type_create_subarray(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, &
@@ -7651,6 +9281,36 @@ contains
     call set_ierror(in_c(ndims, c_loc(array_of_sizes), c_loc(array_of_subsizes), c_loc(array_of_starts), order, &
         oldtype%ryk_val, c_loc(newtype)), ierror)
   end subroutine ryk_type_create_subarray
+
+  !> Is ryk_type_create_subarray for large counts.
+  subroutine ryk_type_create_subarray_c(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, &
+      oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: ndims
+    integer(c_int64_t), target, intent(in) :: array_of_sizes(*)
+    integer(c_int64_t), target, intent(in) :: array_of_subsizes(*)
+    integer(c_int64_t), target, intent(in) :: array_of_starts(*)
+    integer(c_int), intent(in) :: order
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, newtype) bind(c, &
+          name='ryk_type_create_subarray_c')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: array_of_sizes
+        type(c_ptr), value, intent(in) :: array_of_subsizes
+        type(c_ptr), value, intent(in) :: array_of_starts
+        integer(c_int), value, intent(in) :: order
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(ndims, c_loc(array_of_sizes), c_loc(array_of_subsizes), c_loc(array_of_starts), order, &
+        oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_subarray_c
 
   !> Makes a type for one rank's share of a distributed array.
   subroutine ryk_type_create_darray(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, &
@@ -7688,6 +9348,42 @@ contains
         c_loc(array_of_dargs), c_loc(array_of_psizes), order, oldtype%ryk_val, c_loc(newtype)), ierror)
   end subroutine ryk_type_create_darray
 
+  !> Is ryk_type_create_darray for large counts.
+  subroutine ryk_type_create_darray_c(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, &
+      array_of_psizes, order, oldtype, newtype, ierror)
+    integer(c_int), intent(in) :: size
+    integer(c_int), intent(in) :: rank
+    integer(c_int), intent(in) :: ndims
+    integer(c_int64_t), target, intent(in) :: array_of_gsizes(*)
+    integer(c_int), target, intent(in) :: array_of_distribs(*)
+    integer(c_int), target, intent(in) :: array_of_dargs(*)
+    integer(c_int), target, intent(in) :: array_of_psizes(*)
+    integer(c_int), intent(in) :: order
+    type(ryk_datatype), intent(in) :: oldtype
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, order, &
+          oldtype, newtype) bind(c, name='ryk_type_create_darray_c')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: size
+        integer(c_int), value, intent(in) :: rank
+        integer(c_int), value, intent(in) :: ndims
+        type(c_ptr), value, intent(in) :: array_of_gsizes
+        type(c_ptr), value, intent(in) :: array_of_distribs
+        type(c_ptr), value, intent(in) :: array_of_dargs
+        type(c_ptr), value, intent(in) :: array_of_psizes
+        integer(c_int), value, intent(in) :: order
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, rank, ndims, c_loc(array_of_gsizes), c_loc(array_of_distribs), &
+        c_loc(array_of_dargs), c_loc(array_of_psizes), order, oldtype%ryk_val, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_darray_c
+
   !> Gives a type other bounds.
   subroutine ryk_type_create_resized(oldtype, lb, extent, newtype, ierror)
     type(ryk_datatype), intent(in) :: oldtype
@@ -7708,6 +9404,27 @@ contains
     end interface
     call set_ierror(in_c(oldtype%ryk_val, lb, extent, c_loc(newtype)), ierror)
   end subroutine ryk_type_create_resized
+
+  !> Is ryk_type_create_resized for large counts.
+  subroutine ryk_type_create_resized_c(oldtype, lb, extent, newtype, ierror)
+    type(ryk_datatype), intent(in) :: oldtype
+    integer(c_int64_t), intent(in) :: lb
+    integer(c_int64_t), intent(in) :: extent
+    type(ryk_datatype), target, intent(out) :: newtype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(oldtype, lb, extent, newtype) bind(c, name='ryk_type_create_resized_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: oldtype
+        integer(c_int64_t), value, intent(in) :: lb
+        integer(c_int64_t), value, intent(in) :: extent
+        type(c_ptr), value, intent(in) :: newtype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(oldtype%ryk_val, lb, extent, c_loc(newtype)), ierror)
+  end subroutine ryk_type_create_resized_c
 
   !> Copies a type and its attributes.
   subroutine ryk_type_dup(oldtype, newtype, ierror)
@@ -7800,6 +9517,25 @@ contains
     call set_ierror(in_c(typeclass, size, c_loc(datatype)), ierror)
   end subroutine ryk_type_match_size
 
+  !> Gives the predefined pair for RYK_MINLOC and RYK_MAXLOC, or RYK_DATATYPE_NULL if there is none.
+  subroutine ryk_type_get_value_index(value_type, index_type, pair_type, ierror)
+    type(ryk_datatype), intent(in) :: value_type
+    type(ryk_datatype), intent(in) :: index_type
+    type(ryk_datatype), target, intent(out) :: pair_type
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(value_type, index_type, pair_type) bind(c, name='ryk_type_get_value_index')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: value_type
+        integer(c_intptr_t), value, intent(in) :: index_type
+        type(c_ptr), value, intent(in) :: pair_type
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(value_type%ryk_val, index_type%ryk_val, c_loc(pair_type)), ierror)
+  end subroutine ryk_type_get_value_index
+
   !> Makes a type ready for use.
   subroutine ryk_type_commit(datatype, ierror)
     type(ryk_datatype), target, intent(inout) :: datatype
@@ -7847,7 +9583,24 @@ contains
     call set_ierror(in_c(datatype%ryk_val, c_loc(size)), ierror)
   end subroutine ryk_type_size
 
-  !> Is ryk_type_size for large types.
+  !> Is ryk_type_size for large counts.
+  subroutine ryk_type_size_c(datatype, size, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, size) bind(c, name='ryk_type_size_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_type_size_c
+
+  !> Is the older name of ryk_type_size_c.
   subroutine ryk_type_size_x(datatype, size, ierror)
     type(ryk_datatype), intent(in) :: datatype
     integer(c_int64_t), target, intent(out) :: size
@@ -7883,7 +9636,26 @@ contains
     call set_ierror(in_c(datatype%ryk_val, c_loc(lb), c_loc(extent)), ierror)
   end subroutine ryk_type_get_extent
 
-  !> Gives a type's bounds as counts.
+  !> Is ryk_type_get_extent for large counts.
+  subroutine ryk_type_get_extent_c(datatype, lb, extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: lb
+    integer(c_int64_t), target, intent(out) :: extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, lb, extent) bind(c, name='ryk_type_get_extent_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: lb
+        type(c_ptr), value, intent(in) :: extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(lb), c_loc(extent)), ierror)
+  end subroutine ryk_type_get_extent_c
+
+  !> Is the older name of ryk_type_get_extent_c.
   subroutine ryk_type_get_extent_x(datatype, lb, extent, ierror)
     type(ryk_datatype), intent(in) :: datatype
     integer(c_int64_t), target, intent(out) :: lb
@@ -7921,7 +9693,26 @@ contains
     call set_ierror(in_c(datatype%ryk_val, c_loc(true_lb), c_loc(true_extent)), ierror)
   end subroutine ryk_type_get_true_extent
 
-  !> Gives the bounds of a type's data as counts.
+  !> Is ryk_type_get_true_extent for large counts.
+  subroutine ryk_type_get_true_extent_c(datatype, true_lb, true_extent, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: true_lb
+    integer(c_int64_t), target, intent(out) :: true_extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, true_lb, true_extent) bind(c, name='ryk_type_get_true_extent_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: true_lb
+        type(c_ptr), value, intent(in) :: true_extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(true_lb), c_loc(true_extent)), ierror)
+  end subroutine ryk_type_get_true_extent_c
+
+  !> Is the older name of ryk_type_get_true_extent_c.
   subroutine ryk_type_get_true_extent_x(datatype, true_lb, true_extent, ierror)
     type(ryk_datatype), intent(in) :: datatype
     integer(c_int64_t), target, intent(out) :: true_lb
@@ -7965,6 +9756,34 @@ contains
         c_loc(combiner)), ierror)
   end subroutine ryk_type_get_envelope
 
+  !> Is ryk_type_get_envelope, and also takes a type from a large-count constructor.
+  subroutine ryk_type_get_envelope_c(datatype, num_integers, num_addresses, num_large_counts, num_datatypes, &
+      combiner, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: num_integers
+    integer(c_int64_t), target, intent(out) :: num_addresses
+    integer(c_int64_t), target, intent(out) :: num_large_counts
+    integer(c_int64_t), target, intent(out) :: num_datatypes
+    integer(c_int), target, intent(out) :: combiner
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, num_integers, num_addresses, num_large_counts, num_datatypes, combiner) bind(c, &
+          name='ryk_type_get_envelope_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: num_integers
+        type(c_ptr), value, intent(in) :: num_addresses
+        type(c_ptr), value, intent(in) :: num_large_counts
+        type(c_ptr), value, intent(in) :: num_datatypes
+        type(c_ptr), value, intent(in) :: combiner
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, c_loc(num_integers), c_loc(num_addresses), c_loc(num_large_counts), &
+        c_loc(num_datatypes), c_loc(combiner)), ierror)
+  end subroutine ryk_type_get_envelope_c
+
   !> Gives that constructor's arguments.
   subroutine ryk_type_get_contents(datatype, max_integers, max_addresses, max_datatypes, array_of_integers, &
       array_of_addresses, array_of_datatypes, ierror)
@@ -7994,6 +9813,41 @@ contains
     call set_ierror(in_c(datatype%ryk_val, max_integers, max_addresses, max_datatypes, c_loc(array_of_integers), &
         c_loc(array_of_addresses), c_loc(array_of_datatypes)), ierror)
   end subroutine ryk_type_get_contents
+
+  !> Is ryk_type_get_contents, and also takes a type from a large-count constructor.
+  subroutine ryk_type_get_contents_c(datatype, max_integers, max_addresses, max_large_counts, max_datatypes, &
+      array_of_integers, array_of_addresses, array_of_large_counts, array_of_datatypes, ierror)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), intent(in) :: max_integers
+    integer(c_int64_t), intent(in) :: max_addresses
+    integer(c_int64_t), intent(in) :: max_large_counts
+    integer(c_int64_t), intent(in) :: max_datatypes
+    integer(c_int), target, intent(inout) :: array_of_integers(*)
+    integer(c_intptr_t), target, intent(inout) :: array_of_addresses(*)
+    integer(c_int64_t), target, intent(inout) :: array_of_large_counts(*)
+    type(ryk_datatype), target, intent(inout) :: array_of_datatypes(*)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(datatype, max_integers, max_addresses, max_large_counts, max_datatypes, array_of_integers, &
+          array_of_addresses, array_of_large_counts, array_of_datatypes) bind(c, name='ryk_type_get_contents_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int64_t), value, intent(in) :: max_integers
+        integer(c_int64_t), value, intent(in) :: max_addresses
+        integer(c_int64_t), value, intent(in) :: max_large_counts
+        integer(c_int64_t), value, intent(in) :: max_datatypes
+        type(c_ptr), value, intent(in) :: array_of_integers
+        type(c_ptr), value, intent(in) :: array_of_addresses
+        type(c_ptr), value, intent(in) :: array_of_large_counts
+        type(c_ptr), value, intent(in) :: array_of_datatypes
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(datatype%ryk_val, max_integers, max_addresses, max_large_counts, max_datatypes, &
+        c_loc(array_of_integers), c_loc(array_of_addresses), c_loc(array_of_large_counts), c_loc(array_of_datatypes)), &
+        ierror)
+  end subroutine ryk_type_get_contents_c
 
   !> Gives an address, relative to RYK_BOTTOM.
   subroutine ryk_get_address(location, address, ierror)
@@ -8040,6 +9894,34 @@ contains
         outsize, c_loc(position), comm%ryk_val), ierror)
   end subroutine ryk_pack
 
+  !> Is ryk_pack for large counts.
+  subroutine ryk_pack_c(inbuf, incount, datatype, outbuf, outsize, position, comm, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int64_t), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int64_t), intent(in) :: outsize
+    integer(c_int64_t), target, intent(inout) :: position
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, incount, datatype, outbuf, outsize, position, comm) bind(c, name='ryk_pack_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int64_t), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int64_t), value, intent(in) :: outsize
+        type(c_ptr), value, intent(in) :: position
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), incount, datatype%ryk_val, buffer_address(c_loc(outbuf)), &
+        outsize, c_loc(position), comm%ryk_val), ierror)
+  end subroutine ryk_pack_c
+
   !> Takes the next data from a buffer of bytes.
   subroutine ryk_unpack(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
     type(*), target, contiguous, intent(in) :: inbuf(..)
@@ -8068,6 +9950,34 @@ contains
         outcount, datatype%ryk_val, comm%ryk_val), ierror)
   end subroutine ryk_unpack
 
+  !> Is ryk_unpack for large counts.
+  subroutine ryk_unpack_c(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int64_t), intent(in) :: insize
+    integer(c_int64_t), target, intent(inout) :: position
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int64_t), intent(in) :: outcount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(inbuf, insize, position, outbuf, outcount, datatype, comm) bind(c, name='ryk_unpack_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int64_t), value, intent(in) :: insize
+        type(c_ptr), value, intent(in) :: position
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int64_t), value, intent(in) :: outcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: comm
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(buffer_address(c_loc(inbuf)), insize, c_loc(position), buffer_address(c_loc(outbuf)), &
+        outcount, datatype%ryk_val, comm%ryk_val), ierror)
+  end subroutine ryk_unpack_c
+
   !> Gives the bytes that ryk_pack needs.
   subroutine ryk_pack_size(incount, datatype, comm, size, ierror)
     integer(c_int), intent(in) :: incount
@@ -8088,6 +9998,196 @@ contains
     end interface
     call set_ierror(in_c(incount, datatype%ryk_val, comm%ryk_val, c_loc(size)), ierror)
   end subroutine ryk_pack_size
+
+  !> Is ryk_pack_size for large counts.
+  subroutine ryk_pack_size_c(incount, datatype, comm, size, ierror)
+    integer(c_int64_t), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_comm), intent(in) :: comm
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(incount, datatype, comm, size) bind(c, name='ryk_pack_size_c')
+        import
+        implicit none
+        integer(c_int64_t), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(incount, datatype%ryk_val, comm%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_pack_size_c
+
+  !> Is ryk_pack in a form that any machine can read. datarep is external32.
+  subroutine ryk_pack_external(datarep, inbuf, incount, datatype, outbuf, outsize, position, ierror)
+    character(*), intent(in) :: datarep
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_intptr_t), intent(in) :: outsize
+    integer(c_intptr_t), target, intent(inout) :: position
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, inbuf, incount, datatype, outbuf, outsize, position) bind(c, name='ryk_pack_external')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_intptr_t), value, intent(in) :: outsize
+        type(c_ptr), value, intent(in) :: position
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), buffer_address(c_loc(inbuf)), incount, datatype%ryk_val, &
+        buffer_address(c_loc(outbuf)), outsize, c_loc(position)), ierror)
+  end subroutine ryk_pack_external
+
+  !> Is ryk_pack_external for large counts.
+  subroutine ryk_pack_external_c(datarep, inbuf, incount, datatype, outbuf, outsize, position, ierror)
+    character(*), intent(in) :: datarep
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int64_t), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int64_t), intent(in) :: outsize
+    integer(c_int64_t), target, intent(inout) :: position
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, inbuf, incount, datatype, outbuf, outsize, position) bind(c, &
+          name='ryk_pack_external_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int64_t), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int64_t), value, intent(in) :: outsize
+        type(c_ptr), value, intent(in) :: position
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), buffer_address(c_loc(inbuf)), incount, datatype%ryk_val, &
+        buffer_address(c_loc(outbuf)), outsize, c_loc(position)), ierror)
+  end subroutine ryk_pack_external_c
+
+  !> Is ryk_unpack from that form.
+  subroutine ryk_unpack_external(datarep, inbuf, insize, position, outbuf, outcount, datatype, ierror)
+    character(*), intent(in) :: datarep
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_intptr_t), intent(in) :: insize
+    integer(c_intptr_t), target, intent(inout) :: position
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int), intent(in) :: outcount
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, inbuf, insize, position, outbuf, outcount, datatype) bind(c, &
+          name='ryk_unpack_external')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_intptr_t), value, intent(in) :: insize
+        type(c_ptr), value, intent(in) :: position
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int), value, intent(in) :: outcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), buffer_address(c_loc(inbuf)), insize, c_loc(position), &
+        buffer_address(c_loc(outbuf)), outcount, datatype%ryk_val), ierror)
+  end subroutine ryk_unpack_external
+
+  !> Is ryk_unpack_external for large counts.
+  subroutine ryk_unpack_external_c(datarep, inbuf, insize, position, outbuf, outcount, datatype, ierror)
+    character(*), intent(in) :: datarep
+    type(*), target, contiguous, intent(in) :: inbuf(..)
+    integer(c_int64_t), intent(in) :: insize
+    integer(c_int64_t), target, intent(inout) :: position
+    type(*), target, contiguous, intent(inout) :: outbuf(..)
+    integer(c_int64_t), intent(in) :: outcount
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, inbuf, insize, position, outbuf, outcount, datatype) bind(c, &
+          name='ryk_unpack_external_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        type(c_ptr), value, intent(in) :: inbuf
+        integer(c_int64_t), value, intent(in) :: insize
+        type(c_ptr), value, intent(in) :: position
+        type(c_ptr), value, intent(in) :: outbuf
+        integer(c_int64_t), value, intent(in) :: outcount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), buffer_address(c_loc(inbuf)), insize, c_loc(position), &
+        buffer_address(c_loc(outbuf)), outcount, datatype%ryk_val), ierror)
+  end subroutine ryk_unpack_external_c
+
+  !> Gives the bytes that ryk_pack_external needs.
+  subroutine ryk_pack_external_size(datarep, incount, datatype, size, ierror)
+    character(*), intent(in) :: datarep
+    integer(c_int), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_intptr_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, incount, datatype, size) bind(c, name='ryk_pack_external_size')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        integer(c_int), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), incount, datatype%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_pack_external_size
+
+  !> Is ryk_pack_external_size for large counts.
+  subroutine ryk_pack_external_size_c(datarep, incount, datatype, size, ierror)
+    character(*), intent(in) :: datarep
+    integer(c_int64_t), intent(in) :: incount
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(datarep) + 1, c_char), target :: c_datarep
+    interface
+      function in_c(datarep, incount, datatype, size) bind(c, name='ryk_pack_external_size_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: datarep
+        integer(c_int64_t), value, intent(in) :: incount
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_datarep = trim(datarep)//c_null_char
+    call set_ierror(in_c(c_loc(c_datarep), incount, datatype%ryk_val, c_loc(size)), ierror)
+  end subroutine ryk_pack_external_size_c
 
   !> Is ryk_type_create_hvector.
   subroutine ryk_type_hvector(count, blocklength, stride, oldtype, newtype, ierror)
@@ -10416,7 +12516,7 @@ contains
     call set_ierror(in_c(c_loc(c_filename), info%ryk_val), ierror)
   end subroutine ryk_file_delete
 
-  !> Puts what has been written on the disk. Collective.
+  !> Puts this rank's writes on the disk, and lets it see those of others. Collective.
   subroutine ryk_file_sync(fh, ierror)
     type(ryk_file), intent(in) :: fh
     integer(c_int), optional, intent(out) :: ierror
@@ -10550,7 +12650,7 @@ contains
     call set_ierror(in_c(fh%ryk_val, c_loc(info_used)), ierror)
   end subroutine ryk_file_get_info
 
-  !> Chooses the bytes of the file that this rank sees. datarep is native or internal. Collective.
+  !> Chooses the bytes of the file that this rank sees. datarep is native, internal or external32. Collective.
   subroutine ryk_file_set_view(fh, disp, etype, filetype, datarep, info, ierror)
     type(ryk_file), intent(in) :: fh
     integer(c_int64_t), intent(in) :: disp
@@ -10622,6 +12722,25 @@ contains
     end interface
     call set_ierror(in_c(fh%ryk_val, datatype%ryk_val, c_loc(extent)), ierror)
   end subroutine ryk_file_get_type_extent
+
+  !> Is ryk_file_get_type_extent for large counts.
+  subroutine ryk_file_get_type_extent_c(fh, datatype, extent, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int64_t), target, intent(out) :: extent
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, datatype, extent) bind(c, name='ryk_file_get_type_extent_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: extent
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(fh%ryk_val, datatype%ryk_val, c_loc(extent)), ierror)
+  end subroutine ryk_file_get_type_extent_c
 
   !> Makes each access lock the bytes that it spans. Collective.
   subroutine ryk_file_set_atomicity(fh, flag, ierror)
@@ -10828,6 +12947,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read
 
+  !> Is ryk_file_read for large counts.
+  subroutine ryk_file_read_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_c
+
   !> Starts ryk_file_read.
   subroutine ryk_file_iread(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -10853,6 +12998,32 @@ contains
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iread
+
+  !> Is ryk_file_iread for large counts.
+  subroutine ryk_file_iread_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iread_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iread_c
 
   !> Reads at each rank's pointer. Collective.
   subroutine ryk_file_read_all(fh, buf, count, datatype, status, ierror)
@@ -10880,6 +13051,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_all
 
+  !> Is ryk_file_read_all for large counts. Collective.
+  subroutine ryk_file_read_all_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_all_c
+
   !> Starts ryk_file_read_all. Collective.
   subroutine ryk_file_iread_all(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -10906,6 +13103,32 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_file_iread_all
 
+  !> Is ryk_file_iread_all for large counts. Collective.
+  subroutine ryk_file_iread_all_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iread_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iread_all_c
+
   !> Is the first half of ryk_file_read_all. Collective.
   subroutine ryk_file_read_all_begin(fh, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -10928,6 +13151,29 @@ contains
         'ryk_file_read_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_all_begin
+
+  !> Is ryk_file_read_all_begin for large counts. Collective.
+  subroutine ryk_file_read_all_begin_c(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_read_all_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_all_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_all_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_read_all_end(fh, buf, status, ierror)
@@ -10976,6 +13222,34 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_at
 
+  !> Is ryk_file_read_at for large counts.
+  subroutine ryk_file_read_at_c(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_read_at_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_at_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_at_c
+
   !> Starts ryk_file_read_at.
   subroutine ryk_file_iread_at(fh, offset, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11003,6 +13277,34 @@ contains
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iread_at
+
+  !> Is ryk_file_iread_at for large counts.
+  subroutine ryk_file_iread_at_c(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iread_at_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iread_at_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iread_at_c
 
   !> Reads at each rank's offset. Collective.
   subroutine ryk_file_read_at_all(fh, offset, buf, count, datatype, status, ierror)
@@ -11032,6 +13334,34 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_at_all
 
+  !> Is ryk_file_read_at_all for large counts. Collective.
+  subroutine ryk_file_read_at_all_c(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_read_at_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_at_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_at_all_c
+
   !> Starts ryk_file_read_at_all. Collective.
   subroutine ryk_file_iread_at_all(fh, offset, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11060,6 +13390,34 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_file_iread_at_all
 
+  !> Is ryk_file_iread_at_all for large counts. Collective.
+  subroutine ryk_file_iread_at_all_c(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iread_at_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iread_at_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iread_at_all_c
+
   !> Is the first half of ryk_file_read_at_all. Collective.
   subroutine ryk_file_read_at_all_begin(fh, offset, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11084,6 +13442,31 @@ contains
         'ryk_file_read_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_at_all_begin
+
+  !> Is ryk_file_read_at_all_begin for large counts. Collective.
+  subroutine ryk_file_read_at_all_begin_c(fh, offset, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype) bind(c, name='ryk_file_read_at_all_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_at_all_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_at_all_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_read_at_all_end(fh, buf, status, ierror)
@@ -11130,6 +13513,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_shared
 
+  !> Is ryk_file_read_shared for large counts.
+  subroutine ryk_file_read_shared_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_shared_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_shared_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_shared_c
+
   !> Starts ryk_file_read_shared.
   subroutine ryk_file_iread_shared(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11155,6 +13564,32 @@ contains
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iread_shared
+
+  !> Is ryk_file_iread_shared for large counts.
+  subroutine ryk_file_iread_shared_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iread_shared_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iread_shared_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iread_shared_c
 
   !> Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
   subroutine ryk_file_read_ordered(fh, buf, count, datatype, status, ierror)
@@ -11182,6 +13617,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_read_ordered
 
+  !> Is ryk_file_read_ordered for large counts. Collective.
+  subroutine ryk_file_read_ordered_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_read_ordered_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_ordered_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_read_ordered_c
+
   !> Is the first half of ryk_file_read_ordered. Collective.
   subroutine ryk_file_read_ordered_begin(fh, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11204,6 +13665,29 @@ contains
         'ryk_file_read_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_read_ordered_begin
+
+  !> Is ryk_file_read_ordered_begin for large counts. Collective.
+  subroutine ryk_file_read_ordered_begin_c(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(inout) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_read_ordered_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_read_ordered_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_read_ordered_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_read_ordered_end(fh, buf, status, ierror)
@@ -11250,6 +13734,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write
 
+  !> Is ryk_file_write for large counts.
+  subroutine ryk_file_write_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_c
+
   !> Starts ryk_file_write.
   subroutine ryk_file_iwrite(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11275,6 +13785,32 @@ contains
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iwrite
+
+  !> Is ryk_file_iwrite for large counts.
+  subroutine ryk_file_iwrite_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iwrite_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_c
 
   !> Writes at each rank's pointer. Collective.
   subroutine ryk_file_write_all(fh, buf, count, datatype, status, ierror)
@@ -11302,6 +13838,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_all
 
+  !> Is ryk_file_write_all for large counts. Collective.
+  subroutine ryk_file_write_all_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_all_c
+
   !> Starts ryk_file_write_all. Collective.
   subroutine ryk_file_iwrite_all(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11328,6 +13890,32 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_all
 
+  !> Is ryk_file_iwrite_all for large counts. Collective.
+  subroutine ryk_file_iwrite_all_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iwrite_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_all_c
+
   !> Is the first half of ryk_file_write_all. Collective.
   subroutine ryk_file_write_all_begin(fh, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11350,6 +13938,29 @@ contains
         'ryk_file_write_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_all_begin
+
+  !> Is ryk_file_write_all_begin for large counts. Collective.
+  subroutine ryk_file_write_all_begin_c(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_write_all_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_all_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_all_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_write_all_end(fh, buf, status, ierror)
@@ -11398,6 +14009,34 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_at
 
+  !> Is ryk_file_write_at for large counts.
+  subroutine ryk_file_write_at_c(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_write_at_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_at_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_at_c
+
   !> Starts ryk_file_write_at.
   subroutine ryk_file_iwrite_at(fh, offset, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11425,6 +14064,34 @@ contains
     call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at
+
+  !> Is ryk_file_iwrite_at for large counts.
+  subroutine ryk_file_iwrite_at_c(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_at_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iwrite_at_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_at_c
 
   !> Writes at each rank's offset. Collective.
   subroutine ryk_file_write_at_all(fh, offset, buf, count, datatype, status, ierror)
@@ -11454,6 +14121,34 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_at_all
 
+  !> Is ryk_file_write_at_all for large counts. Collective.
+  subroutine ryk_file_write_at_all_c(fh, offset, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, status) bind(c, name='ryk_file_write_at_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_at_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_at_all_c
+
   !> Starts ryk_file_write_at_all. Collective.
   subroutine ryk_file_iwrite_at_all(fh, offset, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11482,6 +14177,34 @@ contains
         c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_at_all
 
+  !> Is ryk_file_iwrite_at_all for large counts. Collective.
+  subroutine ryk_file_iwrite_at_all_c(fh, offset, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_at_all_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iwrite_at_all_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_at_all_c
+
   !> Is the first half of ryk_file_write_at_all. Collective.
   subroutine ryk_file_write_at_all_begin(fh, offset, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11506,6 +14229,31 @@ contains
         'ryk_file_write_at_all_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_at_all_begin
+
+  !> Is ryk_file_write_at_all_begin for large counts. Collective.
+  subroutine ryk_file_write_at_all_begin_c(fh, offset, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    integer(c_int64_t), intent(in) :: offset
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, offset, buf, count, datatype) bind(c, name='ryk_file_write_at_all_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        integer(c_int64_t), value, intent(in) :: offset
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_at_all_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, offset, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_at_all_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_write_at_all_end(fh, buf, status, ierror)
@@ -11552,6 +14300,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_shared
 
+  !> Is ryk_file_write_shared for large counts.
+  subroutine ryk_file_write_shared_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_shared_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_shared_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_shared_c
+
   !> Starts ryk_file_write_shared.
   subroutine ryk_file_iwrite_shared(fh, buf, count, datatype, request, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11577,6 +14351,32 @@ contains
     call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
         c_loc(request)), ierror)
   end subroutine ryk_file_iwrite_shared
+
+  !> Is ryk_file_iwrite_shared for large counts.
+  subroutine ryk_file_iwrite_shared_c(fh, buf, count, datatype, request, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, asynchronous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, request) bind(c, name='ryk_file_iwrite_shared_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_iwrite_shared_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, held_address(c_loc(buf), has_gaps(buf)), count, datatype%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_file_iwrite_shared_c
 
   !> Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective.
   subroutine ryk_file_write_ordered(fh, buf, count, datatype, status, ierror)
@@ -11604,6 +14404,32 @@ contains
         status_address(c_loc(status))), ierror)
   end subroutine ryk_file_write_ordered
 
+  !> Is ryk_file_write_ordered for large counts. Collective.
+  subroutine ryk_file_write_ordered_c(fh, buf, count, datatype, status, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    type(ryk_status), target, intent(inout) :: status
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype, status) bind(c, name='ryk_file_write_ordered_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        type(c_ptr), value, intent(in) :: status
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_ordered_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val, &
+        status_address(c_loc(status))), ierror)
+  end subroutine ryk_file_write_ordered_c
+
   !> Is the first half of ryk_file_write_ordered. Collective.
   subroutine ryk_file_write_ordered_begin(fh, buf, count, datatype, ierror)
     type(ryk_file), intent(in) :: fh
@@ -11626,6 +14452,29 @@ contains
         'ryk_file_write_ordered_begin'//c_null_char)
     call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
   end subroutine ryk_file_write_ordered_begin
+
+  !> Is ryk_file_write_ordered_begin for large counts. Collective.
+  subroutine ryk_file_write_ordered_begin_c(fh, buf, count, datatype, ierror)
+    type(ryk_file), intent(in) :: fh
+    type(*), target, contiguous, intent(in) :: buf(..)
+    integer(c_int64_t), intent(in) :: count
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(fh, buf, count, datatype) bind(c, name='ryk_file_write_ordered_begin_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: fh
+        type(c_ptr), value, intent(in) :: buf
+        integer(c_int64_t), value, intent(in) :: count
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(buf))) call see_items(buf, c_truth(count /= 0), int(datatype%ryk_val, c_int), 0_c_int, &
+        'ryk_file_write_ordered_begin_c'//c_null_char)
+    call set_ierror(in_c(fh%ryk_val, buffer_address(c_loc(buf)), count, datatype%ryk_val), ierror)
+  end subroutine ryk_file_write_ordered_begin_c
 
   !> Is the second half. Collective.
   subroutine ryk_file_write_ordered_end(fh, buf, status, ierror)

@@ -208,7 +208,9 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4, a5, a6
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, a5, RYK_TYPE_(a6, a5, a4, 0)
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
 #define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
@@ -218,6 +220,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#define RYK_SHAPE_9_a0_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, 0), a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7, a8
 #endif
 #endif
@@ -861,10 +864,22 @@ int ryk_send(const void *buf, int count, ryk_datatype datatype, int dest, int ta
 #define ryk_send(...) ryk_send(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_send for large counts. */
+int ryk_send_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_send_c
+#define ryk_send_c(...) ryk_send_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_send. */
 int ryk_isend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_isend
 #define ryk_isend(...) ryk_isend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_isend for large counts. */
+int ryk_isend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isend_c
+#define ryk_isend_c(...) ryk_isend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Makes a persistent request for ryk_send. */
@@ -873,10 +888,22 @@ int ryk_send_init(const void *buf, int count, ryk_datatype datatype, int dest, i
 #define ryk_send_init(...) ryk_send_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_send_init for large counts. */
+int ryk_send_init_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_send_init_c
+#define ryk_send_init_c(...) ryk_send_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Sends a message, and returns when a receive has matched it. */
 int ryk_ssend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_ssend
 #define ryk_ssend(...) ryk_ssend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_ssend for large counts. */
+int ryk_ssend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_ssend_c
+#define ryk_ssend_c(...) ryk_ssend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_ssend. */
@@ -885,10 +912,22 @@ int ryk_issend(const void *buf, int count, ryk_datatype datatype, int dest, int 
 #define ryk_issend(...) ryk_issend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_issend for large counts. */
+int ryk_issend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_issend_c
+#define ryk_issend_c(...) ryk_issend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Makes a persistent request for ryk_ssend. */
 int ryk_ssend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_ssend_init
 #define ryk_ssend_init(...) ryk_ssend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_ssend_init for large counts. */
+int ryk_ssend_init_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ssend_init_c
+#define ryk_ssend_init_c(...) ryk_ssend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Sends a message whose receive is already posted. It is the same as ryk_send. */
@@ -897,10 +936,22 @@ int ryk_rsend(const void *buf, int count, ryk_datatype datatype, int dest, int t
 #define ryk_rsend(...) ryk_rsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_rsend for large counts. */
+int ryk_rsend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_rsend_c
+#define ryk_rsend_c(...) ryk_rsend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_rsend. */
 int ryk_irsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_irsend
 #define ryk_irsend(...) ryk_irsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_irsend for large counts. */
+int ryk_irsend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_irsend_c
+#define ryk_irsend_c(...) ryk_irsend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Makes a persistent request for ryk_rsend. */
@@ -909,10 +960,22 @@ int ryk_rsend_init(const void *buf, int count, ryk_datatype datatype, int dest, 
 #define ryk_rsend_init(...) ryk_rsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
-/* Sends a copy of a message, counted against the attached buffer, and waits for nobody. */
+/* Is ryk_rsend_init for large counts. */
+int ryk_rsend_init_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rsend_init_c
+#define ryk_rsend_init_c(...) ryk_rsend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Sends a copy of a message, counted against an attached buffer, and waits for nobody. */
 int ryk_bsend(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_bsend
 #define ryk_bsend(...) ryk_bsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_bsend for large counts. */
+int ryk_bsend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_bsend_c
+#define ryk_bsend_c(...) ryk_bsend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Starts ryk_bsend. */
@@ -921,22 +984,34 @@ int ryk_ibsend(const void *buf, int count, ryk_datatype datatype, int dest, int 
 #define ryk_ibsend(...) ryk_ibsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_ibsend for large counts. */
+int ryk_ibsend_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_ibsend_c
+#define ryk_ibsend_c(...) ryk_ibsend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Makes a persistent request for ryk_bsend. */
 int ryk_bsend_init(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_bsend_init
 #define ryk_bsend_init(...) ryk_bsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
-/* Sets how much the buffered sends may hold. */
-int ryk_buffer_attach(void *buffer, int size);
-
-/* Waits until the buffered messages have gone, and gives the buffer back. */
-int ryk_buffer_detach(void *buffer_addr, int *size);
+/* Is ryk_bsend_init for large counts. */
+int ryk_bsend_init_c(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_bsend_init_c
+#define ryk_bsend_init_c(...) ryk_bsend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 
 /* Receives a message of up to count elements. */
 int ryk_recv(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status);
 #if defined RYK_CHECKED_ && !defined ryk_recv
 #define ryk_recv(...) ryk_recv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_recv for large counts. */
+int ryk_recv_c(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_recv_c
+#define ryk_recv_c(...) ryk_recv_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Starts a receive. */
@@ -945,10 +1020,22 @@ int ryk_irecv(void *buf, int count, ryk_datatype datatype, int source, int tag, 
 #define ryk_irecv(...) ryk_irecv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_irecv for large counts. */
+int ryk_irecv_c(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_irecv_c
+#define ryk_irecv_c(...) ryk_irecv_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Makes a persistent request for ryk_recv. */
 int ryk_recv_init(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_recv_init
 #define ryk_recv_init(...) ryk_recv_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_recv_init for large counts. */
+int ryk_recv_init_c(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_recv_init_c
+#define ryk_recv_init_c(...) ryk_recv_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Sends and receives at the same time. */
@@ -957,10 +1044,46 @@ int ryk_sendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int 
 #define ryk_sendrecv(...) ryk_sendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
 #endif
 
+/* Is ryk_sendrecv for large counts. */
+int ryk_sendrecv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_sendrecv_c
+#define ryk_sendrecv_c(...) ryk_sendrecv_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
+
+/* Starts ryk_sendrecv. Its status is the receive's. */
+int ryk_isendrecv(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isendrecv
+#define ryk_isendrecv(...) ryk_isendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
+
+/* Is ryk_isendrecv for large counts. */
+int ryk_isendrecv_c(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isendrecv_c
+#define ryk_isendrecv_c(...) ryk_isendrecv_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
+
 /* Sends a buffer and receives into it. */
 int ryk_sendrecv_replace(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status);
 #if defined RYK_CHECKED_ && !defined ryk_sendrecv_replace
 #define ryk_sendrecv_replace(...) ryk_sendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_sendrecv_replace for large counts. */
+int ryk_sendrecv_replace_c(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_sendrecv_replace_c
+#define ryk_sendrecv_replace_c(...) ryk_sendrecv_replace_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Starts ryk_sendrecv_replace. */
+int ryk_isendrecv_replace(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isendrecv_replace
+#define ryk_isendrecv_replace(...) ryk_isendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_isendrecv_replace for large counts. */
+int ryk_isendrecv_replace_c(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_isendrecv_replace_c
+#define ryk_isendrecv_replace_c(...) ryk_isendrecv_replace_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
 #endif
 
 /* Waits for a message, and describes it without receiving it. */
@@ -981,11 +1104,106 @@ int ryk_mrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message,
 #define ryk_mrecv(...) ryk_mrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_mrecv for large counts. */
+int ryk_mrecv_c(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_mrecv_c
+#define ryk_mrecv_c(...) ryk_mrecv_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_mrecv. */
 int ryk_imrecv(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_imrecv
 #define ryk_imrecv(...) ryk_imrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
+
+/* Is ryk_imrecv for large counts. */
+int ryk_imrecv_c(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_imrecv_c
+#define ryk_imrecv_c(...) ryk_imrecv_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* ---- Buffers for buffered sends ---- */
+
+/* Sets how much the buffered sends of the process may hold. With RYK_BUFFER_AUTOMATIC there is no limit. */
+int ryk_buffer_attach(void *buffer, int size);
+
+/* Is ryk_buffer_attach for large counts. */
+int ryk_buffer_attach_c(void *buffer, ryk_count size);
+
+/* Waits until those messages have gone, and gives the buffer back. */
+int ryk_buffer_detach(void *buffer_addr, int *size);
+
+/* Is ryk_buffer_detach for large counts. */
+int ryk_buffer_detach_c(void *buffer_addr, ryk_count *size);
+
+/* Waits until those messages have gone. */
+int ryk_buffer_flush(void);
+
+/* Starts to flush the messages that are in the buffer now. */
+int ryk_buffer_iflush(ryk_request *request);
+
+/* Sets how much the buffered sends of a communicator may hold. With RYK_BUFFER_AUTOMATIC there is no limit. */
+int ryk_comm_attach_buffer(ryk_comm comm, void *buffer, int size);
+
+/* Is ryk_comm_attach_buffer for large counts. */
+int ryk_comm_attach_buffer_c(ryk_comm comm, void *buffer, ryk_count size);
+
+/* Waits until those messages have gone, and gives the buffer back. */
+int ryk_comm_detach_buffer(ryk_comm comm, void *buffer_addr, int *size);
+
+/* Is ryk_comm_detach_buffer for large counts. */
+int ryk_comm_detach_buffer_c(ryk_comm comm, void *buffer_addr, ryk_count *size);
+
+/* Waits until those messages have gone. */
+int ryk_comm_flush_buffer(ryk_comm comm);
+
+/* Starts to flush the messages that are in the buffer now. */
+int ryk_comm_iflush_buffer(ryk_comm comm, ryk_request *request);
+
+/* Sets how much the buffered sends of a session's communicators may hold. With RYK_BUFFER_AUTOMATIC there is no
+   limit. */
+int ryk_session_attach_buffer(ryk_session session, void *buffer, int size);
+
+/* Is ryk_session_attach_buffer for large counts. */
+int ryk_session_attach_buffer_c(ryk_session session, void *buffer, ryk_count size);
+
+/* Waits until those messages have gone, and gives the buffer back. */
+int ryk_session_detach_buffer(ryk_session session, void *buffer_addr, int *size);
+
+/* Is ryk_session_detach_buffer for large counts. */
+int ryk_session_detach_buffer_c(ryk_session session, void *buffer_addr, ryk_count *size);
+
+/* Waits until those messages have gone. */
+int ryk_session_flush_buffer(ryk_session session);
+
+/* Starts to flush the messages that are in the buffer now. */
+int ryk_session_iflush_buffer(ryk_session session, ryk_request *request);
+
+/* ---- Partitioned messages ---- */
+
+/* Makes a persistent request for a send in partitions, each of count elements. */
+int ryk_psend_init(const void *buf, int partitions, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_psend_init
+#define ryk_psend_init(...) ryk_psend_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Makes a persistent request for its receive, which has as many bytes but may have other partitions. */
+int ryk_precv_init(void *buf, int partitions, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_info info, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_precv_init
+#define ryk_precv_init(...) ryk_precv_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Says that a partition of a started send may go. Partitions count from 0. */
+int ryk_pready(int partition, ryk_request request);
+
+/* Is ryk_pready for the partitions from one to another, inclusive. */
+int ryk_pready_range(int partition_low, int partition_high, ryk_request request);
+
+/* Is ryk_pready for a list of partitions. */
+int ryk_pready_list(int length, const int array_of_partitions[], ryk_request request);
+
+/* Tells whether a partition of a receive has arrived. */
+int ryk_parrived(ryk_request request, int partition, int *flag);
 
 /* ---- Requests ---- */
 
@@ -1013,6 +1231,18 @@ int ryk_waitsome(int incount, ryk_request requests[], int *outcount, int indices
 /* Frees the requests that are complete. */
 int ryk_testsome(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses);
 
+/* Is ryk_test, but frees nothing. */
+int ryk_request_get_status(ryk_request request, int *flag, ryk_status *status);
+
+/* Is ryk_testall, but frees nothing. */
+int ryk_request_get_status_all(int count, const ryk_request array_of_requests[], int *flag, ryk_status *array_of_statuses);
+
+/* Is ryk_testany, but frees nothing. */
+int ryk_request_get_status_any(int count, const ryk_request array_of_requests[], int *index, int *flag, ryk_status *status);
+
+/* Is ryk_testsome, but frees nothing. */
+int ryk_request_get_status_some(int incount, const ryk_request array_of_requests[], int *outcount, int array_of_indices[], ryk_status *array_of_statuses);
+
 /* Starts a persistent request. */
 int ryk_start(ryk_request *request);
 
@@ -1022,29 +1252,43 @@ int ryk_startall(int count, ryk_request requests[]);
 /* Frees a request. Its operation goes on. */
 int ryk_request_free(ryk_request *request);
 
-/* Is ryk_test, but frees nothing. */
-int ryk_request_get_status(ryk_request request, int *flag, ryk_status *status);
-
 /* Withdraws a send or receive that has not been matched. */
 int ryk_cancel(ryk_request *request);
 
-/* Tells whether a request was withdrawn. */
-int ryk_test_cancelled(const ryk_status *status, int *flag);
+/* Makes a request for an operation of the program's own. */
+int ryk_grequest_start(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, void *extra_state, ryk_request *request);
 
-/* Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits an int. */
+/* Says that such an operation is complete. */
+int ryk_grequest_complete(ryk_request request);
+
+/* ---- Statuses ---- */
+
+/* Gives the number of elements received, or RYK_UNDEFINED if that is not a whole number that fits count. */
 int ryk_get_count(const ryk_status *status, ryk_datatype datatype, int *count);
+
+/* Is ryk_get_count for large counts. */
+int ryk_get_count_c(const ryk_status *status, ryk_datatype datatype, ryk_count *count);
 
 /* Gives the number of basic elements received. */
 int ryk_get_elements(const ryk_status *status, ryk_datatype datatype, int *count);
 
 /* Is ryk_get_elements for large counts. */
+int ryk_get_elements_c(const ryk_status *status, ryk_datatype datatype, ryk_count *count);
+
+/* Is the older name of ryk_get_elements_c. */
 int ryk_get_elements_x(const ryk_status *status, ryk_datatype datatype, ryk_count *count);
 
 /* Sets the number of basic elements in a status. */
 int ryk_status_set_elements(ryk_status *status, ryk_datatype datatype, int count);
 
 /* Is ryk_status_set_elements for large counts. */
+int ryk_status_set_elements_c(ryk_status *status, ryk_datatype datatype, ryk_count count);
+
+/* Is the older name of ryk_status_set_elements_c. */
 int ryk_status_set_elements_x(ryk_status *status, ryk_datatype datatype, ryk_count count);
+
+/* Tells whether a request was withdrawn. */
+int ryk_test_cancelled(const ryk_status *status, int *flag);
 
 /* Sets what ryk_test_cancelled will say. */
 int ryk_status_set_cancelled(ryk_status *status, int flag);
@@ -1878,35 +2122,68 @@ int ryk_reduce_local_c(const void *inbuf, void *inoutbuf, ryk_count count, ryk_d
 /* Makes a type of elements in a row. */
 int ryk_type_contiguous(int count, ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_contiguous for large counts. */
+int ryk_type_contiguous_c(ryk_count count, ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Makes a type of evenly spaced blocks. */
 int ryk_type_vector(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_vector for large counts. */
+int ryk_type_vector_c(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype);
 
 /* Is ryk_type_vector with a stride in bytes. */
 int ryk_type_create_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_create_hvector for large counts. */
+int ryk_type_create_hvector_c(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Makes a type of blocks at given places. */
 int ryk_type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_indexed for large counts. */
+int ryk_type_indexed_c(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
 
 /* Is ryk_type_indexed with displacements in bytes. */
 int ryk_type_create_hindexed(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_create_hindexed for large counts. */
+int ryk_type_create_hindexed_c(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Is ryk_type_indexed with one block length. */
 int ryk_type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
+/* Is ryk_type_create_indexed_block for large counts. */
+int ryk_type_create_indexed_block_c(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
 
 /* Is ryk_type_create_hindexed with one block length. */
 int ryk_type_create_hindexed_block(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_create_hindexed_block for large counts. */
+int ryk_type_create_hindexed_block_c(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Makes a type of blocks of different types. */
 int ryk_type_create_struct(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype);
+
+/* Is ryk_type_create_struct for large counts. */
+int ryk_type_create_struct_c(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype);
 
 /* Makes a type for a box within an array. Starts count from 0. */
 int ryk_type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_create_subarray for large counts. */
+int ryk_type_create_subarray_c(int ndims, const ryk_count array_of_sizes[], const ryk_count array_of_subsizes[], const ryk_count array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Makes a type for one rank's share of a distributed array. */
 int ryk_type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
 
+/* Is ryk_type_create_darray for large counts. */
+int ryk_type_create_darray_c(int size, int rank, int ndims, const ryk_count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype);
+
 /* Gives a type other bounds. */
 int ryk_type_create_resized(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype);
+
+/* Is ryk_type_create_resized for large counts. */
+int ryk_type_create_resized_c(ryk_datatype oldtype, ryk_count lb, ryk_count extent, ryk_datatype *newtype);
 
 /* Copies a type and its attributes. */
 int ryk_type_dup(ryk_datatype oldtype, ryk_datatype *newtype);
@@ -1923,6 +2200,9 @@ int ryk_type_create_f90_integer(int r, ryk_datatype *newtype);
 /* Gives the predefined type of a class and size. */
 int ryk_type_match_size(int typeclass, int size, ryk_datatype *datatype);
 
+/* Gives the predefined pair for RYK_MINLOC and RYK_MAXLOC, or RYK_DATATYPE_NULL if there is none. */
+int ryk_type_get_value_index(ryk_datatype value_type, ryk_datatype index_type, ryk_datatype *pair_type);
+
 /* Makes a type ready for use. */
 int ryk_type_commit(ryk_datatype *datatype);
 
@@ -1932,26 +2212,41 @@ int ryk_type_free(ryk_datatype *datatype);
 /* Gives the bytes of data in an element. */
 int ryk_type_size(ryk_datatype datatype, int *size);
 
-/* Is ryk_type_size for large types. */
+/* Is ryk_type_size for large counts. */
+int ryk_type_size_c(ryk_datatype datatype, ryk_count *size);
+
+/* Is the older name of ryk_type_size_c. */
 int ryk_type_size_x(ryk_datatype datatype, ryk_count *size);
 
 /* Gives a type's bounds. */
 int ryk_type_get_extent(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent);
 
-/* Gives a type's bounds as counts. */
+/* Is ryk_type_get_extent for large counts. */
+int ryk_type_get_extent_c(ryk_datatype datatype, ryk_count *lb, ryk_count *extent);
+
+/* Is the older name of ryk_type_get_extent_c. */
 int ryk_type_get_extent_x(ryk_datatype datatype, ryk_count *lb, ryk_count *extent);
 
 /* Gives the bounds of a type's data. */
 int ryk_type_get_true_extent(ryk_datatype datatype, ryk_aint *true_lb, ryk_aint *true_extent);
 
-/* Gives the bounds of a type's data as counts. */
+/* Is ryk_type_get_true_extent for large counts. */
+int ryk_type_get_true_extent_c(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent);
+
+/* Is the older name of ryk_type_get_true_extent_c. */
 int ryk_type_get_true_extent_x(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent);
 
 /* Tells which constructor made a type. */
 int ryk_type_get_envelope(ryk_datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner);
 
+/* Is ryk_type_get_envelope, and also takes a type from a large-count constructor. */
+int ryk_type_get_envelope_c(ryk_datatype datatype, ryk_count *num_integers, ryk_count *num_addresses, ryk_count *num_large_counts, ryk_count *num_datatypes, int *combiner);
+
 /* Gives that constructor's arguments. */
 int ryk_type_get_contents(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]);
+
+/* Is ryk_type_get_contents, and also takes a type from a large-count constructor. */
+int ryk_type_get_contents_c(ryk_datatype datatype, ryk_count max_integers, ryk_count max_addresses, ryk_count max_large_counts, ryk_count max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_count array_of_large_counts[], ryk_datatype array_of_datatypes[]);
 
 /* Gives an address, relative to RYK_BOTTOM. */
 int ryk_get_address(const void *location, ryk_aint *address);
@@ -1962,14 +2257,59 @@ int ryk_pack(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf
 #define ryk_pack(...) ryk_pack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 
+/* Is ryk_pack for large counts. */
+int ryk_pack_c(const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_pack_c
+#define ryk_pack_c(...) ryk_pack_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+
 /* Takes the next data from a buffer of bytes. */
 int ryk_unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm);
 #if defined RYK_CHECKED_ && !defined ryk_unpack
 #define ryk_unpack(...) ryk_unpack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
 #endif
 
+/* Is ryk_unpack for large counts. */
+int ryk_unpack_c(const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype, ryk_comm comm);
+#if defined RYK_CHECKED_ && !defined ryk_unpack_c
+#define ryk_unpack_c(...) ryk_unpack_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
+#endif
+
 /* Gives the bytes that ryk_pack needs. */
 int ryk_pack_size(int incount, ryk_datatype datatype, ryk_comm comm, int *size);
+
+/* Is ryk_pack_size for large counts. */
+int ryk_pack_size_c(ryk_count incount, ryk_datatype datatype, ryk_comm comm, ryk_count *size);
+
+/* Is ryk_pack in a form that any machine can read. datarep is external32. */
+int ryk_pack_external(const char *datarep, const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, ryk_aint outsize, ryk_aint *position);
+#if defined RYK_CHECKED_ && !defined ryk_pack_external
+#define ryk_pack_external(...) ryk_pack_external(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_pack_external for large counts. */
+int ryk_pack_external_c(const char *datarep, const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position);
+#if defined RYK_CHECKED_ && !defined ryk_pack_external_c
+#define ryk_pack_external_c(...) ryk_pack_external_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_unpack from that form. */
+int ryk_unpack_external(const char *datarep, const void *inbuf, ryk_aint insize, ryk_aint *position, void *outbuf, int outcount, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_unpack_external
+#define ryk_unpack_external(...) ryk_unpack_external(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a4_a5_a6_, __VA_ARGS__))
+#endif
+
+/* Is ryk_unpack_external for large counts. */
+int ryk_unpack_external_c(const char *datarep, const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_unpack_external_c
+#define ryk_unpack_external_c(...) ryk_unpack_external_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a4_a5_a6_, __VA_ARGS__))
+#endif
+
+/* Gives the bytes that ryk_pack_external needs. */
+int ryk_pack_external_size(const char *datarep, int incount, ryk_datatype datatype, ryk_aint *size);
+
+/* Is ryk_pack_external_size for large counts. */
+int ryk_pack_external_size_c(const char *datarep, ryk_count incount, ryk_datatype datatype, ryk_count *size);
 
 /* Is ryk_type_create_hvector. */
 int ryk_type_hvector(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype);
@@ -2343,7 +2683,7 @@ int ryk_file_close(ryk_file *fh);
 /* Deletes a file. */
 int ryk_file_delete(const char *filename, ryk_info info);
 
-/* Puts what has been written on the disk. Collective. */
+/* Puts this rank's writes on the disk, and lets it see those of others. Collective. */
 int ryk_file_sync(ryk_file fh);
 
 /* Cuts or extends a file. Collective. */
@@ -2367,7 +2707,7 @@ int ryk_file_set_info(ryk_file fh, ryk_info info);
 /* Gives a copy of the hints. */
 int ryk_file_get_info(ryk_file fh, ryk_info *info_used);
 
-/* Chooses the bytes of the file that this rank sees. datarep is native or internal. Collective. */
+/* Chooses the bytes of the file that this rank sees. datarep is native, internal or external32. Collective. */
 int ryk_file_set_view(ryk_file fh, ryk_offset disp, ryk_datatype etype, ryk_datatype filetype, const char *datarep, ryk_info info);
 
 /* Gives the view. */
@@ -2375,6 +2715,9 @@ int ryk_file_get_view(ryk_file fh, ryk_offset *disp, ryk_datatype *etype, ryk_da
 
 /* Gives a type's extent in the file. */
 int ryk_file_get_type_extent(ryk_file fh, ryk_datatype datatype, ryk_aint *extent);
+
+/* Is ryk_file_get_type_extent for large counts. */
+int ryk_file_get_type_extent_c(ryk_file fh, ryk_datatype datatype, ryk_count *extent);
 
 /* Makes each access lock the bytes that it spans. Collective. */
 int ryk_file_set_atomicity(ryk_file fh, int flag);
@@ -2412,10 +2755,22 @@ int ryk_file_read(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_
 #define ryk_file_read(...) ryk_file_read(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read for large counts. */
+int ryk_file_read_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_c
+#define ryk_file_read_c(...) ryk_file_read_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_read. */
 int ryk_file_iread(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iread
 #define ryk_file_iread(...) ryk_file_iread(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iread for large counts. */
+int ryk_file_iread_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_c
+#define ryk_file_iread_c(...) ryk_file_iread_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Reads at each rank's pointer. Collective. */
@@ -2424,16 +2779,34 @@ int ryk_file_read_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, 
 #define ryk_file_read_all(...) ryk_file_read_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read_all for large counts. Collective. */
+int ryk_file_read_all_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_all_c
+#define ryk_file_read_all_c(...) ryk_file_read_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_read_all. Collective. */
 int ryk_file_iread_all(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iread_all
 #define ryk_file_iread_all(...) ryk_file_iread_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_iread_all for large counts. Collective. */
+int ryk_file_iread_all_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_all_c
+#define ryk_file_iread_all_c(...) ryk_file_iread_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_read_all. Collective. */
 int ryk_file_read_all_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_read_all_begin
 #define ryk_file_read_all_begin(...) ryk_file_read_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_read_all_begin for large counts. Collective. */
+int ryk_file_read_all_begin_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_all_begin_c
+#define ryk_file_read_all_begin_c(...) ryk_file_read_all_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */
@@ -2445,10 +2818,22 @@ int ryk_file_read_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_d
 #define ryk_file_read_at(...) ryk_file_read_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read_at for large counts. */
+int ryk_file_read_at_c(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at_c
+#define ryk_file_read_at_c(...) ryk_file_read_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_read_at. */
 int ryk_file_iread_at(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iread_at
 #define ryk_file_iread_at(...) ryk_file_iread_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iread_at for large counts. */
+int ryk_file_iread_at_c(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_at_c
+#define ryk_file_iread_at_c(...) ryk_file_iread_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
 /* Reads at each rank's offset. Collective. */
@@ -2457,16 +2842,34 @@ int ryk_file_read_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, r
 #define ryk_file_read_at_all(...) ryk_file_read_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read_at_all for large counts. Collective. */
+int ryk_file_read_at_all_c(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at_all_c
+#define ryk_file_read_at_all_c(...) ryk_file_read_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_read_at_all. Collective. */
 int ryk_file_iread_at_all(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iread_at_all
 #define ryk_file_iread_at_all(...) ryk_file_iread_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_iread_at_all for large counts. Collective. */
+int ryk_file_iread_at_all_c(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_at_all_c
+#define ryk_file_iread_at_all_c(...) ryk_file_iread_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_read_at_all. Collective. */
 int ryk_file_read_at_all_begin(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_read_at_all_begin
 #define ryk_file_read_at_all_begin(...) ryk_file_read_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_read_at_all_begin for large counts. Collective. */
+int ryk_file_read_at_all_begin_c(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_at_all_begin_c
+#define ryk_file_read_at_all_begin_c(...) ryk_file_read_at_all_begin_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */
@@ -2478,10 +2881,22 @@ int ryk_file_read_shared(ryk_file fh, void *buf, int count, ryk_datatype datatyp
 #define ryk_file_read_shared(...) ryk_file_read_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read_shared for large counts. */
+int ryk_file_read_shared_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_shared_c
+#define ryk_file_read_shared_c(...) ryk_file_read_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_read_shared. */
 int ryk_file_iread_shared(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iread_shared
 #define ryk_file_iread_shared(...) ryk_file_iread_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iread_shared for large counts. */
+int ryk_file_iread_shared_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iread_shared_c
+#define ryk_file_iread_shared_c(...) ryk_file_iread_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Reads at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
@@ -2490,10 +2905,22 @@ int ryk_file_read_ordered(ryk_file fh, void *buf, int count, ryk_datatype dataty
 #define ryk_file_read_ordered(...) ryk_file_read_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_read_ordered for large counts. Collective. */
+int ryk_file_read_ordered_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_ordered_c
+#define ryk_file_read_ordered_c(...) ryk_file_read_ordered_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_read_ordered. Collective. */
 int ryk_file_read_ordered_begin(ryk_file fh, void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_read_ordered_begin
 #define ryk_file_read_ordered_begin(...) ryk_file_read_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_read_ordered_begin for large counts. Collective. */
+int ryk_file_read_ordered_begin_c(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_read_ordered_begin_c
+#define ryk_file_read_ordered_begin_c(...) ryk_file_read_ordered_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */
@@ -2505,10 +2932,22 @@ int ryk_file_write(ryk_file fh, const void *buf, int count, ryk_datatype datatyp
 #define ryk_file_write(...) ryk_file_write(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write for large counts. */
+int ryk_file_write_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_c
+#define ryk_file_write_c(...) ryk_file_write_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_write. */
 int ryk_file_iwrite(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iwrite
 #define ryk_file_iwrite(...) ryk_file_iwrite(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iwrite for large counts. */
+int ryk_file_iwrite_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_c
+#define ryk_file_iwrite_c(...) ryk_file_iwrite_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Writes at each rank's pointer. Collective. */
@@ -2517,16 +2956,34 @@ int ryk_file_write_all(ryk_file fh, const void *buf, int count, ryk_datatype dat
 #define ryk_file_write_all(...) ryk_file_write_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write_all for large counts. Collective. */
+int ryk_file_write_all_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_all_c
+#define ryk_file_write_all_c(...) ryk_file_write_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_write_all. Collective. */
 int ryk_file_iwrite_all(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iwrite_all
 #define ryk_file_iwrite_all(...) ryk_file_iwrite_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_iwrite_all for large counts. Collective. */
+int ryk_file_iwrite_all_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_all_c
+#define ryk_file_iwrite_all_c(...) ryk_file_iwrite_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_write_all. Collective. */
 int ryk_file_write_all_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_write_all_begin
 #define ryk_file_write_all_begin(...) ryk_file_write_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_write_all_begin for large counts. Collective. */
+int ryk_file_write_all_begin_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_all_begin_c
+#define ryk_file_write_all_begin_c(...) ryk_file_write_all_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */
@@ -2538,10 +2995,22 @@ int ryk_file_write_at(ryk_file fh, ryk_offset offset, const void *buf, int count
 #define ryk_file_write_at(...) ryk_file_write_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write_at for large counts. */
+int ryk_file_write_at_c(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at_c
+#define ryk_file_write_at_c(...) ryk_file_write_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_write_at. */
 int ryk_file_iwrite_at(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at
 #define ryk_file_iwrite_at(...) ryk_file_iwrite_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iwrite_at for large counts. */
+int ryk_file_iwrite_at_c(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at_c
+#define ryk_file_iwrite_at_c(...) ryk_file_iwrite_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
 /* Writes at each rank's offset. Collective. */
@@ -2550,16 +3019,34 @@ int ryk_file_write_at_all(ryk_file fh, ryk_offset offset, const void *buf, int c
 #define ryk_file_write_at_all(...) ryk_file_write_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write_at_all for large counts. Collective. */
+int ryk_file_write_at_all_c(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at_all_c
+#define ryk_file_write_at_all_c(...) ryk_file_write_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_write_at_all. Collective. */
 int ryk_file_iwrite_at_all(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at_all
 #define ryk_file_iwrite_at_all(...) ryk_file_iwrite_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_iwrite_at_all for large counts. Collective. */
+int ryk_file_iwrite_at_all_c(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_at_all_c
+#define ryk_file_iwrite_at_all_c(...) ryk_file_iwrite_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_write_at_all. Collective. */
 int ryk_file_write_at_all_begin(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_write_at_all_begin
 #define ryk_file_write_at_all_begin(...) ryk_file_write_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_write_at_all_begin for large counts. Collective. */
+int ryk_file_write_at_all_begin_c(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_at_all_begin_c
+#define ryk_file_write_at_all_begin_c(...) ryk_file_write_at_all_begin_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */
@@ -2571,10 +3058,22 @@ int ryk_file_write_shared(ryk_file fh, const void *buf, int count, ryk_datatype 
 #define ryk_file_write_shared(...) ryk_file_write_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write_shared for large counts. */
+int ryk_file_write_shared_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_shared_c
+#define ryk_file_write_shared_c(...) ryk_file_write_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Starts ryk_file_write_shared. */
 int ryk_file_iwrite_shared(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_file_iwrite_shared
 #define ryk_file_iwrite_shared(...) ryk_file_iwrite_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_iwrite_shared for large counts. */
+int ryk_file_iwrite_shared_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_file_iwrite_shared_c
+#define ryk_file_iwrite_shared_c(...) ryk_file_iwrite_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Writes at the shared pointer, each rank its own length, in rank order and in parallel. Collective. */
@@ -2583,10 +3082,22 @@ int ryk_file_write_ordered(ryk_file fh, const void *buf, int count, ryk_datatype
 #define ryk_file_write_ordered(...) ryk_file_write_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 
+/* Is ryk_file_write_ordered for large counts. Collective. */
+int ryk_file_write_ordered_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_ordered_c
+#define ryk_file_write_ordered_c(...) ryk_file_write_ordered_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+
 /* Is the first half of ryk_file_write_ordered. Collective. */
 int ryk_file_write_ordered_begin(ryk_file fh, const void *buf, int count, ryk_datatype datatype);
 #if defined RYK_CHECKED_ && !defined ryk_file_write_ordered_begin
 #define ryk_file_write_ordered_begin(...) ryk_file_write_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+
+/* Is ryk_file_write_ordered_begin for large counts. Collective. */
+int ryk_file_write_ordered_begin_c(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype);
+#if defined RYK_CHECKED_ && !defined ryk_file_write_ordered_begin_c
+#define ryk_file_write_ordered_begin_c(...) ryk_file_write_ordered_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 
 /* Is the second half. Collective. */

@@ -1,88 +1,146 @@
 package spec
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
 var (
-	fh       = Param{"fh", handle("file")}
-	file     = Param{"file", handle("file")}
-	filename = Param{"filename", textIn}
-	at       = Param{"offset", value(offset)}
-	atOut    = Param{"offset", one(offset, "out")}
-	fileSize = Param{"size", value(offset)}
+	fh       = param("fh", handle("file"))
+	file     = param("file", handle("file"))
+	filename = param("filename", textIn)
+	at       = param("offset", value(offset))
+	atOut    = param("offset", one(offset, "out"))
+	fileSize = param("size", value(offset))
 )
 
-var fileCalls = slices.Concat(withoutPrefix([]Call{
-	{Name: "file_open", Params: args(comm, filename, in("amode"), info, made("fh", "file")), Collective: true, Doc: "Opens a file on every rank, or on none."},
-	{Name: "file_close", Params: args(changed("fh", "file")), Collective: true, Doc: "Closes a file. It fails on every rank if any write has failed."},
-	{Name: "file_delete", Params: args(filename, info), Doc: "Deletes a file."},
-	{Name: "file_sync", Params: args(fh), Collective: true, Doc: "Puts what has been written on the disk."},
-	{Name: "file_set_size", Params: args(fh, fileSize), Collective: true, Doc: "Cuts or extends a file."},
-	{Name: "file_preallocate", Params: args(fh, fileSize), Collective: true, Doc: "Reserves space for a file's first bytes."},
-	{Name: "file_get_size", Params: args(fh, Param{"size", one(offset, "out")}), Doc: "Gives a file's size."},
-	{Name: "file_get_group", Params: args(fh, made("group", "group")), Doc: "Gives the group that opened a file."},
-	{Name: "file_get_amode", Params: args(fh, out("amode")), Doc: "Gives the mode in which it was opened."},
-	{Name: "file_set_info", Params: args(fh, info), Doc: "Keeps hints with a file. None changes what it does."},
-	{Name: "file_get_info", Params: args(fh, made("info_used", "info")), Doc: "Gives a copy of the hints."},
-	{Name: "file_set_view", Collective: true, Doc: "Chooses the bytes of the file that this rank sees. datarep is native or internal.",
-		Params: args(fh, Param{"disp", value(offset)}, Param{"etype", handle("datatype")}, Param{"filetype", handle("datatype")}, Param{"datarep", textIn}, info)},
-	{Name: "file_get_view", Doc: "Gives the view.",
-		Params: args(fh, Param{"disp", one(offset, "out")}, made("etype", "datatype"), made("filetype", "datatype"), Param{"datarep", textOut})},
-	{Name: "file_get_type_extent", Params: args(fh, datatype, Param{"extent", one(aint, "out")}), Doc: "Gives a type's extent in the file."},
-	{Name: "file_set_atomicity", Params: args(fh, truth("flag")), Collective: true, Doc: "Makes each access lock the bytes that it spans."},
-	{Name: "file_get_atomicity", Params: args(fh, flag), Doc: "Tells whether accesses lock."},
-	{Name: "file_seek", Params: args(fh, at, in("whence")), Go: "SeekOwn($*)", Doc: "Moves this rank's pointer."},
-	{Name: "file_seek_shared", Params: args(fh, at, in("whence")), Collective: true, Doc: "Moves the shared pointer."},
-	{Name: "file_get_position", Params: args(fh, atOut), Doc: "Gives this rank's pointer, in etypes."},
-	{Name: "file_get_position_shared", Params: args(fh, atOut), Doc: "Gives the shared pointer."},
-	{Name: "file_get_byte_offset", Params: args(fh, at, Param{"disp", one(offset, "out")}), Doc: "Gives the byte at which an offset in the view lies."},
-	{Name: "file_set_errhandler", Params: args(file, errhandler), Doc: "Sets a file's handler or, for RYK_FILE_NULL, that of files yet to be opened."},
-	{Name: "file_get_errhandler", Params: args(file, newErrhandler), Doc: "Gives a file's handler."},
-	{Name: "file_call_errhandler", Params: args(fh, errorcode), Doc: "Raises an error on a file."},
-}), accessCalls("read", "Reads", bufferOut), accessCalls("write", "Writes", bufferIn))
+// localFileCall is a call whose Go method has its name without "file_".
+func localFileCall(name, doc string, params ...Param) Call {
+	return Call{Name: "file_" + name, Params: params, Go: Camel(name) + "($*)", Doc: doc}
+}
 
-func withoutPrefix(calls []Call) []Call {
-	for i, call := range calls {
-		calls[i].Go = cmp.Or(call.Go, Camel(strings.TrimPrefix(call.Name, "file_"))+"($*)")
+func collectiveFileCall(name, doc string, params ...Param) Call {
+	call := localFileCall(name, doc, params...)
+	call.Collective = true
+	return call
+}
+
+var fileCalls = []Call{
+	collectiveFileCall("open", "Opens a file on every rank, or on none.",
+		comm, filename, in("amode"), info, made("fh", "file")),
+	collectiveFileCall("close", "Closes a file. It fails on every rank if any write has failed.", changed("fh", "file")),
+	localFileCall("delete", "Deletes a file.", filename, info),
+	collectiveFileCall("sync", "Puts this rank's writes on the disk, and lets it see those of others.", fh),
+	collectiveFileCall("set_size", "Cuts or extends a file.", fh, fileSize),
+	collectiveFileCall("preallocate", "Reserves space for a file's first bytes.", fh, fileSize),
+	localFileCall("get_size", "Gives a file's size.", fh, param("size", one(offset, "out"))),
+	localFileCall("get_group", "Gives the group that opened a file.", fh, made("group", "group")),
+	localFileCall("get_amode", "Gives the mode in which it was opened.", fh, out("amode")),
+	localFileCall("set_info", "Keeps hints with a file. None changes what it does.", fh, info),
+	localFileCall("get_info", "Gives a copy of the hints.", fh, made("info_used", "info")),
+	collectiveFileCall("set_view",
+		"Chooses the bytes of the file that this rank sees. datarep is native, internal or external32.",
+		fh, param("disp", value(offset)), param("etype", handle("datatype")), param("filetype", handle("datatype")),
+		datarep, info),
+	localFileCall("get_view", "Gives the view.",
+		fh, param("disp", one(offset, "out")), made("etype", "datatype"), made("filetype", "datatype"),
+		param("datarep", textOut)),
+	localFileCall("get_type_extent", "Gives a type's extent in the file.",
+		fh, datatype, param("extent", one(aintOrCount, "out"))),
+	collectiveFileCall("set_atomicity", "Makes each access lock the bytes that it spans.", fh, truth("flag")),
+	localFileCall("get_atomicity", "Tells whether accesses lock.", fh, flag),
+	{Name: "file_seek", Params: args(fh, at, in("whence")), Go: "SeekOwn($*)", Doc: "Moves this rank's pointer."},
+	collectiveFileCall("seek_shared", "Moves the shared pointer.", fh, at, in("whence")),
+	localFileCall("get_position", "Gives this rank's pointer, in etypes.", fh, atOut),
+	localFileCall("get_position_shared", "Gives the shared pointer.", fh, atOut),
+	localFileCall("get_byte_offset", "Gives the byte at which an offset in the view lies.",
+		fh, at, param("disp", one(offset, "out"))),
+	localFileCall("set_errhandler", "Sets a file's handler or, for RYK_FILE_NULL, that of files yet to be opened.",
+		file, errhandler),
+	localFileCall("get_errhandler", "Gives a file's handler.", file, newErrhandler),
+	localFileCall("call_errhandler", "Raises an error on a file.", fh, errorcode),
+}
+
+// accessWay is one way to read or write.
+type accessWay struct {
+	suffix string
+	// at, shared and all are the flags of mpiio.Way.
+	at, shared, all bool
+	where           string
+}
+
+var accessWays = []accessWay{
+	{where: "at this rank's pointer"},
+	{suffix: "_all", all: true, where: "at each rank's pointer"},
+	{suffix: "_at", at: true, where: "at an offset"},
+	{suffix: "_at_all", at: true, all: true, where: "at each rank's offset"},
+	{suffix: "_shared", shared: true, where: "at the shared pointer"},
+	{
+		suffix: "_ordered", shared: true, all: true,
+		where: "at the shared pointer, each rank its own length, in rank order and in parallel",
+	},
+}
+
+// goArguments are those that the Go methods of all the accesses begin with.
+func (w accessWay) goArguments(verb string) string {
+	flags := []string{"mpiio." + Camel(verb)}
+	offset := "0"
+	if w.at {
+		flags = append(flags, "mpiio.At")
+		offset = "$offset"
+	}
+	if w.shared {
+		flags = append(flags, "mpiio.Shared")
+	}
+	if w.all {
+		flags = append(flags, "mpiio.All")
+	}
+	return strings.Join(flags, "|") + ", $fh, " + offset + ", $buf, $count, $datatype"
+}
+
+// calls gives the blocking call, and the nonblocking and split ones where MPI has them.
+func (w accessWay) calls(verb string, buf Param) []Call {
+	name := "file_" + verb + w.suffix
+	arguments := w.goArguments(verb)
+	params := args(fh, buf, count, datatype)
+	if w.at {
+		params = slices.Insert(params, 1, at)
+	}
+	calls := []Call{{
+		Name: name, Params: andStatus(params), Collective: w.all,
+		Go: "Access(" + arguments + ", $status)", Doc: Camel(verb) + "s " + w.where + ".",
+	}}
+	if ordered := w.shared && w.all; !ordered {
+		calls = append(calls, Call{
+			Name: "file_i" + verb + w.suffix, Params: andRequest(params), Collective: w.all,
+			Go: "StartAccess(" + arguments + ", $request)", Doc: "Starts ryk_" + name + ".",
+		})
+	}
+	if w.all {
+		begin := Call{
+			Name: name + "_begin", Params: params, Collective: true,
+			Go: "BeginAccess(" + arguments + ")", Doc: "Is the first half of ryk_" + name + ".",
+		}
+		end := Call{
+			Name: name + "_end", Params: args(fh, buf, status), Collective: true,
+			Go: "EndAccess($fh, $status)", Doc: "Is the second half.",
+		}
+		calls = append(calls, begin, end)
 	}
 	return calls
 }
 
-// accessCalls is every way to read, or to write. One Go method serves them all.
-func accessCalls(verb, does string, buffer *Kind) (calls []Call) {
-	for _, way := range []struct{ suffix, flags, where string }{
-		{"", "", "at this rank's pointer"},
-		{"_all", "|mpiio.All", "at each rank's pointer"},
-		{"_at", "|mpiio.At", "at an offset"},
-		{"_at_all", "|mpiio.At|mpiio.All", "at each rank's offset"},
-		{"_shared", "|mpiio.Shared", "at the shared pointer"},
-		{"_ordered", "|mpiio.Shared|mpiio.All", "at the shared pointer, each rank its own length, in rank order and in parallel"},
-	} {
-		name, collective := "file_"+verb+way.suffix, strings.Contains(way.flags, "All")
-		params, offset := args(fh, Param{"buf", buffer}, count, datatype), "0"
-		if strings.Contains(way.flags, "At") {
-			params, offset = slices.Insert(params, 1, at), "$offset"
-		}
-		access := "Access(mpiio." + Camel(verb) + way.flags + ", $fh, " + offset + ", $buf, $count, $datatype, "
-		calls = append(calls, Call{Name: name, Params: append(slices.Clip(params), status), Collective: collective, Go: access + "$status, 0)",
-			Doc: does + " " + way.where + "."})
-		if way.suffix != "_ordered" {
-			calls = append(calls, Call{Name: "file_i" + verb + way.suffix, Params: append(held(params), newreq), Collective: collective,
-				Go: access + "0, $request)", Doc: "Starts ryk_" + name + "."})
-		}
-		if collective {
-			calls = append(calls,
-				Call{Name: name + "_begin", Params: params, Collective: true, Go: "Begin" + access + ")", Doc: "Is the first half of ryk_" + name + "."},
-				Call{Name: name + "_end", Params: args(fh, Param{"buf", buffer}, status), Collective: true, Go: "EndAccess($fh, $status)",
-					Doc: "Is the second half."})
-		}
+// accessCalls is every way to read, or to write.
+func accessCalls(verb string, buffer *Kind) (calls []Call) {
+	for _, way := range accessWays {
+		calls = append(calls, way.calls(verb, param("buf", buffer))...)
 	}
 	return calls
 }
 
 var fileSections = []Section{
-	{Title: "Files", Owner: Files, Prefix: Standard, Calls: fileCalls},
+	{
+		Title: "Files", Owner: Files, Prefix: Standard,
+		Calls: withLarge(slices.Concat(fileCalls, accessCalls("read", bufferOut), accessCalls("write", bufferIn))),
+	},
 }

@@ -200,6 +200,11 @@ WEAK_NAME(mpi_send_, pmpi_send_);
 WEAK_NAME(mpi_send_f08_, pmpi_send_);
 WEAK_NAME(pmpi_send_f08_, pmpi_send_);
 
+void pmpi_send_c_f08_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
+  answer(ierror, MPI_Send_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
+}
+WEAK_NAME(mpi_send_c_f08_, pmpi_send_c_f08_);
+
 void pmpi_isend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Isend(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
@@ -216,6 +221,16 @@ void pmpi_isend_f08ts(void *buf, void *count, void *datatype, void *dest, void *
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_isend_f08ts, pmpi_isend_f08ts);
+
+void pmpi_isend_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_isend_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isend_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isend_c_f08ts, pmpi_isend_c_f08ts);
 
 void pmpi_send_init_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -234,12 +249,27 @@ void pmpi_send_init_f08ts(void *buf, void *count, void *datatype, void *dest, vo
 }
 WEAK_NAME(mpi_send_init_f08ts, pmpi_send_init_f08ts);
 
+void pmpi_send_init_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_send_init_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Send_init_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_send_init_c_f08ts, pmpi_send_init_c_f08ts);
+
 void pmpi_ssend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
   answer(ierror, MPI_Ssend(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
 }
 WEAK_NAME(mpi_ssend_, pmpi_ssend_);
 WEAK_NAME(mpi_ssend_f08_, pmpi_ssend_);
 WEAK_NAME(pmpi_ssend_f08_, pmpi_ssend_);
+
+void pmpi_ssend_c_f08_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
+  answer(ierror, MPI_Ssend_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
+}
+WEAK_NAME(mpi_ssend_c_f08_, pmpi_ssend_c_f08_);
 
 void pmpi_issend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -258,6 +288,16 @@ void pmpi_issend_f08ts(void *buf, void *count, void *datatype, void *dest, void 
 }
 WEAK_NAME(mpi_issend_f08ts, pmpi_issend_f08ts);
 
+void pmpi_issend_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_issend_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Issend_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_issend_c_f08ts, pmpi_issend_c_f08ts);
+
 void pmpi_ssend_init_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Ssend_init(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
@@ -275,12 +315,27 @@ void pmpi_ssend_init_f08ts(void *buf, void *count, void *datatype, void *dest, v
 }
 WEAK_NAME(mpi_ssend_init_f08ts, pmpi_ssend_init_f08ts);
 
+void pmpi_ssend_init_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_ssend_init_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ssend_init_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ssend_init_c_f08ts, pmpi_ssend_init_c_f08ts);
+
 void pmpi_rsend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
   answer(ierror, MPI_Rsend(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
 }
 WEAK_NAME(mpi_rsend_, pmpi_rsend_);
 WEAK_NAME(mpi_rsend_f08_, pmpi_rsend_);
 WEAK_NAME(pmpi_rsend_f08_, pmpi_rsend_);
+
+void pmpi_rsend_c_f08_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
+  answer(ierror, MPI_Rsend_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
+}
+WEAK_NAME(mpi_rsend_c_f08_, pmpi_rsend_c_f08_);
 
 void pmpi_irsend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -299,6 +354,16 @@ void pmpi_irsend_f08ts(void *buf, void *count, void *datatype, void *dest, void 
 }
 WEAK_NAME(mpi_irsend_f08ts, pmpi_irsend_f08ts);
 
+void pmpi_irsend_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_irsend_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Irsend_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_irsend_c_f08ts, pmpi_irsend_c_f08ts);
+
 void pmpi_rsend_init_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Rsend_init(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
@@ -316,12 +381,27 @@ void pmpi_rsend_init_f08ts(void *buf, void *count, void *datatype, void *dest, v
 }
 WEAK_NAME(mpi_rsend_init_f08ts, pmpi_rsend_init_f08ts);
 
+void pmpi_rsend_init_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_rsend_init_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rsend_init_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rsend_init_c_f08ts, pmpi_rsend_init_c_f08ts);
+
 void pmpi_bsend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
   answer(ierror, MPI_Bsend(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
 }
 WEAK_NAME(mpi_bsend_, pmpi_bsend_);
 WEAK_NAME(mpi_bsend_f08_, pmpi_bsend_);
 WEAK_NAME(pmpi_bsend_f08_, pmpi_bsend_);
+
+void pmpi_bsend_c_f08_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, int *ierror) {
+  answer(ierror, MPI_Bsend_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm)));
+}
+WEAK_NAME(mpi_bsend_c_f08_, pmpi_bsend_c_f08_);
 
 void pmpi_ibsend_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -340,6 +420,16 @@ void pmpi_ibsend_f08ts(void *buf, void *count, void *datatype, void *dest, void 
 }
 WEAK_NAME(mpi_ibsend_f08ts, pmpi_ibsend_f08ts);
 
+void pmpi_ibsend_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_ibsend_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Ibsend_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_ibsend_c_f08ts, pmpi_ibsend_c_f08ts);
+
 void pmpi_bsend_init_(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Bsend_init(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
@@ -357,27 +447,15 @@ void pmpi_bsend_init_f08ts(void *buf, void *count, void *datatype, void *dest, v
 }
 WEAK_NAME(mpi_bsend_init_f08ts, pmpi_bsend_init_f08ts);
 
-void pmpi_buffer_attach_(void *buffer, void *size, int *ierror) {
-  answer(ierror, MPI_Buffer_attach(ryk_f_buffer_of(buffer), *(int *)size));
+void pmpi_bsend_init_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_bsend_init_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Bsend_init_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
 }
-WEAK_NAME(mpi_buffer_attach_, pmpi_buffer_attach_);
-
-void pmpi_buffer_attach_f08ts(void *buffer, void *size, int *ierror) {
-  answer(ierror, MPI_Buffer_attach(ryk_f_contiguous(buffer), *(int *)size));
-}
-WEAK_NAME(mpi_buffer_attach_f08ts, pmpi_buffer_attach_f08ts);
-
-void pmpi_buffer_detach_(void *buffer_addr, void *size, int *ierror) {
-  void *c_buffer_addr;
-  answer(ierror, MPI_Buffer_detach(&c_buffer_addr, size));
-  (void)buffer_addr;
-}
-WEAK_NAME(mpi_buffer_detach_, pmpi_buffer_detach_);
-
-void pmpi_buffer_detach_f08_(void *buffer_addr, void *size, int *ierror) {
-  answer(ierror, MPI_Buffer_detach(buffer_addr, size));
-}
-WEAK_NAME(mpi_buffer_detach_f08_, pmpi_buffer_detach_f08_);
+WEAK_NAME(mpi_bsend_init_c_f08ts, pmpi_bsend_init_c_f08ts);
 
 void pmpi_recv_(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *status, int *ierror) {
   answer(ierror, MPI_Recv(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)source, *(int *)tag, HANDLE(comm), ryk_f_status_of(status)));
@@ -385,6 +463,11 @@ void pmpi_recv_(void *buf, void *count, void *datatype, void *source, void *tag,
 WEAK_NAME(mpi_recv_, pmpi_recv_);
 WEAK_NAME(mpi_recv_f08_, pmpi_recv_);
 WEAK_NAME(pmpi_recv_f08_, pmpi_recv_);
+
+void pmpi_recv_c_f08_(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *status, int *ierror) {
+  answer(ierror, MPI_Recv_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)source, *(int *)tag, HANDLE(comm), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_recv_c_f08_, pmpi_recv_c_f08_);
 
 void pmpi_irecv_(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -403,6 +486,16 @@ void pmpi_irecv_f08ts(void *buf, void *count, void *datatype, void *source, void
 }
 WEAK_NAME(mpi_irecv_f08ts, pmpi_irecv_f08ts);
 
+void pmpi_irecv_c_f08ts(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_irecv_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Irecv_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)source, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_irecv_c_f08ts, pmpi_irecv_c_f08ts);
+
 void pmpi_recv_init_(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Recv_init(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)source, *(int *)tag, HANDLE(comm), (void *)&c_request));
@@ -420,6 +513,16 @@ void pmpi_recv_init_f08ts(void *buf, void *count, void *datatype, void *source, 
 }
 WEAK_NAME(mpi_recv_init_f08ts, pmpi_recv_init_f08ts);
 
+void pmpi_recv_init_c_f08ts(void *buf, void *count, void *datatype, void *source, void *tag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_recv_init_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Recv_init_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)source, *(int *)tag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_recv_init_c_f08ts, pmpi_recv_init_c_f08ts);
+
 void pmpi_sendrecv_(void *sendbuf, void *sendcount, void *sendtype, void *dest, void *sendtag, void *recvbuf, void *recvcount, void *recvtype, void *source, void *recvtag, void *comm, void *status, int *ierror) {
   answer(ierror, MPI_Sendrecv(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), *(int *)dest, *(int *)sendtag, ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)source, *(int *)recvtag, HANDLE(comm), ryk_f_status_of(status)));
 }
@@ -427,12 +530,80 @@ WEAK_NAME(mpi_sendrecv_, pmpi_sendrecv_);
 WEAK_NAME(mpi_sendrecv_f08_, pmpi_sendrecv_);
 WEAK_NAME(pmpi_sendrecv_f08_, pmpi_sendrecv_);
 
+void pmpi_sendrecv_c_f08_(void *sendbuf, void *sendcount, void *sendtype, void *dest, void *sendtag, void *recvbuf, void *recvcount, void *recvtype, void *source, void *recvtag, void *comm, void *status, int *ierror) {
+  answer(ierror, MPI_Sendrecv_c(ryk_f_buffer_of(sendbuf), *(int64_t *)sendcount, HANDLE(sendtype), *(int *)dest, *(int *)sendtag, ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(recvtype), *(int *)source, *(int *)recvtag, HANDLE(comm), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_sendrecv_c_f08_, pmpi_sendrecv_c_f08_);
+
+void pmpi_isendrecv_(void *sendbuf, void *sendcount, void *sendtype, void *dest, void *sendtag, void *recvbuf, void *recvcount, void *recvtype, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv(ryk_f_buffer_of(sendbuf), *(int *)sendcount, HANDLE(sendtype), *(int *)dest, *(int *)sendtag, ryk_f_buffer_of(recvbuf), *(int *)recvcount, HANDLE(recvtype), *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_, pmpi_isendrecv_);
+
+void pmpi_isendrecv_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *dest, void *sendtag, void *recvbuf, void *recvcount, void *recvtype, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int *)sendcount != 0, INT(sendtype), 0, "ryk_isendrecv");
+  struct section c_sendbuf = ryk_f_section_of(sendbuf, *(int *)sendcount, HANDLE(sendtype));
+  struct section c_recvbuf = ryk_f_section_of(recvbuf, *(int *)recvcount, HANDLE(recvtype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv(c_sendbuf.base, c_sendbuf.count, c_sendbuf.datatype, *(int *)dest, *(int *)sendtag, c_recvbuf.base, c_recvbuf.count, c_recvbuf.datatype, *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_sendbuf);
+  ryk_f_forget(&c_recvbuf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_f08ts, pmpi_isendrecv_f08ts);
+
+void pmpi_isendrecv_c_f08ts(void *sendbuf, void *sendcount, void *sendtype, void *dest, void *sendtag, void *recvbuf, void *recvcount, void *recvtype, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(sendbuf, NULL, *(int64_t *)sendcount != 0, INT(sendtype), 0, "ryk_isendrecv_c");
+  struct section c_sendbuf = ryk_f_section_of(sendbuf, *(int64_t *)sendcount, HANDLE(sendtype));
+  struct section c_recvbuf = ryk_f_section_of(recvbuf, *(int64_t *)recvcount, HANDLE(recvtype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv_c(c_sendbuf.base, c_sendbuf.count, c_sendbuf.datatype, *(int *)dest, *(int *)sendtag, c_recvbuf.base, c_recvbuf.count, c_recvbuf.datatype, *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_sendbuf);
+  ryk_f_forget(&c_recvbuf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_c_f08ts, pmpi_isendrecv_c_f08ts);
+
 void pmpi_sendrecv_replace_(void *buf, void *count, void *datatype, void *dest, void *sendtag, void *source, void *recvtag, void *comm, void *status, int *ierror) {
   answer(ierror, MPI_Sendrecv_replace(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)sendtag, *(int *)source, *(int *)recvtag, HANDLE(comm), ryk_f_status_of(status)));
 }
 WEAK_NAME(mpi_sendrecv_replace_, pmpi_sendrecv_replace_);
 WEAK_NAME(mpi_sendrecv_replace_f08_, pmpi_sendrecv_replace_);
 WEAK_NAME(pmpi_sendrecv_replace_f08_, pmpi_sendrecv_replace_);
+
+void pmpi_sendrecv_replace_c_f08_(void *buf, void *count, void *datatype, void *dest, void *sendtag, void *source, void *recvtag, void *comm, void *status, int *ierror) {
+  answer(ierror, MPI_Sendrecv_replace_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)sendtag, *(int *)source, *(int *)recvtag, HANDLE(comm), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_sendrecv_replace_c_f08_, pmpi_sendrecv_replace_c_f08_);
+
+void pmpi_isendrecv_replace_(void *buf, void *count, void *datatype, void *dest, void *sendtag, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv_replace(ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), *(int *)dest, *(int *)sendtag, *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_replace_, pmpi_isendrecv_replace_);
+
+void pmpi_isendrecv_replace_f08ts(void *buf, void *count, void *datatype, void *dest, void *sendtag, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int *)count != 0, INT(datatype), 0, "ryk_isendrecv_replace");
+  struct section c_buf = ryk_f_section_of(buf, *(int *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv_replace(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)sendtag, *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_replace_f08ts, pmpi_isendrecv_replace_f08ts);
+
+void pmpi_isendrecv_replace_c_f08ts(void *buf, void *count, void *datatype, void *dest, void *sendtag, void *source, void *recvtag, void *comm, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_isendrecv_replace_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Isendrecv_replace_c(c_buf.base, c_buf.count, c_buf.datatype, *(int *)dest, *(int *)sendtag, *(int *)source, *(int *)recvtag, HANDLE(comm), (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_isendrecv_replace_c_f08ts, pmpi_isendrecv_replace_c_f08ts);
 
 void pmpi_probe_(void *source, void *tag, void *comm, void *status, int *ierror) {
   answer(ierror, MPI_Probe(*(int *)source, *(int *)tag, HANDLE(comm), ryk_f_status_of(status)));
@@ -475,6 +646,13 @@ WEAK_NAME(mpi_mrecv_, pmpi_mrecv_);
 WEAK_NAME(mpi_mrecv_f08_, pmpi_mrecv_);
 WEAK_NAME(pmpi_mrecv_f08_, pmpi_mrecv_);
 
+void pmpi_mrecv_c_f08_(void *buf, void *count, void *datatype, void *message, void *status, int *ierror) {
+  intptr_t c_message = INT(message);
+  answer(ierror, MPI_Mrecv_c(ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), (void *)&c_message, ryk_f_status_of(status)));
+  INT(message) = (int)c_message;
+}
+WEAK_NAME(mpi_mrecv_c_f08_, pmpi_mrecv_c_f08_);
+
 void pmpi_imrecv_(void *buf, void *count, void *datatype, void *message, void *request, int *ierror) {
   intptr_t c_message = INT(message);
   intptr_t c_request = INT(request);
@@ -495,6 +673,220 @@ void pmpi_imrecv_f08ts(void *buf, void *count, void *datatype, void *message, vo
   INT(request) = (int)c_request;
 }
 WEAK_NAME(mpi_imrecv_f08ts, pmpi_imrecv_f08ts);
+
+void pmpi_imrecv_c_f08ts(void *buf, void *count, void *datatype, void *message, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_imrecv_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_message = INT(message);
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Imrecv_c(c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_message, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(message) = (int)c_message;
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_imrecv_c_f08ts, pmpi_imrecv_c_f08ts);
+
+void pmpi_buffer_attach_(void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Buffer_attach(ryk_f_buffer_of(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_buffer_attach_, pmpi_buffer_attach_);
+
+void pmpi_buffer_attach_f08ts(void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Buffer_attach(ryk_f_contiguous(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_buffer_attach_f08ts, pmpi_buffer_attach_f08ts);
+
+void pmpi_buffer_attach_c_f08ts(void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Buffer_attach_c(ryk_f_contiguous(buffer), *(int64_t *)size));
+}
+WEAK_NAME(mpi_buffer_attach_c_f08ts, pmpi_buffer_attach_c_f08ts);
+
+void pmpi_buffer_detach_(void *buffer_addr, void *size, int *ierror) {
+  void *c_buffer_addr;
+  answer(ierror, MPI_Buffer_detach(&c_buffer_addr, size));
+  (void)buffer_addr;
+}
+WEAK_NAME(mpi_buffer_detach_, pmpi_buffer_detach_);
+
+void pmpi_buffer_detach_f08_(void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Buffer_detach(buffer_addr, size));
+}
+WEAK_NAME(mpi_buffer_detach_f08_, pmpi_buffer_detach_f08_);
+
+void pmpi_buffer_detach_c_f08_(void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Buffer_detach_c(buffer_addr, size));
+}
+WEAK_NAME(mpi_buffer_detach_c_f08_, pmpi_buffer_detach_c_f08_);
+
+void pmpi_buffer_flush_(int *ierror) {
+  answer(ierror, MPI_Buffer_flush());
+}
+WEAK_NAME(mpi_buffer_flush_, pmpi_buffer_flush_);
+WEAK_NAME(mpi_buffer_flush_f08_, pmpi_buffer_flush_);
+WEAK_NAME(pmpi_buffer_flush_f08_, pmpi_buffer_flush_);
+
+void pmpi_buffer_iflush_(void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Buffer_iflush((void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_buffer_iflush_, pmpi_buffer_iflush_);
+WEAK_NAME(mpi_buffer_iflush_f08_, pmpi_buffer_iflush_);
+WEAK_NAME(pmpi_buffer_iflush_f08_, pmpi_buffer_iflush_);
+
+void pmpi_comm_attach_buffer_(void *comm, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_attach_buffer(HANDLE(comm), ryk_f_buffer_of(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_comm_attach_buffer_, pmpi_comm_attach_buffer_);
+
+void pmpi_comm_attach_buffer_f08ts(void *comm, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_attach_buffer(HANDLE(comm), ryk_f_contiguous(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_comm_attach_buffer_f08ts, pmpi_comm_attach_buffer_f08ts);
+
+void pmpi_comm_attach_buffer_c_f08ts(void *comm, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_attach_buffer_c(HANDLE(comm), ryk_f_contiguous(buffer), *(int64_t *)size));
+}
+WEAK_NAME(mpi_comm_attach_buffer_c_f08ts, pmpi_comm_attach_buffer_c_f08ts);
+
+void pmpi_comm_detach_buffer_(void *comm, void *buffer_addr, void *size, int *ierror) {
+  void *c_buffer_addr;
+  answer(ierror, MPI_Comm_detach_buffer(HANDLE(comm), &c_buffer_addr, size));
+  (void)buffer_addr;
+}
+WEAK_NAME(mpi_comm_detach_buffer_, pmpi_comm_detach_buffer_);
+
+void pmpi_comm_detach_buffer_f08_(void *comm, void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_detach_buffer(HANDLE(comm), buffer_addr, size));
+}
+WEAK_NAME(mpi_comm_detach_buffer_f08_, pmpi_comm_detach_buffer_f08_);
+
+void pmpi_comm_detach_buffer_c_f08_(void *comm, void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Comm_detach_buffer_c(HANDLE(comm), buffer_addr, size));
+}
+WEAK_NAME(mpi_comm_detach_buffer_c_f08_, pmpi_comm_detach_buffer_c_f08_);
+
+void pmpi_comm_flush_buffer_(void *comm, int *ierror) {
+  answer(ierror, MPI_Comm_flush_buffer(HANDLE(comm)));
+}
+WEAK_NAME(mpi_comm_flush_buffer_, pmpi_comm_flush_buffer_);
+WEAK_NAME(mpi_comm_flush_buffer_f08_, pmpi_comm_flush_buffer_);
+WEAK_NAME(pmpi_comm_flush_buffer_f08_, pmpi_comm_flush_buffer_);
+
+void pmpi_comm_iflush_buffer_(void *comm, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Comm_iflush_buffer(HANDLE(comm), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_comm_iflush_buffer_, pmpi_comm_iflush_buffer_);
+WEAK_NAME(mpi_comm_iflush_buffer_f08_, pmpi_comm_iflush_buffer_);
+WEAK_NAME(pmpi_comm_iflush_buffer_f08_, pmpi_comm_iflush_buffer_);
+
+void pmpi_session_attach_buffer_(void *session, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Session_attach_buffer(HANDLE(session), ryk_f_buffer_of(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_session_attach_buffer_, pmpi_session_attach_buffer_);
+
+void pmpi_session_attach_buffer_f08ts(void *session, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Session_attach_buffer(HANDLE(session), ryk_f_contiguous(buffer), *(int *)size));
+}
+WEAK_NAME(mpi_session_attach_buffer_f08ts, pmpi_session_attach_buffer_f08ts);
+
+void pmpi_session_attach_buffer_c_f08ts(void *session, void *buffer, void *size, int *ierror) {
+  answer(ierror, MPI_Session_attach_buffer_c(HANDLE(session), ryk_f_contiguous(buffer), *(int64_t *)size));
+}
+WEAK_NAME(mpi_session_attach_buffer_c_f08ts, pmpi_session_attach_buffer_c_f08ts);
+
+void pmpi_session_detach_buffer_(void *session, void *buffer_addr, void *size, int *ierror) {
+  void *c_buffer_addr;
+  answer(ierror, MPI_Session_detach_buffer(HANDLE(session), &c_buffer_addr, size));
+  (void)buffer_addr;
+}
+WEAK_NAME(mpi_session_detach_buffer_, pmpi_session_detach_buffer_);
+
+void pmpi_session_detach_buffer_f08_(void *session, void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Session_detach_buffer(HANDLE(session), buffer_addr, size));
+}
+WEAK_NAME(mpi_session_detach_buffer_f08_, pmpi_session_detach_buffer_f08_);
+
+void pmpi_session_detach_buffer_c_f08_(void *session, void *buffer_addr, void *size, int *ierror) {
+  answer(ierror, MPI_Session_detach_buffer_c(HANDLE(session), buffer_addr, size));
+}
+WEAK_NAME(mpi_session_detach_buffer_c_f08_, pmpi_session_detach_buffer_c_f08_);
+
+void pmpi_session_flush_buffer_(void *session, int *ierror) {
+  answer(ierror, MPI_Session_flush_buffer(HANDLE(session)));
+}
+WEAK_NAME(mpi_session_flush_buffer_, pmpi_session_flush_buffer_);
+WEAK_NAME(mpi_session_flush_buffer_f08_, pmpi_session_flush_buffer_);
+WEAK_NAME(pmpi_session_flush_buffer_f08_, pmpi_session_flush_buffer_);
+
+void pmpi_session_iflush_buffer_(void *session, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Session_iflush_buffer(HANDLE(session), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_session_iflush_buffer_, pmpi_session_iflush_buffer_);
+WEAK_NAME(mpi_session_iflush_buffer_f08_, pmpi_session_iflush_buffer_);
+WEAK_NAME(pmpi_session_iflush_buffer_f08_, pmpi_session_iflush_buffer_);
+
+void pmpi_psend_init_(void *buf, void *partitions, void *count, void *datatype, void *dest, void *tag, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Psend_init(ryk_f_buffer_of(buf), *(int *)partitions, *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_psend_init_, pmpi_psend_init_);
+
+void pmpi_psend_init_f08ts(void *buf, void *partitions, void *count, void *datatype, void *dest, void *tag, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_psend_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Psend_init(ryk_f_contiguous(buf), *(int *)partitions, *(int64_t *)count, HANDLE(datatype), *(int *)dest, *(int *)tag, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_psend_init_f08ts, pmpi_psend_init_f08ts);
+
+void pmpi_precv_init_(void *buf, void *partitions, void *count, void *datatype, void *source, void *tag, void *comm, void *info, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Precv_init(ryk_f_buffer_of(buf), *(int *)partitions, *(int64_t *)count, HANDLE(datatype), *(int *)source, *(int *)tag, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_precv_init_, pmpi_precv_init_);
+
+void pmpi_precv_init_f08ts(void *buf, void *partitions, void *count, void *datatype, void *source, void *tag, void *comm, void *info, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_precv_init");
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Precv_init(ryk_f_contiguous(buf), *(int *)partitions, *(int64_t *)count, HANDLE(datatype), *(int *)source, *(int *)tag, HANDLE(comm), HANDLE(info), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_precv_init_f08ts, pmpi_precv_init_f08ts);
+
+void pmpi_pready_(void *partition, void *request, int *ierror) {
+  answer(ierror, MPI_Pready(*(int *)partition, HANDLE(request)));
+}
+WEAK_NAME(mpi_pready_, pmpi_pready_);
+WEAK_NAME(mpi_pready_f08_, pmpi_pready_);
+WEAK_NAME(pmpi_pready_f08_, pmpi_pready_);
+
+void pmpi_pready_range_(void *partition_low, void *partition_high, void *request, int *ierror) {
+  answer(ierror, MPI_Pready_range(*(int *)partition_low, *(int *)partition_high, HANDLE(request)));
+}
+WEAK_NAME(mpi_pready_range_, pmpi_pready_range_);
+WEAK_NAME(mpi_pready_range_f08_, pmpi_pready_range_);
+WEAK_NAME(pmpi_pready_range_f08_, pmpi_pready_range_);
+
+void pmpi_pready_list_(void *length, void *array_of_partitions, void *request, int *ierror) {
+  answer(ierror, MPI_Pready_list(*(int *)length, array_of_partitions, HANDLE(request)));
+}
+WEAK_NAME(mpi_pready_list_, pmpi_pready_list_);
+WEAK_NAME(mpi_pready_list_f08_, pmpi_pready_list_);
+WEAK_NAME(pmpi_pready_list_f08_, pmpi_pready_list_);
+
+void pmpi_parrived_(void *request, void *partition, void *flag, int *ierror) {
+  answer(ierror, MPI_Parrived(HANDLE(request), *(int *)partition, flag));
+}
+WEAK_NAME(mpi_parrived_, pmpi_parrived_);
+WEAK_NAME(mpi_parrived_f08_, pmpi_parrived_);
+WEAK_NAME(pmpi_parrived_f08_, pmpi_parrived_);
 
 void pmpi_wait_(void *request, void *status, int *ierror) {
   intptr_t c_request = INT(request);
@@ -576,6 +968,44 @@ WEAK_NAME(mpi_testsome_, pmpi_testsome_);
 WEAK_NAME(mpi_testsome_f08_, pmpi_testsome_);
 WEAK_NAME(pmpi_testsome_f08_, pmpi_testsome_);
 
+void pmpi_request_get_status_(void *request, void *flag, void *status, int *ierror) {
+  answer(ierror, MPI_Request_get_status(HANDLE(request), flag, ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_request_get_status_, pmpi_request_get_status_);
+WEAK_NAME(mpi_request_get_status_f08_, pmpi_request_get_status_);
+WEAK_NAME(pmpi_request_get_status_f08_, pmpi_request_get_status_);
+
+void pmpi_request_get_status_all_(void *count, void *array_of_requests, void *flag, void *array_of_statuses, int *ierror) {
+  struct wide c_array_of_requests;
+  answer(ierror, MPI_Request_get_status_all(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), flag, ryk_f_status_of(array_of_statuses)));
+  ryk_f_narrow(&c_array_of_requests, NULL);
+}
+WEAK_NAME(mpi_request_get_status_all_, pmpi_request_get_status_all_);
+WEAK_NAME(mpi_request_get_status_all_f08_, pmpi_request_get_status_all_);
+WEAK_NAME(pmpi_request_get_status_all_f08_, pmpi_request_get_status_all_);
+
+void pmpi_request_get_status_any_(void *count, void *array_of_requests, void *index, void *flag, void *status, int *ierror) {
+  struct wide c_array_of_requests;
+  INT(index) = MPI_UNDEFINED;
+  answer(ierror, MPI_Request_get_status_any(*(int *)count, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)count), index, flag, ryk_f_status_of(status)));
+  ryk_f_narrow(&c_array_of_requests, NULL);
+  ryk_f_count_from_one(index, 1);
+}
+WEAK_NAME(mpi_request_get_status_any_, pmpi_request_get_status_any_);
+WEAK_NAME(mpi_request_get_status_any_f08_, pmpi_request_get_status_any_);
+WEAK_NAME(pmpi_request_get_status_any_f08_, pmpi_request_get_status_any_);
+
+void pmpi_request_get_status_some_(void *incount, void *array_of_requests, void *outcount, void *array_of_indices, void *array_of_statuses, int *ierror) {
+  struct wide c_array_of_requests;
+  INT(outcount) = 0;
+  answer(ierror, MPI_Request_get_status_some(*(int *)incount, ryk_f_widen(&c_array_of_requests, array_of_requests, *(int *)incount), outcount, array_of_indices, ryk_f_status_of(array_of_statuses)));
+  ryk_f_narrow(&c_array_of_requests, NULL);
+  ryk_f_count_from_one(array_of_indices, INT(outcount));
+}
+WEAK_NAME(mpi_request_get_status_some_, pmpi_request_get_status_some_);
+WEAK_NAME(mpi_request_get_status_some_f08_, pmpi_request_get_status_some_);
+WEAK_NAME(pmpi_request_get_status_some_f08_, pmpi_request_get_status_some_);
+
 void pmpi_start_(void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Start((void *)&c_request));
@@ -603,13 +1033,6 @@ WEAK_NAME(mpi_request_free_, pmpi_request_free_);
 WEAK_NAME(mpi_request_free_f08_, pmpi_request_free_);
 WEAK_NAME(pmpi_request_free_f08_, pmpi_request_free_);
 
-void pmpi_request_get_status_(void *request, void *flag, void *status, int *ierror) {
-  answer(ierror, MPI_Request_get_status(HANDLE(request), flag, ryk_f_status_of(status)));
-}
-WEAK_NAME(mpi_request_get_status_, pmpi_request_get_status_);
-WEAK_NAME(mpi_request_get_status_f08_, pmpi_request_get_status_);
-WEAK_NAME(pmpi_request_get_status_f08_, pmpi_request_get_status_);
-
 void pmpi_cancel_(void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_Cancel((void *)&c_request));
@@ -618,12 +1041,21 @@ WEAK_NAME(mpi_cancel_, pmpi_cancel_);
 WEAK_NAME(mpi_cancel_f08_, pmpi_cancel_);
 WEAK_NAME(pmpi_cancel_f08_, pmpi_cancel_);
 
-void pmpi_test_cancelled_(void *status, void *flag, int *ierror) {
-  answer(ierror, MPI_Test_cancelled(ryk_f_status_of(status), flag));
+void pmpi_grequest_start_(void *query_fn, void *free_fn, void *cancel_fn, void *extra_state, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, ryk_private_grequest_start(query_fn, free_fn, cancel_fn, *(intptr_t *)extra_state, (void *)&c_request));
+  INT(request) = (int)c_request;
 }
-WEAK_NAME(mpi_test_cancelled_, pmpi_test_cancelled_);
-WEAK_NAME(mpi_test_cancelled_f08_, pmpi_test_cancelled_);
-WEAK_NAME(pmpi_test_cancelled_f08_, pmpi_test_cancelled_);
+WEAK_NAME(mpi_grequest_start_, pmpi_grequest_start_);
+WEAK_NAME(mpi_grequest_start_f08_, pmpi_grequest_start_);
+WEAK_NAME(pmpi_grequest_start_f08_, pmpi_grequest_start_);
+
+void pmpi_grequest_complete_(void *request, int *ierror) {
+  answer(ierror, MPI_Grequest_complete(HANDLE(request)));
+}
+WEAK_NAME(mpi_grequest_complete_, pmpi_grequest_complete_);
+WEAK_NAME(mpi_grequest_complete_f08_, pmpi_grequest_complete_);
+WEAK_NAME(pmpi_grequest_complete_f08_, pmpi_grequest_complete_);
 
 void pmpi_get_count_(void *status, void *datatype, void *count, int *ierror) {
   answer(ierror, MPI_Get_count(ryk_f_status_of(status), HANDLE(datatype), count));
@@ -632,12 +1064,22 @@ WEAK_NAME(mpi_get_count_, pmpi_get_count_);
 WEAK_NAME(mpi_get_count_f08_, pmpi_get_count_);
 WEAK_NAME(pmpi_get_count_f08_, pmpi_get_count_);
 
+void pmpi_get_count_c_f08_(void *status, void *datatype, void *count, int *ierror) {
+  answer(ierror, MPI_Get_count_c(ryk_f_status_of(status), HANDLE(datatype), count));
+}
+WEAK_NAME(mpi_get_count_c_f08_, pmpi_get_count_c_f08_);
+
 void pmpi_get_elements_(void *status, void *datatype, void *count, int *ierror) {
   answer(ierror, MPI_Get_elements(ryk_f_status_of(status), HANDLE(datatype), count));
 }
 WEAK_NAME(mpi_get_elements_, pmpi_get_elements_);
 WEAK_NAME(mpi_get_elements_f08_, pmpi_get_elements_);
 WEAK_NAME(pmpi_get_elements_f08_, pmpi_get_elements_);
+
+void pmpi_get_elements_c_f08_(void *status, void *datatype, void *count, int *ierror) {
+  answer(ierror, MPI_Get_elements_c(ryk_f_status_of(status), HANDLE(datatype), count));
+}
+WEAK_NAME(mpi_get_elements_c_f08_, pmpi_get_elements_c_f08_);
 
 void pmpi_get_elements_x_(void *status, void *datatype, void *count, int *ierror) {
   answer(ierror, MPI_Get_elements_x(ryk_f_status_of(status), HANDLE(datatype), count));
@@ -653,12 +1095,24 @@ WEAK_NAME(mpi_status_set_elements_, pmpi_status_set_elements_);
 WEAK_NAME(mpi_status_set_elements_f08_, pmpi_status_set_elements_);
 WEAK_NAME(pmpi_status_set_elements_f08_, pmpi_status_set_elements_);
 
+void pmpi_status_set_elements_c_f08_(void *status, void *datatype, void *count, int *ierror) {
+  answer(ierror, MPI_Status_set_elements_c(ryk_f_status_of(status), HANDLE(datatype), *(int64_t *)count));
+}
+WEAK_NAME(mpi_status_set_elements_c_f08_, pmpi_status_set_elements_c_f08_);
+
 void pmpi_status_set_elements_x_(void *status, void *datatype, void *count, int *ierror) {
   answer(ierror, MPI_Status_set_elements_x(ryk_f_status_of(status), HANDLE(datatype), *(int64_t *)count));
 }
 WEAK_NAME(mpi_status_set_elements_x_, pmpi_status_set_elements_x_);
 WEAK_NAME(mpi_status_set_elements_x_f08_, pmpi_status_set_elements_x_);
 WEAK_NAME(pmpi_status_set_elements_x_f08_, pmpi_status_set_elements_x_);
+
+void pmpi_test_cancelled_(void *status, void *flag, int *ierror) {
+  answer(ierror, MPI_Test_cancelled(ryk_f_status_of(status), flag));
+}
+WEAK_NAME(mpi_test_cancelled_, pmpi_test_cancelled_);
+WEAK_NAME(mpi_test_cancelled_f08_, pmpi_test_cancelled_);
+WEAK_NAME(pmpi_test_cancelled_f08_, pmpi_test_cancelled_);
 
 void pmpi_status_set_cancelled_(void *status, void *flag, int *ierror) {
   answer(ierror, MPI_Status_set_cancelled(ryk_f_status_of(status), INT(flag) != 0));
@@ -2256,6 +2710,13 @@ WEAK_NAME(mpi_type_contiguous_, pmpi_type_contiguous_);
 WEAK_NAME(mpi_type_contiguous_f08_, pmpi_type_contiguous_);
 WEAK_NAME(pmpi_type_contiguous_f08_, pmpi_type_contiguous_);
 
+void pmpi_type_contiguous_c_f08_(void *count, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_contiguous_c(*(int64_t *)count, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_contiguous_c_f08_, pmpi_type_contiguous_c_f08_);
+
 void pmpi_type_vector_(void *count, void *blocklength, void *stride, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_vector(*(int *)count, *(int *)blocklength, *(int *)stride, HANDLE(oldtype), (void *)&c_newtype));
@@ -2264,6 +2725,13 @@ void pmpi_type_vector_(void *count, void *blocklength, void *stride, void *oldty
 WEAK_NAME(mpi_type_vector_, pmpi_type_vector_);
 WEAK_NAME(mpi_type_vector_f08_, pmpi_type_vector_);
 WEAK_NAME(pmpi_type_vector_f08_, pmpi_type_vector_);
+
+void pmpi_type_vector_c_f08_(void *count, void *blocklength, void *stride, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_vector_c(*(int64_t *)count, *(int64_t *)blocklength, *(int64_t *)stride, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_vector_c_f08_, pmpi_type_vector_c_f08_);
 
 void pmpi_type_create_hvector_(void *count, void *blocklength, void *stride, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -2274,6 +2742,13 @@ WEAK_NAME(mpi_type_create_hvector_, pmpi_type_create_hvector_);
 WEAK_NAME(mpi_type_create_hvector_f08_, pmpi_type_create_hvector_);
 WEAK_NAME(pmpi_type_create_hvector_f08_, pmpi_type_create_hvector_);
 
+void pmpi_type_create_hvector_c_f08_(void *count, void *blocklength, void *stride, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_hvector_c(*(int64_t *)count, *(int64_t *)blocklength, *(int64_t *)stride, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_hvector_c_f08_, pmpi_type_create_hvector_c_f08_);
+
 void pmpi_type_indexed_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_indexed(*(int *)count, array_of_blocklengths, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
@@ -2282,6 +2757,13 @@ void pmpi_type_indexed_(void *count, void *array_of_blocklengths, void *array_of
 WEAK_NAME(mpi_type_indexed_, pmpi_type_indexed_);
 WEAK_NAME(mpi_type_indexed_f08_, pmpi_type_indexed_);
 WEAK_NAME(pmpi_type_indexed_f08_, pmpi_type_indexed_);
+
+void pmpi_type_indexed_c_f08_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_indexed_c(*(int64_t *)count, array_of_blocklengths, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_indexed_c_f08_, pmpi_type_indexed_c_f08_);
 
 void pmpi_type_create_hindexed_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -2292,6 +2774,13 @@ WEAK_NAME(mpi_type_create_hindexed_, pmpi_type_create_hindexed_);
 WEAK_NAME(mpi_type_create_hindexed_f08_, pmpi_type_create_hindexed_);
 WEAK_NAME(pmpi_type_create_hindexed_f08_, pmpi_type_create_hindexed_);
 
+void pmpi_type_create_hindexed_c_f08_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_hindexed_c(*(int64_t *)count, array_of_blocklengths, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_hindexed_c_f08_, pmpi_type_create_hindexed_c_f08_);
+
 void pmpi_type_create_indexed_block_(void *count, void *blocklength, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_create_indexed_block(*(int *)count, *(int *)blocklength, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
@@ -2301,6 +2790,13 @@ WEAK_NAME(mpi_type_create_indexed_block_, pmpi_type_create_indexed_block_);
 WEAK_NAME(mpi_type_create_indexed_block_f08_, pmpi_type_create_indexed_block_);
 WEAK_NAME(pmpi_type_create_indexed_block_f08_, pmpi_type_create_indexed_block_);
 
+void pmpi_type_create_indexed_block_c_f08_(void *count, void *blocklength, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_indexed_block_c(*(int64_t *)count, *(int64_t *)blocklength, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_indexed_block_c_f08_, pmpi_type_create_indexed_block_c_f08_);
+
 void pmpi_type_create_hindexed_block_(void *count, void *blocklength, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_create_hindexed_block(*(int *)count, *(int *)blocklength, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
@@ -2309,6 +2805,13 @@ void pmpi_type_create_hindexed_block_(void *count, void *blocklength, void *arra
 WEAK_NAME(mpi_type_create_hindexed_block_, pmpi_type_create_hindexed_block_);
 WEAK_NAME(mpi_type_create_hindexed_block_f08_, pmpi_type_create_hindexed_block_);
 WEAK_NAME(pmpi_type_create_hindexed_block_f08_, pmpi_type_create_hindexed_block_);
+
+void pmpi_type_create_hindexed_block_c_f08_(void *count, void *blocklength, void *array_of_displacements, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_hindexed_block_c(*(int64_t *)count, *(int64_t *)blocklength, array_of_displacements, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_hindexed_block_c_f08_, pmpi_type_create_hindexed_block_c_f08_);
 
 void pmpi_type_create_struct_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *array_of_types, void *newtype, int *ierror) {
   struct wide c_array_of_types;
@@ -2321,6 +2824,15 @@ WEAK_NAME(mpi_type_create_struct_, pmpi_type_create_struct_);
 WEAK_NAME(mpi_type_create_struct_f08_, pmpi_type_create_struct_);
 WEAK_NAME(pmpi_type_create_struct_f08_, pmpi_type_create_struct_);
 
+void pmpi_type_create_struct_c_f08_(void *count, void *array_of_blocklengths, void *array_of_displacements, void *array_of_types, void *newtype, int *ierror) {
+  struct wide c_array_of_types;
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_struct_c(*(int64_t *)count, array_of_blocklengths, array_of_displacements, ryk_f_widen(&c_array_of_types, array_of_types, *(int64_t *)count), (void *)&c_newtype));
+  ryk_f_narrow(&c_array_of_types, NULL);
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_struct_c_f08_, pmpi_type_create_struct_c_f08_);
+
 void pmpi_type_create_subarray_(void *ndims, void *array_of_sizes, void *array_of_subsizes, void *array_of_starts, void *order, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_create_subarray(*(int *)ndims, array_of_sizes, array_of_subsizes, array_of_starts, *(int *)order, HANDLE(oldtype), (void *)&c_newtype));
@@ -2330,6 +2842,13 @@ WEAK_NAME(mpi_type_create_subarray_, pmpi_type_create_subarray_);
 WEAK_NAME(mpi_type_create_subarray_f08_, pmpi_type_create_subarray_);
 WEAK_NAME(pmpi_type_create_subarray_f08_, pmpi_type_create_subarray_);
 
+void pmpi_type_create_subarray_c_f08_(void *ndims, void *array_of_sizes, void *array_of_subsizes, void *array_of_starts, void *order, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_subarray_c(*(int *)ndims, array_of_sizes, array_of_subsizes, array_of_starts, *(int *)order, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_subarray_c_f08_, pmpi_type_create_subarray_c_f08_);
+
 void pmpi_type_create_darray_(void *size, void *rank, void *ndims, void *array_of_gsizes, void *array_of_distribs, void *array_of_dargs, void *array_of_psizes, void *order, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
   answer(ierror, MPI_Type_create_darray(*(int *)size, *(int *)rank, *(int *)ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, *(int *)order, HANDLE(oldtype), (void *)&c_newtype));
@@ -2338,6 +2857,13 @@ void pmpi_type_create_darray_(void *size, void *rank, void *ndims, void *array_o
 WEAK_NAME(mpi_type_create_darray_, pmpi_type_create_darray_);
 WEAK_NAME(mpi_type_create_darray_f08_, pmpi_type_create_darray_);
 WEAK_NAME(pmpi_type_create_darray_f08_, pmpi_type_create_darray_);
+
+void pmpi_type_create_darray_c_f08_(void *size, void *rank, void *ndims, void *array_of_gsizes, void *array_of_distribs, void *array_of_dargs, void *array_of_psizes, void *order, void *oldtype, void *newtype, int *ierror) {
+  intptr_t c_newtype = INT(newtype);
+  answer(ierror, MPI_Type_create_darray_c(*(int *)size, *(int *)rank, *(int *)ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, *(int *)order, HANDLE(oldtype), (void *)&c_newtype));
+  INT(newtype) = (int)c_newtype;
+}
+WEAK_NAME(mpi_type_create_darray_c_f08_, pmpi_type_create_darray_c_f08_);
 
 void pmpi_type_create_resized_(void *oldtype, void *lb, void *extent, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -2393,6 +2919,15 @@ WEAK_NAME(mpi_type_match_size_, pmpi_type_match_size_);
 WEAK_NAME(mpi_type_match_size_f08_, pmpi_type_match_size_);
 WEAK_NAME(pmpi_type_match_size_f08_, pmpi_type_match_size_);
 
+void pmpi_type_get_value_index_(void *value_type, void *index_type, void *pair_type, int *ierror) {
+  intptr_t c_pair_type = INT(pair_type);
+  answer(ierror, MPI_Type_get_value_index(HANDLE(value_type), HANDLE(index_type), (void *)&c_pair_type));
+  INT(pair_type) = (int)c_pair_type;
+}
+WEAK_NAME(mpi_type_get_value_index_, pmpi_type_get_value_index_);
+WEAK_NAME(mpi_type_get_value_index_f08_, pmpi_type_get_value_index_);
+WEAK_NAME(pmpi_type_get_value_index_f08_, pmpi_type_get_value_index_);
+
 void pmpi_type_commit_(void *datatype, int *ierror) {
   intptr_t c_datatype = INT(datatype);
   answer(ierror, MPI_Type_commit((void *)&c_datatype));
@@ -2417,6 +2952,11 @@ void pmpi_type_size_(void *datatype, void *size, int *ierror) {
 WEAK_NAME(mpi_type_size_, pmpi_type_size_);
 WEAK_NAME(mpi_type_size_f08_, pmpi_type_size_);
 WEAK_NAME(pmpi_type_size_f08_, pmpi_type_size_);
+
+void pmpi_type_size_c_f08_(void *datatype, void *size, int *ierror) {
+  answer(ierror, MPI_Type_size_c(HANDLE(datatype), size));
+}
+WEAK_NAME(mpi_type_size_c_f08_, pmpi_type_size_c_f08_);
 
 void pmpi_type_size_x_(void *datatype, void *size, int *ierror) {
   answer(ierror, MPI_Type_size_x(HANDLE(datatype), size));
@@ -2460,6 +3000,11 @@ WEAK_NAME(mpi_type_get_envelope_, pmpi_type_get_envelope_);
 WEAK_NAME(mpi_type_get_envelope_f08_, pmpi_type_get_envelope_);
 WEAK_NAME(pmpi_type_get_envelope_f08_, pmpi_type_get_envelope_);
 
+void pmpi_type_get_envelope_c_f08_(void *datatype, void *num_integers, void *num_addresses, void *num_large_counts, void *num_datatypes, void *combiner, int *ierror) {
+  answer(ierror, MPI_Type_get_envelope_c(HANDLE(datatype), num_integers, num_addresses, num_large_counts, num_datatypes, combiner));
+}
+WEAK_NAME(mpi_type_get_envelope_c_f08_, pmpi_type_get_envelope_c_f08_);
+
 void pmpi_type_get_contents_(void *datatype, void *max_integers, void *max_addresses, void *max_datatypes, void *array_of_integers, void *array_of_addresses, void *array_of_datatypes, int *ierror) {
   struct wide c_array_of_datatypes;
   answer(ierror, MPI_Type_get_contents(HANDLE(datatype), *(int *)max_integers, *(int *)max_addresses, *(int *)max_datatypes, array_of_integers, array_of_addresses, ryk_f_widen(&c_array_of_datatypes, array_of_datatypes, *(int *)max_datatypes)));
@@ -2468,6 +3013,13 @@ void pmpi_type_get_contents_(void *datatype, void *max_integers, void *max_addre
 WEAK_NAME(mpi_type_get_contents_, pmpi_type_get_contents_);
 WEAK_NAME(mpi_type_get_contents_f08_, pmpi_type_get_contents_);
 WEAK_NAME(pmpi_type_get_contents_f08_, pmpi_type_get_contents_);
+
+void pmpi_type_get_contents_c_f08_(void *datatype, void *max_integers, void *max_addresses, void *max_large_counts, void *max_datatypes, void *array_of_integers, void *array_of_addresses, void *array_of_large_counts, void *array_of_datatypes, int *ierror) {
+  struct wide c_array_of_datatypes;
+  answer(ierror, MPI_Type_get_contents_c(HANDLE(datatype), *(int64_t *)max_integers, *(int64_t *)max_addresses, *(int64_t *)max_large_counts, *(int64_t *)max_datatypes, array_of_integers, array_of_addresses, array_of_large_counts, ryk_f_widen(&c_array_of_datatypes, array_of_datatypes, *(int64_t *)max_datatypes)));
+  ryk_f_narrow(&c_array_of_datatypes, array_of_datatypes);
+}
+WEAK_NAME(mpi_type_get_contents_c_f08_, pmpi_type_get_contents_c_f08_);
 
 void pmpi_get_address_(void *location, void *address, int *ierror) {
   answer(ierror, MPI_Get_address(ryk_f_buffer_of(location), address));
@@ -2483,6 +3035,11 @@ WEAK_NAME(mpi_pack_, pmpi_pack_);
 WEAK_NAME(mpi_pack_f08_, pmpi_pack_);
 WEAK_NAME(pmpi_pack_f08_, pmpi_pack_);
 
+void pmpi_pack_c_f08_(void *inbuf, void *incount, void *datatype, void *outbuf, void *outsize, void *position, void *comm, int *ierror) {
+  answer(ierror, MPI_Pack_c(ryk_f_buffer_of(inbuf), *(int64_t *)incount, HANDLE(datatype), ryk_f_buffer_of(outbuf), *(int64_t *)outsize, position, HANDLE(comm)));
+}
+WEAK_NAME(mpi_pack_c_f08_, pmpi_pack_c_f08_);
+
 void pmpi_unpack_(void *inbuf, void *insize, void *position, void *outbuf, void *outcount, void *datatype, void *comm, int *ierror) {
   answer(ierror, MPI_Unpack(ryk_f_buffer_of(inbuf), *(int *)insize, position, ryk_f_buffer_of(outbuf), *(int *)outcount, HANDLE(datatype), HANDLE(comm)));
 }
@@ -2490,12 +3047,64 @@ WEAK_NAME(mpi_unpack_, pmpi_unpack_);
 WEAK_NAME(mpi_unpack_f08_, pmpi_unpack_);
 WEAK_NAME(pmpi_unpack_f08_, pmpi_unpack_);
 
+void pmpi_unpack_c_f08_(void *inbuf, void *insize, void *position, void *outbuf, void *outcount, void *datatype, void *comm, int *ierror) {
+  answer(ierror, MPI_Unpack_c(ryk_f_buffer_of(inbuf), *(int64_t *)insize, position, ryk_f_buffer_of(outbuf), *(int64_t *)outcount, HANDLE(datatype), HANDLE(comm)));
+}
+WEAK_NAME(mpi_unpack_c_f08_, pmpi_unpack_c_f08_);
+
 void pmpi_pack_size_(void *incount, void *datatype, void *comm, void *size, int *ierror) {
   answer(ierror, MPI_Pack_size(*(int *)incount, HANDLE(datatype), HANDLE(comm), size));
 }
 WEAK_NAME(mpi_pack_size_, pmpi_pack_size_);
 WEAK_NAME(mpi_pack_size_f08_, pmpi_pack_size_);
 WEAK_NAME(pmpi_pack_size_f08_, pmpi_pack_size_);
+
+void pmpi_pack_size_c_f08_(void *incount, void *datatype, void *comm, void *size, int *ierror) {
+  answer(ierror, MPI_Pack_size_c(*(int64_t *)incount, HANDLE(datatype), HANDLE(comm), size));
+}
+WEAK_NAME(mpi_pack_size_c_f08_, pmpi_pack_size_c_f08_);
+
+void pmpi_pack_external_(void *datarep, void *inbuf, void *incount, void *datatype, void *outbuf, void *outsize, void *position, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Pack_external(ryk_f_trimmed(c_datarep, datarep, datarep_length), ryk_f_buffer_of(inbuf), *(int *)incount, HANDLE(datatype), ryk_f_buffer_of(outbuf), *(intptr_t *)outsize, position));
+}
+WEAK_NAME(mpi_pack_external_, pmpi_pack_external_);
+WEAK_NAME(mpi_pack_external_f08_, pmpi_pack_external_);
+WEAK_NAME(pmpi_pack_external_f08_, pmpi_pack_external_);
+
+void pmpi_pack_external_c_f08_(void *datarep, void *inbuf, void *incount, void *datatype, void *outbuf, void *outsize, void *position, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Pack_external_c(ryk_f_trimmed(c_datarep, datarep, datarep_length), ryk_f_buffer_of(inbuf), *(int64_t *)incount, HANDLE(datatype), ryk_f_buffer_of(outbuf), *(int64_t *)outsize, position));
+}
+WEAK_NAME(mpi_pack_external_c_f08_, pmpi_pack_external_c_f08_);
+
+void pmpi_unpack_external_(void *datarep, void *inbuf, void *insize, void *position, void *outbuf, void *outcount, void *datatype, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Unpack_external(ryk_f_trimmed(c_datarep, datarep, datarep_length), ryk_f_buffer_of(inbuf), *(intptr_t *)insize, position, ryk_f_buffer_of(outbuf), *(int *)outcount, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_unpack_external_, pmpi_unpack_external_);
+WEAK_NAME(mpi_unpack_external_f08_, pmpi_unpack_external_);
+WEAK_NAME(pmpi_unpack_external_f08_, pmpi_unpack_external_);
+
+void pmpi_unpack_external_c_f08_(void *datarep, void *inbuf, void *insize, void *position, void *outbuf, void *outcount, void *datatype, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Unpack_external_c(ryk_f_trimmed(c_datarep, datarep, datarep_length), ryk_f_buffer_of(inbuf), *(int64_t *)insize, position, ryk_f_buffer_of(outbuf), *(int64_t *)outcount, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_unpack_external_c_f08_, pmpi_unpack_external_c_f08_);
+
+void pmpi_pack_external_size_(void *datarep, void *incount, void *datatype, void *size, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Pack_external_size(ryk_f_trimmed(c_datarep, datarep, datarep_length), *(int *)incount, HANDLE(datatype), size));
+}
+WEAK_NAME(mpi_pack_external_size_, pmpi_pack_external_size_);
+WEAK_NAME(mpi_pack_external_size_f08_, pmpi_pack_external_size_);
+WEAK_NAME(pmpi_pack_external_size_f08_, pmpi_pack_external_size_);
+
+void pmpi_pack_external_size_c_f08_(void *datarep, void *incount, void *datatype, void *size, int *ierror, size_t datarep_length) {
+  char c_datarep[datarep_length + 1];
+  answer(ierror, MPI_Pack_external_size_c(ryk_f_trimmed(c_datarep, datarep, datarep_length), *(int64_t *)incount, HANDLE(datatype), size));
+}
+WEAK_NAME(mpi_pack_external_size_c_f08_, pmpi_pack_external_size_c_f08_);
 
 void pmpi_type_hvector_(void *count, void *blocklength, void *stride, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);
@@ -3598,6 +4207,11 @@ WEAK_NAME(mpi_file_read_, pmpi_file_read_);
 WEAK_NAME(mpi_file_read_f08_, pmpi_file_read_);
 WEAK_NAME(pmpi_file_read_f08_, pmpi_file_read_);
 
+void pmpi_file_read_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_c_f08_, pmpi_file_read_c_f08_);
+
 void pmpi_file_iread_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
   answer(ierror, MPI_File_iread(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), (void *)&c_request));
@@ -3615,12 +4229,27 @@ void pmpi_file_iread_f08ts(void *fh, void *buf, void *count, void *datatype, voi
 }
 WEAK_NAME(mpi_file_iread_f08ts, pmpi_file_iread_f08ts);
 
+void pmpi_file_iread_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iread_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iread_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iread_c_f08ts, pmpi_file_iread_c_f08ts);
+
 void pmpi_file_read_all_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_read_all(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
 WEAK_NAME(mpi_file_read_all_, pmpi_file_read_all_);
 WEAK_NAME(mpi_file_read_all_f08_, pmpi_file_read_all_);
 WEAK_NAME(pmpi_file_read_all_f08_, pmpi_file_read_all_);
+
+void pmpi_file_read_all_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_all_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_all_c_f08_, pmpi_file_read_all_c_f08_);
 
 void pmpi_file_iread_all_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3639,12 +4268,27 @@ void pmpi_file_iread_all_f08ts(void *fh, void *buf, void *count, void *datatype,
 }
 WEAK_NAME(mpi_file_iread_all_f08ts, pmpi_file_iread_all_f08ts);
 
+void pmpi_file_iread_all_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iread_all_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iread_all_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iread_all_c_f08ts, pmpi_file_iread_all_c_f08ts);
+
 void pmpi_file_read_all_begin_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_read_all_begin(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_read_all_begin_, pmpi_file_read_all_begin_);
 WEAK_NAME(mpi_file_read_all_begin_f08_, pmpi_file_read_all_begin_);
 WEAK_NAME(pmpi_file_read_all_begin_f08_, pmpi_file_read_all_begin_);
+
+void pmpi_file_read_all_begin_c_f08_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_read_all_begin_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_read_all_begin_c_f08_, pmpi_file_read_all_begin_c_f08_);
 
 void pmpi_file_read_all_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_read_all_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));
@@ -3659,6 +4303,11 @@ void pmpi_file_read_at_(void *fh, void *offset, void *buf, void *count, void *da
 WEAK_NAME(mpi_file_read_at_, pmpi_file_read_at_);
 WEAK_NAME(mpi_file_read_at_f08_, pmpi_file_read_at_);
 WEAK_NAME(pmpi_file_read_at_f08_, pmpi_file_read_at_);
+
+void pmpi_file_read_at_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_at_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_at_c_f08_, pmpi_file_read_at_c_f08_);
 
 void pmpi_file_iread_at_(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3677,12 +4326,27 @@ void pmpi_file_iread_at_f08ts(void *fh, void *offset, void *buf, void *count, vo
 }
 WEAK_NAME(mpi_file_iread_at_f08ts, pmpi_file_iread_at_f08ts);
 
+void pmpi_file_iread_at_c_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iread_at_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iread_at_c(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iread_at_c_f08ts, pmpi_file_iread_at_c_f08ts);
+
 void pmpi_file_read_at_all_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_read_at_all(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
 WEAK_NAME(mpi_file_read_at_all_, pmpi_file_read_at_all_);
 WEAK_NAME(mpi_file_read_at_all_f08_, pmpi_file_read_at_all_);
 WEAK_NAME(pmpi_file_read_at_all_f08_, pmpi_file_read_at_all_);
+
+void pmpi_file_read_at_all_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_at_all_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_at_all_c_f08_, pmpi_file_read_at_all_c_f08_);
 
 void pmpi_file_iread_at_all_(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3701,12 +4365,27 @@ void pmpi_file_iread_at_all_f08ts(void *fh, void *offset, void *buf, void *count
 }
 WEAK_NAME(mpi_file_iread_at_all_f08ts, pmpi_file_iread_at_all_f08ts);
 
+void pmpi_file_iread_at_all_c_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iread_at_all_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iread_at_all_c(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iread_at_all_c_f08ts, pmpi_file_iread_at_all_c_f08ts);
+
 void pmpi_file_read_at_all_begin_(void *fh, void *offset, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_read_at_all_begin(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_read_at_all_begin_, pmpi_file_read_at_all_begin_);
 WEAK_NAME(mpi_file_read_at_all_begin_f08_, pmpi_file_read_at_all_begin_);
 WEAK_NAME(pmpi_file_read_at_all_begin_f08_, pmpi_file_read_at_all_begin_);
+
+void pmpi_file_read_at_all_begin_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_read_at_all_begin_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_read_at_all_begin_c_f08_, pmpi_file_read_at_all_begin_c_f08_);
 
 void pmpi_file_read_at_all_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_read_at_all_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));
@@ -3721,6 +4400,11 @@ void pmpi_file_read_shared_(void *fh, void *buf, void *count, void *datatype, vo
 WEAK_NAME(mpi_file_read_shared_, pmpi_file_read_shared_);
 WEAK_NAME(mpi_file_read_shared_f08_, pmpi_file_read_shared_);
 WEAK_NAME(pmpi_file_read_shared_f08_, pmpi_file_read_shared_);
+
+void pmpi_file_read_shared_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_shared_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_shared_c_f08_, pmpi_file_read_shared_c_f08_);
 
 void pmpi_file_iread_shared_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3739,6 +4423,16 @@ void pmpi_file_iread_shared_f08ts(void *fh, void *buf, void *count, void *dataty
 }
 WEAK_NAME(mpi_file_iread_shared_f08ts, pmpi_file_iread_shared_f08ts);
 
+void pmpi_file_iread_shared_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iread_shared_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iread_shared_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iread_shared_c_f08ts, pmpi_file_iread_shared_c_f08ts);
+
 void pmpi_file_read_ordered_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_read_ordered(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
@@ -3746,12 +4440,22 @@ WEAK_NAME(mpi_file_read_ordered_, pmpi_file_read_ordered_);
 WEAK_NAME(mpi_file_read_ordered_f08_, pmpi_file_read_ordered_);
 WEAK_NAME(pmpi_file_read_ordered_f08_, pmpi_file_read_ordered_);
 
+void pmpi_file_read_ordered_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_read_ordered_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_read_ordered_c_f08_, pmpi_file_read_ordered_c_f08_);
+
 void pmpi_file_read_ordered_begin_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_read_ordered_begin(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_read_ordered_begin_, pmpi_file_read_ordered_begin_);
 WEAK_NAME(mpi_file_read_ordered_begin_f08_, pmpi_file_read_ordered_begin_);
 WEAK_NAME(pmpi_file_read_ordered_begin_f08_, pmpi_file_read_ordered_begin_);
+
+void pmpi_file_read_ordered_begin_c_f08_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_read_ordered_begin_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_read_ordered_begin_c_f08_, pmpi_file_read_ordered_begin_c_f08_);
 
 void pmpi_file_read_ordered_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_read_ordered_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));
@@ -3766,6 +4470,11 @@ void pmpi_file_write_(void *fh, void *buf, void *count, void *datatype, void *st
 WEAK_NAME(mpi_file_write_, pmpi_file_write_);
 WEAK_NAME(mpi_file_write_f08_, pmpi_file_write_);
 WEAK_NAME(pmpi_file_write_f08_, pmpi_file_write_);
+
+void pmpi_file_write_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_c_f08_, pmpi_file_write_c_f08_);
 
 void pmpi_file_iwrite_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3784,12 +4493,27 @@ void pmpi_file_iwrite_f08ts(void *fh, void *buf, void *count, void *datatype, vo
 }
 WEAK_NAME(mpi_file_iwrite_f08ts, pmpi_file_iwrite_f08ts);
 
+void pmpi_file_iwrite_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iwrite_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iwrite_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iwrite_c_f08ts, pmpi_file_iwrite_c_f08ts);
+
 void pmpi_file_write_all_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_write_all(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
 WEAK_NAME(mpi_file_write_all_, pmpi_file_write_all_);
 WEAK_NAME(mpi_file_write_all_f08_, pmpi_file_write_all_);
 WEAK_NAME(pmpi_file_write_all_f08_, pmpi_file_write_all_);
+
+void pmpi_file_write_all_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_all_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_all_c_f08_, pmpi_file_write_all_c_f08_);
 
 void pmpi_file_iwrite_all_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3808,12 +4532,27 @@ void pmpi_file_iwrite_all_f08ts(void *fh, void *buf, void *count, void *datatype
 }
 WEAK_NAME(mpi_file_iwrite_all_f08ts, pmpi_file_iwrite_all_f08ts);
 
+void pmpi_file_iwrite_all_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iwrite_all_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iwrite_all_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iwrite_all_c_f08ts, pmpi_file_iwrite_all_c_f08ts);
+
 void pmpi_file_write_all_begin_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_write_all_begin(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_write_all_begin_, pmpi_file_write_all_begin_);
 WEAK_NAME(mpi_file_write_all_begin_f08_, pmpi_file_write_all_begin_);
 WEAK_NAME(pmpi_file_write_all_begin_f08_, pmpi_file_write_all_begin_);
+
+void pmpi_file_write_all_begin_c_f08_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_write_all_begin_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_write_all_begin_c_f08_, pmpi_file_write_all_begin_c_f08_);
 
 void pmpi_file_write_all_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_write_all_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));
@@ -3828,6 +4567,11 @@ void pmpi_file_write_at_(void *fh, void *offset, void *buf, void *count, void *d
 WEAK_NAME(mpi_file_write_at_, pmpi_file_write_at_);
 WEAK_NAME(mpi_file_write_at_f08_, pmpi_file_write_at_);
 WEAK_NAME(pmpi_file_write_at_f08_, pmpi_file_write_at_);
+
+void pmpi_file_write_at_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_at_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_at_c_f08_, pmpi_file_write_at_c_f08_);
 
 void pmpi_file_iwrite_at_(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3846,12 +4590,27 @@ void pmpi_file_iwrite_at_f08ts(void *fh, void *offset, void *buf, void *count, v
 }
 WEAK_NAME(mpi_file_iwrite_at_f08ts, pmpi_file_iwrite_at_f08ts);
 
+void pmpi_file_iwrite_at_c_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iwrite_at_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iwrite_at_c(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iwrite_at_c_f08ts, pmpi_file_iwrite_at_c_f08ts);
+
 void pmpi_file_write_at_all_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_write_at_all(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
 WEAK_NAME(mpi_file_write_at_all_, pmpi_file_write_at_all_);
 WEAK_NAME(mpi_file_write_at_all_f08_, pmpi_file_write_at_all_);
 WEAK_NAME(pmpi_file_write_at_all_f08_, pmpi_file_write_at_all_);
+
+void pmpi_file_write_at_all_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_at_all_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_at_all_c_f08_, pmpi_file_write_at_all_c_f08_);
 
 void pmpi_file_iwrite_at_all_(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3870,12 +4629,27 @@ void pmpi_file_iwrite_at_all_f08ts(void *fh, void *offset, void *buf, void *coun
 }
 WEAK_NAME(mpi_file_iwrite_at_all_f08ts, pmpi_file_iwrite_at_all_f08ts);
 
+void pmpi_file_iwrite_at_all_c_f08ts(void *fh, void *offset, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iwrite_at_all_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iwrite_at_all_c(HANDLE(fh), *(int64_t *)offset, c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iwrite_at_all_c_f08ts, pmpi_file_iwrite_at_all_c_f08ts);
+
 void pmpi_file_write_at_all_begin_(void *fh, void *offset, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_write_at_all_begin(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_write_at_all_begin_, pmpi_file_write_at_all_begin_);
 WEAK_NAME(mpi_file_write_at_all_begin_f08_, pmpi_file_write_at_all_begin_);
 WEAK_NAME(pmpi_file_write_at_all_begin_f08_, pmpi_file_write_at_all_begin_);
+
+void pmpi_file_write_at_all_begin_c_f08_(void *fh, void *offset, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_write_at_all_begin_c(HANDLE(fh), *(int64_t *)offset, ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_write_at_all_begin_c_f08_, pmpi_file_write_at_all_begin_c_f08_);
 
 void pmpi_file_write_at_all_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_write_at_all_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));
@@ -3890,6 +4664,11 @@ void pmpi_file_write_shared_(void *fh, void *buf, void *count, void *datatype, v
 WEAK_NAME(mpi_file_write_shared_, pmpi_file_write_shared_);
 WEAK_NAME(mpi_file_write_shared_f08_, pmpi_file_write_shared_);
 WEAK_NAME(pmpi_file_write_shared_f08_, pmpi_file_write_shared_);
+
+void pmpi_file_write_shared_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_shared_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_shared_c_f08_, pmpi_file_write_shared_c_f08_);
 
 void pmpi_file_iwrite_shared_(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -3908,6 +4687,16 @@ void pmpi_file_iwrite_shared_f08ts(void *fh, void *buf, void *count, void *datat
 }
 WEAK_NAME(mpi_file_iwrite_shared_f08ts, pmpi_file_iwrite_shared_f08ts);
 
+void pmpi_file_iwrite_shared_c_f08ts(void *fh, void *buf, void *count, void *datatype, void *request, int *ierror) {
+  ryk_f_see_items(buf, NULL, *(int64_t *)count != 0, INT(datatype), 0, "ryk_file_iwrite_shared_c");
+  struct section c_buf = ryk_f_section_of(buf, *(int64_t *)count, HANDLE(datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_File_iwrite_shared_c(HANDLE(fh), c_buf.base, c_buf.count, c_buf.datatype, (void *)&c_request));
+  ryk_f_forget(&c_buf);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_file_iwrite_shared_c_f08ts, pmpi_file_iwrite_shared_c_f08ts);
+
 void pmpi_file_write_ordered_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
   answer(ierror, MPI_File_write_ordered(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype), ryk_f_status_of(status)));
 }
@@ -3915,12 +4704,22 @@ WEAK_NAME(mpi_file_write_ordered_, pmpi_file_write_ordered_);
 WEAK_NAME(mpi_file_write_ordered_f08_, pmpi_file_write_ordered_);
 WEAK_NAME(pmpi_file_write_ordered_f08_, pmpi_file_write_ordered_);
 
+void pmpi_file_write_ordered_c_f08_(void *fh, void *buf, void *count, void *datatype, void *status, int *ierror) {
+  answer(ierror, MPI_File_write_ordered_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype), ryk_f_status_of(status)));
+}
+WEAK_NAME(mpi_file_write_ordered_c_f08_, pmpi_file_write_ordered_c_f08_);
+
 void pmpi_file_write_ordered_begin_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
   answer(ierror, MPI_File_write_ordered_begin(HANDLE(fh), ryk_f_buffer_of(buf), *(int *)count, HANDLE(datatype)));
 }
 WEAK_NAME(mpi_file_write_ordered_begin_, pmpi_file_write_ordered_begin_);
 WEAK_NAME(mpi_file_write_ordered_begin_f08_, pmpi_file_write_ordered_begin_);
 WEAK_NAME(pmpi_file_write_ordered_begin_f08_, pmpi_file_write_ordered_begin_);
+
+void pmpi_file_write_ordered_begin_c_f08_(void *fh, void *buf, void *count, void *datatype, int *ierror) {
+  answer(ierror, MPI_File_write_ordered_begin_c(HANDLE(fh), ryk_f_buffer_of(buf), *(int64_t *)count, HANDLE(datatype)));
+}
+WEAK_NAME(mpi_file_write_ordered_begin_c_f08_, pmpi_file_write_ordered_begin_c_f08_);
 
 void pmpi_file_write_ordered_end_(void *fh, void *buf, void *status, int *ierror) {
   answer(ierror, MPI_File_write_ordered_end(HANDLE(fh), ryk_f_buffer_of(buf), ryk_f_status_of(status)));

@@ -247,95 +247,190 @@ int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 }
 WEAK_NAME(MPI_Send, PMPI_Send);
 
+int PMPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+  return ryk_send_c(buf, count, datatype, dest, tag, comm);
+}
+WEAK_NAME(MPI_Send_c, PMPI_Send_c);
+
 int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_isend(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Isend, PMPI_Isend);
+
+int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_isend_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Isend_c, PMPI_Isend_c);
 
 int PMPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_send_init(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Send_init, PMPI_Send_init);
 
+int PMPI_Send_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_send_init_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Send_init_c, PMPI_Send_init_c);
+
 int PMPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
   return ryk_ssend(buf, count, datatype, dest, tag, comm);
 }
 WEAK_NAME(MPI_Ssend, PMPI_Ssend);
+
+int PMPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+  return ryk_ssend_c(buf, count, datatype, dest, tag, comm);
+}
+WEAK_NAME(MPI_Ssend_c, PMPI_Ssend_c);
 
 int PMPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_issend(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Issend, PMPI_Issend);
 
+int PMPI_Issend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_issend_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Issend_c, PMPI_Issend_c);
+
 int PMPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_ssend_init(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Ssend_init, PMPI_Ssend_init);
+
+int PMPI_Ssend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ssend_init_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Ssend_init_c, PMPI_Ssend_init_c);
 
 int PMPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
   return ryk_rsend(buf, count, datatype, dest, tag, comm);
 }
 WEAK_NAME(MPI_Rsend, PMPI_Rsend);
 
+int PMPI_Rsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+  return ryk_rsend_c(buf, count, datatype, dest, tag, comm);
+}
+WEAK_NAME(MPI_Rsend_c, PMPI_Rsend_c);
+
 int PMPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_irsend(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Irsend, PMPI_Irsend);
+
+int PMPI_Irsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_irsend_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Irsend_c, PMPI_Irsend_c);
 
 int PMPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_rsend_init(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Rsend_init, PMPI_Rsend_init);
 
+int PMPI_Rsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_rsend_init_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Rsend_init_c, PMPI_Rsend_init_c);
+
 int PMPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
   return ryk_bsend(buf, count, datatype, dest, tag, comm);
 }
 WEAK_NAME(MPI_Bsend, PMPI_Bsend);
+
+int PMPI_Bsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+  return ryk_bsend_c(buf, count, datatype, dest, tag, comm);
+}
+WEAK_NAME(MPI_Bsend_c, PMPI_Bsend_c);
 
 int PMPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_ibsend(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Ibsend, PMPI_Ibsend);
 
+int PMPI_Ibsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_ibsend_c(buf, count, datatype, dest, tag, comm, request);
+}
+WEAK_NAME(MPI_Ibsend_c, PMPI_Ibsend_c);
+
 int PMPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_bsend_init(buf, count, datatype, dest, tag, comm, request);
 }
 WEAK_NAME(MPI_Bsend_init, PMPI_Bsend_init);
 
-int PMPI_Buffer_attach(void *buffer, int size) {
-  return ryk_buffer_attach(buffer, size);
+int PMPI_Bsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_bsend_init_c(buf, count, datatype, dest, tag, comm, request);
 }
-WEAK_NAME(MPI_Buffer_attach, PMPI_Buffer_attach);
-
-int PMPI_Buffer_detach(void *buffer_addr, int *size) {
-  return ryk_buffer_detach(buffer_addr, size);
-}
-WEAK_NAME(MPI_Buffer_detach, PMPI_Buffer_detach);
+WEAK_NAME(MPI_Bsend_init_c, PMPI_Bsend_init_c);
 
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
   return ryk_recv(buf, count, datatype, source, tag, comm, (void *)status);
 }
 WEAK_NAME(MPI_Recv, PMPI_Recv);
 
+int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
+  return ryk_recv_c(buf, count, datatype, source, tag, comm, (void *)status);
+}
+WEAK_NAME(MPI_Recv_c, PMPI_Recv_c);
+
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_irecv(buf, count, datatype, source, tag, comm, request);
 }
 WEAK_NAME(MPI_Irecv, PMPI_Irecv);
+
+int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_irecv_c(buf, count, datatype, source, tag, comm, request);
+}
+WEAK_NAME(MPI_Irecv_c, PMPI_Irecv_c);
 
 int PMPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
   return ryk_recv_init(buf, count, datatype, source, tag, comm, request);
 }
 WEAK_NAME(MPI_Recv_init, PMPI_Recv_init);
 
+int PMPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_recv_init_c(buf, count, datatype, source, tag, comm, request);
+}
+WEAK_NAME(MPI_Recv_init_c, PMPI_Recv_init_c);
+
 int PMPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
   return ryk_sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, (void *)status);
 }
 WEAK_NAME(MPI_Sendrecv, PMPI_Sendrecv);
 
+int PMPI_Sendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
+  return ryk_sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, (void *)status);
+}
+WEAK_NAME(MPI_Sendrecv_c, PMPI_Sendrecv_c);
+
+int PMPI_Isendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+}
+WEAK_NAME(MPI_Isendrecv, PMPI_Isendrecv);
+
+int PMPI_Isendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+}
+WEAK_NAME(MPI_Isendrecv_c, PMPI_Isendrecv_c);
+
 int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
   return ryk_sendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, (void *)status);
 }
 WEAK_NAME(MPI_Sendrecv_replace, PMPI_Sendrecv_replace);
+
+int PMPI_Sendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
+  return ryk_sendrecv_replace_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, (void *)status);
+}
+WEAK_NAME(MPI_Sendrecv_replace_c, PMPI_Sendrecv_replace_c);
+
+int PMPI_Isendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_isendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, request);
+}
+WEAK_NAME(MPI_Isendrecv_replace, PMPI_Isendrecv_replace);
+
+int PMPI_Isendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
+  return ryk_isendrecv_replace_c(buf, count, datatype, dest, sendtag, source, recvtag, comm, request);
+}
+WEAK_NAME(MPI_Isendrecv_replace_c, PMPI_Isendrecv_replace_c);
 
 int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
   return ryk_probe(source, tag, comm, (void *)status);
@@ -362,10 +457,140 @@ int PMPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message
 }
 WEAK_NAME(MPI_Mrecv, PMPI_Mrecv);
 
+int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status) {
+  return ryk_mrecv_c(buf, count, datatype, message, (void *)status);
+}
+WEAK_NAME(MPI_Mrecv_c, PMPI_Mrecv_c);
+
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) {
   return ryk_imrecv(buf, count, datatype, message, request);
 }
 WEAK_NAME(MPI_Imrecv, PMPI_Imrecv);
+
+int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) {
+  return ryk_imrecv_c(buf, count, datatype, message, request);
+}
+WEAK_NAME(MPI_Imrecv_c, PMPI_Imrecv_c);
+
+int PMPI_Buffer_attach(void *buffer, int size) {
+  return ryk_buffer_attach(buffer, size);
+}
+WEAK_NAME(MPI_Buffer_attach, PMPI_Buffer_attach);
+
+int PMPI_Buffer_attach_c(void *buffer, MPI_Count size) {
+  return ryk_buffer_attach_c(buffer, size);
+}
+WEAK_NAME(MPI_Buffer_attach_c, PMPI_Buffer_attach_c);
+
+int PMPI_Buffer_detach(void *buffer_addr, int *size) {
+  return ryk_buffer_detach(buffer_addr, size);
+}
+WEAK_NAME(MPI_Buffer_detach, PMPI_Buffer_detach);
+
+int PMPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size) {
+  return ryk_buffer_detach_c(buffer_addr, size);
+}
+WEAK_NAME(MPI_Buffer_detach_c, PMPI_Buffer_detach_c);
+
+int PMPI_Buffer_flush(void) {
+  return ryk_buffer_flush();
+}
+WEAK_NAME(MPI_Buffer_flush, PMPI_Buffer_flush);
+
+int PMPI_Buffer_iflush(MPI_Request *request) {
+  return ryk_buffer_iflush(request);
+}
+WEAK_NAME(MPI_Buffer_iflush, PMPI_Buffer_iflush);
+
+int PMPI_Comm_attach_buffer(MPI_Comm comm, void *buffer, int size) {
+  return ryk_comm_attach_buffer(comm, buffer, size);
+}
+WEAK_NAME(MPI_Comm_attach_buffer, PMPI_Comm_attach_buffer);
+
+int PMPI_Comm_attach_buffer_c(MPI_Comm comm, void *buffer, MPI_Count size) {
+  return ryk_comm_attach_buffer_c(comm, buffer, size);
+}
+WEAK_NAME(MPI_Comm_attach_buffer_c, PMPI_Comm_attach_buffer_c);
+
+int PMPI_Comm_detach_buffer(MPI_Comm comm, void *buffer_addr, int *size) {
+  return ryk_comm_detach_buffer(comm, buffer_addr, size);
+}
+WEAK_NAME(MPI_Comm_detach_buffer, PMPI_Comm_detach_buffer);
+
+int PMPI_Comm_detach_buffer_c(MPI_Comm comm, void *buffer_addr, MPI_Count *size) {
+  return ryk_comm_detach_buffer_c(comm, buffer_addr, size);
+}
+WEAK_NAME(MPI_Comm_detach_buffer_c, PMPI_Comm_detach_buffer_c);
+
+int PMPI_Comm_flush_buffer(MPI_Comm comm) {
+  return ryk_comm_flush_buffer(comm);
+}
+WEAK_NAME(MPI_Comm_flush_buffer, PMPI_Comm_flush_buffer);
+
+int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request) {
+  return ryk_comm_iflush_buffer(comm, request);
+}
+WEAK_NAME(MPI_Comm_iflush_buffer, PMPI_Comm_iflush_buffer);
+
+int PMPI_Session_attach_buffer(MPI_Session session, void *buffer, int size) {
+  return ryk_session_attach_buffer(session, buffer, size);
+}
+WEAK_NAME(MPI_Session_attach_buffer, PMPI_Session_attach_buffer);
+
+int PMPI_Session_attach_buffer_c(MPI_Session session, void *buffer, MPI_Count size) {
+  return ryk_session_attach_buffer_c(session, buffer, size);
+}
+WEAK_NAME(MPI_Session_attach_buffer_c, PMPI_Session_attach_buffer_c);
+
+int PMPI_Session_detach_buffer(MPI_Session session, void *buffer_addr, int *size) {
+  return ryk_session_detach_buffer(session, buffer_addr, size);
+}
+WEAK_NAME(MPI_Session_detach_buffer, PMPI_Session_detach_buffer);
+
+int PMPI_Session_detach_buffer_c(MPI_Session session, void *buffer_addr, MPI_Count *size) {
+  return ryk_session_detach_buffer_c(session, buffer_addr, size);
+}
+WEAK_NAME(MPI_Session_detach_buffer_c, PMPI_Session_detach_buffer_c);
+
+int PMPI_Session_flush_buffer(MPI_Session session) {
+  return ryk_session_flush_buffer(session);
+}
+WEAK_NAME(MPI_Session_flush_buffer, PMPI_Session_flush_buffer);
+
+int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request) {
+  return ryk_session_iflush_buffer(session, request);
+}
+WEAK_NAME(MPI_Session_iflush_buffer, PMPI_Session_iflush_buffer);
+
+int PMPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_psend_init(buf, partitions, count, datatype, dest, tag, comm, info, request);
+}
+WEAK_NAME(MPI_Psend_init, PMPI_Psend_init);
+
+int PMPI_Precv_init(void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+  return ryk_precv_init(buf, partitions, count, datatype, source, tag, comm, info, request);
+}
+WEAK_NAME(MPI_Precv_init, PMPI_Precv_init);
+
+int PMPI_Pready(int partition, MPI_Request request) {
+  return ryk_pready(partition, request);
+}
+WEAK_NAME(MPI_Pready, PMPI_Pready);
+
+int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request) {
+  return ryk_pready_range(partition_low, partition_high, request);
+}
+WEAK_NAME(MPI_Pready_range, PMPI_Pready_range);
+
+int PMPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request) {
+  return ryk_pready_list(length, array_of_partitions, request);
+}
+WEAK_NAME(MPI_Pready_list, PMPI_Pready_list);
+
+int PMPI_Parrived(MPI_Request request, int partition, int *flag) {
+  return ryk_parrived(request, partition, flag);
+}
+WEAK_NAME(MPI_Parrived, PMPI_Parrived);
 
 int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
   return ryk_wait(request, (void *)status);
@@ -407,6 +632,26 @@ int PMPI_Testsome(int incount, MPI_Request array_of_requests[], int *outcount, i
 }
 WEAK_NAME(MPI_Testsome, PMPI_Testsome);
 
+int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
+  return ryk_request_get_status(request, flag, (void *)status);
+}
+WEAK_NAME(MPI_Request_get_status, PMPI_Request_get_status);
+
+int PMPI_Request_get_status_all(int count, const MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses) {
+  return ryk_request_get_status_all(count, array_of_requests, flag, (void *)array_of_statuses);
+}
+WEAK_NAME(MPI_Request_get_status_all, PMPI_Request_get_status_all);
+
+int PMPI_Request_get_status_any(int count, const MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status) {
+  return ryk_request_get_status_any(count, array_of_requests, index, flag, (void *)status);
+}
+WEAK_NAME(MPI_Request_get_status_any, PMPI_Request_get_status_any);
+
+int PMPI_Request_get_status_some(int incount, const MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses) {
+  return ryk_request_get_status_some(incount, array_of_requests, outcount, array_of_indices, (void *)array_of_statuses);
+}
+WEAK_NAME(MPI_Request_get_status_some, PMPI_Request_get_status_some);
+
 int PMPI_Start(MPI_Request *request) {
   return ryk_start(request);
 }
@@ -422,30 +667,40 @@ int PMPI_Request_free(MPI_Request *request) {
 }
 WEAK_NAME(MPI_Request_free, PMPI_Request_free);
 
-int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
-  return ryk_request_get_status(request, flag, (void *)status);
-}
-WEAK_NAME(MPI_Request_get_status, PMPI_Request_get_status);
-
 int PMPI_Cancel(MPI_Request *request) {
   return ryk_cancel(request);
 }
 WEAK_NAME(MPI_Cancel, PMPI_Cancel);
 
-int PMPI_Test_cancelled(const MPI_Status *status, int *flag) {
-  return ryk_test_cancelled((void *)status, flag);
+int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
+  return ryk_grequest_start((void *)query_fn, (void *)free_fn, (void *)cancel_fn, extra_state, request);
 }
-WEAK_NAME(MPI_Test_cancelled, PMPI_Test_cancelled);
+WEAK_NAME(MPI_Grequest_start, PMPI_Grequest_start);
+
+int PMPI_Grequest_complete(MPI_Request request) {
+  return ryk_grequest_complete(request);
+}
+WEAK_NAME(MPI_Grequest_complete, PMPI_Grequest_complete);
 
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count) {
   return ryk_get_count((void *)status, datatype, count);
 }
 WEAK_NAME(MPI_Get_count, PMPI_Get_count);
 
+int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
+  return ryk_get_count_c((void *)status, datatype, count);
+}
+WEAK_NAME(MPI_Get_count_c, PMPI_Get_count_c);
+
 int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count) {
   return ryk_get_elements((void *)status, datatype, count);
 }
 WEAK_NAME(MPI_Get_elements, PMPI_Get_elements);
+
+int PMPI_Get_elements_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
+  return ryk_get_elements_c((void *)status, datatype, count);
+}
+WEAK_NAME(MPI_Get_elements_c, PMPI_Get_elements_c);
 
 int PMPI_Get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
   return ryk_get_elements_x((void *)status, datatype, count);
@@ -457,10 +712,20 @@ int PMPI_Status_set_elements(MPI_Status *status, MPI_Datatype datatype, int coun
 }
 WEAK_NAME(MPI_Status_set_elements, PMPI_Status_set_elements);
 
+int PMPI_Status_set_elements_c(MPI_Status *status, MPI_Datatype datatype, MPI_Count count) {
+  return ryk_status_set_elements_c((void *)status, datatype, count);
+}
+WEAK_NAME(MPI_Status_set_elements_c, PMPI_Status_set_elements_c);
+
 int PMPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count) {
   return ryk_status_set_elements_x((void *)status, datatype, count);
 }
 WEAK_NAME(MPI_Status_set_elements_x, PMPI_Status_set_elements_x);
+
+int PMPI_Test_cancelled(const MPI_Status *status, int *flag) {
+  return ryk_test_cancelled((void *)status, flag);
+}
+WEAK_NAME(MPI_Test_cancelled, PMPI_Test_cancelled);
 
 int PMPI_Status_set_cancelled(MPI_Status *status, int flag) {
   return ryk_status_set_cancelled((void *)status, flag);
@@ -1232,55 +1497,110 @@ int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype)
 }
 WEAK_NAME(MPI_Type_contiguous, PMPI_Type_contiguous);
 
+int PMPI_Type_contiguous_c(MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_contiguous_c(count, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_contiguous_c, PMPI_Type_contiguous_c);
+
 int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_vector(count, blocklength, stride, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_vector, PMPI_Type_vector);
+
+int PMPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_vector_c(count, blocklength, stride, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_vector_c, PMPI_Type_vector_c);
 
 int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_hvector(count, blocklength, stride, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_hvector, PMPI_Type_create_hvector);
 
+int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_hvector_c(count, blocklength, stride, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_hvector_c, PMPI_Type_create_hvector_c);
+
 int PMPI_Type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_indexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_indexed, PMPI_Type_indexed);
+
+int PMPI_Type_indexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_indexed_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_indexed_c, PMPI_Type_indexed_c);
 
 int PMPI_Type_create_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_hindexed(count, array_of_blocklengths, array_of_displacements, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_hindexed, PMPI_Type_create_hindexed);
 
+int PMPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_hindexed_c(count, array_of_blocklengths, array_of_displacements, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_hindexed_c, PMPI_Type_create_hindexed_c);
+
 int PMPI_Type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_indexed_block(count, blocklength, array_of_displacements, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_indexed_block, PMPI_Type_create_indexed_block);
+
+int PMPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_indexed_block_c(count, blocklength, array_of_displacements, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_indexed_block_c, PMPI_Type_create_indexed_block_c);
 
 int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_hindexed_block(count, blocklength, array_of_displacements, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_hindexed_block, PMPI_Type_create_hindexed_block);
 
+int PMPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_hindexed_block_c(count, blocklength, array_of_displacements, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_hindexed_block_c, PMPI_Type_create_hindexed_block_c);
+
 int PMPI_Type_create_struct(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype) {
   return ryk_type_create_struct(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype);
 }
 WEAK_NAME(MPI_Type_create_struct, PMPI_Type_create_struct);
+
+int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype) {
+  return ryk_type_create_struct_c(count, array_of_blocklengths, array_of_displacements, array_of_types, newtype);
+}
+WEAK_NAME(MPI_Type_create_struct_c, PMPI_Type_create_struct_c);
 
 int PMPI_Type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_subarray(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_subarray, PMPI_Type_create_subarray);
 
+int PMPI_Type_create_subarray_c(int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[], const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_subarray_c(ndims, array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_subarray_c, PMPI_Type_create_subarray_c);
+
 int PMPI_Type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_create_darray(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, order, oldtype, newtype);
 }
 WEAK_NAME(MPI_Type_create_darray, PMPI_Type_create_darray);
 
+int PMPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+  return ryk_type_create_darray_c(size, rank, ndims, array_of_gsizes, array_of_distribs, array_of_dargs, array_of_psizes, order, oldtype, newtype);
+}
+WEAK_NAME(MPI_Type_create_darray_c, PMPI_Type_create_darray_c);
+
 int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype) {
   return ryk_type_create_resized(oldtype, lb, extent, newtype);
 }
 WEAK_NAME(MPI_Type_create_resized, PMPI_Type_create_resized);
+
+int PMPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype) {
+  return ryk_type_create_resized_c(oldtype, lb, extent, newtype);
+}
+WEAK_NAME(MPI_Type_create_resized_c, PMPI_Type_create_resized_c);
 
 int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_dup(oldtype, newtype);
@@ -1307,6 +1627,11 @@ int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype) {
 }
 WEAK_NAME(MPI_Type_match_size, PMPI_Type_match_size);
 
+int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type) {
+  return ryk_type_get_value_index(value_type, index_type, pair_type);
+}
+WEAK_NAME(MPI_Type_get_value_index, PMPI_Type_get_value_index);
+
 int PMPI_Type_commit(MPI_Datatype *datatype) {
   return ryk_type_commit(datatype);
 }
@@ -1322,6 +1647,11 @@ int PMPI_Type_size(MPI_Datatype datatype, int *size) {
 }
 WEAK_NAME(MPI_Type_size, PMPI_Type_size);
 
+int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) {
+  return ryk_type_size_c(datatype, size);
+}
+WEAK_NAME(MPI_Type_size_c, PMPI_Type_size_c);
+
 int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size) {
   return ryk_type_size_x(datatype, size);
 }
@@ -1331,6 +1661,11 @@ int PMPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) 
   return ryk_type_get_extent(datatype, lb, extent);
 }
 WEAK_NAME(MPI_Type_get_extent, PMPI_Type_get_extent);
+
+int PMPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+  return ryk_type_get_extent_c(datatype, lb, extent);
+}
+WEAK_NAME(MPI_Type_get_extent_c, PMPI_Type_get_extent_c);
 
 int PMPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
   return ryk_type_get_extent_x(datatype, lb, extent);
@@ -1342,6 +1677,11 @@ int PMPI_Type_get_true_extent(MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint
 }
 WEAK_NAME(MPI_Type_get_true_extent, PMPI_Type_get_true_extent);
 
+int PMPI_Type_get_true_extent_c(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent) {
+  return ryk_type_get_true_extent_c(datatype, true_lb, true_extent);
+}
+WEAK_NAME(MPI_Type_get_true_extent_c, PMPI_Type_get_true_extent_c);
+
 int PMPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent) {
   return ryk_type_get_true_extent_x(datatype, true_lb, true_extent);
 }
@@ -1352,10 +1692,20 @@ int PMPI_Type_get_envelope(MPI_Datatype datatype, int *num_integers, int *num_ad
 }
 WEAK_NAME(MPI_Type_get_envelope, PMPI_Type_get_envelope);
 
+int PMPI_Type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses, MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner) {
+  return ryk_type_get_envelope_c(datatype, num_integers, num_addresses, num_large_counts, num_datatypes, combiner);
+}
+WEAK_NAME(MPI_Type_get_envelope_c, PMPI_Type_get_envelope_c);
+
 int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[]) {
   return ryk_type_get_contents(datatype, max_integers, max_addresses, max_datatypes, array_of_integers, array_of_addresses, array_of_datatypes);
 }
 WEAK_NAME(MPI_Type_get_contents, PMPI_Type_get_contents);
+
+int PMPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses, MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[]) {
+  return ryk_type_get_contents_c(datatype, max_integers, max_addresses, max_large_counts, max_datatypes, array_of_integers, array_of_addresses, array_of_large_counts, array_of_datatypes);
+}
+WEAK_NAME(MPI_Type_get_contents_c, PMPI_Type_get_contents_c);
 
 int PMPI_Get_address(const void *location, MPI_Aint *address) {
   return ryk_get_address(location, address);
@@ -1367,15 +1717,60 @@ int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbu
 }
 WEAK_NAME(MPI_Pack, PMPI_Pack);
 
+int PMPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position, MPI_Comm comm) {
+  return ryk_pack_c(inbuf, incount, datatype, outbuf, outsize, position, comm);
+}
+WEAK_NAME(MPI_Pack_c, PMPI_Pack_c);
+
 int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm) {
   return ryk_unpack(inbuf, insize, position, outbuf, outcount, datatype, comm);
 }
 WEAK_NAME(MPI_Unpack, PMPI_Unpack);
 
+int PMPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm) {
+  return ryk_unpack_c(inbuf, insize, position, outbuf, outcount, datatype, comm);
+}
+WEAK_NAME(MPI_Unpack_c, PMPI_Unpack_c);
+
 int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size) {
   return ryk_pack_size(incount, datatype, comm, size);
 }
 WEAK_NAME(MPI_Pack_size, PMPI_Pack_size);
+
+int PMPI_Pack_size_c(MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size) {
+  return ryk_pack_size_c(incount, datatype, comm, size);
+}
+WEAK_NAME(MPI_Pack_size_c, PMPI_Pack_size_c);
+
+int PMPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, MPI_Aint outsize, MPI_Aint *position) {
+  return ryk_pack_external(datarep, inbuf, incount, datatype, outbuf, outsize, position);
+}
+WEAK_NAME(MPI_Pack_external, PMPI_Pack_external);
+
+int PMPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position) {
+  return ryk_pack_external_c(datarep, inbuf, incount, datatype, outbuf, outsize, position);
+}
+WEAK_NAME(MPI_Pack_external_c, PMPI_Pack_external_c);
+
+int PMPI_Unpack_external(const char *datarep, const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype) {
+  return ryk_unpack_external(datarep, inbuf, insize, position, outbuf, outcount, datatype);
+}
+WEAK_NAME(MPI_Unpack_external, PMPI_Unpack_external);
+
+int PMPI_Unpack_external_c(const char *datarep, const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype) {
+  return ryk_unpack_external_c(datarep, inbuf, insize, position, outbuf, outcount, datatype);
+}
+WEAK_NAME(MPI_Unpack_external_c, PMPI_Unpack_external_c);
+
+int PMPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size) {
+  return ryk_pack_external_size(datarep, incount, datatype, size);
+}
+WEAK_NAME(MPI_Pack_external_size, PMPI_Pack_external_size);
+
+int PMPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size) {
+  return ryk_pack_external_size_c(datarep, incount, datatype, size);
+}
+WEAK_NAME(MPI_Pack_external_size_c, PMPI_Pack_external_size_c);
 
 int PMPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
   return ryk_type_hvector(count, blocklength, stride, oldtype, newtype);
@@ -2012,6 +2407,11 @@ int PMPI_File_get_type_extent(MPI_File fh, MPI_Datatype datatype, MPI_Aint *exte
 }
 WEAK_NAME(MPI_File_get_type_extent, PMPI_File_get_type_extent);
 
+int PMPI_File_get_type_extent_c(MPI_File fh, MPI_Datatype datatype, MPI_Count *extent) {
+  return ryk_file_get_type_extent_c(fh, datatype, extent);
+}
+WEAK_NAME(MPI_File_get_type_extent_c, PMPI_File_get_type_extent_c);
+
 int PMPI_File_set_atomicity(MPI_File fh, int flag) {
   return ryk_file_set_atomicity(fh, flag);
 }
@@ -2067,25 +2467,50 @@ int PMPI_File_read(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI
 }
 WEAK_NAME(MPI_File_read, PMPI_File_read);
 
+int PMPI_File_read_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_c, PMPI_File_read_c);
+
 int PMPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iread(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iread, PMPI_File_iread);
+
+int PMPI_File_iread_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iread_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iread_c, PMPI_File_iread_c);
 
 int PMPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_read_all(fh, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_read_all, PMPI_File_read_all);
 
+int PMPI_File_read_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_all_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_all_c, PMPI_File_read_all_c);
+
 int PMPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iread_all(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iread_all, PMPI_File_iread_all);
 
+int PMPI_File_iread_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iread_all_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iread_all_c, PMPI_File_iread_all_c);
+
 int PMPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_read_all_begin(fh, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_read_all_begin, PMPI_File_read_all_begin);
+
+int PMPI_File_read_all_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_read_all_begin_c(fh, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_read_all_begin_c, PMPI_File_read_all_begin_c);
 
 int PMPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status) {
   return ryk_file_read_all_end(fh, buf, (void *)status);
@@ -2097,25 +2522,50 @@ int PMPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_
 }
 WEAK_NAME(MPI_File_read_at, PMPI_File_read_at);
 
+int PMPI_File_read_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_at_c(fh, offset, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_at_c, PMPI_File_read_at_c);
+
 int PMPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iread_at(fh, offset, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iread_at, PMPI_File_iread_at);
+
+int PMPI_File_iread_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iread_at_c(fh, offset, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iread_at_c, PMPI_File_iread_at_c);
 
 int PMPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_read_at_all(fh, offset, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_read_at_all, PMPI_File_read_at_all);
 
+int PMPI_File_read_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_at_all_c(fh, offset, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_at_all_c, PMPI_File_read_at_all_c);
+
 int PMPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iread_at_all(fh, offset, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iread_at_all, PMPI_File_iread_at_all);
 
+int PMPI_File_iread_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iread_at_all_c(fh, offset, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iread_at_all_c, PMPI_File_iread_at_all_c);
+
 int PMPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_read_at_all_begin(fh, offset, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_read_at_all_begin, PMPI_File_read_at_all_begin);
+
+int PMPI_File_read_at_all_begin_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_read_at_all_begin_c(fh, offset, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_read_at_all_begin_c, PMPI_File_read_at_all_begin_c);
 
 int PMPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status) {
   return ryk_file_read_at_all_end(fh, buf, (void *)status);
@@ -2127,20 +2577,40 @@ int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype dataty
 }
 WEAK_NAME(MPI_File_read_shared, PMPI_File_read_shared);
 
+int PMPI_File_read_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_shared_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_shared_c, PMPI_File_read_shared_c);
+
 int PMPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iread_shared(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iread_shared, PMPI_File_iread_shared);
+
+int PMPI_File_iread_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iread_shared_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iread_shared_c, PMPI_File_iread_shared_c);
 
 int PMPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_read_ordered(fh, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_read_ordered, PMPI_File_read_ordered);
 
+int PMPI_File_read_ordered_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_read_ordered_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_read_ordered_c, PMPI_File_read_ordered_c);
+
 int PMPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_read_ordered_begin(fh, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_read_ordered_begin, PMPI_File_read_ordered_begin);
+
+int PMPI_File_read_ordered_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_read_ordered_begin_c(fh, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_read_ordered_begin_c, PMPI_File_read_ordered_begin_c);
 
 int PMPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status) {
   return ryk_file_read_ordered_end(fh, buf, (void *)status);
@@ -2152,25 +2622,50 @@ int PMPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype dataty
 }
 WEAK_NAME(MPI_File_write, PMPI_File_write);
 
+int PMPI_File_write_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_c, PMPI_File_write_c);
+
 int PMPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iwrite(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iwrite, PMPI_File_iwrite);
+
+int PMPI_File_iwrite_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iwrite_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iwrite_c, PMPI_File_iwrite_c);
 
 int PMPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_write_all(fh, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_write_all, PMPI_File_write_all);
 
+int PMPI_File_write_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_all_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_all_c, PMPI_File_write_all_c);
+
 int PMPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iwrite_all(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iwrite_all, PMPI_File_iwrite_all);
 
+int PMPI_File_iwrite_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iwrite_all_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iwrite_all_c, PMPI_File_iwrite_all_c);
+
 int PMPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_write_all_begin(fh, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_write_all_begin, PMPI_File_write_all_begin);
+
+int PMPI_File_write_all_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_write_all_begin_c(fh, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_write_all_begin_c, PMPI_File_write_all_begin_c);
 
 int PMPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status) {
   return ryk_file_write_all_end(fh, buf, (void *)status);
@@ -2182,25 +2677,50 @@ int PMPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int coun
 }
 WEAK_NAME(MPI_File_write_at, PMPI_File_write_at);
 
+int PMPI_File_write_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_at_c(fh, offset, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_at_c, PMPI_File_write_at_c);
+
 int PMPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iwrite_at(fh, offset, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iwrite_at, PMPI_File_iwrite_at);
+
+int PMPI_File_iwrite_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iwrite_at_c(fh, offset, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iwrite_at_c, PMPI_File_iwrite_at_c);
 
 int PMPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_write_at_all(fh, offset, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_write_at_all, PMPI_File_write_at_all);
 
+int PMPI_File_write_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_at_all_c(fh, offset, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_at_all_c, PMPI_File_write_at_all_c);
+
 int PMPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iwrite_at_all(fh, offset, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iwrite_at_all, PMPI_File_iwrite_at_all);
 
+int PMPI_File_iwrite_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iwrite_at_all_c(fh, offset, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iwrite_at_all_c, PMPI_File_iwrite_at_all_c);
+
 int PMPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_write_at_all_begin(fh, offset, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_write_at_all_begin, PMPI_File_write_at_all_begin);
+
+int PMPI_File_write_at_all_begin_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_write_at_all_begin_c(fh, offset, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_write_at_all_begin_c, PMPI_File_write_at_all_begin_c);
 
 int PMPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status) {
   return ryk_file_write_at_all_end(fh, buf, (void *)status);
@@ -2212,20 +2732,40 @@ int PMPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype
 }
 WEAK_NAME(MPI_File_write_shared, PMPI_File_write_shared);
 
+int PMPI_File_write_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_shared_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_shared_c, PMPI_File_write_shared_c);
+
 int PMPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
   return ryk_file_iwrite_shared(fh, buf, count, datatype, request);
 }
 WEAK_NAME(MPI_File_iwrite_shared, PMPI_File_iwrite_shared);
+
+int PMPI_File_iwrite_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+  return ryk_file_iwrite_shared_c(fh, buf, count, datatype, request);
+}
+WEAK_NAME(MPI_File_iwrite_shared_c, PMPI_File_iwrite_shared_c);
 
 int PMPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
   return ryk_file_write_ordered(fh, buf, count, datatype, (void *)status);
 }
 WEAK_NAME(MPI_File_write_ordered, PMPI_File_write_ordered);
 
+int PMPI_File_write_ordered_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+  return ryk_file_write_ordered_c(fh, buf, count, datatype, (void *)status);
+}
+WEAK_NAME(MPI_File_write_ordered_c, PMPI_File_write_ordered_c);
+
 int PMPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype) {
   return ryk_file_write_ordered_begin(fh, buf, count, datatype);
 }
 WEAK_NAME(MPI_File_write_ordered_begin, PMPI_File_write_ordered_begin);
+
+int PMPI_File_write_ordered_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype) {
+  return ryk_file_write_ordered_begin_c(fh, buf, count, datatype);
+}
+WEAK_NAME(MPI_File_write_ordered_begin_c, PMPI_File_write_ordered_begin_c);
 
 int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status) {
   return ryk_file_write_ordered_end(fh, buf, (void *)status);

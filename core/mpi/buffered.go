@@ -1,98 +1,182 @@
 package mpi
 
 import (
-	"slices"
-
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 
-// unattended holds the operations that the program will never wait for: buffered sends and freed requests.
-// The attached buffer only sets the budget. Copies live in our own memory, so they cannot fragment it.
-type unattended struct {
-	list []background
-	// reapAt is the length at which the list is next searched, so that searching costs a constant for each entry.
-	reapAt int
-
-	buffer       abi.Addr
-	budget, used int
+// attachedBuffer is a buffer for buffered sends. It only sets how much they may hold:
+// their copies live in our own memory, so they cannot fragment it.
+type attachedBuffer struct {
+	// addr is 0 if none is attached.
+	addr       abi.Addr
+	size, used int
 }
 
-type background struct {
-	engine.Request
-	copy *datatype.Spare
+func (b *attachedBuffer) isAttached() bool { return b != nil && b.addr != 0 }
+
+func (b *attachedBuffer) hasRoom(bytes int) bool {
+	return b.addr == abi.BufferAutomatic || b.used+bytes <= b.size
 }
 
-func (u *unattended) add(b background) {
-	if u.list = append(u.list, b); len(u.list) > u.reapAt {
-		u.reap()
+// bufferFor is the buffer that a communicator's sends use: its own, or else its session's, or else the process's.
+func (pp *PointToPoint) bufferFor(c *communicator) *attachedBuffer {
+	if own := pp.buffers[&c.object]; own.isAttached() {
+		return own
 	}
-}
-
-// reap takes the list first, because another thread may add to it while a request is tested.
-func (u *unattended) reap() {
-	list := u.list
-	u.list = nil
-	list = slices.DeleteFunc(list, func(b background) bool { return b.Done() && u.finish(b) })
-	u.list = append(list, u.list...)
-	u.reapAt = 2 * len(u.list)
-}
-
-// finish has nobody to return an error to.
-func (u *unattended) finish(b background) bool {
-	if _, err := b.Wait(); err != nil {
-		fault.Raise(err)
+	if shared := pp.buffers[pp.sessionOf(c)]; shared.isAttached() {
+		return shared
 	}
-	if b.copy != nil {
-		u.used -= len(b.copy.Bytes)
-		b.copy.Release()
+	return &pp.processBuffer
+}
+
+// sessionOf is nil for a communicator that belongs to no session.
+func (pp *PointToPoint) sessionOf(c *communicator) *object {
+	if c.session == 0 {
+		return nil
+	}
+	session, _ := pp.calls.object(OfSession, uintptr(c.session))
+	return session
+}
+
+func (pp *PointToPoint) sendBuffered(t *transfer) error {
+	buffer, size := pp.bufferFor(t.comm), t.buf.Size()
+	if !buffer.hasRoom(size) {
+		pp.calls.engine.Poll()
+		pp.calls.Requests.background.reap()
+	}
+	if !buffer.hasRoom(size) {
+		const cause = "the message has %d bytes, the attached buffer has %d, and messages not yet received take %d"
+		return fault.New(abi.ErrBuffer, cause, size, buffer.size, buffer.used).
+			Fix("attach a larger buffer or RYK_BUFFER_AUTOMATIC, or use ryk_isend")
+	}
+	copied := datatype.Snapshot(t.buf)
+	buffer.used += size
+	started := t.comm.Isend(copied.Like(t.buf), t.peer, t.tag)
+	pp.calls.Requests.background.add(&backgroundOperation{request: started, copied: copied, buffer: buffer})
+	return nil
+}
+
+// flush is the request of the sends that a buffer held at one moment.
+type flush struct {
+	calls *Calls
+	sends []*backgroundOperation
+}
+
+// Done tells whether they have all gone.
+func (f *flush) Done() bool {
+	for len(f.sends) > 0 {
+		finished := f.sends[0].test()
+		if !finished {
+			return false
+		}
+		f.sends = f.sends[1:]
 	}
 	return true
 }
 
-func (pp *PointToPoint) sendBuffered(t *transfer) error {
-	u, size := &pp.unattended, t.buf.Size()
-	if u.used+size > u.budget {
-		pp.calls.engine.Poll()
-		if u.reap(); u.used+size > u.budget {
-			return fault.New(abi.ErrBuffer, "the message has %d bytes, the attached buffer has %d, and messages not yet received take %d", size, u.budget, u.used).
-				Fix("attach a larger buffer with ryk_buffer_attach, or use ryk_isend")
+// Wait returns once they have.
+func (f *flush) Wait() (engine.Status, error) {
+	for _, send := range f.sends {
+		if send.busy {
+			f.calls.until(Forever, send.test)
+		} else {
+			send.finish()
 		}
 	}
-	copy := datatype.Snapshot(t.buf)
-	u.used += size
-	u.add(background{t.comm.Isend(copy.Like(t.buf), t.peer, t.tag), copy})
+	return engine.Status{Source: abi.AnySource, Tag: abi.AnyTag}, nil
+}
+
+// Cancel does nothing, because the sends are complete as far as the program knows.
+func (f *flush) Cancel() {}
+
+// BufferHolder is the process, a communicator or a session. Its methods are the calls on its attached buffer.
+type BufferHolder struct {
+	calls  *Calls
+	buffer *attachedBuffer
+	// guard gets the errors of a request.
+	guard *guard
+	// err says why there is no such holder.
+	err error
+}
+
+// ProcessBuffer is the holder that the calls without a communicator or a session mean.
+func (pp *PointToPoint) ProcessBuffer() BufferHolder {
+	return BufferHolder{calls: pp.calls, buffer: &pp.processBuffer, guard: &pp.calls.Comms.self.guard}
+}
+
+// BufferOf is a communicator or a session as a holder.
+func (pp *PointToPoint) BufferOf(kind ObjectKind, handle uintptr) BufferHolder {
+	o, err := pp.calls.object(kind, handle)
+	if err != nil {
+		return BufferHolder{err: err}
+	}
+	if pp.buffers == nil {
+		pp.buffers = map[*object]*attachedBuffer{}
+	}
+	if pp.buffers[o] == nil {
+		pp.buffers[o] = new(attachedBuffer)
+	}
+	return BufferHolder{calls: pp.calls, buffer: pp.buffers[o], guard: &o.guard}
+}
+
+// Attach sets how much the buffered sends may hold. With RYK_BUFFER_AUTOMATIC there is no limit.
+func (h BufferHolder) Attach(addr abi.Addr, size int) error {
+	if h.err != nil {
+		return h.err
+	}
+	if h.buffer.isAttached() {
+		return fault.New(abi.ErrBuffer, "a buffer is attached already").Fix("detach it first")
+	}
+	if addr == abi.BufferAutomatic {
+		size = 0
+	}
+	if addr == 0 && size > 0 {
+		return fault.New(abi.ErrBuffer, "buffer is NULL, but size is %d", size).Fix("allocate the buffer before the call")
+	}
+	err := notNegative("size", size)
+	if err != nil {
+		return err
+	}
+	h.buffer.addr = addr
+	h.buffer.size = size
 	return nil
 }
 
-func (pp *PointToPoint) BufferAttach(buffer abi.Addr, size int) error {
-	u := &pp.unattended
-	if u.buffer != 0 {
-		return fault.New(abi.ErrBuffer, "a buffer of %d bytes is attached already", u.budget).Fix("call ryk_buffer_detach first")
+// Detach waits until the buffered messages have gone, and gives the buffer back.
+func (h BufferHolder) Detach(addr abi.Ptr[abi.Addr], size abi.CountRef) error {
+	err := h.Flush()
+	if err != nil {
+		return err
 	}
-	err := notNegative("size", size)
-	if err == nil {
-		u.buffer, u.budget = buffer, size
+	addr.Set(h.buffer.addr)
+	size.Set(h.buffer.size)
+	h.buffer.addr = 0
+	h.buffer.size = 0
+	return nil
+}
+
+func (h BufferHolder) startFlush() *flush {
+	return &flush{calls: h.calls, sends: h.calls.Requests.background.sendsFrom(h.buffer)}
+}
+
+// Flush waits until the buffered messages have gone.
+func (h BufferHolder) Flush() error {
+	if h.err != nil {
+		return h.err
 	}
+	_, err := h.startFlush().Wait()
 	return err
 }
 
-func (pp *PointToPoint) BufferDetach(buffer abi.Ptr[abi.Addr], size abi.Ptr[int32]) error {
-	u := &pp.unattended
-	var sends []background
-	u.list = slices.DeleteFunc(u.list, func(b background) bool {
-		if b.copy != nil {
-			sends = append(sends, b)
-		}
-		return b.copy != nil
-	})
-	for _, b := range sends {
-		u.finish(b)
+// Iflush starts Flush, for the messages that are in the buffer now.
+func (h BufferHolder) Iflush(request abi.Ptr[abi.Request]) error {
+	if h.err != nil {
+		return h.err
 	}
-	buffer.Set(u.buffer)
-	size.Set(int32(u.budget))
-	u.buffer, u.budget = 0, 0
+	r := h.calls.Requests.track(h.startFlush(), h.guard, request)
+	r.purpose.kind = flushPurpose
 	return nil
 }

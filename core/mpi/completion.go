@@ -1,8 +1,49 @@
 package mpi
 
 import (
+	"slices"
+
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/engine"
+)
+
+// Patience tells the calls that wait from those that only look.
+type Patience uint8
+
+const (
+	// Once makes progress one time, as a test does.
+	Once Patience = iota
+	// Forever waits.
+	Forever
+	// restful is for a wait that may last as long as the job, and so must sleep.
+	restful
+)
+
+// until makes progress until a condition holds, and tells whether it does.
+func (m *Calls) until(p Patience, holds func() bool) bool {
+	if holds() {
+		return true
+	}
+	if p == Once {
+		m.engine.Poll()
+		return holds()
+	}
+	backoff := m.engine.Idle(engine.Backoff{Restful: p == restful})
+	for !holds() {
+		backoff = m.engine.Idle(backoff)
+	}
+	return true
+}
+
+// Fate is what a call does with the requests that it reports.
+type Fate uint8
+
+const (
+	// Complete frees them, or makes persistent ones inactive, as waits and tests do.
+	Complete Fate = iota
+	// Keep leaves them for a later call.
+	Keep
 )
 
 // complete waits for a request, and frees it unless it is persistent.
@@ -11,41 +52,58 @@ func (rs *Requests) complete(handle *abi.Request, status abi.Ptr[abi.Status]) er
 	if r == nil && *handle != abi.RequestNull {
 		return badRequest("request", *handle)
 	}
-	if r == nil || r.Request == nil {
+	if !r.isActive() {
 		status.Set(emptyStatus)
 		return nil
 	}
-	err := r.guard.blame(await(r.Request, status))
-	if r.Request = nil; r.persistent == nil {
+	err := await(r.Request, status)
+	err = r.guard.blame(err)
+	r.Request = nil
+	if r.persistent == nil {
 		rs.pending.remove(*handle)
 		*handle = abi.RequestNull
 	}
 	return err
 }
 
-// state tells whether a request is under way, and whether completing it would return at once.
-func (rs *Requests) state(handle abi.Request) (active, ready bool) {
+// peek gives the outcome of a request that is ready, and keeps the request.
+func (rs *Requests) peek(handle abi.Request, status abi.Ptr[abi.Status]) error {
 	r := rs.pending.get(handle)
-	active = r != nil && r.Request != nil
-	return active, !active || r.Done()
-}
-
-func (rs *Requests) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
-	return rs.complete(request.Ref(), status)
-}
-
-func (rs *Requests) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	ready := rs.allReady(request.Slice(1))
-	if flag.Set(abi.Flag(ready)); !ready {
+	if !r.isActive() {
+		status.Set(emptyStatus)
 		return nil
 	}
-	return rs.complete(request.Ref(), status)
+	var outcome engine.Finished
+	if g, isGeneralized := r.Request.(*generalized); isGeneralized {
+		outcome.Status, outcome.Err = g.callQuery()
+	} else {
+		outcome.Status, outcome.Err = r.Wait()
+		r.Request = new(outcome)
+	}
+	report(outcome.Status, status)
+	return r.guard.blame(outcome.Err)
 }
 
+func (rs *Requests) conclude(fate Fate, handle *abi.Request, status abi.Ptr[abi.Status]) error {
+	if fate == Keep {
+		return rs.peek(*handle, status)
+	}
+	return rs.complete(handle, status)
+}
+
+func (rs *Requests) isActive(handle abi.Request) bool { return rs.pending.get(handle).isActive() }
+
+// isDone tells whether a request is active, and completing it would return at once.
+func (rs *Requests) isDone(handle abi.Request) bool {
+	r := rs.pending.get(handle)
+	return r.isActive() && r.Done()
+}
+
+// allReady tells whether completing all the requests would return at once.
 func (rs *Requests) allReady(handles []abi.Request) bool {
 	return rs.calls.until(Once, func() bool {
 		for ; len(handles) > 0; handles = handles[1:] {
-			if _, ready := rs.state(handles[0]); !ready {
+			if r := rs.pending.get(handles[0]); r.isActive() && !r.Done() {
 				return false
 			}
 		}
@@ -53,109 +111,161 @@ func (rs *Requests) allReady(handles []abi.Request) bool {
 	})
 }
 
-// batch completes several requests. Only if one fails do the statuses get error codes.
+// Wait completes a request.
+func (rs *Requests) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
+	return rs.complete(request.Ref(), status)
+}
+
+// Test completes a request if it is ready.
+func (rs *Requests) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
+	ready := rs.allReady(request.Slice(1))
+	flag.Set(abi.Flag(ready))
+	if !ready {
+		return nil
+	}
+	return rs.complete(request.Ref(), status)
+}
+
+// RequestGetStatus is Test, but keeps the request.
+func (rs *Requests) RequestGetStatus(handle abi.Request, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
+	if handle != abi.RequestNull && rs.pending.get(handle) == nil {
+		return badRequest("request", handle)
+	}
+	ready := rs.allReady([]abi.Request{handle})
+	flag.Set(abi.Flag(ready))
+	if !ready {
+		return nil
+	}
+	return rs.peek(handle, status)
+}
+
+// batch reports several requests. Only if one fails do the statuses get error codes.
 type batch struct {
+	fate     Fate
 	statuses abi.Ptr[abi.Status]
 	count    int
 	err      error
+	// fatal says that the error must be reported at once, because the other requests may never complete.
+	fatal bool
 }
 
-// add reports false for a fatal error, which is reported at once because the other requests may never complete.
-func (b *batch) add(m *Calls, handles []abi.Request, i int) bool {
+func (b *batch) add(rs *Requests, handles []abi.Request, i int) {
 	status := b.statuses.At(b.count)
-	err := m.Requests.complete(&handles[i], status)
-	if b.count++; err != nil && b.err == nil {
-		g := m.Handlers.guardOf(OfComm, 0, err)
-		if b.err = err; g.isFatal() {
-			return false
-		}
-		b.err = g.blame(fault.New(abi.ErrInStatus, "requests[%d]: %v", i, err))
-		for j := 0; j < b.count && status != 0; j++ {
-			b.statuses.At(j).Ref().Error = abi.Success
-		}
+	b.count++
+	err := rs.conclude(b.fate, &handles[i], status)
+	if err != nil && b.err == nil {
+		b.noteFirstError(rs, i, err)
 	}
 	if b.err != nil && status != 0 {
 		status.Ref().Error = int32(fault.Class(err))
 	}
-	return true
 }
 
-func (rs *Requests) completeAll(handles []abi.Request, statuses abi.Ptr[abi.Status]) error {
-	b := batch{statuses: statuses}
-	for i := 0; i < len(handles) && b.add(rs.calls, handles, i); i++ {
+func (b *batch) noteFirstError(rs *Requests, i int, err error) {
+	g := rs.calls.Handlers.guardOf(OfComm, 0, err)
+	if g.isFatal() {
+		b.err = err
+		b.fatal = true
+		return
+	}
+	b.err = g.blame(fault.New(abi.ErrInStatus, "requests[%d]: %v", i, err))
+	if b.statuses != 0 {
+		for earlier := range b.count {
+			b.statuses.At(earlier).Ref().Error = abi.Success
+		}
+	}
+}
+
+func (rs *Requests) concludeAll(fate Fate, handles []abi.Request, statuses abi.Ptr[abi.Status]) error {
+	b := batch{fate: fate, statuses: statuses}
+	for i := 0; i < len(handles) && !b.fatal; i++ {
+		b.add(rs, handles, i)
 	}
 	return b.err
 }
 
+// Waitall completes all the requests.
 func (rs *Requests) Waitall(count int, requests abi.Ptr[abi.Request], statuses abi.Ptr[abi.Status]) error {
-	handles, err := rs.requestList(count, requests)
+	handles, err := rs.checkList(count, requests)
 	if err != nil {
 		return err
 	}
-	return rs.completeAll(handles, statuses)
+	return rs.concludeAll(Complete, handles, statuses)
 }
 
-func (rs *Requests) Testall(count int, requests abi.Ptr[abi.Request], flag abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
-	handles, err := rs.requestList(count, requests)
-	if err != nil || !rs.allReady(handles) {
-		return give(err, flag, 0)
+// ReportAll reports all the requests, if all are ready.
+func (rs *Requests) ReportAll(
+	fate Fate, count int, requests abi.Ptr[abi.Request], flag abi.Ptr[int32], statuses abi.Ptr[abi.Status],
+) error {
+	handles, err := rs.checkList(count, requests)
+	if err != nil {
+		return err
 	}
-	flag.Set(1)
-	return rs.completeAll(handles, statuses)
+	ready := rs.allReady(handles)
+	flag.Set(abi.Flag(ready))
+	if !ready {
+		return nil
+	}
+	return rs.concludeAll(fate, handles, statuses)
 }
 
-// firstReady gives the index of the first active request that is complete, or -1.
-func (rs *Requests) firstReady(p Patience, handles []abi.Request) (index int, anyActive bool) {
+// firstDone gives the index of the first request that is done, or -1.
+func (rs *Requests) firstDone(p Patience, handles []abi.Request) (index int) {
 	rs.calls.until(p, func() bool {
-		index, anyActive = -1, false
-		for i, handle := range handles {
-			active, ready := rs.state(handle)
-			if anyActive = anyActive || active; active && ready {
-				index = i
-				return true
-			}
-		}
-		return !anyActive
+		index = slices.IndexFunc(handles, rs.isDone)
+		return index >= 0
 	})
-	return index, anyActive
+	return index
 }
 
-func (rs *Requests) CompleteAny(p Patience, count int, requests abi.Ptr[abi.Request], index, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	handles, err := rs.requestList(count, requests)
+// ReportAny reports one request that is done. The call that waits has no flag.
+func (rs *Requests) ReportAny(
+	p Patience, fate Fate, count int, requests abi.Ptr[abi.Request],
+	index, flag abi.Ptr[int32], status abi.Ptr[abi.Status],
+) error {
+	handles, err := rs.checkList(count, requests)
 	if err != nil {
 		return err
 	}
-	i, anyActive := rs.firstReady(p, handles)
-	if flag.Set(abi.Flag(i >= 0 || !anyActive)); i >= 0 {
-		index.Set(int32(i))
-		return rs.complete(&handles[i], status)
-	}
-	if !anyActive {
+	index.Set(abi.Undefined)
+	if !slices.ContainsFunc(handles, rs.isActive) {
+		flag.Set(1)
 		status.Set(emptyStatus)
+		return nil
 	}
-	return give(nil, index, abi.Undefined)
+	first := rs.firstDone(p, handles)
+	flag.Set(abi.Flag(first >= 0))
+	if first < 0 {
+		return nil
+	}
+	index.Set(int32(first))
+	return rs.conclude(fate, &handles[first], status)
 }
 
-func (rs *Requests) CompleteSome(p Patience, count int, requests abi.Ptr[abi.Request], outcount, indices abi.Ptr[int32], statuses abi.Ptr[abi.Status]) error {
-	handles, err := rs.requestList(count, requests)
+// ReportSome reports all the requests that are done.
+func (rs *Requests) ReportSome(
+	p Patience, fate Fate, count int, requests abi.Ptr[abi.Request],
+	outcount, indices abi.Ptr[int32], statuses abi.Ptr[abi.Status],
+) error {
+	handles, err := rs.checkList(count, requests)
 	if err != nil {
 		return err
 	}
 	if count > 0 && indices == 0 {
 		return NullArgument("indices")
 	}
-	// Looking first keeps a request that is always ready from starving the others.
-	rs.calls.engine.Poll()
-	first, anyActive := rs.firstReady(p, handles)
-	if !anyActive {
-		return give(nil, outcount, abi.Undefined)
+	if !slices.ContainsFunc(handles, rs.isActive) {
+		outcount.Set(abi.Undefined)
+		return nil
 	}
-	b := batch{statuses: statuses}
-	for i := first; i >= 0 && i < count; i++ {
-		if active, ready := rs.state(handles[i]); active && ready {
-			if indices.At(b.count).Set(int32(i)); !b.add(rs.calls, handles, i) {
-				break
-			}
+	// Making progress first keeps a request that is always ready from starving the others.
+	rs.calls.engine.Poll()
+	first := rs.firstDone(p, handles)
+	b := batch{fate: fate, statuses: statuses}
+	for i := first; first >= 0 && i < count && !b.fatal; i++ {
+		if rs.isDone(handles[i]) {
+			indices.At(b.count).Set(int32(i))
+			b.add(rs, handles, i)
 		}
 	}
 	outcount.Set(int32(b.count))

@@ -25,13 +25,16 @@ type exactSum struct {
 
 var exactSums = sync.Pool{New: func() any { return new(exactSum) }}
 
+// SumExact is collective, and gives the sum of all the ranks' values, rounded once.
 func (cs *Collectives) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
 	a := cs.calls.checkIntra(comm)
-	terms, out := a.doubles(firstArray, x, count), a.doubles(exactResult, total, 1)
+	terms := a.doubles(firstArray, x, count)
+	out := a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
 	}
-	sum, xs := exactSums.Get().(*exactSum), readDoubles(terms)
+	sum := exactSums.Get().(*exactSum)
+	xs := readDoubles(terms)
 	defer xs.copied.Release()
 	for at := 0; at < terms.Size(); at += exactPiece {
 		sum.Add(xs.piece(at))
@@ -39,13 +42,17 @@ func (cs *Collectives) SumExact(x abi.Ptr[float64], count int, total abi.Ptr[flo
 	return cs.roundOverRanks(sum, out, comm)
 }
 
+// DotExact is SumExact for the products of two arrays' values.
 func (cs *Collectives) DotExact(x, y abi.Ptr[float64], count int, total abi.Ptr[float64], comm abi.Comm) error {
 	a := cs.calls.checkIntra(comm)
-	left, right, out := a.doubles(firstArray, x, count), a.doubles(secondArray, y, count), a.doubles(exactResult, total, 1)
+	left := a.doubles(firstArray, x, count)
+	right := a.doubles(secondArray, y, count)
+	out := a.doubles(exactResult, total, 1)
 	if a.err != nil {
 		return a.err
 	}
-	sum, xs, ys := exactSums.Get().(*exactSum), readDoubles(left), readDoubles(right)
+	sum := exactSums.Get().(*exactSum)
+	xs, ys := readDoubles(left), readDoubles(right)
 	defer xs.copied.Release()
 	defer ys.copied.Release()
 	for at := 0; at < left.Size(); at += exactPiece {
@@ -61,7 +68,9 @@ func (a *checker) doubles(r *role, values abi.Ptr[float64], count int) datatype.
 func (cs *Collectives) roundOverRanks(sum *exactSum, out datatype.Buffer, comm abi.Comm) error {
 	defer exactSums.Put(sum)
 	err := cs.sumIntegers(abi.AddrOf(sum.State[:]), len(sum.State), comm)
-	if sum.rounded = sum.Round(); err == nil {
+	// Rounding also empties the sum for its next use.
+	sum.rounded = sum.Round()
+	if err == nil {
 		out.Unpack(abi.AddressOf(&sum.rounded).Bytes(out.Size()), 0)
 	}
 	return err
@@ -78,11 +87,12 @@ func readDoubles(array datatype.Buffer) doubleReader {
 	if flat, ok := array.Flat(); ok {
 		return doubleReader{array: flat}
 	}
-	return doubleReader{array, datatype.NewSpare(min(array.Size(), exactPiece))}
+	return doubleReader{array: array, copied: datatype.NewSpare(min(array.Size(), exactPiece))}
 }
 
 func (r doubleReader) piece(offset int) []float64 {
-	size, start := min(r.array.Size()-offset, exactPiece), r.array.Addr+abi.Addr(offset)
+	size := min(r.array.Size()-offset, exactPiece)
+	start := r.array.Addr + abi.Addr(offset)
 	if r.copied != nil {
 		r.array.Pack(r.copied.Bytes[:size], offset)
 		start = abi.AddrOf(r.copied.Bytes)

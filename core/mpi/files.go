@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"slices"
-	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
@@ -10,7 +9,7 @@ import (
 	"rankyoke/core/mpi/mpiio"
 )
 
-// Files is a rank's file calls. Their errors are returned by default, as MPI has it.
+// Files owns the open files. Their errors are returned by default, as MPI has it.
 type Files struct {
 	calls *Calls
 	open  table[abi.File, *file]
@@ -33,13 +32,45 @@ type file struct {
 	begun *engine.Finished
 }
 
-// alert warns of lost data, unless the program has set a handler and so can be trusted to look at its codes.
-func (fs *Files) alert(g *guard, err error) error {
+// warnOf warns of an error that may lose data, and returns it.
+// A program that has set a handler is trusted to look at its codes.
+func (fs *Files) warnOf(g *guard, err error) error {
 	if err != nil && g.handler == returnsByDefault {
 		e := fault.From(err)
 		fs.calls.host.Warn("a file call has returned an error: " + e.Cause + "\n  remedy: " + e.Remedy)
 	}
 	return err
+}
+
+func (fs *Files) find(handle abi.File) (*file, error) {
+	if f := fs.open.get(handle); f != nil {
+		return *f, nil
+	}
+	err := fault.New(abi.ErrFile, "fh is %s, which is not an open file", abi.Name(handle)).
+		Fix("check the code that ryk_file_open returns")
+	if fs.lastRefusal != nil && handle == abi.FileNull {
+		err.Cause += "; the latest open failed: " + fs.lastRefusal.Error()
+	}
+	return nil, fs.warnOf(&fs.unopened, err)
+}
+
+// with runs a call on an open file.
+func (fs *Files) with(handle abi.File, use func(*file) error) error {
+	f, err := fs.find(handle)
+	if err != nil {
+		return err
+	}
+	return use(f)
+}
+
+// change runs a call whose failure would lose data or put it in the wrong place.
+func (fs *Files) change(handle abi.File, use func(*file) error) error {
+	f, err := fs.find(handle)
+	if err != nil {
+		return err
+	}
+	err = use(f)
+	return fs.warnOf(&f.guard, err)
 }
 
 // guardOf gives errors that have no open file to RYK_FILE_NULL's handler.
@@ -50,106 +81,124 @@ func (fs *Files) guardOf(handle abi.File) *guard {
 	return &fs.unopened
 }
 
-func (fs *Files) object(handle abi.File) (found *object, err error) {
-	err = fs.with(handle, func(f *file) error {
-		found = &f.object
-		return nil
-	})
-	return found, err
+func (fs *Files) object(handle abi.File) (*object, error) {
+	f, err := fs.find(handle)
+	if err != nil {
+		return nil, err
+	}
+	return &f.object, nil
 }
 
-// with runs a call on an open file.
-func (fs *Files) with(handle abi.File, use func(*file) error) error {
-	if f := fs.open.get(handle); f != nil {
-		return use(*f)
-	}
-	err := fault.New(abi.ErrFile, "fh is %s, which is not an open file", abi.Name(handle)).Fix("check the code that ryk_file_open returns")
-	if fs.lastRefusal != nil && handle == abi.FileNull {
-		err.Cause += "; the latest open failed: " + fs.lastRefusal.Error()
-	}
-	return fs.alert(&fs.unopened, err)
-}
-
+// Open is collective, and opens a file on every rank or on none.
 func (fs *Files) Open(comm abi.Comm, name abi.Text, mode int, info abi.Info, out abi.Ptr[abi.File]) error {
+	out.Set(abi.FileNull)
 	a := fs.calls.checkIntra(comm)
 	hints := a.hints(info)
-	if out.Set(abi.FileNull); a.err != nil {
-		return fs.alert(&fs.unopened, a.err)
+	if a.err != nil {
+		return fs.warnOf(&fs.unopened, a.err)
 	}
 	opened, err := mpiio.Open(a.comm.Comm, name.String(), mode)
-	if fs.lastRefusal = err; err != nil {
-		// Programs open files to see whether they exist.
-		if class := fault.Class(err); class == abi.ErrFileExists || class == abi.ErrNoSuchFile && mode&abi.ModeCreate == 0 {
-			return err
-		}
-		return fs.alert(&fs.unopened, err)
+	fs.lastRefusal = err
+	if tellsOfExistence(err, mode) {
+		return err
+	}
+	if err != nil {
+		return fs.warnOf(&fs.unopened, err)
 	}
 	handle, entry := fs.open.add("open files")
-	*entry = &file{File: opened, object: newObject(handle, fs.unopened.handler)}
-	(*entry).hints = slices.Clone(hints)
-	return give(nil, out, handle)
+	f := &file{File: opened, object: newObject(handle, fs.unopened.handler)}
+	f.hints = slices.Clone(hints)
+	*entry = f
+	out.Set(handle)
+	return nil
 }
 
+// tellsOfExistence recognises the errors that need no warning, because programs open files to see whether they exist.
+func tellsOfExistence(err error, mode int) bool {
+	class := fault.Class(err)
+	return class == abi.ErrFileExists || class == abi.ErrNoSuchFile && mode&abi.ModeCreate == 0
+}
+
+// Close is collective, and fails on every rank if any write has failed.
 func (fs *Files) Close(pointer abi.Ptr[abi.File]) error {
-	return fs.with(*pointer.Ref(), func(f *file) error {
-		fs.open.remove(*pointer.Ref())
-		pointer.Set(abi.FileNull)
-		return f.blame(fs.alert(&f.guard, f.Close()))
-	})
+	handle := *pointer.Ref()
+	f, err := fs.find(handle)
+	if err != nil {
+		return err
+	}
+	fs.open.remove(handle)
+	pointer.Set(abi.FileNull)
+	err = f.Close()
+	err = fs.warnOf(&f.guard, err)
+	return f.blame(err)
 }
 
+// Delete deletes a file.
 func (fs *Files) Delete(name abi.Text, info abi.Info) error {
 	a := fs.calls.checker()
-	if a.hints(info); a.err != nil {
+	a.hints(info)
+	if a.err != nil {
 		return a.err
 	}
 	return mpiio.Delete(name.String())
 }
 
-// change runs a call whose failure would lose data or put it in the wrong place.
-func (fs *Files) change(handle abi.File, use func(*file) error) error {
-	return fs.with(handle, func(f *file) error { return fs.alert(&f.guard, use(f)) })
-}
-
+// Sync is collective. It puts the ranks' writes on the disk, and lets each see those of the others.
 func (fs *Files) Sync(handle abi.File) error { return fs.change(handle, (*file).Sync) }
 
+// SetSize is collective, and cuts or extends a file.
 func (fs *Files) SetSize(handle abi.File, size int) error {
 	return fs.change(handle, func(f *file) error { return f.SetSize(size) })
 }
 
+// Preallocate is collective, and reserves space for a file's first bytes.
 func (fs *Files) Preallocate(handle abi.File, size int) error {
 	return fs.change(handle, func(f *file) error { return f.Preallocate(size) })
 }
 
+// SeekOwn moves this rank's pointer.
 func (fs *Files) SeekOwn(handle abi.File, offset, whence int) error {
 	return fs.change(handle, func(f *file) error { return f.SeekOwn(offset, whence) })
 }
 
+// SeekShared is collective, and moves the shared pointer.
 func (fs *Files) SeekShared(handle abi.File, offset, whence int) error {
 	return fs.change(handle, func(f *file) error { return f.SeekShared(offset, whence) })
 }
 
-func (fs *Files) SetView(handle abi.File, displacement int, etype, filetype abi.Datatype, representation abi.Text, info abi.Info) error {
+// SetView is collective, and chooses the bytes that this rank sees.
+func (fs *Files) SetView(
+	handle abi.File, displacement int, etype, filetype abi.Datatype, representation abi.Text, info abi.Info,
+) error {
 	return fs.change(handle, func(f *file) error {
 		a := fs.calls.checker()
-		element, tile := a.committed("etype", etype), a.committed("filetype", filetype)
-		if name := strings.ToLower(strings.TrimSpace(representation.String())); name != "native" && name != "internal" {
-			a.fail(fault.New(abi.ErrUnsupportedDatarep, "datarep is %q", representation.String()).Fix(`pass "native"`))
+		view := mpiio.ViewArguments{Displacement: displacement, Representation: representationName(representation)}
+		view.Etype = a.committed("etype", etype)
+		view.Filetype = a.committed("filetype", filetype)
+		if !slices.Contains([]string{mpiio.Native, mpiio.Internal, mpiio.External32}, view.Representation) {
+			a.fail(fault.New(abi.ErrUnsupportedDatarep, "datarep is %q", representation.String()).
+				Fix("pass %q, or %q for a file that other machines can read", mpiio.Native, mpiio.External32))
 		}
-		f.hints.merge(a.hints(info)...)
-		return f.SetView(displacement, element, tile, a.err)
+		hints := a.hints(info)
+		f.hints.merge(hints...)
+		return f.SetView(view, a.err)
 	})
 }
 
-func (fs *Files) GetView(handle abi.File, displacement abi.Ptr[int], etype, filetype abi.Ptr[abi.Datatype], representation abi.Text) error {
+// GetView gives the arguments of the latest SetView.
+func (fs *Files) GetView(
+	handle abi.File, displacement abi.Ptr[int], etype, filetype abi.Ptr[abi.Datatype], representation abi.Text,
+) error {
 	return fs.with(handle, func(f *file) error {
-		etype.Set(fs.calls.Types.handleFor(f.View.Etype, true))
-		filetype.Set(fs.calls.Types.handleFor(f.View.Filetype, true))
-		representation.Put("native", abi.MaxDatarepString)
-		return give(nil, displacement, f.View.Displacement)
+		displacement.Set(f.View.Displacement)
+		*etype.Ref() = fs.calls.Types.handleFor(f.View.Etype, true)
+		*filetype.Ref() = fs.calls.Types.handleFor(f.View.Filetype, true)
+		representation.Put(f.View.Representation, abi.MaxDatarepString)
+		return nil
 	})
 }
 
+// measure gives the answer to a question about an open file.
 func (fs *Files) measure(handle abi.File, out abi.Ptr[int], question func(*file) (int, error)) error {
 	return fs.with(handle, func(f *file) error {
 		answer, err := question(f)
@@ -157,73 +206,107 @@ func (fs *Files) measure(handle abi.File, out abi.Ptr[int], question func(*file)
 	})
 }
 
+// GetSize gives a file's length in bytes.
 func (fs *Files) GetSize(handle abi.File, size abi.Ptr[int]) error {
 	return fs.measure(handle, size, (*file).Size)
 }
 
+// GetPosition gives this rank's pointer, in etypes.
 func (fs *Files) GetPosition(handle abi.File, offset abi.Ptr[int]) error {
-	return fs.measure(handle, offset, func(f *file) (int, error) { return f.Position(false) })
+	return fs.measure(handle, offset, func(f *file) (int, error) { return f.Position(), nil })
 }
 
+// GetPositionShared gives the shared pointer, in etypes.
 func (fs *Files) GetPositionShared(handle abi.File, offset abi.Ptr[int]) error {
-	return fs.measure(handle, offset, func(f *file) (int, error) { return f.Position(true) })
+	return fs.measure(handle, offset, (*file).SharedPosition)
 }
 
+// GetByteOffset gives the byte at which an offset in the view lies.
 func (fs *Files) GetByteOffset(handle abi.File, offset int, displacement abi.Ptr[int]) error {
 	return fs.measure(handle, displacement, func(f *file) (int, error) { return f.ByteOffset(offset) })
 }
 
-func (fs *Files) GetTypeExtent(handle abi.File, t abi.Datatype, extent abi.Ptr[int]) error {
-	return fs.with(handle, func(*file) error { return fs.calls.Types.TypeExtent(t, extent) })
+// GetTypeExtent gives a type's extent in the view's representation.
+func (fs *Files) GetTypeExtent(handle abi.File, datatype abi.Datatype, extent abi.Ptr[int]) error {
+	return fs.measure(handle, extent, func(f *file) (int, error) {
+		t, err := fs.calls.Types.find(datatype)
+		return f.View.InFile(t).Extent, err
+	})
 }
 
+// GetGroup gives the group that opened a file.
 func (fs *Files) GetGroup(handle abi.File, group abi.Ptr[abi.Group]) error {
 	a := fs.calls.checker()
 	return fs.with(handle, func(f *file) error { return a.newGroup(f.Comm.Members(), group) })
 }
 
+// GetAmode gives the mode in which a file was opened.
 func (fs *Files) GetAmode(handle abi.File, mode abi.Ptr[int32]) error {
 	return fs.with(handle, func(f *file) error { return give(nil, mode, int32(f.Mode)) })
 }
 
+// SetInfo keeps hints with a file.
 func (fs *Files) SetInfo(handle abi.File, info abi.Info) error {
-	a := fs.calls.checker()
 	return fs.with(handle, func(f *file) error {
-		f.hints.merge(a.hints(info)...)
+		a := fs.calls.checker()
+		hints := a.hints(info)
+		f.hints.merge(hints...)
 		return a.err
 	})
 }
 
+// GetInfo gives a copy of a file's hints.
 func (fs *Files) GetInfo(handle abi.File, info abi.Ptr[abi.Info]) error {
 	return fs.with(handle, func(f *file) error { return fs.calls.Infos.newInfo(nil, f.hints, info) })
 }
 
+// SetAtomicity is collective, and says whether each access locks the bytes that it spans.
 func (fs *Files) SetAtomicity(handle abi.File, flag int) error {
-	return fs.with(handle, func(f *file) error {
-		f.Atomic = flag != 0
-		return nil
-	})
+	return fs.change(handle, func(f *file) error { return f.SetAtomic(flag != 0) })
 }
 
+// GetAtomicity tells whether accesses do.
 func (fs *Files) GetAtomicity(handle abi.File, flag abi.Ptr[int32]) error {
-	return fs.with(handle, func(f *file) error { return give(nil, flag, abi.Flag(f.Atomic)) })
+	return fs.with(handle, func(f *file) error { return give(nil, flag, abi.Flag(f.Atomic())) })
 }
 
-func (fs *Files) guarded(handle abi.File, use func(*guard) error) error {
+// findGuard accepts RYK_FILE_NULL.
+func (fs *Files) findGuard(handle abi.File) (*guard, error) {
 	if handle == abi.FileNull {
-		return use(&fs.unopened)
+		return &fs.unopened, nil
 	}
-	return fs.with(handle, func(f *file) error { return use(&f.guard) })
+	f, err := fs.find(handle)
+	if err != nil {
+		return nil, err
+	}
+	return &f.guard, nil
 }
 
+// SetErrhandler sets a file's handler or, for RYK_FILE_NULL, that of the files yet to be opened.
 func (fs *Files) SetErrhandler(handle abi.File, errhandler abi.Errhandler) error {
-	return fs.guarded(handle, func(g *guard) error { return fs.calls.Handlers.setHandler(g, OfFile, errhandler) })
+	g, err := fs.findGuard(handle)
+	if err != nil {
+		return err
+	}
+	return fs.calls.Handlers.setHandler(g, OfFile, errhandler)
 }
 
+// GetErrhandler gives that handler, which the program is to free.
 func (fs *Files) GetErrhandler(handle abi.File, errhandler abi.Ptr[abi.Errhandler]) error {
-	return fs.guarded(handle, func(g *guard) error { return give(nil, errhandler, fs.calls.Handlers.hold(g.handler)) })
+	g, err := fs.findGuard(handle)
+	if err != nil {
+		return err
+	}
+	held := fs.calls.Handlers.hold(g.handler)
+	errhandler.Set(held)
+	return nil
 }
 
+// CallErrhandler raises an error on a file.
 func (fs *Files) CallErrhandler(handle abi.File, code int) error {
-	return fs.guarded(handle, func(g *guard) error { return fs.calls.Handlers.raise(g, code) })
+	g, err := fs.findGuard(handle)
+	if err != nil {
+		return err
+	}
+	return fs.calls.Handlers.raise(g, code)
 }

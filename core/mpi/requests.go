@@ -11,8 +11,11 @@ import (
 
 // Requests owns the requests, whichever owner started them, and the statuses.
 type Requests struct {
-	calls   *Calls
-	pending table[abi.Request, request]
+	calls      *Calls
+	pending    table[abi.Request, request]
+	background background
+	// freedEarly holds the generalized requests that the program has freed and not yet completed.
+	freedEarly map[abi.Request]*generalized
 }
 
 // persistent is a checked operation that can be started many times.
@@ -26,32 +29,74 @@ type persistent interface {
 type request struct {
 	// Request is nil while a persistent request is inactive.
 	engine.Request
+	// guard gets the operation's errors.
 	guard      *guard
 	persistent persistent
 	purpose    purpose
 }
 
-// purpose is what a report can say of a request. Collectives and file accesses leave it zero.
+func (r *request) isActive() bool { return r != nil && r.Request != nil }
+
+// purpose is what a report can say of a request.
 type purpose struct {
+	kind purposeKind
+	// peer and tag are those of a message.
 	peer, tag int32
-	message   bool
-	mode      Mode
 }
 
+type purposeKind uint8
+
+const (
+	otherPurpose purposeKind = iota
+	sendPurpose
+	receivePurpose
+	sendrecvPurpose
+	matchedPurpose
+	partitionedSendPurpose
+	partitionedReceivePurpose
+	flushPurpose
+	filePurpose
+	generalizedPurpose
+)
+
+func (p *purpose) setMessage(kind purposeKind, peer, tag int) {
+	p.kind = kind
+	p.peer = int32(peer)
+	p.tag = int32(tag)
+}
+
+// String describes the operation.
 func (p purpose) String() string {
-	switch {
-	case !p.message:
-		return "a collective or a file access"
-	case p.mode == incoming:
-		return deadlock.Message{Peer: int(p.peer), Tag: int(p.tag)}.Receive()
+	asReceive := deadlock.Message{Peer: int(p.peer), Tag: int(p.tag)}
+	switch p.kind {
+	case sendPurpose:
+		return fmt.Sprintf("a send to rank %d with tag %d", p.peer, p.tag)
+	case receivePurpose:
+		return asReceive.Receive()
+	case sendrecvPurpose:
+		return "a send together with " + asReceive.Receive()
+	case matchedPurpose:
+		return "a receive of a probed message"
+	case partitionedSendPurpose:
+		return fmt.Sprintf("a partitioned send to rank %d with tag %d", p.peer, p.tag)
+	case partitionedReceivePurpose:
+		return fmt.Sprintf("a partitioned receive from rank %d with tag %d", p.peer, p.tag)
+	case flushPurpose:
+		return "a flush of buffered sends"
+	case filePurpose:
+		return "a file access"
+	case generalizedPurpose:
+		return "a generalized request"
 	}
-	return fmt.Sprintf("a send to rank %d with tag %d", p.peer, p.tag)
+	return "a collective or a one-sided access"
 }
 
 // track gives the program a handle for an operation under way, whose errors go to a guard.
 func (rs *Requests) track(started engine.Request, g *guard, out abi.Ptr[abi.Request]) *request {
 	handle, r := rs.pending.add("requests")
-	r.Request, r.guard, *out.Ref() = started, g, handle
+	r.Request = started
+	r.guard = g
+	*out.Ref() = handle
 	return r
 }
 
@@ -63,7 +108,9 @@ func (rs *Requests) keep(operation persistent, g *guard, out abi.Ptr[abi.Request
 }
 
 // trackOrAwait serves a call and its blocking form, which has no request.
-func (rs *Requests) trackOrAwait(started engine.Request, g *guard, out abi.Ptr[abi.Request], status abi.Ptr[abi.Status]) error {
+func (rs *Requests) trackOrAwait(
+	started engine.Request, g *guard, out abi.Ptr[abi.Request], status abi.Ptr[abi.Status],
+) error {
 	if out == 0 {
 		return await(started, status)
 	}
@@ -78,19 +125,20 @@ func await(r engine.Request, status abi.Ptr[abi.Status]) error {
 }
 
 func badRequest(name string, handle abi.Request) error {
-	return fault.New(abi.ErrRequest, "%s is %s, which is not a pending request", name, abi.Name(handle)).
+	err := fault.New(abi.ErrRequest, "%s is %s, which is not a pending request", name, abi.Name(handle)).
 		Fix("complete each request once, and set unused ones to RYK_REQUEST_NULL")
+	return orRecompile(err, handle)
 }
 
-func (rs *Requests) findRequest(handle abi.Request) (*request, error) {
+func (rs *Requests) find(handle abi.Request) (*request, error) {
 	if r := rs.pending.get(handle); r != nil {
 		return r, nil
 	}
 	return nil, badRequest("request", handle)
 }
 
-// requestList checks an array in which null requests are allowed.
-func (rs *Requests) requestList(count int, requests abi.Ptr[abi.Request]) ([]abi.Request, error) {
+// checkList checks an array in which null requests are allowed.
+func (rs *Requests) checkList(count int, requests abi.Ptr[abi.Request]) ([]abi.Request, error) {
 	a := rs.calls.checker()
 	handles := array(&a, "requests", requests, "count", count)
 	for i, handle := range handles {
@@ -101,13 +149,21 @@ func (rs *Requests) requestList(count int, requests abi.Ptr[abi.Request]) ([]abi
 	return handles, a.err
 }
 
+// Startall starts persistent requests, in order.
 func (rs *Requests) Startall(count int, requests abi.Ptr[abi.Request]) error {
-	handles, err := rs.requestList(count, requests)
+	handles, err := rs.checkList(count, requests)
+	if err != nil {
+		return err
+	}
 	for _, handle := range handles {
 		r := rs.pending.get(handle)
-		if r == nil || r.Request != nil {
-			return fault.New(abi.ErrRequest, "request %s is not persistent, or is under way already", abi.Name(handle)).
-				Fix("make it with ryk_send_init or ryk_recv_init, and wait for it before each new start")
+		if r == nil || r.persistent == nil {
+			return fault.New(abi.ErrRequest, "request %s is not persistent", abi.Name(handle)).
+				Fix("make it with a call such as ryk_send_init or ryk_recv_init")
+		}
+		if r.isActive() {
+			return r.guard.blame(fault.New(abi.ErrRequest, "request %s is under way already", abi.Name(handle)).
+				Fix("wait for it before each new start"))
 		}
 		started, err := r.persistent.start()
 		if err != nil {
@@ -115,44 +171,46 @@ func (rs *Requests) Startall(count int, requests abi.Ptr[abi.Request]) error {
 		}
 		r.Request = started
 	}
-	return err
+	return nil
 }
 
+// RequestFree frees a request. Its operation goes on.
 func (rs *Requests) RequestFree(pointer abi.Ptr[abi.Request]) error {
-	r, err := rs.findRequest(*pointer.Ref())
+	handle := *pointer.Ref()
+	r, err := rs.find(handle)
 	if err != nil {
 		return err
 	}
-	if r.Request != nil {
-		rs.calls.PointToPoint.unattended.add(background{Request: rs.calls.PointToPoint.unguard(r.Request)})
+	if _, isPartitioned := r.persistent.(*partitioned); isPartitioned && r.isActive() {
+		return r.guard.blame(activePartitioned("freed"))
+	}
+	pointer.Set(abi.RequestNull)
+	if g, isGeneralized := r.Request.(*generalized); isGeneralized {
+		return rs.freeGeneralized(handle, g)
+	}
+	if r.isActive() {
+		unwatched := rs.calls.PointToPoint.stopWatching(r.Request)
+		rs.background.add(&backgroundOperation{request: unwatched})
 	}
 	if r.persistent != nil {
 		r.persistent.free()
 	}
-	rs.pending.remove(*pointer.Ref())
-	return give(nil, pointer, abi.RequestNull)
+	rs.pending.remove(handle)
+	return nil
 }
 
+// Cancel withdraws a send or a receive that has not been matched.
 func (rs *Requests) Cancel(pointer abi.Ptr[abi.Request]) error {
-	r, err := rs.findRequest(*pointer.Ref())
-	if err == nil && r.Request != nil {
-		r.Cancel()
+	r, err := rs.find(*pointer.Ref())
+	if err != nil || !r.isActive() {
+		return err
 	}
-	return err
-}
-
-func (rs *Requests) RequestGetStatus(handle abi.Request, flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	r, err := rs.findRequest(handle)
-	if handle == abi.RequestNull || err == nil && r.Request == nil {
-		status.Set(emptyStatus)
-		return give(nil, flag, 1)
+	if _, isPartitioned := r.persistent.(*partitioned); isPartitioned {
+		return r.guard.blame(activePartitioned("cancelled"))
 	}
-	if err != nil || !rs.calls.until(Once, r.Done) {
-		return give(err, flag, 0)
+	if g, isGeneralized := r.Request.(*generalized); isGeneralized {
+		return g.callCancel()
 	}
-	finished := new(engine.Finished)
-	finished.Status, finished.Err = r.Wait()
-	r.Request = finished
-	flag.Set(1)
-	return r.guard.blame(await(finished, status))
+	r.Cancel()
+	return nil
 }

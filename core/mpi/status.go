@@ -10,57 +10,75 @@ var emptyStatus = abi.Status{Source: abi.AnySource, Tag: abi.AnyTag}
 
 // report fills a status. As in MPI, it leaves the error field alone.
 func report(got engine.Status, status abi.Ptr[abi.Status]) {
-	if status != 0 {
-		s := status.Ref()
-		s.Source, s.Tag = got.Source, got.Tag
-		s.SetBytes(got.Bytes)
-		s.SetCancelled(got.Cancelled)
+	if status == 0 {
+		return
 	}
+	s := status.Ref()
+	s.Source = got.Source
+	s.Tag = got.Tag
+	s.SetBytes(got.Bytes)
+	s.SetCancelled(got.Cancelled)
 }
 
-func (rs *Requests) GetCount(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
-	return ask(rs.calls, handle, count, func(t *datatype.Type) int32 {
-		switch bytes := status.Ref().Bytes(); {
-		case bytes == 0:
-			return 0
-		case t.Size > 0 && bytes%t.Size == 0:
-			return narrow(bytes / t.Size)
-		}
-		return abi.Undefined
-	})
-}
-
-func basics(status abi.Ptr[abi.Status], t *datatype.Type) int {
-	if count, whole := t.Basics(status.Ref().Bytes()); whole {
-		return count
+// GetCount gives the number of elements that a status describes, or RYK_UNDEFINED if that is not a whole number.
+func (rs *Requests) GetCount(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.CountRef) error {
+	t, err := rs.calls.Types.find(handle)
+	if err != nil {
+		return err
 	}
-	return abi.Undefined
+	bytes := status.Ref().Bytes()
+	switch {
+	case bytes == 0:
+		count.Set(0)
+	case t.Size > 0 && bytes%t.Size == 0:
+		count.Set(bytes / t.Size)
+	default:
+		count.Set(abi.Undefined)
+	}
+	return nil
 }
 
-func (rs *Requests) GetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int32]) error {
-	return ask(rs.calls, handle, count, func(t *datatype.Type) int32 { return narrow(basics(status, t)) })
+// GetElements is GetCount for basic elements.
+func (rs *Requests) GetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.CountRef) error {
+	t, err := rs.calls.Types.find(handle)
+	if err != nil {
+		return err
+	}
+	basics, whole := t.Basics(status.Ref().Bytes())
+	if !whole {
+		basics = abi.Undefined
+	}
+	count.Set(basics)
+	return nil
 }
 
-func (rs *Requests) GetElementsX(status abi.Ptr[abi.Status], handle abi.Datatype, count abi.Ptr[int]) error {
-	return ask(rs.calls, handle, count, func(t *datatype.Type) int { return basics(status, t) })
-}
-
+// StatusSetElements sets what GetElements will give.
 func (rs *Requests) StatusSetElements(status abi.Ptr[abi.Status], handle abi.Datatype, count int) error {
-	a := rs.calls.checker()
-	t := a.datatype("datatype", handle)
-	if a.note(notNegative("count", count)); a.err == nil {
-		status.Ref().SetBytes(t.Bytes(count))
+	t, err := rs.calls.Types.find(handle)
+	if err != nil {
+		return err
 	}
-	return a.err
+	if most, _ := t.Basics(datatype.MaxBytes); count < 0 || t.Size > 0 && count > most {
+		return badCount("count", count)
+	}
+	status.Ref().SetBytes(t.Bytes(count))
+	return nil
 }
 
+// TestCancelled tells whether a request was withdrawn.
 func (rs *Requests) TestCancelled(status abi.Ptr[abi.Status], flag abi.Ptr[int32]) error {
-	return give(nil, flag, abi.Flag(status.Ref().Cancelled()))
+	flag.Set(abi.Flag(status.Ref().Cancelled()))
+	return nil
 }
 
+// StatusSetCancelled sets what TestCancelled will say.
 func (rs *Requests) StatusSetCancelled(status abi.Ptr[abi.Status], flag int) error {
 	status.Ref().SetCancelled(flag != 0)
 	return nil
 }
 
-func (rs *Requests) CopyStatus(from, to abi.Ptr[abi.Status]) error { return give(nil, to, *from.Ref()) }
+// CopyStatus converts a status between languages, in all of which it has one layout.
+func (rs *Requests) CopyStatus(from, to abi.Ptr[abi.Status]) error {
+	to.Set(*from.Ref())
+	return nil
+}

@@ -87,7 +87,7 @@ func (th thread) messages(count int, mark float64) {
 		return m.PointToPoint.Isend(mpi.Standard, in, count, double, peer, tag, world, to(&th.requests[1]))
 	})
 	for th.flag = 0; th.flag == 0; {
-		th.call(func() error { return m.Requests.Testall(2, to(&th.requests[0]), to(&th.flag), 0) })
+		th.call(func() error { return m.Requests.ReportAll(mpi.Complete, 2, to(&th.requests[0]), to(&th.flag), 0) })
 	}
 	assert.Equal(th.t, mark, th.out[count-1])
 	th.out[count-1] = -1
@@ -103,7 +103,7 @@ func (th thread) collectives(count int, mark float64) {
 	clear(th.in[:])
 	th.in[0] = mark
 	th.call(func() error { return m.Comms.CommSplit(th.comm, 0, -th.rank, to(&th.made)) })
-	th.call(func() error { return m.Types.TypeVector(count, 1, 2, double, to(&th.vector)) })
+	th.call(func() error { return m.Types.TypeVector(false, count, 1, 2, double, to(&th.vector)) })
 	th.call(func() error { return m.Types.TypeCommit(to(&th.vector)) })
 	for _, sum := range []func() error{
 		func() error { return m.Collectives.Allreduce(in, out, count, double, abi.OpSum, th.comm).Run() },

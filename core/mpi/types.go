@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"rankyoke/core/base/abi"
@@ -17,14 +16,14 @@ type Types struct {
 	// objects exist only for the types that have been asked about.
 	objects map[abi.Datatype]*object
 	// kinds holds the types of Fortran kinds, which are made once and never freed.
-	kinds map[[3]int]abi.Datatype
+	kinds map[fortranKind]abi.Datatype
 }
 
 func (ts *Types) init(m *Calls) {
 	ts.calls = m
 	ts.derived.skip = typeGeneration
 	ts.objects = map[abi.Datatype]*object{}
-	ts.kinds = map[[3]int]abi.Datatype{}
+	ts.kinds = map[fortranKind]abi.Datatype{}
 }
 
 type derivedType struct {
@@ -32,6 +31,7 @@ type derivedType struct {
 	committed bool
 }
 
+// datatype finds a type. After a fault it gives bytes, so that later checks need not ask.
 func (a *checker) datatype(name string, handle abi.Datatype) *datatype.Type {
 	if t := datatype.Lookup(handle); t != nil {
 		return t
@@ -39,149 +39,227 @@ func (a *checker) datatype(name string, handle abi.Datatype) *datatype.Type {
 	if d := a.calls.Types.derived.get(handle); d != nil {
 		return d.Type
 	}
-	a.fail(fault.New(abi.ErrType, "%s is %s, which is not a datatype", name, abi.Name(handle)).
-		Fix("pass a datatype such as RYK_DOUBLE or RYK_INTEGER, or one that has not been freed, and check the order of the arguments"))
+	err := fault.New(abi.ErrType, "%s is %s, which is not a datatype", name, abi.Name(handle)).
+		Fix("pass a datatype such as RYK_DOUBLE or RYK_INTEGER, or one that has not been freed, " +
+			"and check the order of the arguments")
+	a.fail(orRecompile(err, handle))
 	return datatype.Byte
 }
 
+// committed finds a type that may be used to move data.
 func (a *checker) committed(name string, handle abi.Datatype) *datatype.Type {
 	if d := a.calls.Types.derived.get(handle); d != nil && !d.committed {
-		a.fail(fault.New(abi.ErrType, "%s has not been committed", name).Fix("call ryk_type_commit after making the type"))
+		a.fail(fault.New(abi.ErrType, "%s has not been committed", name).
+			Fix("call ryk_type_commit after making the type"))
 	}
 	return a.datatype(name, handle)
 }
 
+// find is for a call whose only argument to check is named datatype.
+func (ts *Types) find(handle abi.Datatype) (*datatype.Type, error) {
+	a := ts.calls.checker()
+	t := a.datatype("datatype", handle)
+	return t, a.err
+}
+
 // handleFor gives the program a handle of its own, unless the type is one that is never freed.
 func (ts *Types) handleFor(t *datatype.Type, committed bool) abi.Datatype {
-	if t.Handle != 0 && permanent(t) {
+	if t.Handle != 0 && t.Permanent() {
 		return t.Handle
 	}
 	handle, entry := ts.derived.add("datatypes")
 	own := *t
-	own.Handle, *entry = handle, derivedType{&own, committed}
+	own.Handle = handle
+	*entry = derivedType{Type: &own, committed: committed}
 	return handle
 }
 
-func permanent(t *datatype.Type) bool {
-	return t.Predefined() || t.Recipe.Combiner >= abi.CombinerF90Real && t.Recipe.Combiner <= abi.CombinerF90Integer
-}
-
 // Of two names for one type, these are the ones that MPI gives back.
-var synonyms = map[abi.Datatype]string{abi.TypeLongLong: "MPI_LONG_LONG_INT", abi.TypeCComplex: "MPI_C_COMPLEX"}
+var preferredNames = map[abi.Datatype]string{abi.TypeLongLong: "MPI_LONG_LONG_INT", abi.TypeCComplex: "MPI_C_COMPLEX"}
 
 func (ts *Types) object(handle abi.Datatype) (*object, error) {
-	a := ts.calls.checker()
-	t := a.datatype("datatype", handle)
-	if a.err == nil && ts.objects[handle] == nil {
-		ts.objects[handle] = &object{guard: guard{handle: uintptr(handle)}}
-		if t.Predefined() {
-			ts.objects[handle].name = cmp.Or(synonyms[handle], "MPI"+strings.TrimPrefix(t.Name(), "RYK"))
-		}
+	t, err := ts.find(handle)
+	if err != nil {
+		return nil, err
 	}
-	return ts.objects[handle], a.err
+	if ts.objects[handle] == nil {
+		o := &object{guard: guard{handle: uintptr(handle)}}
+		if t.Predefined() {
+			o.name = cmp.Or(preferredNames[handle], "MPI"+strings.TrimPrefix(t.Name(), "RYK"))
+		}
+		ts.objects[handle] = o
+	}
+	return ts.objects[handle], nil
 }
 
-func (ts *Types) TypeCommit(handle abi.Ptr[abi.Datatype]) error {
-	a := ts.calls.checker()
-	a.datatype("datatype", *handle.Ref())
-	if d := ts.derived.get(*handle.Ref()); d != nil {
+// TypeCommit makes a type ready for use.
+func (ts *Types) TypeCommit(pointer abi.Ptr[abi.Datatype]) error {
+	handle := *pointer.Ref()
+	if d := ts.derived.get(handle); d != nil {
 		d.committed = true
 	}
-	return a.err
+	_, err := ts.find(handle)
+	return err
 }
 
+// TypeFree frees a handle. What was made or started with the type goes on working.
 func (ts *Types) TypeFree(pointer abi.Ptr[abi.Datatype]) error {
-	a, handle := ts.calls.checker(), *pointer.Ref()
-	if t := a.datatype("datatype", handle); permanent(t) {
-		a.fail(fault.New(abi.ErrType, "datatype is predefined, and cannot be freed").Fix("free only the types that the program has constructed"))
-	}
-	if l := ts.objects[handle]; a.err == nil && l != nil {
-		a.note(ts.calls.Attributes.deleteAll(l))
-	}
-	if a.err == nil {
-		delete(ts.objects, handle)
-		ts.derived.remove(handle)
-	}
-	return give(a.err, pointer, abi.TypeNull)
-}
-
-// narrow gives RYK_UNDEFINED for what an int cannot hold.
-func narrow(n int) int32 {
-	if n > math.MaxInt32 {
-		return abi.Undefined
-	}
-	return int32(n)
-}
-
-func ask[T any](m *Calls, handle abi.Datatype, answer abi.Ptr[T], question func(*datatype.Type) T) error {
-	a := m.checker()
-	t := a.datatype("datatype", handle)
-	return give(a.err, answer, question(t))
-}
-
-func (ts *Types) TypeSize(handle abi.Datatype, size abi.Ptr[int32]) error {
-	return ask(ts.calls, handle, size, func(t *datatype.Type) int32 { return narrow(t.Size) })
-}
-
-func (ts *Types) TypeSizeX(handle abi.Datatype, size abi.Ptr[int]) error {
-	return ask(ts.calls, handle, size, func(t *datatype.Type) int { return t.Size })
-}
-
-func (ts *Types) TypeLb(handle abi.Datatype, lower abi.Ptr[int]) error {
-	return ask(ts.calls, handle, lower, (*datatype.Type).LowerBound)
-}
-
-func (ts *Types) TypeUb(handle abi.Datatype, upper abi.Ptr[int]) error {
-	return ask(ts.calls, handle, upper, func(t *datatype.Type) int { return t.LowerBound() + t.Extent })
-}
-
-func (ts *Types) TypeExtent(handle abi.Datatype, extent abi.Ptr[int]) error {
-	return ask(ts.calls, handle, extent, func(t *datatype.Type) int { return t.Extent })
-}
-
-func (ts *Types) TypeGetExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
-	if err := ts.TypeLb(handle, lower); err != nil {
+	handle := *pointer.Ref()
+	t, err := ts.find(handle)
+	if err != nil {
 		return err
 	}
-	return ts.TypeExtent(handle, extent)
-}
-
-func (ts *Types) TypeGetTrueExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
-	a := ts.calls.checker()
-	from, span := a.datatype("datatype", handle).TrueBounds()
-	return give(give(a.err, lower, from), extent, span)
-}
-
-func (ts *Types) TypeGetEnvelope(handle abi.Datatype, integers, addresses, types, combiner abi.Ptr[int32]) error {
-	a := ts.calls.checker()
-	if r := a.datatype("datatype", handle).Recipe; a.err == nil {
-		integers.Set(int32(len(r.Integers)))
-		addresses.Set(int32(len(r.Addresses)))
-		types.Set(int32(len(r.Types)))
-		combiner.Set(int32(r.Combiner))
+	if t.Permanent() {
+		return fault.New(abi.ErrType, "datatype is predefined, and cannot be freed").
+			Fix("free only the types that the program has constructed")
 	}
-	return a.err
+	if o := ts.objects[handle]; o != nil {
+		err = ts.calls.Attributes.deleteAll(o)
+		if err != nil {
+			return err
+		}
+	}
+	delete(ts.objects, handle)
+	ts.derived.remove(handle)
+	pointer.Set(abi.TypeNull)
+	return nil
 }
 
-func (ts *Types) TypeGetContents(handle abi.Datatype, integerRoom, addressRoom, typeRoom int,
+// TypeSize gives the bytes of data in an element.
+func (ts *Types) TypeSize(handle abi.Datatype, size abi.CountRef) error {
+	t, err := ts.find(handle)
+	if err == nil {
+		size.Set(t.Size)
+	}
+	return err
+}
+
+// TypeGetExtent gives a type's bounds. The calls of MPI-1 ask for only one, and pass NULL for the other.
+func (ts *Types) TypeGetExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
+	t, err := ts.find(handle)
+	if err == nil {
+		lower.Set(t.LowerBound())
+		extent.Set(t.Extent)
+	}
+	return err
+}
+
+// TypeUb gives a type's upper bound.
+func (ts *Types) TypeUb(handle abi.Datatype, upper abi.Ptr[int]) error {
+	t, err := ts.find(handle)
+	return give(err, upper, t.LowerBound()+t.Extent)
+}
+
+// TypeGetTrueExtent gives the bounds of a type's data.
+func (ts *Types) TypeGetTrueExtent(handle abi.Datatype, lower, extent abi.Ptr[int]) error {
+	t, err := ts.find(handle)
+	if err == nil {
+		from, length := t.TrueBounds()
+		lower.Set(from)
+		extent.Set(length)
+	}
+	return err
+}
+
+// refuseLargeCounts is for the forms of the two calls below that cannot give large counts.
+func refuseLargeCounts(t *datatype.Type) error {
+	if len(t.Recipe.Counts) == 0 {
+		return nil
+	}
+	return fault.New(abi.ErrType, "datatype was made by a large-count constructor").
+		Fix("use ryk_type_get_envelope_c and ryk_type_get_contents_c")
+}
+
+// TypeGetEnvelope tells which constructor made a type, and how many arguments of each sort it had.
+// counts is NULL in the form that has no large counts.
+func (ts *Types) TypeGetEnvelope(
+	handle abi.Datatype, integers, addresses, counts, types abi.CountRef, combiner abi.Ptr[int32],
+) error {
+	t, err := ts.find(handle)
+	if err == nil && counts == 0 {
+		err = refuseLargeCounts(t)
+	}
+	if err != nil {
+		return err
+	}
+	integers.Set(len(t.Recipe.Integers))
+	addresses.Set(len(t.Recipe.Addresses))
+	counts.Set(len(t.Recipe.Counts))
+	types.Set(len(t.Recipe.Types))
+	combiner.Set(int32(t.Recipe.Combiner))
+	return nil
+}
+
+// TypeGetContents gives the arguments of the constructor that made a type.
+func (ts *Types) TypeGetContents(
+	handle abi.Datatype, integerRoom, addressRoom, typeRoom int,
 	integers abi.Ptr[int32], addresses abi.Ptr[int], types abi.Ptr[abi.Datatype],
+) error {
+	t, err := ts.find(handle)
+	err = cmp.Or(err, refuseLargeCounts(t))
+	if err != nil {
+		return err
+	}
+	return ts.TypeGetContentsC(handle, integerRoom, addressRoom, 0, typeRoom, integers, addresses, 0, types)
+}
+
+// TypeGetContentsC is TypeGetContents with an array for large counts.
+func (ts *Types) TypeGetContentsC(
+	handle abi.Datatype, integerRoom, addressRoom, countRoom, typeRoom int,
+	integers abi.Ptr[int32], addresses, counts abi.Ptr[int], types abi.Ptr[abi.Datatype],
 ) error {
 	a := ts.calls.checker()
 	t := a.datatype("datatype", handle)
 	r := t.Recipe
-	if t.Predefined() || integerRoom < len(r.Integers) || addressRoom < len(r.Addresses) || typeRoom < len(r.Types) {
-		a.fail(fault.New(abi.ErrType, "%s is predefined, or has more contents than the arrays hold", t.Name()).Fix("ask ryk_type_get_envelope first"))
+	fits := integerRoom >= len(r.Integers) && addressRoom >= len(r.Addresses) &&
+		countRoom >= len(r.Counts) && typeRoom >= len(r.Types)
+	if t.Predefined() || !fits {
+		a.fail(fault.New(abi.ErrType, "%s is predefined, or has more contents than the arrays hold", t.Name()).
+			Fix("ask ryk_type_get_envelope first"))
 	}
-	fill(&a, "array_of_integers", integers, integerRoom, r.Integers)
-	fill(&a, "array_of_addresses", addresses, addressRoom, r.Addresses)
-	if out := array(&a, "array_of_datatypes", types, "", len(r.Types)); a.err == nil {
-		for i, part := range r.Types {
-			out[i] = ts.handleFor(part, true)
-		}
+	outIntegers := array(&a, "array_of_integers", integers, "", len(r.Integers))
+	outAddresses := array(&a, "array_of_addresses", addresses, "", len(r.Addresses))
+	outCounts := array(&a, "array_of_large_counts", counts, "", len(r.Counts))
+	outTypes := array(&a, "array_of_datatypes", types, "", len(r.Types))
+	if a.err != nil {
+		return a.err
 	}
-	return a.err
+	for i, integer := range r.Integers {
+		outIntegers[i] = int32(integer)
+	}
+	copy(outAddresses, r.Addresses)
+	copy(outCounts, r.Counts)
+	for i, part := range r.Types {
+		outTypes[i] = ts.handleFor(part, true)
+	}
+	return nil
 }
 
+// TypeGetValueIndex gives the predefined pair of a value and an index, or RYK_DATATYPE_NULL if there is none.
+func (ts *Types) TypeGetValueIndex(valueType, indexType abi.Datatype, pairType abi.Ptr[abi.Datatype]) error {
+	a := ts.calls.checker()
+	value := a.datatype("value_type", valueType)
+	index := a.datatype("index_type", indexType)
+	handle := abi.TypeNull
+	if pair := datatype.Pair(value, index); pair != nil {
+		handle = pair.Handle
+	}
+	return give(a.err, pairType, handle)
+}
+
+// TypeMatchSize gives the predefined type of a class and a size.
+func (ts *Types) TypeMatchSize(class, size int, handle abi.Ptr[abi.Datatype]) error {
+	t := datatype.OfSize(class, size)
+	if t == nil {
+		return fault.New(abi.ErrArg, "no type of class %d has %d bytes", class, size).
+			Fix("pass a class such as RYK_TYPECLASS_REAL, and a size from MPI_Sizeof")
+	}
+	handle.Set(t.Handle)
+	return nil
+}
+
+// GetAddress gives an address as a number.
 func (ts *Types) GetAddress(location abi.Addr, address abi.Ptr[int]) error {
-	return give(nil, address, int(location))
+	address.Set(int(location))
+	return nil
 }

@@ -210,7 +210,9 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4, a5, a6
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, a5, RYK_TYPE_(a6, a5, a4, 0)
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
 #define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
@@ -220,6 +222,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_9_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8
 #define RYK_SHAPE_9_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8
+#define RYK_SHAPE_9_a0_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, 0), a4, a5, a6, a7, a8
 #define RYK_SHAPE_9_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6, a7, a8) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6, a7, a8
 #endif
 #endif
@@ -769,89 +772,190 @@ int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Send
 #define MPI_Send(...) MPI_Send(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+int PMPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Send_c
+#define MPI_Send_c(...) MPI_Send_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Isend
 #define MPI_Isend(...) MPI_Isend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Isend_c
+#define MPI_Isend_c(...) MPI_Isend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Send_init
 #define MPI_Send_init(...) MPI_Send_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Send_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Send_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Send_init_c
+#define MPI_Send_init_c(...) MPI_Send_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ssend
 #define MPI_Ssend(...) MPI_Ssend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+int PMPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ssend_c
+#define MPI_Ssend_c(...) MPI_Ssend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Issend
 #define MPI_Issend(...) MPI_Issend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Issend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Issend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Issend_c
+#define MPI_Issend_c(...) MPI_Issend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ssend_init
 #define MPI_Ssend_init(...) MPI_Ssend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Ssend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ssend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ssend_init_c
+#define MPI_Ssend_init_c(...) MPI_Ssend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Rsend
 #define MPI_Rsend(...) MPI_Rsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Rsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+int PMPI_Rsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rsend_c
+#define MPI_Rsend_c(...) MPI_Rsend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Irsend
 #define MPI_Irsend(...) MPI_Irsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Irsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Irsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Irsend_c
+#define MPI_Irsend_c(...) MPI_Irsend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Rsend_init
 #define MPI_Rsend_init(...) MPI_Rsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Rsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Rsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rsend_init_c
+#define MPI_Rsend_init_c(...) MPI_Rsend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Bsend
 #define MPI_Bsend(...) MPI_Bsend(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Bsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+int PMPI_Bsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Bsend_c
+#define MPI_Bsend_c(...) MPI_Bsend_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Ibsend
 #define MPI_Ibsend(...) MPI_Ibsend(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Ibsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Ibsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Ibsend_c
+#define MPI_Ibsend_c(...) MPI_Ibsend_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Bsend_init
 #define MPI_Bsend_init(...) MPI_Bsend_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
-int MPI_Buffer_attach(void *buffer, int size);
-int PMPI_Buffer_attach(void *buffer, int size);
-int MPI_Buffer_detach(void *buffer_addr, int *size);
-int PMPI_Buffer_detach(void *buffer_addr, int *size);
+int MPI_Bsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Bsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Bsend_init_c
+#define MPI_Bsend_init_c(...) MPI_Bsend_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Recv
 #define MPI_Recv(...) MPI_Recv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
+int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Recv_c
+#define MPI_Recv_c(...) MPI_Recv_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Irecv
 #define MPI_Irecv(...) MPI_Irecv(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Irecv_c
+#define MPI_Irecv_c(...) MPI_Irecv_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 int PMPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Recv_init
 #define MPI_Recv_init(...) MPI_Recv_init(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Recv_init_c
+#define MPI_Recv_init_c(...) MPI_Recv_init_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Sendrecv
 #define MPI_Sendrecv(...) MPI_Sendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
 #endif
+int MPI_Sendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+int PMPI_Sendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Sendrecv_c
+#define MPI_Sendrecv_c(...) MPI_Sendrecv_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
+int MPI_Isendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Isendrecv
+#define MPI_Isendrecv(...) MPI_Isendrecv(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
+int MPI_Isendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Isendrecv_c
+#define MPI_Isendrecv_c(...) MPI_Isendrecv_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_, __VA_ARGS__))
+#endif
 int MPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Sendrecv_replace
 #define MPI_Sendrecv_replace(...) MPI_Sendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Sendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+int PMPI_Sendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Sendrecv_replace_c
+#define MPI_Sendrecv_replace_c(...) MPI_Sendrecv_replace_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Isendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Isendrecv_replace
+#define MPI_Isendrecv_replace(...) MPI_Isendrecv_replace(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Isendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Isendrecv_replace_c
+#define MPI_Isendrecv_replace_c(...) MPI_Isendrecv_replace_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
 #endif
 int MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status);
@@ -866,11 +970,75 @@ int PMPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Mrecv
 #define MPI_Mrecv(...) MPI_Mrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status);
+int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Mrecv_c
+#define MPI_Mrecv_c(...) MPI_Mrecv_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Imrecv
 #define MPI_Imrecv(...) MPI_Imrecv(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
+int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Imrecv_c
+#define MPI_Imrecv_c(...) MPI_Imrecv_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Buffer_attach(void *buffer, int size);
+int PMPI_Buffer_attach(void *buffer, int size);
+int MPI_Buffer_attach_c(void *buffer, MPI_Count size);
+int PMPI_Buffer_attach_c(void *buffer, MPI_Count size);
+int MPI_Buffer_detach(void *buffer_addr, int *size);
+int PMPI_Buffer_detach(void *buffer_addr, int *size);
+int MPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size);
+int PMPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size);
+int MPI_Buffer_flush(void);
+int PMPI_Buffer_flush(void);
+int MPI_Buffer_iflush(MPI_Request *request);
+int PMPI_Buffer_iflush(MPI_Request *request);
+int MPI_Comm_attach_buffer(MPI_Comm comm, void *buffer, int size);
+int PMPI_Comm_attach_buffer(MPI_Comm comm, void *buffer, int size);
+int MPI_Comm_attach_buffer_c(MPI_Comm comm, void *buffer, MPI_Count size);
+int PMPI_Comm_attach_buffer_c(MPI_Comm comm, void *buffer, MPI_Count size);
+int MPI_Comm_detach_buffer(MPI_Comm comm, void *buffer_addr, int *size);
+int PMPI_Comm_detach_buffer(MPI_Comm comm, void *buffer_addr, int *size);
+int MPI_Comm_detach_buffer_c(MPI_Comm comm, void *buffer_addr, MPI_Count *size);
+int PMPI_Comm_detach_buffer_c(MPI_Comm comm, void *buffer_addr, MPI_Count *size);
+int MPI_Comm_flush_buffer(MPI_Comm comm);
+int PMPI_Comm_flush_buffer(MPI_Comm comm);
+int MPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request);
+int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request);
+int MPI_Session_attach_buffer(MPI_Session session, void *buffer, int size);
+int PMPI_Session_attach_buffer(MPI_Session session, void *buffer, int size);
+int MPI_Session_attach_buffer_c(MPI_Session session, void *buffer, MPI_Count size);
+int PMPI_Session_attach_buffer_c(MPI_Session session, void *buffer, MPI_Count size);
+int MPI_Session_detach_buffer(MPI_Session session, void *buffer_addr, int *size);
+int PMPI_Session_detach_buffer(MPI_Session session, void *buffer_addr, int *size);
+int MPI_Session_detach_buffer_c(MPI_Session session, void *buffer_addr, MPI_Count *size);
+int PMPI_Session_detach_buffer_c(MPI_Session session, void *buffer_addr, MPI_Count *size);
+int MPI_Session_flush_buffer(MPI_Session session);
+int PMPI_Session_flush_buffer(MPI_Session session);
+int MPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request);
+int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request);
+int MPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Psend_init
+#define MPI_Psend_init(...) MPI_Psend_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Precv_init(void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+int PMPI_Precv_init(void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Precv_init
+#define MPI_Precv_init(...) MPI_Precv_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Pready(int partition, MPI_Request request);
+int PMPI_Pready(int partition, MPI_Request request);
+int MPI_Pready_range(int partition_low, int partition_high, MPI_Request request);
+int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request);
+int MPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request);
+int PMPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request);
+int MPI_Parrived(MPI_Request request, int partition, int *flag);
+int PMPI_Parrived(MPI_Request request, int partition, int *flag);
 int MPI_Wait(MPI_Request *request, MPI_Status *status);
 int PMPI_Wait(MPI_Request *request, MPI_Status *status);
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status);
@@ -887,28 +1055,44 @@ int MPI_Waitsome(int incount, MPI_Request array_of_requests[], int *outcount, in
 int PMPI_Waitsome(int incount, MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses);
 int MPI_Testsome(int incount, MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses);
 int PMPI_Testsome(int incount, MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses);
+int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
+int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
+int MPI_Request_get_status_all(int count, const MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses);
+int PMPI_Request_get_status_all(int count, const MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses);
+int MPI_Request_get_status_any(int count, const MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status);
+int PMPI_Request_get_status_any(int count, const MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status);
+int MPI_Request_get_status_some(int incount, const MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses);
+int PMPI_Request_get_status_some(int incount, const MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses);
 int MPI_Start(MPI_Request *request);
 int PMPI_Start(MPI_Request *request);
 int MPI_Startall(int count, MPI_Request array_of_requests[]);
 int PMPI_Startall(int count, MPI_Request array_of_requests[]);
 int MPI_Request_free(MPI_Request *request);
 int PMPI_Request_free(MPI_Request *request);
-int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
-int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
 int MPI_Cancel(MPI_Request *request);
 int PMPI_Cancel(MPI_Request *request);
-int MPI_Test_cancelled(const MPI_Status *status, int *flag);
-int PMPI_Test_cancelled(const MPI_Status *status, int *flag);
+int MPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request);
+int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request);
+int MPI_Grequest_complete(MPI_Request request);
+int PMPI_Grequest_complete(MPI_Request request);
 int MPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
+int MPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
+int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int MPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count);
 int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count);
+int MPI_Get_elements_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
+int PMPI_Get_elements_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int MPI_Get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int PMPI_Get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int MPI_Status_set_elements(MPI_Status *status, MPI_Datatype datatype, int count);
 int PMPI_Status_set_elements(MPI_Status *status, MPI_Datatype datatype, int count);
+int MPI_Status_set_elements_c(MPI_Status *status, MPI_Datatype datatype, MPI_Count count);
+int PMPI_Status_set_elements_c(MPI_Status *status, MPI_Datatype datatype, MPI_Count count);
 int MPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count);
 int PMPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count);
+int MPI_Test_cancelled(const MPI_Status *status, int *flag);
+int PMPI_Test_cancelled(const MPI_Status *status, int *flag);
 int MPI_Status_set_cancelled(MPI_Status *status, int flag);
 int PMPI_Status_set_cancelled(MPI_Status *status, int flag);
 int MPI_Status_c2f(const MPI_Status *c_status, int *f_status);
@@ -1565,26 +1749,48 @@ int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_
 #endif
 int MPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_contiguous_c(MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_contiguous_c(MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_indexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_indexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_struct(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype);
 int PMPI_Type_create_struct(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype);
+int MPI_Type_create_struct_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype);
+int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype);
 int MPI_Type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_subarray_c(int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[], const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_subarray_c(int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[], const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int MPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int PMPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype);
 int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype);
+int MPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype);
+int PMPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype);
 int MPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_create_f90_real(int p, int r, MPI_Datatype *newtype);
@@ -1595,26 +1801,38 @@ int MPI_Type_create_f90_integer(int r, MPI_Datatype *newtype);
 int PMPI_Type_create_f90_integer(int r, MPI_Datatype *newtype);
 int MPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype);
 int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype);
+int MPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type);
+int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type);
 int MPI_Type_commit(MPI_Datatype *datatype);
 int PMPI_Type_commit(MPI_Datatype *datatype);
 int MPI_Type_free(MPI_Datatype *datatype);
 int PMPI_Type_free(MPI_Datatype *datatype);
 int MPI_Type_size(MPI_Datatype datatype, int *size);
 int PMPI_Type_size(MPI_Datatype datatype, int *size);
+int MPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size);
+int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size);
 int MPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size);
 int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size);
 int MPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent);
 int PMPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent);
+int MPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent);
+int PMPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent);
 int MPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent);
 int PMPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent);
 int MPI_Type_get_true_extent(MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent);
 int PMPI_Type_get_true_extent(MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent);
+int MPI_Type_get_true_extent_c(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent);
+int PMPI_Type_get_true_extent_c(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent);
 int MPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent);
 int PMPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent);
 int MPI_Type_get_envelope(MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner);
 int PMPI_Type_get_envelope(MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner);
+int MPI_Type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses, MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner);
+int PMPI_Type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses, MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner);
 int MPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[]);
 int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[]);
+int MPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses, MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[]);
+int PMPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses, MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[]);
 int MPI_Get_address(const void *location, MPI_Aint *address);
 int PMPI_Get_address(const void *location, MPI_Aint *address);
 int MPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position, MPI_Comm comm);
@@ -1622,13 +1840,49 @@ int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbu
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Pack
 #define MPI_Pack(...) MPI_Pack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
 #endif
+int MPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position, MPI_Comm comm);
+int PMPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Pack_c
+#define MPI_Pack_c(...) MPI_Pack_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0_a1_a2_, __VA_ARGS__))
+#endif
 int MPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm);
 int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_Unpack
 #define MPI_Unpack(...) MPI_Unpack(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
 #endif
+int MPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm);
+int PMPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Unpack_c
+#define MPI_Unpack_c(...) MPI_Unpack_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a3_a4_a5_, __VA_ARGS__))
+#endif
 int MPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size);
 int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size);
+int MPI_Pack_size_c(MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size);
+int PMPI_Pack_size_c(MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size);
+int MPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, MPI_Aint outsize, MPI_Aint *position);
+int PMPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, MPI_Aint outsize, MPI_Aint *position);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Pack_external
+#define MPI_Pack_external(...) MPI_Pack_external(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position);
+int PMPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Pack_external_c
+#define MPI_Pack_external_c(...) MPI_Pack_external_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_Unpack_external(const char *datarep, const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype);
+int PMPI_Unpack_external(const char *datarep, const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Unpack_external
+#define MPI_Unpack_external(...) MPI_Unpack_external(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a4_a5_a6_, __VA_ARGS__))
+#endif
+int MPI_Unpack_external_c(const char *datarep, const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype);
+int PMPI_Unpack_external_c(const char *datarep, const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Unpack_external_c
+#define MPI_Unpack_external_c(...) MPI_Unpack_external_c(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a4_a5_a6_, __VA_ARGS__))
+#endif
+int MPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size);
+int PMPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size);
+int MPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size);
+int PMPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size);
 int MPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int PMPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype);
 int MPI_Type_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype);
@@ -1883,6 +2137,8 @@ int MPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Da
 int PMPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype, char *datarep);
 int MPI_File_get_type_extent(MPI_File fh, MPI_Datatype datatype, MPI_Aint *extent);
 int PMPI_File_get_type_extent(MPI_File fh, MPI_Datatype datatype, MPI_Aint *extent);
+int MPI_File_get_type_extent_c(MPI_File fh, MPI_Datatype datatype, MPI_Count *extent);
+int PMPI_File_get_type_extent_c(MPI_File fh, MPI_Datatype datatype, MPI_Count *extent);
 int MPI_File_set_atomicity(MPI_File fh, int flag);
 int PMPI_File_set_atomicity(MPI_File fh, int flag);
 int MPI_File_get_atomicity(MPI_File fh, int *flag);
@@ -1908,25 +2164,50 @@ int PMPI_File_read(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read
 #define MPI_File_read(...) MPI_File_read(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_read_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_c
+#define MPI_File_read_c(...) MPI_File_read_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread
 #define MPI_File_iread(...) MPI_File_iread(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_iread_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iread_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_c
+#define MPI_File_iread_c(...) MPI_File_iread_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_all
 #define MPI_File_read_all(...) MPI_File_read_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_read_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_all_c
+#define MPI_File_read_all_c(...) MPI_File_read_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_all
 #define MPI_File_iread_all(...) MPI_File_iread_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_iread_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iread_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_all_c
+#define MPI_File_iread_all_c(...) MPI_File_iread_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_all_begin
 #define MPI_File_read_all_begin(...) MPI_File_read_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_read_all_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_read_all_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_all_begin_c
+#define MPI_File_read_all_begin_c(...) MPI_File_read_all_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status);
@@ -1935,25 +2216,50 @@ int PMPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at
 #define MPI_File_read_at(...) MPI_File_read_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_read_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at_c
+#define MPI_File_read_at_c(...) MPI_File_read_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_at
 #define MPI_File_iread_at(...) MPI_File_iread_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+int MPI_File_iread_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iread_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_at_c
+#define MPI_File_iread_at_c(...) MPI_File_iread_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 int MPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at_all
 #define MPI_File_read_at_all(...) MPI_File_read_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_read_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at_all_c
+#define MPI_File_read_at_all_c(...) MPI_File_read_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_at_all
 #define MPI_File_iread_at_all(...) MPI_File_iread_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_iread_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iread_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_at_all_c
+#define MPI_File_iread_at_all_c(...) MPI_File_iread_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at_all_begin
 #define MPI_File_read_at_all_begin(...) MPI_File_read_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
+int MPI_File_read_at_all_begin_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_read_at_all_begin_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_at_all_begin_c
+#define MPI_File_read_at_all_begin_c(...) MPI_File_read_at_all_begin_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
 #endif
 int MPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status);
@@ -1962,20 +2268,40 @@ int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype dataty
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_shared
 #define MPI_File_read_shared(...) MPI_File_read_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_read_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_shared_c
+#define MPI_File_read_shared_c(...) MPI_File_read_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_shared
 #define MPI_File_iread_shared(...) MPI_File_iread_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_iread_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iread_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iread_shared_c
+#define MPI_File_iread_shared_c(...) MPI_File_iread_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_ordered
 #define MPI_File_read_ordered(...) MPI_File_read_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_read_ordered_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_read_ordered_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_ordered_c
+#define MPI_File_read_ordered_c(...) MPI_File_read_ordered_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_ordered_begin
 #define MPI_File_read_ordered_begin(...) MPI_File_read_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_read_ordered_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_read_ordered_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_read_ordered_begin_c
+#define MPI_File_read_ordered_begin_c(...) MPI_File_read_ordered_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status);
 int PMPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status);
@@ -1984,25 +2310,50 @@ int PMPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype dataty
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write
 #define MPI_File_write(...) MPI_File_write(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_write_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_c
+#define MPI_File_write_c(...) MPI_File_write_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite
 #define MPI_File_iwrite(...) MPI_File_iwrite(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_iwrite_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iwrite_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_c
+#define MPI_File_iwrite_c(...) MPI_File_iwrite_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_all
 #define MPI_File_write_all(...) MPI_File_write_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_write_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_all_c
+#define MPI_File_write_all_c(...) MPI_File_write_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_all
 #define MPI_File_iwrite_all(...) MPI_File_iwrite_all(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_iwrite_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iwrite_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_all_c
+#define MPI_File_iwrite_all_c(...) MPI_File_iwrite_all_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_all_begin
 #define MPI_File_write_all_begin(...) MPI_File_write_all_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_write_all_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_write_all_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_all_begin_c
+#define MPI_File_write_all_begin_c(...) MPI_File_write_all_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status);
@@ -2011,25 +2362,50 @@ int PMPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int coun
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at
 #define MPI_File_write_at(...) MPI_File_write_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_write_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at_c
+#define MPI_File_write_at_c(...) MPI_File_write_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_at
 #define MPI_File_iwrite_at(...) MPI_File_iwrite_at(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
+int MPI_File_iwrite_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iwrite_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_at_c
+#define MPI_File_iwrite_at_c(...) MPI_File_iwrite_at_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
 int MPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at_all
 #define MPI_File_write_at_all(...) MPI_File_write_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_write_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at_all_c
+#define MPI_File_write_at_all_c(...) MPI_File_write_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_at_all
 #define MPI_File_iwrite_at_all(...) MPI_File_iwrite_at_all(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
 #endif
+int MPI_File_iwrite_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iwrite_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_at_all_c
+#define MPI_File_iwrite_at_all_c(...) MPI_File_iwrite_at_all_c(RYK_CHECKED_(RYK_PAST_6_, RYK_SHAPE_6_a2_a3_a4_, __VA_ARGS__))
+#endif
 int MPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at_all_begin
 #define MPI_File_write_at_all_begin(...) MPI_File_write_at_all_begin(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
+#endif
+int MPI_File_write_at_all_begin_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_write_at_all_begin_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_at_all_begin_c
+#define MPI_File_write_at_all_begin_c(...) MPI_File_write_at_all_begin_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a2_a3_a4_, __VA_ARGS__))
 #endif
 int MPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status);
@@ -2038,20 +2414,40 @@ int PMPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_shared
 #define MPI_File_write_shared(...) MPI_File_write_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_write_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_shared_c
+#define MPI_File_write_shared_c(...) MPI_File_write_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 int PMPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_shared
 #define MPI_File_iwrite_shared(...) MPI_File_iwrite_shared(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_iwrite_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+int PMPI_File_iwrite_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_iwrite_shared_c
+#define MPI_File_iwrite_shared_c(...) MPI_File_iwrite_shared_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_ordered
 #define MPI_File_write_ordered(...) MPI_File_write_ordered(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
 #endif
+int MPI_File_write_ordered_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+int PMPI_File_write_ordered_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_ordered_c
+#define MPI_File_write_ordered_c(...) MPI_File_write_ordered_c(RYK_CHECKED_(RYK_PAST_5_, RYK_SHAPE_5_a1_a2_a3_, __VA_ARGS__))
+#endif
 int MPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 int PMPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype);
 #if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_ordered_begin
 #define MPI_File_write_ordered_begin(...) MPI_File_write_ordered_begin(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
+#endif
+int MPI_File_write_ordered_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype);
+int PMPI_File_write_ordered_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_File_write_ordered_begin_c
+#define MPI_File_write_ordered_begin_c(...) MPI_File_write_ordered_begin_c(RYK_CHECKED_(RYK_PAST_4_, RYK_SHAPE_4_a1_a2_a3_, __VA_ARGS__))
 #endif
 int MPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status);
 int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status);

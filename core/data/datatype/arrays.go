@@ -1,89 +1,120 @@
 package datatype
 
 import (
+	"math"
 	"slices"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 )
 
-// array builds a part of an array from the fastest dimension outwards. pick selects among a dimension's rows.
-func array(sizes []int32, order int, old *Type, pick func(dimension int, row shape, stride int) shape) (shape, error) {
+// rowChooser gives the part of one dimension that a type has. Its rows have a shape, and are stride bytes apart.
+type rowChooser func(dimension int, row shape, stride int) shape
+
+// deriveArray builds a part of an array, from the dimension that varies fastest outwards.
+func deriveArray(old *Type, recipe Recipe, sizes []int, order int, choose rowChooser) (*Type, error) {
 	if order != abi.OrderC && order != abi.OrderFortran {
-		return shape{}, fault.New(abi.ErrArg, "order is %d", order).Fix("pass RYK_ORDER_C or RYK_ORDER_FORTRAN")
+		return nil, fault.New(abi.ErrArg, "order is %d", order).Fix("pass RYK_ORDER_C or RYK_ORDER_FORTRAN")
 	}
-	s, stride := old.shape, old.Extent
-	for i := range sizes {
-		if order == abi.OrderC {
-			i = len(sizes) - 1 - i
+	return deriveFrom(old, recipe, func(old *Type) shape {
+		s := old.shape
+		stride := old.Extent
+		for dimension := range sizes {
+			if order == abi.OrderC {
+				dimension = len(sizes) - 1 - dimension
+			}
+			s = choose(dimension, s, stride)
+			stride = s.product(stride, sizes[dimension])
 		}
-		s = pick(i, s, stride)
-		stride = s.product(stride, int(sizes[i]))
-	}
-	return s.resized(0, stride), nil
+		return s.resized(0, stride)
+	})
 }
 
 // Subarray is a box within an array.
-func Subarray(sizes, subsizes, starts []int32, order int, old *Type) (*Type, error) {
-	for i, size := range sizes {
-		if subsizes[i] < 0 || starts[i] < 0 || int(starts[i])+int(subsizes[i]) > int(size) {
-			return nil, fault.New(abi.ErrArg, "in dimension %d of %d, a subsize of %d that starts at %d does not fit in the size of %d",
-				i+1, len(sizes), subsizes[i], starts[i], size).Fix("count the starts from 0, in Fortran too")
+func Subarray[N Integer](sizes, subsizes, starts []N, order int, old *Type) (*Type, error) {
+	whole, box, corner := widened(sizes), widened(subsizes), widened(starts)
+	for i, size := range whole {
+		if size < 0 || box[i] < 0 || corner[i] < 0 || box[i] > size-corner[i] {
+			const cause = "in dimension %d of %d, a subsize of %d that starts at %d does not fit in the size of %d"
+			return nil, fault.New(abi.ErrArg, cause, i+1, len(whole), box[i], corner[i], size).
+				Fix("count the starts from 0, in Fortran too")
 		}
 	}
-	s, err := array(sizes, order, old, func(i int, row shape, stride int) shape {
-		return row.times(int(subsizes[i]), stride).shifted(int(starts[i]), stride)
+	integers := slices.Concat([]int{len(whole)}, whole, box, corner, []int{order})
+	recipe := Recipe{Combiner: abi.CombinerSubarray, Integers: integers}
+	return deriveArray(old, recipe, whole, order, func(i int, row shape, stride int) shape {
+		return row.times(box[i], stride).shifted(corner[i], stride)
 	})
-	if err != nil {
-		return nil, err
+}
+
+// distribution is how one dimension of an array is dealt out: in blocks, to a number of ranks in turn.
+type distribution struct {
+	size, block, ranks int
+	// turn is this rank's place among them.
+	turn int
+}
+
+// share is this rank's rows: its whole blocks, and what it gets of the last, incomplete round.
+func (d distribution) share(row shape, stride int) shape {
+	start := d.turn * d.block
+	period := d.ranks * d.block
+	rest := max(d.size-start, 0)
+	step := row.product(period, stride)
+	pieces := [2]shape{
+		row.times(d.block, stride).times(rest/period, step),
+		row.times(min(rest%period, d.block), stride).shifted(rest/period, step),
 	}
-	return from(old, s, abi.CombinerSubarray, slices.Concat(list(len(sizes)), sizes, subsizes, starts, list(order)))
+	return joined(len(pieces), func(i int) shape { return pieces[i] }).shifted(start, stride)
 }
 
 // Darray is one rank's share of an array that is dealt out in blocks over a grid of ranks.
-func Darray(ranks, rank int, sizes, distributions, arguments, grid []int32, order int, old *Type) (*Type, error) {
-	blocks, places := make([]int, len(sizes)), make([]int, len(sizes))
+func Darray[N Integer](ranks, rank int, sizes []N, ways, arguments, grid []int32, order int, old *Type) (*Type, error) {
+	whole := widened(sizes)
+	dimensions := make([]distribution, len(whole))
 	cells := 1
-	for i := len(sizes) - 1; i >= 0; i-- {
-		var err error
-		if blocks[i], err = blockLength(i, int(sizes[i]), int(distributions[i]), int(arguments[i]), int(grid[i])); err != nil {
-			return nil, err
+	for i, size := range slices.Backward(whole) {
+		d := distribution{size: size, ranks: int(grid[i])}
+		d.block = blockLength(size, int(ways[i]), int(arguments[i]), d.ranks)
+		if d.block == 0 {
+			const cause = "dimension %d has size %d, distribution %d with argument %d, and %s"
+			return nil, fault.New(abi.ErrArg, cause, i+1, size, ways[i], arguments[i], fault.Count(d.ranks, "rank")).
+				Fix("use RYK_DISTRIBUTE_BLOCK with blocks that cover the size, RYK_DISTRIBUTE_CYCLIC, " +
+					"or RYK_DISTRIBUTE_NONE on one rank")
 		}
-		places[i], cells = rank/cells%int(grid[i]), min(cells*int(grid[i]), 1<<31)
+		d.turn = rank / cells % d.ranks
+		dimensions[i] = d
+		// No communicator is larger than this, and the limit keeps the product from overflowing.
+		cells = min(cells*d.ranks, math.MaxInt32+1)
 	}
 	if cells != ranks || rank < 0 || rank >= ranks {
 		return nil, fault.New(abi.ErrArg, "size is %d and rank is %d, but the grid is %v", ranks, rank, grid).
 			Fix("make the product of array_of_psizes equal to size, and rank less than it")
 	}
-	s, err := array(sizes, order, old, func(i int, row shape, stride int) shape {
-		start, period := places[i]*blocks[i], int(grid[i])*blocks[i]
-		rest := max(int(sizes[i])-start, 0)
-		step := row.product(period, stride)
-		pieces := [2]shape{
-			row.times(blocks[i], stride).times(rest/period, step),
-			row.times(min(rest%period, blocks[i]), stride).shifted(rest/period, step),
-		}
-		return joined(2, func(i int) shape { return pieces[i] }).shifted(start, stride)
+	integers := slices.Concat(
+		[]int{ranks, rank, len(whole)}, whole, widened(ways), widened(arguments), widened(grid), []int{order})
+	recipe := Recipe{Combiner: abi.CombinerDarray, Integers: integers}
+	return deriveArray(old, recipe, whole, order, func(i int, row shape, stride int) shape {
+		return dimensions[i].share(row, stride)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return from(old, s, abi.CombinerDarray, slices.Concat(list(ranks, rank, len(sizes)), sizes, distributions, arguments, grid, list(order)))
 }
 
-func blockLength(dimension, size, distribution, argument, ranks int) (int, error) {
+// blockLength is the number of rows that a rank gets at a time, or 0 if the arguments make no distribution.
+func blockLength(size, way, argument, ranks int) int {
+	if size < 1 || size > MaxBytes || ranks < 1 {
+		return 0
+	}
 	byDefault := argument == abi.DistributeDfltDarg
 	switch {
-	case size < 1 || ranks < 1:
-	case distribution == abi.DistributeNone && ranks == 1:
-		return size, nil
-	case distribution == abi.DistributeBlock && byDefault:
-		return (size + ranks - 1) / ranks, nil
-	case distribution == abi.DistributeCyclic && byDefault:
-		return 1, nil
-	case distribution == abi.DistributeBlock && argument*ranks >= size, distribution == abi.DistributeCyclic && argument > 0:
-		return argument, nil
+	case way == abi.DistributeNone && ranks == 1:
+		return size
+	case way == abi.DistributeBlock && byDefault:
+		return (size + ranks - 1) / ranks
+	case way == abi.DistributeBlock && argument*ranks >= size:
+		return argument
+	case way == abi.DistributeCyclic && byDefault:
+		return 1
+	case way == abi.DistributeCyclic && argument > 0:
+		return argument
 	}
-	return 0, fault.New(abi.ErrArg, "dimension %d has size %d, distribution %d with argument %d, and %s", dimension+1, size, distribution, argument, fault.Count(ranks, "rank")).
-		Fix("use RYK_DISTRIBUTE_BLOCK with blocks that cover the size, RYK_DISTRIBUTE_CYCLIC, or RYK_DISTRIBUTE_NONE on one rank")
+	return 0
 }

@@ -79,12 +79,13 @@ func (b Buffer) Contiguous() (Buffer, bool) {
 		return b, true
 	}
 	l := b.Type.layout
-	return Buffer{b.Addr + abi.Addr(l.at), b.Size(), Byte, b.Device}, l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
+	inOnePiece := l.isRun() && (b.Count <= 1 || b.Type.Extent == l.size)
+	return Buffer{Addr: b.Addr + abi.Addr(l.at), Count: b.Size(), Type: Byte, Device: b.Device}, inOnePiece
 }
 
 // Part is count elements, after the first skip.
 func (b Buffer) Part(skip, count int) Buffer {
-	return Buffer{b.Addr + abi.Addr(skip*b.Type.Extent), count, b.Type, b.Device}
+	return Buffer{Addr: b.Addr + abi.Addr(skip*b.Type.Extent), Count: count, Type: b.Type, Device: b.Device}
 }
 
 // CopyTo stores the whole stream in another buffer.
@@ -100,44 +101,10 @@ func (b Buffer) CopyTo(dst Buffer) {
 	const piece = 1 << 20
 	room := NewSpare(min(b.Size(), piece))
 	defer room.Release()
-	for offset := 0; offset < b.Size(); offset += piece {
-		bytes := room.Bytes[:min(b.Size()-offset, piece)]
+	for offset := 0; offset < b.Size(); {
+		bytes := room.Bytes[:min(b.Size()-offset, dst.PieceLength(offset, piece))]
 		b.Pack(bytes, offset)
 		dst.Unpack(bytes, offset)
+		offset += len(bytes)
 	}
-}
-
-// Blocks is a buffer cut into one block for each rank.
-type Blocks struct {
-	// Buffer is the first block, if they are all alike and follow each other.
-	Buffer
-	// Counts and Displs, in elements from Addr, describe blocks of one type.
-	Counts, Displs []int
-	// List describes blocks that have nothing in common.
-	List []Buffer
-}
-
-// Uniform tells whether the blocks are all alike and follow each other.
-func (b *Blocks) Uniform() bool { return b.Counts == nil && b.List == nil }
-
-// Block is one rank's part.
-func (b *Blocks) Block(rank int) Buffer {
-	switch {
-	case b.Counts != nil:
-		return b.Part(b.Displs[rank], b.Counts[rank])
-	case b.List != nil:
-		return b.List[rank]
-	}
-	return b.Part(b.Count*rank, b.Count)
-}
-
-// Largest is the size in bytes of the largest block.
-func (b *Blocks) Largest() (size int) {
-	if b.Uniform() {
-		return b.Size()
-	}
-	for rank := range len(b.Counts) + len(b.List) {
-		size = max(size, b.Block(rank).Size())
-	}
-	return size
 }

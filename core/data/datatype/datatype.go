@@ -1,4 +1,19 @@
 // Package datatype describes the elements of a message and the memory that holds them.
+//
+// A buffer is seen as a stream: the bytes of its elements in order, without the gaps between them.
+//
+//	datatype.go, bounds.go     a Type, and what can be asked of it
+//	predefined.go, kinds.go    the named types, and those of Fortran's kinds
+//	construct.go, arrays.go    MPI's constructors
+//	recipe.go                  the record of a constructor's arguments
+//	shape.go, layout.go        a type's bounds, and where its bytes lie
+//	walk.go, strip.go          visiting and copying any part of a stream
+//	signature.go               the sequence of basic types, by which mismatches are found
+//	rebuild.go                 describing a layout to another library
+//	external.go, convert.go    the portable representation, external32
+//	buffer.go, blocks.go       elements in the caller's memory
+//	device.go                  memory that the host cannot read
+//	spare.go                   temporary memory
 package datatype
 
 import (
@@ -22,39 +37,50 @@ type Type struct {
 	Recipe Recipe
 	Twin   *Twin
 
-	shape  shape
+	shape shape
+	// layout points into shape. Copies of the Type share the original's.
 	layout *layout
 	// terms lists what an element is made of, in order. A basic type has none.
-	terms          []term
-	basics         int
-	image, gapless *Type
-	sequence       sequence
-	// last spares a loop from hashing the same mixture again.
-	last struct {
+	terms []term
+	// basics is the number of basic elements in one element.
+	basics   int
+	sequence sequence
+	// These hold the results of Image, Gapless and External.
+	image, gapless, external *Type
+	// latest saves a loop from hashing the same mixture of types again.
+	latest struct {
 		bytes     int
 		signature Signature
 	}
 }
 
-// Recipe is the constructor call that made a type, as ryk_type_get_contents gives it.
-type Recipe struct {
-	Combiner  int
-	Integers  []int32
-	Addresses []int
-	Types     []*Type
-}
-
+// term is a number of elements of one type.
 type term struct {
 	count int
 	*Type
 }
 
-// settle derives the exported fields.
-func (t *Type) settle(s shape) *Type {
-	t.shape, t.Size, t.Extent = s, s.size, s.extent()
+func (part term) bytes() int { return part.count * part.Size }
+
+func (part term) basicCount() int { return part.count * part.basics }
+
+// setShape also sets the fields that follow from the shape.
+func (t *Type) setShape(s shape) {
+	t.shape = s
 	t.layout = &t.shape.layout
+	t.Size = s.size
+	t.Extent = s.extent()
 	t.Plain = s.size == 0 || s.isRun() && s.at == 0 && t.Extent == s.size
-	return t
+}
+
+// setTerms also sets the count of basic elements and the signature.
+func (t *Type) setTerms(terms []term) {
+	t.terms = terms
+	t.basics = 0
+	for _, part := range terms {
+		t.basics += part.basicCount()
+	}
+	t.setSignature()
 }
 
 // Predefined tells whether the type is one of the named ones.
@@ -73,7 +99,9 @@ func (t *Type) Image() *Type { return t.image }
 
 // Packed is a plain type of so many bytes, for a copy of another type's stream.
 func Packed(size int, base *Type) *Type {
-	return (&Type{Handle: abi.TypePacked, Base: base}).settle(basicShape(size, 1))
+	t := &Type{Handle: abi.TypePacked, Base: base}
+	t.setShape(basicShape(size, 1))
+	return t
 }
 
 // Gapless is a plain type with the same signature.
@@ -82,9 +110,9 @@ func (t *Type) Gapless() *Type {
 		return t
 	}
 	if t.gapless == nil {
-		t.gapless = Packed(t.Size, t.Base)
-		t.gapless.Handle, t.gapless.terms, t.gapless.basics = 0, []term{{1, t}}, t.basics
-		t.gapless.sign()
+		t.gapless = &Type{Base: t.Base}
+		t.gapless.setShape(basicShape(t.Size, 1))
+		t.gapless.setTerms([]term{{count: 1, Type: t}})
 	}
 	return t.gapless
 }
@@ -94,28 +122,32 @@ func (t *Type) Basics(bytes int) (count int, whole bool) {
 	if t.Size == 0 {
 		return 0, bytes == 0
 	}
-	count, bytes = bytes/t.Size*t.basics, bytes%t.Size
-	for _, term := range t.terms {
-		if bytes < term.count*term.Size {
-			more, whole := term.Basics(bytes)
+	count = bytes / t.Size * t.basics
+	bytes %= t.Size
+	for _, part := range t.terms {
+		if bytes < part.bytes() {
+			more, whole := part.Basics(bytes)
 			return count + more, whole
 		}
-		count, bytes = count+term.count*term.basics, bytes-term.count*term.Size
+		count += part.basicCount()
+		bytes -= part.bytes()
 	}
 	return count, bytes == 0
 }
 
-// Bytes is the inverse of Basics.
+// Bytes is the length of a stream's first basic elements. It is the inverse of Basics.
 func (t *Type) Bytes(basics int) int {
 	if t.basics == 0 {
 		return 0
 	}
-	bytes, basics := basics/t.basics*t.Size, basics%t.basics
-	for _, term := range t.terms {
-		if basics < term.count*term.basics {
-			return bytes + term.Bytes(basics)
+	bytes := basics / t.basics * t.Size
+	basics %= t.basics
+	for _, part := range t.terms {
+		if basics < part.basicCount() {
+			return bytes + part.Bytes(basics)
 		}
-		bytes, basics = bytes+term.count*term.Size, basics-term.count*term.basics
+		bytes += part.bytes()
+		basics -= part.basicCount()
 	}
 	return bytes
 }

@@ -1,11 +1,10 @@
 package datatype
 
-import "slices"
-
-// Device stands for memory that the host cannot read. A Buffer holds a pointer to it, to stay small enough for registers.
+// Device stands for memory that the host cannot read where it lies.
+// A Buffer holds a pointer to it, and not the interface, to stay small enough for registers.
 type Device struct{ Memory }
 
-// Memory does a Buffer's Pack and Unpack.
+// Memory does a Buffer's Pack, Unpack, Stream and EndStream.
 type Memory interface {
 	Pack(buf Buffer, dst []byte, offset int)
 	Unpack(buf Buffer, src []byte, offset int)
@@ -27,9 +26,4 @@ func (b Buffer) EndStream() {
 	if b.Device != nil {
 		b.Device.End()
 	}
-}
-
-// OnDevice tells whether any block is.
-func (b *Blocks) OnDevice() bool {
-	return b.Device != nil || b.List != nil && slices.ContainsFunc(b.List, func(block Buffer) bool { return block.Device != nil })
 }

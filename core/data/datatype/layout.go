@@ -1,24 +1,22 @@
 package datatype
 
-import "sort"
-
-// Strip is Count runs of Size bytes, Stride apart, from At. It is the unit in which data is copied, to memory or to a file.
-type Strip struct{ At, Size, Stride, Count int }
-
 // layout places the bytes of one element, in the order of the stream. It is a single run, copies of an inner layout,
 // or a list of parts. Its memory grows with the constructor's arguments, never with the bytes described.
 type layout struct {
-	at, size      int
+	at, size int
+	// If inner is not nil, the layout is count copies of it, stride bytes apart.
 	inner         *layout
 	count, stride int
-	// parts ends with one that only marks the end.
+	// If parts is not nil, the layout is that list. Its last entry only marks the end.
 	parts []part
 }
 
+// part is an entry of a list: another layout or, if inner is nil, a run that begins at at.
 type part struct {
-	start int // in the stream
+	// start is where the part begins in the stream.
+	start int
 	at    int
-	inner *layout // nil for a run
+	inner *layout
 }
 
 func (l *layout) isRun() bool { return l.inner == nil && l.parts == nil }
@@ -33,27 +31,37 @@ func (l layout) repeated(count, stride int) layout {
 	case l.isRun() && stride == l.size:
 		return layout{at: l.at, size: count * l.size}
 	case l.inner != nil && stride == l.count*l.stride:
-		l.count, l.size = l.count*count, l.size*count
+		l.count *= count
+		l.size *= count
 		return l
 	}
 	inner := l
 	return layout{size: count * l.size, inner: &inner, count: count, stride: stride}
 }
 
-// extend appends a part to a list that has no end mark yet.
+// extend appends a part to a list that has no end mark yet. A run that continues the last one only lengthens it.
 func (l *layout) extend(next layout) {
-	last := len(l.parts) - 1
-	switch {
-	case next.size == 0:
-	case !next.isRun():
+	if next.size == 0 {
+		return
+	}
+	if !next.isRun() {
 		inner := next
 		l.parts = append(l.parts, part{start: l.size, inner: &inner})
-	case last < 0 || l.parts[last].inner != nil || l.parts[last].at+l.size-l.parts[last].start != next.at:
+	} else if !l.endsWithRunUpTo(next.at) {
 		l.parts = append(l.parts, part{start: l.size, at: next.at})
 	}
 	l.size += next.size
 }
 
+func (l *layout) endsWithRunUpTo(at int) bool {
+	if len(l.parts) == 0 {
+		return false
+	}
+	last := l.parts[len(l.parts)-1]
+	return last.inner == nil && last.at+l.size-last.start == at
+}
+
+// ended gives a list its end mark. A list of one part becomes that part.
 func (l layout) ended() layout {
 	switch {
 	case len(l.parts) > 1:
@@ -67,108 +75,18 @@ func (l layout) ended() layout {
 	return layout{at: l.parts[0].at, size: l.size}
 }
 
-// first keeps n bytes of a layout that has no parts.
-func (l layout) first(n int) (kept layout) {
+// first keeps n bytes of a layout that has no lists.
+func (l layout) first(n int) layout {
 	if l.inner == nil {
 		return layout{at: l.at, size: n}
 	}
 	whole := n / l.inner.size
 	rest := l.inner.first(n % l.inner.size)
 	rest.at += whole * l.stride
+	var kept layout
 	kept.extend(l.inner.repeated(whole, l.stride))
 	kept.extend(rest)
 	kept = kept.ended()
 	kept.at += l.at
 	return kept
-}
-
-type visitor struct {
-	visit func(Strip)
-	// copies, if not nil, may take several whole copies of a layout at once.
-	copies func(l *layout, base, stride, count int) bool
-}
-
-// walk visits the n bytes of the stream that follow offset, for an element at base.
-func (l *layout) walk(base, offset, n int, v visitor) {
-	base += l.at
-	switch {
-	case l.inner != nil:
-		l.inner.walkCopies(l.stride, base, offset, n, v)
-	case l.parts == nil:
-		v.visit(Strip{At: base + offset, Size: n, Count: 1})
-	default:
-		i := 0
-		if offset > 0 {
-			i = sort.Search(len(l.parts), func(i int) bool { return l.parts[i].start > offset }) - 1
-		}
-		for ; n > 0; i++ {
-			p, length := &l.parts[i], min(n, l.parts[i+1].start-offset)
-			if p.inner == nil {
-				v.visit(Strip{At: base + p.at + offset - p.start, Size: length, Count: 1})
-			} else {
-				p.inner.walk(base, offset-p.start, length, v)
-			}
-			offset, n = offset+length, n-length
-		}
-	}
-}
-
-func (l *layout) walkCopies(stride, base, offset, n int, v visitor) {
-	if l.isRun() && stride == l.size {
-		l.walk(base, offset, n, v)
-		return
-	}
-	base, offset = base+offset/l.size*stride, offset%l.size
-	for n > 0 {
-		copies, length := 1, min(n, l.size-offset)
-		switch whole := length == l.size; {
-		case whole && l.isRun():
-			copies = n / l.size
-			length *= copies
-			v.visit(Strip{base + l.at, l.size, stride, copies})
-		case whole && v.copies != nil && v.copies(l, base, stride, n/l.size):
-			copies = n / l.size
-			length *= copies
-		default:
-			l.walk(base, offset, length, v)
-		}
-		base, offset, n = base+copies*stride, 0, n-length
-	}
-}
-
-// Walk visits, in order, where n bytes of the stream of consecutive elements lie, from offset on.
-func (t *Type) Walk(offset, n int, visit func(Strip)) {
-	if n > 0 {
-		t.layout.walkCopies(t.Extent, 0, offset, n, visitor{visit: visit})
-	}
-}
-
-// WalkAcross is Walk in few strips and no order: an array of structs gives one for each member.
-// A strip's runs lie in the stream from at bytes after offset, and step bytes apart.
-func (t *Type) WalkAcross(offset, n int, visit func(s Strip, at, step int)) {
-	at := 0
-	inOrder := func(s Strip) {
-		visit(s, at, s.Size)
-		at += s.Bytes()
-	}
-	across := func(l *layout, base, stride, count int) bool {
-		strips, runs := 0, 0
-		if count > 1 {
-			l.walk(0, 0, l.size, visitor{visit: func(s Strip) { strips, runs = strips+1, runs+s.Count }})
-		}
-		if runs >= strips*count {
-			return false
-		}
-		l.walk(base, 0, l.size, visitor{visit: func(s Strip) {
-			for i := range s.Count {
-				visit(Strip{s.At + i*s.Stride, s.Size, stride, count}, at, l.size)
-				at += s.Size
-			}
-		}})
-		at += (count - 1) * l.size
-		return true
-	}
-	if n > 0 {
-		t.layout.walkCopies(t.Extent, 0, offset, n, visitor{inOrder, across})
-	}
 }

@@ -16,7 +16,7 @@ const (
 	Complex
 	LongDouble
 	LongDoubleComplex
-	// Pairs of a value and an index, for MINLOC and MAXLOC.
+	// These are pairs of a value and an index, for MINLOC and MAXLOC.
 	FloatInt
 	DoubleInt
 	LongInt
@@ -24,10 +24,15 @@ const (
 	ShortInt
 	LongDoubleInt
 	RealReal
+	// Families is how many there are.
+	Families
 )
 
-// Predefined types have handles in [first, first+256).
-const first = abi.TypeNull
+// IsComplex tells whether an element is two real numbers.
+func (f Family) IsComplex() bool { return f == Complex || f == LongDoubleComplex }
+
+// Predefined types have handles from firstHandle up.
+const firstHandle = abi.TypeNull
 
 var predefined [256]*Type
 
@@ -36,66 +41,98 @@ var Byte *Type
 
 // Lookup finds a predefined type, or returns nil.
 func Lookup(handle abi.Datatype) *Type {
-	if index := handle - first; index < abi.Datatype(len(predefined)) {
+	if index := handle - firstHandle; index < abi.Datatype(len(predefined)) {
 		return predefined[index]
 	}
 	return nil
 }
 
-func name(handle abi.Datatype, family Family, s shape) *Type {
-	t := (&Type{Handle: handle, Family: family, Recipe: Recipe{Combiner: abi.CombinerNamed}, basics: min(s.size, 1)}).settle(s)
-	t.Base, t.image, predefined[handle-first] = t, t, t
-	return t.sign()
+// Pair finds the predefined type that holds a value and an index of these types, or returns nil.
+func Pair(value, index *Type) *Type {
+	for _, t := range predefined {
+		if t != nil && len(t.terms) == 2 && t.terms[0].Type == value && t.terms[1].Type == index {
+			return t
+		}
+	}
+	return nil
 }
 
-func define(family Family, size int, handles ...abi.Datatype) {
+// numberSize is the size of one number of a basic type: half an element if that is complex.
+func (t *Type) numberSize() int {
+	if t.Family.IsComplex() {
+		return t.Size / 2
+	}
+	return t.Size
+}
+
+func newPredefined(handle abi.Datatype, family Family, s shape) *Type {
+	t := &Type{Handle: handle, Family: family, Recipe: Recipe{Combiner: abi.CombinerNamed}, basics: min(s.size, 1)}
+	t.Base = t
+	t.image = t
+	t.setShape(s)
+	t.setSignature()
+	return t
+}
+
+func define(handle abi.Datatype, family Family, s shape) {
+	predefined[handle-firstHandle] = newPredefined(handle, family, s)
+}
+
+func defineBasic(family Family, size int, handles ...abi.Datatype) {
 	alignment := size
-	if family == Complex || family == LongDoubleComplex {
+	if family.IsComplex() {
 		alignment /= 2
 	}
 	for _, handle := range handles {
-		name(handle, family, basicShape(size, alignment))
+		define(handle, family, basicShape(size, alignment))
 	}
 }
 
+// definePair lays out a value and an index as a C struct.
 func definePair(handle abi.Datatype, family Family, value, index abi.Datatype) {
-	terms := []term{{1, Lookup(value)}, {1, Lookup(index)}}
-	gap := max(terms[0].Size, terms[1].Size)
-	t := name(handle, family, joined(2, func(i int) shape { return terms[i].shape.shifted(i, gap) }).padded())
-	if t.terms, t.basics = terms, 2; !t.sign().Plain {
+	terms := []term{{count: 1, Type: Lookup(value)}, {count: 1, Type: Lookup(index)}}
+	distance := max(terms[0].Size, terms[1].Size)
+	members := joined(len(terms), func(i int) shape { return terms[i].shape.shifted(i, distance) })
+	define(handle, family, members.padded())
+	t := Lookup(handle)
+	t.setTerms(terms)
+	if !t.Plain {
 		t.image = Packed(t.Extent, t)
-		t.image.Handle, t.image.Family = handle, family
+		t.image.Handle = handle
+		t.image.Family = family
 	}
 }
 
 func init() {
-	define(Opaque, 1, abi.TypePacked, abi.TypeCharacter)
-	define(Opaque, 4, abi.TypeWchar)
-	define(Bits, 1, abi.TypeByte)
-	define(Logical, 1, abi.TypeCBool, abi.TypeCxxBool, abi.TypeLogical1)
-	define(Logical, 2, abi.TypeLogical2)
-	define(Logical, 4, abi.TypeLogical, abi.TypeLogical4)
-	define(Logical, 8, abi.TypeLogical8)
-	define(Logical, 16, abi.TypeLogical16)
-	define(Signed, 1, abi.TypeChar, abi.TypeSignedChar, abi.TypeInt8T, abi.TypeInteger1)
-	define(Signed, 2, abi.TypeShort, abi.TypeInt16T, abi.TypeInteger2)
-	define(Signed, 4, abi.TypeInt, abi.TypeInt32T, abi.TypeInteger, abi.TypeInteger4)
-	define(Signed, 8, abi.TypeLong, abi.TypeLongLong, abi.TypeInt64T, abi.TypeInteger8, abi.TypeAint, abi.TypeCount, abi.TypeOffset)
-	define(Signed, 16, abi.TypeInteger16)
-	define(Unsigned, 1, abi.TypeUnsignedChar, abi.TypeUint8T)
-	define(Unsigned, 2, abi.TypeUnsignedShort, abi.TypeUint16T)
-	define(Unsigned, 4, abi.TypeUnsigned, abi.TypeUint32T)
-	define(Unsigned, 8, abi.TypeUnsignedLong, abi.TypeUnsignedLongLong, abi.TypeUint64T)
-	define(Real, 2, abi.TypeReal2)
-	define(Real, 4, abi.TypeFloat, abi.TypeReal, abi.TypeReal4)
-	define(Real, 8, abi.TypeDouble, abi.TypeDoublePrecision, abi.TypeReal8)
-	define(Real, 16, abi.TypeReal16)
-	define(Complex, 4, abi.TypeComplex4)
-	define(Complex, 8, abi.TypeCFloatComplex, abi.TypeCxxFloatComplex, abi.TypeComplex, abi.TypeComplex8)
-	define(Complex, 16, abi.TypeCDoubleComplex, abi.TypeCxxDoubleComplex, abi.TypeDoubleComplex, abi.TypeComplex16)
-	define(Complex, 32, abi.TypeComplex32)
-	define(LongDouble, 16, abi.TypeLongDouble)
-	define(LongDoubleComplex, 32, abi.TypeCLongDoubleComplex, abi.TypeCxxLongDoubleComplex)
+	defineBasic(Opaque, 1, abi.TypePacked, abi.TypeCharacter)
+	defineBasic(Opaque, 4, abi.TypeWchar)
+	defineBasic(Bits, 1, abi.TypeByte)
+	defineBasic(Logical, 1, abi.TypeCBool, abi.TypeCxxBool, abi.TypeLogical1)
+	defineBasic(Logical, 2, abi.TypeLogical2)
+	defineBasic(Logical, 4, abi.TypeLogical, abi.TypeLogical4)
+	defineBasic(Logical, 8, abi.TypeLogical8)
+	defineBasic(Logical, 16, abi.TypeLogical16)
+	defineBasic(Signed, 1, abi.TypeChar, abi.TypeSignedChar, abi.TypeInt8T, abi.TypeInteger1)
+	defineBasic(Signed, 2, abi.TypeShort, abi.TypeInt16T, abi.TypeInteger2)
+	defineBasic(Signed, 4, abi.TypeInt, abi.TypeInt32T, abi.TypeInteger, abi.TypeInteger4)
+	defineBasic(Signed, 8, abi.TypeLong, abi.TypeLongLong, abi.TypeInt64T, abi.TypeInteger8)
+	defineBasic(Signed, 8, abi.TypeAint, abi.TypeCount, abi.TypeOffset)
+	defineBasic(Signed, 16, abi.TypeInteger16)
+	defineBasic(Unsigned, 1, abi.TypeUnsignedChar, abi.TypeUint8T)
+	defineBasic(Unsigned, 2, abi.TypeUnsignedShort, abi.TypeUint16T)
+	defineBasic(Unsigned, 4, abi.TypeUnsigned, abi.TypeUint32T)
+	defineBasic(Unsigned, 8, abi.TypeUnsignedLong, abi.TypeUnsignedLongLong, abi.TypeUint64T)
+	defineBasic(Real, 2, abi.TypeReal2)
+	defineBasic(Real, 4, abi.TypeFloat, abi.TypeReal, abi.TypeReal4)
+	defineBasic(Real, 8, abi.TypeDouble, abi.TypeDoublePrecision, abi.TypeReal8)
+	defineBasic(Real, 16, abi.TypeReal16)
+	defineBasic(Complex, 4, abi.TypeComplex4)
+	defineBasic(Complex, 8, abi.TypeCFloatComplex, abi.TypeCxxFloatComplex, abi.TypeComplex, abi.TypeComplex8)
+	defineBasic(Complex, 16, abi.TypeCDoubleComplex, abi.TypeCxxDoubleComplex, abi.TypeDoubleComplex, abi.TypeComplex16)
+	defineBasic(Complex, 32, abi.TypeComplex32)
+	defineBasic(LongDouble, 16, abi.TypeLongDouble)
+	defineBasic(LongDoubleComplex, 32, abi.TypeCLongDoubleComplex, abi.TypeCxxLongDoubleComplex)
+
 	definePair(abi.TypeFloatInt, FloatInt, abi.TypeFloat, abi.TypeInt)
 	definePair(abi.TypeDoubleInt, DoubleInt, abi.TypeDouble, abi.TypeInt)
 	definePair(abi.TypeLongInt, LongInt, abi.TypeLong, abi.TypeInt)
@@ -105,8 +142,11 @@ func init() {
 	definePair(abi.Type2integer, IntInt, abi.TypeInteger, abi.TypeInteger)
 	definePair(abi.Type2real, RealReal, abi.TypeReal, abi.TypeReal)
 	definePair(abi.Type2doublePrecision, RealReal, abi.TypeDoublePrecision, abi.TypeDoublePrecision)
-	name(abi.TypeLb, Opaque, shape{lower: bound{0, marked}, upper: bound{0, natural}})
-	name(abi.TypeUb, Opaque, shape{lower: bound{0, natural}, upper: bound{0, marked}})
+
+	define(abi.TypeLb, Opaque, shape{lower: markedBound(0), upper: naturalBound(0)})
+	define(abi.TypeUb, Opaque, shape{lower: naturalBound(0), upper: markedBound(0)})
+
 	Byte = new(*Lookup(abi.TypeByte))
-	Byte.Code, Byte.sequence.code = Untyped, Untyped
+	Byte.Code = Untyped
+	Byte.sequence.code = Untyped
 }

@@ -12,24 +12,20 @@ type Builder interface {
 	List(n int, part func(i int) (inner, length, at int)) int
 }
 
+// longestCount is the largest count that a Builder is given.
+const longestCount = 1 << 30
+
 // Rebuild describes an element's bytes to a Builder, in as many calls as the layout has nodes.
 func Rebuild(t *Type, b Builder) int {
 	return b.List(1, func(int) (int, int, int) { return t.layout.rebuild(b) })
 }
 
-const longestCount = 1 << 30
-
 // rebuild gives the layout as one block of a list.
 func (l *layout) rebuild(b Builder) (inner, length, at int) {
 	switch {
 	case l.parts != nil:
-		return b.List(len(l.parts)-1, func(i int) (int, int, int) {
-			p := l.parts[i]
-			if p.inner == nil {
-				p.inner = &layout{at: p.at, size: l.parts[i+1].start - p.start}
-			}
-			return p.inner.rebuild(b)
-		}), 1, l.at
+		list := b.List(len(l.parts)-1, func(i int) (int, int, int) { return l.partLayout(i).rebuild(b) })
+		return list, 1, l.at
 	case l.inner != nil:
 		inner, length, at = l.inner.rebuild(b)
 		return repeatAny(b, inner, length, l.count, l.stride), 1, l.at + at
@@ -39,11 +35,29 @@ func (l *layout) rebuild(b Builder) (inner, length, at int) {
 	return b.Byte(), l.size, l.at
 }
 
+// partLayout is an entry of a list as a layout of its own.
+func (l *layout) partLayout(i int) *layout {
+	p := l.parts[i]
+	if p.inner != nil {
+		return p.inner
+	}
+	return &layout{at: p.at, size: l.parts[i+1].start - p.start}
+}
+
+// repeatAny is Repeat for any count. A large one becomes whole groups of longestCount, and the rest.
 func repeatAny(b Builder, inner, length, count, stride int) int {
 	if count <= longestCount {
 		return b.Repeat(inner, length, count, stride)
 	}
-	whole, span := count/longestCount, longestCount*stride
-	parts := [2]int{repeatAny(b, b.Repeat(inner, length, longestCount, stride), 1, whole, span), b.Repeat(inner, length, count%longestCount, stride)}
-	return b.List(2, func(i int) (int, int, int) { return parts[i], 1, i * whole * span })
+	groups := count / longestCount
+	groupStride := longestCount * stride
+	group := b.Repeat(inner, length, longestCount, stride)
+	whole := repeatAny(b, group, 1, groups, groupStride)
+	rest := b.Repeat(inner, length, count%longestCount, stride)
+	return b.List(2, func(i int) (int, int, int) {
+		if i == 0 {
+			return whole, 1, 0
+		}
+		return rest, 1, groups * groupStride
+	})
 }

@@ -2,6 +2,9 @@ package datatype
 
 import "math/bits"
 
+// MaxBytes limits the size and the displacements of a type, so that sums of them cannot overflow.
+const MaxBytes = 1 << 60
+
 // shape is a type map without its basic types: where the bytes are, and MPI's bounds.
 type shape struct {
 	layout
@@ -9,27 +12,35 @@ type shape struct {
 	// data is where the bytes begin and end, if there are any.
 	data      struct{ from, to int }
 	alignment int
-	tooLarge  bool
+	// tooLarge says that some step has gone beyond MaxBytes, after which the rest means nothing.
+	tooLarge bool
 }
 
-// bound is a lower or upper bound. A stronger one hides a weaker one, wherever that lies.
+// bound is a lower or an upper bound. The zero value is that of a type with no entries.
 type bound struct {
-	at       int
-	strength uint8
+	at      int
+	present bool
+	// marked bounds come from resizing, or from RYK_LB and RYK_UB. They hide the others, wherever those lie.
+	marked bool
 }
 
-const (
-	absent = iota
-	natural
-	// marked bounds come from resizing, or from RYK_LB and RYK_UB.
-	marked
-)
+func naturalBound(at int) bound { return bound{at: at, present: true} }
 
-// MaxBytes limits the size and the displacements of a type, so that sums of them cannot overflow.
-const MaxBytes = 1 << 60
+func markedBound(at int) bound { return bound{at: at, present: true, marked: true} }
+
+// outer is the bound of two shapes together. further is true if the other's lies further out.
+func (b bound) outer(other bound, further bool) bound {
+	switch {
+	case !other.present, b.marked && !other.marked:
+		return b
+	case !b.present, other.marked && !b.marked, further:
+		return other
+	}
+	return b
+}
 
 func basicShape(size, alignment int) shape {
-	s := shape{layout: layout{size: size}, lower: bound{0, natural}, upper: bound{size, natural}, alignment: alignment}
+	s := shape{layout: layout{size: size}, lower: naturalBound(0), upper: naturalBound(size), alignment: alignment}
 	s.data.to = size
 	return s
 }
@@ -45,40 +56,54 @@ func boundedProduct(a, b int) (product int, fits bool) {
 	return a * b, true
 }
 
+// product multiplies, and marks the shape if the result is too large.
 func (s *shape) product(a, b int) int {
 	product, fits := boundedProduct(a, b)
 	s.tooLarge = s.tooLarge || !fits
 	return product
 }
 
-// reach moves the lower ends by down and the upper ends by up.
-func (s *shape) reach(down, up int) {
-	s.lower.at, s.data.from = s.product(s.lower.at+down, 1), s.data.from+down
-	s.upper.at, s.data.to = s.product(s.upper.at+up, 1), s.data.to+up
+// checked returns a number, and marks the shape if it is too large.
+func (s *shape) checked(n int) int { return s.product(n, 1) }
+
+// moveEnds adds one distance to the lower ends and another to the upper ends.
+func (s *shape) moveEnds(lower, upper int) {
+	s.lower.at = s.checked(s.lower.at + lower)
+	s.upper.at = s.checked(s.upper.at + upper)
+	s.data.from = s.checked(s.data.from + lower)
+	s.data.to = s.checked(s.data.to + upper)
 }
 
+// times is count copies, stride bytes apart.
 func (s shape) times(count, stride int) shape {
 	span := s.product(max(count-1, 0), stride)
-	if s.product(count, s.size); count == 0 || s.tooLarge || s.lower.strength == absent {
-		return shape{tooLarge: s.tooLarge}
+	_, sizeFits := boundedProduct(count, s.size)
+	if s.tooLarge || !sizeFits {
+		return shape{tooLarge: true}
+	}
+	if count == 0 || !s.lower.present {
+		return shape{}
 	}
 	s.layout = s.repeated(count, stride)
-	s.reach(min(span, 0), max(span, 0))
+	s.moveEnds(min(span, 0), max(span, 0))
 	return s
 }
 
+// shifted is the shape moved by count times unit bytes.
 func (s shape) shifted(count, unit int) shape {
-	if s.lower.strength != absent {
-		by := s.product(count, unit)
-		s.at += by
-		s.reach(by, by)
+	if s.lower.present {
+		distance := s.product(count, unit)
+		s.at += distance
+		s.moveEnds(distance, distance)
 	}
 	return s
 }
 
 func (s shape) resized(lower, extent int) shape {
-	lower, extent = s.product(lower, 1), s.product(extent, 1)
-	s.lower, s.upper = bound{lower, marked}, bound{lower + extent, marked}
+	lower = s.checked(lower)
+	extent = s.checked(extent)
+	s.lower = markedBound(lower)
+	s.upper = markedBound(lower + extent)
 	return s
 }
 
@@ -86,19 +111,20 @@ func (s shape) resized(lower, extent int) shape {
 func joined(n int, nth func(i int) shape) (all shape) {
 	for i := range n {
 		next := nth(i)
-		all.tooLarge = all.tooLarge || next.tooLarge || all.size+next.size > MaxBytes
+		if next.tooLarge || all.size+next.size > MaxBytes {
+			return shape{tooLarge: true}
+		}
 		all.alignment = max(all.alignment, next.alignment)
-		if b := next.lower; b.strength > all.lower.strength || b.strength == all.lower.strength && b.at < all.lower.at {
-			all.lower = b
+		all.lower = all.lower.outer(next.lower, next.lower.at < all.lower.at)
+		all.upper = all.upper.outer(next.upper, next.upper.at > all.upper.at)
+		if next.size == 0 {
+			continue
 		}
-		if b := next.upper; b.strength > all.upper.strength || b.strength == all.upper.strength && b.at > all.upper.at {
-			all.upper = b
-		}
-		if all.size == 0 && next.size > 0 {
+		if all.size == 0 {
 			all.data = next.data
-		} else if next.size > 0 {
-			all.data.from, all.data.to = min(all.data.from, next.data.from), max(all.data.to, next.data.to)
 		}
+		all.data.from = min(all.data.from, next.data.from)
+		all.data.to = max(all.data.to, next.data.to)
 		all.extend(next.layout)
 	}
 	all.layout = all.ended()
@@ -107,7 +133,7 @@ func joined(n int, nth func(i int) shape) (all shape) {
 
 // padded rounds the extent up as a C compiler rounds a struct's size.
 func (s shape) padded() shape {
-	if s.upper.strength == natural && s.alignment > 1 && s.extent() > 0 {
+	if !s.upper.marked && s.alignment > 1 && s.extent() > 0 {
 		s.upper.at += (s.alignment - s.extent()%s.alignment) % s.alignment
 	}
 	return s

@@ -6,7 +6,8 @@ import (
 	"rankyoke/core/base/abi"
 )
 
-// Signature stands for the sequence of basic types in a message. Below 256 it is the one type of them all, and above, a hash.
+// Signature stands for the sequence of basic types in a message.
+// Below firstHash it names the one type that they all have, and from there up it is a hash of a mixture.
 type Signature uint16
 
 const (
@@ -14,38 +15,56 @@ const (
 	Untyped Signature = 0
 	// Mixed is the Code of a type that has several. No message has it.
 	Mixed Signature = 0xffff
+
+	firstHash = Signature(len(predefined))
 )
 
-// sequence is a polynomial hash, so that two can be joined without their contents.
+const (
+	// modulus is a prime. With 2^64, a long array would lose the low bits of its element's hash.
+	modulus = 1<<61 - 1
+	// radix is the base of the polynomial, and could be any large number.
+	radix = 0x1e3779b97f4a7c15
+)
+
+// sequence is a polynomial hash of basic types, so that two can be joined without their contents.
 type sequence struct {
-	hash, scale uint64
-	code        Signature
+	hash uint64
+	// scale is radix to the power of the sequence's length.
+	scale uint64
+	code  Signature
 }
 
-var nothing = sequence{scale: 1}
+var emptySequence = sequence{scale: 1}
 
+func multiplyModulo(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b)
+	return bits.Rem64(high, low, modulus)
+}
+
+// then is one sequence followed by another.
 func (a sequence) then(b sequence) sequence {
-	code := Mixed
-	switch {
-	case a == nothing:
+	if a == emptySequence {
 		return b
-	case b == nothing:
-		return a
-	case a.code == b.code:
-		code = a.code
-	case a.code == Untyped || b.code == Untyped:
-		code = Untyped
 	}
-	return sequence{reduced(bits.Mul64(a.hash, b.scale))%prime + b.hash%prime, reduced(bits.Mul64(a.scale, b.scale)), code}
+	if b == emptySequence {
+		return a
+	}
+	both := sequence{
+		hash:  multiplyModulo(a.hash, b.scale) + b.hash%modulus,
+		scale: multiplyModulo(a.scale, b.scale),
+		code:  Mixed,
+	}
+	if a.code == b.code {
+		both.code = a.code
+	} else if a.code == Untyped || b.code == Untyped {
+		both.code = Untyped
+	}
+	return both
 }
 
-// prime is the modulus. With 2^64, a long array would lose the low bits of its element's hash.
-const prime = 1<<61 - 1
-
-func reduced(high, low uint64) uint64 { return bits.Rem64(high, low, prime) }
-
+// times repeats a sequence, by doubling.
 func (a sequence) times(count int) sequence {
-	all := nothing
+	all := emptySequence
 	for ; count > 0; count >>= 1 {
 		if count&1 != 0 {
 			all = all.then(a)
@@ -55,11 +74,18 @@ func (a sequence) times(count int) sequence {
 	return all
 }
 
-// sign follows the setting of terms.
-func (t *Type) sign() *Type {
-	t.sequence = nothing
+func (a sequence) signature() Signature {
+	if a.code != Mixed {
+		return a.code
+	}
+	return firstHash + Signature(a.hash%modulus%uint64(Mixed-firstHash))
+}
+
+// setSignature derives it from the terms or, for a basic type, from the handle.
+func (t *Type) setSignature() {
+	t.sequence = emptySequence
 	if t.terms == nil && t.Size > 0 {
-		t.sequence = sequence{uint64(t.Handle), 0x1e3779b97f4a7c15, Signature(t.Handle - first)}
+		t.sequence = sequence{hash: uint64(t.Handle), scale: radix, code: Signature(t.Handle - firstHandle)}
 	}
 	if t.Handle == abi.TypePacked {
 		t.sequence.code = Untyped
@@ -68,17 +94,18 @@ func (t *Type) sign() *Type {
 		t.sequence = t.sequence.then(part.sequence.times(part.count))
 	}
 	t.Code = t.sequence.code
-	return t
 }
 
+// prefix is the sequence of the first bytes of a stream.
 func (t *Type) prefix(bytes int) sequence {
 	all := t.sequence.times(bytes / t.Size)
 	bytes %= t.Size
 	for _, part := range t.terms {
-		if bytes < part.count*part.Size {
+		if bytes < part.bytes() {
 			return all.then(part.prefix(bytes))
 		}
-		all, bytes = all.then(part.sequence.times(part.count)), bytes-part.count*part.Size
+		all = all.then(part.sequence.times(part.count))
+		bytes -= part.bytes()
 	}
 	return all
 }
@@ -92,18 +119,25 @@ func (t *Type) Signature(bytes int) Signature {
 }
 
 func (t *Type) mixedSignature(bytes int) Signature {
-	if t.last.bytes != bytes {
-		s := t.prefix(bytes)
-		if t.last.bytes, t.last.signature = bytes, s.code; s.code == Mixed {
-			t.last.signature = Signature(256 + s.hash%prime%uint64(Mixed-256))
-		}
+	if t.latest.bytes != bytes {
+		t.latest.bytes = bytes
+		t.latest.signature = t.prefix(bytes).signature()
 	}
-	return t.last.signature
+	return t.latest.signature
 }
 
 // Basic is the one type that a signature has, or nil.
-func (s Signature) Basic() *Type { return Lookup(first + abi.Datatype(s)) }
+func (s Signature) Basic() *Type { return Lookup(firstHandle + abi.Datatype(s)) }
 
+// Width is the size of one of the signature's numbers, or 0 for a mixture.
+func (s Signature) Width() int {
+	if t := s.Basic(); t != nil {
+		return t.numberSize()
+	}
+	return 0
+}
+
+// String names the signature in a report.
 func (s Signature) String() string {
 	if t := s.Basic(); t != nil {
 		return t.Name()
@@ -114,11 +148,12 @@ func (s Signature) String() string {
 // Likeness is how well data fits the type as which it is received.
 type Likeness int
 
-// The degrees.
 const (
+	// Matching data obeys MPI's rule.
 	Matching Likeness = iota
-	// SameBits is against the rules, but the values keep their bits, as they do when programs move data under another name.
+	// SameBits is against the rule, but the values keep their bits, as when programs move data under another name.
 	SameBits
+	// Garbled data is cut into numbers of another width.
 	Garbled
 )
 
@@ -137,20 +172,8 @@ func (t *Type) Compare(sent Signature, bytes int) Likeness {
 	if sent == wanted {
 		return Matching
 	}
-	if a, b := sent.Width(), wanted.Width(); a > 1 && b > 1 && a != b {
+	if sent.Width() > 1 && wanted.Width() > 1 && sent.Width() != wanted.Width() {
 		return Garbled
 	}
 	return SameBits
-}
-
-// Width is that of one number, or 0 for a mixture.
-func (s Signature) Width() int {
-	t := s.Basic()
-	switch {
-	case t == nil:
-		return 0
-	case t.Family == Complex || t.Family == LongDoubleComplex:
-		return t.Size / 2
-	}
-	return t.Size
 }

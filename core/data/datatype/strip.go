@@ -6,15 +6,21 @@ import (
 	"rankyoke/core/base/abi"
 )
 
+// Strip is Count runs of Size bytes, Stride apart, from At. It is the unit in which data is copied.
+type Strip struct{ At, Size, Stride, Count int }
+
 // Bytes is how much of the stream a strip holds.
 func (s Strip) Bytes() int { return s.Size * s.Count }
+
+// LastRun is where the strip's last run begins.
+func (s Strip) LastRun() int { return s.At + (s.Count-1)*s.Stride }
 
 // Gather copies a strip that lies at base to consecutive bytes.
 func (s Strip) Gather(dst []byte, base abi.Addr) {
 	s.move(unsafe.Pointer(&dst[:s.Bytes()][0]), s.Size, s.in(base), s.Stride)
 }
 
-// Scatter is the reverse.
+// Scatter copies consecutive bytes to a strip that lies at base.
 func (s Strip) Scatter(base abi.Addr, src []byte) {
 	s.move(s.in(base), s.Stride, unsafe.Pointer(&src[:s.Bytes()][0]), s.Size)
 }
@@ -32,7 +38,9 @@ func (s Strip) move(to unsafe.Pointer, toStride int, from unsafe.Pointer, fromSt
 		moveEach[[2]uint64](s.Count, to, toStride, from, fromStride)
 	default:
 		for i := range s.Count {
-			copy(unsafe.Slice((*byte)(unsafe.Add(to, i*toStride)), s.Size), unsafe.Slice((*byte)(unsafe.Add(from, i*fromStride)), s.Size))
+			dst := unsafe.Slice((*byte)(unsafe.Add(to, i*toStride)), s.Size)
+			src := unsafe.Slice((*byte)(unsafe.Add(from, i*fromStride)), s.Size)
+			copy(dst, src)
 		}
 	}
 }

@@ -12,8 +12,8 @@ const (
 	block = 1 << 20
 )
 
-// Accumulator gathers terms. Long arrays go first to a bin for each exponent, where a term costs one integer addition.
-// The bins are empty between calls. The zero value is an empty sum.
+// Accumulator gathers terms. Long arrays go first to a bin for each exponent, where a term costs one
+// integer addition. The bins are empty between calls. The zero value is an empty sum.
 type Accumulator struct {
 	State
 	// terms has a bin for each sign and exponent field.
@@ -50,7 +50,8 @@ func (a *Accumulator) noteZero(minusZero bool) {
 
 func (a *Accumulator) addFew(x []float64) {
 	for _, term := range x {
-		if significand, exponent := split(math.Float64bits(term)); exponent == notFinite {
+		significand, exponent := split(math.Float64bits(term))
+		if exponent == notFinite {
 			a.noteNotFinite(term)
 		} else {
 			a.add(0, significand, bias+exponent, math.Signbit(term))
@@ -58,14 +59,18 @@ func (a *Accumulator) addFew(x []float64) {
 	}
 }
 
+// addMany sends the terms through the bins.
 func (a *Accumulator) addMany(x []float64) {
 	finite := true
+	// spill moves an amount from a bin to the digits. A bin's number is the sign and the exponent field of its terms.
 	spill := func(bin int, high, low uint64) {
-		if exponent := uint(bin) & notFinite; exponent == notFinite {
+		exponent := uint(bin) & notFinite
+		if exponent == notFinite {
 			finite = false
-		} else {
-			a.add(high, low, bias+max(exponent, 1), bin > notFinite)
+			return
 		}
+		negative := bin > notFinite
+		a.add(high, low, bias+max(exponent, 1), negative)
 	}
 	for rest := x; ; {
 		n := fill(&a.terms, rest)
@@ -75,6 +80,7 @@ func (a *Accumulator) addMany(x []float64) {
 		spill(int(math.Float64bits(rest[n])>>fractionBits), 1, 0)
 		rest = rest[n+1:]
 	}
+	// Most bins are empty, so a cache line of them is tested at once.
 	for i := 0; i < len(a.terms); i += 8 {
 		line := (*[8]uint64)(a.terms[i:])
 		if line[0]|line[1]|line[2]|line[3]|line[4]|line[5]|line[6]|line[7] == 0 {
@@ -89,7 +95,7 @@ func (a *Accumulator) addMany(x []float64) {
 	}
 	if !finite {
 		for _, term := range x {
-			if term-term != 0 {
+			if math.IsInf(term, 0) || math.IsNaN(term) {
 				a.noteNotFinite(term)
 			}
 		}
@@ -108,7 +114,8 @@ func fill(bins *[1 << 12]uint64, x []float64) int {
 			significand |= 1 << fractionBits
 		}
 		sum := bins[term>>fractionBits] + significand
-		if bins[term>>fractionBits] = sum; sum < significand {
+		bins[term>>fractionBits] = sum
+		if sum < significand {
 			return i
 		}
 	}
@@ -135,27 +142,35 @@ func (a *Accumulator) addProducts(x, y []float64) {
 		pSignificand, pExponent := split(p)
 		qSignificand, qExponent := split(q)
 		high, low := bits.Mul64(pSignificand, qSignificand)
-		switch negative := (p ^ q) >> 63; {
+		negative := (p ^ q) >> 63
+		switch {
 		case pExponent == notFinite || qExponent == notFinite:
 			a.noteNotFinite(x[i] * y[i])
 		case few:
 			a.add(high, low, pExponent+qExponent, negative != 0)
 		default:
 			// Signs come at random, so a subtraction is the addition of the complement and one.
-			bin, carried := &a.products[pExponent+qExponent], negative
-			bin.low, carried = bits.Add64(bin.low, low^-negative, carried)
+			bin := &a.products[pExponent+qExponent]
+			var carried uint64
+			bin.low, carried = bits.Add64(bin.low, low^-negative, negative)
 			bin.high, _ = bits.Add64(bin.high, high^-negative, carried)
 		}
 	}
-	if few {
-		return
+	if !few {
+		a.spillProducts()
 	}
+}
+
+// spillProducts moves the magnitude of each bin to the digits.
+func (a *Accumulator) spillProducts() {
 	for place := range a.products {
-		if bin := &a.products[place]; bin.low|bin.high != 0 {
-			negative := bin.high >> 63
-			low, carried := bits.Add64(bin.low^-negative, 0, negative)
-			a.add((bin.high^-negative)+carried, low, uint(place), negative != 0)
-			bin.low, bin.high = 0, 0
+		bin := &a.products[place]
+		if bin.low|bin.high == 0 {
+			continue
 		}
+		negative := bin.high >> 63
+		low, carried := bits.Add64(bin.low^-negative, 0, negative)
+		a.add((bin.high^-negative)+carried, low, uint(place), negative != 0)
+		bin.low, bin.high = 0, 0
 	}
 }

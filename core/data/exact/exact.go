@@ -1,4 +1,7 @@
 // Package exact adds doubles, and products of doubles, without rounding. The order of the terms then cannot matter.
+//
+//	exact.go          the sum as a long fixed-point number, and its rounding
+//	accumulator.go    adding arrays to it quickly
 package exact
 
 import (
@@ -41,9 +44,13 @@ func (s *State) add(high, low uint64, place uint, negative bool) {
 	if negative {
 		sign = -1
 	}
-	shift, d := place%digitBits, (*[5]int64)(s[place/digitBits:])
+	d := (*[5]int64)(s[place/digitBits:])
+	// The number is shifted to a digit's boundary.
+	// Two shifts stand for one of 64-shift, which would need a test for 64.
+	shift := place % digitBits
 	top := high >> 1 >> (63 - shift)
-	high, low = high<<shift|low>>1>>(63-shift), low<<shift
+	high = high<<shift | low>>1>>(63-shift)
+	low <<= shift
 	d[0] += sign * int64(low&digitMask)
 	d[1] += sign * int64(low>>digitBits)
 	d[2] += sign * int64(high&digitMask)
@@ -56,7 +63,8 @@ func (s *State) carry() {
 	var carried int64
 	for i, digit := range s[:digits-1] {
 		digit += carried
-		s[i], carried = digit&digitMask, digit>>digitBits
+		s[i] = digit & digitMask
+		carried = digit >> digitBits
 	}
 	s[digits-1] += carried
 }
@@ -86,7 +94,8 @@ func (s *State) Round() float64 {
 	case s[minusZeros] > 0 && s[others] == 0:
 		return math.Float64frombits(signBit)
 	}
-	if s.carry(); s[digits-1] >= 0 {
+	s.carry()
+	if s[digits-1] >= 0 {
 		return math.Float64frombits(s.magnitude())
 	}
 	for i := range digits {
@@ -107,6 +116,7 @@ func (s *State) magnitude() uint64 {
 	if last-bias >= notFinite {
 		return notFinite << fractionBits
 	}
+	// halves is the significand with one more bit, and below is not zero if any lower bit is set.
 	at, shift := (last-1)/digitBits, (last-1)%digitBits
 	halves := (uint64(s[at])|uint64(s[at+1])<<digitBits)>>shift | uint64(s[at+2])<<(2*digitBits-shift)
 	below := s[at] & (1<<shift - 1)
@@ -121,9 +131,11 @@ func (s *State) magnitude() uint64 {
 	return uint64(last-bias-1)<<fractionBits + significand
 }
 
-// split gives the significand and exponent field of a double's bits. A subnormal has the field of the least normal number.
+// split gives the significand and exponent field of a double's bits.
+// A subnormal has the field of the least normal number.
 func split(x uint64) (significand uint64, exponent uint) {
 	exponent = uint(x>>fractionBits) & notFinite
-	exponent += (exponent - 1) >> 63 // max would be a branch, and zeros come at random
+	// This is max(exponent, 1) without a branch, since zeros come at random.
+	exponent += (exponent - 1) >> 63
 	return x&^signBit - uint64(exponent-1)<<fractionBits, exponent
 }

@@ -21,7 +21,8 @@ const huge, tiny = math.MaxFloat64, math.SmallestNonzeroFloat64
 func reference(x, y []float64) float64 {
 	total, term := new(big.Float).SetPrec(4400), new(big.Float).SetPrec(106)
 	for i := range x {
-		if term.Mul(big.NewFloat(x[i]), big.NewFloat(y[i])); i == 0 {
+		term.Mul(big.NewFloat(x[i]), big.NewFloat(y[i]))
+		if i == 0 {
 			total.Set(term)
 		} else {
 			total.Add(total, term)
@@ -68,41 +69,42 @@ func TestEdges(t *testing.T) {
 		wanted float64
 		x, y   values
 	}{
-		{1, values{1e300, 1, -1e300}, nil},
-		{1, values{1, 0x1p-53}, nil},
-		{1 + 0x1p-52, values{1, 0x1p-53, tiny}, nil},
-		{1 + 0x1p-51, values{1 + 0x1p-52, 0x1p-53}, nil},
-		{-1 - 0x1p-52, values{-1 - 0x1p-52, -0x1p-53, tiny}, nil},
-		{0x1p-1022 - tiny, values{0x1p-1022, -tiny}, nil},
-		{huge, values{huge, huge, -huge}, nil},
-		{huge, values{huge, 0x1p970, -tiny}, nil},
-		{inf, values{huge, 0x1p970}, nil},
-		{-inf, values{-huge, -huge}, nil},
-		{-inf, values{huge, huge, -inf}, nil},
-		{inf, repeat(inf, 4096), nil},
-		{nan, values{inf, -inf}, nil},
-		{nan, values{inf, nan, 1}, nil},
-		{minusZero, values{minusZero, minusZero}, nil},
-		{0, values{minusZero, 0}, nil},
-		{0, values{-1, 1}, nil},
-		{3, values{huge, 1, huge}, values{huge, 3, -huge}},
-		{inf, values{huge}, values{huge}},
-		{-inf, values{huge, inf}, values{huge, -tiny}},
-		{nan, values{inf}, values{0}},
-		{0, values{tiny}, values{0.5}},
-		{minusZero, values{tiny}, values{-tiny}},
-		{tiny, values{tiny, tiny}, values{0.5, tiny}},
-		{2 * tiny, values{tiny}, values{1.5}},
-		{minusZero, values{0, -1}, values{-1, 0}},
-		{0, values{minusZero}, values{-1}},
-		{0x1p-104, values{1 + 0x1p-52, 1 + 0x1p-51}, values{1 + 0x1p-52, -1}},
+		{wanted: 1, x: values{1e300, 1, -1e300}},
+		{wanted: 1, x: values{1, 0x1p-53}},
+		{wanted: 1 + 0x1p-52, x: values{1, 0x1p-53, tiny}},
+		{wanted: 1 + 0x1p-51, x: values{1 + 0x1p-52, 0x1p-53}},
+		{wanted: -1 - 0x1p-52, x: values{-1 - 0x1p-52, -0x1p-53, tiny}},
+		{wanted: 0x1p-1022 - tiny, x: values{0x1p-1022, -tiny}},
+		{wanted: huge, x: values{huge, huge, -huge}},
+		{wanted: huge, x: values{huge, 0x1p970, -tiny}},
+		{wanted: inf, x: values{huge, 0x1p970}},
+		{wanted: -inf, x: values{-huge, -huge}},
+		{wanted: -inf, x: values{huge, huge, -inf}},
+		{wanted: inf, x: repeat(inf, 4096)},
+		{wanted: nan, x: values{inf, -inf}},
+		{wanted: nan, x: values{inf, nan, 1}},
+		{wanted: minusZero, x: values{minusZero, minusZero}},
+		{wanted: 0, x: values{minusZero, 0}},
+		{wanted: 0, x: values{-1, 1}},
+		{wanted: 3, x: values{huge, 1, huge}, y: values{huge, 3, -huge}},
+		{wanted: inf, x: values{huge}, y: values{huge}},
+		{wanted: -inf, x: values{huge, inf}, y: values{huge, -tiny}},
+		{wanted: nan, x: values{inf}, y: values{0}},
+		{wanted: 0, x: values{tiny}, y: values{0.5}},
+		{wanted: minusZero, x: values{tiny}, y: values{-tiny}},
+		{wanted: tiny, x: values{tiny, tiny}, y: values{0.5, tiny}},
+		{wanted: 2 * tiny, x: values{tiny}, y: values{1.5}},
+		{wanted: minusZero, x: values{0, -1}, y: values{-1, 0}},
+		{wanted: 0, x: values{minusZero}, y: values{-1}},
+		{wanted: 0x1p-104, x: values{1 + 0x1p-52, 1 + 0x1p-51}, y: values{1 + 0x1p-52, -1}},
 	} {
 		// -0 changes no sum, and enough of it sends the terms through the bins.
 		for _, padding := range []int{0, fewTerms} {
 			x := append(repeat(minusZero, padding), c.x...)
 			y := append(repeat(1, len(x)-len(c.y)), c.y...)
 			for _, cut := range []int{0, len(x) - 1} {
-				if requireSame(t, c.wanted, inParts(x, y, cut), c); c.y == nil {
+				requireSame(t, c.wanted, inParts(x, y, cut), c)
+				if c.y == nil {
 					requireSame(t, c.wanted, inParts(x, nil, cut), c)
 				}
 			}
@@ -116,12 +118,14 @@ func TestAnySplitAgreesWithBigArithmetic(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		draw := func(n int) []float64 {
 			spread := []int{1, 60, notFinite}[random.IntN(3)]
-			least := []int{0, 1023 - spread/2, notFinite - spread, random.IntN(notFinite - spread + 1)}[random.IntN(4)]
+			highest := notFinite - spread
+			least := []int{0, 1023 - spread/2, highest, random.IntN(highest + 1)}[random.IntN(4)]
 			// Short significands make ties.
 			mask := (random.Uint64N(2)<<63 | fractionMask) &^ (1<<random.IntN(fractionBits) - 1)
 			values := make([]float64, n)
 			for i := range values {
-				values[i] = math.Float64frombits(random.Uint64()&mask | uint64(least+random.IntN(spread))<<fractionBits)
+				exponent := uint64(least + random.IntN(spread))
+				values[i] = math.Float64frombits(random.Uint64()&mask | exponent<<fractionBits)
 			}
 			return values
 		}
@@ -147,7 +151,8 @@ func TestFullBinsLoseNothing(t *testing.T) {
 	for _, term := range []float64{full, -full, 0x1p-1022 - tiny} {
 		x := repeat(term, n)
 		requireSame(t, term*n, inParts(x, nil))
-		wanted, _ := new(big.Float).SetPrec(200).Mul(new(big.Float).SetPrec(200).Mul(big.NewFloat(term), big.NewFloat(full)), big.NewFloat(n)).Float64()
+		product := new(big.Float).SetPrec(200).Mul(big.NewFloat(term), big.NewFloat(full))
+		wanted, _ := product.Mul(product, big.NewFloat(n)).Float64()
 		requireSame(t, wanted, inParts(x, repeat(full, n)))
 	}
 }

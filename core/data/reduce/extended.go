@@ -7,17 +7,18 @@ import (
 )
 
 func defineExtended() {
-	define := func(quad bool, reals, complexes *kernels) {
-		reals.set(abi.OpSum, extended.Kernel(quad, extended.Sum))
-		reals.set(abi.OpProd, extended.Kernel(quad, extended.Prod))
-		reals.set(abi.OpMin, extended.Kernel(quad, extended.Min))
-		reals.set(abi.OpMax, extended.Kernel(quad, extended.Max))
-		complexes.set(abi.OpSum, extended.Kernel(quad, extended.Sum))
-		complexes.set(abi.OpProd, extended.Kernel(quad, extended.ComplexProd))
-	}
-	define(false, kernelsOf(datatype.LongDouble, 16), kernelsOf(datatype.LongDoubleComplex, 32))
-	define(true, kernelsOf(datatype.Real, 16), kernelsOf(datatype.Complex, 32))
+	defineFormat(extended.LongDouble, kernelsOf(datatype.LongDouble, 16), kernelsOf(datatype.LongDoubleComplex, 32))
+	defineFormat(extended.Quadruple, kernelsOf(datatype.Real, 16), kernelsOf(datatype.Complex, 32))
 	pairs := kernelsOf(datatype.LongDoubleInt, 32)
-	pairs.set(abi.OpMinloc, extended.Kernel(false, extended.Minloc))
-	pairs.set(abi.OpMaxloc, extended.Kernel(false, extended.Maxloc))
+	pairs.set(abi.OpMinloc, extended.Kernel(extended.LongDouble, extended.Minloc))
+	pairs.set(abi.OpMaxloc, extended.Kernel(extended.LongDouble, extended.Maxloc))
+}
+
+func defineFormat(format extended.Format, reals, complexes *kernels) {
+	reals.set(abi.OpSum, extended.Kernel(format, extended.Sum))
+	reals.set(abi.OpProd, extended.Kernel(format, extended.Prod))
+	reals.set(abi.OpMin, extended.Kernel(format, extended.Min))
+	reals.set(abi.OpMax, extended.Kernel(format, extended.Max))
+	complexes.set(abi.OpSum, extended.Kernel(format, extended.Sum))
+	complexes.set(abi.OpProd, extended.Kernel(format, extended.ComplexProd))
 }

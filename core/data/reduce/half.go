@@ -24,6 +24,8 @@ func defineHalf() {
 	k = kernelsOf(datatype.Complex, 4)
 	k.set(abi.OpSum, elementwise(addHalf))
 	k.set(abi.OpProd, elementwise(func(x, y [2]half) [2]half {
-		return [2]half{subHalf(mulHalf(x[0], y[0]), mulHalf(x[1], y[1])), addHalf(mulHalf(x[0], y[1]), mulHalf(x[1], y[0]))}
+		realPart := subHalf(mulHalf(x[0], y[0]), mulHalf(x[1], y[1]))
+		imaginaryPart := addHalf(mulHalf(x[0], y[1]), mulHalf(x[1], y[0]))
+		return [2]half{realPart, imaginaryPart}
 	}))
 }

@@ -18,11 +18,11 @@ func defineInt128() {
 	k := kernelsOf(datatype.Signed, 16)
 	k.set(abi.OpSum, elementwise(func(x, y int128) int128 {
 		low, carry := bits.Add64(x.low, y.low, 0)
-		return int128{low, x.high + y.high + carry}
+		return int128{low: low, high: x.high + y.high + carry}
 	}))
 	k.set(abi.OpProd, elementwise(func(x, y int128) int128 {
 		high, low := bits.Mul64(x.low, y.low)
-		return int128{low, high + x.low*y.high + x.high*y.low}
+		return int128{low: low, high: high + x.low*y.high + x.high*y.low}
 	}))
 	k.set(abi.OpMin, elementwise(func(x, y int128) int128 { return pick(x.less(y), x, y) }))
 	k.set(abi.OpMax, elementwise(func(x, y int128) int128 { return pick(y.less(x), x, y) }))

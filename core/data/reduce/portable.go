@@ -33,10 +33,7 @@ func definePortable() {
 	defineOrdered[float64](kernelsOf(datatype.Real, 8))
 	defineNumber[complex64](kernelsOf(datatype.Complex, 8))
 	defineNumber[complex128](kernelsOf(datatype.Complex, 16))
-	// Go multiplies complex64 in double precision; C and Fortran round each product.
-	kernelsOf(datatype.Complex, 8).set(abi.OpProd, elementwise(func(x, y complex64) complex64 {
-		return complex(float32(real(x)*real(y))-float32(imag(x)*imag(y)), float32(real(x)*imag(y))+float32(imag(x)*real(y)))
-	}))
+	kernelsOf(datatype.Complex, 8).set(abi.OpProd, elementwise(multiplyComplex64))
 	definePair[float32, int32](kernelsOf(datatype.FloatInt, 8))
 	definePair[float64, int32](kernelsOf(datatype.DoubleInt, 16))
 	definePair[int64, int32](kernelsOf(datatype.LongInt, 16))
@@ -46,14 +43,22 @@ func definePortable() {
 	definePair[float64, float64](kernelsOf(datatype.RealReal, 16))
 }
 
+// multiplyComplex64 rounds each product, as C and Fortran do. Go's own operator works in double precision.
+func multiplyComplex64(x, y complex64) complex64 {
+	realPart := float32(real(x)*real(y)) - float32(imag(x)*imag(y))
+	imaginaryPart := float32(real(x)*imag(y)) + float32(imag(x)*real(y))
+	return complex(realPart, imaginaryPart)
+}
+
 func defineNumber[T number](k *kernels) {
-	k[abi.OpSum-firstOp].across = sumAcross[T]
+	k.of(abi.OpSum).across = sumAcross[T]
 	k.set(abi.OpSum, sum[T])
 	k.set(abi.OpProd, product[T])
 }
 
 func defineOrdered[T ordered](k *kernels) {
-	k[abi.OpMin-firstOp].across, k[abi.OpMax-firstOp].across = leastAcross[T], greatestAcross[T]
+	k.of(abi.OpMin).across = leastAcross[T]
+	k.of(abi.OpMax).across = greatestAcross[T]
 	defineNumber[T](k)
 	k.set(abi.OpMin, least[T])
 	k.set(abi.OpMax, greatest[T])
@@ -73,7 +78,8 @@ func product[T number](dst, a, b []byte) {
 	}
 }
 
-// Where neither value is less, as with a NaN or zeros of both signs, the later one wins, as in the vector instructions.
+// least gives the later value where neither is less, as with a NaN or zeros of both signs.
+// The vector instructions do the same.
 func least[T ordered](dst, a, b []byte) {
 	z, x, y := elements[T](dst, len(dst)), elements[T](a, len(dst)), elements[T](b, len(dst))
 	for i := range z {
@@ -102,6 +108,7 @@ func defineBitwise[T integer](k *kernels) {
 
 func defineLogical[T integer](k *kernels) { defineTruth(k, T(1)) }
 
+// defineTruth defines the logical operations for a type in which yes is true and zero is false.
 func defineTruth[T comparable](k *kernels, yes T) {
 	var no T
 	k.set(abi.OpLand, elementwise(func(x, y T) T { return pick(x != no && y != no, yes, no) }))
@@ -123,6 +130,7 @@ func definePair[V, I ordered](k *kernels) {
 	}))
 }
 
+// pick is C's conditional operator.
 func pick[T any](first bool, x, y T) T {
 	if first {
 		return x

@@ -1,4 +1,11 @@
 // Package reduce holds the kernels of the predefined operations.
+//
+//	reduce.go                    the table of kernels, by type and operation
+//	portable.go                  kernels for Go's own types
+//	int128.go, half.go           kernels for INTEGER16 and REAL2
+//	extended.go, extended/       kernels for long double and REAL16, which are in C
+//	vector_amd64.go, .s          AVX2 in front of the portable kernels
+//	across.go                    reductions of one number from each rank
 package reduce
 
 import (
@@ -29,20 +36,30 @@ type Nature struct {
 // Operations have handles in [firstOp, firstOp+32).
 const firstOp = abi.OpNull
 
-// kernels is one type's kernels, by operation. The long ones are for data of at least vectorBytes.
-type kernels [32]struct {
+// kernels is one type's kernels, by operation.
+type kernels [32]variants
+
+// variants are the kernels of one operation on one type.
+type variants struct {
+	// long is for data of at least vectorBytes, and short for less.
 	short, long Kernel
 	across      Across
 }
 
-const vectorBytes = 128
+const (
+	vectorBytes    = 128
+	largestElement = 32
+)
+
+func (k *kernels) of(op abi.Op) *variants { return &k[op-firstOp] }
 
 func (k *kernels) set(op abi.Op, kernel Kernel) {
-	k[op-firstOp].short, k[op-firstOp].long = kernel, kernel
+	k.of(op).short = kernel
+	k.of(op).long = kernel
 }
 
 // table holds the kernels by family and element size.
-var table [datatype.RealReal + 1][33]*kernels
+var table [datatype.Families][largestElement + 1]*kernels
 
 func kernelsOf(family datatype.Family, size int) *kernels {
 	if table[family][size] == nil {
@@ -59,15 +76,22 @@ func init() {
 	defineVector()
 }
 
-// Lookup binds op to a predefined type, for a reduction of about so many bytes. It reports false if the type has no such operation.
+// Lookup binds op to a predefined type, for a reduction of about so many bytes.
+// It reports false if the type has no such operation.
 func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	k := table[t.Family][t.Extent]
 	if k == nil || op-firstOp >= abi.Op(len(k)) {
 		return Op{}, false
 	}
-	own := &k[op-firstOp]
-	kernel := pick(bytes < vectorBytes, own.short, own.long)
-	return Op{Handle: op, Combine: kernel, Across: pick(bytes == t.Extent, own.across, nil), Nature: Nature{Commutes: true}}, kernel != nil
+	found := k.of(op)
+	bound := Op{Handle: op, Combine: found.long, Nature: Nature{Commutes: true}}
+	if bytes < vectorBytes {
+		bound.Combine = found.short
+	}
+	if bytes == t.Extent {
+		bound.Across = found.across
+	}
+	return bound, bound.Combine != nil
 }
 
 // For lists the operations that a type has.

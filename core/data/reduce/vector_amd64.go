@@ -7,6 +7,7 @@ import (
 	"rankyoke/core/data/datatype"
 )
 
+// vectorKernel combines n bytes, a positive multiple of vectorBytes.
 type vectorKernel func(dst, a, b *byte, n int)
 
 // defineVector puts AVX2 in front of the portable kernels, which keep the last few elements.
@@ -19,19 +20,19 @@ func defineVector() {
 		size                int
 		sum, prod, min, max vectorKernel
 	}{
-		{datatype.Real, 4, addF32, mulF32, minF32, maxF32},
-		{datatype.Real, 8, addF64, mulF64, minF64, maxF64},
-		{datatype.Complex, 8, addF32, nil, nil, nil},
-		{datatype.Complex, 16, addF64, nil, nil, nil},
-		{datatype.Signed, 1, add8, nil, minI8, maxI8},
-		{datatype.Signed, 2, add16, mul16, minI16, maxI16},
-		{datatype.Signed, 4, add32, mul32, minI32, maxI32},
-		{datatype.Signed, 8, add64, nil, nil, nil},
-		{datatype.Unsigned, 1, add8, nil, minU8, maxU8},
-		{datatype.Unsigned, 2, add16, mul16, minU16, maxU16},
-		{datatype.Unsigned, 4, add32, mul32, minU32, maxU32},
-		{datatype.Unsigned, 8, add64, nil, nil, nil},
-		{datatype.Bits, 1, nil, nil, nil, nil},
+		{family: datatype.Real, size: 4, sum: addF32, prod: mulF32, min: minF32, max: maxF32},
+		{family: datatype.Real, size: 8, sum: addF64, prod: mulF64, min: minF64, max: maxF64},
+		{family: datatype.Complex, size: 8, sum: addF32},
+		{family: datatype.Complex, size: 16, sum: addF64},
+		{family: datatype.Signed, size: 1, sum: add8, min: minI8, max: maxI8},
+		{family: datatype.Signed, size: 2, sum: add16, prod: mul16, min: minI16, max: maxI16},
+		{family: datatype.Signed, size: 4, sum: add32, prod: mul32, min: minI32, max: maxI32},
+		{family: datatype.Signed, size: 8, sum: add64},
+		{family: datatype.Unsigned, size: 1, sum: add8, min: minU8, max: maxU8},
+		{family: datatype.Unsigned, size: 2, sum: add16, prod: mul16, min: minU16, max: maxU16},
+		{family: datatype.Unsigned, size: 4, sum: add32, prod: mul32, min: minU32, max: maxU32},
+		{family: datatype.Unsigned, size: 8, sum: add64},
+		{family: datatype.Bits, size: 1},
 	} {
 		k := kernelsOf(row.family, row.size)
 		k.accelerate(abi.OpSum, row.sum)
@@ -45,11 +46,11 @@ func defineVector() {
 }
 
 func (k *kernels) accelerate(op abi.Op, vector vectorKernel) {
-	portable := k[op-firstOp].short
+	portable := k.of(op).short
 	if portable == nil || vector == nil {
 		return
 	}
-	k[op-firstOp].long = func(dst, a, b []byte) {
+	k.of(op).long = func(dst, a, b []byte) {
 		n := len(dst) &^ (vectorBytes - 1)
 		if n > 0 {
 			vector(&dst[0], &a[:n][0], &b[:n][0], n)
@@ -59,6 +60,8 @@ func (k *kernels) accelerate(op abi.Op, vector vectorKernel) {
 		}
 	}
 }
+
+// These are in vector_amd64.s.
 
 func addF32(dst, a, b *byte, n int)
 func addF64(dst, a, b *byte, n int)

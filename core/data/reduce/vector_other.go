@@ -2,4 +2,5 @@
 
 package reduce
 
+// defineVector leaves the portable kernels in place.
 func defineVector() {}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -16,42 +15,55 @@ import (
 // is made by the first call that a single rank makes with the shared pointer, and is deleted at close.
 type counterFile struct {
 	path string
-	fd   int
-	open bool
+	// storage is nil until this rank has used the counter.
+	storage storage
 }
 
-// nameCounter is collective.
-func (f *File) nameCounter() error {
+const counterBytes = 8
+
+// choosePath is collective. folder ends with a slash.
+func (c *counterFile) choosePath(comm engine.Comm, folder string) error {
 	nonce := []uint64{rand.Uint64()}
-	err := engine.BcastSlice(f.Comm, nonce, 0)
-	folder, _ := filepath.Abs(filepath.Dir(f.Path))
-	f.counter.path = filepath.Join(folder, fmt.Sprintf(".rankyoke-pointer-%x", nonce[0]))
+	err := engine.BcastSlice(comm, nonce, 0)
+	c.path = fmt.Sprintf("%s.rankyoke-pointer-%x", folder, nonce[0])
 	return err
 }
 
 // add returns the counter's old value.
-func (c *counterFile) add(n int) (old int, err error) {
-	if !c.open {
-		if c.fd, err = unix.Open(c.path, unix.O_RDWR|unix.O_CREAT|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0o600); err != nil {
+func (c *counterFile) add(n int) (int, error) {
+	if c.storage == nil {
+		opened, err := openDescriptor(c.path, unix.O_RDWR|unix.O_CREAT|unix.O_NOFOLLOW, 0o600)
+		if err != nil {
 			return 0, explain("keep the shared pointer in", c.path, err)
 		}
-		c.open = true
+		c.storage = opened
 	}
-	if err := waitForLock(c.fd, unix.Flock_t{Type: unix.F_WRLCK}); err != nil {
+	err := c.storage.lock(unix.F_WRLCK, span{from: 0, to: counterBytes})
+	if err != nil {
 		return 0, explain("lock", c.path, err)
 	}
-	var word [8]byte
-	if _, err = repeat(unix.Pread, c.fd, word[:], 0); err == nil {
-		old = int(binary.LittleEndian.Uint64(word[:]))
-		_, err = repeat(unix.Pwrite, c.fd, binary.LittleEndian.AppendUint64(nil, uint64(old+n)), 0)
+	old, err := c.addLocked(n)
+	unlocked := c.storage.unlock()
+	return old, explain("update", c.path, cmp.Or(err, unlocked))
+}
+
+// addLocked reads an empty file as zero.
+func (c *counterFile) addLocked(n int) (int, error) {
+	word := make([]byte, counterBytes)
+	_, err := c.storage.readAt(word, 0)
+	if err != nil {
+		return 0, err
 	}
-	return old, explain("update", c.path, cmp.Or(err, waitForLock(c.fd, unix.Flock_t{Type: unix.F_UNLCK})))
+	old := int(binary.LittleEndian.Uint64(word))
+	binary.LittleEndian.PutUint64(word, uint64(old+n))
+	_, err = c.storage.writeAt(word, 0)
+	return old, err
 }
 
 // remove may be called once every rank has finished with the file.
 func (c *counterFile) remove() {
-	if c.open {
-		_ = unix.Close(c.fd)
+	if c.storage != nil {
+		_ = c.storage.close()
 		_ = unix.Unlink(c.path)
 	}
 }

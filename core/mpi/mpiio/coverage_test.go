@@ -15,20 +15,22 @@ func TestSpansAreExactlyTheBytesThatPiecesFill(t *testing.T) {
 		var pieces []datatype.Strip
 		var filled [2000]bool
 		for range 1 + random.IntN(5) {
-			s := datatype.Strip{At: window + random.IntN(500), Size: 1 + random.IntN(130), Stride: random.IntN(200), Count: 1 + random.IntN(5)}
+			s := datatype.Strip{
+				At: random.IntN(500), Size: 1 + random.IntN(130), Stride: random.IntN(200), Count: 1 + random.IntN(5),
+			}
 			pieces = append(pieces, s)
 			for i := range s.Bytes() {
-				filled[s.At-window+i/s.Size*s.Stride+i%s.Size] = true
+				filled[s.At+i/s.Size*s.Stride+i%s.Size] = true
 			}
 		}
 		var wanted []span
-		for at, is := range filled {
-			if is && at > 0 && filled[at-1] {
+		for at, isFilled := range filled {
+			if isFilled && at > 0 && filled[at-1] {
 				wanted[len(wanted)-1].to++
-			} else if is {
-				wanted = append(wanted, span{at, at + 1})
+			} else if isFilled {
+				wanted = append(wanted, span{from: at, to: at + 1})
 			}
 		}
-		require.Equal(t, wanted, covered(pieces, window), "seed %d", seed)
+		require.Equal(t, wanted, covered(pieces), "seed %d", seed)
 	}
 }

@@ -1,7 +1,7 @@
 package mpiio
 
 import (
-	"cmp"
+	"errors"
 
 	"golang.org/x/sys/unix"
 
@@ -13,64 +13,87 @@ import (
 
 // explain gives a system call's error its class and remedy.
 func explain(verb, path string, err error) error {
-	class, remedy := abi.ErrIo, "check the file system"
-	switch err {
-	case nil:
+	if err == nil {
 		return nil
-	case unix.ENOENT:
-		class, remedy = abi.ErrNoSuchFile, "check the path and the working folder; a new file needs RYK_MODE_CREATE, and a folder that exists"
-	case unix.EEXIST:
-		class, remedy = abi.ErrFileExists, "delete the file first, or leave out RYK_MODE_EXCL"
-	case unix.EACCES, unix.EPERM:
-		class, remedy = abi.ErrAccess, "check the permissions of the file and its folder"
-	case unix.EROFS:
-		class, remedy = abi.ErrReadOnly, "write to another file system"
-	case unix.ENOSPC:
-		class, remedy = abi.ErrNoSpace, "free some space or write elsewhere; the file is incomplete"
-	case unix.EDQUOT, unix.EFBIG:
-		class, remedy = abi.ErrQuota, "check your quota and ulimit -f; the file is incomplete"
-	case unix.EISDIR, unix.ENOTDIR, unix.ENAMETOOLONG, unix.ELOOP:
-		class, remedy = abi.ErrBadFile, "name a file, not a folder, and check the path"
-	case unix.EMFILE:
-		remedy = "close the files that are finished, or raise ulimit -n"
-	case unix.EFAULT:
-		class, remedy = abi.ErrBuffer, "check that the buffer is allocated, and as long as its count and datatype say"
 	}
+	if _, explained := errors.AsType[*fault.Error](err); explained {
+		return err
+	}
+	class, remedy := classify(err)
 	return fault.New(class, "cannot %s %q: %v", verb, path, err).Fix("%s", remedy)
 }
 
+func classify(err error) (class int, remedy string) {
+	switch err {
+	case errNotOurs:
+		return abi.ErrIo, "close only the descriptors that the program has opened, or close them before opening the file"
+	case unix.ENOENT:
+		return abi.ErrNoSuchFile,
+			"check the path and the working folder; a new file needs RYK_MODE_CREATE, and a folder that exists"
+	case unix.EEXIST:
+		return abi.ErrFileExists, "delete the file first, or leave out RYK_MODE_EXCL"
+	case unix.EACCES, unix.EPERM:
+		return abi.ErrAccess, "check the permissions of the file and its folder"
+	case unix.EROFS:
+		return abi.ErrReadOnly, "write to another file system"
+	case unix.ENOSPC:
+		return abi.ErrNoSpace, "free some space or write elsewhere; the file is incomplete"
+	case unix.EDQUOT, unix.EFBIG:
+		return abi.ErrQuota, "check your quota and ulimit -f; the file is incomplete"
+	case unix.EISDIR, unix.ENOTDIR, unix.ENAMETOOLONG, unix.ELOOP:
+		return abi.ErrBadFile, "name a file, not a folder, and check the path"
+	case unix.EMFILE:
+		return abi.ErrIo, "close the files that are finished, or raise ulimit -n"
+	case unix.ENOLCK, unix.ENOSYS:
+		return abi.ErrIo,
+			"use another file system, or ask for locks to be enabled on this one (lockd on NFS, flock on Lustre)"
+	case unix.EFAULT:
+		return abi.ErrBuffer, "check that the buffer is allocated, and as long as its count and datatype say"
+	}
+	return abi.ErrIo, "check the file system"
+}
+
+// checkOffset refuses a number of units that is negative, or too large to be counted in bytes.
 func checkOffset(name string, offset, unit int) error {
 	if offset < 0 || offset > datatype.MaxBytes/unit {
-		return fault.New(abi.ErrArg, "%s is %d", name, offset).Fix("pass a value of 0 or more, of the type RYK_OFFSET_KIND in Fortran")
+		return fault.New(abi.ErrArg, "%s is %d", name, offset).
+			Fix("pass a value of 0 or more, of the type RYK_OFFSET_KIND in Fortran")
 	}
 	return nil
 }
 
-func (f *File) remember(err error) error {
-	f.failed = cmp.Or(f.failed, err)
-	return err
+// remember keeps the first error that has left the file incomplete.
+func (f *File) remember(err error) {
+	if f.failed == nil {
+		f.failed = err
+	}
 }
 
-// agree gives every rank the error of the lowest rank that has one.
-func (f *File) agree(errs ...error) error {
-	own, first := cmp.Or(errs...), []int{f.Comm.Size()}
-	var told *fault.Error
+// agree is collective, and gives every rank the error of the lowest rank that has one.
+func (f *File) agree(own error) error {
+	nobody := f.Comm.Size()
+	first := []int{nobody}
+	var shared *fault.Error
 	if own != nil {
-		first[0], told = f.Comm.Rank(), fault.From(own)
+		first[0] = f.Comm.Rank()
+		shared = fault.From(own)
 	}
-	if err := engine.Combine(f.Comm, engine.Allreduce, abi.OpMin, first); err != nil || first[0] == f.Comm.Size() {
+	err := engine.Combine(f.Comm, engine.Allreduce, abi.OpMin, first)
+	if err != nil || first[0] == nobody {
 		return err
 	}
-	if err := engine.BcastValue(f.Comm, &told, first[0]); err != nil {
+	err = engine.BcastValue(f.Comm, &shared, first[0])
+	if err != nil {
 		return err
 	}
-	return told
+	return shared
 }
 
-// byFirst has rank 0 act for all.
-func (f *File) byFirst(act func() error) error {
-	if f.Comm.Rank() > 0 {
-		return f.agree()
+// onFirstRank is collective. Rank 0 acts, and every rank gets its error.
+func (f *File) onFirstRank(act func() error) error {
+	var err error
+	if f.Comm.Rank() == 0 {
+		err = act()
 	}
-	return f.agree(act())
+	return f.agree(err)
 }

@@ -1,140 +1,135 @@
 package mpiio
 
 import (
-	"golang.org/x/sys/unix"
-
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 )
 
 const (
-	// window is how much of the file a rank holds in memory at a time.
-	window = 4 << 20
-	// smallGap is the spacing below which moving the unwanted bytes costs less than a system call for each piece.
-	smallGap = 16 << 10
+	// windowBytes is how much of the file a rank holds in memory at a time.
+	windowBytes = 4 << 20
+	// smallPiece is the size below which moving unwanted bytes costs less than a system call for each piece.
+	smallPiece = 16 << 10
+	// fewPieces are written one by one however small they are.
+	fewPieces = 16
 )
 
 // transfer is one rank's access by itself. A read is short only at the end of the file.
 func (f *File) transfer(way Way, position int, buf datatype.Buffer) (moved int, err error) {
-	size, move := buf.Size(), f.readView
-	if size == 0 {
+	if buf.Size() == 0 {
 		return 0, nil
 	}
-	if way&Write != 0 {
-		move = f.writeView
-	}
-	if f.Atomic {
-		if err := f.lock(way, position, size); err != nil {
-			return 0, err
+	err = f.lockedIfNeeded(way, f.View.reach(position, buf.Size()), func() (err error) {
+		if way.has(Write) {
+			moved, err = f.writeBuffer(position, buf)
+		} else {
+			moved, err = f.readBuffer(position, buf)
 		}
-		defer f.unlock()
-	}
-	if flat, ok := buf.Flat(); ok {
-		return move(position, flat.Run(0, size))
-	}
-	stage := datatype.NewSpare(min(size, window))
-	defer stage.Release()
-	for more := true; more && moved < size; {
-		part := stage.Bytes[:min(size-moved, window)]
-		if way&Write != 0 {
-			buf.Pack(part, moved)
-		}
-		var n int
-		if n, err = move(position+moved, part); way&Read != 0 {
-			buf.Unpack(part[:n], moved)
-		}
-		moved, more = moved+n, n == len(part)
-	}
+		return err
+	})
 	return moved, err
 }
 
-func (f *File) lock(way Way, position, n int) error {
-	lock := unix.Flock_t{Type: unix.F_RDLCK}
-	if way&Write != 0 {
-		lock.Type = unix.F_WRLCK
+func (f *File) writeBuffer(position int, buf datatype.Buffer) (moved int, err error) {
+	size := buf.Size()
+	if flat, ok := buf.Flat(); ok {
+		return f.writeView(position, flat.Run(0, size))
 	}
-	if f.View.rising {
-		lock.Start = int64(f.View.Locate(position))
-		lock.Len = int64(f.View.Locate(position+n-1)) + 1 - lock.Start
-	}
-	return explain("lock", f.Path, waitForLock(f.fd, lock))
-}
-
-func (f *File) unlock() { _ = waitForLock(f.fd, unix.Flock_t{Type: unix.F_UNLCK}) }
-
-func waitForLock(fd int, lock unix.Flock_t) error {
-	for {
-		if err := unix.FcntlFlock(uintptr(fd), unix.F_OFD_SETLKW, &lock); err != unix.EINTR {
-			return err
+	stage := datatype.NewSpare(min(size, windowBytes))
+	defer stage.Release()
+	for moved < size {
+		part := stage.Bytes[:min(size-moved, windowBytes)]
+		buf.Pack(part, moved)
+		n, err := f.writeView(position+moved, part)
+		moved += n
+		if err != nil {
+			return moved, err
 		}
 	}
+	return moved, nil
 }
 
-// eachRun makes one call for each piece, until one comes up short.
-func (f *File) eachRun(position int, data []byte, move func(data []byte, offset int) (int, error)) (moved int, err error) {
+func (f *File) readBuffer(position int, buf datatype.Buffer) (moved int, err error) {
+	size := buf.Size()
+	if flat, ok := buf.Flat(); ok {
+		return f.readView(position, flat.Run(0, size))
+	}
+	stage := datatype.NewSpare(min(size, windowBytes))
+	defer stage.Release()
+	for moved < size {
+		part := stage.Bytes[:min(size-moved, buf.PieceLength(moved, windowBytes))]
+		n, err := f.readView(position+moved, part)
+		buf.Unpack(part[:n], moved)
+		moved += n
+		if n < len(part) {
+			return moved, err
+		}
+	}
+	return moved, nil
+}
+
+// eachPiece makes one call for each piece, until one comes up short.
+func (f *File) eachPiece(position int, data []byte, move func([]byte, int) (int, error)) (moved int, err error) {
 	short := false
 	f.View.walk(position, len(data), func(s datatype.Strip) {
 		for i := 0; i < s.Count && !short; i++ {
 			var n int
 			n, err = move(data[moved:moved+s.Size], s.At+i*s.Stride)
-			moved, short = moved+n, n < s.Size
+			moved += n
+			short = n < s.Size
 		}
 	})
 	return moved, err
 }
 
-// writeView never touches the gaps, which another rank may be writing.
-func (f *File) writeView(position int, data []byte) (int, error) {
-	return f.eachRun(position, data, f.writeAt)
+// writeView writes many small pieces a window at a time.
+func (f *File) writeView(position int, data []byte) (moved int, err error) {
+	v := &f.View
+	if !v.hasSmallPieces(smallPiece) || v.pieces(len(data)) <= fewPieces {
+		return f.eachPiece(position, data, f.writeAt)
+	}
+	for moved < len(data) {
+		at := position + moved
+		n := v.below(windowOf(v.locate(at))+windowBytes, at, len(data)-moved)
+		err := f.writeWindow(v.strips(at, n), data[moved:moved+n])
+		if err != nil {
+			return moved, err
+		}
+		moved += n
+	}
+	return moved, nil
 }
 
 // readView reads pieces that are close together in one call, gaps and all.
 func (f *File) readView(position int, data []byte) (moved int, err error) {
 	v := &f.View
-	if v.runs == 0 || !v.rising || v.Filetype.Size/v.runs > smallGap || v.Filetype.Extent/v.runs > window/16 {
-		return f.eachRun(position, data, f.readAt)
+	if !v.hasSmallPieces(windowBytes / fewPieces) {
+		return f.eachPiece(position, data, f.readAt)
 	}
-	sieve := datatype.NewSpare(window)
-	defer sieve.Release()
-	for more := true; more && moved < len(data); {
+	image := datatype.NewSpare(windowBytes)
+	defer image.Release()
+	for moved < len(data) {
 		at := position + moved
-		start := v.Locate(at)
-		n := v.below(start+window, at, len(data)-moved)
-		span := v.Locate(at+n-1) + 1 - start
-		var got int
-		got, err = f.readAt(sieve.Bytes[:span], start)
-		v.walk(at, v.below(start+got, at, n), func(s datatype.Strip) {
-			s.Gather(data[moved:], abi.AddrOf(sieve.Bytes)-abi.Addr(start))
+		n := v.below(v.locate(at)+windowBytes, at, len(data)-moved)
+		wanted := v.reach(at, n)
+		got, err := f.readAt(image.Bytes[:wanted.length()], wanted.from)
+		v.walk(at, v.below(wanted.from+got, at, n), func(s datatype.Strip) {
+			s.Gather(data[moved:], abi.AddrOf(image.Bytes)-abi.Addr(wanted.from))
 			moved += s.Bytes()
 		})
-		more = got == span
+		if got < wanted.length() {
+			return moved, err
+		}
 	}
-	return moved, err
+	return moved, nil
 }
 
 func (f *File) readAt(data []byte, offset int) (int, error) {
-	n, err := repeat(unix.Pread, f.fd, data, offset)
+	n, err := f.storage.readAt(data, offset)
 	return n, explain("read", f.Path, err)
 }
 
 func (f *File) writeAt(data []byte, offset int) (int, error) {
-	n, err := repeat(unix.Pwrite, f.fd, data, offset)
-	if err == nil && n < len(data) {
-		err = unix.ENOSPC
-	}
+	n, err := f.storage.writeAt(data, offset)
 	return n, explain("write", f.Path, err)
-}
-
-// repeat goes on after signals and partial transfers.
-func repeat(call func(int, []byte, int64) (int, error), fd int, data []byte, offset int) (done int, _ error) {
-	for done < len(data) {
-		switch n, err := call(fd, data[done:], int64(offset+done)); {
-		case err == unix.EINTR:
-		case err != nil || n == 0:
-			return done, err
-		default:
-			done += n
-		}
-	}
-	return done, nil
 }

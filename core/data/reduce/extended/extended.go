@@ -1,10 +1,20 @@
 // Package extended combines long doubles and quadruple-precision reals. Go has neither, so the arithmetic is C's.
+// extended.c has the loops, and this file calls them.
 package extended
 
 // #include "extended.h"
 import "C"
 
 import "rankyoke/core/base/abi"
+
+// Format is a kind of real number.
+type Format = C.enum_extended_format
+
+// The formats are C's long double and IEEE quadruple precision.
+const (
+	LongDouble = C.EXTENDED_LONG_DOUBLE
+	Quadruple  = C.EXTENDED_QUADRUPLE
+)
 
 // Op is an operation on one of the two formats.
 type Op = C.enum_extended_op
@@ -20,14 +30,14 @@ const (
 	Maxloc      = C.EXTENDED_MAXLOC
 )
 
-// Kernel returns the kernel for IEEE quadruple precision, or else for C's long double.
-func Kernel(quad bool, op Op) func(dst, a, b []byte) {
+// Kernel returns the loop for an operation on a format.
+func Kernel(format Format, op Op) func(dst, a, b []byte) {
 	return func(dst, a, b []byte) {
 		// Touch the ends here, where a bad address becomes a report and not a crash.
 		probe(dst)
 		probe(a[:len(dst)])
 		probe(b[:len(dst)])
-		C.extended_combine(C.bool(quad), op, address(dst), address(a), address(b), C.size_t(len(dst)))
+		C.extended_combine(format, op, address(dst), address(a), address(b), C.size_t(len(dst)))
 	}
 }
 

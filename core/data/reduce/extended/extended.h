@@ -1,6 +1,9 @@
-#include <stdbool.h>
+// Reductions on the real types that Go lacks.
+#pragma once
 #include <stddef.h>
 #include <stdint.h>
+
+enum extended_format { EXTENDED_LONG_DOUBLE, EXTENDED_QUADRUPLE };
 
 enum extended_op {
   EXTENDED_SUM,
@@ -12,4 +15,6 @@ enum extended_op {
   EXTENDED_MAXLOC
 };
 
-void extended_combine(bool quad, enum extended_op op, uintptr_t dst, uintptr_t a, uintptr_t b, size_t bytes);
+// Sets dst[i] = a[i] op b[i] over so many bytes.
+void extended_combine(enum extended_format format, enum extended_op op, uintptr_t dst, uintptr_t a, uintptr_t b,
+                      size_t bytes);
