@@ -24,32 +24,17 @@ if(NOT TARGET Rankyoke::Rankyoke)
     target_link_libraries(Rankyoke::MPI INTERFACE rankyoke_mpi)
   else()
     add_library(Rankyoke::MPI STATIC IMPORTED)
-    set_target_properties(Rankyoke::MPI PROPERTIES IMPORTED_LOCATION "${_rankyoke}/lib/rankyoke/mpi/lib/librankyoke_mpi.a")
+    set_target_properties(Rankyoke::MPI PROPERTIES
+      IMPORTED_LOCATION "${_rankyoke}/lib/rankyoke/mpi/lib/librankyoke_mpi.a")
   endif()
   target_link_libraries(Rankyoke::MPI INTERFACE Rankyoke::Rankyoke)
-  # The flags are those of mpicc, and core/tool/wrapper/unused.go explains them.
-  set(_rankyoke_drop "LINKER:--gc-sections")
-  foreach(_rankyoke_language C CXX Fortran)
-    if(CMAKE_${_rankyoke_language}_COMPILER_ID STREQUAL GNU)
-      execute_process(COMMAND ${CMAKE_${_rankyoke_language}_COMPILER} -print-prog-name=accel/nvptx-none/mkoffload OUTPUT_VARIABLE _rankyoke_offload)
-      if(IS_ABSOLUTE "${_rankyoke_offload}")
-        set(_rankyoke_linkers "${CMAKE_EXE_LINKER_FLAGS} ${CMAKE_SHARED_LINKER_FLAGS} ${CMAKE_${_rankyoke_language}_FLAGS} ${CMAKE_LINKER_TYPE}")
-        if(_rankyoke_linkers MATCHES "-fuse-ld=(gold|lld|mold)| (GOLD|LLD|MOLD)$")
-          set(_rankyoke_drop "")
-        else()
-          set(_rankyoke_drop "LINKER:--gc-sections;LINKER:--default-script=${_rankyoke}/lib/rankyoke/mpi/lib/keep_offload.ld")
-        endif()
-      endif()
-    endif()
-  endforeach()
   set_target_properties(Rankyoke::MPI PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/lib/rankyoke/mpi/include>"
-    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:-ffunction-sections>"
-    INTERFACE_LINK_OPTIONS "${_rankyoke_drop}")
+    INTERFACE_INCLUDE_DIRECTORIES "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/lib/rankyoke/mpi/include>")
 
   add_library(Rankyoke::OpenACC INTERFACE IMPORTED ${_rankyoke_scope})
   target_link_libraries(Rankyoke::OpenACC INTERFACE Rankyoke::Rankyoke)
-  target_include_directories(Rankyoke::OpenACC INTERFACE "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/include/openacc>")
+  target_include_directories(Rankyoke::OpenACC INTERFACE
+    "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:${_rankyoke}/include/openacc>")
 endif()
 
 # A .mod file serves one compiler, so each project builds the modules with its own.
@@ -57,7 +42,9 @@ function(_rankyoke_module name)
   if(NOT TARGET rankyoke_module_${name})
     add_library(rankyoke_module_${name} STATIC EXCLUDE_FROM_ALL "${_rankyoke}/share/rankyoke/${name}.f90")
     set_target_properties(rankyoke_module_${name} PROPERTIES
-      POSITION_INDEPENDENT_CODE ON Fortran_FORMAT FREE Fortran_MODULE_DIRECTORY "${CMAKE_BINARY_DIR}/rankyoke_modules/${name}")
+      POSITION_INDEPENDENT_CODE ON
+      Fortran_FORMAT FREE
+      Fortran_MODULE_DIRECTORY "${CMAKE_BINARY_DIR}/rankyoke_modules/${name}")
     target_link_libraries(rankyoke_module_${name} PRIVATE ${ARGN})
     if(CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION MATCHES "^19\\.")
       target_compile_options(rankyoke_module_${name} PRIVATE -w "SHELL:-mmlir -allow-assumed-rank")
@@ -81,7 +68,8 @@ if("Fortran" IN_LIST _rankyoke_languages AND NOT TARGET Rankyoke::Fortran)
   target_include_directories(Rankyoke::MPI_Fortran INTERFACE
     "${CMAKE_BINARY_DIR}/rankyoke_modules/mpi" "${CMAKE_BINARY_DIR}/rankyoke_modules/mpi_f08")
   if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
-    target_compile_options(Rankyoke::MPI_Fortran INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:-fallow-argument-mismatch;-ffunction-sections>")
+    target_compile_options(Rankyoke::MPI_Fortran INTERFACE
+      "$<$<COMPILE_LANGUAGE:Fortran>:-fallow-argument-mismatch>")
   endif()
 
   # A target that is compiled with OpenACC keeps its compiler's module.
@@ -90,8 +78,9 @@ if("Fortran" IN_LIST _rankyoke_languages AND NOT TARGET Rankyoke::Fortran)
   target_link_libraries(Rankyoke::OpenACC INTERFACE rankyoke_module_openacc Rankyoke::Fortran)
   if(NOT " ${CMAKE_Fortran_FLAGS} ${${_rankyoke_typed_flags}}" MATCHES " -(fopenacc|acc|hacc)")
     set(_rankyoke_flags "$<TARGET_PROPERTY:COMPILE_OPTIONS>;$<TARGET_PROPERTY:COMPILE_FLAGS>")
+    set(_rankyoke_has_openacc "$<BOOL:$<FILTER:${_rankyoke_flags},INCLUDE,-(fopenacc|acc|hacc)>>")
     target_include_directories(Rankyoke::OpenACC INTERFACE
-      "$<$<NOT:$<BOOL:$<FILTER:${_rankyoke_flags},INCLUDE,-(fopenacc|acc|hacc)>>>:${CMAKE_BINARY_DIR}/rankyoke_modules/openacc>")
+      "$<$<NOT:${_rankyoke_has_openacc}>:${CMAKE_BINARY_DIR}/rankyoke_modules/openacc>")
   endif()
 endif()
 cmake_policy(POP)

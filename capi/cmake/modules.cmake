@@ -1,4 +1,4 @@
-# CMake projects compile the modules' source with their own compiler. This build of them is for mpifort and pkg-config.
+# Builds the Fortran modules for mpifort and pkg-config. A CMake project compiles their source with its own compiler.
 include(CheckLanguage)
 check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)
@@ -13,13 +13,20 @@ if(CMAKE_Fortran_COMPILER)
   install(TARGETS rankyoke_fortran DESTINATION lib)
   install(TARGETS rankyoke_mpi_fortran DESTINATION ${mpi}/lib)
   install(FILES ${PROJECT_BINARY_DIR}/modules/rankyoke.mod DESTINATION include)
-  install(FILES ${PROJECT_BINARY_DIR}/modules/mpi.mod ${PROJECT_BINARY_DIR}/modules/mpi_f08.mod DESTINATION ${mpi}/include)
+  install(FILES ${PROJECT_BINARY_DIR}/modules/mpi.mod ${PROJECT_BINARY_DIR}/modules/mpi_f08.mod
+    DESTINATION ${mpi}/include)
   # mpifort compares this line with its own compiler's.
   execute_process(COMMAND ${CMAKE_Fortran_COMPILER} --version OUTPUT_VARIABLE banner)
   string(REGEX MATCH "[^\n]+" banner "${banner}")
   file(WRITE ${PROJECT_BINARY_DIR}/fortran-compiler "${banner}\n")
   install(FILES ${PROJECT_BINARY_DIR}/fortran-compiler DESTINATION ${mpi}/lib)
   set(fortran_library "-lrankyoke_fortran ")
+
+  set(fortran_flags "")
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+    set(fortran_flags -fallow-argument-mismatch)
+  endif()
+  rankyoke_describe_mpi(Fortran "${fortran_flags}" "-lrankyoke_mpi_fortran -lrankyoke_fortran" mpi-fort ompi-fort)
 else()
   message(STATUS "No Fortran compiler: the modules are installed as source only")
 endif()

@@ -1,10 +1,6 @@
-// An MPI program with an OpenACC kernel, and an unused function that mentions a call that we lack.
+// An MPI program with an OpenACC kernel.
 #include <mpi.h>
 #include <stdio.h>
-
-#ifdef ONE_SIDED
-void unused(MPI_Win *window) { MPI_Win_free(window); }
-#endif
 
 int main(int argc, char **argv) {
   int sum = 0;

@@ -1,4 +1,4 @@
-// A profiler replaces one call, in a program that is also valid C++ and that mentions a call that we lack.
+// A profiler replaces one call, in a program that is also valid C++.
 #include <mpi.h>
 #ifdef RANKYOKE_MPI
 #include <mpi-ext.h>
@@ -12,17 +12,12 @@ int MPI_Barrier(MPI_Comm comm) {
   return PMPI_Barrier(comm);
 }
 
-int one_sided(MPI_Win *window) { return MPI_Win_free(window); }
-
 int main(int argc, char **argv) {
   int rank, found, *program;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_Comm_f2c(MPI_Comm_c2f(MPI_COMM_WORLD)), &rank);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &program, &found);
   MPI_Barrier(MPI_COMM_WORLD);
-#ifdef ONE_SIDED
-  one_sided(NULL);
-#endif
   printf("rank %d of program %d: %d barrier\n", rank, *program, barriers);
   return MPI_Finalize();
 }

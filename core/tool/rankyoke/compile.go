@@ -12,13 +12,18 @@ import (
 
 // The programs in lib/rankyoke/mpi/bin are links to this command, which goes by the name that it was called by.
 
+// compile is mpicc and its kin. It becomes the compiler, unless it was asked a question.
 func compile(language *config.Compiler) error {
 	env := config.EnvOf(os.Environ())
-	outcome, err := wrapper.Installation{Prefix: prefix(), Version: version, Offloads: wrapper.Offloads}.Wrap(language, os.Args[1:], env)
-	if outcome.Command != nil {
-		complain(fault.Warnings(wrapper.Promotions(os.Args[1:])...))
-		return launch.Exec(launch.Rank{Args: outcome.Command, Env: env})
+	installation := wrapper.Installation{Prefix: prefix(), Version: version}
+	outcome, err := installation.Wrap(language, os.Args[1:], env)
+	if err != nil {
+		return err
 	}
-	fmt.Print(outcome.Answer)
-	return err
+	if outcome.Command == nil {
+		fmt.Print(outcome.Answer)
+		return nil
+	}
+	complain(fault.Warnings(outcome.Warnings...))
+	return launch.Exec(launch.Rank{Args: outcome.Command, Env: env})
 }

@@ -1,118 +1,129 @@
 // Package wrapper is mpicc and its kin: the compiler's own command line, plus what finds our headers and libraries.
+//
+//   - wrapper.go builds the command, or answers a build system's question
+//   - arguments.go reads the wrapper's own arguments, and quotes its answers
+//   - modules.go finds or builds Fortran modules that the compiler can read
+//   - sources.go reads the files that a command compiles, for macros.go (C) and default_kinds.go (Fortran)
 package wrapper
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
 )
 
-var c, cxx, fortran = &config.Compilers[0], &config.Compilers[1], &config.Compilers[2]
+var (
+	c       = &config.Compilers[0]
+	cxx     = &config.Compilers[1]
+	fortran = &config.Compilers[2]
+)
 
 // Names gives the compiler that each wrapper runs.
 var Names = map[string]*config.Compiler{
-	"mpicc": c, "mpicxx": cxx, "mpic++": cxx, "mpifort": fortran, "mpif90": fortran, "mpif77": fortran,
+	"mpicc":   c,
+	"mpicxx":  cxx,
+	"mpic++":  cxx,
+	"mpiCC":   cxx,
+	"mpifort": fortran,
+	"mpif90":  fortran,
+	"mpif77":  fortran,
 }
 
 // Outcome is a command to run, or else an answer to print.
 type Outcome struct {
 	Command []string
-	Answer  string
+	// Warnings are for the user to see before the command runs.
+	Warnings []string
+	Answer   string
 }
 
 // Installation is where the wrapper's own files are.
 type Installation struct {
-	Prefix, Version string
-	Offloads        func(compiler []string) bool
+	Prefix  string
+	Version string
 }
 
+// mpi is a folder of the tree that has MPI's names.
 func (i Installation) mpi(folder string) string {
 	return filepath.Join(i.Prefix, "lib", "rankyoke", "mpi", folder)
 }
 
-type parts struct{ compiler, flags, includes, folders, libraries []string }
+// additions is what the wrapper adds to a command.
+type additions struct {
+	flags     []string
+	includes  []string
+	folders   []string
+	libraries []string
+	rpath     string
+}
+
+func (a additions) toCompile() []string { return slices.Concat(prefixed("-I", a.includes), a.flags) }
+
+func (a additions) toLink() []string {
+	return slices.Concat(prefixed("-L", a.folders), []string{"-Wl,-rpath," + a.rpath}, prefixed("-l", a.libraries))
+}
 
 // Wrap interprets a wrapper's arguments.
 func (i Installation) Wrap(language *config.Compiler, args []string, env config.Env) (Outcome, error) {
-	compiler, question, args := ownArguments(language, args, env)
-	p := parts{
-		compiler: compiler,
-		// This is for dropUnused.
-		flags:     []string{"-ffunction-sections"},
+	call := parse(language, args, env)
+	added := additions{
 		includes:  []string{i.mpi("include"), filepath.Join(i.Prefix, "include")},
 		folders:   []string{i.mpi("lib"), filepath.Join(i.Prefix, "lib")},
 		libraries: []string{"rankyoke_mpi", "rankyoke"},
+		rpath:     filepath.Join(i.Prefix, "lib"),
 	}
-	if language == fortran {
-		if err := i.addFortran(&p); err != nil {
+	var warnings []string
+	switch language {
+	case c:
+		added.flags = typeCheckFlags(call.words())
+	case fortran:
+		if err := checkIntegerSize(call); err != nil {
 			return Outcome{}, err
 		}
+		if err := i.addModules(&added, call.compiler); err != nil {
+			return Outcome{}, err
+		}
+		warnings = warnOfWideReals(call)
 	}
-	compile := slices.Concat(prefixed("-I", p.includes), p.flags)
-	var link []string
-	if links(args) || question != "" {
-		rpath := []string{"-Wl,-rpath," + filepath.Join(i.Prefix, "lib")}
-		link = slices.Concat(prefixed("-L", p.folders), rpath, i.dropUnused(p.compiler, args), prefixed("-l", p.libraries))
+	if call.question != "" {
+		return i.answer(call, added)
 	}
-	whole := slices.Concat(p.compiler, compile, args)
-	if links(args) || question != "" && len(args) == 0 {
-		whole = append(whole, link...)
+	return Outcome{Command: call.command(added), Warnings: warnings}, nil
+}
+
+// command is the whole command line. A question that names no file is about one that links.
+func (call invocation) command(added additions) []string {
+	command := slices.Concat(call.compiler, added.toCompile(), call.args)
+	if links(call.args) || call.question != "" && len(call.args) == 0 {
+		return append(command, added.toLink()...)
 	}
-	if question == "" {
-		return Outcome{Command: whole}, nil
+	return command
+}
+
+// answer knows the questions of MPICH's wrappers and of Open MPI's.
+func (i Installation) answer(call invocation, added additions) (Outcome, error) {
+	answers := map[string][]string{
+		"show":           call.command(added),
+		"link-info":      call.command(added),
+		"compile-info":   slices.Concat(call.compiler, added.toCompile(), call.args),
+		"showme":         call.command(added),
+		"showme:command": call.compiler,
+		"showme:compile": added.toCompile(),
+		"showme:link":    added.toLink(),
+		"showme:incdirs": added.includes,
+		"showme:libdirs": added.folders,
+		"showme:libs":    added.libraries,
+		"showme:version": {"Rankyoke", i.Version},
 	}
-	answer, known := map[string][]string{
-		"show": whole, "showme": whole, "link-info": whole, "compile-info": slices.Concat(p.compiler, compile, args),
-		"showme:command": p.compiler, "showme:compile": compile, "showme:link": link,
-		"showme:incdirs": p.includes, "showme:libdirs": p.folders, "showme:libs": p.libraries, "showme:version": {"Rankyoke", i.Version},
-	}[question]
+	answer, known := answers[call.question]
 	if !known {
-		return Outcome{}, fault.New(abi.ErrArg, "-%s is not a question that the wrapper answers", question).Fix("ask -show, -showme:compile or -showme:link")
+		return Outcome{}, fault.New(abi.ErrArg, "-%s is not a question that the wrapper answers", call.question).
+			Fix("ask -show, -showme:compile or -showme:link")
 	}
 	return Outcome{Answer: quoted(answer)}, nil
-}
-
-var (
-	questions = regexp.MustCompile(`^--?(show|showme(:.*)?|compile[-_]info|link[-_]info)$`)
-	choices   = regexp.MustCompile(`^-(cc|cxx|fc|f90|f77)=(.+)`)
-	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-)
-
-// ownArguments takes out the arguments that are for the wrapper itself.
-func ownArguments(language *config.Compiler, args []string, env config.Env) (compiler []string, question string, rest []string) {
-	for _, variable := range language.Variables {
-		if compiler = strings.Fields(env[variable]); len(compiler) > 0 {
-			break
-		}
-	}
-	for _, arg := range args {
-		if match := questions.FindStringSubmatch(arg); match != nil {
-			question = strings.ReplaceAll(match[1], "_", "-")
-		} else if match := choices.FindStringSubmatch(arg); match != nil {
-			compiler = strings.Fields(match[2])
-		} else {
-			rest = append(rest, arg)
-		}
-	}
-	// A build that exports FC=mpifort and RYK_FC=$FC would have the wrapper call itself for ever.
-	if len(compiler) == 0 || Names[filepath.Base(compiler[0])] != nil {
-		compiler = []string{language.Default}
-	}
-	return compiler, question, rest
-}
-
-// links is false for a command that stops early, and for one such as mpicc -v that has no input.
-func links(args []string) bool {
-	stops := []string{"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only"}
-	return !slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(stops, arg) }) &&
-		slices.ContainsFunc(args, func(arg string) bool {
-			return arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-l")
-		})
 }
 
 func prefixed(prefix string, words []string) (flags []string) {
@@ -120,17 +131,4 @@ func prefixed(prefix string, words []string) (flags []string) {
 		flags = append(flags, prefix+word)
 	}
 	return flags
-}
-
-// quoted uses double quotes after any flag, the one form that both a shell and CMake's FindMPI read.
-func quoted(words []string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
-	words = slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			flag := regexp.MustCompile(`^(-[IL]|-Wl,)?`).FindString(word)
-			words[i] = flag + `"` + escape.Replace(word[len(flag):]) + `"`
-		}
-	}
-	return strings.Join(words, " ") + "\n"
 }

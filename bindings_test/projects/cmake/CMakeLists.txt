@@ -1,0 +1,36 @@
+# Finds MPI's names through FindMPI if MPI_HOME is set, and otherwise through our own package.
+cmake_minimum_required(VERSION 3.20)
+project(Standard LANGUAGES C CXX Fortran)
+
+if(MPI_HOME)
+  find_package(MPI 3.1 REQUIRED)
+  foreach(part MPI_Fortran_HAVE_F77_HEADER MPI_Fortran_HAVE_F90_MODULE MPI_Fortran_HAVE_F08_MODULE)
+    if(NOT ${part})
+      message(FATAL_ERROR "${part} is false")
+    endif()
+  endforeach()
+  if(NOT MPIEXEC_EXECUTABLE MATCHES rankyoke)
+    message(FATAL_ERROR "${MPIEXEC_EXECUTABLE} is not ours")
+  endif()
+  set(c MPI::MPI_C)
+  set(fortran MPI::MPI_Fortran)
+else()
+  find_package(Rankyoke REQUIRED)
+  set(c Rankyoke::MPI)
+  set(fortran Rankyoke::MPI_Fortran)
+endif()
+
+set(programs ${CMAKE_CURRENT_SOURCE_DIR}/../../programs/mpi)
+add_executable(profiled ${programs}/profiled.c)
+target_link_libraries(profiled PRIVATE ${c})
+
+add_executable(offloaded ${programs}/offloaded.c)
+target_compile_options(offloaded PRIVATE -fopenacc)
+target_link_libraries(offloaded PRIVATE ${c} -fopenacc)
+
+add_executable(legacy ${programs}/legacy.f)
+target_link_libraries(legacy PRIVATE ${fortran})
+
+add_executable(bindings ${programs}/bindings.F90)
+target_compile_definitions(bindings PRIVATE F08)
+target_link_libraries(bindings PRIVATE ${fortran})
