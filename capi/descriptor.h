@@ -21,7 +21,7 @@ struct descriptor {
 // The version that gfortran writes there.
 enum { gfortran_version = 1 };
 
-// What gfortran 8 passes in its place. Strides count items.
+// What gfortran passes to a procedure that is not bind(c), and release 8 to all. Strides count items.
 struct old_descriptor {
   void *base;
   intptr_t offset, item_size;

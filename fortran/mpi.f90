@@ -4,12 +4,15 @@ module mpi
   use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
   implicit none
   public
-  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr, RYK_I4
+  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
 
+  private :: RYK_NEEDS_4_BYTE_INTEGERS, RYK_I4
 ! The calls take INTEGERs of 4 bytes. With wider ones they would read
-! half of each array, so the next statement then refuses to compile.
-      integer RYK_I4
-      parameter (RYK_I4=1/(32/bit_size(0))) ! no -fdefault-integer-8/-i8
+! half of each array, so these statements then refuse to compile. The
+! second is there to have the compiler's message name the cause.
+      integer RYK_NEEDS_4_BYTE_INTEGERS
+      parameter (RYK_NEEDS_4_BYTE_INTEGERS = 1/(32/bit_size(0)))
+      integer(4*RYK_NEEDS_4_BYTE_INTEGERS), parameter :: RYK_I4 = 4
   integer, parameter :: MPI_VERSION = 3
   integer, parameter :: MPI_SUBVERSION = 1
   integer, parameter :: MPI_STATUS_SIZE = 8

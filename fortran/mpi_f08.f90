@@ -4,12 +4,15 @@ module mpi_f08
   use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
   implicit none
   public
-  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr, RYK_I4
+  private :: c_double, c_int, c_int64_t, c_intptr_t, c_ptr
 
+  private :: RYK_NEEDS_4_BYTE_INTEGERS, RYK_I4
 ! The calls take INTEGERs of 4 bytes. With wider ones they would read
-! half of each array, so the next statement then refuses to compile.
-      integer RYK_I4
-      parameter (RYK_I4=1/(32/bit_size(0))) ! no -fdefault-integer-8/-i8
+! half of each array, so these statements then refuse to compile. The
+! second is there to have the compiler's message name the cause.
+      integer RYK_NEEDS_4_BYTE_INTEGERS
+      parameter (RYK_NEEDS_4_BYTE_INTEGERS = 1/(32/bit_size(0)))
+      integer(4*RYK_NEEDS_4_BYTE_INTEGERS), parameter :: RYK_I4 = 4
   type, bind(c) :: MPI_Comm
     integer(c_int) :: MPI_VAL
   end type MPI_Comm
@@ -2954,11 +2957,11 @@ module mpi_f08
   procedure(MPI_Reduce_f08) :: PMPI_Reduce_f08
 
   interface MPI_Reduce
-    subroutine MPI_Reduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
+    subroutine MPI_Reduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -2967,7 +2970,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_f08ts
   end interface
-  procedure(MPI_Reduce_f08ts), bind(c) :: PMPI_Reduce_f08ts
+  procedure(MPI_Reduce_f08ts) :: PMPI_Reduce_f08ts
   interface PMPI_Reduce
     procedure PMPI_Reduce_f08ts
   end interface
@@ -2993,11 +2996,11 @@ module mpi_f08
   procedure(MPI_Reduce_c_f08) :: PMPI_Reduce_c_f08
 
   interface MPI_Reduce
-    subroutine MPI_Reduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror) bind(c)
+    subroutine MPI_Reduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3006,7 +3009,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_c_f08ts
   end interface
-  procedure(MPI_Reduce_c_f08ts), bind(c) :: PMPI_Reduce_c_f08ts
+  procedure(MPI_Reduce_c_f08ts) :: PMPI_Reduce_c_f08ts
   interface PMPI_Reduce
     procedure PMPI_Reduce_c_f08ts
   end interface
@@ -3115,11 +3118,11 @@ module mpi_f08
   procedure(MPI_Allreduce_f08) :: PMPI_Allreduce_f08
 
   interface MPI_Allreduce
-    subroutine MPI_Allreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Allreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3127,7 +3130,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Allreduce_f08ts
   end interface
-  procedure(MPI_Allreduce_f08ts), bind(c) :: PMPI_Allreduce_f08ts
+  procedure(MPI_Allreduce_f08ts) :: PMPI_Allreduce_f08ts
   interface PMPI_Allreduce
     procedure PMPI_Allreduce_f08ts
   end interface
@@ -3152,11 +3155,11 @@ module mpi_f08
   procedure(MPI_Allreduce_c_f08) :: PMPI_Allreduce_c_f08
 
   interface MPI_Allreduce
-    subroutine MPI_Allreduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Allreduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3164,7 +3167,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Allreduce_c_f08ts
   end interface
-  procedure(MPI_Allreduce_c_f08ts), bind(c) :: PMPI_Allreduce_c_f08ts
+  procedure(MPI_Allreduce_c_f08ts) :: PMPI_Allreduce_c_f08ts
   interface PMPI_Allreduce
     procedure PMPI_Allreduce_c_f08ts
   end interface
@@ -3269,11 +3272,11 @@ module mpi_f08
   procedure(MPI_Scan_f08) :: PMPI_Scan_f08
 
   interface MPI_Scan
-    subroutine MPI_Scan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Scan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3281,7 +3284,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Scan_f08ts
   end interface
-  procedure(MPI_Scan_f08ts), bind(c) :: PMPI_Scan_f08ts
+  procedure(MPI_Scan_f08ts) :: PMPI_Scan_f08ts
   interface PMPI_Scan
     procedure PMPI_Scan_f08ts
   end interface
@@ -3306,11 +3309,11 @@ module mpi_f08
   procedure(MPI_Scan_c_f08) :: PMPI_Scan_c_f08
 
   interface MPI_Scan
-    subroutine MPI_Scan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Scan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3318,7 +3321,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Scan_c_f08ts
   end interface
-  procedure(MPI_Scan_c_f08ts), bind(c) :: PMPI_Scan_c_f08ts
+  procedure(MPI_Scan_c_f08ts) :: PMPI_Scan_c_f08ts
   interface PMPI_Scan
     procedure PMPI_Scan_c_f08ts
   end interface
@@ -3421,11 +3424,11 @@ module mpi_f08
   procedure(MPI_Exscan_f08) :: PMPI_Exscan_f08
 
   interface MPI_Exscan
-    subroutine MPI_Exscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Exscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3433,7 +3436,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Exscan_f08ts
   end interface
-  procedure(MPI_Exscan_f08ts), bind(c) :: PMPI_Exscan_f08ts
+  procedure(MPI_Exscan_f08ts) :: PMPI_Exscan_f08ts
   interface PMPI_Exscan
     procedure PMPI_Exscan_f08ts
   end interface
@@ -3458,11 +3461,11 @@ module mpi_f08
   procedure(MPI_Exscan_c_f08) :: PMPI_Exscan_c_f08
 
   interface MPI_Exscan
-    subroutine MPI_Exscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Exscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3470,7 +3473,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Exscan_c_f08ts
   end interface
-  procedure(MPI_Exscan_c_f08ts), bind(c) :: PMPI_Exscan_c_f08ts
+  procedure(MPI_Exscan_c_f08ts) :: PMPI_Exscan_c_f08ts
   interface PMPI_Exscan
     procedure PMPI_Exscan_c_f08ts
   end interface
@@ -3573,11 +3576,11 @@ module mpi_f08
   procedure(MPI_Reduce_scatter_f08) :: PMPI_Reduce_scatter_f08
 
   interface MPI_Reduce_scatter
-    subroutine MPI_Reduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Reduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3585,7 +3588,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_scatter_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_f08ts), bind(c) :: PMPI_Reduce_scatter_f08ts
+  procedure(MPI_Reduce_scatter_f08ts) :: PMPI_Reduce_scatter_f08ts
   interface PMPI_Reduce_scatter
     procedure PMPI_Reduce_scatter_f08ts
   end interface
@@ -3610,11 +3613,11 @@ module mpi_f08
   procedure(MPI_Reduce_scatter_c_f08) :: PMPI_Reduce_scatter_c_f08
 
   interface MPI_Reduce_scatter
-    subroutine MPI_Reduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Reduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3622,7 +3625,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_scatter_c_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_c_f08ts), bind(c) :: PMPI_Reduce_scatter_c_f08ts
+  procedure(MPI_Reduce_scatter_c_f08ts) :: PMPI_Reduce_scatter_c_f08ts
   interface PMPI_Reduce_scatter
     procedure PMPI_Reduce_scatter_c_f08ts
   end interface
@@ -3729,11 +3732,11 @@ module mpi_f08
   procedure(MPI_Reduce_scatter_block_f08) :: PMPI_Reduce_scatter_block_f08
 
   interface MPI_Reduce_scatter_block
-    subroutine MPI_Reduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Reduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3741,7 +3744,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_scatter_block_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_block_f08ts), bind(c) :: PMPI_Reduce_scatter_block_f08ts
+  procedure(MPI_Reduce_scatter_block_f08ts) :: PMPI_Reduce_scatter_block_f08ts
   interface PMPI_Reduce_scatter_block
     procedure PMPI_Reduce_scatter_block_f08ts
   end interface
@@ -3766,11 +3769,11 @@ module mpi_f08
   procedure(MPI_Reduce_scatter_block_c_f08) :: PMPI_Reduce_scatter_block_c_f08
 
   interface MPI_Reduce_scatter_block
-    subroutine MPI_Reduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror) bind(c)
+    subroutine MPI_Reduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
       import
       implicit none
-      type(*), intent(in) :: sendbuf(..)
-      type(*), intent(inout) :: recvbuf(..)
+      type(*), contiguous, intent(in) :: sendbuf(..)
+      type(*), contiguous, intent(inout) :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3778,7 +3781,7 @@ module mpi_f08
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_scatter_block_c_f08ts
   end interface
-  procedure(MPI_Reduce_scatter_block_c_f08ts), bind(c) :: PMPI_Reduce_scatter_block_c_f08ts
+  procedure(MPI_Reduce_scatter_block_c_f08ts) :: PMPI_Reduce_scatter_block_c_f08ts
   interface PMPI_Reduce_scatter_block
     procedure PMPI_Reduce_scatter_block_c_f08ts
   end interface
@@ -5904,18 +5907,18 @@ module mpi_f08
   procedure(MPI_Reduce_local_f08) :: PMPI_Reduce_local_f08
 
   interface MPI_Reduce_local
-    subroutine MPI_Reduce_local_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)
+    subroutine MPI_Reduce_local_f08ts(inbuf, inoutbuf, count, datatype, op, ierror)
       import
       implicit none
-      type(*), intent(in) :: inbuf(..)
-      type(*), intent(inout) :: inoutbuf(..)
+      type(*), contiguous, intent(in) :: inbuf(..)
+      type(*), contiguous, intent(inout) :: inoutbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_local_f08ts
   end interface
-  procedure(MPI_Reduce_local_f08ts), bind(c) :: PMPI_Reduce_local_f08ts
+  procedure(MPI_Reduce_local_f08ts) :: PMPI_Reduce_local_f08ts
   interface PMPI_Reduce_local
     procedure PMPI_Reduce_local_f08ts
   end interface
@@ -5939,18 +5942,18 @@ module mpi_f08
   procedure(MPI_Reduce_local_c_f08) :: PMPI_Reduce_local_c_f08
 
   interface MPI_Reduce_local
-    subroutine MPI_Reduce_local_c_f08ts(inbuf, inoutbuf, count, datatype, op, ierror) bind(c)
+    subroutine MPI_Reduce_local_c_f08ts(inbuf, inoutbuf, count, datatype, op, ierror)
       import
       implicit none
-      type(*), intent(in) :: inbuf(..)
-      type(*), intent(inout) :: inoutbuf(..)
+      type(*), contiguous, intent(in) :: inbuf(..)
+      type(*), contiguous, intent(inout) :: inoutbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Reduce_local_c_f08ts
   end interface
-  procedure(MPI_Reduce_local_c_f08ts), bind(c) :: PMPI_Reduce_local_c_f08ts
+  procedure(MPI_Reduce_local_c_f08ts) :: PMPI_Reduce_local_c_f08ts
   interface PMPI_Reduce_local
     procedure PMPI_Reduce_local_c_f08ts
   end interface

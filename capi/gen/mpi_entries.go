@@ -75,6 +75,10 @@ func emitF08Entries(t *text, plain entry) {
 		f08.symbol = plain.symbol + "f08ts"
 		f08.descriptors = true
 		f08.emit(t)
+		if !plain.Passes(spec.AsHeld) {
+			// This interface is not bind(c), so the compiler adds an underscore.
+			emitSecondName(t, f08.symbol+"_", f08.symbol)
+		}
 	}
 }
 
@@ -181,14 +185,8 @@ func (e entry) convert(kind *spec.Kind) conversion {
 	switch {
 	case kind.Passing == spec.AsDetached && e.f08:
 		return conversion{actual: "#"}
-	case kind.Passing == spec.AsHeld && e.descriptors:
+	case kind.IsBuffer() && e.descriptors:
 		return conversion{actual: "ryk_f_contiguous(#)"}
-	case kind.Passing == spec.AsBuffer && e.descriptors:
-		return conversion{
-			before: "struct copy c_# = ryk_f_copy_in(#);",
-			actual: "c_#.base",
-			after:  fmt.Sprintf("ryk_f_copy_out(&c_#, %v);", kind.Written),
-		}
 	case kind.Passing == spec.ByValue && kind.Narrow:
 		return conversion{actual: "INT(#)"}
 	case kind.Passing == spec.ByValue && kind.C == "void *%s":

@@ -82,23 +82,24 @@ func emitF08Interfaces(t *text, name string, call spec.Call) {
 			specific.emit(t, "")
 		}
 		specific.name = name + "_f08ts"
-		specific.bindsC = true
+		// Under bind(c), gfortran 12 copies the wrong field of an array of records for a contiguous dummy, and
+		// crashes at a vector subscript for any other. Only bind(c) keeps it from copying a field that is held.
+		specific.bindsC = call.Passes(spec.AsHeld)
 		specific.declare = withDescriptor
 	}
 	specific.emit(t, generic)
 	t.line("  interface P%s\n    procedure P%s\n  end interface", generic, specific.name)
 }
 
-// withDescriptor declares a buffer so that the entry gets it as it lies. The entry itself copies one that has gaps:
-// if the dummy were contiguous, gfortran would copy the wrong field of an array of records.
+// withDescriptor declares a buffer so that the entry can see what it holds.
 func withDescriptor(kind *spec.Kind) string {
 	switch {
 	case kind.Passing != spec.AsBuffer:
 		return kind.F08
 	case kind.Written:
-		return "type(*), intent(inout) :: %s(..)"
+		return "type(*), contiguous, intent(inout) :: %s(..)"
 	}
-	return "type(*), intent(in) :: %s(..)"
+	return "type(*), contiguous, intent(in) :: %s(..)"
 }
 
 // emit writes the interface, under a generic name if one is given, and then declares the profiling twin.

@@ -68,7 +68,8 @@ func emitModuleHead(t *text, name string) {
 	const kinds = "c_double, c_int, c_int64_t, c_intptr_t, c_ptr"
 	t.line("! %s\n\nmodule %s", notice, name)
 	t.line("  use, intrinsic :: iso_c_binding, only: %s", kinds)
-	t.line("  implicit none\n  public\n  private :: %s, RYK_I4\n", kinds)
+	t.line("  implicit none\n  public\n  private :: %s\n", kinds)
+	t.line("  private :: RYK_NEEDS_4_BYTE_INTEGERS, RYK_I4")
 	t.template("mpi_integer_size.f")
 }
 

@@ -46,7 +46,7 @@ int ryk_f_peers(void *comm, enum peers which);
 
 // ---- sections.c: buffers that mpi_f08 passes with their descriptors ----
 
-// The address of a buffer that a request holds. The library refuses what this gives for one with gaps.
+// The address of a buffer. The library refuses what this gives for one with gaps.
 void *ryk_f_contiguous(const void *descriptor);
 
 // A held buffer with its count and datatype. If it has gaps they are replaced by a datatype that steps over them.
@@ -58,14 +58,6 @@ struct section {
 };
 struct section ryk_f_section_of(const void *descriptor, MPI_Count count, MPI_Datatype datatype);
 void ryk_f_forget(struct section *section);
-
-// The buffer of a blocking call. If it has gaps, base is a copy without them.
-struct copy {
-  void *base;
-  const void *original; // its descriptor, or NULL if nothing was copied
-};
-struct copy ryk_f_copy_in(const void *descriptor);
-void ryk_f_copy_out(struct copy *copy, bool written);
 
 // Has the library check a buffer's items against their datatype. If it is MPI_IN_PLACE, those of in_place are checked.
 void ryk_f_see_items(const void *buffer, const void *in_place, bool has_items, int datatype, int combines,

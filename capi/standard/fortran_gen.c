@@ -1318,13 +1318,11 @@ WEAK_NAME(pmpi_reduce_f08_, pmpi_reduce_);
 
 void pmpi_reduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_reduce");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_f08ts, pmpi_reduce_f08ts);
+WEAK_NAME(mpi_reduce_f08ts_, pmpi_reduce_f08ts);
+WEAK_NAME(pmpi_reduce_f08ts_, pmpi_reduce_f08ts);
 
 void pmpi_reduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
@@ -1333,13 +1331,11 @@ WEAK_NAME(mpi_reduce_c_f08_, pmpi_reduce_c_f08_);
 
 void pmpi_reduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_c_f08ts, pmpi_reduce_c_f08ts);
+WEAK_NAME(mpi_reduce_c_f08ts_, pmpi_reduce_c_f08ts);
+WEAK_NAME(pmpi_reduce_c_f08ts_, pmpi_reduce_c_f08ts);
 
 void pmpi_ireduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1396,13 +1392,11 @@ WEAK_NAME(pmpi_allreduce_f08_, pmpi_allreduce_);
 
 void pmpi_allreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_allreduce");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Allreduce(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Allreduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_f08ts, pmpi_allreduce_f08ts);
+WEAK_NAME(mpi_allreduce_f08ts_, pmpi_allreduce_f08ts);
+WEAK_NAME(pmpi_allreduce_f08ts_, pmpi_allreduce_f08ts);
 
 void pmpi_allreduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Allreduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -1411,13 +1405,11 @@ WEAK_NAME(mpi_allreduce_c_f08_, pmpi_allreduce_c_f08_);
 
 void pmpi_allreduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_allreduce_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Allreduce_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Allreduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_c_f08ts, pmpi_allreduce_c_f08ts);
+WEAK_NAME(mpi_allreduce_c_f08ts_, pmpi_allreduce_c_f08ts);
+WEAK_NAME(pmpi_allreduce_c_f08ts_, pmpi_allreduce_c_f08ts);
 
 void pmpi_iallreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1474,13 +1466,11 @@ WEAK_NAME(pmpi_scan_f08_, pmpi_scan_);
 
 void pmpi_scan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_scan");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Scan(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Scan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_f08ts, pmpi_scan_f08ts);
+WEAK_NAME(mpi_scan_f08ts_, pmpi_scan_f08ts);
+WEAK_NAME(pmpi_scan_f08ts_, pmpi_scan_f08ts);
 
 void pmpi_scan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Scan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -1489,13 +1479,11 @@ WEAK_NAME(mpi_scan_c_f08_, pmpi_scan_c_f08_);
 
 void pmpi_scan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_scan_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Scan_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Scan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_c_f08ts, pmpi_scan_c_f08ts);
+WEAK_NAME(mpi_scan_c_f08ts_, pmpi_scan_c_f08ts);
+WEAK_NAME(pmpi_scan_c_f08ts_, pmpi_scan_c_f08ts);
 
 void pmpi_iscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1552,13 +1540,11 @@ WEAK_NAME(pmpi_exscan_f08_, pmpi_exscan_);
 
 void pmpi_exscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_exscan");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Exscan(c_sendbuf.base, c_recvbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Exscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_f08ts, pmpi_exscan_f08ts);
+WEAK_NAME(mpi_exscan_f08ts_, pmpi_exscan_f08ts);
+WEAK_NAME(pmpi_exscan_f08ts_, pmpi_exscan_f08ts);
 
 void pmpi_exscan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Exscan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -1567,13 +1553,11 @@ WEAK_NAME(mpi_exscan_c_f08_, pmpi_exscan_c_f08_);
 
 void pmpi_exscan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_exscan_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Exscan_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Exscan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_c_f08ts, pmpi_exscan_c_f08ts);
+WEAK_NAME(mpi_exscan_c_f08ts_, pmpi_exscan_c_f08ts);
+WEAK_NAME(pmpi_exscan_c_f08ts_, pmpi_exscan_c_f08ts);
 
 void pmpi_iexscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1630,13 +1614,11 @@ WEAK_NAME(pmpi_reduce_scatter_f08_, pmpi_reduce_scatter_);
 
 void pmpi_reduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce_scatter(c_sendbuf.base, c_recvbuf.base, recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce_scatter(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_f08ts, pmpi_reduce_scatter_f08ts);
+WEAK_NAME(mpi_reduce_scatter_f08ts_, pmpi_reduce_scatter_f08ts);
+WEAK_NAME(pmpi_reduce_scatter_f08ts_, pmpi_reduce_scatter_f08ts);
 
 void pmpi_reduce_scatter_c_f08_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -1645,13 +1627,11 @@ WEAK_NAME(mpi_reduce_scatter_c_f08_, pmpi_reduce_scatter_c_f08_);
 
 void pmpi_reduce_scatter_c_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce_scatter_c(c_sendbuf.base, c_recvbuf.base, recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce_scatter_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_c_f08ts, pmpi_reduce_scatter_c_f08ts);
+WEAK_NAME(mpi_reduce_scatter_c_f08ts_, pmpi_reduce_scatter_c_f08ts);
+WEAK_NAME(pmpi_reduce_scatter_c_f08ts_, pmpi_reduce_scatter_c_f08ts);
 
 void pmpi_ireduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1708,13 +1688,11 @@ WEAK_NAME(pmpi_reduce_scatter_block_f08_, pmpi_reduce_scatter_block_);
 
 void pmpi_reduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce_scatter_block(c_sendbuf.base, c_recvbuf.base, *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce_scatter_block(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_block_f08ts, pmpi_reduce_scatter_block_f08ts);
+WEAK_NAME(mpi_reduce_scatter_block_f08ts_, pmpi_reduce_scatter_block_f08ts);
+WEAK_NAME(pmpi_reduce_scatter_block_f08ts_, pmpi_reduce_scatter_block_f08ts);
 
 void pmpi_reduce_scatter_block_c_f08_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
@@ -1723,13 +1701,11 @@ WEAK_NAME(mpi_reduce_scatter_block_c_f08_, pmpi_reduce_scatter_block_c_f08_);
 
 void pmpi_reduce_scatter_block_c_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block_c");
-  struct copy c_sendbuf = ryk_f_copy_in(sendbuf);
-  struct copy c_recvbuf = ryk_f_copy_in(recvbuf);
-  answer(ierror, MPI_Reduce_scatter_block_c(c_sendbuf.base, c_recvbuf.base, *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
-  ryk_f_copy_out(&c_sendbuf, false);
-  ryk_f_copy_out(&c_recvbuf, true);
+  answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_block_c_f08ts, pmpi_reduce_scatter_block_c_f08ts);
+WEAK_NAME(mpi_reduce_scatter_block_c_f08ts_, pmpi_reduce_scatter_block_c_f08ts);
+WEAK_NAME(pmpi_reduce_scatter_block_c_f08ts_, pmpi_reduce_scatter_block_c_f08ts);
 
 void pmpi_ireduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -2678,13 +2654,11 @@ WEAK_NAME(pmpi_reduce_local_f08_, pmpi_reduce_local_);
 
 void pmpi_reduce_local_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   ryk_f_see_items(inbuf, NULL, *(int *)count != 0, INT(datatype), 1, "ryk_reduce_local");
-  struct copy c_inbuf = ryk_f_copy_in(inbuf);
-  struct copy c_inoutbuf = ryk_f_copy_in(inoutbuf);
-  answer(ierror, MPI_Reduce_local(c_inbuf.base, c_inoutbuf.base, *(int *)count, HANDLE(datatype), HANDLE(op)));
-  ryk_f_copy_out(&c_inbuf, false);
-  ryk_f_copy_out(&c_inoutbuf, true);
+  answer(ierror, MPI_Reduce_local(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_f08ts, pmpi_reduce_local_f08ts);
+WEAK_NAME(mpi_reduce_local_f08ts_, pmpi_reduce_local_f08ts);
+WEAK_NAME(pmpi_reduce_local_f08ts_, pmpi_reduce_local_f08ts);
 
 void pmpi_reduce_local_c_f08_(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   answer(ierror, MPI_Reduce_local_c(ryk_f_buffer_of(inbuf), ryk_f_buffer_of(inoutbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
@@ -2693,13 +2667,11 @@ WEAK_NAME(mpi_reduce_local_c_f08_, pmpi_reduce_local_c_f08_);
 
 void pmpi_reduce_local_c_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   ryk_f_see_items(inbuf, NULL, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_local_c");
-  struct copy c_inbuf = ryk_f_copy_in(inbuf);
-  struct copy c_inoutbuf = ryk_f_copy_in(inoutbuf);
-  answer(ierror, MPI_Reduce_local_c(c_inbuf.base, c_inoutbuf.base, *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
-  ryk_f_copy_out(&c_inbuf, false);
-  ryk_f_copy_out(&c_inoutbuf, true);
+  answer(ierror, MPI_Reduce_local_c(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_c_f08ts, pmpi_reduce_local_c_f08ts);
+WEAK_NAME(mpi_reduce_local_c_f08ts_, pmpi_reduce_local_c_f08ts);
+WEAK_NAME(pmpi_reduce_local_c_f08ts_, pmpi_reduce_local_c_f08ts);
 
 void pmpi_type_contiguous_(void *count, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);

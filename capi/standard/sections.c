@@ -1,7 +1,5 @@
 // Handles the buffers that Fortran passes with their descriptors, and which may have gaps.
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "fortran.h"
 
@@ -30,48 +28,10 @@ void ryk_f_forget(struct section *section) {
   if (section->made) ryk_type_free(&section->datatype);
 }
 
-enum direction { to_copy, from_copy };
-
-// Moves the items of an array's first dimensions, which start at items. It returns where the copy continues.
-static char *move_items(const struct descriptor *array, int dimensions, char *items, char *copy, enum direction way) {
-  if (dimensions == 0) {
-    memcpy(way == to_copy ? copy : items, way == to_copy ? items : copy, array->item_size);
-    return copy + array->item_size;
-  }
-  int last = dimensions - 1;
-  for (intptr_t i = 0; i < array->dimensions[last].extent; i++) {
-    copy = move_items(array, last, items + i * array->dimensions[last].stride, copy, way);
-  }
-  return copy;
-}
-
-// A buffer that is written is copied in too, since the call may fill only a part of it.
-// Without memory the call gets NULL, and reports it.
-struct copy ryk_f_copy_in(const void *descriptor) {
-  struct descriptor room;
-  const struct descriptor *array = standard_descriptor(descriptor, &room);
-  if (!has_gaps(array)) return (struct copy){.base = ryk_f_buffer_of(array->base)};
-
-  size_t bytes = array->item_size;
-  for (int i = 0; i < array->rank; i++) bytes *= array->dimensions[i].extent;
-  char *copy = malloc(bytes);
-  if (!copy) return (struct copy){.base = NULL};
-  move_items(array, array->rank, array->base, copy, to_copy);
-  return (struct copy){.base = copy, .original = descriptor};
-}
-
-void ryk_f_copy_out(struct copy *copy, bool written) {
-  if (!copy->original) return;
-  struct descriptor room;
-  const struct descriptor *array = standard_descriptor(copy->original, &room);
-  if (written) move_items(array, array->rank, array->base, copy->base, from_copy);
-  free(copy->base);
-}
-
 void ryk_f_see_items(const void *buffer, const void *in_place, bool has_items, int datatype, int combines,
                      const char *call) {
-  const struct descriptor *array = buffer;
-  const void *base = ryk_f_buffer_of(array->base);
+  // Every form of descriptor starts with the array's address.
+  const void *base = ryk_f_buffer_of(*(void *const *)buffer);
   const void *checked = base == MPI_IN_PLACE ? in_place : buffer;
   if (base != MPI_BOTTOM && checked) ryk_private_see_items(checked, has_items, datatype, combines, call);
 }
