@@ -1,6 +1,6 @@
 #!/bin/bash
 # Whole jobs: the time from start to finish of an empty one, and an allreduce with twice as many ranks as cores.
-# Usage: jobs.sh FOLDER   FOLDER holds footprint/ and bench/, each with the programs rankyoke, openmpi and mpich.
+# Usage: jobs.sh FOLDER   FOLDER holds footprint/ and bench/, each with a program for each library.
 set -euo pipefail
 folder=$1
 # shellcheck source=bindings_test/bench/launchers.sh
@@ -12,14 +12,18 @@ start_ms() {
   echo $(((${EPOCHREALTIME/./} - begin) / 1000))
 }
 
-crowded_us() { "$@" -n $((2 * $(nproc))) "$folder/bench/$library" allreduce 8-8 </dev/null | awk '{ print $4 ? "wrong" : $3 }'; }
+crowded_us() {
+  "$@" -n $((2 * $(nproc))) "$folder/bench/$library" allreduce 8-8 </dev/null | awk '{ print $4 ? "wrong" : $3 }'
+}
 
-printf '| Measure | Rankyoke | Open MPI | MPICH |\n|---|---|---|---|\n'
-for measure in start_ms crowded_us; do
-  printf '| %s |' $measure
-  for library in rankyoke openmpi mpich; do
-    read -ra launcher <<<"${unpinned[$library]}"
-    printf ' %s |' "$(for _ in 1 2 3; do $measure "${launcher[@]}"; done | sort -g | sed -n 2p)"
-  done
-  echo
+median_of_three() {
+  for _ in 1 2 3; do "$@"; done | sort -g | sed -n 2p
+}
+
+printf '| Library | Empty job, ms | Crowded allreduce, us |\n|---|---|---|\n'
+for library in $(builds_in "$folder/bench"); do
+  read -ra launcher <<<"${unpinned[$library]}"
+  start=$(median_of_three start_ms "${launcher[@]}")
+  crowded=$(median_of_three crowded_us "${launcher[@]}")
+  echo "| $library | $start | $crowded |"
 done
