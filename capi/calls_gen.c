@@ -3423,6 +3423,440 @@ int (ryk_private_session_get_nth_pset)(ryk_session session, ryk_info info, int n
   return returned;
 }
 
+int (ryk_win_create)(void *base, ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_create((uintptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_create_c)(void *base, ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_create((uintptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_allocate)(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_allocate((intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_allocate_c)(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_allocate((intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_allocate_shared)(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_allocate_shared((intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_allocate_shared_c)(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_allocate_shared((intptr_t)size, (intptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_shared_query)(ryk_win win, int rank, ryk_aint *size, int *disp_unit, void *baseptr) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_shared_query((uintptr_t)win, (int)rank, (uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)baseptr);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_shared_query_c)(ryk_win win, int rank, ryk_aint *size, ryk_aint *disp_unit, void *baseptr) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_shared_query((uintptr_t)win, (int)rank, (uintptr_t)size, ryk_mark_wide(disp_unit), (uintptr_t)baseptr);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_create_dynamic)(ryk_info info, ryk_comm comm, ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_create_dynamic((uintptr_t)info, (uintptr_t)comm, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_attach)(ryk_win win, void *base, ryk_aint size) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_attach((uintptr_t)win, (uintptr_t)base, (intptr_t)size);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_detach)(ryk_win win, const void *base) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_detach((uintptr_t)win, (uintptr_t)base);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_free)(ryk_win *win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_free((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_get_group)(ryk_win win, ryk_group *group) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_get_group((uintptr_t)win, (uintptr_t)group);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_put)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_put((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_put_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_put((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rput)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rput((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rput_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rput((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get)(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get_c)(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rget)(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rget((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rget_c)(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rget((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_raccumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_raccumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_raccumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_raccumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (int64_t)result_count, (uintptr_t)result_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_get_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_get_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (int64_t)result_count, (uintptr_t)result_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rget_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rget_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (int64_t)result_count, (uintptr_t)result_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_rget_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_rget_accumulate((uintptr_t)origin_addr, (int64_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (int64_t)result_count, (uintptr_t)result_datatype, (int)target_rank, (intptr_t)target_disp, (int64_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win, (uintptr_t)request);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_fetch_and_op)(const void *origin_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_op op, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_fetch_and_op((uintptr_t)origin_addr, (uintptr_t)result_addr, (uintptr_t)datatype, (int)target_rank, (intptr_t)target_disp, (uintptr_t)op, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_compare_and_swap)(const void *origin_addr, const void *compare_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_compare_and_swap((uintptr_t)origin_addr, (uintptr_t)compare_addr, (uintptr_t)result_addr, (uintptr_t)datatype, (int)target_rank, (intptr_t)target_disp, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_fence)(int assert, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_fence((int)assert, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_post)(ryk_group group, int assert, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_post((uintptr_t)group, (int)assert, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_start)(ryk_group group, int assert, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_start((uintptr_t)group, (int)assert, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_complete)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_complete((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_wait)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_wait((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_test)(ryk_win win, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_test((uintptr_t)win, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_lock)(int lock_type, int rank, int assert, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_lock((int)lock_type, (int)rank, (int)assert, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_unlock)(int rank, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_unlock((int)rank, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_lock_all)(int assert, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_lock_all((int)assert, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_unlock_all)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_unlock_all((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_flush)(int rank, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_flush((int)rank, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_flush_all)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_flush_all((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_flush_local)(int rank, ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_flush_local((int)rank, (uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_flush_local_all)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_flush_local_all((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_sync)(ryk_win win) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_sync((uintptr_t)win);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_create_keyval)(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_create_keyval((uintptr_t)win_copy_attr_fn, (uintptr_t)win_delete_attr_fn, (uintptr_t)win_keyval, (intptr_t)extra_state);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_set_attr)(ryk_win win, int win_keyval, void *attribute_val) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_set_attr((uintptr_t)win, (int)win_keyval, (intptr_t)attribute_val);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_get_attr)(ryk_win win, int win_keyval, void *attribute_val, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_get_attr((uintptr_t)win, (int)win_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_win_create_keyval)(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, ryk_aint extra_state) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_win_create_keyval((uintptr_t)win_copy_attr_fn, (uintptr_t)win_delete_attr_fn, (uintptr_t)win_keyval, (intptr_t)extra_state);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_win_set_attr)(ryk_win win, int win_keyval, ryk_aint attribute_val) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_win_set_attr((uintptr_t)win, (int)win_keyval, (intptr_t)attribute_val);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_win_get_attr)(ryk_win win, int win_keyval, ryk_aint *attribute_val, int *flag) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_win_get_attr((uintptr_t)win, (int)win_keyval, (uintptr_t)attribute_val, (uintptr_t)flag);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_delete_attr)(ryk_win win, int win_keyval) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_delete_attr((uintptr_t)win, (int)win_keyval);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_free_keyval)(int *win_keyval) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_free_keyval((uintptr_t)win_keyval);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_set_name)(ryk_win win, const char *win_name) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_set_name((uintptr_t)win, (uintptr_t)win_name);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_get_name)(ryk_win win, char *win_name, int *resultlen) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_get_name((uintptr_t)win, (uintptr_t)win_name, (uintptr_t)resultlen);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_set_info)(ryk_win win, ryk_info info) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_set_info((uintptr_t)win, (uintptr_t)info);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_get_info)(ryk_win win, ryk_info *info_used) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_get_info((uintptr_t)win, (uintptr_t)info_used);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_create_errhandler)(ryk_win_errhandler_function *win_errhandler_fn, ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_create_errhandler((uintptr_t)win_errhandler_fn, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_set_errhandler)(ryk_win win, ryk_errhandler errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_set_errhandler((uintptr_t)win, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_get_errhandler)(ryk_win win, ryk_errhandler *errhandler) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_get_errhandler((uintptr_t)win, (uintptr_t)errhandler);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_win_call_errhandler)(ryk_win win, int errorcode) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_win_call_errhandler((uintptr_t)win, (int)errorcode);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_file_open)(ryk_comm comm, const char *filename, int amode, ryk_info info, ryk_file *fh) {
   ryk_enter(__func__);
   int returned = (int)rykgo_file_open((uintptr_t)comm, (uintptr_t)filename, (int)amode, (uintptr_t)info, (uintptr_t)fh);

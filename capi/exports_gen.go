@@ -4864,6 +4864,643 @@ func rykgo_private_session_get_nth_pset(session_ C.uintptr_t, info_ C.uintptr_t,
 	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNthPset(mpi.FortranInteger, abi.Session(session_), abi.Info(info_), int(n_), abi.Ptr[int32](pset_len_), abi.Text(pset_name_))))
 }
 
+//export rykgo_win_create
+func rykgo_win_create(base_ C.uintptr_t, size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_create"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if win_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinCreate(abi.Addr(base_), int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Win](win_))))
+}
+
+//export rykgo_win_allocate
+func rykgo_win_allocate(size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, baseptr_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_allocate"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if baseptr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("baseptr")))
+	}
+	if win_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinAllocate(int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Addr](baseptr_), abi.Ptr[abi.Win](win_))))
+}
+
+//export rykgo_win_allocate_shared
+func rykgo_win_allocate_shared(size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, baseptr_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_allocate_shared"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if baseptr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("baseptr")))
+	}
+	if win_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinAllocateShared(int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Addr](baseptr_), abi.Ptr[abi.Win](win_))))
+}
+
+//export rykgo_win_shared_query
+func rykgo_win_shared_query(win_ C.uintptr_t, rank_ C.int, size_ C.uintptr_t, disp_unit_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
+	const call = "ryk_win_shared_query"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if size_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("size")))
+	}
+	if disp_unit_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("disp_unit")))
+	}
+	if baseptr_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("baseptr")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinSharedQuery(abi.Win(win_), int(rank_), abi.Ptr[int](size_), abi.CountRef(disp_unit_), abi.Ptr[abi.Addr](baseptr_))))
+}
+
+//export rykgo_win_create_dynamic
+func rykgo_win_create_dynamic(info_ C.uintptr_t, comm_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_create_dynamic"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if win_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinCreateDynamic(abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Win](win_))))
+}
+
+//export rykgo_win_attach
+func rykgo_win_attach(win_ C.uintptr_t, base_ C.uintptr_t, size_ C.intptr_t) C.int {
+	const call = "ryk_win_attach"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinAttach(abi.Win(win_), abi.Addr(base_), int(size_))))
+}
+
+//export rykgo_win_detach
+func rykgo_win_detach(win_ C.uintptr_t, base_ C.uintptr_t) C.int {
+	const call = "ryk_win_detach"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinDetach(abi.Win(win_), abi.Addr(base_))))
+}
+
+//export rykgo_win_free
+func rykgo_win_free(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_free"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if win_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Windows.WinFree(abi.Ptr[abi.Win](win_))))
+}
+
+//export rykgo_win_get_group
+func rykgo_win_get_group(win_ C.uintptr_t, group_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_group"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if group_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("group")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinGetGroup(abi.Win(win_), abi.Ptr[abi.Group](group_))))
+}
+
+//export rykgo_put
+func rykgo_put(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_put"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Put(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), 0)))
+}
+
+//export rykgo_rput
+func rykgo_rput(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_rput"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Put(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_get
+func rykgo_get(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_get"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Get(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), 0)))
+}
+
+//export rykgo_rget
+func rykgo_rget(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_rget"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Get(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_accumulate
+func rykgo_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_accumulate"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Accumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), 0)))
+}
+
+//export rykgo_raccumulate
+func rykgo_raccumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_raccumulate"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Accumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_get_accumulate
+func rykgo_get_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, result_addr_ C.uintptr_t, result_count_ C.int64_t, result_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_get_accumulate"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.GetAccumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), abi.Addr(result_addr_), int(result_count_), abi.Datatype(result_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), 0)))
+}
+
+//export rykgo_rget_accumulate
+func rykgo_rget_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, result_addr_ C.uintptr_t, result_count_ C.int64_t, result_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+	const call = "ryk_rget_accumulate"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if request_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.GetAccumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), abi.Addr(result_addr_), int(result_count_), abi.Datatype(result_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+}
+
+//export rykgo_fetch_and_op
+func rykgo_fetch_and_op(origin_addr_ C.uintptr_t, result_addr_ C.uintptr_t, datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_fetch_and_op"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.FetchAndOp(abi.Addr(origin_addr_), abi.Addr(result_addr_), abi.Datatype(datatype_), int(target_rank_), int(target_disp_), abi.Op(op_), abi.Win(win_))))
+}
+
+//export rykgo_compare_and_swap
+func rykgo_compare_and_swap(origin_addr_ C.uintptr_t, compare_addr_ C.uintptr_t, result_addr_ C.uintptr_t, datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, win_ C.uintptr_t) C.int {
+	const call = "ryk_compare_and_swap"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.CompareAndSwap(abi.Addr(origin_addr_), abi.Addr(compare_addr_), abi.Addr(result_addr_), abi.Datatype(datatype_), int(target_rank_), int(target_disp_), abi.Win(win_))))
+}
+
+//export rykgo_win_fence
+func rykgo_win_fence(assert_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_fence"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFence(int(assert_), abi.Win(win_))))
+}
+
+//export rykgo_win_post
+func rykgo_win_post(group_ C.uintptr_t, assert_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_post"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinPost(abi.Group(group_), int(assert_), abi.Win(win_))))
+}
+
+//export rykgo_win_start
+func rykgo_win_start(group_ C.uintptr_t, assert_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_start"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinStart(abi.Group(group_), int(assert_), abi.Win(win_))))
+}
+
+//export rykgo_win_complete
+func rykgo_win_complete(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_complete"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinComplete(abi.Win(win_))))
+}
+
+//export rykgo_win_wait
+func rykgo_win_wait(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_wait"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinWait(abi.Win(win_))))
+}
+
+//export rykgo_win_test
+func rykgo_win_test(win_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_win_test"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinTest(abi.Win(win_), abi.Ptr[int32](flag_))))
+}
+
+//export rykgo_win_lock
+func rykgo_win_lock(lock_type_ C.int, rank_ C.int, assert_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_lock"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinLock(int(lock_type_), int(rank_), int(assert_), abi.Win(win_))))
+}
+
+//export rykgo_win_unlock
+func rykgo_win_unlock(rank_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_unlock"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinUnlock(int(rank_), abi.Win(win_))))
+}
+
+//export rykgo_win_lock_all
+func rykgo_win_lock_all(assert_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_lock_all"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinLockAll(int(assert_), abi.Win(win_))))
+}
+
+//export rykgo_win_unlock_all
+func rykgo_win_unlock_all(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_unlock_all"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinUnlockAll(abi.Win(win_))))
+}
+
+//export rykgo_win_flush
+func rykgo_win_flush(rank_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_flush"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlush(int(rank_), abi.Win(win_))))
+}
+
+//export rykgo_win_flush_all
+func rykgo_win_flush_all(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_flush_all"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushAll(abi.Win(win_))))
+}
+
+//export rykgo_win_flush_local
+func rykgo_win_flush_local(rank_ C.int, win_ C.uintptr_t) C.int {
+	const call = "ryk_win_flush_local"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushLocal(int(rank_), abi.Win(win_))))
+}
+
+//export rykgo_win_flush_local_all
+func rykgo_win_flush_local_all(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_flush_local_all"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Wait).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushLocalAll(abi.Win(win_))))
+}
+
+//export rykgo_win_sync
+func rykgo_win_sync(win_ C.uintptr_t) C.int {
+	const call = "ryk_win_sync"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Poll).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinSync(abi.Win(win_))))
+}
+
+//export rykgo_win_create_keyval
+func rykgo_win_create_keyval(win_copy_attr_fn_ C.uintptr_t, win_delete_attr_fn_ C.uintptr_t, win_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+	const call = "ryk_win_create_keyval"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if win_keyval_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfWindow, abi.Function(win_copy_attr_fn_), abi.Function(win_delete_attr_fn_), abi.Ptr[int32](win_keyval_), int(extra_state_))))
+}
+
+//export rykgo_win_set_attr
+func rykgo_win_set_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+	const call = "ryk_win_set_attr"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), int(attribute_val_))))
+}
+
+//export rykgo_win_get_attr
+func rykgo_win_get_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_attr"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if attribute_val_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("attribute_val")))
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+}
+
+//export rykgo_private_win_create_keyval
+func rykgo_private_win_create_keyval(win_copy_attr_fn_ C.uintptr_t, win_delete_attr_fn_ C.uintptr_t, win_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+	const call = "ryk_win_create_keyval"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if win_keyval_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfWindow, abi.Function(win_copy_attr_fn_), abi.Function(win_delete_attr_fn_), abi.Ptr[int32](win_keyval_), int(extra_state_))))
+}
+
+//export rykgo_private_win_set_attr
+func rykgo_private_win_set_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+	const call = "ryk_win_set_attr"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), int(attribute_val_))))
+}
+
+//export rykgo_private_win_get_attr
+func rykgo_private_win_get_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_attr"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if attribute_val_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("attribute_val")))
+	}
+	if flag_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+}
+
+//export rykgo_win_delete_attr
+func rykgo_win_delete_attr(win_ C.uintptr_t, win_keyval_ C.int) C.int {
+	const call = "ryk_win_delete_attr"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.DeleteAttr(mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_))))
+}
+
+//export rykgo_win_free_keyval
+func rykgo_win_free_keyval(win_keyval_ C.uintptr_t) C.int {
+	const call = "ryk_win_free_keyval"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if win_keyval_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfWindow, abi.Ptr[int32](win_keyval_))))
+}
+
+//export rykgo_win_set_name
+func rykgo_win_set_name(win_ C.uintptr_t, win_name_ C.uintptr_t) C.int {
+	const call = "ryk_win_set_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if win_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("win_name")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetName(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Text(win_name_))))
+}
+
+//export rykgo_win_get_name
+func rykgo_win_get_name(win_ C.uintptr_t, win_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_name"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if win_name_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("win_name")))
+	}
+	if resultlen_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("resultlen")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetName(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Text(win_name_), abi.Ptr[int32](resultlen_))))
+}
+
+//export rykgo_win_set_info
+func rykgo_win_set_info(win_ C.uintptr_t, info_ C.uintptr_t) C.int {
+	const call = "ryk_win_set_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Infos.SetHints(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Info(info_))))
+}
+
+//export rykgo_win_get_info
+func rykgo_win_get_info(win_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_info"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if info_used_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("info_used")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Infos.GetHints(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Ptr[abi.Info](info_used_))))
+}
+
+//export rykgo_win_create_errhandler
+func rykgo_win_create_errhandler(win_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_win_create_errhandler"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfWindow, abi.Function(win_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_win_set_errhandler
+func rykgo_win_set_errhandler(win_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_win_set_errhandler"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.SetErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Errhandler(errhandler_))))
+}
+
+//export rykgo_win_get_errhandler
+func rykgo_win_get_errhandler(win_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+	const call = "ryk_win_get_errhandler"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if errhandler_ == 0 {
+		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("errhandler")))
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.GetErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Ptr[abi.Errhandler](errhandler_))))
+}
+
+//export rykgo_win_call_errhandler
+func rykgo_win_call_errhandler(win_ C.uintptr_t, errorcode_ C.int) C.int {
+	const call = "ryk_win_call_errhandler"
+	defer library.Leave(call)
+	library.Enter()
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.CallErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), int(errorcode_))))
+}
+
 //export rykgo_file_open
 func rykgo_file_open(comm_ C.uintptr_t, filename_ C.uintptr_t, amode_ C.int, info_ C.uintptr_t, fh_ C.uintptr_t) C.int {
 	const call = "ryk_file_open"

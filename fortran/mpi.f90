@@ -4883,6 +4883,668 @@ module mpi
   procedure(MPI_Session_get_nth_pset) :: PMPI_Session_get_nth_pset
 
   interface
+    subroutine MPI_Win_create(base, size, disp_unit, info, comm, win, ierror)
+      import
+      implicit none
+      type(*) :: base(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+      !DIR$ IGNORE_TKR base
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_create
+  end interface
+  procedure(MPI_Win_create) :: PMPI_Win_create
+
+  interface
+    subroutine MPI_Win_allocate(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: comm
+      type(*) :: baseptr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: baseptr
+      !DIR$ IGNORE_TKR baseptr
+      integer(c_int) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_allocate
+  end interface
+  procedure(MPI_Win_allocate) :: PMPI_Win_allocate
+  procedure(MPI_Win_allocate) :: MPI_Win_allocate_cptr, PMPI_Win_allocate_cptr
+
+  interface
+    subroutine MPI_Win_allocate_shared(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: comm
+      type(*) :: baseptr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: baseptr
+      !DIR$ IGNORE_TKR baseptr
+      integer(c_int) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_allocate_shared
+  end interface
+  procedure(MPI_Win_allocate_shared) :: PMPI_Win_allocate_shared
+  procedure(MPI_Win_allocate_shared) :: MPI_Win_allocate_shared_cptr, PMPI_Win_allocate_shared_cptr
+
+  interface
+    subroutine MPI_Win_shared_query(win, rank, size, disp_unit, baseptr, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: rank
+      integer(c_intptr_t) :: size
+      integer(c_int) :: disp_unit
+      type(*) :: baseptr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: baseptr
+      !DIR$ IGNORE_TKR baseptr
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_shared_query
+  end interface
+  procedure(MPI_Win_shared_query) :: PMPI_Win_shared_query
+  procedure(MPI_Win_shared_query) :: MPI_Win_shared_query_cptr, PMPI_Win_shared_query_cptr
+
+  interface
+    subroutine MPI_Win_create_dynamic(info, comm, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: info
+      integer(c_int), intent(in) :: comm
+      integer(c_int) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_create_dynamic
+  end interface
+  procedure(MPI_Win_create_dynamic) :: PMPI_Win_create_dynamic
+
+  interface
+    subroutine MPI_Win_attach(win, base, size, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      type(*) :: base(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+      !DIR$ IGNORE_TKR base
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_attach
+  end interface
+  procedure(MPI_Win_attach) :: PMPI_Win_attach
+
+  interface
+    subroutine MPI_Win_detach(win, base, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      type(*) :: base(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+      !DIR$ IGNORE_TKR base
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_detach
+  end interface
+  procedure(MPI_Win_detach) :: PMPI_Win_detach
+
+  interface
+    subroutine MPI_Win_free(win, ierror)
+      import
+      implicit none
+      integer(c_int) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_free
+  end interface
+  procedure(MPI_Win_free) :: PMPI_Win_free
+
+  interface
+    subroutine MPI_Win_get_group(win, group, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: group
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_get_group
+  end interface
+  procedure(MPI_Win_get_group) :: PMPI_Win_get_group
+
+  interface
+    subroutine MPI_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Put
+  end interface
+  procedure(MPI_Put) :: PMPI_Put
+
+  interface
+    subroutine MPI_Rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, request, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Rput
+  end interface
+  procedure(MPI_Rput) :: PMPI_Rput
+
+  interface
+    subroutine MPI_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Get
+  end interface
+  procedure(MPI_Get) :: PMPI_Get
+
+  interface
+    subroutine MPI_Rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, request, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Rget
+  end interface
+  procedure(MPI_Rget) :: PMPI_Rget
+
+  interface
+    subroutine MPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, op, win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Accumulate
+  end interface
+  procedure(MPI_Accumulate) :: PMPI_Accumulate
+
+  interface
+    subroutine MPI_Raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, op, win, request, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Raccumulate
+  end interface
+  procedure(MPI_Raccumulate) :: PMPI_Raccumulate
+
+  interface
+    subroutine MPI_Get_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      type(*) :: result_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+      !DIR$ IGNORE_TKR result_addr
+      integer(c_int), intent(in) :: result_count
+      integer(c_int), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Get_accumulate
+  end interface
+  procedure(MPI_Get_accumulate) :: PMPI_Get_accumulate
+
+  interface
+    subroutine MPI_Rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      integer(c_int), intent(in) :: origin_count
+      integer(c_int), intent(in) :: origin_datatype
+      type(*) :: result_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+      !DIR$ IGNORE_TKR result_addr
+      integer(c_int), intent(in) :: result_count
+      integer(c_int), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      integer(c_int), intent(in) :: target_datatype
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: request
+      integer(c_int) :: ierror
+    end subroutine MPI_Rget_accumulate
+  end interface
+  procedure(MPI_Rget_accumulate) :: PMPI_Rget_accumulate
+
+  interface
+    subroutine MPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      type(*) :: result_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+      !DIR$ IGNORE_TKR result_addr
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: op
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Fetch_and_op
+  end interface
+  procedure(MPI_Fetch_and_op) :: PMPI_Fetch_and_op
+
+  interface
+    subroutine MPI_Compare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, &
+        win, ierror)
+      import
+      implicit none
+      type(*) :: origin_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+      !DIR$ IGNORE_TKR origin_addr
+      type(*) :: compare_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: compare_addr
+      !DIR$ IGNORE_TKR compare_addr
+      type(*) :: result_addr(*)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+      !DIR$ IGNORE_TKR result_addr
+      integer(c_int), intent(in) :: datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Compare_and_swap
+  end interface
+  procedure(MPI_Compare_and_swap) :: PMPI_Compare_and_swap
+
+  interface
+    subroutine MPI_Win_fence(assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: assert
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_fence
+  end interface
+  procedure(MPI_Win_fence) :: PMPI_Win_fence
+
+  interface
+    subroutine MPI_Win_post(group, assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: group
+      integer(c_int), intent(in) :: assert
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_post
+  end interface
+  procedure(MPI_Win_post) :: PMPI_Win_post
+
+  interface
+    subroutine MPI_Win_start(group, assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: group
+      integer(c_int), intent(in) :: assert
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_start
+  end interface
+  procedure(MPI_Win_start) :: PMPI_Win_start
+
+  interface
+    subroutine MPI_Win_complete(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_complete
+  end interface
+  procedure(MPI_Win_complete) :: PMPI_Win_complete
+
+  interface
+    subroutine MPI_Win_wait(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_wait
+  end interface
+  procedure(MPI_Win_wait) :: PMPI_Win_wait
+
+  interface
+    subroutine MPI_Win_test(win, flag, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      logical :: flag
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_test
+  end interface
+  procedure(MPI_Win_test) :: PMPI_Win_test
+
+  interface
+    subroutine MPI_Win_lock(lock_type, rank, assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: lock_type
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: assert
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_lock
+  end interface
+  procedure(MPI_Win_lock) :: PMPI_Win_lock
+
+  interface
+    subroutine MPI_Win_unlock(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_unlock
+  end interface
+  procedure(MPI_Win_unlock) :: PMPI_Win_unlock
+
+  interface
+    subroutine MPI_Win_lock_all(assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: assert
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_lock_all
+  end interface
+  procedure(MPI_Win_lock_all) :: PMPI_Win_lock_all
+
+  interface
+    subroutine MPI_Win_unlock_all(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_unlock_all
+  end interface
+  procedure(MPI_Win_unlock_all) :: PMPI_Win_unlock_all
+
+  interface
+    subroutine MPI_Win_flush(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_flush
+  end interface
+  procedure(MPI_Win_flush) :: PMPI_Win_flush
+
+  interface
+    subroutine MPI_Win_flush_all(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_flush_all
+  end interface
+  procedure(MPI_Win_flush_all) :: PMPI_Win_flush_all
+
+  interface
+    subroutine MPI_Win_flush_local(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_flush_local
+  end interface
+  procedure(MPI_Win_flush_local) :: PMPI_Win_flush_local
+
+  interface
+    subroutine MPI_Win_flush_local_all(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_flush_local_all
+  end interface
+  procedure(MPI_Win_flush_local_all) :: PMPI_Win_flush_local_all
+
+  interface
+    subroutine MPI_Win_sync(win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_sync
+  end interface
+  procedure(MPI_Win_sync) :: PMPI_Win_sync
+
+  interface
+    subroutine MPI_Win_create_keyval(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state, ierror)
+      import
+      implicit none
+      external :: win_copy_attr_fn
+      external :: win_delete_attr_fn
+      integer(c_int) :: win_keyval
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_create_keyval
+  end interface
+  procedure(MPI_Win_create_keyval) :: PMPI_Win_create_keyval
+
+  interface
+    subroutine MPI_Win_set_attr(win, win_keyval, attribute_val, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_intptr_t), intent(in) :: attribute_val
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_set_attr
+  end interface
+  procedure(MPI_Win_set_attr) :: PMPI_Win_set_attr
+
+  interface
+    subroutine MPI_Win_get_attr(win, win_keyval, attribute_val, flag, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_intptr_t) :: attribute_val
+      logical :: flag
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_get_attr
+  end interface
+  procedure(MPI_Win_get_attr) :: PMPI_Win_get_attr
+
+  interface
+    subroutine MPI_Win_delete_attr(win, win_keyval, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_delete_attr
+  end interface
+  procedure(MPI_Win_delete_attr) :: PMPI_Win_delete_attr
+
+  interface
+    subroutine MPI_Win_free_keyval(win_keyval, ierror)
+      import
+      implicit none
+      integer(c_int) :: win_keyval
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_free_keyval
+  end interface
+  procedure(MPI_Win_free_keyval) :: PMPI_Win_free_keyval
+
+  interface
+    subroutine MPI_Win_set_name(win, win_name, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      character(*), intent(in) :: win_name
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_set_name
+  end interface
+  procedure(MPI_Win_set_name) :: PMPI_Win_set_name
+
+  interface
+    subroutine MPI_Win_get_name(win, win_name, resultlen, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      character(*) :: win_name
+      integer(c_int) :: resultlen
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_get_name
+  end interface
+  procedure(MPI_Win_get_name) :: PMPI_Win_get_name
+
+  interface
+    subroutine MPI_Win_set_info(win, info, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: info
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_set_info
+  end interface
+  procedure(MPI_Win_set_info) :: PMPI_Win_set_info
+
+  interface
+    subroutine MPI_Win_get_info(win, info_used, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: info_used
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_get_info
+  end interface
+  procedure(MPI_Win_get_info) :: PMPI_Win_get_info
+
+  interface
+    subroutine MPI_Win_create_errhandler(win_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: win_errhandler_fn
+      integer(c_int) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_create_errhandler
+  end interface
+  procedure(MPI_Win_create_errhandler) :: PMPI_Win_create_errhandler
+
+  interface
+    subroutine MPI_Win_set_errhandler(win, errhandler, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_set_errhandler
+  end interface
+  procedure(MPI_Win_set_errhandler) :: PMPI_Win_set_errhandler
+
+  interface
+    subroutine MPI_Win_get_errhandler(win, errhandler, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int) :: errhandler
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_get_errhandler
+  end interface
+  procedure(MPI_Win_get_errhandler) :: PMPI_Win_get_errhandler
+
+  interface
+    subroutine MPI_Win_call_errhandler(win, errorcode, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: win
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int) :: ierror
+    end subroutine MPI_Win_call_errhandler
+  end interface
+  procedure(MPI_Win_call_errhandler) :: PMPI_Win_call_errhandler
+
+  interface
     subroutine MPI_File_open(comm, filename, amode, info, fh, ierror)
       import
       implicit none

@@ -8389,6 +8389,1018 @@ module mpi_f08
     procedure PMPI_Session_get_nth_pset_f08
   end interface
 
+  interface MPI_Win_create
+    subroutine MPI_Win_create_f08ts(base, size, disp_unit, info, comm, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: base(..)
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_create_f08ts
+  end interface
+  procedure(MPI_Win_create_f08ts), bind(c) :: PMPI_Win_create_f08ts
+  interface PMPI_Win_create
+    procedure PMPI_Win_create_f08ts
+  end interface
+
+  interface MPI_Win_create
+    subroutine MPI_Win_create_c_f08ts(base, size, disp_unit, info, comm, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: base(..)
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_intptr_t), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_create_c_f08ts
+  end interface
+  procedure(MPI_Win_create_c_f08ts), bind(c) :: PMPI_Win_create_c_f08ts
+  interface PMPI_Win_create
+    procedure PMPI_Win_create_c_f08ts
+  end interface
+
+  interface MPI_Win_allocate
+    subroutine MPI_Win_allocate_f08(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: baseptr
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_allocate_f08
+  end interface
+  procedure(MPI_Win_allocate_f08) :: PMPI_Win_allocate_f08
+  interface PMPI_Win_allocate
+    procedure PMPI_Win_allocate_f08
+  end interface
+
+  interface MPI_Win_allocate
+    subroutine MPI_Win_allocate_c_f08(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_intptr_t), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: baseptr
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_allocate_c_f08
+  end interface
+  procedure(MPI_Win_allocate_c_f08) :: PMPI_Win_allocate_c_f08
+  interface PMPI_Win_allocate
+    procedure PMPI_Win_allocate_c_f08
+  end interface
+
+  interface MPI_Win_allocate_shared
+    subroutine MPI_Win_allocate_shared_f08(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: baseptr
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_allocate_shared_f08
+  end interface
+  procedure(MPI_Win_allocate_shared_f08) :: PMPI_Win_allocate_shared_f08
+  interface PMPI_Win_allocate_shared
+    procedure PMPI_Win_allocate_shared_f08
+  end interface
+
+  interface MPI_Win_allocate_shared
+    subroutine MPI_Win_allocate_shared_c_f08(size, disp_unit, info, comm, baseptr, win, ierror)
+      import
+      implicit none
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_intptr_t), intent(in) :: disp_unit
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(c_ptr), intent(out) :: baseptr
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_allocate_shared_c_f08
+  end interface
+  procedure(MPI_Win_allocate_shared_c_f08) :: PMPI_Win_allocate_shared_c_f08
+  interface PMPI_Win_allocate_shared
+    procedure PMPI_Win_allocate_shared_c_f08
+  end interface
+
+  interface MPI_Win_shared_query
+    subroutine MPI_Win_shared_query_f08(win, rank, size, disp_unit, baseptr, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: rank
+      integer(c_intptr_t), intent(out) :: size
+      integer(c_int), intent(out) :: disp_unit
+      type(c_ptr), intent(out) :: baseptr
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_shared_query_f08
+  end interface
+  procedure(MPI_Win_shared_query_f08) :: PMPI_Win_shared_query_f08
+  interface PMPI_Win_shared_query
+    procedure PMPI_Win_shared_query_f08
+  end interface
+
+  interface MPI_Win_shared_query
+    subroutine MPI_Win_shared_query_c_f08(win, rank, size, disp_unit, baseptr, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: rank
+      integer(c_intptr_t), intent(out) :: size
+      integer(c_intptr_t), intent(out) :: disp_unit
+      type(c_ptr), intent(out) :: baseptr
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_shared_query_c_f08
+  end interface
+  procedure(MPI_Win_shared_query_c_f08) :: PMPI_Win_shared_query_c_f08
+  interface PMPI_Win_shared_query
+    procedure PMPI_Win_shared_query_c_f08
+  end interface
+
+  interface MPI_Win_create_dynamic
+    subroutine MPI_Win_create_dynamic_f08(info, comm, win, ierror)
+      import
+      implicit none
+      type(MPI_Info), intent(in) :: info
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Win), intent(out) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_create_dynamic_f08
+  end interface
+  procedure(MPI_Win_create_dynamic_f08) :: PMPI_Win_create_dynamic_f08
+  interface PMPI_Win_create_dynamic
+    procedure PMPI_Win_create_dynamic_f08
+  end interface
+
+  interface MPI_Win_attach
+    subroutine MPI_Win_attach_f08ts(win, base, size, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(*), asynchronous, intent(inout) :: base(..)
+      integer(c_intptr_t), intent(in) :: size
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_attach_f08ts
+  end interface
+  procedure(MPI_Win_attach_f08ts), bind(c) :: PMPI_Win_attach_f08ts
+  interface PMPI_Win_attach
+    procedure PMPI_Win_attach_f08ts
+  end interface
+
+  interface MPI_Win_detach
+    subroutine MPI_Win_detach_f08ts(win, base, ierror) bind(c)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(*), asynchronous, intent(in) :: base(..)
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_detach_f08ts
+  end interface
+  procedure(MPI_Win_detach_f08ts), bind(c) :: PMPI_Win_detach_f08ts
+  interface PMPI_Win_detach
+    procedure PMPI_Win_detach_f08ts
+  end interface
+
+  interface MPI_Win_free
+    subroutine MPI_Win_free_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(inout) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_free_f08
+  end interface
+  procedure(MPI_Win_free_f08) :: PMPI_Win_free_f08
+  interface PMPI_Win_free
+    procedure PMPI_Win_free_f08
+  end interface
+
+  interface MPI_Win_get_group
+    subroutine MPI_Win_get_group_f08(win, group, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Group), intent(out) :: group
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_get_group_f08
+  end interface
+  procedure(MPI_Win_get_group_f08) :: PMPI_Win_get_group_f08
+  interface PMPI_Win_get_group
+    procedure PMPI_Win_get_group_f08
+  end interface
+
+  interface MPI_Put
+    subroutine MPI_Put_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Put_f08ts
+  end interface
+  procedure(MPI_Put_f08ts), bind(c) :: PMPI_Put_f08ts
+  interface PMPI_Put
+    procedure PMPI_Put_f08ts
+  end interface
+
+  interface MPI_Put
+    subroutine MPI_Put_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Put_c_f08ts
+  end interface
+  procedure(MPI_Put_c_f08ts), bind(c) :: PMPI_Put_c_f08ts
+  interface PMPI_Put
+    procedure PMPI_Put_c_f08ts
+  end interface
+
+  interface MPI_Rput
+    subroutine MPI_Rput_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rput_f08ts
+  end interface
+  procedure(MPI_Rput_f08ts), bind(c) :: PMPI_Rput_f08ts
+  interface PMPI_Rput
+    procedure PMPI_Rput_f08ts
+  end interface
+
+  interface MPI_Rput
+    subroutine MPI_Rput_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rput_c_f08ts
+  end interface
+  procedure(MPI_Rput_c_f08ts), bind(c) :: PMPI_Rput_c_f08ts
+  interface PMPI_Rput
+    procedure PMPI_Rput_c_f08ts
+  end interface
+
+  interface MPI_Get
+    subroutine MPI_Get_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_f08ts
+  end interface
+  procedure(MPI_Get_f08ts), bind(c) :: PMPI_Get_f08ts
+  interface PMPI_Get
+    procedure PMPI_Get_f08ts
+  end interface
+
+  interface MPI_Get
+    subroutine MPI_Get_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_c_f08ts
+  end interface
+  procedure(MPI_Get_c_f08ts), bind(c) :: PMPI_Get_c_f08ts
+  interface PMPI_Get
+    procedure PMPI_Get_c_f08ts
+  end interface
+
+  interface MPI_Rget
+    subroutine MPI_Rget_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+        target_datatype, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rget_f08ts
+  end interface
+  procedure(MPI_Rget_f08ts), bind(c) :: PMPI_Rget_f08ts
+  interface PMPI_Rget
+    procedure PMPI_Rget_f08ts
+  end interface
+
+  interface MPI_Rget
+    subroutine MPI_Rget_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rget_c_f08ts
+  end interface
+  procedure(MPI_Rget_c_f08ts), bind(c) :: PMPI_Rget_c_f08ts
+  interface PMPI_Rget
+    procedure PMPI_Rget_c_f08ts
+  end interface
+
+  interface MPI_Accumulate
+    subroutine MPI_Accumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, op, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Accumulate_f08ts
+  end interface
+  procedure(MPI_Accumulate_f08ts), bind(c) :: PMPI_Accumulate_f08ts
+  interface PMPI_Accumulate
+    procedure PMPI_Accumulate_f08ts
+  end interface
+
+  interface MPI_Accumulate
+    subroutine MPI_Accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, op, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Accumulate_c_f08ts
+  end interface
+  procedure(MPI_Accumulate_c_f08ts), bind(c) :: PMPI_Accumulate_c_f08ts
+  interface PMPI_Accumulate
+    procedure PMPI_Accumulate_c_f08ts
+  end interface
+
+  interface MPI_Raccumulate
+    subroutine MPI_Raccumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, op, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Raccumulate_f08ts
+  end interface
+  procedure(MPI_Raccumulate_f08ts), bind(c) :: PMPI_Raccumulate_f08ts
+  interface PMPI_Raccumulate
+    procedure PMPI_Raccumulate_f08ts
+  end interface
+
+  interface MPI_Raccumulate
+    subroutine MPI_Raccumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+        target_count, target_datatype, op, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Raccumulate_c_f08ts
+  end interface
+  procedure(MPI_Raccumulate_c_f08ts), bind(c) :: PMPI_Raccumulate_c_f08ts
+  interface PMPI_Raccumulate
+    procedure PMPI_Raccumulate_c_f08ts
+  end interface
+
+  interface MPI_Get_accumulate
+    subroutine MPI_Get_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      integer(c_int), intent(in) :: result_count
+      type(MPI_Datatype), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_accumulate_f08ts
+  end interface
+  procedure(MPI_Get_accumulate_f08ts), bind(c) :: PMPI_Get_accumulate_f08ts
+  interface PMPI_Get_accumulate
+    procedure PMPI_Get_accumulate_f08ts
+  end interface
+
+  interface MPI_Get_accumulate
+    subroutine MPI_Get_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      integer(c_int64_t), intent(in) :: result_count
+      type(MPI_Datatype), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Get_accumulate_c_f08ts
+  end interface
+  procedure(MPI_Get_accumulate_c_f08ts), bind(c) :: PMPI_Get_accumulate_c_f08ts
+  interface PMPI_Get_accumulate
+    procedure PMPI_Get_accumulate_c_f08ts
+  end interface
+
+  interface MPI_Rget_accumulate
+    subroutine MPI_Rget_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      integer(c_int), intent(in) :: result_count
+      type(MPI_Datatype), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rget_accumulate_f08ts
+  end interface
+  procedure(MPI_Rget_accumulate_f08ts), bind(c) :: PMPI_Rget_accumulate_f08ts
+  interface PMPI_Rget_accumulate
+    procedure PMPI_Rget_accumulate_f08ts
+  end interface
+
+  interface MPI_Rget_accumulate
+    subroutine MPI_Rget_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+        result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      integer(c_int64_t), intent(in) :: origin_count
+      type(MPI_Datatype), intent(in) :: origin_datatype
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      integer(c_int64_t), intent(in) :: result_count
+      type(MPI_Datatype), intent(in) :: result_datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      integer(c_int64_t), intent(in) :: target_count
+      type(MPI_Datatype), intent(in) :: target_datatype
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Request), intent(out) :: request
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Rget_accumulate_c_f08ts
+  end interface
+  procedure(MPI_Rget_accumulate_c_f08ts), bind(c) :: PMPI_Rget_accumulate_c_f08ts
+  interface PMPI_Rget_accumulate
+    procedure PMPI_Rget_accumulate_c_f08ts
+  end interface
+
+  interface MPI_Fetch_and_op
+    subroutine MPI_Fetch_and_op_f08ts(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, &
+        ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      type(MPI_Op), intent(in) :: op
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Fetch_and_op_f08ts
+  end interface
+  procedure(MPI_Fetch_and_op_f08ts), bind(c) :: PMPI_Fetch_and_op_f08ts
+  interface PMPI_Fetch_and_op
+    procedure PMPI_Fetch_and_op_f08ts
+  end interface
+
+  interface MPI_Compare_and_swap
+    subroutine MPI_Compare_and_swap_f08ts(origin_addr, compare_addr, result_addr, datatype, target_rank, &
+        target_disp, win, ierror) bind(c)
+      import
+      implicit none
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: compare_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(MPI_Datatype), intent(in) :: datatype
+      integer(c_int), intent(in) :: target_rank
+      integer(c_intptr_t), intent(in) :: target_disp
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Compare_and_swap_f08ts
+  end interface
+  procedure(MPI_Compare_and_swap_f08ts), bind(c) :: PMPI_Compare_and_swap_f08ts
+  interface PMPI_Compare_and_swap
+    procedure PMPI_Compare_and_swap_f08ts
+  end interface
+
+  interface MPI_Win_fence
+    subroutine MPI_Win_fence_f08(assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: assert
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_fence_f08
+  end interface
+  procedure(MPI_Win_fence_f08) :: PMPI_Win_fence_f08
+  interface PMPI_Win_fence
+    procedure PMPI_Win_fence_f08
+  end interface
+
+  interface MPI_Win_post
+    subroutine MPI_Win_post_f08(group, assert, win, ierror)
+      import
+      implicit none
+      type(MPI_Group), intent(in) :: group
+      integer(c_int), intent(in) :: assert
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_post_f08
+  end interface
+  procedure(MPI_Win_post_f08) :: PMPI_Win_post_f08
+  interface PMPI_Win_post
+    procedure PMPI_Win_post_f08
+  end interface
+
+  interface MPI_Win_start
+    subroutine MPI_Win_start_f08(group, assert, win, ierror)
+      import
+      implicit none
+      type(MPI_Group), intent(in) :: group
+      integer(c_int), intent(in) :: assert
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_start_f08
+  end interface
+  procedure(MPI_Win_start_f08) :: PMPI_Win_start_f08
+  interface PMPI_Win_start
+    procedure PMPI_Win_start_f08
+  end interface
+
+  interface MPI_Win_complete
+    subroutine MPI_Win_complete_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_complete_f08
+  end interface
+  procedure(MPI_Win_complete_f08) :: PMPI_Win_complete_f08
+  interface PMPI_Win_complete
+    procedure PMPI_Win_complete_f08
+  end interface
+
+  interface MPI_Win_wait
+    subroutine MPI_Win_wait_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_wait_f08
+  end interface
+  procedure(MPI_Win_wait_f08) :: PMPI_Win_wait_f08
+  interface PMPI_Win_wait
+    procedure PMPI_Win_wait_f08
+  end interface
+
+  interface MPI_Win_test
+    subroutine MPI_Win_test_f08(win, flag, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      logical, intent(out) :: flag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_test_f08
+  end interface
+  procedure(MPI_Win_test_f08) :: PMPI_Win_test_f08
+  interface PMPI_Win_test
+    procedure PMPI_Win_test_f08
+  end interface
+
+  interface MPI_Win_lock
+    subroutine MPI_Win_lock_f08(lock_type, rank, assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: lock_type
+      integer(c_int), intent(in) :: rank
+      integer(c_int), intent(in) :: assert
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_lock_f08
+  end interface
+  procedure(MPI_Win_lock_f08) :: PMPI_Win_lock_f08
+  interface PMPI_Win_lock
+    procedure PMPI_Win_lock_f08
+  end interface
+
+  interface MPI_Win_unlock
+    subroutine MPI_Win_unlock_f08(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_unlock_f08
+  end interface
+  procedure(MPI_Win_unlock_f08) :: PMPI_Win_unlock_f08
+  interface PMPI_Win_unlock
+    procedure PMPI_Win_unlock_f08
+  end interface
+
+  interface MPI_Win_lock_all
+    subroutine MPI_Win_lock_all_f08(assert, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: assert
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_lock_all_f08
+  end interface
+  procedure(MPI_Win_lock_all_f08) :: PMPI_Win_lock_all_f08
+  interface PMPI_Win_lock_all
+    procedure PMPI_Win_lock_all_f08
+  end interface
+
+  interface MPI_Win_unlock_all
+    subroutine MPI_Win_unlock_all_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_unlock_all_f08
+  end interface
+  procedure(MPI_Win_unlock_all_f08) :: PMPI_Win_unlock_all_f08
+  interface PMPI_Win_unlock_all
+    procedure PMPI_Win_unlock_all_f08
+  end interface
+
+  interface MPI_Win_flush
+    subroutine MPI_Win_flush_f08(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_flush_f08
+  end interface
+  procedure(MPI_Win_flush_f08) :: PMPI_Win_flush_f08
+  interface PMPI_Win_flush
+    procedure PMPI_Win_flush_f08
+  end interface
+
+  interface MPI_Win_flush_all
+    subroutine MPI_Win_flush_all_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_flush_all_f08
+  end interface
+  procedure(MPI_Win_flush_all_f08) :: PMPI_Win_flush_all_f08
+  interface PMPI_Win_flush_all
+    procedure PMPI_Win_flush_all_f08
+  end interface
+
+  interface MPI_Win_flush_local
+    subroutine MPI_Win_flush_local_f08(rank, win, ierror)
+      import
+      implicit none
+      integer(c_int), intent(in) :: rank
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_flush_local_f08
+  end interface
+  procedure(MPI_Win_flush_local_f08) :: PMPI_Win_flush_local_f08
+  interface PMPI_Win_flush_local
+    procedure PMPI_Win_flush_local_f08
+  end interface
+
+  interface MPI_Win_flush_local_all
+    subroutine MPI_Win_flush_local_all_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_flush_local_all_f08
+  end interface
+  procedure(MPI_Win_flush_local_all_f08) :: PMPI_Win_flush_local_all_f08
+  interface PMPI_Win_flush_local_all
+    procedure PMPI_Win_flush_local_all_f08
+  end interface
+
+  interface MPI_Win_sync
+    subroutine MPI_Win_sync_f08(win, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_sync_f08
+  end interface
+  procedure(MPI_Win_sync_f08) :: PMPI_Win_sync_f08
+  interface PMPI_Win_sync
+    procedure PMPI_Win_sync_f08
+  end interface
+
+  interface MPI_Win_create_keyval
+    subroutine MPI_Win_create_keyval_f08(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state, ierror)
+      import
+      implicit none
+      external :: win_copy_attr_fn
+      external :: win_delete_attr_fn
+      integer(c_int), intent(out) :: win_keyval
+      integer(c_intptr_t), intent(in) :: extra_state
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_create_keyval_f08
+  end interface
+  procedure(MPI_Win_create_keyval_f08) :: PMPI_Win_create_keyval_f08
+  interface PMPI_Win_create_keyval
+    procedure PMPI_Win_create_keyval_f08
+  end interface
+
+  interface MPI_Win_set_attr
+    subroutine MPI_Win_set_attr_f08(win, win_keyval, attribute_val, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_intptr_t), intent(in) :: attribute_val
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_set_attr_f08
+  end interface
+  procedure(MPI_Win_set_attr_f08) :: PMPI_Win_set_attr_f08
+  interface PMPI_Win_set_attr
+    procedure PMPI_Win_set_attr_f08
+  end interface
+
+  interface MPI_Win_get_attr
+    subroutine MPI_Win_get_attr_f08(win, win_keyval, attribute_val, flag, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_intptr_t), intent(inout) :: attribute_val
+      logical, intent(out) :: flag
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_get_attr_f08
+  end interface
+  procedure(MPI_Win_get_attr_f08) :: PMPI_Win_get_attr_f08
+  interface PMPI_Win_get_attr
+    procedure PMPI_Win_get_attr_f08
+  end interface
+
+  interface MPI_Win_delete_attr
+    subroutine MPI_Win_delete_attr_f08(win, win_keyval, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: win_keyval
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_delete_attr_f08
+  end interface
+  procedure(MPI_Win_delete_attr_f08) :: PMPI_Win_delete_attr_f08
+  interface PMPI_Win_delete_attr
+    procedure PMPI_Win_delete_attr_f08
+  end interface
+
+  interface MPI_Win_free_keyval
+    subroutine MPI_Win_free_keyval_f08(win_keyval, ierror)
+      import
+      implicit none
+      integer(c_int), intent(inout) :: win_keyval
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_free_keyval_f08
+  end interface
+  procedure(MPI_Win_free_keyval_f08) :: PMPI_Win_free_keyval_f08
+  interface PMPI_Win_free_keyval
+    procedure PMPI_Win_free_keyval_f08
+  end interface
+
+  interface MPI_Win_set_name
+    subroutine MPI_Win_set_name_f08(win, win_name, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      character(*), intent(in) :: win_name
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_set_name_f08
+  end interface
+  procedure(MPI_Win_set_name_f08) :: PMPI_Win_set_name_f08
+  interface PMPI_Win_set_name
+    procedure PMPI_Win_set_name_f08
+  end interface
+
+  interface MPI_Win_get_name
+    subroutine MPI_Win_get_name_f08(win, win_name, resultlen, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      character(*), intent(out) :: win_name
+      integer(c_int), intent(out) :: resultlen
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_get_name_f08
+  end interface
+  procedure(MPI_Win_get_name_f08) :: PMPI_Win_get_name_f08
+  interface PMPI_Win_get_name
+    procedure PMPI_Win_get_name_f08
+  end interface
+
+  interface MPI_Win_set_info
+    subroutine MPI_Win_set_info_f08(win, info, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Info), intent(in) :: info
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_set_info_f08
+  end interface
+  procedure(MPI_Win_set_info_f08) :: PMPI_Win_set_info_f08
+  interface PMPI_Win_set_info
+    procedure PMPI_Win_set_info_f08
+  end interface
+
+  interface MPI_Win_get_info
+    subroutine MPI_Win_get_info_f08(win, info_used, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Info), intent(out) :: info_used
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_get_info_f08
+  end interface
+  procedure(MPI_Win_get_info_f08) :: PMPI_Win_get_info_f08
+  interface PMPI_Win_get_info
+    procedure PMPI_Win_get_info_f08
+  end interface
+
+  interface MPI_Win_create_errhandler
+    subroutine MPI_Win_create_errhandler_f08(win_errhandler_fn, errhandler, ierror)
+      import
+      implicit none
+      external :: win_errhandler_fn
+      type(MPI_Errhandler), intent(out) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_create_errhandler_f08
+  end interface
+  procedure(MPI_Win_create_errhandler_f08) :: PMPI_Win_create_errhandler_f08
+  interface PMPI_Win_create_errhandler
+    procedure PMPI_Win_create_errhandler_f08
+  end interface
+
+  interface MPI_Win_set_errhandler
+    subroutine MPI_Win_set_errhandler_f08(win, errhandler, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Errhandler), intent(in) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_set_errhandler_f08
+  end interface
+  procedure(MPI_Win_set_errhandler_f08) :: PMPI_Win_set_errhandler_f08
+  interface PMPI_Win_set_errhandler
+    procedure PMPI_Win_set_errhandler_f08
+  end interface
+
+  interface MPI_Win_get_errhandler
+    subroutine MPI_Win_get_errhandler_f08(win, errhandler, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      type(MPI_Errhandler), intent(out) :: errhandler
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_get_errhandler_f08
+  end interface
+  procedure(MPI_Win_get_errhandler_f08) :: PMPI_Win_get_errhandler_f08
+  interface PMPI_Win_get_errhandler
+    procedure PMPI_Win_get_errhandler_f08
+  end interface
+
+  interface MPI_Win_call_errhandler
+    subroutine MPI_Win_call_errhandler_f08(win, errorcode, ierror)
+      import
+      implicit none
+      type(MPI_Win), intent(in) :: win
+      integer(c_int), intent(in) :: errorcode
+      integer(c_int), optional, intent(out) :: ierror
+    end subroutine MPI_Win_call_errhandler_f08
+  end interface
+  procedure(MPI_Win_call_errhandler_f08) :: PMPI_Win_call_errhandler_f08
+  interface PMPI_Win_call_errhandler
+    procedure PMPI_Win_call_errhandler_f08
+  end interface
+
   interface MPI_File_open
     subroutine MPI_File_open_f08(comm, filename, amode, info, fh, ierror)
       import

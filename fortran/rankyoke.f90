@@ -893,6 +893,65 @@ module rankyoke
   public :: ryk_session_get_pset_info
   public :: ryk_group_from_session_pset
   public :: ryk_session_get_nth_pset
+  public :: ryk_win_create
+  public :: ryk_win_create_c
+  public :: ryk_win_allocate
+  public :: ryk_win_allocate_c
+  public :: ryk_win_allocate_shared
+  public :: ryk_win_allocate_shared_c
+  public :: ryk_win_shared_query
+  public :: ryk_win_shared_query_c
+  public :: ryk_win_create_dynamic
+  public :: ryk_win_attach
+  public :: ryk_win_detach
+  public :: ryk_win_free
+  public :: ryk_win_get_group
+  public :: ryk_put
+  public :: ryk_put_c
+  public :: ryk_rput
+  public :: ryk_rput_c
+  public :: ryk_get
+  public :: ryk_get_c
+  public :: ryk_rget
+  public :: ryk_rget_c
+  public :: ryk_accumulate
+  public :: ryk_accumulate_c
+  public :: ryk_raccumulate
+  public :: ryk_raccumulate_c
+  public :: ryk_get_accumulate
+  public :: ryk_get_accumulate_c
+  public :: ryk_rget_accumulate
+  public :: ryk_rget_accumulate_c
+  public :: ryk_fetch_and_op
+  public :: ryk_compare_and_swap
+  public :: ryk_win_fence
+  public :: ryk_win_post
+  public :: ryk_win_start
+  public :: ryk_win_complete
+  public :: ryk_win_wait
+  public :: ryk_win_test
+  public :: ryk_win_lock
+  public :: ryk_win_unlock
+  public :: ryk_win_lock_all
+  public :: ryk_win_unlock_all
+  public :: ryk_win_flush
+  public :: ryk_win_flush_all
+  public :: ryk_win_flush_local
+  public :: ryk_win_flush_local_all
+  public :: ryk_win_sync
+  public :: ryk_win_create_keyval
+  public :: ryk_win_set_attr
+  public :: ryk_win_get_attr
+  public :: ryk_win_delete_attr
+  public :: ryk_win_free_keyval
+  public :: ryk_win_set_name
+  public :: ryk_win_get_name
+  public :: ryk_win_set_info
+  public :: ryk_win_get_info
+  public :: ryk_win_create_errhandler
+  public :: ryk_win_set_errhandler
+  public :: ryk_win_get_errhandler
+  public :: ryk_win_call_errhandler
   public :: ryk_file_open
   public :: ryk_file_close
   public :: ryk_file_delete
@@ -12456,6 +12515,1459 @@ contains
     call set_ierror(in_c(session%ryk_val, info%ryk_val, n, c_loc(pset_len), c_loc(c_pset_name)), ierror)
     if (scan(c_pset_name, c_null_char) > 0) pset_name = blank_padded(c_pset_name)
   end subroutine ryk_session_get_nth_pset
+
+  !> Opens the program's own memory, on the host or a GPU, to the other ranks. Collective.
+  subroutine ryk_win_create(base, size, disp_unit, info, comm, win, ierror)
+    type(*), target, asynchronous, intent(inout) :: base(..)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_int), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(base, size, disp_unit, info, comm, win) bind(c, name='ryk_win_create')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: base
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_int), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(base), has_gaps(base)), size, disp_unit, info%ryk_val, comm%ryk_val, &
+        c_loc(win)), ierror)
+  end subroutine ryk_win_create
+
+  !> Is ryk_win_create for large counts. Collective.
+  subroutine ryk_win_create_c(base, size, disp_unit, info, comm, win, ierror)
+    type(*), target, asynchronous, intent(inout) :: base(..)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_intptr_t), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(base, size, disp_unit, info, comm, win) bind(c, name='ryk_win_create_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: base
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_intptr_t), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(base), has_gaps(base)), size, disp_unit, info%ryk_val, comm%ryk_val, &
+        c_loc(win)), ierror)
+  end subroutine ryk_win_create_c
+
+  !> Allocates memory and opens it to the other ranks. On one node this is the fastest kind of window. Collective.
+  subroutine ryk_win_allocate(size, disp_unit, info, comm, baseptr, win, ierror)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_int), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: baseptr
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, disp_unit, info, comm, baseptr, win) bind(c, name='ryk_win_allocate')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_int), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: baseptr
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, disp_unit, info%ryk_val, comm%ryk_val, c_loc(baseptr), c_loc(win)), ierror)
+  end subroutine ryk_win_allocate
+
+  !> Is ryk_win_allocate for large counts. Collective.
+  subroutine ryk_win_allocate_c(size, disp_unit, info, comm, baseptr, win, ierror)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_intptr_t), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: baseptr
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, disp_unit, info, comm, baseptr, win) bind(c, name='ryk_win_allocate_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_intptr_t), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: baseptr
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, disp_unit, info%ryk_val, comm%ryk_val, c_loc(baseptr), c_loc(win)), ierror)
+  end subroutine ryk_win_allocate_c
+
+  !> Allocates memory that every rank can load and store. The ranks must share a node. Collective.
+  subroutine ryk_win_allocate_shared(size, disp_unit, info, comm, baseptr, win, ierror)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_int), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: baseptr
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, disp_unit, info, comm, baseptr, win) bind(c, name='ryk_win_allocate_shared')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_int), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: baseptr
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, disp_unit, info%ryk_val, comm%ryk_val, c_loc(baseptr), c_loc(win)), ierror)
+  end subroutine ryk_win_allocate_shared
+
+  !> Is ryk_win_allocate_shared for large counts. Collective.
+  subroutine ryk_win_allocate_shared_c(size, disp_unit, info, comm, baseptr, win, ierror)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_intptr_t), intent(in) :: disp_unit
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(c_ptr), target, intent(out) :: baseptr
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(size, disp_unit, info, comm, baseptr, win) bind(c, name='ryk_win_allocate_shared_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_intptr_t), value, intent(in) :: disp_unit
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: baseptr
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(size, disp_unit, info%ryk_val, comm%ryk_val, c_loc(baseptr), c_loc(win)), ierror)
+  end subroutine ryk_win_allocate_shared_c
+
+  !> Gives the address of a rank's part, or a size of 0 if loads and stores cannot reach it.
+  subroutine ryk_win_shared_query(win, rank, size, disp_unit, baseptr, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: rank
+    integer(c_intptr_t), target, intent(out) :: size
+    integer(c_int), target, intent(out) :: disp_unit
+    type(c_ptr), target, intent(out) :: baseptr
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, rank, size, disp_unit, baseptr) bind(c, name='ryk_win_shared_query')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: rank
+        type(c_ptr), value, intent(in) :: size
+        type(c_ptr), value, intent(in) :: disp_unit
+        type(c_ptr), value, intent(in) :: baseptr
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, rank, c_loc(size), c_loc(disp_unit), c_loc(baseptr)), ierror)
+  end subroutine ryk_win_shared_query
+
+  !> Is ryk_win_shared_query for large counts.
+  subroutine ryk_win_shared_query_c(win, rank, size, disp_unit, baseptr, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: rank
+    integer(c_intptr_t), target, intent(out) :: size
+    integer(c_intptr_t), target, intent(out) :: disp_unit
+    type(c_ptr), target, intent(out) :: baseptr
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, rank, size, disp_unit, baseptr) bind(c, name='ryk_win_shared_query_c')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: rank
+        type(c_ptr), value, intent(in) :: size
+        type(c_ptr), value, intent(in) :: disp_unit
+        type(c_ptr), value, intent(in) :: baseptr
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, rank, c_loc(size), c_loc(disp_unit), c_loc(baseptr)), ierror)
+  end subroutine ryk_win_shared_query_c
+
+  !> Makes a window with no memory yet, whose displacements are addresses. Collective.
+  subroutine ryk_win_create_dynamic(info, comm, win, ierror)
+    type(ryk_info), intent(in) :: info
+    type(ryk_comm), intent(in) :: comm
+    type(ryk_win), target, intent(out) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(info, comm, win) bind(c, name='ryk_win_create_dynamic')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_intptr_t), value, intent(in) :: comm
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(info%ryk_val, comm%ryk_val, c_loc(win)), ierror)
+  end subroutine ryk_win_create_dynamic
+
+  !> Adds memory to a dynamic window.
+  subroutine ryk_win_attach(win, base, size, ierror)
+    type(ryk_win), intent(in) :: win
+    type(*), target, asynchronous, intent(inout) :: base(..)
+    integer(c_intptr_t), intent(in) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, base, size) bind(c, name='ryk_win_attach')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: base
+        integer(c_intptr_t), value, intent(in) :: size
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, held_address(c_loc(base), has_gaps(base)), size), ierror)
+  end subroutine ryk_win_attach
+
+  !> Takes memory out of a dynamic window.
+  subroutine ryk_win_detach(win, base, ierror)
+    type(ryk_win), intent(in) :: win
+    type(*), target, asynchronous, intent(in) :: base(..)
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, base) bind(c, name='ryk_win_detach')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: base
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, held_address(c_loc(base), has_gaps(base))), ierror)
+  end subroutine ryk_win_detach
+
+  !> Frees a window whose epochs have all ended. Collective.
+  subroutine ryk_win_free(win, ierror)
+    type(ryk_win), target, intent(inout) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_free')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(win)), ierror)
+  end subroutine ryk_win_free
+
+  !> Gives the group of a window's ranks.
+  subroutine ryk_win_get_group(win, group, ierror)
+    type(ryk_win), intent(in) :: win
+    type(ryk_group), target, intent(out) :: group
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, group) bind(c, name='ryk_win_get_group')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: group
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, c_loc(group)), ierror)
+  end subroutine ryk_win_get_group
+
+  !> Writes to a rank's window.
+  subroutine ryk_put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win) bind(c, name='ryk_put')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_put'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val), &
+        ierror)
+  end subroutine ryk_put
+
+  !> Is ryk_put for large counts.
+  subroutine ryk_put_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win) bind(c, name='ryk_put_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_put_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val), &
+        ierror)
+  end subroutine ryk_put_c
+
+  !> Is ryk_put under a lock, with a request that completes when the buffers are free.
+  subroutine ryk_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win, request) bind(c, name='ryk_rput')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_rput'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_rput
+
+  !> Is ryk_rput for large counts.
+  subroutine ryk_rput_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win, request) bind(c, name='ryk_rput_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_rput_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_rput_c
+
+  !> Reads from a rank's window.
+  subroutine ryk_get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, ierror)
+    type(*), target, asynchronous, intent(inout) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win) bind(c, name='ryk_get')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_get'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val), &
+        ierror)
+  end subroutine ryk_get
+
+  !> Is ryk_get for large counts.
+  subroutine ryk_get_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, ierror)
+    type(*), target, asynchronous, intent(inout) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win) bind(c, name='ryk_get_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_get_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val), &
+        ierror)
+  end subroutine ryk_get_c
+
+  !> Is ryk_get under a lock, with a request that completes when the buffers are free.
+  subroutine ryk_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win, request) bind(c, name='ryk_rget')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_rget'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_rget
+
+  !> Is ryk_rget for large counts.
+  subroutine ryk_rget_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, win, request, ierror)
+    type(*), target, asynchronous, intent(inout) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, win, request) bind(c, name='ryk_rget_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 0_c_int, 'ryk_rget_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, win%ryk_val, &
+        c_loc(request)), ierror)
+  end subroutine ryk_rget_c
+
+  !> Combines data with a rank's window, atomically for each element.
+  subroutine ryk_accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, op, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, op, win) bind(c, name='ryk_accumulate')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 1_c_int, 'ryk_accumulate'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val), ierror)
+  end subroutine ryk_accumulate
+
+  !> Is ryk_accumulate for large counts.
+  subroutine ryk_accumulate_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, op, win) bind(c, name='ryk_accumulate_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 1_c_int, 'ryk_accumulate_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val), ierror)
+  end subroutine ryk_accumulate_c
+
+  !> Is ryk_accumulate under a lock, with a request that completes when the buffers are free.
+  subroutine ryk_raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+      target_datatype, op, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, op, win, request) bind(c, name='ryk_raccumulate')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 1_c_int, 'ryk_raccumulate'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_raccumulate
+
+  !> Is ryk_raccumulate for large counts.
+  subroutine ryk_raccumulate_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
+          target_datatype, op, win, request) bind(c, name='ryk_raccumulate_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    if (is_array(c_loc(origin_addr))) call see_items(origin_addr, c_truth(origin_count /= 0), &
+        int(origin_datatype%ryk_val, c_int), 1_c_int, 'ryk_raccumulate_c'//c_null_char)
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_raccumulate_c
+
+  !> Is ryk_accumulate, and also fetches what the window held before.
+  subroutine ryk_get_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+      result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    integer(c_int), intent(in) :: result_count
+    type(ryk_datatype), intent(in) :: result_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, &
+          target_rank, target_disp, target_count, target_datatype, op, win) bind(c, name='ryk_get_accumulate')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_int), value, intent(in) :: result_count
+        integer(c_intptr_t), value, intent(in) :: result_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, held_address(c_loc(result_addr), has_gaps(result_addr)), result_count, &
+        result_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val), ierror)
+  end subroutine ryk_get_accumulate
+
+  !> Is ryk_get_accumulate for large counts.
+  subroutine ryk_get_accumulate_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+      result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    integer(c_int64_t), intent(in) :: result_count
+    type(ryk_datatype), intent(in) :: result_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, &
+          target_rank, target_disp, target_count, target_datatype, op, win) bind(c, name='ryk_get_accumulate_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_int64_t), value, intent(in) :: result_count
+        integer(c_intptr_t), value, intent(in) :: result_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, held_address(c_loc(result_addr), has_gaps(result_addr)), result_count, &
+        result_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val), ierror)
+  end subroutine ryk_get_accumulate_c
+
+  !> Is ryk_get_accumulate under a lock, with a request that completes when the buffers are free.
+  subroutine ryk_rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+      result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    integer(c_int), intent(in) :: result_count
+    type(ryk_datatype), intent(in) :: result_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, &
+          target_rank, target_disp, target_count, target_datatype, op, win, request) bind(c, name='ryk_rget_accumulate')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_int), value, intent(in) :: result_count
+        integer(c_intptr_t), value, intent(in) :: result_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, held_address(c_loc(result_addr), has_gaps(result_addr)), result_count, &
+        result_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_rget_accumulate
+
+  !> Is ryk_rget_accumulate for large counts.
+  subroutine ryk_rget_accumulate_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
+      result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    integer(c_int64_t), intent(in) :: origin_count
+    type(ryk_datatype), intent(in) :: origin_datatype
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    integer(c_int64_t), intent(in) :: result_count
+    type(ryk_datatype), intent(in) :: result_datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    integer(c_int64_t), intent(in) :: target_count
+    type(ryk_datatype), intent(in) :: target_datatype
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    type(ryk_request), target, intent(out) :: request
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, &
+          target_rank, target_disp, target_count, target_datatype, op, win, request) bind(c, &
+          name='ryk_rget_accumulate_c')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        integer(c_int64_t), value, intent(in) :: origin_count
+        integer(c_intptr_t), value, intent(in) :: origin_datatype
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_int64_t), value, intent(in) :: result_count
+        integer(c_intptr_t), value, intent(in) :: result_datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_int64_t), value, intent(in) :: target_count
+        integer(c_intptr_t), value, intent(in) :: target_datatype
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: request
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), origin_count, &
+        origin_datatype%ryk_val, held_address(c_loc(result_addr), has_gaps(result_addr)), result_count, &
+        result_datatype%ryk_val, target_rank, target_disp, target_count, target_datatype%ryk_val, op%ryk_val, &
+        win%ryk_val, c_loc(request)), ierror)
+  end subroutine ryk_rget_accumulate_c
+
+  !> Is ryk_get_accumulate for one element of a predefined type.
+  subroutine ryk_fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    type(ryk_op), intent(in) :: op
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, result_addr, datatype, target_rank, target_disp, op, win) bind(c, &
+          name='ryk_fetch_and_op')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_intptr_t), value, intent(in) :: op
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), held_address(c_loc(result_addr), &
+        has_gaps(result_addr)), datatype%ryk_val, target_rank, target_disp, op%ryk_val, win%ryk_val), ierror)
+  end subroutine ryk_fetch_and_op
+
+  !> Replaces one integer if it has the expected value, and fetches the value that it had.
+  subroutine ryk_compare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, &
+      win, ierror)
+    type(*), target, asynchronous, intent(in) :: origin_addr(..)
+    type(*), target, asynchronous, intent(in) :: compare_addr(..)
+    type(*), target, asynchronous, intent(inout) :: result_addr(..)
+    type(ryk_datatype), intent(in) :: datatype
+    integer(c_int), intent(in) :: target_rank
+    integer(c_intptr_t), intent(in) :: target_disp
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win) bind(c, &
+          name='ryk_compare_and_swap')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: origin_addr
+        type(c_ptr), value, intent(in) :: compare_addr
+        type(c_ptr), value, intent(in) :: result_addr
+        integer(c_intptr_t), value, intent(in) :: datatype
+        integer(c_int), value, intent(in) :: target_rank
+        integer(c_intptr_t), value, intent(in) :: target_disp
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(held_address(c_loc(origin_addr), has_gaps(origin_addr)), &
+        held_address(c_loc(compare_addr), has_gaps(compare_addr)), held_address(c_loc(result_addr), &
+        has_gaps(result_addr)), datatype%ryk_val, target_rank, target_disp, win%ryk_val), ierror)
+  end subroutine ryk_compare_and_swap
+
+  !> Completes the transfers since the last fence, and begins an epoch for more. Collective.
+  subroutine ryk_win_fence(assert, win, ierror)
+    integer(c_int), intent(in) :: assert
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(assert, win) bind(c, name='ryk_win_fence')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: assert
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(assert, win%ryk_val), ierror)
+  end subroutine ryk_win_fence
+
+  !> Exposes this rank's part to a group.
+  subroutine ryk_win_post(group, assert, win, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: assert
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, assert, win) bind(c, name='ryk_win_post')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: assert
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, assert, win%ryk_val), ierror)
+  end subroutine ryk_win_post
+
+  !> Begins an epoch of transfers to a group that posts.
+  subroutine ryk_win_start(group, assert, win, ierror)
+    type(ryk_group), intent(in) :: group
+    integer(c_int), intent(in) :: assert
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(group, assert, win) bind(c, name='ryk_win_start')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: group
+        integer(c_int), value, intent(in) :: assert
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(group%ryk_val, assert, win%ryk_val), ierror)
+  end subroutine ryk_win_start
+
+  !> Ends the epoch that ryk_win_start began.
+  subroutine ryk_win_complete(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_complete')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_complete
+
+  !> Waits until the group of ryk_win_post has completed its transfers.
+  subroutine ryk_win_wait(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_wait')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_wait
+
+  !> Is ryk_win_wait if that would not wait.
+  subroutine ryk_win_test(win, flag, ierror)
+    type(ryk_win), intent(in) :: win
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(win, flag) bind(c, name='ryk_win_test')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(win%ryk_val, c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_win_test
+
+  !> Begins an epoch of transfers to one rank, which takes no part in it.
+  subroutine ryk_win_lock(lock_type, rank, assert, win, ierror)
+    integer(c_int), intent(in) :: lock_type
+    integer(c_int), intent(in) :: rank
+    integer(c_int), intent(in) :: assert
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(lock_type, rank, assert, win) bind(c, name='ryk_win_lock')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: lock_type
+        integer(c_int), value, intent(in) :: rank
+        integer(c_int), value, intent(in) :: assert
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(lock_type, rank, assert, win%ryk_val), ierror)
+  end subroutine ryk_win_lock
+
+  !> Completes those transfers and gives up the lock.
+  subroutine ryk_win_unlock(rank, win, ierror)
+    integer(c_int), intent(in) :: rank
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(rank, win) bind(c, name='ryk_win_unlock')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: rank
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(rank, win%ryk_val), ierror)
+  end subroutine ryk_win_unlock
+
+  !> Takes a shared lock on every rank.
+  subroutine ryk_win_lock_all(assert, win, ierror)
+    integer(c_int), intent(in) :: assert
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(assert, win) bind(c, name='ryk_win_lock_all')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: assert
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(assert, win%ryk_val), ierror)
+  end subroutine ryk_win_lock_all
+
+  !> Completes all transfers and gives up those locks.
+  subroutine ryk_win_unlock_all(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_unlock_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_unlock_all
+
+  !> Completes the transfers to a locked rank.
+  subroutine ryk_win_flush(rank, win, ierror)
+    integer(c_int), intent(in) :: rank
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(rank, win) bind(c, name='ryk_win_flush')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: rank
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(rank, win%ryk_val), ierror)
+  end subroutine ryk_win_flush
+
+  !> Completes the transfers to every locked rank.
+  subroutine ryk_win_flush_all(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_flush_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_flush_all
+
+  !> Frees the buffers of the transfers to a locked rank.
+  subroutine ryk_win_flush_local(rank, win, ierror)
+    integer(c_int), intent(in) :: rank
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(rank, win) bind(c, name='ryk_win_flush_local')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: rank
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(rank, win%ryk_val), ierror)
+  end subroutine ryk_win_flush_local
+
+  !> Frees the buffers of all transfers.
+  subroutine ryk_win_flush_local_all(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_flush_local_all')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_flush_local_all
+
+  !> Orders this rank's loads and stores of a window with other ranks' accesses.
+  subroutine ryk_win_sync(win, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win) bind(c, name='ryk_win_sync')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val), ierror)
+  end subroutine ryk_win_sync
+
+  !> Makes an attribute key.
+  subroutine ryk_win_create_keyval(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state, ierror)
+    external :: win_copy_attr_fn
+    external :: win_delete_attr_fn
+    integer(c_int), target, intent(out) :: win_keyval
+    integer(c_intptr_t), intent(in) :: extra_state
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state) bind(c, &
+          name='ryk_private_win_create_keyval')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: win_copy_attr_fn
+        type(c_funptr), value, intent(in) :: win_delete_attr_fn
+        type(c_ptr), value, intent(in) :: win_keyval
+        integer(c_intptr_t), value, intent(in) :: extra_state
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(win_copy_attr_fn), c_funloc(win_delete_attr_fn), c_loc(win_keyval), &
+        extra_state), ierror)
+  end subroutine ryk_win_create_keyval
+
+  !> Sets an attribute.
+  subroutine ryk_win_set_attr(win, win_keyval, attribute_val, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: win_keyval
+    integer(c_intptr_t), intent(in) :: attribute_val
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, win_keyval, attribute_val) bind(c, name='ryk_private_win_set_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: win_keyval
+        integer(c_intptr_t), value, intent(in) :: attribute_val
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, win_keyval, attribute_val), ierror)
+  end subroutine ryk_win_set_attr
+
+  !> Gives an attribute, if it is set.
+  subroutine ryk_win_get_attr(win, win_keyval, attribute_val, flag, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: win_keyval
+    integer(c_intptr_t), target, intent(inout) :: attribute_val
+    logical, target, intent(out) :: flag
+    integer(c_int), optional, intent(out) :: ierror
+    integer(c_int), target :: c_flag
+    interface
+      function in_c(win, win_keyval, attribute_val, flag) bind(c, name='ryk_private_win_get_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: win_keyval
+        type(c_ptr), value, intent(in) :: attribute_val
+        type(c_ptr), value, intent(in) :: flag
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_flag = 0
+    call set_ierror(in_c(win%ryk_val, win_keyval, c_loc(attribute_val), c_loc(c_flag)), ierror)
+    flag = c_flag /= 0
+  end subroutine ryk_win_get_attr
+
+  !> Deletes an attribute.
+  subroutine ryk_win_delete_attr(win, win_keyval, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: win_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, win_keyval) bind(c, name='ryk_win_delete_attr')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: win_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, win_keyval), ierror)
+  end subroutine ryk_win_delete_attr
+
+  !> Frees an attribute key.
+  subroutine ryk_win_free_keyval(win_keyval, ierror)
+    integer(c_int), target, intent(inout) :: win_keyval
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win_keyval) bind(c, name='ryk_win_free_keyval')
+        import
+        implicit none
+        type(c_ptr), value, intent(in) :: win_keyval
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_loc(win_keyval)), ierror)
+  end subroutine ryk_win_free_keyval
+
+  !> Names a window.
+  subroutine ryk_win_set_name(win, win_name, ierror)
+    type(ryk_win), intent(in) :: win
+    character(*), intent(in) :: win_name
+    integer(c_int), optional, intent(out) :: ierror
+    character(len(win_name) + 1, c_char), target :: c_win_name
+    interface
+      function in_c(win, win_name) bind(c, name='ryk_win_set_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: win_name
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_win_name = trim(win_name)//c_null_char
+    call set_ierror(in_c(win%ryk_val, c_loc(c_win_name)), ierror)
+  end subroutine ryk_win_set_name
+
+  !> Gives a window's name.
+  subroutine ryk_win_get_name(win, win_name, resultlen, ierror)
+    type(ryk_win), intent(in) :: win
+    character(*), intent(out) :: win_name
+    integer(c_int), target, intent(out) :: resultlen
+    integer(c_int), optional, intent(out) :: ierror
+    character(RYK_MAX_LIBRARY_VERSION_STRING, c_char), target :: c_win_name
+    interface
+      function in_c(win, win_name, resultlen) bind(c, name='ryk_win_get_name')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: win_name
+        type(c_ptr), value, intent(in) :: resultlen
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    c_win_name = ''
+    call set_ierror(in_c(win%ryk_val, c_loc(c_win_name), c_loc(resultlen)), ierror)
+    if (scan(c_win_name, c_null_char) > 0) win_name = blank_padded(c_win_name)
+  end subroutine ryk_win_get_name
+
+  !> Keeps hints with a window.
+  subroutine ryk_win_set_info(win, info, ierror)
+    type(ryk_win), intent(in) :: win
+    type(ryk_info), intent(in) :: info
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, info) bind(c, name='ryk_win_set_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_intptr_t), value, intent(in) :: info
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, info%ryk_val), ierror)
+  end subroutine ryk_win_set_info
+
+  !> Gives a copy of a window's hints.
+  subroutine ryk_win_get_info(win, info_used, ierror)
+    type(ryk_win), intent(in) :: win
+    type(ryk_info), target, intent(out) :: info_used
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, info_used) bind(c, name='ryk_win_get_info')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: info_used
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, c_loc(info_used)), ierror)
+  end subroutine ryk_win_get_info
+
+  !> Makes an error handler for a window.
+  subroutine ryk_win_create_errhandler(win_errhandler_fn, errhandler, ierror)
+    external :: win_errhandler_fn
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win_errhandler_fn, errhandler) bind(c, name='ryk_win_create_errhandler')
+        import
+        implicit none
+        type(c_funptr), value, intent(in) :: win_errhandler_fn
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(c_funloc(win_errhandler_fn), c_loc(errhandler)), ierror)
+  end subroutine ryk_win_create_errhandler
+
+  !> Chooses between fatal errors, returned codes and a function.
+  subroutine ryk_win_set_errhandler(win, errhandler, ierror)
+    type(ryk_win), intent(in) :: win
+    type(ryk_errhandler), intent(in) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, errhandler) bind(c, name='ryk_win_set_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_intptr_t), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, errhandler%ryk_val), ierror)
+  end subroutine ryk_win_set_errhandler
+
+  !> Gives a window's handler.
+  subroutine ryk_win_get_errhandler(win, errhandler, ierror)
+    type(ryk_win), intent(in) :: win
+    type(ryk_errhandler), target, intent(out) :: errhandler
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, errhandler) bind(c, name='ryk_win_get_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        type(c_ptr), value, intent(in) :: errhandler
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, c_loc(errhandler)), ierror)
+  end subroutine ryk_win_get_errhandler
+
+  !> Raises an error on a window.
+  subroutine ryk_win_call_errhandler(win, errorcode, ierror)
+    type(ryk_win), intent(in) :: win
+    integer(c_int), intent(in) :: errorcode
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(win, errorcode) bind(c, name='ryk_win_call_errhandler')
+        import
+        implicit none
+        integer(c_intptr_t), value, intent(in) :: win
+        integer(c_int), value, intent(in) :: errorcode
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(win%ryk_val, errorcode), ierror)
+  end subroutine ryk_win_call_errhandler
 
   !> Opens a file on every rank, or on none. Collective.
   subroutine ryk_file_open(comm, filename, amode, info, fh, ierror)

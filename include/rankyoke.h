@@ -181,6 +181,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
 #define RYK_PAST_11_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, next, ...) next
 #define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
+#define RYK_PAST_13_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, next, ...) next
 #define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
 #define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
 #define RYK_PAST_6_(a0, a1, a2, a3, a4, a5, next, ...) next
@@ -189,12 +190,15 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_PAST_9_(a0, a1, a2, a3, a4, a5, a6, a7, a8, next, ...) next
 #define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
 #define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9
 #define RYK_SHAPE_11_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9, a10
 #define RYK_SHAPE_11_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9, a10
 #define RYK_SHAPE_11_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9, a10
+#define RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9, a10, a11
 #define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
+#define RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9, a10, a11, a12
 #define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
 #define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
 #define RYK_SHAPE_5_a0a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4
@@ -206,11 +210,14 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_6_a2_a3_a4_(a0, a1, a2, a3, a4, a5) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0), a5
 #define RYK_SHAPE_7_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6
 #define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a0a1_1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, 1, a0, a1), a3, a4, a5, a6
 #define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a0a1a2_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4, a5, a6
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_7_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, a5, RYK_TYPE_(a6, a5, a4, 0)
+#define RYK_SHAPE_8_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
 #define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
@@ -2671,6 +2678,249 @@ int ryk_group_from_session_pset(ryk_session session, const char *pset_name, ryk_
 
 /* Gives a process set's name, and the room that it needs. */
 int ryk_session_get_nth_pset(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name);
+
+/* ---- Windows ---- */
+
+/* Opens the program's own memory, on the host or a GPU, to the other ranks. Collective. */
+int ryk_win_create(void *base, ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, ryk_win *win);
+
+/* Is ryk_win_create for large counts. Collective. */
+int ryk_win_create_c(void *base, ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, ryk_win *win);
+
+/* Allocates memory and opens it to the other ranks. On one node this is the fastest kind of window. Collective. */
+int ryk_win_allocate(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win);
+
+/* Is ryk_win_allocate for large counts. Collective. */
+int ryk_win_allocate_c(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win);
+
+/* Allocates memory that every rank can load and store. The ranks must share a node. Collective. */
+int ryk_win_allocate_shared(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win);
+
+/* Is ryk_win_allocate_shared for large counts. Collective. */
+int ryk_win_allocate_shared_c(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win);
+
+/* Gives the address of a rank's part, or a size of 0 if loads and stores cannot reach it. */
+int ryk_win_shared_query(ryk_win win, int rank, ryk_aint *size, int *disp_unit, void *baseptr);
+
+/* Is ryk_win_shared_query for large counts. */
+int ryk_win_shared_query_c(ryk_win win, int rank, ryk_aint *size, ryk_aint *disp_unit, void *baseptr);
+
+/* Makes a window with no memory yet, whose displacements are addresses. Collective. */
+int ryk_win_create_dynamic(ryk_info info, ryk_comm comm, ryk_win *win);
+
+/* Adds memory to a dynamic window. */
+int ryk_win_attach(ryk_win win, void *base, ryk_aint size);
+
+/* Takes memory out of a dynamic window. */
+int ryk_win_detach(ryk_win win, const void *base);
+
+/* Frees a window whose epochs have all ended. Collective. */
+int ryk_win_free(ryk_win *win);
+
+/* Gives the group of a window's ranks. */
+int ryk_win_get_group(ryk_win win, ryk_group *group);
+
+/* ---- One-sided transfers ---- */
+
+/* Writes to a rank's window. */
+int ryk_put(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_put
+#define ryk_put(...) ryk_put(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_put for large counts. */
+int ryk_put_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_put_c
+#define ryk_put_c(...) ryk_put_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_put under a lock, with a request that completes when the buffers are free. */
+int ryk_rput(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rput
+#define ryk_rput(...) ryk_rput(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_rput for large counts. */
+int ryk_rput_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rput_c
+#define ryk_rput_c(...) ryk_rput_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Reads from a rank's window. */
+int ryk_get(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_get
+#define ryk_get(...) ryk_get(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_get for large counts. */
+int ryk_get_c(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_get_c
+#define ryk_get_c(...) ryk_get_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_get under a lock, with a request that completes when the buffers are free. */
+int ryk_rget(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rget
+#define ryk_rget(...) ryk_rget(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_rget for large counts. */
+int ryk_rget_c(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rget_c
+#define ryk_rget_c(...) ryk_rget_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Combines data with a rank's window, atomically for each element. */
+int ryk_accumulate(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_accumulate
+#define ryk_accumulate(...) ryk_accumulate(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_accumulate for large counts. */
+int ryk_accumulate_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_accumulate_c
+#define ryk_accumulate_c(...) ryk_accumulate_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_accumulate under a lock, with a request that completes when the buffers are free. */
+int ryk_raccumulate(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_raccumulate
+#define ryk_raccumulate(...) ryk_raccumulate(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_raccumulate for large counts. */
+int ryk_raccumulate_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_raccumulate_c
+#define ryk_raccumulate_c(...) ryk_raccumulate_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_, __VA_ARGS__))
+#endif
+
+/* Is ryk_accumulate, and also fetches what the window held before. */
+int ryk_get_accumulate(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_get_accumulate
+#define ryk_get_accumulate(...) ryk_get_accumulate(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_get_accumulate for large counts. */
+int ryk_get_accumulate_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_get_accumulate_c
+#define ryk_get_accumulate_c(...) ryk_get_accumulate_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_get_accumulate under a lock, with a request that completes when the buffers are free. */
+int ryk_rget_accumulate(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rget_accumulate
+#define ryk_rget_accumulate(...) ryk_rget_accumulate(RYK_CHECKED_(RYK_PAST_13_, RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_rget_accumulate for large counts. */
+int ryk_rget_accumulate_c(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request);
+#if defined RYK_CHECKED_ && !defined ryk_rget_accumulate_c
+#define ryk_rget_accumulate_c(...) ryk_rget_accumulate_c(RYK_CHECKED_(RYK_PAST_13_, RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+
+/* Is ryk_get_accumulate for one element of a predefined type. */
+int ryk_fetch_and_op(const void *origin_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_op op, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_fetch_and_op
+#define ryk_fetch_and_op(...) ryk_fetch_and_op(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a2_, __VA_ARGS__))
+#endif
+
+/* Replaces one integer if it has the expected value, and fetches the value that it had. */
+int ryk_compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_win win);
+#if defined RYK_CHECKED_ && !defined ryk_compare_and_swap
+#define ryk_compare_and_swap(...) ryk_compare_and_swap(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1a2_1_a3_, __VA_ARGS__))
+#endif
+
+/* ---- Epochs ---- */
+
+/* Completes the transfers since the last fence, and begins an epoch for more. Collective. */
+int ryk_win_fence(int assert, ryk_win win);
+
+/* Exposes this rank's part to a group. */
+int ryk_win_post(ryk_group group, int assert, ryk_win win);
+
+/* Begins an epoch of transfers to a group that posts. */
+int ryk_win_start(ryk_group group, int assert, ryk_win win);
+
+/* Ends the epoch that ryk_win_start began. */
+int ryk_win_complete(ryk_win win);
+
+/* Waits until the group of ryk_win_post has completed its transfers. */
+int ryk_win_wait(ryk_win win);
+
+/* Is ryk_win_wait if that would not wait. */
+int ryk_win_test(ryk_win win, int *flag);
+
+/* Begins an epoch of transfers to one rank, which takes no part in it. */
+int ryk_win_lock(int lock_type, int rank, int assert, ryk_win win);
+
+/* Completes those transfers and gives up the lock. */
+int ryk_win_unlock(int rank, ryk_win win);
+
+/* Takes a shared lock on every rank. */
+int ryk_win_lock_all(int assert, ryk_win win);
+
+/* Completes all transfers and gives up those locks. */
+int ryk_win_unlock_all(ryk_win win);
+
+/* Completes the transfers to a locked rank. */
+int ryk_win_flush(int rank, ryk_win win);
+
+/* Completes the transfers to every locked rank. */
+int ryk_win_flush_all(ryk_win win);
+
+/* Frees the buffers of the transfers to a locked rank. */
+int ryk_win_flush_local(int rank, ryk_win win);
+
+/* Frees the buffers of all transfers. */
+int ryk_win_flush_local_all(ryk_win win);
+
+/* Orders this rank's loads and stores of a window with other ranks' accesses. */
+int ryk_win_sync(ryk_win win);
+
+/* ---- Attributes of windows ---- */
+
+/* Makes an attribute key. */
+int ryk_win_create_keyval(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+
+/* Sets an attribute. */
+int ryk_win_set_attr(ryk_win win, int win_keyval, void *attribute_val);
+
+/* Gives an attribute, if it is set. */
+int ryk_win_get_attr(ryk_win win, int win_keyval, void *attribute_val, int *flag);
+
+/* Deletes an attribute. */
+int ryk_win_delete_attr(ryk_win win, int win_keyval);
+
+/* Frees an attribute key. */
+int ryk_win_free_keyval(int *win_keyval);
+
+/* Names a window. */
+int ryk_win_set_name(ryk_win win, const char *win_name);
+
+/* Gives a window's name. */
+int ryk_win_get_name(ryk_win win, char *win_name, int *resultlen);
+
+/* ---- Hints of windows ---- */
+
+/* Keeps hints with a window. */
+int ryk_win_set_info(ryk_win win, ryk_info info);
+
+/* Gives a copy of a window's hints. */
+int ryk_win_get_info(ryk_win win, ryk_info *info_used);
+
+/* ---- Error handlers of windows ---- */
+
+/* Makes an error handler for a window. */
+int ryk_win_create_errhandler(ryk_win_errhandler_function *win_errhandler_fn, ryk_errhandler *errhandler);
+
+/* Chooses between fatal errors, returned codes and a function. */
+int ryk_win_set_errhandler(ryk_win win, ryk_errhandler errhandler);
+
+/* Gives a window's handler. */
+int ryk_win_get_errhandler(ryk_win win, ryk_errhandler *errhandler);
+
+/* Raises an error on a window. */
+int ryk_win_call_errhandler(ryk_win win, int errorcode);
 
 /* ---- Files ---- */
 

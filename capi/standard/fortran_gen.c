@@ -3985,6 +3985,545 @@ WEAK_NAME(mpi_session_get_nth_pset_, pmpi_session_get_nth_pset_);
 WEAK_NAME(mpi_session_get_nth_pset_f08_, pmpi_session_get_nth_pset_);
 WEAK_NAME(pmpi_session_get_nth_pset_f08_, pmpi_session_get_nth_pset_);
 
+void pmpi_win_create_(void *base, void *size, void *disp_unit, void *info, void *comm, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_create(ryk_f_buffer_of(base), *(intptr_t *)size, *(int *)disp_unit, HANDLE(info), HANDLE(comm), (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_create_, pmpi_win_create_);
+
+void pmpi_win_create_f08ts(void *base, void *size, void *disp_unit, void *info, void *comm, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_create(ryk_f_contiguous(base), *(intptr_t *)size, *(int *)disp_unit, HANDLE(info), HANDLE(comm), (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_create_f08ts, pmpi_win_create_f08ts);
+
+void pmpi_win_create_c_f08ts(void *base, void *size, void *disp_unit, void *info, void *comm, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_create_c(ryk_f_contiguous(base), *(intptr_t *)size, *(intptr_t *)disp_unit, HANDLE(info), HANDLE(comm), (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_create_c_f08ts, pmpi_win_create_c_f08ts);
+
+void pmpi_win_allocate_(void *size, void *disp_unit, void *info, void *comm, void *baseptr, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_allocate(*(intptr_t *)size, *(int *)disp_unit, HANDLE(info), HANDLE(comm), baseptr, (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_allocate_, pmpi_win_allocate_);
+WEAK_NAME(mpi_win_allocate_cptr_, pmpi_win_allocate_);
+WEAK_NAME(pmpi_win_allocate_cptr_, pmpi_win_allocate_);
+WEAK_NAME(mpi_win_allocate_f08_, pmpi_win_allocate_);
+WEAK_NAME(pmpi_win_allocate_f08_, pmpi_win_allocate_);
+
+void pmpi_win_allocate_c_f08_(void *size, void *disp_unit, void *info, void *comm, void *baseptr, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_allocate_c(*(intptr_t *)size, *(intptr_t *)disp_unit, HANDLE(info), HANDLE(comm), baseptr, (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_allocate_c_f08_, pmpi_win_allocate_c_f08_);
+
+void pmpi_win_allocate_shared_(void *size, void *disp_unit, void *info, void *comm, void *baseptr, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_allocate_shared(*(intptr_t *)size, *(int *)disp_unit, HANDLE(info), HANDLE(comm), baseptr, (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_allocate_shared_, pmpi_win_allocate_shared_);
+WEAK_NAME(mpi_win_allocate_shared_cptr_, pmpi_win_allocate_shared_);
+WEAK_NAME(pmpi_win_allocate_shared_cptr_, pmpi_win_allocate_shared_);
+WEAK_NAME(mpi_win_allocate_shared_f08_, pmpi_win_allocate_shared_);
+WEAK_NAME(pmpi_win_allocate_shared_f08_, pmpi_win_allocate_shared_);
+
+void pmpi_win_allocate_shared_c_f08_(void *size, void *disp_unit, void *info, void *comm, void *baseptr, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_allocate_shared_c(*(intptr_t *)size, *(intptr_t *)disp_unit, HANDLE(info), HANDLE(comm), baseptr, (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_allocate_shared_c_f08_, pmpi_win_allocate_shared_c_f08_);
+
+void pmpi_win_shared_query_(void *win, void *rank, void *size, void *disp_unit, void *baseptr, int *ierror) {
+  answer(ierror, MPI_Win_shared_query(HANDLE(win), *(int *)rank, size, disp_unit, baseptr));
+}
+WEAK_NAME(mpi_win_shared_query_, pmpi_win_shared_query_);
+WEAK_NAME(mpi_win_shared_query_cptr_, pmpi_win_shared_query_);
+WEAK_NAME(pmpi_win_shared_query_cptr_, pmpi_win_shared_query_);
+WEAK_NAME(mpi_win_shared_query_f08_, pmpi_win_shared_query_);
+WEAK_NAME(pmpi_win_shared_query_f08_, pmpi_win_shared_query_);
+
+void pmpi_win_shared_query_c_f08_(void *win, void *rank, void *size, void *disp_unit, void *baseptr, int *ierror) {
+  answer(ierror, MPI_Win_shared_query_c(HANDLE(win), *(int *)rank, size, disp_unit, baseptr));
+}
+WEAK_NAME(mpi_win_shared_query_c_f08_, pmpi_win_shared_query_c_f08_);
+
+void pmpi_win_create_dynamic_(void *info, void *comm, void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_create_dynamic(HANDLE(info), HANDLE(comm), (void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_create_dynamic_, pmpi_win_create_dynamic_);
+WEAK_NAME(mpi_win_create_dynamic_f08_, pmpi_win_create_dynamic_);
+WEAK_NAME(pmpi_win_create_dynamic_f08_, pmpi_win_create_dynamic_);
+
+void pmpi_win_attach_(void *win, void *base, void *size, int *ierror) {
+  answer(ierror, MPI_Win_attach(HANDLE(win), ryk_f_buffer_of(base), *(intptr_t *)size));
+}
+WEAK_NAME(mpi_win_attach_, pmpi_win_attach_);
+
+void pmpi_win_attach_f08ts(void *win, void *base, void *size, int *ierror) {
+  answer(ierror, MPI_Win_attach(HANDLE(win), ryk_f_contiguous(base), *(intptr_t *)size));
+}
+WEAK_NAME(mpi_win_attach_f08ts, pmpi_win_attach_f08ts);
+
+void pmpi_win_detach_(void *win, void *base, int *ierror) {
+  answer(ierror, MPI_Win_detach(HANDLE(win), ryk_f_buffer_of(base)));
+}
+WEAK_NAME(mpi_win_detach_, pmpi_win_detach_);
+
+void pmpi_win_detach_f08ts(void *win, void *base, int *ierror) {
+  answer(ierror, MPI_Win_detach(HANDLE(win), ryk_f_contiguous(base)));
+}
+WEAK_NAME(mpi_win_detach_f08ts, pmpi_win_detach_f08ts);
+
+void pmpi_win_free_(void *win, int *ierror) {
+  intptr_t c_win = INT(win);
+  answer(ierror, MPI_Win_free((void *)&c_win));
+  INT(win) = (int)c_win;
+}
+WEAK_NAME(mpi_win_free_, pmpi_win_free_);
+WEAK_NAME(mpi_win_free_f08_, pmpi_win_free_);
+WEAK_NAME(pmpi_win_free_f08_, pmpi_win_free_);
+
+void pmpi_win_get_group_(void *win, void *group, int *ierror) {
+  intptr_t c_group = INT(group);
+  answer(ierror, MPI_Win_get_group(HANDLE(win), (void *)&c_group));
+  INT(group) = (int)c_group;
+}
+WEAK_NAME(mpi_win_get_group_, pmpi_win_get_group_);
+WEAK_NAME(mpi_win_get_group_f08_, pmpi_win_get_group_);
+WEAK_NAME(pmpi_win_get_group_f08_, pmpi_win_get_group_);
+
+void pmpi_put_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  answer(ierror, MPI_Put(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win)));
+}
+WEAK_NAME(mpi_put_, pmpi_put_);
+
+void pmpi_put_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 0, "ryk_put");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Put(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_put_f08ts, pmpi_put_f08ts);
+
+void pmpi_put_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 0, "ryk_put_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Put_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_put_c_f08ts, pmpi_put_c_f08ts);
+
+void pmpi_rput_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rput(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rput_, pmpi_rput_);
+
+void pmpi_rput_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 0, "ryk_rput");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rput(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rput_f08ts, pmpi_rput_f08ts);
+
+void pmpi_rput_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 0, "ryk_rput_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rput_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rput_c_f08ts, pmpi_rput_c_f08ts);
+
+void pmpi_get_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  answer(ierror, MPI_Get(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win)));
+}
+WEAK_NAME(mpi_get_, pmpi_get_);
+
+void pmpi_get_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 0, "ryk_get");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Get(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_get_f08ts, pmpi_get_f08ts);
+
+void pmpi_get_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 0, "ryk_get_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Get_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_get_c_f08ts, pmpi_get_c_f08ts);
+
+void pmpi_rget_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_, pmpi_rget_);
+
+void pmpi_rget_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 0, "ryk_rget");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_f08ts, pmpi_rget_f08ts);
+
+void pmpi_rget_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 0, "ryk_rget_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_c_f08ts, pmpi_rget_c_f08ts);
+
+void pmpi_accumulate_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  answer(ierror, MPI_Accumulate(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+}
+WEAK_NAME(mpi_accumulate_, pmpi_accumulate_);
+
+void pmpi_accumulate_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 1, "ryk_accumulate");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Accumulate(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_accumulate_f08ts, pmpi_accumulate_f08ts);
+
+void pmpi_accumulate_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 1, "ryk_accumulate_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  answer(ierror, MPI_Accumulate_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+}
+WEAK_NAME(mpi_accumulate_c_f08ts, pmpi_accumulate_c_f08ts);
+
+void pmpi_raccumulate_(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Raccumulate(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_raccumulate_, pmpi_raccumulate_);
+
+void pmpi_raccumulate_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int *)origin_count != 0, INT(origin_datatype), 1, "ryk_raccumulate");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Raccumulate(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_raccumulate_f08ts, pmpi_raccumulate_f08ts);
+
+void pmpi_raccumulate_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  ryk_f_see_items(origin_addr, NULL, *(int64_t *)origin_count != 0, INT(origin_datatype), 1, "ryk_raccumulate_c");
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Raccumulate_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_raccumulate_c_f08ts, pmpi_raccumulate_c_f08ts);
+
+void pmpi_get_accumulate_(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  answer(ierror, MPI_Get_accumulate(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), ryk_f_buffer_of(result_addr), *(int *)result_count, HANDLE(result_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+}
+WEAK_NAME(mpi_get_accumulate_, pmpi_get_accumulate_);
+
+void pmpi_get_accumulate_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  struct section c_result_addr = ryk_f_section_of(result_addr, *(int *)result_count, HANDLE(result_datatype));
+  answer(ierror, MPI_Get_accumulate(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, c_result_addr.base, c_result_addr.count, c_result_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+  ryk_f_forget(&c_result_addr);
+}
+WEAK_NAME(mpi_get_accumulate_f08ts, pmpi_get_accumulate_f08ts);
+
+void pmpi_get_accumulate_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, int *ierror) {
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  struct section c_result_addr = ryk_f_section_of(result_addr, *(int64_t *)result_count, HANDLE(result_datatype));
+  answer(ierror, MPI_Get_accumulate_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, c_result_addr.base, c_result_addr.count, c_result_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win)));
+  ryk_f_forget(&c_origin_addr);
+  ryk_f_forget(&c_result_addr);
+}
+WEAK_NAME(mpi_get_accumulate_c_f08ts, pmpi_get_accumulate_c_f08ts);
+
+void pmpi_rget_accumulate_(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget_accumulate(ryk_f_buffer_of(origin_addr), *(int *)origin_count, HANDLE(origin_datatype), ryk_f_buffer_of(result_addr), *(int *)result_count, HANDLE(result_datatype), *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_accumulate_, pmpi_rget_accumulate_);
+
+void pmpi_rget_accumulate_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int *)origin_count, HANDLE(origin_datatype));
+  struct section c_result_addr = ryk_f_section_of(result_addr, *(int *)result_count, HANDLE(result_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget_accumulate(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, c_result_addr.base, c_result_addr.count, c_result_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  ryk_f_forget(&c_result_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_accumulate_f08ts, pmpi_rget_accumulate_f08ts);
+
+void pmpi_rget_accumulate_c_f08ts(void *origin_addr, void *origin_count, void *origin_datatype, void *result_addr, void *result_count, void *result_datatype, void *target_rank, void *target_disp, void *target_count, void *target_datatype, void *op, void *win, void *request, int *ierror) {
+  struct section c_origin_addr = ryk_f_section_of(origin_addr, *(int64_t *)origin_count, HANDLE(origin_datatype));
+  struct section c_result_addr = ryk_f_section_of(result_addr, *(int64_t *)result_count, HANDLE(result_datatype));
+  intptr_t c_request = INT(request);
+  answer(ierror, MPI_Rget_accumulate_c(c_origin_addr.base, c_origin_addr.count, c_origin_addr.datatype, c_result_addr.base, c_result_addr.count, c_result_addr.datatype, *(int *)target_rank, *(intptr_t *)target_disp, *(int64_t *)target_count, HANDLE(target_datatype), HANDLE(op), HANDLE(win), (void *)&c_request));
+  ryk_f_forget(&c_origin_addr);
+  ryk_f_forget(&c_result_addr);
+  INT(request) = (int)c_request;
+}
+WEAK_NAME(mpi_rget_accumulate_c_f08ts, pmpi_rget_accumulate_c_f08ts);
+
+void pmpi_fetch_and_op_(void *origin_addr, void *result_addr, void *datatype, void *target_rank, void *target_disp, void *op, void *win, int *ierror) {
+  answer(ierror, MPI_Fetch_and_op(ryk_f_buffer_of(origin_addr), ryk_f_buffer_of(result_addr), HANDLE(datatype), *(int *)target_rank, *(intptr_t *)target_disp, HANDLE(op), HANDLE(win)));
+}
+WEAK_NAME(mpi_fetch_and_op_, pmpi_fetch_and_op_);
+
+void pmpi_fetch_and_op_f08ts(void *origin_addr, void *result_addr, void *datatype, void *target_rank, void *target_disp, void *op, void *win, int *ierror) {
+  answer(ierror, MPI_Fetch_and_op(ryk_f_contiguous(origin_addr), ryk_f_contiguous(result_addr), HANDLE(datatype), *(int *)target_rank, *(intptr_t *)target_disp, HANDLE(op), HANDLE(win)));
+}
+WEAK_NAME(mpi_fetch_and_op_f08ts, pmpi_fetch_and_op_f08ts);
+
+void pmpi_compare_and_swap_(void *origin_addr, void *compare_addr, void *result_addr, void *datatype, void *target_rank, void *target_disp, void *win, int *ierror) {
+  answer(ierror, MPI_Compare_and_swap(ryk_f_buffer_of(origin_addr), ryk_f_buffer_of(compare_addr), ryk_f_buffer_of(result_addr), HANDLE(datatype), *(int *)target_rank, *(intptr_t *)target_disp, HANDLE(win)));
+}
+WEAK_NAME(mpi_compare_and_swap_, pmpi_compare_and_swap_);
+
+void pmpi_compare_and_swap_f08ts(void *origin_addr, void *compare_addr, void *result_addr, void *datatype, void *target_rank, void *target_disp, void *win, int *ierror) {
+  answer(ierror, MPI_Compare_and_swap(ryk_f_contiguous(origin_addr), ryk_f_contiguous(compare_addr), ryk_f_contiguous(result_addr), HANDLE(datatype), *(int *)target_rank, *(intptr_t *)target_disp, HANDLE(win)));
+}
+WEAK_NAME(mpi_compare_and_swap_f08ts, pmpi_compare_and_swap_f08ts);
+
+void pmpi_win_fence_(void *assert, void *win, int *ierror) {
+  answer(ierror, MPI_Win_fence(*(int *)assert, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_fence_, pmpi_win_fence_);
+WEAK_NAME(mpi_win_fence_f08_, pmpi_win_fence_);
+WEAK_NAME(pmpi_win_fence_f08_, pmpi_win_fence_);
+
+void pmpi_win_post_(void *group, void *assert, void *win, int *ierror) {
+  answer(ierror, MPI_Win_post(HANDLE(group), *(int *)assert, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_post_, pmpi_win_post_);
+WEAK_NAME(mpi_win_post_f08_, pmpi_win_post_);
+WEAK_NAME(pmpi_win_post_f08_, pmpi_win_post_);
+
+void pmpi_win_start_(void *group, void *assert, void *win, int *ierror) {
+  answer(ierror, MPI_Win_start(HANDLE(group), *(int *)assert, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_start_, pmpi_win_start_);
+WEAK_NAME(mpi_win_start_f08_, pmpi_win_start_);
+WEAK_NAME(pmpi_win_start_f08_, pmpi_win_start_);
+
+void pmpi_win_complete_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_complete(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_complete_, pmpi_win_complete_);
+WEAK_NAME(mpi_win_complete_f08_, pmpi_win_complete_);
+WEAK_NAME(pmpi_win_complete_f08_, pmpi_win_complete_);
+
+void pmpi_win_wait_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_wait(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_wait_, pmpi_win_wait_);
+WEAK_NAME(mpi_win_wait_f08_, pmpi_win_wait_);
+WEAK_NAME(pmpi_win_wait_f08_, pmpi_win_wait_);
+
+void pmpi_win_test_(void *win, void *flag, int *ierror) {
+  answer(ierror, MPI_Win_test(HANDLE(win), flag));
+}
+WEAK_NAME(mpi_win_test_, pmpi_win_test_);
+WEAK_NAME(mpi_win_test_f08_, pmpi_win_test_);
+WEAK_NAME(pmpi_win_test_f08_, pmpi_win_test_);
+
+void pmpi_win_lock_(void *lock_type, void *rank, void *assert, void *win, int *ierror) {
+  answer(ierror, MPI_Win_lock(*(int *)lock_type, *(int *)rank, *(int *)assert, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_lock_, pmpi_win_lock_);
+WEAK_NAME(mpi_win_lock_f08_, pmpi_win_lock_);
+WEAK_NAME(pmpi_win_lock_f08_, pmpi_win_lock_);
+
+void pmpi_win_unlock_(void *rank, void *win, int *ierror) {
+  answer(ierror, MPI_Win_unlock(*(int *)rank, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_unlock_, pmpi_win_unlock_);
+WEAK_NAME(mpi_win_unlock_f08_, pmpi_win_unlock_);
+WEAK_NAME(pmpi_win_unlock_f08_, pmpi_win_unlock_);
+
+void pmpi_win_lock_all_(void *assert, void *win, int *ierror) {
+  answer(ierror, MPI_Win_lock_all(*(int *)assert, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_lock_all_, pmpi_win_lock_all_);
+WEAK_NAME(mpi_win_lock_all_f08_, pmpi_win_lock_all_);
+WEAK_NAME(pmpi_win_lock_all_f08_, pmpi_win_lock_all_);
+
+void pmpi_win_unlock_all_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_unlock_all(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_unlock_all_, pmpi_win_unlock_all_);
+WEAK_NAME(mpi_win_unlock_all_f08_, pmpi_win_unlock_all_);
+WEAK_NAME(pmpi_win_unlock_all_f08_, pmpi_win_unlock_all_);
+
+void pmpi_win_flush_(void *rank, void *win, int *ierror) {
+  answer(ierror, MPI_Win_flush(*(int *)rank, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_flush_, pmpi_win_flush_);
+WEAK_NAME(mpi_win_flush_f08_, pmpi_win_flush_);
+WEAK_NAME(pmpi_win_flush_f08_, pmpi_win_flush_);
+
+void pmpi_win_flush_all_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_flush_all(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_flush_all_, pmpi_win_flush_all_);
+WEAK_NAME(mpi_win_flush_all_f08_, pmpi_win_flush_all_);
+WEAK_NAME(pmpi_win_flush_all_f08_, pmpi_win_flush_all_);
+
+void pmpi_win_flush_local_(void *rank, void *win, int *ierror) {
+  answer(ierror, MPI_Win_flush_local(*(int *)rank, HANDLE(win)));
+}
+WEAK_NAME(mpi_win_flush_local_, pmpi_win_flush_local_);
+WEAK_NAME(mpi_win_flush_local_f08_, pmpi_win_flush_local_);
+WEAK_NAME(pmpi_win_flush_local_f08_, pmpi_win_flush_local_);
+
+void pmpi_win_flush_local_all_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_flush_local_all(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_flush_local_all_, pmpi_win_flush_local_all_);
+WEAK_NAME(mpi_win_flush_local_all_f08_, pmpi_win_flush_local_all_);
+WEAK_NAME(pmpi_win_flush_local_all_f08_, pmpi_win_flush_local_all_);
+
+void pmpi_win_sync_(void *win, int *ierror) {
+  answer(ierror, MPI_Win_sync(HANDLE(win)));
+}
+WEAK_NAME(mpi_win_sync_, pmpi_win_sync_);
+WEAK_NAME(mpi_win_sync_f08_, pmpi_win_sync_);
+WEAK_NAME(pmpi_win_sync_f08_, pmpi_win_sync_);
+
+void pmpi_win_create_keyval_(void *win_copy_attr_fn, void *win_delete_attr_fn, void *win_keyval, void *extra_state, int *ierror) {
+  answer(ierror, ryk_private_win_create_keyval(win_copy_attr_fn, win_delete_attr_fn, win_keyval, *(intptr_t *)extra_state));
+}
+WEAK_NAME(mpi_win_create_keyval_, pmpi_win_create_keyval_);
+WEAK_NAME(mpi_win_create_keyval_f08_, pmpi_win_create_keyval_);
+WEAK_NAME(pmpi_win_create_keyval_f08_, pmpi_win_create_keyval_);
+
+void pmpi_win_set_attr_(void *win, void *win_keyval, void *attribute_val, int *ierror) {
+  answer(ierror, ryk_private_win_set_attr(HANDLE(win), *(int *)win_keyval, *(intptr_t *)attribute_val));
+}
+WEAK_NAME(mpi_win_set_attr_, pmpi_win_set_attr_);
+WEAK_NAME(mpi_win_set_attr_f08_, pmpi_win_set_attr_);
+WEAK_NAME(pmpi_win_set_attr_f08_, pmpi_win_set_attr_);
+
+void pmpi_win_get_attr_(void *win, void *win_keyval, void *attribute_val, void *flag, int *ierror) {
+  answer(ierror, ryk_private_win_get_attr(HANDLE(win), *(int *)win_keyval, attribute_val, flag));
+}
+WEAK_NAME(mpi_win_get_attr_, pmpi_win_get_attr_);
+WEAK_NAME(mpi_win_get_attr_f08_, pmpi_win_get_attr_);
+WEAK_NAME(pmpi_win_get_attr_f08_, pmpi_win_get_attr_);
+
+void pmpi_win_delete_attr_(void *win, void *win_keyval, int *ierror) {
+  answer(ierror, MPI_Win_delete_attr(HANDLE(win), *(int *)win_keyval));
+}
+WEAK_NAME(mpi_win_delete_attr_, pmpi_win_delete_attr_);
+WEAK_NAME(mpi_win_delete_attr_f08_, pmpi_win_delete_attr_);
+WEAK_NAME(pmpi_win_delete_attr_f08_, pmpi_win_delete_attr_);
+
+void pmpi_win_free_keyval_(void *win_keyval, int *ierror) {
+  answer(ierror, MPI_Win_free_keyval(win_keyval));
+}
+WEAK_NAME(mpi_win_free_keyval_, pmpi_win_free_keyval_);
+WEAK_NAME(mpi_win_free_keyval_f08_, pmpi_win_free_keyval_);
+WEAK_NAME(pmpi_win_free_keyval_f08_, pmpi_win_free_keyval_);
+
+void pmpi_win_set_name_(void *win, void *win_name, int *ierror, size_t win_name_length) {
+  char c_win_name[win_name_length + 1];
+  answer(ierror, MPI_Win_set_name(HANDLE(win), ryk_f_trimmed(c_win_name, win_name, win_name_length)));
+}
+WEAK_NAME(mpi_win_set_name_, pmpi_win_set_name_);
+WEAK_NAME(mpi_win_set_name_f08_, pmpi_win_set_name_);
+WEAK_NAME(pmpi_win_set_name_f08_, pmpi_win_set_name_);
+
+void pmpi_win_get_name_(void *win, void *win_name, void *resultlen, int *ierror, size_t win_name_length) {
+  text_out c_win_name;
+  answer(ierror, MPI_Win_get_name(HANDLE(win), ryk_f_unwritten(c_win_name), resultlen));
+  ryk_f_pad(win_name, win_name_length, c_win_name);
+}
+WEAK_NAME(mpi_win_get_name_, pmpi_win_get_name_);
+WEAK_NAME(mpi_win_get_name_f08_, pmpi_win_get_name_);
+WEAK_NAME(pmpi_win_get_name_f08_, pmpi_win_get_name_);
+
+void pmpi_win_set_info_(void *win, void *info, int *ierror) {
+  answer(ierror, MPI_Win_set_info(HANDLE(win), HANDLE(info)));
+}
+WEAK_NAME(mpi_win_set_info_, pmpi_win_set_info_);
+WEAK_NAME(mpi_win_set_info_f08_, pmpi_win_set_info_);
+WEAK_NAME(pmpi_win_set_info_f08_, pmpi_win_set_info_);
+
+void pmpi_win_get_info_(void *win, void *info_used, int *ierror) {
+  intptr_t c_info_used = INT(info_used);
+  answer(ierror, MPI_Win_get_info(HANDLE(win), (void *)&c_info_used));
+  INT(info_used) = (int)c_info_used;
+}
+WEAK_NAME(mpi_win_get_info_, pmpi_win_get_info_);
+WEAK_NAME(mpi_win_get_info_f08_, pmpi_win_get_info_);
+WEAK_NAME(pmpi_win_get_info_f08_, pmpi_win_get_info_);
+
+void pmpi_win_create_errhandler_(void *win_errhandler_fn, void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_Win_create_errhandler(win_errhandler_fn, (void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_win_create_errhandler_, pmpi_win_create_errhandler_);
+WEAK_NAME(mpi_win_create_errhandler_f08_, pmpi_win_create_errhandler_);
+WEAK_NAME(pmpi_win_create_errhandler_f08_, pmpi_win_create_errhandler_);
+
+void pmpi_win_set_errhandler_(void *win, void *errhandler, int *ierror) {
+  answer(ierror, MPI_Win_set_errhandler(HANDLE(win), HANDLE(errhandler)));
+}
+WEAK_NAME(mpi_win_set_errhandler_, pmpi_win_set_errhandler_);
+WEAK_NAME(mpi_win_set_errhandler_f08_, pmpi_win_set_errhandler_);
+WEAK_NAME(pmpi_win_set_errhandler_f08_, pmpi_win_set_errhandler_);
+
+void pmpi_win_get_errhandler_(void *win, void *errhandler, int *ierror) {
+  intptr_t c_errhandler = INT(errhandler);
+  answer(ierror, MPI_Win_get_errhandler(HANDLE(win), (void *)&c_errhandler));
+  INT(errhandler) = (int)c_errhandler;
+}
+WEAK_NAME(mpi_win_get_errhandler_, pmpi_win_get_errhandler_);
+WEAK_NAME(mpi_win_get_errhandler_f08_, pmpi_win_get_errhandler_);
+WEAK_NAME(pmpi_win_get_errhandler_f08_, pmpi_win_get_errhandler_);
+
+void pmpi_win_call_errhandler_(void *win, void *errorcode, int *ierror) {
+  answer(ierror, MPI_Win_call_errhandler(HANDLE(win), *(int *)errorcode));
+}
+WEAK_NAME(mpi_win_call_errhandler_, pmpi_win_call_errhandler_);
+WEAK_NAME(mpi_win_call_errhandler_f08_, pmpi_win_call_errhandler_);
+WEAK_NAME(pmpi_win_call_errhandler_f08_, pmpi_win_call_errhandler_);
+
 void pmpi_file_open_(void *comm, void *filename, void *amode, void *info, void *fh, int *ierror, size_t filename_length) {
   char c_filename[filename_length + 1];
   intptr_t c_fh = INT(fh);

@@ -2337,6 +2337,301 @@ int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *ps
 }
 WEAK_NAME(MPI_Session_get_nth_pset, PMPI_Session_get_nth_pset);
 
+int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+  return ryk_win_create(base, size, disp_unit, info, comm, win);
+}
+WEAK_NAME(MPI_Win_create, PMPI_Win_create);
+
+int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+  return ryk_win_create_c(base, size, disp_unit, info, comm, win);
+}
+WEAK_NAME(MPI_Win_create_c, PMPI_Win_create_c);
+
+int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+  return ryk_win_allocate(size, disp_unit, info, comm, baseptr, win);
+}
+WEAK_NAME(MPI_Win_allocate, PMPI_Win_allocate);
+
+int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+  return ryk_win_allocate_c(size, disp_unit, info, comm, baseptr, win);
+}
+WEAK_NAME(MPI_Win_allocate_c, PMPI_Win_allocate_c);
+
+int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+  return ryk_win_allocate_shared(size, disp_unit, info, comm, baseptr, win);
+}
+WEAK_NAME(MPI_Win_allocate_shared, PMPI_Win_allocate_shared);
+
+int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+  return ryk_win_allocate_shared_c(size, disp_unit, info, comm, baseptr, win);
+}
+WEAK_NAME(MPI_Win_allocate_shared_c, PMPI_Win_allocate_shared_c);
+
+int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr) {
+  return ryk_win_shared_query(win, rank, size, disp_unit, baseptr);
+}
+WEAK_NAME(MPI_Win_shared_query, PMPI_Win_shared_query);
+
+int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr) {
+  return ryk_win_shared_query_c(win, rank, size, disp_unit, baseptr);
+}
+WEAK_NAME(MPI_Win_shared_query_c, PMPI_Win_shared_query_c);
+
+int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+  return ryk_win_create_dynamic(info, comm, win);
+}
+WEAK_NAME(MPI_Win_create_dynamic, PMPI_Win_create_dynamic);
+
+int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size) {
+  return ryk_win_attach(win, base, size);
+}
+WEAK_NAME(MPI_Win_attach, PMPI_Win_attach);
+
+int PMPI_Win_detach(MPI_Win win, const void *base) {
+  return ryk_win_detach(win, base);
+}
+WEAK_NAME(MPI_Win_detach, PMPI_Win_detach);
+
+int PMPI_Win_free(MPI_Win *win) {
+  return ryk_win_free(win);
+}
+WEAK_NAME(MPI_Win_free, PMPI_Win_free);
+
+int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) {
+  return ryk_win_get_group(win, group);
+}
+WEAK_NAME(MPI_Win_get_group, PMPI_Win_get_group);
+
+int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return ryk_put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win);
+}
+WEAK_NAME(MPI_Put, PMPI_Put);
+
+int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return ryk_put_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win);
+}
+WEAK_NAME(MPI_Put_c, PMPI_Put_c);
+
+int PMPI_Rput(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
+  return ryk_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win, request);
+}
+WEAK_NAME(MPI_Rput, PMPI_Rput);
+
+int PMPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
+  return ryk_rput_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win, request);
+}
+WEAK_NAME(MPI_Rput_c, PMPI_Rput_c);
+
+int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return ryk_get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win);
+}
+WEAK_NAME(MPI_Get, PMPI_Get);
+
+int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return ryk_get_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win);
+}
+WEAK_NAME(MPI_Get_c, PMPI_Get_c);
+
+int PMPI_Rget(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
+  return ryk_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win, request);
+}
+WEAK_NAME(MPI_Rget, PMPI_Rget);
+
+int PMPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
+  return ryk_rget_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win, request);
+}
+WEAK_NAME(MPI_Rget_c, PMPI_Rget_c);
+
+int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+  return ryk_accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win);
+}
+WEAK_NAME(MPI_Accumulate, PMPI_Accumulate);
+
+int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+  return ryk_accumulate_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win);
+}
+WEAK_NAME(MPI_Accumulate_c, PMPI_Accumulate_c);
+
+int PMPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return ryk_raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request);
+}
+WEAK_NAME(MPI_Raccumulate, PMPI_Raccumulate);
+
+int PMPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return ryk_raccumulate_c(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request);
+}
+WEAK_NAME(MPI_Raccumulate_c, PMPI_Raccumulate_c);
+
+int PMPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+  return ryk_get_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, target_rank, target_disp, target_count, target_datatype, op, win);
+}
+WEAK_NAME(MPI_Get_accumulate, PMPI_Get_accumulate);
+
+int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+  return ryk_get_accumulate_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, target_rank, target_disp, target_count, target_datatype, op, win);
+}
+WEAK_NAME(MPI_Get_accumulate_c, PMPI_Get_accumulate_c);
+
+int PMPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return ryk_rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request);
+}
+WEAK_NAME(MPI_Rget_accumulate, PMPI_Rget_accumulate);
+
+int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return ryk_rget_accumulate_c(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request);
+}
+WEAK_NAME(MPI_Rget_accumulate_c, PMPI_Rget_accumulate_c);
+
+int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
+  return ryk_fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win);
+}
+WEAK_NAME(MPI_Fetch_and_op, PMPI_Fetch_and_op);
+
+int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
+  return ryk_compare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win);
+}
+WEAK_NAME(MPI_Compare_and_swap, PMPI_Compare_and_swap);
+
+int PMPI_Win_fence(int assert, MPI_Win win) {
+  return ryk_win_fence(assert, win);
+}
+WEAK_NAME(MPI_Win_fence, PMPI_Win_fence);
+
+int PMPI_Win_post(MPI_Group group, int assert, MPI_Win win) {
+  return ryk_win_post(group, assert, win);
+}
+WEAK_NAME(MPI_Win_post, PMPI_Win_post);
+
+int PMPI_Win_start(MPI_Group group, int assert, MPI_Win win) {
+  return ryk_win_start(group, assert, win);
+}
+WEAK_NAME(MPI_Win_start, PMPI_Win_start);
+
+int PMPI_Win_complete(MPI_Win win) {
+  return ryk_win_complete(win);
+}
+WEAK_NAME(MPI_Win_complete, PMPI_Win_complete);
+
+int PMPI_Win_wait(MPI_Win win) {
+  return ryk_win_wait(win);
+}
+WEAK_NAME(MPI_Win_wait, PMPI_Win_wait);
+
+int PMPI_Win_test(MPI_Win win, int *flag) {
+  return ryk_win_test(win, flag);
+}
+WEAK_NAME(MPI_Win_test, PMPI_Win_test);
+
+int PMPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win) {
+  return ryk_win_lock(lock_type, rank, assert, win);
+}
+WEAK_NAME(MPI_Win_lock, PMPI_Win_lock);
+
+int PMPI_Win_unlock(int rank, MPI_Win win) {
+  return ryk_win_unlock(rank, win);
+}
+WEAK_NAME(MPI_Win_unlock, PMPI_Win_unlock);
+
+int PMPI_Win_lock_all(int assert, MPI_Win win) {
+  return ryk_win_lock_all(assert, win);
+}
+WEAK_NAME(MPI_Win_lock_all, PMPI_Win_lock_all);
+
+int PMPI_Win_unlock_all(MPI_Win win) {
+  return ryk_win_unlock_all(win);
+}
+WEAK_NAME(MPI_Win_unlock_all, PMPI_Win_unlock_all);
+
+int PMPI_Win_flush(int rank, MPI_Win win) {
+  return ryk_win_flush(rank, win);
+}
+WEAK_NAME(MPI_Win_flush, PMPI_Win_flush);
+
+int PMPI_Win_flush_all(MPI_Win win) {
+  return ryk_win_flush_all(win);
+}
+WEAK_NAME(MPI_Win_flush_all, PMPI_Win_flush_all);
+
+int PMPI_Win_flush_local(int rank, MPI_Win win) {
+  return ryk_win_flush_local(rank, win);
+}
+WEAK_NAME(MPI_Win_flush_local, PMPI_Win_flush_local);
+
+int PMPI_Win_flush_local_all(MPI_Win win) {
+  return ryk_win_flush_local_all(win);
+}
+WEAK_NAME(MPI_Win_flush_local_all, PMPI_Win_flush_local_all);
+
+int PMPI_Win_sync(MPI_Win win) {
+  return ryk_win_sync(win);
+}
+WEAK_NAME(MPI_Win_sync, PMPI_Win_sync);
+
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state) {
+  return ryk_win_create_keyval((void *)win_copy_attr_fn, (void *)win_delete_attr_fn, win_keyval, extra_state);
+}
+WEAK_NAME(MPI_Win_create_keyval, PMPI_Win_create_keyval);
+
+int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val) {
+  return ryk_win_set_attr(win, win_keyval, attribute_val);
+}
+WEAK_NAME(MPI_Win_set_attr, PMPI_Win_set_attr);
+
+int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag) {
+  return ryk_win_get_attr(win, win_keyval, attribute_val, flag);
+}
+WEAK_NAME(MPI_Win_get_attr, PMPI_Win_get_attr);
+
+int PMPI_Win_delete_attr(MPI_Win win, int win_keyval) {
+  return ryk_win_delete_attr(win, win_keyval);
+}
+WEAK_NAME(MPI_Win_delete_attr, PMPI_Win_delete_attr);
+
+int PMPI_Win_free_keyval(int *win_keyval) {
+  return ryk_win_free_keyval(win_keyval);
+}
+WEAK_NAME(MPI_Win_free_keyval, PMPI_Win_free_keyval);
+
+int PMPI_Win_set_name(MPI_Win win, const char *win_name) {
+  return ryk_win_set_name(win, win_name);
+}
+WEAK_NAME(MPI_Win_set_name, PMPI_Win_set_name);
+
+int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen) {
+  return ryk_win_get_name(win, win_name, resultlen);
+}
+WEAK_NAME(MPI_Win_get_name, PMPI_Win_get_name);
+
+int PMPI_Win_set_info(MPI_Win win, MPI_Info info) {
+  return ryk_win_set_info(win, info);
+}
+WEAK_NAME(MPI_Win_set_info, PMPI_Win_set_info);
+
+int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used) {
+  return ryk_win_get_info(win, info_used);
+}
+WEAK_NAME(MPI_Win_get_info, PMPI_Win_get_info);
+
+int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler) {
+  return ryk_win_create_errhandler((void *)win_errhandler_fn, errhandler);
+}
+WEAK_NAME(MPI_Win_create_errhandler, PMPI_Win_create_errhandler);
+
+int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler) {
+  return ryk_win_set_errhandler(win, errhandler);
+}
+WEAK_NAME(MPI_Win_set_errhandler, PMPI_Win_set_errhandler);
+
+int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler) {
+  return ryk_win_get_errhandler(win, errhandler);
+}
+WEAK_NAME(MPI_Win_get_errhandler, PMPI_Win_get_errhandler);
+
+int PMPI_Win_call_errhandler(MPI_Win win, int errorcode) {
+  return ryk_win_call_errhandler(win, errorcode);
+}
+WEAK_NAME(MPI_Win_call_errhandler, PMPI_Win_call_errhandler);
+
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh) {
   return ryk_file_open(comm, filename, amode, info, fh);
 }

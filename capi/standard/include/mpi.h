@@ -183,6 +183,7 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_PAST_10_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, next, ...) next
 #define RYK_PAST_11_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, next, ...) next
 #define RYK_PAST_12_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, next, ...) next
+#define RYK_PAST_13_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, next, ...) next
 #define RYK_PAST_4_(a0, a1, a2, a3, next, ...) next
 #define RYK_PAST_5_(a0, a1, a2, a3, a4, next, ...) next
 #define RYK_PAST_6_(a0, a1, a2, a3, a4, a5, next, ...) next
@@ -191,12 +192,15 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_PAST_9_(a0, a1, a2, a3, a4, a5, a6, a7, a8, next, ...) next
 #define RYK_SHAPE_10_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9
 #define RYK_SHAPE_10_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9
+#define RYK_SHAPE_10_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9
 #define RYK_SHAPE_10_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9
 #define RYK_SHAPE_11_a0_1_a3_a4_1_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, a6, RYK_TYPE_(a7, 1, a4, 0), a8, a9, a10
 #define RYK_SHAPE_11_a0_1_a3_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, a2, RYK_TYPE_(a3, 1, a0, 0), a4, a5, RYK_TYPE_(a6, a5, a4, 0), a7, a8, a9, a10
 #define RYK_SHAPE_11_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7, a8, a9, a10
+#define RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9, a10, a11
 #define RYK_SHAPE_12_a0_a1_a2_a5_a6_a7_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, RYK_TYPE_(a7, a6, a5, 0), a8, a9, a10, a11
+#define RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7, a8, a9, a10, a11, a12
 #define RYK_SHAPE_4_a1_a2_a3_(a0, a1, a2, a3) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0)
 #define RYK_SHAPE_5_a0_a1_a2_(a0, a1, a2, a3, a4) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4
 #define RYK_SHAPE_5_a0a1_a2_a3_(a0, a1, a2, a3, a4) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4
@@ -208,11 +212,14 @@ RYK_DECLARE_(long_double, long double);
 #define RYK_SHAPE_6_a2_a3_a4_(a0, a1, a2, a3, a4, a5) a0, a1, a2, a3, RYK_TYPE_(a4, a3, a2, 0), a5
 #define RYK_SHAPE_7_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6
 #define RYK_SHAPE_7_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
+#define RYK_SHAPE_7_a0a1_1_a2_(a0, a1, a2, a3, a4, a5, a6) a0, a1, RYK_TYPE_(a2, 1, a0, a1), a3, a4, a5, a6
 #define RYK_SHAPE_7_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a0a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a0, a1), a4, a5, a6
+#define RYK_SHAPE_7_a0a1a2_1_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6
 #define RYK_SHAPE_7_a1_a2_a3_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, RYK_TYPE_(a3, a2, a1, 0), a4, a5, a6
 #define RYK_SHAPE_7_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6
 #define RYK_SHAPE_7_a4_a5_a6_(a0, a1, a2, a3, a4, a5, a6) a0, a1, a2, a3, a4, a5, RYK_TYPE_(a6, a5, a4, 0)
+#define RYK_SHAPE_8_a0_a1_a2_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, a6, a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_1_a6_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, a5, RYK_TYPE_(a6, 1, a3, 0), a7
 #define RYK_SHAPE_8_a0_a1_a2_a3_a4_a5_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, RYK_TYPE_(a2, a1, a0, 0), a3, a4, RYK_TYPE_(a5, a4, a3, 0), a6, a7
 #define RYK_SHAPE_8_a0a1_1_a3_(a0, a1, a2, a3, a4, a5, a6, a7) a0, a1, a2, RYK_TYPE_(a3, 1, a0, a1), a4, a5, a6, a7
@@ -2109,6 +2116,178 @@ int MPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_
 int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup);
 int MPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
 int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
+int MPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int MPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int MPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int MPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int MPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win);
+int MPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr);
+int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr);
+int MPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr);
+int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr);
+int MPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win);
+int MPI_Win_attach(MPI_Win win, void *base, MPI_Aint size);
+int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size);
+int MPI_Win_detach(MPI_Win win, const void *base);
+int PMPI_Win_detach(MPI_Win win, const void *base);
+int MPI_Win_free(MPI_Win *win);
+int PMPI_Win_free(MPI_Win *win);
+int MPI_Win_get_group(MPI_Win win, MPI_Group *group);
+int PMPI_Win_get_group(MPI_Win win, MPI_Group *group);
+int MPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win);
+int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Put
+#define MPI_Put(...) MPI_Put(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win);
+int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Put_c
+#define MPI_Put_c(...) MPI_Put_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Rput(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+int PMPI_Rput(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rput
+#define MPI_Rput(...) MPI_Rput(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+int PMPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rput_c
+#define MPI_Rput_c(...) MPI_Rput_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win);
+int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Get
+#define MPI_Get(...) MPI_Get(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win);
+int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Get_c
+#define MPI_Get_c(...) MPI_Get_c(RYK_CHECKED_(RYK_PAST_8_, RYK_SHAPE_8_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Rget(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+int PMPI_Rget(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rget
+#define MPI_Rget(...) MPI_Rget(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+int PMPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rget_c
+#define MPI_Rget_c(...) MPI_Rget_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Accumulate
+#define MPI_Accumulate(...) MPI_Accumulate(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Accumulate_c
+#define MPI_Accumulate_c(...) MPI_Accumulate_c(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+int PMPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Raccumulate
+#define MPI_Raccumulate(...) MPI_Raccumulate(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+int PMPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Raccumulate_c
+#define MPI_Raccumulate_c(...) MPI_Raccumulate_c(RYK_CHECKED_(RYK_PAST_10_, RYK_SHAPE_10_a0_a1_a2_, __VA_ARGS__))
+#endif
+int MPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+int PMPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Get_accumulate
+#define MPI_Get_accumulate(...) MPI_Get_accumulate(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Get_accumulate_c
+#define MPI_Get_accumulate_c(...) MPI_Get_accumulate_c(RYK_CHECKED_(RYK_PAST_12_, RYK_SHAPE_12_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+int PMPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rget_accumulate
+#define MPI_Rget_accumulate(...) MPI_Rget_accumulate(RYK_CHECKED_(RYK_PAST_13_, RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Rget_accumulate_c
+#define MPI_Rget_accumulate_c(...) MPI_Rget_accumulate_c(RYK_CHECKED_(RYK_PAST_13_, RYK_SHAPE_13_a0_a1_a2_a3_a4_a5_, __VA_ARGS__))
+#endif
+int MPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win);
+int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Fetch_and_op
+#define MPI_Fetch_and_op(...) MPI_Fetch_and_op(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1_1_a2_, __VA_ARGS__))
+#endif
+int MPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win);
+int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win);
+#if defined RYK_CHECKS_MPI_ && !defined MPI_Compare_and_swap
+#define MPI_Compare_and_swap(...) MPI_Compare_and_swap(RYK_CHECKED_(RYK_PAST_7_, RYK_SHAPE_7_a0a1a2_1_a3_, __VA_ARGS__))
+#endif
+int MPI_Win_fence(int assert, MPI_Win win);
+int PMPI_Win_fence(int assert, MPI_Win win);
+int MPI_Win_post(MPI_Group group, int assert, MPI_Win win);
+int PMPI_Win_post(MPI_Group group, int assert, MPI_Win win);
+int MPI_Win_start(MPI_Group group, int assert, MPI_Win win);
+int PMPI_Win_start(MPI_Group group, int assert, MPI_Win win);
+int MPI_Win_complete(MPI_Win win);
+int PMPI_Win_complete(MPI_Win win);
+int MPI_Win_wait(MPI_Win win);
+int PMPI_Win_wait(MPI_Win win);
+int MPI_Win_test(MPI_Win win, int *flag);
+int PMPI_Win_test(MPI_Win win, int *flag);
+int MPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win);
+int PMPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win);
+int MPI_Win_unlock(int rank, MPI_Win win);
+int PMPI_Win_unlock(int rank, MPI_Win win);
+int MPI_Win_lock_all(int assert, MPI_Win win);
+int PMPI_Win_lock_all(int assert, MPI_Win win);
+int MPI_Win_unlock_all(MPI_Win win);
+int PMPI_Win_unlock_all(MPI_Win win);
+int MPI_Win_flush(int rank, MPI_Win win);
+int PMPI_Win_flush(int rank, MPI_Win win);
+int MPI_Win_flush_all(MPI_Win win);
+int PMPI_Win_flush_all(MPI_Win win);
+int MPI_Win_flush_local(int rank, MPI_Win win);
+int PMPI_Win_flush_local(int rank, MPI_Win win);
+int MPI_Win_flush_local_all(MPI_Win win);
+int PMPI_Win_flush_local_all(MPI_Win win);
+int MPI_Win_sync(MPI_Win win);
+int PMPI_Win_sync(MPI_Win win);
+int MPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+int MPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+int MPI_Win_delete_attr(MPI_Win win, int win_keyval);
+int PMPI_Win_delete_attr(MPI_Win win, int win_keyval);
+int MPI_Win_free_keyval(int *win_keyval);
+int PMPI_Win_free_keyval(int *win_keyval);
+int MPI_Win_set_name(MPI_Win win, const char *win_name);
+int PMPI_Win_set_name(MPI_Win win, const char *win_name);
+int MPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
+int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
+int MPI_Win_set_info(MPI_Win win, MPI_Info info);
+int PMPI_Win_set_info(MPI_Win win, MPI_Info info);
+int MPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
+int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
+int MPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
+int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
+int MPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
+int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
+int MPI_Win_call_errhandler(MPI_Win win, int errorcode);
+int PMPI_Win_call_errhandler(MPI_Win win, int errorcode);
 int MPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh);
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh);
 int MPI_File_close(MPI_File *fh);

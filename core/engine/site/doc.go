@@ -16,4 +16,5 @@
 //	staging.go            copies in host memory, for GPU buffers and for layouts that some MPIs get wrong
 //	types.go              the site's twins of our datatypes
 //	node.go, levels.go    the embedded engine within a node, and collectives in two levels
+//	window*.go            one-sided communication
 package site

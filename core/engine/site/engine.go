@@ -59,6 +59,8 @@ type Engine struct {
 	combiners           combiners
 	// subsets is the highest number that a communicator made by Subset has had.
 	subsets int
+	// lone carries the windows of this rank alone. It is nil until the first.
+	lone *node
 
 	// nap is what an idle probe sleeps on, and wakes counts the calls of Wake.
 	nap   shm.Mailbox

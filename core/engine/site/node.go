@@ -24,6 +24,8 @@ type node struct {
 	id int32
 	// holds counts the communicators that use it.
 	holds int
+	// windows is nil until the first window whose ranks are all on this node.
+	windows engine.Windows
 }
 
 func (n *node) hold() {
