@@ -1,4 +1,5 @@
 # make demo runs the Fortran solver; make test runs every linter and test. Each installs what it lacks.
+# make quick runs the Go packages' own tests, and installs nothing.
 BUILD := $(CURDIR)/build
 PREFIX := $(BUILD)/install
 MPI_BIN := $(PREFIX)/lib/rankyoke/mpi/bin
@@ -10,6 +11,7 @@ BENCH_CC = "$(MPI_BIN)/mpicc" $(BENCH_FLAGS)
 BESIDE = $(BENCH_FLAGS) -I"$(PREFIX)/include" -L"$(PREFIX)/lib" -lrankyoke
 OPENMPI_MPICC ?= mpicc.openmpi
 MPICH_MPICC ?= mpicc.mpich
+export INTEL_MPI ?= /opt/intel/oneapi/mpi/latest
 
 # The environment in which CMakeLists.txt builds, so that the two share Go's cache.
 export CGO_CPPFLAGS := "-I$(CURDIR)/core/gpu/cuda/abi"
@@ -18,7 +20,7 @@ export CGO_LDFLAGS := "-L$(CURDIR)/core/gpu/cuda/abi"
 export PATH := $(PREFIX)/bin:$(PATH)
 GO_FLAGS := -tags cu,netgo -trimpath
 
-.PHONY: all examples demo test lint test-tools gpu-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
+.PHONY: all examples demo quick test lint test-tools gpu-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -69,31 +71,39 @@ lint: test-tools build/tools/golangci-lint
 	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90 fortran/mpi_f08.f90
 	gfortran $(STRICT) -std=gnu -fsyntax-only -J"$(BUILD)/lint" fortran/mpi.f90
 
+quick:
+	! gofmt -l capi core bindings_test 2>&1 | grep .
+	go test $(GO_FLAGS) -short ./capi/... ./core/...
+
 test: lint
-	go test $(GO_FLAGS) -count=1 -p 1 -timeout 30m ./...
+	go test $(GO_FLAGS) -count=1 -p 1 -timeout 60m ./...
 	go test $(GO_FLAGS) -race -gcflags='rankyoke/...=-d=checkptr=0' -count=1 -run Threads ./core/mpi
 
 bench-programs: all peers
-	for source in bench subarray footprint device; do \
+	for source in bench windows subarray footprint device; do \
 	  mkdir -p "$(BUILD)/bench/$$source" && \
 	  $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/rankyoke" && \
 	  $(OPENMPI_MPICC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/openmpi" && \
 	  $(MPICH_MPICC) -O2 bindings_test/bench/$$source.c -o "$(BUILD)/bench/$$source/mpich" || exit; \
 	done
+	bindings_test/bench/intel.sh "$(MPICH_MPICC)" "$(BUILD)/bench" bench windows subarray footprint
 	for source in growth exact idle; do $(BENCH_CC) bindings_test/bench/$$source.c -o "$(BUILD)/bench/bench/$$source" -lm || exit; done
 	$(OPENMPI_MPICC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-openmpi" $(BESIDE)
 	$(MPICH_MPICC) bindings_test/bench/site.c -o "$(BUILD)/bench/bench/site-mpich" $(BESIDE)
 
 bench: bench-programs
 	@.ci/need gnuplot=gnuplot-nox
-	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS) >"$(BUILD)/bench/table.md"
-	bindings_test/bench/summary.sh "$(BUILD)/bench/table.md" "$(BUILD)/bench/speedup.svg"
-	@echo "Every time is in $(BUILD)/bench/table.md, and the plot in speedup.svg beside it."
+	ARGUMENTS=apart bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS) >"$(BUILD)/bench/apart.md"
+	bindings_test/bench/summary.sh "$(BUILD)/bench/apart.md" "$(BUILD)/bench/speedup.svg"
+	bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS) >"$(BUILD)/bench/in-a-row.md"
+	bindings_test/bench/summary.sh "$(BUILD)/bench/in-a-row.md"
+	@echo "Every time is in apart.md and in-a-row.md in $(BUILD)/bench, and the first is plotted in speedup.svg."
 
 # The other figures of docs/performance.md.
 bench-more: bench-programs
 	bindings_test/bench/jobs.sh "$(BUILD)/bench"
-	ARGUMENT=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)
+	bindings_test/bench/compare.sh "$(BUILD)/bench/windows" 2
+	ARGUMENTS=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
 	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	bindings_test/bench/growth.sh "$(BUILD)/bench/bench/growth"

@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -25,34 +27,46 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if scratch, err = os.MkdirTemp("", "rankyoke-test"); err == nil {
-		err = install()
-	}
-	status := 1
-	if err == nil {
-		status = m.Run()
-	} else {
+	if err := setUp(); err != nil {
 		fmt.Println(err)
+		_ = os.RemoveAll(scratch)
+		os.Exit(1)
 	}
+	status := m.Run()
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)
 }
 
-// install builds a fresh tree, unless RANKYOKE_TEST_PREFIX names one that is installed already.
-func install() error {
-	if prefix = os.Getenv("RANKYOKE_TEST_PREFIX"); prefix != "" {
-		rankyoke = filepath.Join(prefix, "bin", "rankyoke")
-		return nil
+// setUp installs a fresh tree, unless RANKYOKE_TEST_PREFIX names one that is installed already.
+func setUp() (err error) {
+	scratch, err = os.MkdirTemp("", "rankyoke-test")
+	if err != nil {
+		return err
 	}
-	build, first := filepath.Join(scratch, "build"), filepath.Join(scratch, "first")
-	for _, args := range [][]string{{"-S", "..", "-B", build}, {"--build", build}, {"--install", build, "--prefix", first}} {
-		if output, err := exec.Command("cmake", args...).CombinedOutput(); err != nil {
+	prefix = os.Getenv("RANKYOKE_TEST_PREFIX")
+	if prefix == "" {
+		prefix = filepath.Join(scratch, "moved")
+		err = install()
+	}
+	rankyoke = filepath.Join(prefix, "bin", "rankyoke")
+	return err
+}
+
+// install moves the tree and removes the build, so that no test can lean on where either was.
+func install() error {
+	build := filepath.Join(scratch, "build")
+	first := filepath.Join(scratch, "first")
+	steps := [][]string{
+		{"-S", "..", "-B", build},
+		{"--build", build, "--parallel", strconv.Itoa(runtime.NumCPU())},
+		{"--install", build, "--prefix", first},
+	}
+	for _, args := range steps {
+		output, err := exec.Command("cmake", args...).CombinedOutput()
+		if err != nil {
 			return fmt.Errorf("cmake %v: %w\n%s\nmake test installs the tools that these tests need", args, err, output)
 		}
 	}
-	prefix = filepath.Join(scratch, "moved")
-	rankyoke = filepath.Join(prefix, "bin", "rankyoke")
 	if err := os.RemoveAll(build); err != nil {
 		return err
 	}
@@ -73,11 +87,18 @@ func (c command) prepare(t *testing.T) *exec.Cmd {
 	t.Cleanup(cancel)
 	first := slices.IndexFunc(c, func(word string) bool { return !strings.Contains(word, "=") })
 	cmd := exec.CommandContext(limit, c[first], c[first+1:]...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + scratch, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + scratch,
+		"OMPI_ALLOW_RUN_AS_ROOT=1",
+		"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+	}
 	if !slices.ContainsFunc(c, func(word string) bool { return strings.HasPrefix(word, "FAKE_GPUS=") }) {
 		cmd.Env = append(cmd.Env, "CUDA_VISIBLE_DEVICES=")
 	}
 	cmd.Env = append(cmd.Env, c[:first]...)
+	// A launcher that is killed outright leaves its ranks spinning.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
@@ -90,11 +111,13 @@ func (c command) feed(t *testing.T, input string) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := c.prepare(t)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	require.NoError(t, cmd.Start())
 	_ = cmd.Wait()
 	require.NotContains(t, stderr.String(), "goroutine ", "a Go stack dump from %v", c)
-	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return result{stdout: stdout.String(), stderr: stderr.String(), status: cmd.ProcessState.ExitCode()}
 }
 
 // succeeds returns the standard output.
@@ -147,10 +170,12 @@ func program(t *testing.T, source string, flags ...string) string {
 		if filepath.Ext(source) == ".f90" {
 			compiler = command{"gfortran", "-std=f2018", "-fcheck=bounds"}
 		}
-		return compiler.with("-O1", "-g", "programs/"+source, "-o", path).with(strict...).with(pkgConfig(t)...).with(flags...)
+		compiler = compiler.with("-O1", "-g", "programs/"+source, "-o", path)
+		return compiler.with(strict...).with(pkgConfig(t)...).with(flags...)
 	})
 }
 
 func pkgConfig(t *testing.T) []string {
-	return strings.Fields(command{"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "pkg-config", "--cflags", "--libs", "rankyoke"}.succeeds(t))
+	query := command{"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "pkg-config", "--cflags", "--libs", "rankyoke"}
+	return strings.Fields(query.succeeds(t))
 }
