@@ -20,6 +20,8 @@ type Host struct {
 	DeferErrorHandler func(function abi.Function, object uintptr, code int)
 	// Warn speaks of an error that the program may never look at.
 	Warn func(string)
+	// PlaceOf says where the program made an earlier call, as in " at app.c:10", or is empty.
+	PlaceOf func(abi.CallSite) string
 	// InfoObjects and Errhandlers are there before any engine is.
 	InfoObjects *InfoObjects
 	Errhandlers *Errhandlers

@@ -248,6 +248,7 @@ func (cs *Comms) freeAllOf(session abi.Session) error {
 func (cs *Comms) discard(c *communicator, comm *abi.Comm) {
 	handle := abi.Comm(c.handle)
 	cs.calls.host.Answers.ForgetComm(handle)
+	cs.calls.PointToPoint.forget(&c.object)
 	cs.made.remove(handle)
 	*comm = abi.CommNull
 	c.release()

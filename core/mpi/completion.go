@@ -1,8 +1,6 @@
 package mpi
 
 import (
-	"slices"
-
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/engine"
@@ -49,21 +47,26 @@ const (
 // complete waits for a request, and frees it unless it is persistent.
 func (rs *Requests) complete(handle *abi.Request, status abi.Ptr[abi.Status]) error {
 	r := rs.pending.get(*handle)
-	if r == nil && *handle != abi.RequestNull {
-		return badRequest("request", *handle)
-	}
 	if !r.isActive() {
-		status.Set(emptyStatus)
-		return nil
+		return completeInactive(r, *handle, status)
 	}
-	err := await(r.Request, status)
-	err = r.guard.blame(err)
-	r.Request = nil
+	got, err := r.Wait()
+	report(got, status)
 	if r.persistent == nil {
-		rs.pending.remove(*handle)
+		rs.pending.remove(r)
 		*handle = abi.RequestNull
+	} else {
+		r.Request = nil
 	}
-	return err
+	return r.guard.blame(err)
+}
+
+func completeInactive(r *request, handle abi.Request, status abi.Ptr[abi.Status]) error {
+	if r == nil && handle != abi.RequestNull {
+		return badRequest("request", handle)
+	}
+	status.Set(emptyStatus)
+	return nil
 }
 
 // peek gives the outcome of a request that is ready, and keeps the request.
@@ -91,24 +94,31 @@ func (rs *Requests) conclude(fate Fate, handle *abi.Request, status abi.Ptr[abi.
 	return rs.complete(handle, status)
 }
 
-func (rs *Requests) isActive(handle abi.Request) bool { return rs.pending.get(handle).isActive() }
-
 // isDone tells whether a request is active, and completing it would return at once.
 func (rs *Requests) isDone(handle abi.Request) bool {
 	r := rs.pending.get(handle)
 	return r.isActive() && r.Done()
 }
 
-// allReady tells whether completing all the requests would return at once.
+// isUnderWay tells whether completing a request would wait.
+func (rs *Requests) isUnderWay(handle abi.Request) bool {
+	r := rs.pending.get(handle)
+	return r.isActive() && !r.Done()
+}
+
+// allReady tells whether completing all the requests would return at once. If need be it makes progress, one time.
 func (rs *Requests) allReady(handles []abi.Request) bool {
-	return rs.calls.until(Once, func() bool {
-		for ; len(handles) > 0; handles = handles[1:] {
-			if r := rs.pending.get(handles[0]); r.isActive() && !r.Done() {
+	polled := false
+	for _, handle := range handles {
+		for rs.isUnderWay(handle) {
+			if polled {
 				return false
 			}
+			rs.calls.engine.Poll()
+			polled = true
 		}
-		return true
-	})
+	}
+	return true
 }
 
 // Wait completes a request.
@@ -149,10 +159,16 @@ type batch struct {
 	fatal bool
 }
 
+// add concludes one request.
 func (b *batch) add(rs *Requests, handles []abi.Request, i int) {
+	err := rs.conclude(b.fate, &handles[i], b.statuses.At(b.count))
+	b.note(rs, i, err)
+}
+
+// note takes the outcome of requests[i], whose status is the next one.
+func (b *batch) note(rs *Requests, i int, err error) {
 	status := b.statuses.At(b.count)
 	b.count++
-	err := rs.conclude(b.fate, &handles[i], status)
 	if err != nil && b.err == nil {
 		b.noteFirstError(rs, i, err)
 	}
@@ -176,10 +192,28 @@ func (b *batch) noteFirstError(rs *Requests, i int, err error) {
 	}
 }
 
+// concludeAll needs a batch only from the first error on.
 func (rs *Requests) concludeAll(fate Fate, handles []abi.Request, statuses abi.Ptr[abi.Status]) error {
-	b := batch{fate: fate, statuses: statuses}
-	for i := 0; i < len(handles) && !b.fatal; i++ {
-		b.add(rs, handles, i)
+	for i := range handles {
+		var err error
+		if fate == Complete {
+			err = rs.complete(&handles[i], statuses.At(i))
+		} else {
+			err = rs.peek(handles[i], statuses.At(i))
+		}
+		if err != nil {
+			b := batch{fate: fate, statuses: statuses, count: i}
+			b.note(rs, i, err)
+			return b.addRest(rs, handles)
+		}
+	}
+	return nil
+}
+
+// addRest concludes the requests that have no status yet, and gives the call's error.
+func (b *batch) addRest(rs *Requests, handles []abi.Request) error {
+	for b.count < len(handles) && !b.fatal {
+		b.add(rs, handles, b.count)
 	}
 	return b.err
 }
@@ -209,13 +243,28 @@ func (rs *Requests) ReportAll(
 	return rs.concludeAll(fate, handles, statuses)
 }
 
-// firstDone gives the index of the first request that is done, or -1.
-func (rs *Requests) firstDone(p Patience, handles []abi.Request) (index int) {
+// survey gives the index of the first request that is done, or -1, and tells whether any is active.
+func (rs *Requests) survey(handles []abi.Request) (firstDone int, anyActive bool) {
+	for i, handle := range handles {
+		r := rs.pending.get(handle)
+		if !r.isActive() {
+			continue
+		}
+		if r.Done() {
+			return i, true
+		}
+		anyActive = true
+	}
+	return -1, anyActive
+}
+
+// awaitAny is survey, but makes progress while there are active requests and none is done.
+func (rs *Requests) awaitAny(p Patience, handles []abi.Request) (firstDone int, anyActive bool) {
 	rs.calls.until(p, func() bool {
-		index = slices.IndexFunc(handles, rs.isDone)
-		return index >= 0
+		firstDone, anyActive = rs.survey(handles)
+		return firstDone >= 0 || !anyActive
 	})
-	return index
+	return firstDone, anyActive
 }
 
 // ReportAny reports one request that is done. The call that waits has no flag.
@@ -227,15 +276,13 @@ func (rs *Requests) ReportAny(
 	if err != nil {
 		return err
 	}
-	index.Set(abi.Undefined)
-	if !slices.ContainsFunc(handles, rs.isActive) {
-		flag.Set(1)
+	first, anyActive := rs.awaitAny(p, handles)
+	flag.Set(abi.Flag(first >= 0 || !anyActive))
+	if !anyActive {
 		status.Set(emptyStatus)
-		return nil
 	}
-	first := rs.firstDone(p, handles)
-	flag.Set(abi.Flag(first >= 0))
 	if first < 0 {
+		index.Set(abi.Undefined)
 		return nil
 	}
 	index.Set(int32(first))
@@ -254,13 +301,13 @@ func (rs *Requests) ReportSome(
 	if count > 0 && indices == 0 {
 		return NullArgument("indices")
 	}
-	if !slices.ContainsFunc(handles, rs.isActive) {
+	// Making progress first keeps a request that is always ready from starving the others.
+	rs.calls.engine.Poll()
+	first, anyActive := rs.awaitAny(p, handles)
+	if !anyActive {
 		outcount.Set(abi.Undefined)
 		return nil
 	}
-	// Making progress first keeps a request that is always ready from starving the others.
-	rs.calls.engine.Poll()
-	first := rs.firstDone(p, handles)
 	b := batch{fate: fate, statuses: statuses}
 	for i := first; first >= 0 && i < count && !b.fatal; i++ {
 		if rs.isDone(handles[i]) {

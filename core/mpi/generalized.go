@@ -32,14 +32,14 @@ func (rs *Requests) GrequestStart(
 
 // GrequestComplete says that a generalized request's operation is complete. The request may have been freed.
 func (rs *Requests) GrequestComplete(handle abi.Request) error {
-	if g := rs.freedEarly[handle]; g != nil {
-		delete(rs.freedEarly, handle)
-		g.complete = true
-		return rs.freeGeneralized(handle, g)
-	}
 	r, err := rs.find(handle)
 	if err != nil {
 		return err
+	}
+	if g := rs.freedEarly[handle]; g != nil {
+		delete(rs.freedEarly, handle)
+		g.complete = true
+		return rs.freeGeneralized(r, g)
 	}
 	g, isGeneralized := r.Request.(*generalized)
 	if !isGeneralized || g.complete {
@@ -52,16 +52,16 @@ func (rs *Requests) GrequestComplete(handle abi.Request) error {
 }
 
 // freeGeneralized keeps the handle of an incomplete request reserved, because the program will pass it once more.
-func (rs *Requests) freeGeneralized(handle abi.Request, g *generalized) error {
+func (rs *Requests) freeGeneralized(r *request, g *generalized) error {
 	if g.complete {
-		rs.pending.remove(handle)
+		rs.pending.remove(r)
 		return g.call("free_fn", g.free)
 	}
 	if rs.freedEarly == nil {
 		rs.freedEarly = map[abi.Request]*generalized{}
 	}
-	rs.freedEarly[handle] = g
-	rs.pending.get(handle).Request = nil
+	rs.freedEarly[abi.Request(r.handle)] = g
+	r.Request = nil
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
 		lines = append(lines, fault.Count(len(forgotten), "request")+" never completed:")
 	}
 	for _, r := range forgotten[:min(len(forgotten), leftoversShown)] {
-		lines = append(lines, "  "+r.purpose.String())
+		lines = append(lines, "  "+r.purpose.String()+m.host.PlaceOf(r.site))
 	}
 	if lines == nil {
 		return

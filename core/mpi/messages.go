@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"math"
+
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
@@ -44,30 +46,47 @@ type transfer struct {
 	mode      Mode
 }
 
-// usualCountLimit is a count up to which no predefined type, of at most 32 bytes, makes a buffer too large.
-const usualCountLimit = datatype.MaxBytes / 32
+// Most messages are usual: a modest array of a usual type, to or from a rank, with the default checks and no GPU
+// about. Send, Recv, Isend, Irecv and Sendrecv recognise those in a few inlined comparisons, and hand them straight to
+// the engine. All others, mistakes included, go through checkTransfer and start.
 
-// message checks a send's or a receive's arguments. Its first test passes nearly every call.
-func (a *checker) message(mode Mode, buf abi.Addr, count int, handle abi.Datatype, peer, tag int) datatype.Buffer {
-	t := datatype.Lookup(handle)
-	if t != nil && uint(count) <= usualCountLimit && buf >= abi.FirstValid && uint(peer) < uint(a.comm.peers) &&
-		uint(tag) <= uint(a.calls.traits.TagLimit) && a.calls.host.GPUBuffers.Absent() {
-		return datatype.Buffer{Addr: buf, Count: count, Type: t}
-	}
-	buffer := a.bufferFor(peer, theBuffer, buf, count, handle)
-	if mode == incoming {
-		a.peer("source", peer, true)
+// isUsualBuffer takes the result of usualTypes.find.
+func (pp *PointToPoint) isUsualBuffer(buf abi.Addr, count int, t *datatype.Type) bool {
+	return t != nil && uint(count) <= math.MaxInt32 && buf >= abi.FirstValid &&
+		!pp.calls.strict && pp.calls.host.GPUBuffers.Absent()
+}
+
+// isUsualSend takes the result of Comms.find.
+func (pp *PointToPoint) isUsualSend(c *communicator, dest, tag int) bool {
+	return c != nil && uint(dest) < uint(c.peers) && uint(tag) <= uint(pp.calls.traits.TagLimit)
+}
+
+// isUsualReceive also accepts wildcards.
+func (pp *PointToPoint) isUsualReceive(c *communicator, source, tag int) bool {
+	return c != nil && (uint(source) < uint(c.peers) || source == abi.AnySource) &&
+		(uint(tag) <= uint(pp.calls.traits.TagLimit) || tag == abi.AnyTag)
+}
+
+// checkTransfer checks the arguments of any send or receive, and describes it in t.
+func (pp *PointToPoint) checkTransfer(
+	t *transfer, buf abi.Addr, count int, handle abi.Datatype, comm abi.Comm,
+) error {
+	a := pp.calls.check(comm)
+	t.comm = a.comm
+	t.buf = a.bufferFor(t.peer, theBuffer, buf, count, handle)
+	if t.mode == incoming {
+		a.peer("source", t.peer, true)
 	} else {
-		a.peer("dest", peer, false)
+		a.peer("dest", t.peer, false)
 	}
-	a.tag("tag", tag, mode == incoming)
-	return buffer
+	a.tag("tag", t.tag, t.mode == incoming)
+	return a.err
 }
 
 // withNobody is a message to or from RYK_PROC_NULL.
 var withNobody = &engine.Finished{Status: engine.Status{Source: abi.ProcNull, Tag: abi.AnyTag}}
 
-// start begins any transfer. The calls below go round it in the usual cases, to save time.
+// start begins any transfer.
 func (pp *PointToPoint) start(t *transfer) (engine.Request, error) {
 	switch {
 	case t.peer == abi.ProcNull:
@@ -89,15 +108,20 @@ func (pp *PointToPoint) start(t *transfer) (engine.Request, error) {
 
 // Send is a blocking send in any mode.
 func (pp *PointToPoint) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm) error {
-	a := pp.calls.check(comm)
-	out := a.message(mode, buf, count, t, dest, tag)
-	if a.err != nil {
-		return a.err
+	c := pp.calls.Comms.find(comm)
+	usual := pp.calls.Types.usual.find(t)
+	if mode == Standard && pp.isUsualSend(c, dest, tag) && pp.isUsualBuffer(buf, count, usual) {
+		return c.Send(datatype.Buffer{Addr: buf, Count: count, Type: usual}, dest, tag)
 	}
-	if mode == Standard && dest != abi.ProcNull && !pp.calls.strict {
-		return a.comm.Send(out, dest, tag)
+	out := transfer{peer: dest, tag: tag, mode: mode}
+	err := pp.checkTransfer(&out, buf, count, t, comm)
+	if err != nil || dest == abi.ProcNull {
+		return err
 	}
-	started, err := pp.start(&transfer{comm: a.comm, buf: out, peer: dest, tag: tag, mode: mode})
+	if mode == Standard && !pp.calls.strict {
+		return out.comm.Send(out.buf, dest, tag)
+	}
+	started, err := pp.start(&out)
 	if err != nil {
 		return err
 	}
@@ -108,21 +132,29 @@ func (pp *PointToPoint) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype,
 func (pp *PointToPoint) Recv(
 	buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, status abi.Ptr[abi.Status],
 ) error {
-	a := pp.calls.check(comm)
-	in := a.message(incoming, buf, count, t, source, tag)
-	if a.err != nil {
-		return a.err
+	c := pp.calls.Comms.find(comm)
+	usual := pp.calls.Types.usual.find(t)
+	if pp.isUsualReceive(c, source, tag) && pp.isUsualBuffer(buf, count, usual) {
+		got, err := c.Recv(datatype.Buffer{Addr: buf, Count: count, Type: usual}, source, tag)
+		report(got, status)
+		return err
+	}
+	in := transfer{peer: source, tag: tag, mode: incoming}
+	err := pp.checkTransfer(&in, buf, count, t, comm)
+	if err != nil {
+		return err
 	}
 	if source == abi.ProcNull {
-		return await(withNobody, status)
+		report(withNobody.Status, status)
+		return nil
 	}
 	if pp.calls.strict {
-		err := pp.checkApartFromReceives(in)
+		err := pp.checkApartFromReceives(in.buf)
 		if err != nil {
 			return err
 		}
 	}
-	got, err := a.comm.Recv(in, source, tag)
+	got, err := in.comm.Recv(in.buf, source, tag)
 	report(got, status)
 	return err
 }
@@ -131,39 +163,40 @@ func (pp *PointToPoint) Recv(
 func (pp *PointToPoint) Isend(
 	mode Mode, buf abi.Addr, count int, t abi.Datatype, dest, tag int, comm abi.Comm, request abi.Ptr[abi.Request],
 ) error {
-	a := pp.calls.check(comm)
-	out := a.message(mode, buf, count, t, dest, tag)
-	if a.err != nil {
-		return a.err
+	c := pp.calls.Comms.find(comm)
+	usual := pp.calls.Types.usual.find(t)
+	if mode == Standard && pp.isUsualSend(c, dest, tag) && pp.isUsualBuffer(buf, count, usual) {
+		started := c.Isend(datatype.Buffer{Addr: buf, Count: count, Type: usual}, dest, tag)
+		r := pp.calls.Requests.track(started, &c.guard, request)
+		r.purpose.setMessage(sendPurpose, dest, tag)
+		return nil
 	}
-	if mode != Standard || dest == abi.ProcNull || pp.calls.strict {
-		return pp.startTracked(&transfer{comm: a.comm, buf: out, peer: dest, tag: tag, mode: mode}, request)
-	}
-	started := a.comm.Isend(out, dest, tag)
-	r := pp.calls.Requests.track(started, &a.comm.guard, request)
-	r.purpose.setMessage(sendPurpose, dest, tag)
-	return nil
+	return pp.startTracked(&transfer{peer: dest, tag: tag, mode: mode}, buf, count, t, comm, request)
 }
 
 // Irecv starts a receive.
 func (pp *PointToPoint) Irecv(
 	buf abi.Addr, count int, t abi.Datatype, source, tag int, comm abi.Comm, request abi.Ptr[abi.Request],
 ) error {
-	a := pp.calls.check(comm)
-	in := a.message(incoming, buf, count, t, source, tag)
-	if a.err != nil {
-		return a.err
+	c := pp.calls.Comms.find(comm)
+	usual := pp.calls.Types.usual.find(t)
+	if pp.isUsualReceive(c, source, tag) && pp.isUsualBuffer(buf, count, usual) {
+		started := c.Irecv(datatype.Buffer{Addr: buf, Count: count, Type: usual}, source, tag)
+		r := pp.calls.Requests.track(started, &c.guard, request)
+		r.purpose.setMessage(receivePurpose, source, tag)
+		return nil
 	}
-	if source == abi.ProcNull || pp.calls.strict {
-		return pp.startTracked(&transfer{comm: a.comm, buf: in, peer: source, tag: tag, mode: incoming}, request)
-	}
-	started := a.comm.Irecv(in, source, tag)
-	r := pp.calls.Requests.track(started, &a.comm.guard, request)
-	r.purpose.setMessage(receivePurpose, source, tag)
-	return nil
+	return pp.startTracked(&transfer{peer: source, tag: tag, mode: incoming}, buf, count, t, comm, request)
 }
 
-func (pp *PointToPoint) startTracked(t *transfer, request abi.Ptr[abi.Request]) error {
+// startTracked checks and starts any transfer, and gives the program a request for it.
+func (pp *PointToPoint) startTracked(
+	t *transfer, buf abi.Addr, count int, handle abi.Datatype, comm abi.Comm, request abi.Ptr[abi.Request],
+) error {
+	err := pp.checkTransfer(t, buf, count, handle, comm)
+	if err != nil {
+		return err
+	}
 	started, err := pp.start(t)
 	if err != nil {
 		return err
@@ -195,15 +228,14 @@ func (p *persistentMessage) free() { p.transfer.comm.release() }
 func (pp *PointToPoint) SendInit(
 	mode Mode, buf abi.Addr, count int, t abi.Datatype, peer, tag int, comm abi.Comm, request abi.Ptr[abi.Request],
 ) error {
-	a := pp.calls.check(comm)
-	buffer := a.message(mode, buf, count, t, peer, tag)
-	if a.err != nil {
-		return a.err
+	kept := &persistentMessage{messages: pp, transfer: transfer{peer: peer, tag: tag, mode: mode}}
+	err := pp.checkTransfer(&kept.transfer, buf, count, t, comm)
+	if err != nil {
+		return err
 	}
-	a.comm.holds++
-	kept := &persistentMessage{messages: pp}
-	kept.transfer = transfer{comm: a.comm, buf: buffer, peer: peer, tag: tag, mode: mode}
-	r := pp.calls.Requests.keep(kept, &a.comm.guard, request)
+	c := kept.transfer.comm
+	c.holds++
+	r := pp.calls.Requests.keep(kept, &c.guard, request)
 	kept.transfer.describe(&r.purpose)
 	return nil
 }

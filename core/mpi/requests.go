@@ -12,7 +12,7 @@ import (
 // Requests owns the requests, whichever owner started them, and the statuses.
 type Requests struct {
 	calls      *Calls
-	pending    table[abi.Request, request]
+	pending    requestTable
 	background background
 	// freedEarly holds the generalized requests that the program has freed and not yet completed.
 	freedEarly map[abi.Request]*generalized
@@ -33,6 +33,9 @@ type request struct {
 	guard      *guard
 	persistent persistent
 	purpose    purpose
+	// site is where the program made it.
+	site abi.CallSite
+	slot
 }
 
 func (r *request) isActive() bool { return r != nil && r.Request != nil }
@@ -93,10 +96,15 @@ func (p purpose) String() string {
 
 // track gives the program a handle for an operation under way, whose errors go to a guard.
 func (rs *Requests) track(started engine.Request, g *guard, out abi.Ptr[abi.Request]) *request {
-	handle, r := rs.pending.add("requests")
+	if rs.pending.free == nil {
+		rs.pending.grow()
+	}
+	r := rs.pending.take()
 	r.Request = started
 	r.guard = g
-	*out.Ref() = handle
+	r.purpose.kind = otherPurpose
+	r.site = rs.calls.host.Answers.CallSite
+	*out.Ref() = abi.Request(r.handle)
 	return r
 }
 
@@ -107,17 +115,6 @@ func (rs *Requests) keep(operation persistent, g *guard, out abi.Ptr[abi.Request
 	return r
 }
 
-// trackOrAwait serves a call and its blocking form, which has no request.
-func (rs *Requests) trackOrAwait(
-	started engine.Request, g *guard, out abi.Ptr[abi.Request], status abi.Ptr[abi.Status],
-) error {
-	if out == 0 {
-		return await(started, status)
-	}
-	rs.track(started, g, out)
-	return nil
-}
-
 func await(r engine.Request, status abi.Ptr[abi.Status]) error {
 	got, err := r.Wait()
 	report(got, status)
@@ -125,9 +122,8 @@ func await(r engine.Request, status abi.Ptr[abi.Status]) error {
 }
 
 func badRequest(name string, handle abi.Request) error {
-	err := fault.New(abi.ErrRequest, "%s is %s, which is not a pending request", name, abi.Name(handle)).
+	return fault.New(abi.ErrRequest, "%s is %s, which is not a pending request", name, abi.Name(handle)).
 		Fix("complete each request once, and set unused ones to RYK_REQUEST_NULL")
-	return orRecompile(err, handle)
 }
 
 func (rs *Requests) find(handle abi.Request) (*request, error) {
@@ -139,14 +135,18 @@ func (rs *Requests) find(handle abi.Request) (*request, error) {
 
 // checkList checks an array in which null requests are allowed.
 func (rs *Requests) checkList(count int, requests abi.Ptr[abi.Request]) ([]abi.Request, error) {
-	a := rs.calls.checker()
-	handles := array(&a, "requests", requests, "count", count)
+	if count < 0 || count > 0 && abi.Addr(requests) < abi.FirstValid {
+		a := rs.calls.checker()
+		array(&a, "requests", requests, "count", count)
+		return nil, a.err
+	}
+	handles := requests.Slice(count)
 	for i, handle := range handles {
-		if handle != abi.RequestNull && rs.pending.get(handle) == nil {
+		if rs.pending.get(handle) == nil && handle != abi.RequestNull {
 			return nil, badRequest(fmt.Sprintf("requests[%d]", i), handle)
 		}
 	}
-	return handles, a.err
+	return handles, nil
 }
 
 // Startall starts persistent requests, in order.
@@ -176,8 +176,7 @@ func (rs *Requests) Startall(count int, requests abi.Ptr[abi.Request]) error {
 
 // RequestFree frees a request. Its operation goes on.
 func (rs *Requests) RequestFree(pointer abi.Ptr[abi.Request]) error {
-	handle := *pointer.Ref()
-	r, err := rs.find(handle)
+	r, err := rs.find(*pointer.Ref())
 	if err != nil {
 		return err
 	}
@@ -186,7 +185,7 @@ func (rs *Requests) RequestFree(pointer abi.Ptr[abi.Request]) error {
 	}
 	pointer.Set(abi.RequestNull)
 	if g, isGeneralized := r.Request.(*generalized); isGeneralized {
-		return rs.freeGeneralized(handle, g)
+		return rs.freeGeneralized(r, g)
 	}
 	if r.isActive() {
 		unwatched := rs.calls.PointToPoint.stopWatching(r.Request)
@@ -194,8 +193,9 @@ func (rs *Requests) RequestFree(pointer abi.Ptr[abi.Request]) error {
 	}
 	if r.persistent != nil {
 		r.persistent.free()
+		r.persistent = nil
 	}
-	rs.pending.remove(handle)
+	rs.pending.remove(r)
 	return nil
 }
 

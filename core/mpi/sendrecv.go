@@ -86,6 +86,20 @@ func (pp *PointToPoint) Sendrecv(
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, source, recvtag int,
 	comm abi.Comm, status abi.Ptr[abi.Status],
 ) error {
+	c := pp.calls.Comms.find(comm)
+	out := datatype.Buffer{Addr: sendbuf, Count: sendcount, Type: pp.calls.Types.usual.find(sendtype)}
+	in := datatype.Buffer{Addr: recvbuf, Count: recvcount, Type: pp.calls.Types.usual.find(recvtype)}
+	if pp.isUsualSend(c, dest, sendtag) && pp.isUsualBuffer(sendbuf, sendcount, out.Type) &&
+		pp.isUsualReceive(c, source, recvtag) && pp.isUsualBuffer(recvbuf, recvcount, in.Type) && !overlap(out, in) {
+		sent := c.Isend(out, dest, sendtag)
+		got, receiveError := c.Recv(in, source, recvtag)
+		report(got, status)
+		_, sendError := sent.Wait()
+		if receiveError != nil {
+			return receiveError
+		}
+		return sendError
+	}
 	a := pp.calls.check(comm)
 	var x sendrecv
 	x.out.buf = a.bufferFor(dest, sending, sendbuf, sendcount, sendtype)

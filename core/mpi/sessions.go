@@ -88,6 +88,7 @@ func (ss *Sessions) Finalize(pointer abi.Ptr[abi.Session]) error {
 	if err := ss.calls.Comms.freeAllOf(handle); err != nil {
 		return s.blame(err)
 	}
+	ss.calls.PointToPoint.forget(&s.object)
 	ss.made.remove(handle)
 	ss.open--
 	return give(nil, pointer, abi.SessionNull)

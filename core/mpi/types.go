@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"rankyoke/core/base/abi"
@@ -13,6 +14,7 @@ import (
 type Types struct {
 	calls   *Calls
 	derived table[abi.Datatype, derivedType]
+	usual   usualTypes
 	// objects exist only for the types that have been asked about.
 	objects map[abi.Datatype]*object
 	// kinds holds the types of Fortran kinds, which are made once and never freed.
@@ -29,6 +31,38 @@ func (ts *Types) init(m *Calls) {
 type derivedType struct {
 	*datatype.Type
 	committed bool
+}
+
+// usualTypes holds, by the index in their handles, the derived types whose buffers need no more checks than those of
+// predefined types: they are committed, of modest size, and have no data before the buffer's address.
+type usualTypes []*datatype.Type
+
+// find gives a predefined type or one of these, or else nil.
+func (u usualTypes) find(handle abi.Datatype) *datatype.Type {
+	index := int(handle % maxHandles)
+	if handle >= maxHandles && index < len(u) && u[index] != nil && u[index].Handle == handle {
+		return u[index]
+	}
+	return datatype.Lookup(handle)
+}
+
+// consider adds a committed type if it is usual.
+func (u *usualTypes) consider(t *datatype.Type) {
+	lower, _ := t.TrueBounds()
+	if lower < 0 || t.Size > datatype.MaxBytes/math.MaxInt32 {
+		return
+	}
+	index := int(t.Handle % maxHandles)
+	for len(*u) <= index {
+		*u = append(*u, nil)
+	}
+	(*u)[index] = t
+}
+
+func (u usualTypes) forget(handle abi.Datatype) {
+	if index := int(handle % maxHandles); index < len(u) {
+		u[index] = nil
+	}
 }
 
 // datatype finds a type. After a fault it gives bytes, so that later checks need not ask.
@@ -97,6 +131,7 @@ func (ts *Types) TypeCommit(pointer abi.Ptr[abi.Datatype]) error {
 	handle := *pointer.Ref()
 	if d := ts.derived.get(handle); d != nil {
 		d.committed = true
+		ts.usual.consider(d.Type)
 	}
 	_, err := ts.find(handle)
 	return err
@@ -120,6 +155,7 @@ func (ts *Types) TypeFree(pointer abi.Ptr[abi.Datatype]) error {
 		}
 	}
 	delete(ts.objects, handle)
+	ts.usual.forget(handle)
 	ts.derived.remove(handle)
 	pointer.Set(abi.TypeNull)
 	return nil

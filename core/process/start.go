@@ -70,6 +70,7 @@ func (p *Process) startOnce(level int) error {
 		CallBack:          p.callBack,
 		DeferErrorHandler: host.DeferErrorHandler,
 		Warn:              func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
+		PlaceOf:           host.PlaceOf,
 		InfoObjects:       &p.InfoObjects,
 		Errhandlers:       &p.Errhandlers,
 	})
