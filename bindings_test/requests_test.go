@@ -48,11 +48,15 @@ func TestMistakesWithRequestsAreExplained(t *testing.T) {
 		"partition-ready-twice":      "in MPI_Pready: partition 1 is ready already",
 		"partition-out-of-range":     "partition is 2, but the request has 2 partitions",
 		"partitioned-sizes-differ":   "has 16 bytes in all, but this receive has 24",
-		"partitioned-without-send":   "partitioned",
+		"partitioned-without-send":   "message from rank 0 with tag 9",
 		"generalized-never-complete": "the generalized request is not complete",
 	} {
 		ranks(2, standard(t, "requests.c"), scenario).fails(t, words)
 	}
+}
+
+func TestFreedHandlesAreRefused(t *testing.T) {
+	ranks(1, standard(t, "requests.c"), "stale-handles").succeeds(t)
 }
 
 func TestLargeCountForms(t *testing.T) {

@@ -1152,7 +1152,7 @@ func rykgo_start(request_ C.uintptr_t) C.int {
 	if request_ == 0 {
 		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Startall(1, abi.Ptr[abi.Request](request_))))
+	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Start(abi.Ptr[abi.Request](request_))))
 }
 
 //export rykgo_startall

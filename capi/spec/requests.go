@@ -78,7 +78,7 @@ var requestCalls = []Call{
 		Go:  "ReportSome(mpi.Once, mpi.Keep, $*)",
 		Doc: "Is ryk_testsome, but frees nothing.",
 	},
-	{Name: "start", Params: args(request), Go: "Startall(1, $request)", Doc: "Starts a persistent request."},
+	{Name: "start", Params: args(request), Doc: "Starts a persistent request."},
 	{Name: "startall", Params: requestList("count"), Doc: "Starts persistent requests, in order."},
 	{Name: "request_free", Params: args(request), Doc: "Frees a request. Its operation goes on."},
 	{

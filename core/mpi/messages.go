@@ -46,9 +46,9 @@ type transfer struct {
 	mode      Mode
 }
 
-// Most messages are usual: a modest array of a usual type, to or from a rank, with the default checks and no GPU
-// about. Send, Recv, Isend, Irecv and Sendrecv recognise those in a few inlined comparisons, and hand them straight to
-// the engine. All others, mistakes included, go through checkTransfer and start.
+// Most messages are usual: a modest array of a usual type, with the default checks and no GPU about. Send, Recv, Isend,
+// Irecv and Sendrecv recognise those in a few inlined comparisons, and hand them straight to the engine.
+// All others, mistakes included, go through checkTransfer and start.
 
 // isUsualBuffer takes the result of usualTypes.find.
 func (pp *PointToPoint) isUsualBuffer(buf abi.Addr, count int, t *datatype.Type) bool {
@@ -58,12 +58,13 @@ func (pp *PointToPoint) isUsualBuffer(buf abi.Addr, count int, t *datatype.Type)
 
 // isUsualSend takes the result of Comms.find.
 func (pp *PointToPoint) isUsualSend(c *communicator, dest, tag int) bool {
-	return c != nil && uint(dest) < uint(c.peers) && uint(tag) <= uint(pp.calls.traits.TagLimit)
+	return c != nil && (uint(dest) < uint(c.peers) || dest == abi.ProcNull) &&
+		uint(tag) <= uint(pp.calls.traits.TagLimit)
 }
 
 // isUsualReceive also accepts wildcards.
 func (pp *PointToPoint) isUsualReceive(c *communicator, source, tag int) bool {
-	return c != nil && (uint(source) < uint(c.peers) || source == abi.AnySource) &&
+	return c != nil && (uint(source) < uint(c.peers) || source == abi.AnySource || source == abi.ProcNull) &&
 		(uint(tag) <= uint(pp.calls.traits.TagLimit) || tag == abi.AnyTag)
 }
 
@@ -111,6 +112,9 @@ func (pp *PointToPoint) Send(mode Mode, buf abi.Addr, count int, t abi.Datatype,
 	c := pp.calls.Comms.find(comm)
 	usual := pp.calls.Types.usual.find(t)
 	if mode == Standard && pp.isUsualSend(c, dest, tag) && pp.isUsualBuffer(buf, count, usual) {
+		if dest == abi.ProcNull {
+			return nil
+		}
 		return c.Send(datatype.Buffer{Addr: buf, Count: count, Type: usual}, dest, tag)
 	}
 	out := transfer{peer: dest, tag: tag, mode: mode}
@@ -135,6 +139,10 @@ func (pp *PointToPoint) Recv(
 	c := pp.calls.Comms.find(comm)
 	usual := pp.calls.Types.usual.find(t)
 	if pp.isUsualReceive(c, source, tag) && pp.isUsualBuffer(buf, count, usual) {
+		if source == abi.ProcNull {
+			report(withNobody.Status, status)
+			return nil
+		}
 		got, err := c.Recv(datatype.Buffer{Addr: buf, Count: count, Type: usual}, source, tag)
 		report(got, status)
 		return err
@@ -145,8 +153,7 @@ func (pp *PointToPoint) Recv(
 		return err
 	}
 	if source == abi.ProcNull {
-		report(withNobody.Status, status)
-		return nil
+		return await(withNobody, status)
 	}
 	if pp.calls.strict {
 		err := pp.checkApartFromReceives(in.buf)
@@ -166,7 +173,10 @@ func (pp *PointToPoint) Isend(
 	c := pp.calls.Comms.find(comm)
 	usual := pp.calls.Types.usual.find(t)
 	if mode == Standard && pp.isUsualSend(c, dest, tag) && pp.isUsualBuffer(buf, count, usual) {
-		started := c.Isend(datatype.Buffer{Addr: buf, Count: count, Type: usual}, dest, tag)
+		var started engine.Request = withNobody
+		if dest != abi.ProcNull {
+			started = c.Isend(datatype.Buffer{Addr: buf, Count: count, Type: usual}, dest, tag)
+		}
 		r := pp.calls.Requests.track(started, &c.guard, request)
 		r.purpose.setMessage(sendPurpose, dest, tag)
 		return nil
@@ -181,7 +191,10 @@ func (pp *PointToPoint) Irecv(
 	c := pp.calls.Comms.find(comm)
 	usual := pp.calls.Types.usual.find(t)
 	if pp.isUsualReceive(c, source, tag) && pp.isUsualBuffer(buf, count, usual) {
-		started := c.Irecv(datatype.Buffer{Addr: buf, Count: count, Type: usual}, source, tag)
+		var started engine.Request = withNobody
+		if source != abi.ProcNull {
+			started = c.Irecv(datatype.Buffer{Addr: buf, Count: count, Type: usual}, source, tag)
+		}
 		r := pp.calls.Requests.track(started, &c.guard, request)
 		r.purpose.setMessage(receivePurpose, source, tag)
 		return nil

@@ -149,29 +149,40 @@ func (rs *Requests) checkList(count int, requests abi.Ptr[abi.Request]) ([]abi.R
 	return handles, nil
 }
 
+// Start starts a persistent request.
+func (rs *Requests) Start(pointer abi.Ptr[abi.Request]) error {
+	handle := *pointer.Ref()
+	r := rs.pending.get(handle)
+	if r == nil || r.persistent == nil || r.Request != nil {
+		return cannotStart(r, handle)
+	}
+	started, err := r.persistent.start()
+	if err != nil {
+		return r.guard.blame(err)
+	}
+	r.Request = started
+	return nil
+}
+
+func cannotStart(r *request, handle abi.Request) error {
+	switch {
+	case r == nil && handle != abi.RequestNull:
+		return badRequest("request", handle)
+	case r == nil || r.persistent == nil:
+		return fault.New(abi.ErrRequest, "request %s is not persistent", abi.Name(handle)).
+			Fix("make it with a call such as ryk_send_init or ryk_recv_init")
+	}
+	return r.guard.blame(fault.New(abi.ErrRequest, "request %s is under way already", abi.Name(handle)).
+		Fix("wait for it before each new start"))
+}
+
 // Startall starts persistent requests, in order.
 func (rs *Requests) Startall(count int, requests abi.Ptr[abi.Request]) error {
-	handles, err := rs.checkList(count, requests)
-	if err != nil {
-		return err
+	_, err := rs.checkList(count, requests)
+	for i := 0; i < count && err == nil; i++ {
+		err = rs.Start(requests.At(i))
 	}
-	for _, handle := range handles {
-		r := rs.pending.get(handle)
-		if r == nil || r.persistent == nil {
-			return fault.New(abi.ErrRequest, "request %s is not persistent", abi.Name(handle)).
-				Fix("make it with a call such as ryk_send_init or ryk_recv_init")
-		}
-		if r.isActive() {
-			return r.guard.blame(fault.New(abi.ErrRequest, "request %s is under way already", abi.Name(handle)).
-				Fix("wait for it before each new start"))
-		}
-		started, err := r.persistent.start()
-		if err != nil {
-			return r.guard.blame(err)
-		}
-		r.Request = started
-	}
-	return nil
+	return err
 }
 
 // RequestFree frees a request. Its operation goes on.

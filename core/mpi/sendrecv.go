@@ -91,8 +91,15 @@ func (pp *PointToPoint) Sendrecv(
 	in := datatype.Buffer{Addr: recvbuf, Count: recvcount, Type: pp.calls.Types.usual.find(recvtype)}
 	if pp.isUsualSend(c, dest, sendtag) && pp.isUsualBuffer(sendbuf, sendcount, out.Type) &&
 		pp.isUsualReceive(c, source, recvtag) && pp.isUsualBuffer(recvbuf, recvcount, in.Type) && !overlap(out, in) {
-		sent := c.Isend(out, dest, sendtag)
-		got, receiveError := c.Recv(in, source, recvtag)
+		var sent engine.Request = withNobody
+		if dest != abi.ProcNull {
+			sent = c.Isend(out, dest, sendtag)
+		}
+		got := withNobody.Status
+		var receiveError error
+		if source != abi.ProcNull {
+			got, receiveError = c.Recv(in, source, recvtag)
+		}
 		report(got, status)
 		_, sendError := sent.Wait()
 		if receiveError != nil {

@@ -293,6 +293,34 @@ static void generalized_never_complete(void) {
   MPI_Wait(&request, &status);
 }
 
+static void forgotten(void) {
+  MPI_Request request;
+  MPI_Isend(&size, 1, MPI_INT, next, 5, MPI_COMM_WORLD, &request);
+  printf("requests.c:%d\n", __LINE__ - 1);
+  MPI_Recv(&next, 1, MPI_INT, previous, 5, MPI_COMM_WORLD, &status);
+}
+
+// A slot's handles go round, and the one before is always refused.
+static void stale_handles(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  MPI_Request earlier = MPI_REQUEST_NULL;
+  for (int i = 0; i < 300; i++) {
+    MPI_Request request;
+    MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+    CHECK(i == 0 || MPI_Wait(&earlier, &status) == MPI_ERR_REQUEST);
+    earlier = MPI_Request_f2c(MPI_Request_c2f(request));
+    CHECK(earlier == request && MPI_Wait(&request, &status) == MPI_SUCCESS);
+  }
+  MPI_Datatype freed, copy, uncommitted;
+  MPI_Type_contiguous(1, MPI_INT, &freed);
+  MPI_Type_commit(&freed);
+  copy = freed;
+  MPI_Type_free(&freed);
+  MPI_Type_contiguous(1, MPI_INT, &uncommitted);
+  CHECK(MPI_Send(&size, 1, copy, 0, 0, MPI_COMM_SELF) == MPI_ERR_TYPE);
+  CHECK(MPI_Send(&size, 1, uncommitted, 0, 0, MPI_COMM_SELF) == MPI_ERR_TYPE);
+}
+
 int main(int argc, char **argv) {
   int threaded = argc > 1 && (strcmp(argv[1], "generalized") == 0 || strcmp(argv[1], "partitioned-threads") == 0);
   int provided;
@@ -312,6 +340,8 @@ int main(int argc, char **argv) {
   SCENARIO("buffers") buffers();
   SCENARIO("value-and-index") value_and_index();
 #endif
+  SCENARIO("stale-handles") stale_handles();
+  SCENARIO("forgotten") forgotten();
   SCENARIO("partition-not-ready") partitioned_mistake(4, 0, -1);
   SCENARIO("partition-ready-twice") partitioned_mistake(4, 1, 1);
   SCENARIO("partition-out-of-range") partitioned_mistake(4, 1, 2);
