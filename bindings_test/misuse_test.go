@@ -44,7 +44,7 @@ func TestEachMistakeGivesOneReportOrItsCode(t *testing.T) {
 		{"freed-comm", abi.ErrComm, "ryk_comm_rank: comm is 0x1000000", false},
 		{"free-world", abi.ErrComm, "ryk_comm_free: comm is RYK_COMM_WORLD, which cannot be freed", false},
 		{"color", abi.ErrArg, "ryk_comm_split: color is -2", false},
-		{"request", abi.ErrRequest, "ryk_waitall: requests[1] is 0x1000000, which is not a pending request", false},
+		{"request", abi.ErrRequest, "ryk_waitall: requests[1] is 0x1000001, which is not a pending request", false},
 		{"null-buffer", abi.ErrBuffer, "ryk_send: buf is NULL, but count is 2", false},
 		{"null-output", abi.ErrArg, "ryk_comm_rank: rank is NULL", false},
 		{"in-place", abi.ErrBuffer, "ryk_bcast: buffer is RYK_IN_PLACE", false},
