@@ -37,7 +37,7 @@ func mpich(n int) command { return command{"UCX_TLS=sm,self", "mpirun.mpich", "-
 
 // seeded are the programs that write their results to a folder, with their rounds at 2 ranks.
 // More ranks get fewer, because MPICH spins when they outnumber the cores.
-var seeded = map[string]int{"traffic.c": 100, "datatypes.c": 300, "nonblocking.c": 60, "views.c": 12}
+var seeded = map[string]int{"traffic.c": 100, "datatypes.c": 300, "nonblocking.c": 60, "views.c": 12, "intercomms.c": 20}
 
 // results takes n for the seed, and divides the rounds by it.
 func results(t *testing.T, launch command, source string, n int) []string {
@@ -76,8 +76,10 @@ func TestRandomTrafficGivesTheSameResultsAsOpenMPI(t *testing.T) {
 
 // scenarios check themselves.
 var scenarios = map[string][]string{
-	"objects.c": {"cancel", "attributes", "callbacks", "old-types", "topologies", "failing-files", "small-pieces"},
-	"threads.c": {"mixed", "race", "idle"},
+	"objects.c":     {"cancel", "attributes", "callbacks", "old-types", "topologies", "failing-files", "small-pieces"},
+	"threads.c":     {"mixed", "race", "idle"},
+	"collectives.c": {"persistent", "hardware", "removed-codes"},
+	"sessions.c":    {"alone", "again", "around-the-world", "within-the-world", "hints-and-handlers"},
 }
 
 func TestScenariosWithKnownOutcomes(t *testing.T) {

@@ -3381,9 +3381,9 @@ int (ryk_session_finalize)(ryk_session *session) {
   return returned;
 }
 
-int (ryk_private_leave_job)(void) {
+int (ryk_private_finalize)(void) {
   ryk_enter(__func__);
-  int returned = (int)rykgo_private_leave_job();
+  int returned = (int)rykgo_private_finalize();
   ryk_leave();
   return returned;
 }

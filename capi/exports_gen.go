@@ -4778,14 +4778,14 @@ func rykgo_session_finalize(session_ C.uintptr_t) C.int {
 	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SessionFinalize(abi.Ptr[abi.Session](session_))))
 }
 
-//export rykgo_private_leave_job
-func rykgo_private_leave_job() C.int {
-	const call = "ryk_leave_job"
+//export rykgo_private_finalize
+func rykgo_private_finalize() C.int {
+	const call = "ryk_finalize"
 	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.LeaveJob()))
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.FinalizeAtExit()))
 }
 
 //export rykgo_session_get_num_psets

@@ -27,7 +27,7 @@ int ryk_private_attr_put(ryk_comm comm, int keyval, ryk_aint attribute_val);
 int ryk_private_attr_get(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag);
 int ryk_private_info_create_env(ryk_info *info);
 int ryk_private_info_get_string(ryk_info info, const char *key, int *buflen, char *value, int *flag);
-int ryk_private_leave_job(void);
+int ryk_private_finalize(void);
 int ryk_private_session_get_nth_pset(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name);
 int ryk_private_win_create_keyval(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, ryk_aint extra_state);
 int ryk_private_win_set_attr(ryk_win win, int win_keyval, ryk_aint attribute_val);

@@ -40,7 +40,8 @@ var sessionLifetimeCalls = []Call{
 		Name: "session_finalize", Params: args(changed("session", "session")), Collective: true,
 		Doc: "Ends a session, and frees the communicators that came from it.",
 	},
-	{Name: "leave_job", Only: Internal},
+	// Reports call the end of a program that has only had sessions by this name too.
+	{Name: "finalize", Only: Internal, Go: "FinalizeAtExit()"},
 }
 
 var sessionSections = []Section{

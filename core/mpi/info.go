@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/host"
+	"rankyoke/core/place/bind"
 )
 
 // InfoObjects owns the info objects. MPI lets any thread use them at any time, so they have a lock of their own.
@@ -83,9 +85,9 @@ func (io *InfoObjects) copyOf(handle abi.Info) (copied hints, err error) {
 // environment is what RYK_INFO_ENV says of a program that was started with a command line.
 func (io *InfoObjects) environment(command []string) hints {
 	var env hints
-	if size := io.worldSize.Load(); size > 0 {
-		env.set("maxprocs", strconv.FormatInt(size, 10))
-	}
+	launch, _ := bind.Launched(host.Env())
+	size := cmp.Or(int(io.worldSize.Load()), launch.Size, 1)
+	env.set("maxprocs", strconv.Itoa(size))
 	if len(command) > 0 {
 		env.set("command", command[0])
 		env.set("argv", strings.Join(command[1:], " "))

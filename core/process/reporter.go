@@ -42,10 +42,10 @@ func (w reporter) Snapshot() deadlock.Rank {
 }
 
 func (w reporter) Name(identity uint64) string {
-	if w.Messages == nil {
+	if w.calls == nil {
 		return ""
 	}
-	return w.Messages.NameOf(identity)
+	return w.calls.NameOf(identity)
 }
 
 func (reporter) SingleThreaded() bool { return host.SingleThreaded() }

@@ -5,18 +5,18 @@ package process
 #include <unistd.h>
 
 // Weak, because only the library has it.
-extern int ryk_private_leave_job(void) __attribute__((weak));
+extern int ryk_private_finalize(void) __attribute__((weak));
 
 // This is the process that is to leave the job at exit, or 0. A child of a fork inherits the handler, and must not.
 static pid_t leaver;
 
 static void leave(void) {
-  if (__atomic_load_n(&leaver, __ATOMIC_RELAXED) == getpid()) ryk_private_leave_job();
+  if (__atomic_load_n(&leaver, __ATOMIC_RELAXED) == getpid()) ryk_private_finalize();
 }
 
 static void leave_at_exit(int wanted) {
   static int registered;
-  if (wanted && !registered && ryk_private_leave_job) registered = atexit(leave) == 0;
+  if (wanted && !registered && ryk_private_finalize) registered = atexit(leave) == 0;
   __atomic_store_n(&leaver, wanted ? getpid() : 0, __ATOMIC_RELAXED);
 }
 */
@@ -82,8 +82,8 @@ func (p *Process) closeIfUnused() {
 	}
 }
 
-// LeaveJob ends the engine at exit, for a program that has used sessions and ended them all.
-func (p *Process) LeaveJob() error {
+// FinalizeAtExit ends the engine at exit, for a program that has used sessions and ended them all.
+func (p *Process) FinalizeAtExit() error {
 	p.lock.Acquire()
 	defer p.lock.Release()
 	// Other ranks may still need this one to move their messages, or to answer in a deadlock's report.

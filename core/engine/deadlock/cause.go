@@ -18,7 +18,7 @@ func Deadlock(job []Rank) *fault.Error {
 
 // likelyCause tries the most telling explanations first.
 func likelyCause(job []Rank) *fault.Error {
-	for _, explain := range []func([]Rank, int) *fault.Error{disagreeing, withItself, nearMiss, misdelivered, heldUp, absentee, finalized} {
+	for _, explain := range []func([]Rank, int) *fault.Error{disagreeing, withItself, nearMiss, misdelivered, heldUp, leadersApart, absentee, finalized} {
 		for rank := range job {
 			if cause := explain(job, rank); cause != nil {
 				return cause

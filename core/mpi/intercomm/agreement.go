@@ -24,6 +24,8 @@ const (
 	// theIdleGroup is the first rank of their own group, from the ranks that passed RYK_PROC_NULL.
 	theIdleGroup
 	theBytes
+	// theOperation is a predefined one, or 0 for one of the program's, whose handles differ between ranks.
+	theOperation
 	topics
 )
 
@@ -71,6 +73,12 @@ func (c *Comm) notesOn(call *engine.Collective) notes {
 	case call.Kind.Reduces():
 		n.say(theBytes, c.operand(call).Size())
 	}
+	switch {
+	case call.Op.Own:
+		n.say(theOperation, 0)
+	case call.Kind.Reduces():
+		n.say(theOperation, int(call.Op.Handle))
+	}
 	return n
 }
 
@@ -98,7 +106,19 @@ func (c *Comm) agree(call *engine.Collective) error {
 		return fault.New(abi.ErrNotSame, "the ranks of %v disagree: some passed %d bytes, and others %d",
 			c, n.least(theBytes), n.greatest(theBytes)).Fix("pass the same size and datatype in both groups")
 	}
+	if n.differ(theOperation) {
+		return fault.New(abi.ErrNotSame, "the ranks of %v disagree: some passed %s, and others %s",
+			c, nameOfOperation(n.least(theOperation)), nameOfOperation(n.greatest(theOperation))).
+			Fix("pass the same operation in both groups")
+	}
 	return nil
+}
+
+func nameOfOperation(handle int) string {
+	if handle == 0 {
+		return "an operation of the program's"
+	}
+	return abi.Name(abi.Op(handle))
 }
 
 func nameOfKind(kind int) string {
