@@ -27,6 +27,7 @@ install(FILES README.md DESTINATION share/doc/rankyoke)
 install(DIRECTORY docs examples DESTINATION share/doc/rankyoke)
 
 include(capi/cmake/standard.cmake)
+include(capi/cmake/manual.cmake)
 
 set(fortran_library "")
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

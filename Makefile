@@ -50,7 +50,8 @@ gpu-tools:
 test-tools: peers gpu-tools
 	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2 \
 	  valgrind=valgrind clang=clang /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd \
-	  zsh=zsh fish=fish /usr/share/bash-completion/bash_completion=bash-completion git=git dpkg-deb=dpkg meson=meson
+	  zsh=zsh fish=fish /usr/share/bash-completion/bash_completion=bash-completion git=git dpkg-deb=dpkg meson=meson \
+	  man=man-db modulecmd=environment-modules
 
 build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"

@@ -29,6 +29,12 @@ for path in bin/rankyoke include/rankyoke.h lib/{librankyoke.so,librankyoke.so.0
   share/{rankyoke,doc/rankyoke,bash-completion/completions/rankyoke,fish/vendor_completions.d/rankyoke.fish}; do
   link "$path"
 done
+for page in "$root"/opt/rankyoke/share/man/man1/*; do
+  link "share/man/man1/${page##*/}"
+done
+for module in rankyoke rankyoke-mpi; do
+  link "share/modulefiles/$module" "share/modules/modulefiles/$module"
+done
 link share/zsh/site-functions/_rankyoke share/zsh/vendor-completions/_rankyoke
 mkdir "$root/usr/lib/pkgconfig"
 sed '/^prefix=/s|$|/../opt/rankyoke|' "$1/lib/pkgconfig/rankyoke.pc" >"$root/usr/lib/pkgconfig/rankyoke.pc"
@@ -41,7 +47,7 @@ Maintainer: The Rankyoke project
 Installed-Size: $(du -sk "$root" | cut -f1)
 Depends: libc6 (>= $glibc)
 Recommends: gcc, gfortran
-Suggests: cmake, pkg-config, bash-completion
+Suggests: cmake, pkg-config, bash-completion, environment-modules | lmod
 Section: science
 Priority: optional
 Description: GPU binding and MPI for C and Fortran programs

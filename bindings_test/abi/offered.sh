@@ -15,7 +15,7 @@ trap 'rm -r "$work"' EXIT
 cd "$work"
 
 files() {
-  find "$prefix" ! -type d ! -path "$prefix/share/doc/*" -printf 'file %P\n'
+  find "$prefix" ! -type d ! -path "$prefix/share/doc/*" -printf 'file %P\n' | sed '/modulefiles/s|/[0-9.]*$|/VERSION|'
   readelf -d "$prefix/lib/librankyoke.so" | sed -n 's/.*soname: \[\(.*\)\]/soname \1/p'
 }
 

@@ -71,6 +71,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), traceCommand(), probeCommand())
+	root.AddCommand(manualCommand())
 	addHelp(root)
 	addCompletion(root)
 	return root

@@ -1,7 +1,7 @@
 // Package wrapper is mpicc and its kin: the compiler's own command line, plus what finds our headers and libraries.
 //
 //   - wrapper.go builds the command, or answers a build system's question
-//   - arguments.go reads the wrapper's own arguments, and quotes its answers
+//   - arguments.go reads the wrapper's own arguments, and quotes its answers; usage.go explains them
 //   - modules.go finds or builds Fortran modules that the compiler can read
 //   - sources.go reads the files that a command compiles, for macros.go (C) and default_kinds.go (Fortran)
 package wrapper
@@ -69,6 +69,9 @@ func (a additions) toLink() []string {
 // Wrap interprets a wrapper's arguments.
 func (i Installation) Wrap(language *config.Compiler, args []string, env config.Env) (Outcome, error) {
 	call := parse(language, args, env)
+	if call.question == "showme:help" {
+		return Outcome{Answer: Usage(language)}, nil
+	}
 	added := additions{
 		includes:  []string{i.mpi("include"), filepath.Join(i.Prefix, "include")},
 		folders:   []string{i.mpi("lib"), filepath.Join(i.Prefix, "lib")},
@@ -121,7 +124,7 @@ func (i Installation) answer(call invocation, added additions) (Outcome, error) 
 	answer, known := answers[call.question]
 	if !known {
 		return Outcome{}, fault.New(abi.ErrArg, "-%s is not a question that the wrapper answers", call.question).
-			Fix("ask -show, -showme:compile or -showme:link")
+			Fix("-showme:help lists those that it does")
 	}
 	return Outcome{Answer: quoted(answer)}, nil
 }
