@@ -61,7 +61,7 @@ target_link_options(theirs PRIVATE -fopenacc)
 func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 	library := prefix + "/lib/librankyoke.so"
 	wanted := []string{"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal", "sigset",
-		"ryk_private_see_items", "ryk_private_has_gaps"}
+		"ryk_private_see_items", "ryk_private_has_gaps", "ryk_private_item_size", "ryk_private_touch"}
 	for _, call := range spec.Calls() {
 		wanted = append(wanted, call.Symbol())
 	}

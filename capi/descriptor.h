@@ -70,5 +70,7 @@ static inline bool has_gaps(const struct descriptor *array) {
 // items.c
 #pragma GCC visibility push(default)
 int ryk_private_has_gaps(const void *descriptor);
+int ryk_private_item_size(const void *descriptor);
+void ryk_private_touch(void *descriptor);
 void ryk_private_see_items(const void *descriptor, int has_items, int datatype, int combines, const char *call);
 #pragma GCC visibility pop

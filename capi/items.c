@@ -48,3 +48,10 @@ int ryk_private_has_gaps(const void *descriptor) {
   struct descriptor room;
   return has_gaps(standard_descriptor(descriptor, &room));
 }
+
+int ryk_private_item_size(const void *descriptor) {
+  struct descriptor room;
+  return (int)standard_descriptor(descriptor, &room)->item_size;
+}
+
+void ryk_private_touch(void *descriptor) { (void)descriptor; }

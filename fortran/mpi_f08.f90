@@ -77,7 +77,7 @@ module mpi_f08
   private :: other_comm, other_datatype, other_op, other_request, other_info, other_errhandler, other_group, &
       other_file, other_message, other_token, other_win, other_session
 
-  integer, parameter :: MPI_VERSION = 3
+  integer, parameter :: MPI_VERSION = 4
   integer, parameter :: MPI_SUBVERSION = 1
   integer, parameter :: MPI_STATUS_SIZE = 8
   integer, parameter :: MPI_SOURCE = 1

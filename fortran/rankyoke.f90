@@ -437,6 +437,8 @@ module rankyoke
   procedure(null_copy_fn), pointer, public :: RYK_WIN_NULL_COPY_FN => null_copy_fn
   procedure(dup_fn), pointer, public :: RYK_WIN_DUP_FN => dup_fn
   procedure(null_delete_fn), pointer, public :: RYK_WIN_NULL_DELETE_FN => null_delete_fn
+  procedure(), pointer, public :: RYK_CONVERSION_FN_NULL => null()
+  procedure(), pointer, public :: RYK_CONVERSION_FN_NULL_C => null()
   integer, parameter, public :: RYK_ADDRESS_KIND = c_intptr_t, RYK_OFFSET_KIND = c_int64_t, RYK_COUNT_KIND = c_int64_t
   ! Recognised by their addresses
   integer(c_int), target, save, public :: RYK_IN_PLACE, RYK_BOTTOM, RYK_UNWEIGHTED(1), RYK_WEIGHTS_EMPTY(1)
@@ -1084,6 +1086,7 @@ module rankyoke
   public :: ryk_trace_opencl_hold
   public :: ryk_trace_gate_close
   public :: ryk_trace_gate_open
+  public :: ryk_sizeof, ryk_f_sync_reg
 
   interface
     subroutine see_items(buffer, has_items, datatype, combines, name) bind(c, name='ryk_private_see_items')
@@ -1099,6 +1102,18 @@ module rankyoke
       implicit none
       type(*), intent(in) :: buffer(..)
     end function has_gaps
+
+    integer(c_int) function item_size(buffer) bind(c, name='ryk_private_item_size')
+      import
+      implicit none
+      type(*), intent(in) :: buffer(..)
+    end function item_size
+
+    ! It does nothing with the buffer, but the compiler cannot know that.
+    subroutine touch(buffer) bind(c, name='ryk_private_touch')
+      implicit none
+      type(*), asynchronous :: buffer(..)
+    end subroutine touch
   end interface
 
 contains
@@ -16970,6 +16985,21 @@ contains
     type(ryk_session), intent(in) :: a, b
     other_session = a%ryk_val /= b%ryk_val
   end function other_session
+
+  !> Gives the bytes in one item of an array.
+  subroutine ryk_sizeof(x, size, ierror)
+    type(*), intent(in) :: x(..)
+    integer(c_int), intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    size = item_size(x)
+    call set_ierror(RYK_SUCCESS, ierror)
+  end subroutine ryk_sizeof
+
+  !> Makes the compiler store a buffer that it holds in registers, and load it again afterwards.
+  subroutine ryk_f_sync_reg(buf)
+    type(*), asynchronous :: buf(..)
+    call touch(buf)
+  end subroutine ryk_f_sync_reg
 
   subroutine set_ierror(code, ierror)
     integer(c_int), intent(in) :: code

@@ -20,6 +20,7 @@ func emitFortran(t *text) {
 			t.line("  public :: ryk_%s", call.Name)
 		}
 	}
+	t.line("  public :: ryk_sizeof, ryk_f_sync_reg")
 	t.template("interfaces.f90")
 	t.line("\ncontains")
 	for _, call := range spec.Calls() {
@@ -85,6 +86,8 @@ func emitFortranConstants(t *text) {
 	for _, name := range predefinedCallbacks() {
 		t.line("  procedure(%s), pointer, public :: RYK_%s => %[1]s", callbackBehind(name), name)
 	}
+	t.line("  procedure(), pointer, public :: RYK_CONVERSION_FN_NULL => null()")
+	t.line("  procedure(), pointer, public :: RYK_CONVERSION_FN_NULL_C => null()")
 	t.template("module_constants.f90")
 }
 

@@ -64,7 +64,6 @@ func emitMPIHeader(t *text) {
 		t.line("%s;", standard(prototype("P"+name, call)))
 		emitCheckedCall(t, "RYK_CHECKS_MPI_", name, call)
 	}
-	t.template("mpi_absent.h")
 	t.line(endHeader)
 }
 

@@ -4,7 +4,7 @@ import "slices"
 
 // Version and Subversion are MPI_VERSION and MPI_SUBVERSION. Programs choose their calls by them.
 const (
-	Version    = 3
+	Version    = 4
 	Subversion = 1
 )
 

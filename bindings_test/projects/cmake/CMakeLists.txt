@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(Standard LANGUAGES C CXX Fortran)
 
 if(MPI_HOME)
-  find_package(MPI 3.1 REQUIRED)
+  find_package(MPI 4.1 REQUIRED)
   foreach(part MPI_Fortran_HAVE_F77_HEADER MPI_Fortran_HAVE_F90_MODULE MPI_Fortran_HAVE_F08_MODULE)
     if(NOT ${part})
       message(FATAL_ERROR "${part} is false")

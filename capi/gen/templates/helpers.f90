@@ -1,3 +1,18 @@
+  !> Gives the bytes in one item of an array.
+  subroutine ryk_sizeof(x, size, ierror)
+    type(*), intent(in) :: x(..)
+    integer(c_int), intent(out) :: size
+    integer(c_int), optional, intent(out) :: ierror
+    size = item_size(x)
+    call set_ierror(RYK_SUCCESS, ierror)
+  end subroutine ryk_sizeof
+
+  !> Makes the compiler store a buffer that it holds in registers, and load it again afterwards.
+  subroutine ryk_f_sync_reg(buf)
+    type(*), asynchronous :: buf(..)
+    call touch(buf)
+  end subroutine ryk_f_sync_reg
+
   subroutine set_ierror(code, ierror)
     integer(c_int), intent(in) :: code
     integer(c_int), optional, intent(out) :: ierror

@@ -13,4 +13,16 @@
       implicit none
       type(*), intent(in) :: buffer(..)
     end function has_gaps
+
+    integer(c_int) function item_size(buffer) bind(c, name='ryk_private_item_size')
+      import
+      implicit none
+      type(*), intent(in) :: buffer(..)
+    end function item_size
+
+    ! It does nothing with the buffer, but the compiler cannot know that.
+    subroutine touch(buffer) bind(c, name='ryk_private_touch')
+      implicit none
+      type(*), asynchronous :: buffer(..)
+    end subroutine touch
   end interface

@@ -5,7 +5,7 @@
       integer RYK_NEEDS_4_BYTE_INTEGERS
       parameter (RYK_NEEDS_4_BYTE_INTEGERS = 1/(32/bit_size(0)))
       integer(4*RYK_NEEDS_4_BYTE_INTEGERS), parameter :: RYK_I4 = 4
-      integer, parameter :: MPI_VERSION = 3
+      integer, parameter :: MPI_VERSION = 4
       integer, parameter :: MPI_SUBVERSION = 1
       integer, parameter :: MPI_STATUS_SIZE = 8
       integer, parameter :: MPI_SOURCE = 1

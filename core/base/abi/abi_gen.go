@@ -467,7 +467,7 @@ const (
 )
 
 // The version of MPI whose calls these are.
-const Version, Subversion = 3, 1
+const Version, Subversion = 4, 1
 
 func predefinedName(handle uintptr) string {
 	switch handle {
