@@ -92,6 +92,8 @@ func (c command) prepare(t *testing.T) *exec.Cmd {
 		"HOME=" + scratch,
 		"OMPI_ALLOW_RUN_AS_ROOT=1",
 		"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+		// A test must not be placed around the jobs of other tests, or of other people.
+		"RYK_CLAIMS=off",
 	}
 	if !slices.ContainsFunc(c, func(word string) bool { return strings.HasPrefix(word, "FAKE_GPUS=") }) {
 		cmd.Env = append(cmd.Env, "CUDA_VISIBLE_DEVICES=")

@@ -4931,6 +4931,13 @@ int (ryk_query_cuda_support)(void) {
   return returned;
 }
 
+int (ryk_bound_gpus)(int max_gpus, int devices[], int gpus[], int *count) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_bound_gpus((int)max_gpus, (uintptr_t)devices, (uintptr_t)gpus, (uintptr_t)count);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_acc_get_num_devices)(ryk_acc_device_t dev_type) {
   int answer;
   if (ryk_cached_acc_get_num_devices(&answer, dev_type)) return answer;

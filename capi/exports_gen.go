@@ -6424,6 +6424,19 @@ func rykgo_query_cuda_support() C.int {
 	return C.int(result)
 }
 
+//export rykgo_bound_gpus
+func rykgo_bound_gpus(max_gpus_ C.int, devices_ C.uintptr_t, gpus_ C.uintptr_t, count_ C.uintptr_t) C.int {
+	const call = "ryk_bound_gpus"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if count_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("count")))
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.BoundGpus(int(max_gpus_), abi.Ptr[int32](devices_), abi.Ptr[int32](gpus_), abi.Ptr[int32](count_))))
+}
+
 //export rykgo_acc_get_num_devices
 func rykgo_acc_get_num_devices(dev_type_ C.int) C.int {
 	const call = "ryk_acc_get_num_devices"

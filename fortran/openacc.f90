@@ -16,6 +16,7 @@ module openacc
   use rankyoke, only: acc_property_name => ryk_acc_property_name
   use rankyoke, only: acc_property_vendor => ryk_acc_property_vendor
   use rankyoke, only: acc_property_driver => ryk_acc_property_driver
+  use rankyoke, only: bound_gpus => ryk_bound_gpus
   use rankyoke, only: acc_get_num_devices => ryk_acc_get_num_devices
   use rankyoke, only: acc_get_device_type => ryk_acc_get_device_type
   use rankyoke, only: acc_get_device_num => ryk_acc_get_device_num

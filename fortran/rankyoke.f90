@@ -1055,6 +1055,7 @@ module rankyoke
   public :: ryk_register_datarep
   public :: ryk_register_datarep_c
   public :: ryk_query_cuda_support
+  public :: ryk_bound_gpus
   public :: ryk_acc_get_num_devices
   public :: ryk_acc_get_device_type
   public :: ryk_acc_get_device_num
@@ -16346,6 +16347,27 @@ contains
     end interface
     ryk_query_cuda_support = in_c()
   end function ryk_query_cuda_support
+
+  !> Counts a bound rank's GPUs, and lists the first max_gpus: their numbers in this process, and in nvidia-smi.
+  subroutine ryk_bound_gpus(max_gpus, devices, gpus, count, ierror)
+    integer(c_int), intent(in) :: max_gpus
+    integer(c_int), target, intent(inout) :: devices(*)
+    integer(c_int), target, intent(inout) :: gpus(*)
+    integer(c_int), target, intent(out) :: count
+    integer(c_int), optional, intent(out) :: ierror
+    interface
+      function in_c(max_gpus, devices, gpus, count) bind(c, name='ryk_bound_gpus')
+        import
+        implicit none
+        integer(c_int), value, intent(in) :: max_gpus
+        type(c_ptr), value, intent(in) :: devices
+        type(c_ptr), value, intent(in) :: gpus
+        type(c_ptr), value, intent(in) :: count
+        integer(c_int) :: in_c
+      end function in_c
+    end interface
+    call set_ierror(in_c(max_gpus, c_loc(devices), c_loc(gpus), c_loc(count)), ierror)
+  end subroutine ryk_bound_gpus
 
   !> Returns how many devices of a type this rank sees. It makes no context.
   function ryk_acc_get_num_devices(dev_type)

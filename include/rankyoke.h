@@ -3558,6 +3558,9 @@ int ryk_query_cuda_support(void);
 
 /* ---- Devices ---- */
 
+/* Counts a bound rank's GPUs, and lists the first max_gpus: their numbers in this process, and in nvidia-smi. */
+int ryk_bound_gpus(int max_gpus, int devices[], int gpus[], int *count);
+
 /* Returns how many devices of a type this rank sees. It makes no context. */
 int ryk_acc_get_num_devices(ryk_acc_device_t dev_type);
 

@@ -38,6 +38,8 @@ func fromMPI(name string, result Param, doc string) []Call {
 }
 
 var deviceCalls = []Call{
+	{Name: "bound_gpus", Params: args(in("max_gpus"), listOut("devices"), listOut("gpus"), out("count")),
+		Doc: "Counts a bound rank's GPUs, and lists the first max_gpus: their numbers in this process, and in nvidia-smi."},
 	{Name: "acc_get_num_devices", Params: args(devType), Result: integer, Cached: true,
 		Doc: "Returns how many devices of a type this rank sees. It makes no context."},
 	{Name: "acc_get_device_type", Result: deviceType, Cached: true, Doc: "Returns the type of the device in use."},

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/cpuset"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/host"
 	"rankyoke/core/base/shm"
@@ -31,8 +32,18 @@ func (d digest) number() uint32 { return binary.LittleEndian.Uint32(d[:]) }
 // and a scheduler may give each rank its own devices.
 type identity struct{ machine, host, view digest }
 
+func identityOf(probe machine.Probe) identity {
+	hostname, bootID := machine.HostID()
+	return identity{
+		machine: digestOf(bootID),
+		host:    digestOf(hostname, bootID),
+		view:    digestOf(hostname, bootID, machine.OpenDevices(), probe.VendorsInSight()),
+	}
+}
+
 type outcome struct {
-	gpu             digest // zero on the host
+	// gpu is the rank's first, or zero on the host.
+	gpu             digest
 	failed, exposed bool
 }
 
@@ -44,11 +55,18 @@ type request struct {
 	Fault *fault.Error
 }
 
+// verdict is the answer.
 type verdict struct {
-	Row   bind.Row
-	Fault *fault.Error
+	Row        bind.Row
+	Assignment bind.Assignment
+	// Job is the name under which the GPUs were claimed.
+	Job string
+	// Unused goes to the machine's first rank alone.
+	Unused []bind.Row
+	Fault  *fault.Error
 }
 
+// Bind gives each rank of a communicator its GPUs. It is collective.
 func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
 	p.Enter()
 	defer p.lock.Release()
@@ -62,46 +80,57 @@ func (p *Process) Bind(handle abi.Comm, out abi.Ptr[abi.Placement]) error {
 		}
 	}
 	probe, failure := p.probe()
-	hostname, bootID := machine.HostID()
-	before, keep := bind.Unbound(probe.Env, probe.Settings)
-	ids, err := engine.Share(c, identity{
-		digestOf(bootID), digestOf(hostname, bootID),
-		digestOf(hostname, bootID, machine.OpenDevices(), bind.Needs(before)),
-	})
+	_, keep := bind.Unbound(probe.Env, probe.Settings)
+	ids, err := engine.Share(c, identityOf(probe))
 	if err != nil {
 		return err
 	}
-	v, err := p.placeOnMachine(c, ids, probe, failure)
+	given, err := p.placeOnMachine(c, ids, probe, failure)
 	if err != nil {
 		return err
 	}
+	given.Row.CPUs = machine.Affinity().String()
 
 	var placement abi.Placement
 	var own outcome
-	if v.Fault == nil {
-		placement, own.exposed, failure = p.settle(v.Row, probe)
-		v.Fault = faultOn(c.Rank(), failure)
+	if given.Fault == nil {
+		placement, own.exposed, failure = p.takeOn(given, probe)
+		given.Fault = faultOn(c.Rank(), failure)
 	}
-	if own.failed = v.Fault != nil; v.Row.GPU != nil {
-		own.gpu = digestOf(bootID, *v.Row.GPU)
+	own.failed = given.Fault != nil
+	if len(given.Row.GPUs) > 0 {
+		own.gpu = digestOf(ids[c.Rank()].machine, given.Row.GPUs[0].UUID)
 	}
-	outcomes, err := engine.Share(c, own)
+	outcomes, err := shareOutcomes(c, own, given.Fault)
 	if err != nil {
 		return err
 	}
-	if first := slices.IndexFunc(outcomes, func(o outcome) bool { return o.failed }); first >= 0 {
-		if err := engine.BcastValue(c, &v.Fault, first); err != nil {
-			return err
-		}
-		return v.Fault
-	}
 	if first := slices.IndexFunc(outcomes, func(o outcome) bool { return o.exposed }); first == c.Rank() {
-		p.warnOnce(shm.AboutExposedGPUs, exposedWarning(first))
+		p.warnOnce(shm.AboutExposedGPUs, exposedWarning(first, probe.Settings))
 	}
-	if err := show(c, v.Row, probe.Settings.Show && keep == ""); err != nil {
+	if err := show(c, given, probe.Settings.Show && keep == nil); err != nil {
 		return err
 	}
-	return p.complete(handle, c.Rank(), ids, outcomes, placement, out)
+	if err := p.complete(&placement, handle, c.Rank(), ids, outcomes); err != nil {
+		return err
+	}
+	if out != 0 {
+		*out.Ref() = placement
+	}
+	return nil
+}
+
+// shareOutcomes returns on every rank the fault of the first that failed.
+func shareOutcomes(c engine.Comm, own outcome, problem *fault.Error) ([]outcome, error) {
+	outcomes, err := engine.Share(c, own)
+	first := slices.IndexFunc(outcomes, func(o outcome) bool { return o.failed })
+	if err != nil || first < 0 {
+		return outcomes, err
+	}
+	if err := engine.BcastValue(c, &problem, first); err != nil {
+		return nil, err
+	}
+	return nil, problem
 }
 
 func faultOn(rank int, err error) *fault.Error {
@@ -126,10 +155,10 @@ func (p *Process) placeOnMachine(c engine.Comm, ids []identity, probe machine.Pr
 	}
 	defer near.Free()
 
-	own := request{Rank: bind.Rank{Env: bind.Relevant(probe.Env), CPUs: machine.Affinity()}}
+	own := request{Rank: bind.Rank{Env: bind.Relevant(probe.WithoutPinning().Env), CPUs: machine.Affinity()}}
 	if failure == nil && slices.Index(ids, me) == c.Rank() {
 		own.Node = new(bind.Node)
-		*own.Node, failure = probe.Node()
+		*own.Node, failure = probe.NodeOfJob()
 	}
 	own.Fault = faultOn(c.Rank(), failure)
 	requests, err := engine.GatherValues(near, own)
@@ -138,58 +167,92 @@ func (p *Process) placeOnMachine(c engine.Comm, ids []identity, probe machine.Pr
 	}
 	var verdicts []verdict
 	if near.Rank() == 0 {
-		verdicts = p.judge(neighbours, ids, requests)
+		verdicts, err = p.judge(probe, neighbours, ids, requests)
+	}
+	if err != nil {
+		verdicts = slices.Repeat([]verdict{{Fault: fault.From(err)}}, len(neighbours))
 	}
 	return engine.ScatterValues(near, verdicts)
 }
 
-func (p *Process) judge(ranks []int, ids []identity, requests []request) []verdict {
-	job := bind.Job{Names: ranks}
+// judge places the ranks of this machine.
+func (p *Process) judge(probe machine.Probe, ranks []int, ids []identity, requests []request) ([]verdict, error) {
+	job, err := jobOf(ranks, ids, requests)
+	if err != nil {
+		return nil, err
+	}
+	placed, err := probe.Place(job, probe.JobName())
+	if err != nil {
+		return nil, err
+	}
+	// Whoever bound the ranks before exec has warned of their masks, but could not know of a clash.
+	if !placed.Ranks[0].Kept() {
+		p.warnOnce(shm.AboutPlacement, placed.Warnings...)
+	}
+	host.Complain(fault.Warnings(placed.Clashes...))
+	verdicts := make([]verdict, len(ranks))
+	for i, rank := range ranks {
+		at := &placed.Ranks[i]
+		verdicts[i] = verdict{Row: at.Row(rank), Assignment: at.Assignment(), Job: placed.Job}
+	}
+	verdicts[0].Unused = placed.UnusedRows()
+	return verdicts, nil
+}
+
+func jobOf(ranks []int, ids []identity, requests []request) (*bind.Job, error) {
+	job := &bind.Job{Names: ranks}
 	views := map[digest]int{}
 	for i, r := range requests {
 		if r.Fault != nil {
-			return slices.Repeat([]verdict{{Fault: r.Fault}}, len(ranks))
+			return nil, r.Fault
 		}
+		view := ids[ranks[i]].view
 		if r.Node != nil {
-			views[ids[ranks[i]].view] = len(job.Nodes)
+			views[view] = len(job.Nodes)
 			job.Nodes = append(job.Nodes, *r.Node)
 		}
-		r.Rank.Node = views[ids[ranks[i]].view]
+		r.Rank.Node = views[view]
 		job.Ranks = append(job.Ranks, r.Rank)
+		// A scheduler may give each rank a cgroup of its own.
+		node := &job.Nodes[r.Rank.Node]
+		node.AllowedCPUs = cpuset.Union(node.AllowedCPUs, r.Rank.CPUs)
 	}
-	plan, err := bind.Place(&job)
-	if err != nil {
-		return slices.Repeat([]verdict{{Fault: fault.From(err)}}, len(ranks))
+	for i := range job.Ranks {
+		rank := &job.Ranks[i]
+		if len(rank.CPUs) == len(job.Nodes[rank.Node].AllowedCPUs) {
+			rank.CPUs = nil
+		}
 	}
-	// Whoever bound the ranks before exec has warned of their masks, but could not know of a clash.
-	if _, bound := bind.Bound(requests[0].Rank.Env); !bound {
-		p.warnOnce(shm.AboutPlacement, plan.Warnings...)
-	}
-	host.Complain(fault.Warnings(plan.Clashes...))
-	verdicts := make([]verdict, len(ranks))
-	for i, rank := range ranks {
-		verdicts[i].Row = plan.Ranks[i].Row(rank)
-	}
-	return verdicts
+	return job, nil
 }
 
 // show prints the table from the first rank, if that rank wants it.
-func show(c engine.Comm, row bind.Row, wanted bool) error {
-	if err := engine.BcastValue(c, &wanted, 0); err != nil || !wanted {
+func show(c engine.Comm, given verdict, wanted bool) error {
+	err := engine.BcastValue(c, &wanted, 0)
+	if err != nil || !wanted {
 		return err
 	}
-	rows, err := engine.GatherValues(c, row)
-	if c.Rank() == 0 && err == nil {
-		host.Complain(bind.Table(rows, nil))
+	all, err := engine.GatherValues(c, verdict{Row: given.Row, Unused: given.Unused})
+	if c.Rank() != 0 || err != nil {
+		return err
 	}
-	return err
+	var rows, unused []bind.Row
+	for _, v := range all {
+		rows = append(rows, v.Row)
+		unused = append(unused, v.Unused...)
+	}
+	host.Complain(bind.Table(rows, unused))
+	return nil
 }
 
 // complete adds what only the gathers can tell, and makes the three communicators.
-func (p *Process) complete(handle abi.Comm, me int, ids []identity, outcomes []outcome, placement abi.Placement, out abi.Ptr[abi.Placement]) error {
+func (p *Process) complete(placement *abi.Placement, handle abi.Comm, me int, ids []identity, outcomes []outcome) error {
 	nodes := map[digest]int32{}
-	placement.LocalSize, placement.Sharing = 0, 0
-	hasGPU, sameGPU := abi.Undefined, abi.Undefined
+	placement.LocalSize = 0
+	placement.Sharing = 0
+	// These two are colours for a split.
+	hasGPU := abi.Undefined
+	sameGPU := abi.Undefined
 	for rank, id := range ids {
 		if _, seen := nodes[id.host]; !seen {
 			nodes[id.host] = int32(len(nodes))
@@ -197,21 +260,18 @@ func (p *Process) complete(handle abi.Comm, me int, ids []identity, outcomes []o
 		placement.LocalSize += abi.Flag(id.host == ids[me].host)
 		if gpu := outcomes[me].gpu; gpu != (digest{}) && outcomes[rank].gpu == gpu {
 			placement.Sharing++
-			hasGPU, sameGPU = 0, rank
+			hasGPU = 0
+			sameGPU = rank
 		}
 	}
-	placement.Node, placement.NumNodes = nodes[ids[me].host], int32(len(nodes))
+	placement.Node = nodes[ids[me].host]
+	placement.NumNodes = int32(len(nodes))
 
-	for _, split := range []struct {
-		color int
-		made  *abi.Comm
-	}{{int(placement.Node), &placement.NodeComm}, {hasGPU, &placement.GpuRanksComm}, {sameGPU, &placement.SameGpuComm}} {
-		if err := p.Messages.Split(handle, split.color, 0, split.made); err != nil {
-			return err
-		}
+	if err := p.Messages.Split(handle, int(placement.Node), 0, &placement.NodeComm); err != nil {
+		return err
 	}
-	if out != 0 {
-		*out.Ref() = placement
+	if err := p.Messages.Split(handle, hasGPU, 0, &placement.GpuRanksComm); err != nil {
+		return err
 	}
-	return nil
+	return p.Messages.Split(handle, sameGPU, 0, &placement.SameGpuComm)
 }

@@ -16,7 +16,6 @@ import (
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/site"
 	"rankyoke/core/engine/watched"
-	"rankyoke/core/gpu/cuda"
 	"rankyoke/core/gpu/nvml"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/place/choice"
@@ -28,8 +27,8 @@ func (p *Process) startSite(
 	probe machine.Probe, facts choice.Facts, chosen choice.Choice, library *site.Library, near local.Options, level int,
 ) error {
 	// A program that knows us only as MPI gets its GPU as under our own launcher, before the site's MPI starts CUDA.
-	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.AmongOthers() && !cuda.Started() {
-		if err := p.BindEarly(0); err != nil {
+	if p.answers.StandardNames.Load() != 0 && probe.Settings.Bind && facts.AmongOthers() {
+		if err := p.bindAtInit(probe); err != nil {
 			return err
 		}
 	}
@@ -93,7 +92,7 @@ func (p *Process) openSiteWorld() error {
 func (p *Process) compareSettings(c engine.Comm) error {
 	probe, _ := p.probe()
 	s := probe.Settings
-	own := int(digestOf(fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map, s.Check == config.Strict)).number())
+	own := int(digestOf(fmt.Sprint(s.Placement(), s.Check == config.Strict)).number())
 	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
 		return err
 	}

@@ -59,7 +59,7 @@ func (p *Process) startOnce(level int) error {
 		return err
 	}
 	p.applyThreadLevel()
-	p.Devices.Prime(host.Env())
+	p.Devices.Prime()
 	p.calls = mpi.New(p.engine, mpi.Host{
 		Answers:           p.answers,
 		Lock:              &p.lock,

@@ -22,6 +22,7 @@
 #define acc_property_name ryk_acc_property_name
 #define acc_property_vendor ryk_acc_property_vendor
 #define acc_property_driver ryk_acc_property_driver
+#define bound_gpus ryk_bound_gpus
 #define acc_get_num_devices ryk_acc_get_num_devices
 #define acc_get_device_type ryk_acc_get_device_type
 #define acc_get_device_num ryk_acc_get_device_num

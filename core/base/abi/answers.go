@@ -67,8 +67,3 @@ func (a *Answers) SetGPUs(kind DeviceType, count, chosen int, inUse bool) {
 	}
 	a.Devices.Store(word)
 }
-
-// SetDevices is SetGPUs for NVIDIA's.
-func (a *Answers) SetDevices(count, chosen int, inUse bool) {
-	a.SetGPUs(DeviceNvidia, count, chosen, inUse)
-}

@@ -10,6 +10,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -24,12 +25,19 @@ type Settings struct {
 	Memory  uint64 // bytes that one rank needs, or 0
 	Map     []MapEntry
 	Pin     bool
+	// GPUsPerRank is 0 unless the user has set it.
+	GPUsPerRank int
+	NearNIC     bool
+	Claims      string // a folder, or empty if jobs claim nothing
 
 	Show         bool
 	ProbeTimeout time.Duration
 	SingleCopy   bool
 
-	Bind       bool
+	Bind bool
+	// Order says that RYK_BIND is order. Bind is then true as well.
+	Order bool
+
 	Engine     Engine
 	MPILibrary string
 	ReplaceMPI bool
@@ -86,6 +94,11 @@ const (
 	Host   Surplus = "host"
 	Refuse Surplus = "error"
 )
+
+// Placement is the same text for all settings that place ranks alike.
+func (s Settings) Placement() string {
+	return fmt.Sprint(s.Select, s.Surplus, s.Memory, s.Map, s.GPUsPerRank, s.Order, s.NearNIC)
+}
 
 // Parse reads the settings from an environment.
 func Parse(env Env) (Settings, error) {

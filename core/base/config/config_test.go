@@ -34,7 +34,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	assert.Equal(t, Settings{
 		Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic,
-		ReplaceMPI: true, TwoLevels: true, IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual,
+		Claims: "/dev/shm", ReplaceMPI: true, TwoLevels: true, IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual,
 	}, parsed(t, "RYK_PIN", " "))
 }
 

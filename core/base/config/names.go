@@ -21,6 +21,7 @@ const (
 	LocalRankVar = "RYK_LOCAL_RANK"
 	LocalSizeVar = "RYK_LOCAL_SIZE"
 	GPUVar       = "RYK_GPU"
+	GPUsVar      = "RYK_GPUS"
 	BoundVar     = "RYK_BOUND"
 	ProgramVar   = "RYK_PROGRAM"
 	JobVar       = "RYK_JOB"
@@ -34,6 +35,7 @@ var Exported = []struct{ Name, Meaning string }{
 	{Name: LocalSizeVar, Meaning: "the number of ranks on the node, under rankyoke run"},
 	{Name: ProgramVar, Meaning: "which of the programs of mpiexec's colon form this rank runs, from 0"},
 	{Name: GPUVar, Meaning: "the UUID of a bound rank's GPU, or none"},
+	{Name: GPUsVar, Meaning: "the UUIDs of all its GPUs, with commas between them"},
 	{Name: BoundVar, Meaning: "private: the settings and the mask from which the rank was bound"},
 	{Name: JobVar, Meaning: "private: where the job's shared memory is"},
 }

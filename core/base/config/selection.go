@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,33 +18,47 @@ type Test struct {
 	number                    uint64
 }
 
+// String gives the test as it would be typed.
 func (t Test) String() string { return t.property + t.relation + t.value }
 
-// Rejects returns the first test that a GPU fails.
+// Rejects returns the first test that a GPU fails. A memory of 0 is unknown, and passes.
 func (s Selection) Rejects(name string, memory uint64, capability uint64) (Test, bool) {
 	for _, test := range s {
-		var order int
+		var passes bool
 		switch test.property {
 		case "name":
-			if !strings.Contains(plain(name), plain(test.value)) {
-				order = 1
-			}
+			passes = strings.Contains(plain(name), plain(test.value)) == (test.relation != "!=")
 		case "memory":
-			order = cmp.Compare(memory, test.number)
+			passes = memory == 0 || test.holdsFor(memory)
 		case "cc":
-			order = cmp.Compare(capability, test.number)
+			passes = test.holdsFor(capability)
 		}
-		if !holds[test.relation][order+1] {
+		if !passes {
 			return test, true
 		}
 	}
 	return Test{}, false
 }
 
-// holds says whether a relation holds when the GPU's value is less, equal or greater.
-var holds = map[string][3]bool{
-	"=": {false, true, false}, "==": {false, true, false}, "!=": {true, false, true},
-	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
+// TestsMemory tells whether any test is of a GPU's memory.
+func (s Selection) TestsMemory() bool {
+	return slices.ContainsFunc(s, func(t Test) bool { return t.property == "memory" })
+}
+
+func (t Test) holdsFor(value uint64) bool {
+	switch t.relation {
+	case "<":
+		return value < t.number
+	case "<=":
+		return value <= t.number
+	case ">":
+		return value > t.number
+	case ">=":
+		return value >= t.number
+	case "!=":
+		return value != t.number
+	}
+	return value == t.number
 }
 
 func plain(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
@@ -53,7 +68,8 @@ var testForm = regexp.MustCompile(`(?i)^(name|memory|cc)\s*(==|!=|<=|>=|=|<|>)\s
 func parseSelection(value string) (Selection, error) {
 	var selection Selection
 	for i, text := range strings.Split(value, ",") {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			continue
 		}
 		test, err := parseTest(text)

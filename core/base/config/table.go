@@ -30,7 +30,9 @@ func into[T any](parse func(string) (T, error), field func(*Settings) *T) func(*
 }
 
 // Placing names the settings that decide which GPU a rank gets.
-var Placing = []string{"RYK_SELECT", "RYK_SURPLUS", "RYK_MEMORY", "RYK_MAP"}
+var Placing = []string{
+	"RYK_SELECT", "RYK_SURPLUS", "RYK_MEMORY", "RYK_MAP", "RYK_GPUS_PER_RANK", "RYK_BIND", "RYK_NIC",
+}
 
 // Table lists the settings.
 var Table = []Setting{
@@ -58,6 +60,26 @@ var Table = []Setting{
 		Meaning: "the GPU for each local rank",
 		Forms:   "a list such as 1,0,none of positions among the visible GPUs, UUIDs, or none",
 		parse:   into(parseMap, func(s *Settings) *[]MapEntry { return &s.Map }),
+	},
+	{
+		Name:    "RYK_GPUS_PER_RANK",
+		Meaning: "how many GPUs each rank gets",
+		Forms:   "a number; by default 1, or what the scheduler gives each task",
+		parse:   into(parseCount, func(s *Settings) *int { return &s.GPUsPerRank }),
+	},
+	{
+		Name:    "RYK_NIC",
+		Meaning: "whether a rank is told to use the network card nearest to its GPU",
+		Forms:   "near or off",
+		Default: "off",
+		parse:   into(parseNIC, func(s *Settings) *bool { return &s.NearNIC }),
+	},
+	{
+		Name:    "RYK_CLAIMS",
+		Meaning: "whether the jobs on a machine tell each other which GPUs and cores they have taken",
+		Forms:   "auto, off, or the full path of a local folder that they can all read, in place of /dev/shm",
+		Default: "auto",
+		parse:   into(parseClaims, func(s *Settings) *string { return &s.Claims }),
 	},
 	{
 		Name:    "RYK_PIN",
@@ -91,9 +113,9 @@ var Table = []Setting{
 	{
 		Name:    "RYK_BIND",
 		Meaning: "whether our launchers bind ranks, and MPI_Init does under the site's",
-		Forms:   "auto or off",
+		Forms:   "auto; order, for a program that passes its local rank as the device number; or off",
 		Default: "auto",
-		parse:   into(parseSwitch, func(s *Settings) *bool { return &s.Bind }),
+		parse:   parseBind,
 	},
 	{
 		Name:    "RYK_ENGINE",
@@ -160,7 +182,7 @@ var Table = []Setting{
 		Name:    "RYK_STALL",
 		Meaning: "how long a rank waits before the job says what for, and goes on",
 		Forms:   "seconds, a time such as 2m, or off",
-		parse:   into(parseSecondsOrOff, func(s *Settings) *time.Duration { return &s.Stall }),
+		parse:   into(ParseSecondsOrOff, func(s *Settings) *time.Duration { return &s.Stall }),
 	},
 	{
 		Name:    "RYK_STALL_END",

@@ -56,9 +56,42 @@ func parseEngine(value string) (Engine, error) {
 	return oneOf(value, Automatic, Embedded, Site)
 }
 
+func parseBind(s *Settings, value string) error {
+	choice, err := parseSwitchOr(value, "order", On, Off)
+	s.Bind = choice != Off
+	s.Order = choice == "order"
+	return err
+}
+
+func parseNIC(value string) (bool, error) {
+	choice, err := parseSwitchOr(value, "near", On, Off)
+	return choice != Off, err
+}
+
+func parseClaims(value string) (string, error) {
+	if strings.HasPrefix(value, "/") {
+		return value, nil
+	}
+	on, err := parseSwitch(value)
+	if on {
+		return "/dev/shm", nil
+	}
+	return "", err
+}
+
+func parseCount(value string) (int, error) {
+	const most = 1024
+	count, err := strconv.Atoi(value)
+	if err != nil || count < 1 || count > most {
+		return 0, fmt.Errorf("that is not a whole number from 1 to %d", most)
+	}
+	return count, nil
+}
+
 func parsePath(value string) (string, error) { return value, nil }
 
-func parseSecondsOrOff(value string) (time.Duration, error) {
+// ParseSecondsOrOff reads a time as people type it. It gives 0 for off.
+func ParseSecondsOrOff(value string) (time.Duration, error) {
 	if on, err := parseSwitch(value); err == nil && !on {
 		return 0, nil
 	}
@@ -108,6 +141,7 @@ type MapEntry struct {
 // None tells whether the rank is to run on the host.
 func (m MapEntry) None() bool { return m.Position < 0 && m.UUID == "" }
 
+// String gives the entry as it would be typed.
 func (m MapEntry) String() string {
 	if m.Position >= 0 {
 		return strconv.Itoa(m.Position)
@@ -129,11 +163,13 @@ func parseMap(value string) ([]MapEntry, error) {
 		}
 		for _, item := range items {
 			entry := MapEntry{Position: -1}
-			if position, err := strconv.Atoi(item); err == nil && position >= 0 {
+			position, err := strconv.Atoi(item)
+			switch {
+			case err == nil && position >= 0:
 				entry.Position = position
-			} else if uuidForm.MatchString(item) {
+			case uuidForm.MatchString(item):
 				entry.UUID = strings.ToUpper(item[:4]) + strings.ToLower(item[4:])
-			} else if !strings.EqualFold(item, "none") {
+			case !strings.EqualFold(item, "none"):
 				return nil, fmt.Errorf("entry %d, %q, is not a position, a UUID or none", len(entries)+1, item)
 			}
 			entries = append(entries, entry)

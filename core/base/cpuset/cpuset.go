@@ -60,8 +60,19 @@ func (s Set) Within(other Set) Set {
 func (s Set) Without(other Set) Set { return slices.DeleteFunc(slices.Clone(s), other.Has) }
 
 // Overlaps tells whether the sets share a CPU.
-func (s Set) Overlaps(other Set) bool { return slices.ContainsFunc(s, other.Has) }
+func (s Set) Overlaps(other Set) bool {
+	// Each set in turn leaps to the other's first CPU, so the time goes with the number of ranges.
+	for len(other) > 0 {
+		next, found := slices.BinarySearch(s, other[0])
+		if found {
+			return true
+		}
+		s, other = other, s[next:]
+	}
+	return false
+}
 
+// String writes the list with ranges, as the kernel does.
 func (s Set) String() string {
 	var text []byte
 	for i := 0; i < len(s); i++ {
@@ -72,7 +83,8 @@ func (s Set) String() string {
 		for i+1 < len(s) && s[i+1] == s[i]+1 {
 			i++
 		}
-		if text = strconv.AppendInt(text, int64(first), 10); s[i] != first {
+		text = strconv.AppendInt(text, int64(first), 10)
+		if s[i] != first {
 			text = strconv.AppendInt(append(text, '-'), int64(s[i]), 10)
 		}
 	}
@@ -86,11 +98,16 @@ func (s Set) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 var parsed sync.Map
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (s *Set) UnmarshalText(text []byte) (err error) {
+func (s *Set) UnmarshalText(text []byte) error {
 	if known, ok := parsed.Load(string(text)); ok {
 		*s = known.(Set)
-	} else if *s, err = Parse(string(text)); err == nil {
-		parsed.Store(string(text), *s)
+		return nil
 	}
-	return err
+	set, err := Parse(string(text))
+	if err != nil {
+		return err
+	}
+	parsed.Store(string(text), set)
+	*s = set
+	return nil
 }

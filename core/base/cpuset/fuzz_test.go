@@ -24,5 +24,8 @@ func FuzzLists(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, set.String(), again.String())
 		require.Len(t, again, len(set))
+		for _, other := range []Set{nil, {0}, {2, 8, 31, 40}, {39, 16383}} {
+			require.Equal(t, len(set.Within(other)) > 0, set.Overlaps(other))
+		}
 	})
 }

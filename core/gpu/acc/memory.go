@@ -14,12 +14,13 @@ func (d *Devices) inUse() (int, error) {
 	if d.onHost {
 		return theHost, nil
 	}
-	if d.contexts[d.choice] == nil {
+	if d.contexts[d.choice] == nil && d.vendor.isCUDA() {
 		return d.choice, d.activate()
 	}
 	return d.choice, d.enter(d.choice)
 }
 
+// Malloc allocates on the device in use. It gives NULL if there is not enough memory.
 func (d *Devices) Malloc(bytes uint64) (memory abi.Addr, err error) {
 	err = d.with(func() error {
 		device, err := d.inUse()
@@ -28,7 +29,10 @@ func (d *Devices) Malloc(bytes uint64) (memory abi.Addr, err error) {
 		}
 		if device == theHost {
 			memory = host.Malloc(bytes)
-		} else if memory, err = cuda.Alloc(bytes); err != nil && !errors.Is(err, cuda.ErrNoMemory) {
+		} else {
+			memory, err = cuda.Alloc(bytes)
+		}
+		if err != nil && !errors.Is(err, cuda.ErrNoMemory) {
 			return err
 		}
 		if memory != 0 {
@@ -39,6 +43,7 @@ func (d *Devices) Malloc(bytes uint64) (memory abi.Addr, err error) {
 	return memory, err
 }
 
+// Free undoes Malloc.
 func (d *Devices) Free(memory abi.Addr) error {
 	return d.with(func() error {
 		device, ok := d.allocations[memory]
@@ -75,28 +80,39 @@ type end struct {
 	onDevice bool
 }
 
+func inDevice(name string, address abi.Addr) end {
+	return end{name: name, address: address, onDevice: true}
+}
+func inHost(name string, address abi.Addr) end { return end{name: name, address: address} }
+
+// MemcpyToDevice copies from the host.
 func (d *Devices) MemcpyToDevice(dst, src abi.Addr, bytes uint64) error {
-	return d.memcpy(cuda.ToDevice, end{"data_dev_dest", dst, true}, end{"data_host_src", src, false}, bytes)
+	return d.memcpy(cuda.ToDevice, inDevice("data_dev_dest", dst), inHost("data_host_src", src), bytes)
 }
 
+// MemcpyFromDevice copies to the host.
 func (d *Devices) MemcpyFromDevice(dst, src abi.Addr, bytes uint64) error {
-	return d.memcpy(cuda.FromDevice, end{"data_host_dest", dst, false}, end{"data_dev_src", src, true}, bytes)
+	return d.memcpy(cuda.FromDevice, inHost("data_host_dest", dst), inDevice("data_dev_src", src), bytes)
 }
 
+// MemcpyDevice copies within the device.
 func (d *Devices) MemcpyDevice(dst, src abi.Addr, bytes uint64) error {
-	return d.memcpy(cuda.OnDevice, end{"data_dev_dest", dst, true}, end{"data_dev_src", src, true}, bytes)
+	return d.memcpy(cuda.OnDevice, inDevice("data_dev_dest", dst), inDevice("data_dev_src", src), bytes)
 }
 
+// MemcpyToDeviceAsync is MemcpyToDevice, after the work that is on a queue.
 func (d *Devices) MemcpyToDeviceAsync(dst, src abi.Addr, bytes uint64, async int) error {
 	awaitQueue(async)
 	return d.MemcpyToDevice(dst, src, bytes)
 }
 
+// MemcpyFromDeviceAsync is MemcpyFromDevice, after the work that is on a queue.
 func (d *Devices) MemcpyFromDeviceAsync(dst, src abi.Addr, bytes uint64, async int) error {
 	awaitQueue(async)
 	return d.MemcpyFromDevice(dst, src, bytes)
 }
 
+// MemcpyDeviceAsync is MemcpyDevice, after the work that is on a queue.
 func (d *Devices) MemcpyDeviceAsync(dst, src abi.Addr, bytes uint64, async int) error {
 	awaitQueue(async)
 	return d.MemcpyDevice(dst, src, bytes)
@@ -132,7 +148,8 @@ func (e end) check(device int, bytes uint64) error {
 		return fault.New(abi.ErrBuffer, "%s is %#x, but bytes is %d", e.name, uintptr(e.address), bytes).
 			Fix("allocate the memory first; ryk_acc_malloc returns NULL when there is not enough")
 	case bytes > 1<<47:
-		return fault.New(abi.ErrCount, "bytes is %d, which is more than any memory", int64(bytes)).Fix("compute the size as a size_t")
+		return fault.New(abi.ErrCount, "bytes is %d, which is more than any memory", int64(bytes)).
+			Fix("compute the size as a size_t")
 	case device == theHost || !e.onDevice:
 		return nil
 	}
@@ -142,7 +159,8 @@ func (e end) check(device int, bytes uint64) error {
 			Fix("pass an address from ryk_acc_malloc or acc_deviceptr; the destination comes first")
 	}
 	if room < bytes {
-		return fault.New(abi.ErrBuffer, "bytes is %d, but the allocation ends %d bytes after %s", bytes, room, e.name).Fix("copy no more than was allocated")
+		return fault.New(abi.ErrBuffer, "bytes is %d, but the allocation ends %d bytes after %s", bytes, room, e.name).
+			Fix("copy no more than was allocated")
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/host"
+	"rankyoke/core/gpu"
 	"rankyoke/core/gpu/cuda"
-	"rankyoke/core/place/bind"
 )
 
 type properties struct {
@@ -14,6 +14,7 @@ type properties struct {
 	texts   map[abi.Property]string
 }
 
+// GetProperty gives a device's numeric property, or 0.
 func (d *Devices) GetProperty(number int, t abi.DeviceType, property abi.Property) (value uint64, err error) {
 	err = d.with(func() error {
 		all, err := d.describe(number, t)
@@ -23,6 +24,7 @@ func (d *Devices) GetProperty(number int, t abi.DeviceType, property abi.Propert
 	return value, err
 }
 
+// GetPropertyString gives a device's property as a text that lasts as long as the process, or NULL.
 func (d *Devices) GetPropertyString(number int, t abi.DeviceType, property abi.Property) (value abi.Text, err error) {
 	err = d.with(func() error {
 		all, err := d.describe(number, t)
@@ -37,58 +39,56 @@ func (d *Devices) GetPropertyString(number int, t abi.DeviceType, property abi.P
 	return value, err
 }
 
-// describe asks NVML, so it makes no context. A device that does not exist has no properties.
+// describe makes no context. A device that does not exist has no properties.
 func (d *Devices) describe(number int, t abi.DeviceType) (properties, error) {
 	switch {
 	case d.meansGPU(t) && number >= 0 && number < d.count:
 		return d.describeGPU(number)
-	case d.meansGPU(t) || number != 0 || t != abi.DeviceHost && t != abi.DeviceDefault:
-		return properties{}, nil
+	case d.meansHost(t) && number == 0:
+		return describeHost()
 	}
+	return properties{}, nil
+}
+
+func describeHost() (properties, error) {
 	var info unix.Sysinfo_t
 	err := unix.Sysinfo(&info)
 	return properties{
-		map[abi.Property]uint64{
-			abi.PropertyMemory: info.Totalram * uint64(info.Unit), abi.PropertyFreeMemory: info.Freeram * uint64(info.Unit),
+		numbers: map[abi.Property]uint64{
+			abi.PropertyMemory:              info.Totalram * uint64(info.Unit),
+			abi.PropertyFreeMemory:          info.Freeram * uint64(info.Unit),
 			abi.PropertySharedMemorySupport: 1,
 		},
-		map[abi.Property]string{abi.PropertyName: "host", abi.PropertyVendor: "Rankyoke", abi.PropertyDriver: "none"},
+		texts: map[abi.Property]string{
+			abi.PropertyName:   "host",
+			abi.PropertyVendor: "Rankyoke",
+			abi.PropertyDriver: "none",
+		},
 	}, err
 }
 
 func (d *Devices) describeGPU(number int) (properties, error) {
-	probe, err := d.probe()
+	machine, err := d.machine()
 	if err != nil {
 		return properties{}, err
 	}
-	survey, err := probe.Survey()
+	seen, err := d.vendor.devices(machine)
 	if err != nil {
 		return properties{}, err
 	}
-	node := probe.Describe(survey)
-	var unit *bind.Unit
-	if cuda.Started() {
-		devices, _ := cuda.Devices()
-		for _, u := range node.Units() {
-			if cuda.Ordinal(devices, u.UUID) == number {
-				unit = u
-			}
+	survey, err := machine.Survey()
+	for _, unit := range gpu.Units(survey.Cards) {
+		if cuda.Ordinal(seen, unit.UUID) != number {
+			continue
 		}
-	} else {
-		if view := bind.Visible(node.Units(), probe.Env); view.CUDA == nil || view.Ambiguous {
-			err = probe.AddCUDAOrder(&node)
-		}
-		if numbered := bind.Visible(node.Units(), probe.Env).CUDA; number < len(numbered) {
-			unit = numbered[number]
-		}
+		return properties{
+			numbers: map[abi.Property]uint64{abi.PropertyMemory: unit.Memory, abi.PropertyFreeMemory: unit.Free},
+			texts: map[abi.Property]string{
+				abi.PropertyName:   unit.Card.Name,
+				abi.PropertyVendor: unit.Vendor.String(),
+				abi.PropertyDriver: survey.Drivers[unit.Vendor],
+			},
+		}, nil
 	}
-	if unit == nil || err != nil {
-		return properties{}, err
-	}
-	return properties{
-		map[abi.Property]uint64{abi.PropertyMemory: unit.Memory, abi.PropertyFreeMemory: unit.Free},
-		map[abi.Property]string{
-			abi.PropertyName: unit.GPU.Name, abi.PropertyVendor: "NVIDIA", abi.PropertyDriver: survey.Driver + " (CUDA " + survey.CUDA + ")",
-		},
-	}, nil
+	return properties{}, err
 }

@@ -45,6 +45,12 @@ func HasPrimaryContext(ordinal int) bool {
 	return err == nil && active != 0
 }
 
+// CurrentDevice gives the device of this thread's context, if it has one.
+func CurrentDevice() (ordinal int, ok bool) {
+	device, err := cu.CurrentDevice()
+	return int(device), err == nil
+}
+
 // Context is the library's hold on one device's context.
 type Context struct {
 	Ordinal int

@@ -18,6 +18,7 @@ type Context struct{ Ordinal int }
 func Started() bool                            { return false }
 func Devices() ([]string, error)               { return nil, errUntagged }
 func HasPrimaryContext(int) bool               { return false }
+func CurrentDevice() (int, bool)               { return 0, false }
 func (*Context) Enter() error                  { return errUntagged }
 func (*Context) Release() error                { return errUntagged }
 func Alloc(uint64) (abi.Addr, error)           { return 0, errUntagged }

@@ -1,4 +1,7 @@
-// Package nvml finds the GPUs without making a context or starting CUDA. It is the only importer of go-nvml.
+// Package nvml finds NVIDIA's GPUs without making a context or starting CUDA. It is the only importer of go-nvml.
+//
+//	nvml.go  the survey
+//	stubs.c  loads the library at run time; list-symbols.sh lists its functions
 package nvml
 
 //go:generate ./list-symbols.sh
@@ -7,14 +10,17 @@ package nvml
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
-	"rankyoke/core/place/bind"
+	"rankyoke/core/gpu"
 )
 
 // ErrNoLibrary and ErrNoDriver are the two ways in which a machine has no driver.
@@ -23,136 +29,191 @@ var (
 	ErrNoDriver  = errors.New("the NVIDIA kernel driver is not loaded")
 )
 
-// Survey is what NVML knows.
-type Survey struct {
-	Driver string
-	CUDA   string // the newest that the driver supports
-	GPUs   []bind.GPU
-	// Processes lists who holds a context, by the UUID of the GPU or MIG instance.
-	Processes map[string][]int
-}
+// WithoutGPUs ends the remedy for every broken driver.
+const WithoutGPUs = "to run without GPUs, set " + gpu.CUDAMask + " to nothing"
 
-// Read surveys this machine. A GPU's holder and its free memory are reported as if the processes for which ours
+// Survey describes this machine. A GPU's holder and its free memory are reported as if the processes for which ours
 // is true were not running, so that every rank of a job sees the same however far its siblings have got.
-func Read(ours func(pid int) bool) (Survey, error) { return read(nvml.New(), ours) }
+func Survey(ours func(pid int) bool) (gpu.Survey, error) { return survey(nvml.New(), ours) }
 
-func read(library nvml.Interface, ours func(pid int) bool) (Survey, error) {
-	switch status := library.Init(); status {
+func survey(library nvml.Interface, ours func(pid int) bool) (gpu.Survey, error) {
+	status := library.Init()
+	switch status {
 	case nvml.SUCCESS:
 	case nvml.ERROR_LIBRARY_NOT_FOUND:
-		return Survey{}, ErrNoLibrary
+		return gpu.Survey{}, ErrNoLibrary
 	case nvml.ERROR_DRIVER_NOT_LOADED:
-		return Survey{}, ErrNoDriver
+		return gpu.Survey{}, ErrNoDriver
 	default:
-		return Survey{}, broken("start", status)
+		return gpu.Survey{}, broken("start", status)
 	}
 	defer func() { _ = library.Shutdown() }()
 
-	r := reader{Survey: Survey{Processes: map[string][]int{}}, ours: ours}
-	r.Driver, _ = library.SystemGetDriverVersion()
-	if version, status := library.SystemGetCudaDriverVersion(); status == nvml.SUCCESS {
-		r.CUDA = fmt.Sprintf("%d.%d", version/1000, version%1000/10)
-	}
+	r := reader{library: library, ours: ours}
+	r.found = gpu.Survey{Drivers: map[gpu.Vendor]string{gpu.NVIDIA: r.driver()}, Processes: map[string][]int{}}
 	count, status := library.DeviceGetCount()
-	r.need("count the GPUs", status)
-	for index := 0; index < count && r.err == nil; index++ {
-		device, status := library.DeviceGetHandleByIndex(index)
-		// A GPU outside the job's cgroup is refused, and CUDA does not see it either.
-		if outside := status == nvml.ERROR_NO_PERMISSION; outside && (len(r.GPUs) > 0 || index < count-1) {
-			continue
+	if status != nvml.SUCCESS {
+		return r.found, broken("count the GPUs", status)
+	}
+	var failure error
+	for index := range count {
+		card, status := r.card(index)
+		if status != nvml.SUCCESS {
+			failure = cmp.Or(failure, broken(fmt.Sprintf("open GPU %d", index), status))
+			card = gpu.Card{UUID: fmt.Sprint("GPU-lost-", index), Name: "unknown", Mode: gpu.Lost, SMIIndex: &index}
 		}
-		if r.need(fmt.Sprintf("open GPU %d", index), status) {
-			r.addGPU(index, device)
+		// A GPU outside the job's cgroup is refused, and CUDA does not see it either.
+		if status != nvml.ERROR_NO_PERMISSION {
+			r.found.Cards = append(r.found.Cards, card)
 		}
 	}
-	return r.Survey, r.err
+	// A job can go on without some GPUs. With none left, it must not pass for a machine that has none.
+	if slices.ContainsFunc(r.found.Cards, func(card gpu.Card) bool { return card.Mode != gpu.Lost }) {
+		return r.found, nil
+	}
+	return r.found, failure
 }
 
 type reader struct {
-	Survey
-	ours func(pid int) bool
-	err  error
+	library nvml.Interface
+	ours    func(pid int) bool
+	found   gpu.Survey
 }
 
-func (r *reader) need(action string, status nvml.Return) bool {
-	if status != nvml.SUCCESS && r.err == nil {
-		r.err = broken(action, status)
+func (r *reader) driver() string {
+	text, _ := r.library.SystemGetDriverVersion()
+	if version, status := r.library.SystemGetCudaDriverVersion(); status == nvml.SUCCESS {
+		text += fmt.Sprintf(" (CUDA %d.%d)", version/1000, version%1000/10)
 	}
-	return status == nvml.SUCCESS
+	return text
 }
 
-func (r *reader) addGPU(index int, device nvml.Device) {
-	action := fmt.Sprintf("describe GPU %d", index)
-	name, status := device.GetName()
-	r.need(action, status)
-	pci, status := device.GetPciInfo()
-	r.need(action, status)
-	major, minor, status := device.GetCudaComputeCapability()
-	r.need(action, status)
-	gpu := bind.GPU{Name: name, PCI: fmt.Sprintf("%04x:%02x:%02x.0", pci.Domain, pci.Bus, pci.Device), CC: fmt.Sprintf("%d.%d", major, minor)}
-	gpu.SMIIndex = &index
-	switch mode, _ := device.GetComputeMode(); mode {
+// optional passes over the answers of a working GPU that lacks a fact: one that is not on PCI or shares the host's
+// memory, as GB10 and Jetson do, or one in MIG mode, of which only an administrator may ask.
+func optional(status nvml.Return) nvml.Return {
+	if status == nvml.ERROR_NOT_SUPPORTED || status == nvml.ERROR_NO_PERMISSION {
+		return nvml.SUCCESS
+	}
+	return status
+}
+
+func (r *reader) card(index int) (gpu.Card, nvml.Return) {
+	device, status := r.library.DeviceGetHandleByIndex(index)
+	if status != nvml.SUCCESS {
+		return gpu.Card{}, status
+	}
+	whole, usageStatus := r.usage(device)
+	name, nameStatus := device.GetName()
+	pci, pciStatus := device.GetPciInfo()
+	major, minor, capabilityStatus := device.GetCudaComputeCapability()
+	card := gpu.Card{
+		UUID: whole.UUID, Name: cmp.Or(name, "NVIDIA GPU"), Mode: computeMode(device), SMIIndex: &index,
+		MemoryMiB: whole.MemoryMiB, FreeMiB: whole.FreeMiB, HeldBy: whole.HeldBy,
+	}
+	if pciStatus == nvml.SUCCESS {
+		card.PCI = fmt.Sprintf("%04x:%02x:%02x.0", pci.Domain, pci.Bus, pci.Device)
+	}
+	if capabilityStatus == nvml.SUCCESS {
+		card.CC = fmt.Sprintf("%d.%d", major, minor)
+	}
+	// SUCCESS is zero, so this is the first failure.
+	status = cmp.Or(usageStatus, optional(nameStatus), optional(pciStatus), optional(capabilityStatus))
+	if status == nvml.SUCCESS && inMIGMode(device) {
+		status = r.addInstances(device, &card)
+	}
+	return card, status
+}
+
+func computeMode(device nvml.Device) gpu.Mode {
+	mode, _ := device.GetComputeMode()
+	switch mode {
 	case nvml.COMPUTEMODE_PROHIBITED:
-		gpu.Mode = bind.Prohibited
+		return gpu.Prohibited
 	case nvml.COMPUTEMODE_EXCLUSIVE_PROCESS, nvml.COMPUTEMODE_EXCLUSIVE_THREAD:
-		gpu.Mode = bind.Exclusive
+		return gpu.Exclusive
 	}
-	whole, holder := r.usage(action, device)
-	gpu.UUID, gpu.MemoryMiB, gpu.FreeMiB, gpu.HeldBy = whole.UUID, whole.MemoryMiB, whole.FreeMiB, holder
-	if mode, _, status := device.GetMigMode(); status == nvml.SUCCESS && mode == nvml.DEVICE_MIG_ENABLE {
-		r.addInstances(action, device, &gpu)
-	}
-	r.GPUs = append(r.GPUs, gpu)
+	return ""
 }
 
-func (r *reader) addInstances(action string, device nvml.Device, gpu *bind.GPU) {
+func inMIGMode(device nvml.Device) bool {
+	mode, _, status := device.GetMigMode()
+	return status == nvml.SUCCESS && mode == nvml.DEVICE_MIG_ENABLE
+}
+
+func (r *reader) addInstances(device nvml.Device, card *gpu.Card) nvml.Return {
+	card.MIG = []gpu.Instance{}
+	card.HeldBy = 0
+	card.FreeMiB = nil
 	slots, status := device.GetMaxMigDeviceCount()
-	r.need(action, status)
-	gpu.MIG, gpu.HeldBy, gpu.FreeMiB = []bind.Instance{}, 0, nil
+	if status != nvml.SUCCESS {
+		return status
+	}
 	var total uint64
 	for slot := range slots {
 		handle, status := device.GetMigDeviceHandleByIndex(slot)
-		if status != nvml.ERROR_NOT_FOUND && status != nvml.ERROR_NO_PERMISSION && r.need(action, status) {
-			instance, _ := r.usage(action, handle)
-			gpu.MIG, total = append(gpu.MIG, instance), total+instance.MemoryMiB
+		if status == nvml.ERROR_NOT_FOUND || status == nvml.ERROR_NO_PERMISSION {
+			continue
 		}
+		if status != nvml.SUCCESS {
+			return status
+		}
+		instance, status := r.usage(handle)
+		if status != nvml.SUCCESS {
+			return status
+		}
+		card.MIG = append(card.MIG, instance)
+		total += instance.MemoryMiB
 	}
-	// Only an administrator may ask a card in MIG mode for its memory.
-	gpu.MemoryMiB = max(gpu.MemoryMiB, total, 1)
+	card.MemoryMiB = max(card.MemoryMiB, total)
+	return nvml.SUCCESS
 }
 
-func (r *reader) usage(action string, device nvml.Device) (unit bind.Instance, holder int) {
-	uuid, status := device.GetUUID()
-	r.need(action, status)
-	memory, status := device.GetMemoryInfo()
-	if status != nvml.ERROR_NO_PERMISSION && status != nvml.ERROR_NOT_SUPPORTED {
-		r.need(action, status)
-	}
-	processes, _ := device.GetComputeRunningProcesses()
-	for _, process := range processes {
+// usage describes a whole card or an instance: its UUID, its memory and its holder.
+func (r *reader) usage(device nvml.Device) (gpu.Instance, nvml.Return) {
+	uuid, uuidStatus := device.GetUUID()
+	memory, memoryStatus := device.GetMemoryInfo()
+	unit := gpu.Instance{UUID: uuid, MemoryMiB: memory.Total >> 20}
+	for _, process := range r.processes(device) {
 		pid := int(process.Pid)
-		r.Processes[uuid] = append(r.Processes[uuid], pid)
+		r.found.Processes[uuid] = append(r.found.Processes[uuid], pid)
 		if !r.ours(pid) {
-			holder = pid
+			unit.HeldBy = pid
 		} else if process.UsedGpuMemory <= memory.Total {
 			memory.Free += process.UsedGpuMemory
 		}
 	}
-	return bind.Instance{UUID: uuid, MemoryMiB: memory.Total >> 20, FreeMiB: new(min(memory.Free, memory.Total) >> 20)}, holder
+	unit.FreeMiB = new(min(memory.Free, memory.Total) >> 20)
+	return unit, cmp.Or(uuidStatus, optional(memoryStatus))
 }
 
-// WithoutGPUs ends the remedy for every broken driver.
-const WithoutGPUs = "to run without GPUs, set CUDA_VISIBLE_DEVICES to nothing"
+// processes lists who computes on a device. An MPS server is nobody's job, so its clients stand in its place.
+func (r *reader) processes(device nvml.Device) []nvml.ProcessInfo {
+	direct, _ := device.GetComputeRunningProcesses()
+	if len(direct) == 0 {
+		return nil
+	}
+	clients, _ := device.GetMPSComputeRunningProcesses()
+	direct = slices.DeleteFunc(direct, func(process nvml.ProcessInfo) bool {
+		name, _ := r.library.SystemGetProcessName(int(process.Pid))
+		isClient := slices.ContainsFunc(clients, func(c nvml.ProcessInfo) bool { return c.Pid == process.Pid })
+		return isClient || strings.Contains(name, "nvidia-cuda-mps-server")
+	})
+	return append(direct, clients...)
+}
 
 func broken(action string, status nvml.Return) error {
-	cause, remedy := fmt.Sprintf("NVML error %d", int(status)), "see whether nvidia-smi works here, and tell the administrator"
+	cause := fmt.Sprintf("NVML error %d", int(status))
+	remedy := "see whether nvidia-smi works here, and tell the administrator"
 	switch status {
 	case nvml.ERROR_LIB_RM_VERSION_MISMATCH:
-		cause, remedy = "version mismatch between its library and its kernel module", "the driver was upgraded in place, so have the node rebooted"
+		cause = "version mismatch between its library and its kernel module"
+		remedy = "the driver was upgraded in place, so have the node rebooted"
 	case nvml.ERROR_NO_PERMISSION:
-		cause, remedy = "no permission", "ask the scheduler for a GPU, or the administrator for access to /dev/nvidia*"
+		cause = "no permission"
+		remedy = "ask the scheduler for a GPU, or the administrator for access to /dev/nvidia*"
 	case nvml.ERROR_GPU_IS_LOST:
 		cause = "the GPU has fallen off the bus"
 	}
-	return fault.New(abi.ErrOther, "the NVIDIA driver is installed but could not %s: %s", action, cause).Fix("%s; %s", remedy, WithoutGPUs)
+	return fault.New(abi.ErrOther, "the NVIDIA driver is installed but could not %s: %s", action, cause).
+		Fix("%s; %s", remedy, WithoutGPUs)
 }

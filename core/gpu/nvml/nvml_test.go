@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rankyoke/core/place/bind"
+	"rankyoke/core/gpu"
 )
 
 func nobody(int) bool { return false }
@@ -32,27 +32,30 @@ func idle(machine *server.Server) *server.Server {
 		}
 		d.GetComputeModeFunc = func() (nvml.ComputeMode, nvml.Return) { return nvml.COMPUTEMODE_DEFAULT, nvml.SUCCESS }
 		d.GetComputeRunningProcessesFunc = func() ([]nvml.ProcessInfo, nvml.Return) { return nil, nvml.SUCCESS }
+		d.GetMPSComputeRunningProcessesFunc = d.GetComputeRunningProcessesFunc
 	}
+	machine.SystemGetProcessNameFunc = func(int) (string, nvml.Return) { return "./app", nvml.SUCCESS }
 	return machine
 }
 
 func TestDGXMachines(t *testing.T) {
-	for model, machine := range map[string]*server.Server{"A100": dgxa100.New(), "H100": dgxh100.New(), "B200": dgxb200.New()} {
-		survey, err := read(idle(machine), nobody)
+	machines := map[string]*server.Server{"A100": dgxa100.New(), "H100": dgxh100.New(), "B200": dgxb200.New()}
+	for model, machine := range machines {
+		found, err := survey(idle(machine), nobody)
 		require.NoError(t, err)
-		require.Len(t, survey.GPUs, 8)
-		for index, gpu := range survey.GPUs {
+		require.Len(t, found.Cards, 8)
+		for index, got := range found.Cards {
 			want := card(machine, index)
-			assert.Contains(t, gpu.Name, model)
-			assert.Equal(t, bind.GPU{
-				UUID: want.UUID, Name: want.Config.Name, PCI: fmt.Sprintf("%04x:01:00.0", 0x19-index), SMIIndex: &index,
-				MemoryMiB: want.Config.MemoryMB, FreeMiB: &want.Config.MemoryMB, CC: fmt.Sprintf("%d.0", want.Config.CudaMajor),
-			}, gpu)
+			assert.Contains(t, got.Name, model)
+			assert.Equal(t, gpu.Card{
+				UUID: want.UUID, Name: want.Config.Name, PCI: fmt.Sprintf("%04x:01:00.0", 0x19-index),
+				MemoryMiB: want.Config.MemoryMB, FreeMiB: &want.Config.MemoryMB,
+				SMIIndex: &index, CC: fmt.Sprintf("%d.0", want.Config.CudaMajor),
+			}, got)
 		}
-		plan, err := bind.Place(&bind.Job{Nodes: []bind.Node{{GPUs: survey.GPUs}}, Ranks: make([]bind.Rank, 1)})
-		require.NoError(t, err)
-		assert.Equal(t, card(machine, 7).UUID, plan.Ranks[0].UUID(), "the first in PCI order")
-		assert.Equal(t, 7, plan.Ranks[0].Unit.SMI)
+		first := gpu.Units(found.Cards)[0]
+		assert.Equal(t, card(machine, 7).UUID, first.UUID, "the first in PCI order")
+		assert.Equal(t, 7, first.SMI)
 	}
 }
 
@@ -60,15 +63,17 @@ func TestOurOwnProcessesAreNotHolders(t *testing.T) {
 	machine := idle(dgxa100.New())
 	d := card(machine, 0)
 	d.MemoryInfo.Free -= 3 << 30
-	d.GetComputeModeFunc = func() (nvml.ComputeMode, nvml.Return) { return nvml.COMPUTEMODE_EXCLUSIVE_PROCESS, nvml.SUCCESS }
+	d.GetComputeModeFunc = func() (nvml.ComputeMode, nvml.Return) {
+		return nvml.COMPUTEMODE_EXCLUSIVE_PROCESS, nvml.SUCCESS
+	}
 	d.GetComputeRunningProcessesFunc = func() ([]nvml.ProcessInfo, nvml.Return) {
 		return []nvml.ProcessInfo{{Pid: 42, UsedGpuMemory: 3 << 30}}, nvml.SUCCESS
 	}
 	for ours, wanted := range map[bool][2]int{false: {42, 37888}, true: {0, 40960}} {
-		survey, err := read(machine, func(int) bool { return ours })
+		found, err := survey(machine, func(int) bool { return ours })
 		require.NoError(t, err)
-		assert.Equal(t, bind.Exclusive, survey.GPUs[0].Mode)
-		assert.Equal(t, wanted, [2]int{survey.GPUs[0].HeldBy, int(*survey.GPUs[0].FreeMiB)})
+		assert.Equal(t, gpu.Exclusive, found.Cards[0].Mode)
+		assert.Equal(t, wanted, [2]int{found.Cards[0].HeldBy, int(*found.Cards[0].FreeMiB)})
 	}
 }
 
@@ -83,20 +88,22 @@ func TestMIGInstancesAreUnits(t *testing.T) {
 			return nil, nvml.ERROR_NOT_FOUND
 		}
 		return &mock.Device{
-			GetUUIDFunc:                    func() (string, nvml.Return) { return fmt.Sprint("MIG-", slot), nvml.SUCCESS },
-			GetMemoryInfoFunc:              func() (nvml.Memory, nvml.Return) { return nvml.Memory{Total: 5 << 30}, nvml.SUCCESS },
+			GetUUIDFunc: func() (string, nvml.Return) { return fmt.Sprint("MIG-", slot), nvml.SUCCESS },
+			GetMemoryInfoFunc: func() (nvml.Memory, nvml.Return) {
+				return nvml.Memory{Total: 5 << 30}, nvml.SUCCESS
+			},
 			GetComputeRunningProcessesFunc: d.GetComputeRunningProcessesFunc,
 		}, nvml.SUCCESS
 	}
-	survey, err := read(machine, nobody)
+	found, err := survey(machine, nobody)
 	require.NoError(t, err)
-	units := (&bind.Node{GPUs: survey.GPUs}).Units()
+	units := gpu.Units(found.Cards)
 	require.Len(t, units, 9)
 	assert.Equal(t, []any{"MIG-1", "MIG-5", uint64(5 << 30)}, []any{units[0].UUID, units[1].UUID, units[1].Memory})
 }
 
 func TestRefusedHandles(t *testing.T) {
-	refusing := func(status nvml.Return, except int) (Survey, error) {
+	refusing := func(status nvml.Return, except int) (gpu.Survey, error) {
 		machine := idle(dgxa100.New())
 		machine.DeviceGetHandleByIndexFunc = func(index int) (nvml.Device, nvml.Return) {
 			if index == except {
@@ -104,15 +111,20 @@ func TestRefusedHandles(t *testing.T) {
 			}
 			return nil, status
 		}
-		return read(machine, nobody)
+		return survey(machine, nobody)
 	}
-	survey, err := refusing(nvml.ERROR_NO_PERMISSION, 5)
+	found, err := refusing(nvml.ERROR_NO_PERMISSION, 5)
 	require.NoError(t, err, "the others are outside the cgroup")
-	require.Len(t, survey.GPUs, 1)
-	assert.Equal(t, 5, *survey.GPUs[0].SMIIndex)
+	require.Len(t, found.Cards, 1)
+	assert.Equal(t, 5, *found.Cards[0].SMIIndex)
 
 	_, err = refusing(nvml.ERROR_NO_PERMISSION, -1)
 	assert.ErrorContains(t, err, "no permission")
-	_, err = refusing(nvml.ERROR_GPU_IS_LOST, 0)
-	assert.ErrorContains(t, err, "GPU 1: the GPU has fallen off the bus")
+	_, err = refusing(nvml.ERROR_GPU_IS_LOST, -1)
+	assert.ErrorContains(t, err, "GPU 0: the GPU has fallen off the bus")
+
+	found, err = refusing(nvml.ERROR_GPU_IS_LOST, 3)
+	require.NoError(t, err, "one GPU still works")
+	assert.Equal(t, gpu.Lost, found.Cards[2].Mode)
+	assert.Empty(t, found.Cards[3].Mode)
 }

@@ -12,7 +12,24 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"rankyoke/core/base/cpuset"
+	"rankyoke/core/gpu"
 )
+
+// expectation is what a case says of its plan. What it leaves out is not checked.
+type expectation struct {
+	Refused           []string
+	Warns             string
+	GPUs              []*string
+	GPULists          [][]string `json:"gpu_lists"`
+	Load              map[string]int
+	NICs              []string
+	Mask              string
+	LocalRanks        []int      `json:"local_ranks"`
+	CPUsWithin        cpuset.Set `json:"cpus_within"`
+	DisjointCPUs      bool       `json:"disjoint_cpus"`
+	DeviceIsLocalRank bool       `json:"device_is_local_rank"`
+	Near              bool
+}
 
 // The cases are situations that users meet. They are also the stored descriptions of version 1, which must always open.
 func TestCases(t *testing.T) {
@@ -28,20 +45,14 @@ func runCase(t *testing.T, path string) {
 		Story  string
 		Early  bool
 		Job    json.RawMessage
-		Expect struct {
-			Refused      []string
-			GPUs         []*string
-			LocalRanks   []int      `json:"local_ranks"`
-			CPUsWithin   cpuset.Set `json:"cpus_within"`
-			DisjointCPUs bool       `json:"disjoint_cpus"`
-			Near         bool
-		}
+		Expect expectation
 	}
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	require.NoError(t, decoder.Decode(&c))
+	t.Log(c.Story)
 	job, err := ReadJob(bytes.NewReader(c.Job))
 	require.NoError(t, err)
 	place := Place
@@ -50,27 +61,56 @@ func runCase(t *testing.T, path string) {
 	}
 	plan, err := place(job)
 	if c.Expect.Refused != nil {
-		require.Error(t, err, c.Story)
+		require.Error(t, err)
 		for _, word := range c.Expect.Refused {
 			assert.Contains(t, strings.ToLower(err.Error()), strings.ToLower(word))
 		}
 		return
 	}
-	require.NoError(t, err, c.Story)
+	require.NoError(t, err)
+	c.Expect.checkPlan(t, plan)
+}
+
+func (e *expectation) checkPlan(t *testing.T, plan *Plan) {
 	var used cpuset.Set
-	for rank, at := range plan.Ranks {
-		assert.Equal(t, or(c.Expect.GPUs[rank], ""), at.UUID(), c.Story)
-		assert.NotEmpty(t, at.CPUs)
-		if c.Expect.LocalRanks != nil {
-			assert.Equal(t, c.Expect.LocalRanks[rank], at.LocalRank)
-		}
-		if c.Expect.Near {
-			assert.Empty(t, at.CPUs.Without(at.Node.NUMA[at.Unit.NUMA]))
-		}
-		if c.Expect.CPUsWithin != nil {
-			assert.Empty(t, at.CPUs.Without(c.Expect.CPUsWithin))
-		}
-		assert.False(t, c.Expect.DisjointCPUs && used.Overlaps(at.CPUs))
+	load := map[string]int{}
+	for rank := range plan.Ranks {
+		at := &plan.Ranks[rank]
+		e.checkRank(t, rank, at)
+		assert.False(t, e.DisjointCPUs && used.Overlaps(at.CPUs))
 		used = cpuset.Union(used, at.CPUs)
+		load[at.UUID()]++
+	}
+	if e.Load != nil {
+		assert.Equal(t, e.Load, load)
+	}
+	assert.Contains(t, strings.ToLower(strings.Join(plan.Warnings, " ")), strings.ToLower(e.Warns))
+}
+
+func (e *expectation) checkRank(t *testing.T, rank int, at *Placement) {
+	assert.NotEmpty(t, at.CPUs)
+	if e.GPUs != nil {
+		assert.Equal(t, or(e.GPUs[rank], ""), at.UUID())
+	}
+	if e.GPULists != nil {
+		assert.Equal(t, e.GPULists[rank], uuidsOf(at.Units))
+	}
+	if e.NICs != nil {
+		assert.Equal(t, e.NICs[rank], at.NIC.Name)
+	}
+	if e.Mask != "" {
+		assert.Equal(t, at.UUID(), at.Variables()[e.Mask])
+	}
+	if e.LocalRanks != nil {
+		assert.Equal(t, e.LocalRanks[rank], at.LocalRank)
+	}
+	if e.DeviceIsLocalRank {
+		assert.Equal(t, at.UUID(), strings.Split(at.Variables()[gpu.CUDAMask], ",")[at.LocalRank])
+	}
+	if e.Near {
+		assert.Empty(t, at.CPUs.Without(at.Node.NUMA[at.numa()]))
+	}
+	if e.CPUsWithin != nil {
+		assert.Empty(t, at.CPUs.Without(e.CPUsWithin))
 	}
 }

@@ -3,6 +3,8 @@ package bind
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math/bits"
 	"slices"
 
 	"rankyoke/core/base/abi"
@@ -11,35 +13,59 @@ import (
 )
 
 // PlaceEarly places each rank as it would place itself, from its own environment and its own node alone.
-// A rank imagines its node full of ranks like itself, places them all, and takes the place of its local rank.
+// A rank pictures its node full of ranks like itself, places them all, and takes the place of its local rank.
 func PlaceEarly(job *Job) (*Plan, error) {
-	e := &early{planner: newPlanner(job), imagined: map[premise]*imagined{}}
-	e.numberRanks()
+	e := &early{planner: newPlanner(job), pictures: map[premise]*picture{}, spots: map[spotKey]spot{}}
+	e.siblings = map[int]map[string]int{}
+	hosts := e.numberRanks()
 	for rank := range job.Ranks {
 		if err := e.place(rank); err != nil {
 			return nil, err
 		}
 	}
-	e.noteRejections()
+	for _, ranks := range hosts {
+		e.warnOfThreads(ranks)
+	}
 	e.warnOfCrowds()
+	e.chooseNICs()
+	switch {
+	case len(job.Ranks) > 1:
+		e.noteUnused(e.plan.Ranks)
+	case e.plan.Supposed != nil:
+		e.noteUnused(slices.Concat(e.plan.Ranks, e.plan.Supposed))
+	default:
+		// One rank of an unknown number cannot tell what the others leave idle.
+		e.noteUnused(e.plan.Ranks)
+		e.plan.Idle = nil
+	}
 	return &e.plan, nil
 }
 
 type early struct {
 	*planner
-	imagined map[premise]*imagined
+	pictures map[premise]*picture
+	spots    map[spotKey]spot
+	// siblings stands in for the claims in a dry run: by node and UUID, the pinned ranks that have been placed so far.
+	siblings map[int]map[string]int
 }
 
 // premise is all that a rank's picture of its node depends on.
 type premise struct {
-	group     *group
-	localSize int
+	group   *group
+	perRank int
+	// size is the number of ranks to picture, which is a guess unless sizeKnown.
+	size      int
+	sizeKnown bool
 	pinned    bool
 }
 
-type imagined struct {
-	ranks    []Placement
+// A picture is a node's ranks as one of them supposes them to be placed, as if none were pinned.
+type picture struct {
+	*planner
+	group    *group
 	refusals []error
+	// arrangements are its deals for pinned ranks, as far as they have been asked for.
+	arrangements map[arrangementKey]*arrangement
 }
 
 func (e *early) place(rank int) error {
@@ -48,104 +74,180 @@ func (e *early) place(rank int) error {
 	if err != nil {
 		return err
 	}
-	launch, err := reader{own.Env, e.job.Env, nil}.launched()
+	launch, err := reader{env: own.Env, shared: e.job.Env}.launched()
 	if err != nil {
 		return err
 	}
-	at := &e.plan.Ranks[rank]
+	alone := len(e.job.Ranks) == 1
 	name := rank
-	if len(e.job.Ranks) == 1 {
+	if alone {
 		name = max(launch.Rank, launch.LocalRank, 0)
 	}
-	if launch.LocalRank < 0 {
-		switch {
-		case !launch.Several() && len(e.job.Ranks) == 1:
-			launch.LocalRank, launch.LocalSize = 0, 1
-		case len(g.Units) > 0 && !g.givenOne() || g.Map != nil:
-			return aboutRank(name, *at, fault.New(abi.ErrOther, "is one of several, but its launcher gives no local rank, so it cannot choose a GPU by itself").
-				Fix("set RYK_LOCAL_RANK for each rank, or call ryk_bind after init"))
-		}
+	if alone && launch.LocalRank < 0 && !launch.Several() {
+		launch.LocalRank = 0
+		launch.LocalSize = 1
+	}
+	on := premiseOf(g, launch, len(own.CPUs) > 0)
+	if launch.LocalRank < 0 && on.needsLocalRank() {
+		return onHost(name, g.node, fault.New(abi.ErrOther,
+			"is one of several, but its launcher gives no local rank, so it cannot choose a GPU by itself").
+			Fix("set RYK_LOCAL_RANK for each rank, or call ryk_bind after init"))
 	}
 
-	picture := e.imagine(own, premise{g, launch.LocalSize, len(own.CPUs) > 0}, launch.LocalRank+1)
-	me := max(launch.LocalRank, 0)
-	if err := picture.refusals[me]; err != nil {
-		return aboutRank(name, *at, err)
+	pictured, err := e.imagine(own.Node, on)
+	if err != nil {
+		return err
+	}
+	me := min(max(launch.LocalRank, 0), on.size-1)
+	if err := pictured.refusals[me]; err != nil {
+		return onHost(name, g.node, err)
 	}
 	// Where it is known that a later rank will be refused, nobody starts.
-	if last := launch.LocalSize - 1; last > me && picture.refusals[last] != nil {
-		return fmt.Errorf("local %w", aboutRank(last, *at, picture.refusals[last]))
+	if last := on.size - 1; on.sizeKnown && pictured.refusals[last] != nil {
+		return fmt.Errorf("local %w", onHost(last, g.node, pictured.refusals[last]))
 	}
-	node := at.Node
-	*at = picture.ranks[me]
-	at.Node, at.LocalRank, at.LocalSize = node, launch.LocalRank, launch.LocalSize
-	if len(own.CPUs) > 0 {
+
+	at := &e.plan.Ranks[rank]
+	*at = pictured.plan.Ranks[me]
+	supposed := pictured.plan.Ranks
+	if on.pinned {
 		at.CPUs = own.CPUs
+		if pictured.hands[me] != nil && !on.given() {
+			siblings := e.siblingsOn(own.Node)
+			supposed = pictured.moveNear(at, on, launch, e.spotOf(g.layout, own.CPUs), siblings)
+			for _, unit := range at.Units {
+				siblings[unit.UUID]++
+			}
+		}
+	}
+	at.LocalRank = launch.LocalRank
+	at.LocalSize = launch.LocalSize
+	if alone && on.sizeKnown && !on.given() {
+		e.plan.Supposed = supposed
 	}
 	return nil
 }
 
-// givenOne tells whether the launcher has already chosen for this rank. What it gave the others cannot be known.
-func (g *group) givenOne() bool {
-	_, masked := g.env[MaskVar]
-	return g.keep != "" || masked && len(g.Units) == 1 && g.Surplus != config.Host && g.Map == nil
+func (e *early) siblingsOn(node int) map[string]int {
+	if e.siblings[node] == nil {
+		e.siblings[node] = map[string]int{}
+		maps.Copy(e.siblings[node], e.job.Nodes[node].Siblings)
+	}
+	return e.siblings[node]
 }
 
-// imagine places at least the first atLeast ranks of a node.
-func (e *early) imagine(own Rank, on premise, atLeast int) *imagined {
-	if known := e.imagined[on]; known != nil && len(known.ranks) >= atLeast {
-		return known
+func premiseOf(g *group, launch Launch, pinned bool) premise {
+	on := premise{group: g, size: launch.LocalSize, sizeKnown: launch.LocalSize > 0, pinned: pinned}
+	on.perRank = g.unitsPerRank(launch.LocalSize)
+	if launch.IsSlurm() {
+		on.perRank = g.unitsPerRank(1) // each rank is one of the scheduler's tasks
 	}
-	size := cmp.Or(on.localSize, 2*max(atLeast, 1))
-	job := &Job{Nodes: e.job.Nodes[own.Node : own.Node+1], Ranks: make([]Rank, size)}
-	if size == 1 {
-		job.Ranks[0].CPUs = own.CPUs
+	switch {
+	case on.given() && (pinned || !on.sizeKnown):
+		// The others can change neither its GPUs nor its CPUs.
+		on.size = 1
+		on.sizeKnown = false
+	case !on.sizeKnown:
+		// Whole rounds are pictured, so that every rank of a round has the same picture.
+		rounds := max(launch.LocalRank, 0)/on.round() + 1
+		if !pinned {
+			rounds = 1 << bits.Len(uint(rounds-1))
+		}
+		on.size = rounds * on.round()
 	}
-	p := newPlanner(job)
-	p.views[0], p.lastShared = e.views[own.Node], e.lastShared
-	p.profiles[""] = on.group.profile
-	g, _ := p.groupOf(Rank{})
-	if on.pinned && size > 1 {
-		// The others' CPUs are unknown, so every rank must follow one order, or two would take one GPU while another idles.
-		// Launchers pin ranks to NUMA nodes in rising order.
-		slices.SortStableFunc(g.places, func(a, b *place) int { return cmp.Compare(a.unit.NUMA, b.unit.NUMA) })
-	}
-	everyone, groups := p.numberRanks()[0], slices.Repeat([]*group{g}, size)
+	return on
+}
 
-	picture := &imagined{ranks: p.plan.Ranks}
-	var given Placement
-	if g.givenOne() {
-		picture.refusals = slices.Repeat(p.seatRanks(groups[:1]), size)
-		given, picture.ranks[0].Unit = picture.ranks[0], nil
+// round is how many ranks it takes to give every unit one.
+func (on premise) round() int { return max(len(on.group.places)/on.perRank, 1) }
+
+// given tells whether the launcher has already chosen for this rank. What it gave the others cannot be known.
+func (on premise) given() bool {
+	g := on.group
+	exact := g.view.Mask != "" && len(g.view.Units) == on.perRank
+	return g.keep != nil || exact && g.Surplus != config.Host && g.Map == nil && !g.Order
+}
+
+func (on premise) needsLocalRank() bool {
+	return on.group.Map != nil || len(on.group.view.Units) > 0 && !on.given()
+}
+
+// imagine places the ranks of a premise, with a planner of their own.
+func (e *early) imagine(node int, on premise) (*picture, error) {
+	if known := e.pictures[on]; known != nil {
+		return known, nil
+	}
+	p := newPlanner(&Job{Nodes: e.job.Nodes[node : node+1], Ranks: make([]Rank, on.size)})
+	p.facts[0] = e.facts[node]
+	p.profiles[""] = on.group.profile
+	g, err := p.groupOf(Rank{})
+	if err != nil {
+		return nil, err
+	}
+	g.perRank = on.perRank
+	g.ranks = p.numberRanks()[0]
+	everyone := g.ranks
+	for rank := range p.plan.Ranks {
+		p.plan.Ranks[rank].group = g
+	}
+
+	made := &picture{planner: p, group: g}
+	if on.given() {
+		made.seatAllAlike()
 	} else {
-		picture.refusals = p.seatRanks(groups)
+		made.refusals = p.seatRanks()
+		made.orderOrRefuse()
 	}
-	if on.localSize > 0 && !on.pinned {
-		p.shareCPUs(everyone, groups)
+	if on.sizeKnown && !on.pinned {
+		p.shareCPUs(everyone)
+		p.warnOfThreads(everyone)
 	}
-	for i := range picture.ranks {
-		at := &picture.ranks[i]
-		if g.givenOne() {
-			at.Unit, at.CUDA, at.Reason = given.Unit, given.CUDA, given.Reason
+	for rank := range p.plan.Ranks {
+		if at := &p.plan.Ranks[rank]; len(at.CPUs) == 0 {
+			at.CPUs = g.layout.allowed
 		}
-		if len(at.CPUs) == 0 {
-			at.CPUs = p.views[0].cpus
-		}
+	}
+	p.warnOfUnits(g)
+	if on.sizeKnown {
+		p.warnOfHidden(g, max(len(g.places), gpusOnNode(g.env)), on.size)
 	}
 	e.warn(p.plan.Warnings...)
-	e.imagined[on] = picture
-	return picture
+	e.pictures[on] = made
+	return made, nil
+}
+
+// seatAllAlike seats one rank, and supposes that the launcher has done as well by the others.
+func (pic *picture) seatAllAlike() {
+	all := pic.plan.Ranks
+	pic.plan.Ranks = all[:1]
+	pic.group.ranks = pic.group.ranks[:1]
+	pic.refusals = slices.Repeat(pic.seatRanks(), len(all))
+	pic.hands = slices.Repeat(pic.hands, len(all))
+	for rank := range all {
+		all[rank] = all[0]
+	}
+	pic.plan.Ranks = all
+}
+
+func (pic *picture) orderOrRefuse() {
+	if !pic.group.Order {
+		return
+	}
+	for rank := range pic.plan.Ranks {
+		pic.refusals[rank] = cmp.Or(pic.refusals[rank], pic.showOwnInOrder(&pic.plan.Ranks[rank], pic.group.ranks))
+	}
 }
 
 // warnOfCrowds tells a dry run what the gather at init would find.
 func (e *early) warnOfCrowds() {
-	for rank, at := range e.plan.Ranks {
-		if at.Unit == nil {
-			continue
-		}
-		s := e.seats[seatKey{at.Node.BootID, at.Unit.UUID}]
-		if s.load++; s.load-1 == s.capacity {
-			e.warn(fmt.Sprintf("rank %d also takes %v on %s, which has room for %d", rank, at.Unit, at.Node.Hostname, s.capacity))
+	for rank := range e.plan.Ranks {
+		at := &e.plan.Ranks[rank]
+		for _, unit := range at.Units {
+			s := e.seats[seatKey{bootID: at.Node.BootID, uuid: unit.UUID}]
+			if s.load == s.capacity {
+				e.warnf("rank %d also takes %v on %s, which has room for %d", rank, unit, at.Node.Hostname, s.capacity)
+			}
+			s.load++
 		}
 	}
 }

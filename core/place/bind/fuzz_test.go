@@ -6,39 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"rankyoke/core/base/config"
+	"rankyoke/core/gpu"
 )
-
-func FuzzMasks(f *testing.F) {
-	for _, mask := range []string{"", "2,0", "1,1", " +1gpu,-1,0", "GPU-a1,GPU-B", "MIG-c2,", "GPU-c"} {
-		f.Add(mask, "PCI_BUS_ID")
-	}
-	uuid := func(start string) string { return start + strings.Repeat("0", uuidLength-len(start)) }
-	node := Node{GPUs: []GPU{
-		{UUID: uuid("GPU-a1"), Name: "K40"}, {UUID: uuid("GPU-a2"), Name: "K20"}, {UUID: uuid("GPU-b"), Name: "K40"},
-		{UUID: uuid("GPU-c"), Name: "A100", MIG: []Instance{{UUID: uuid("MIG-c1")}, {UUID: uuid("MIG-c2")}}},
-	}}
-	units := node.Units()
-	f.Fuzz(func(t *testing.T, mask, order string) {
-		env := config.Env{MaskVar: mask, OrderVar: order}
-		seen := Visible(units, env).Units
-		var uuids []string
-		for _, unit := range seen {
-			require.NotContains(t, uuids, unit.UUID)
-			uuids = append(uuids, unit.UUID)
-		}
-		require.True(t, slices.Equal(seen, Visible(units, config.Env{MaskVar: strings.Join(uuids, ",")}).Units))
-		require.True(t, Needs(env) != NeedsNothing || len(seen) == 0)
-		before, _ := Unbound(env.With(Binding(env, config.Settings{}, units[0].UUID)), config.Settings{})
-		require.Equal(t, mask, before[MaskVar])
-	})
-}
 
 func FuzzLauncherVariables(f *testing.F) {
 	for i := range families {
@@ -84,10 +58,12 @@ func FuzzJobDescriptions(f *testing.F) {
 				continue
 			}
 			require.Len(t, plan.Ranks, len(job.Ranks))
-			table := Table(plan.Rows(), plan.Rejected)
+			table := Table(plan.Rows(), plan.UnusedRows())
 			for rank, at := range plan.Ranks {
 				require.Contains(t, table, fmt.Sprint(rank))
-				require.True(t, at.Unit == nil || at.Unit.GPU.Mode != Prohibited || job.Ranks[rank].Env[config.BoundVar] != "")
+				for _, unit := range at.Units {
+					require.True(t, unit.Card.Mode != gpu.Prohibited || at.Kept())
+				}
 				require.True(t, !at.Pin || len(at.CPUs) > 0)
 			}
 		}

@@ -6,28 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
-	"rankyoke/core/base/cpuset"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/gpu"
 )
 
-// planner holds what is worked out once and shared by many ranks.
-type planner struct {
-	job      *Job
-	plan     Plan
-	views    []view // by node
-	seats    map[seatKey]*seat
-	profiles map[string]*profile
-	groups   map[groupKey]*group
-	ordered  []*group
-
-	lastShared *sharing
+// A profile is one environment's meaning.
+type profile struct {
+	config.Settings
+	env config.Env // as before any binding
+	// keep is the binding that the ranks already have, or nil.
+	keep *Record
+	// threads is OMP_NUM_THREADS, and gpusPerTask what the scheduler gives each task. They are 0 if unstated.
+	threads, gpusPerTask int
 }
 
-type view struct {
-	units []*Unit
-	cpus  cpuset.Set
+// A group is the ranks of one node with one profile. They are interchangeable, but for their CPUs.
+type group struct {
+	*profile
+	node   *Node
+	layout *layout
+	// vendor is whose GPUs the ranks get, or nil if the node has none.
+	vendor gpu.Vendor
+	view   gpu.View
+	// places are the visible units that pass the rules, in the order of dealing.
+	places []*place
+	// dropped says why each other unit of the node is not among them.
+	dropped []Unused
+
+	ranks   []int
+	perRank int // units
+}
+
+type groupKey struct {
+	node    int
+	profile *profile
 }
 
 // A seat is a unit's occupancy. Containers on one machine are different nodes, but share its seats.
@@ -46,60 +59,23 @@ type limit int
 
 const (
 	unlimited limit = iota
+	byOrder
 	byExclusive
 	bySurplus
 	byMemory
 )
 
-// A profile is one environment's meaning.
-type profile struct {
-	config.Settings
-	env config.Env // as before any binding
-	// keep is the UUID or NoGPU that the ranks are already bound to, or empty.
-	keep string
-}
-
-// A group is the ranks of one node with one profile. They are interchangeable, but for their CPUs.
-type group struct {
-	*profile
-	node *Node
-	View
-	// places are the visible units that pass the rules, in the order of dealing.
-	places []*place
-	// dropped says why each other unit of the node is not among them.
-	dropped []Rejection
-}
-
-type groupKey struct {
-	node    int
-	profile *profile
-}
-
 // A place is a unit as one group sees it.
 type place struct {
 	*seat
 	group *group
-	unit  *Unit
-	cuda  int
+	unit  *gpu.Unit
+	index int   // in the group's places
 	ranks []int // dealt here
 }
 
-func newPlanner(job *Job) *planner {
-	return &planner{
-		job: job, views: make([]view, len(job.Nodes)), lastShared: new(sharing),
-		seats: map[seatKey]*seat{}, profiles: map[string]*profile{}, groups: map[groupKey]*group{},
-	}
-}
-
-func (p *planner) warn(warnings ...string) {
-	// The first few say all that there is to say.
-	const most = 20
-	for _, warning := range warnings {
-		if warning != "" && len(p.plan.Warnings) < most && !slices.Contains(p.plan.Warnings, warning) {
-			p.plan.Warnings = append(p.plan.Warnings, warning)
-		}
-	}
-}
+// A hand is the places of one rank.
+type hand []*place
 
 func (p *planner) profileOf(own config.Env) (*profile, error) {
 	var key strings.Builder
@@ -116,7 +92,7 @@ func (p *planner) profileOf(own config.Env) (*profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	made := &profile{Settings: settings}
+	made := &profile{Settings: settings, threads: threadsOf(env), gpusPerTask: gpusPerTask(env)}
 	made.env, made.keep = Unbound(env, settings)
 	p.profiles[key.String()] = made
 	return made, nil
@@ -127,71 +103,157 @@ func (p *planner) groupOf(rank Rank) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known := p.groups[groupKey{rank.Node, profile}]; known != nil {
+	key := groupKey{node: rank.Node, profile: profile}
+	if known := p.groups[key]; known != nil {
 		return known, nil
 	}
-	node, view := &p.job.Nodes[rank.Node], &p.views[rank.Node]
-	if view.units == nil {
-		if before := rank.Node - 1; before >= 0 && node.sameCPUs(&p.job.Nodes[before]) {
-			view.cpus = p.views[before].cpus
-		}
-		if view.units = node.Units(); view.cpus == nil {
-			view.cpus = node.cpus()
-		}
+	facts := p.factsOf(rank.Node)
+	g := &group{profile: profile, node: &p.job.Nodes[rank.Node], layout: facts.layout}
+	g.vendor, g.view = Look(facts.units, profile.env, profile.Select)
+	if err := g.view.Ambiguous; err != nil {
+		return nil, fault.From(fmt.Errorf("on %s, %w", g.node.Hostname, err))
 	}
-	g := &group{profile: profile, node: node, View: Visible(view.units, profile.env)}
-	if g.Ambiguous {
-		return nil, fault.New(abi.ErrOther, "%s=%s is ambiguous on %s: its GPUs are of different models, and CUDA numbers the fastest first",
-			MaskVar, profile.env[MaskVar], node.Hostname).
-			Fix("name the GPUs by UUID, set %s=PCI_BUS_ID, or give each GPU's cuda_ordinal in the job description", OrderVar)
-	}
-	p.warn(g.Warning)
-	for _, unit := range view.units {
-		if !slices.Contains(g.Units, unit) {
-			g.dropped = append(g.dropped, Rejection{node, unit, -1, "it is outside " + MaskVar + "=" + profile.env[MaskVar]})
+	p.warn(g.view.Warning)
+	for _, unit := range facts.units {
+		if !slices.Contains(g.view.Units, unit) {
+			g.drop(unit, g.whyHidden(unit))
 		}
 	}
-	for _, unit := range g.Units {
+	for _, unit := range g.view.Units {
 		p.admit(g, unit)
 	}
-	p.groups[groupKey{rank.Node, profile}] = g
+	p.groups[key] = g
 	p.ordered = append(p.ordered, g)
 	return g, nil
 }
 
-// admit gives a group a place on a unit, or the reason why not. Where groups differ, the strictest sets the capacity.
-func (p *planner) admit(g *group, unit *Unit) {
-	cuda := slices.Index(g.CUDA, unit)
-	reason, free := "", unit.Free
-	if unit.UUID == g.keep {
-		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its container.
-		free = unit.Memory
-	} else if reason = unit.Unusable(g.Select, g.node.MPS); reason == "" && g.Memory > free {
-		reason = fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", Size(free), Size(g.Memory))
-	}
-	if reason != "" {
-		g.dropped = append(g.dropped, Rejection{g.node, unit, cuda, reason})
-		return
-	}
-	s := p.seats[seatKey{g.node.BootID, unit.UUID}]
-	if s == nil {
-		s = &seat{capacity: math.MaxInt}
-		p.seats[seatKey{g.node.BootID, unit.UUID}] = s
-	}
-	restrict := func(applies bool, capacity int, by limit) {
-		if applies && capacity < s.capacity {
-			s.capacity, s.limit = capacity, by
+// Look picks the vendor whose GPUs a process is to use, and reads its mask. That is the first with a visible unit that
+// the selection accepts, or else the first with any unit. With no units there is none, unless every mask is empty.
+func Look(units []*gpu.Unit, env config.Env, selection config.Selection) (chosen gpu.Vendor, view gpu.View) {
+	accepted := func(u *gpu.Unit) bool { return failedTest(u, selection) == "" }
+	for _, vendor := range gpu.Vendors {
+		own := gpu.Of(vendor, units)
+		if len(own) == 0 {
+			continue
+		}
+		seen := vendor.Visible(own, env)
+		if slices.ContainsFunc(seen.Units, accepted) || seen.Ambiguous != nil {
+			return vendor, seen
+		}
+		if chosen == nil {
+			chosen, view = vendor, seen
 		}
 	}
+	if chosen == nil && !slices.ContainsFunc(gpu.Vendors, func(v gpu.Vendor) bool { return !v.HidesAll(env) }) {
+		chosen = gpu.Vendors[0]
+	}
+	return chosen, view
+}
+
+func failedTest(u *gpu.Unit, selection config.Selection) string {
+	if len(selection) == 0 {
+		return ""
+	}
+	capability, _ := config.ParseCapability(u.Card.CC)
+	test, rejected := selection.Rejects(u.Card.Name, u.Memory, capability)
+	switch {
+	case !rejected:
+		return ""
+	case u.Card.CC == "":
+		return fmt.Sprintf("it fails %v in RYK_SELECT (it has %s and no cc)", test, gpu.Size(u.Memory))
+	}
+	return fmt.Sprintf("it fails %v in RYK_SELECT (it has %s and cc %s)", test, gpu.Size(u.Memory), u.Card.CC)
+}
+
+func (g *group) whyHidden(unit *gpu.Unit) string {
+	switch {
+	case unit.Vendor != g.vendor:
+		return fmt.Sprintf("it is %v's, and the ranks use %v's", unit.Vendor, g.vendor)
+	case unit.Card.Mode == gpu.Lost:
+		return unit.Unusable(false)
+	}
+	return "it is outside " + g.view.Mask
+}
+
+func (g *group) drop(unit *gpu.Unit, reason string) {
+	g.dropped = append(g.dropped, g.unused(unit, reason))
+}
+
+func (g *group) unused(unit *gpu.Unit, reason string) Unused {
+	return Unused{Node: g.node, Unit: unit, Number: g.numberOf(unit), Reason: reason}
+}
+
+// numberOf gives the unit's number in the runtime before binding, or -1.
+func (g *group) numberOf(unit *gpu.Unit) int { return slices.Index(g.view.Numbered, unit) }
+
+// objection says why the group cannot have a visible unit, or is empty.
+func (g *group) objection(unit *gpu.Unit) string {
+	if reason := unit.Unusable(g.node.MPS); reason != "" {
+		return reason
+	}
+	if reason := failedTest(unit, g.Select); reason != "" {
+		return reason
+	}
+	if unit.Memory > 0 && g.Memory > unit.Free {
+		return fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", gpu.Size(unit.Free), gpu.Size(g.Memory))
+	}
+	return ""
+}
+
+// admit gives a group a place on a unit, or the reason why not. Where groups differ, the strictest sets the capacity.
+func (p *planner) admit(g *group, unit *gpu.Unit) {
+	free := unit.Free
+	if g.keep != nil && slices.Contains(g.keep.UUIDs, unit.UUID) {
+		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its container.
+		free = unit.Memory
+	} else if reason := g.objection(unit); reason != "" {
+		g.drop(unit, reason)
+		return
+	}
+	key := seatKey{bootID: g.node.BootID, uuid: unit.UUID}
+	s := p.seats[key]
+	if s == nil {
+		s = &seat{capacity: math.MaxInt}
+		p.seats[key] = s
+	}
 	s.need = max(s.need, g.Memory)
-	restrict(unit.GPU.Mode == Exclusive && !g.node.MPS, 1, byExclusive)
-	restrict(g.Surplus != config.Share, 1, bySurplus)
-	restrict(s.need > 0, int(free/max(s.need, 1)), byMemory)
-	here := &place{seat: s, group: g, unit: unit, cuda: cuda}
-	s.places, g.places = append(s.places, here), append(g.places, here)
+	if g.Order {
+		s.restrict(1, byOrder)
+	}
+	if unit.TakesOneProcess(g.node.MPS) {
+		s.restrict(1, byExclusive)
+	}
+	if g.Surplus != config.Share {
+		s.restrict(1, bySurplus)
+	}
+	if s.need > 0 && unit.Memory > 0 {
+		s.restrict(int(free/s.need), byMemory)
+	}
+	here := &place{seat: s, group: g, unit: unit, index: len(g.places)}
+	s.places = append(s.places, here)
+	g.places = append(g.places, here)
+}
+
+func (s *seat) restrict(capacity int, by limit) {
+	if capacity < s.capacity {
+		s.capacity = capacity
+		s.limit = by
+	}
 }
 
 func (s *seat) hasRoom() bool { return s.load < s.capacity }
+
+// unitsPerRank says how many units each of some ranks gets. The scheduler's figure is for its own tasks, and one task may
+// be a launcher of many ranks. So it holds only as far as no rank has to share.
+func (g *group) unitsPerRank(ranks int) int {
+	switch {
+	case g.GPUsPerRank > 0:
+		return g.GPUsPerRank
+	case g.Map != nil || g.Order:
+		return 1
+	}
+	return max(min(g.gpusPerTask, len(g.places)/max(ranks, 1)), 1)
+}
 
 func (g *group) placeOf(uuid string) *place {
 	for _, here := range g.places {

@@ -1,5 +1,21 @@
 // Package bind places ranks on GPUs and CPUs. It is pure: facts about a job go in, and a plan or a refusal comes out.
 // The library, the launcher, the wrapper and the dry run all call it. docs/binding.md states the rules.
+//
+//	job.go, read.go    the facts, and their JSON form
+//	launcher.go        what a launcher's variables say about a rank
+//	place.go           the steps of placing a job whose ranks are all known
+//	group.go           which units a rank may have, and how many ranks a unit takes
+//	deal.go            gives each rank its units, with even loads
+//	near.go            deals again, so that pinned ranks get near units
+//	fixed.go           ranks that have no choice: those already bound, and RYK_MAP
+//	order.go, nic.go   RYK_BIND=order and RYK_NIC
+//	cpus.go            shares out the CPUs
+//	early.go           places a rank that knows only itself
+//	pinning.go         works out from its CPUs where its launcher has put the others
+//	plan.go            the result, which table.go shows and write.go prints as JSON
+//	notes.go           warnings, and the units that stay unused
+//	refusal.go         the wording of a refusal
+//	bound.go           the variables that carry a binding
 package bind
 
 import (
@@ -8,9 +24,11 @@ import (
 
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/cpuset"
+	"rankyoke/core/gpu"
 )
 
 // FormatVersion is the version of the job description that this release writes. A file without one is version 1.
+// A field that may be left out needs no new version.
 const FormatVersion = 1
 
 // Job describes machines and the ranks on them. Its JSON form is what rankyoke plan reads.
@@ -21,6 +39,8 @@ type Job struct {
 	Ranks   []Rank     `json:"ranks"`
 	// Names gives the ranks' numbers for messages, if they are only a part of a job.
 	Names []int `json:"-"`
+	// CoresPerRank, if it is not 0, is the exact size of each share of the CPUs.
+	CoresPerRank int `json:"-"`
 }
 
 // Node is a machine as some ranks see it. Two with the same host name and boot id are views of one host.
@@ -31,44 +51,22 @@ type Node struct {
 	// Cores groups the CPUs that are threads of one core. A CPU that is not listed is a core by itself.
 	Cores       []cpuset.Set `json:"cores,omitempty"`
 	AllowedCPUs cpuset.Set   `json:"allowed_cpus,omitempty"`
-	MPS         bool         `json:"mps,omitempty"`
-	GPUs        []GPU        `json:"gpus"`
+	// BusyCPUs have been claimed by other jobs.
+	BusyCPUs cpuset.Set `json:"busy_cpus,omitempty"`
+	// Shared says that no scheduler keeps other jobs away, so a job should leave them the cores that it cannot use.
+	Shared bool       `json:"shared,omitempty"`
+	MPS    bool       `json:"mps,omitempty"`
+	GPUs   []gpu.Card `json:"gpus"`
+	NICs   []NIC      `json:"nics,omitempty"`
+	// Siblings counts, by UUID, the other ranks of the job that have already bound themselves.
+	Siblings map[string]int `json:"-"`
 }
 
-// Mode is a GPU's compute mode. Empty means default.
-type Mode string
-
-// The compute modes.
-const (
-	Default    Mode = "default"
-	Exclusive  Mode = "exclusive"
-	Prohibited Mode = "prohibited"
-)
-
-// GPU is one card.
-type GPU struct {
-	UUID      string  `json:"uuid"`
-	Name      string  `json:"name"`
-	PCI       string  `json:"pci"`
-	NUMA      *int    `json:"numa"` // nil or negative if unknown
-	MemoryMiB uint64  `json:"memory_mib"`
-	CC        string  `json:"cc"`
-	FreeMiB   *uint64 `json:"free_mib,omitempty"`
-	Mode      Mode    `json:"mode,omitempty"`
-	HeldBy    int     `json:"held_by,omitempty"`
-	// CUDAOrdinal is the card's number when CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER are unset.
-	CUDAOrdinal *int `json:"cuda_ordinal,omitempty"`
-	// SMIIndex is its number in nvidia-smi. The default is its place in PCI order.
-	SMIIndex *int `json:"smi_index,omitempty"`
-	// MIG is not nil if the card is in MIG mode.
-	MIG []Instance `json:"mig,omitzero"`
-}
-
-// Instance is a MIG instance.
-type Instance struct {
-	UUID      string  `json:"uuid"`
-	MemoryMiB uint64  `json:"memory_mib"`
-	FreeMiB   *uint64 `json:"free_mib,omitempty"`
+// NIC is a network card.
+type NIC struct {
+	Name string `json:"name"`
+	PCI  string `json:"pci"`
+	NUMA *int   `json:"numa"` // nil or negative if unknown
 }
 
 // Rank is one process.
@@ -79,52 +77,47 @@ type Rank struct {
 	CPUs cpuset.Set `json:"cpus,omitempty"`
 }
 
-// Plan is where every rank runs.
-type Plan struct {
-	Ranks    []Placement
-	Rejected []Rejection
-	Warnings []string
-	// Clashes are warnings about ranks that were already bound.
-	Clashes []string
-}
-
-// Placement is where one rank runs, and why.
-type Placement struct {
-	Node      *Node
-	LocalRank int
-	LocalSize int   // 0 if unknown
-	Unit      *Unit // nil on the host
-	// CUDA is the unit's number in a process with the rank's mask, before binding; -1 if only the driver knows.
-	CUDA int
-	CPUs cpuset.Set
-	// Pin says that CPUs is a share that the rank is yet to be given.
-	Pin    bool
-	Reason string
-}
-
-// Rejection is a unit that some ranks could not have.
-type Rejection struct {
-	Node   *Node
-	Unit   *Unit
-	CUDA   int
-	Reason string
-}
+// Units lists the node's units, each vendor's in PCI order.
+func (n *Node) Units() []*gpu.Unit { return gpu.Units(n.GPUs) }
 
 func (n *Node) sameCPUs(other *Node) bool {
-	return slices.Equal(n.AllowedCPUs, other.AllowedCPUs) && maps.EqualFunc(n.NUMA, other.NUMA, slices.Equal) &&
+	return slices.Equal(n.AllowedCPUs, other.AllowedCPUs) &&
+		maps.EqualFunc(n.NUMA, other.NUMA, slices.Equal) &&
 		slices.EqualFunc(n.Cores, other.Cores, slices.Equal)
 }
 
-// cpus is what the node's ranks may use.
-func (n *Node) cpus() cpuset.Set {
-	if len(n.AllowedCPUs) > 0 {
-		return n.AllowedCPUs
+// layout is a node's CPUs. Nodes that are alike share one, and with it whatever has been worked out from it.
+type layout struct {
+	allowed cpuset.Set
+	// numa lists the NUMA nodes that have allowed CPUs, in rising order, and cpus gives those CPUs.
+	numa []int
+	cpus map[int]cpuset.Set
+	// lastShared is the latest division of these CPUs.
+	lastShared sharing
+}
+
+func newLayout(n *Node) *layout {
+	l := &layout{allowed: n.AllowedCPUs, cpus: map[int]cpuset.Set{}}
+	if len(l.allowed) == 0 {
+		l.allowed = cpuset.Union(slices.Collect(maps.Values(n.NUMA))...)
 	}
-	var all []cpuset.Set
-	for _, set := range n.NUMA {
-		all = append(all, set)
+	for _, id := range slices.Sorted(maps.Keys(n.NUMA)) {
+		if cpus := n.NUMA[id].Within(l.allowed); len(cpus) > 0 {
+			l.numa = append(l.numa, id)
+			l.cpus[id] = cpus
+		}
 	}
-	return cpuset.Union(all...)
+	return l
+}
+
+// touched lists the NUMA nodes on which some CPUs lie.
+func (l *layout) touched(cpus cpuset.Set) (numa []int) {
+	for _, id := range l.numa {
+		if cpus.Overlaps(l.cpus[id]) {
+			numa = append(numa, id)
+		}
+	}
+	return numa
 }
 
 // Override gives every rank these variables, whatever the description says.

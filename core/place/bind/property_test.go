@@ -13,12 +13,13 @@ import (
 
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/cpuset"
+	"rankyoke/core/gpu"
 )
 
 func randomMask(random *rand.Rand, gpus int) string {
 	var entries []string
-	for _, gpu := range random.Perm(gpus)[:1+random.IntN(gpus)] {
-		entries = append(entries, strconv.Itoa(gpu))
+	for _, card := range random.Perm(gpus)[:1+random.IntN(gpus)] {
+		entries = append(entries, strconv.Itoa(card))
 	}
 	return strings.Join(entries, ",")
 }
@@ -31,18 +32,23 @@ func randomJob(random *rand.Rand, alike bool) *Job {
 	node := twoSockets(sockets...)
 	for i := range node.GPUs {
 		node.GPUs[i].FreeMiB = new(random.Uint64N(40960))
-		node.GPUs[i].Mode = []Mode{Exclusive, Prohibited, Default, Default, Default, Default, Default, Default}[random.IntN(8)]
+		node.GPUs[i].Claimed = alike && random.IntN(4) == 0
+		node.GPUs[i].Mode = [8]gpu.Mode{gpu.Exclusive, gpu.Prohibited}[random.IntN(8)]
 	}
 	job := &Job{Nodes: []Node{node}, Ranks: make([]Rank, 1+random.IntN(12)), Env: config.Env{
 		"RYK_SURPLUS": []string{"share", "share", "host", "error"}[random.IntN(4)],
 		"RYK_MEMORY":  []string{"", "", "6G"}[random.IntN(3)],
-		MaskVar:       randomMask(random, len(sockets)),
+		gpu.CUDAMask:  randomMask(random, len(sockets)),
 	}}
+	if alike {
+		job.Env["RYK_GPUS_PER_RANK"] = []string{"", "", "2"}[random.IntN(3)]
+		job.Env[threadsVar] = []string{"", "", "3"}[random.IntN(3)]
+	}
 	pin := !alike && random.IntN(2) == 0
 	for rank := range job.Ranks {
-		job.Ranks[rank].Env = config.Env{"MPI_LOCALRANKID": strconv.Itoa(rank), "MPI_LOCALNRANKS": strconv.Itoa(len(job.Ranks))}
+		job.Ranks[rank].Env = hydra(rank, len(job.Ranks))
 		if !alike && random.IntN(3) == 0 {
-			job.Ranks[rank].Env[MaskVar] = randomMask(random, len(sockets))
+			job.Ranks[rank].Env[gpu.CUDAMask] = randomMask(random, len(sockets))
 		}
 		if pin {
 			job.Ranks[rank].CPUs = cpuset.Set{random.IntN(16)}
@@ -52,24 +58,25 @@ func randomJob(random *rand.Rand, alike bool) *Job {
 }
 
 // capacityOf and maskOf restate the rules without the planner.
-func capacityOf(job *Job, gpu int) int {
-	g, capacity := job.Nodes[0].GPUs[gpu], math.MaxInt
-	if g.Mode == Exclusive || job.Env["RYK_SURPLUS"] != "share" {
+func capacityOf(job *Job, card int) int {
+	g := job.Nodes[0].GPUs[card]
+	capacity := math.MaxInt
+	if g.Mode == gpu.Exclusive || job.Env["RYK_SURPLUS"] != "share" {
 		capacity = 1
 	}
 	if job.Env["RYK_MEMORY"] != "" {
 		capacity = min(capacity, int(*g.FreeMiB/6144))
 	}
-	if g.Mode == Prohibited {
+	if g.Mode == gpu.Prohibited {
 		return 0
 	}
 	return capacity
 }
 
 func maskOf(job *Job, rank int) (gpus []int) {
-	for entry := range strings.SplitSeq(job.Env.With(job.Ranks[rank].Env)[MaskVar], ",") {
-		gpu, _ := strconv.Atoi(entry)
-		gpus = append(gpus, gpu)
+	for entry := range strings.SplitSeq(job.Env.With(job.Ranks[rank].Env)[gpu.CUDAMask], ",") {
+		card, _ := strconv.Atoi(entry)
+		gpus = append(gpus, card)
 	}
 	return gpus
 }
@@ -78,11 +85,11 @@ func maskOf(job *Job, rank int) (gpus []int) {
 func fits(job *Job) bool {
 	for subset := range 1 << len(job.Nodes[0].GPUs) {
 		room := 0
-		for gpu := range job.Nodes[0].GPUs {
-			room += min(capacityOf(job, gpu), len(job.Ranks)) * (subset >> gpu & 1)
+		for card := range job.Nodes[0].GPUs {
+			room += min(capacityOf(job, card), len(job.Ranks)) * (subset >> card & 1)
 		}
 		for rank := range job.Ranks {
-			if !slices.ContainsFunc(maskOf(job, rank), func(gpu int) bool { return subset>>gpu&1 == 0 }) {
+			if !slices.ContainsFunc(maskOf(job, rank), func(card int) bool { return subset>>card&1 == 0 }) {
 				room--
 			}
 		}
@@ -96,7 +103,8 @@ func fits(job *Job) bool {
 func TestInvariants(t *testing.T) {
 	placed := 0
 	for seed := range uint64(5000) {
-		job, about := randomJob(rand.New(rand.NewPCG(seed, 0)), false), fmt.Sprint("seed ", seed)
+		job := randomJob(rand.New(rand.NewPCG(seed, 0)), false)
+		about := fmt.Sprint("seed ", seed)
 		plan, err := Place(job)
 		require.Equal(t, job.Env["RYK_SURPLUS"] == "host" || fits(job), err == nil, "%s: %v", about, err)
 		if err != nil {
@@ -106,10 +114,10 @@ func TestInvariants(t *testing.T) {
 		loads := map[int]int{}
 		var used cpuset.Set
 		for rank, at := range plan.Ranks {
-			if at.Unit != nil {
-				loads[at.Unit.SMI]++
-				require.Contains(t, maskOf(job, rank), at.Unit.SMI, about)
-				require.LessOrEqual(t, loads[at.Unit.SMI], capacityOf(job, at.Unit.SMI), about)
+			if at.Units != nil {
+				loads[at.Units[0].SMI]++
+				require.Contains(t, maskOf(job, rank), at.Units[0].SMI, about)
+				require.LessOrEqual(t, loads[at.Units[0].SMI], capacityOf(job, at.Units[0].SMI), about)
 			}
 			if own := job.Ranks[rank].CPUs; own != nil {
 				require.Equal(t, own, at.CPUs, about)
@@ -120,9 +128,10 @@ func TestInvariants(t *testing.T) {
 		}
 		require.True(t, job.Ranks[0].CPUs != nil || len(used) >= 8, about)
 		for rank, at := range plan.Ranks {
-			for _, gpu := range maskOf(job, rank) {
-				couldMove := loads[gpu] < capacityOf(job, gpu) && (at.Unit == nil || loads[gpu]+2 <= loads[at.Unit.SMI])
-				require.False(t, couldMove, "%s: rank %d is better off on GPU %d", about, rank, gpu)
+			for _, card := range maskOf(job, rank) {
+				emptier := at.Units == nil || loads[card]+2 <= loads[at.Units[0].SMI]
+				couldMove := emptier && loads[card] < capacityOf(job, card)
+				require.False(t, couldMove, "%s: rank %d is better off on GPU %d", about, rank, card)
 			}
 		}
 	}
@@ -131,9 +140,10 @@ func TestInvariants(t *testing.T) {
 
 func TestEachRankAloneGetsTheSameAnswer(t *testing.T) {
 	compared := 0
-	for seed := range uint64(2000) {
+	for seed := range uint64(3000) {
 		job := randomJob(rand.New(rand.NewPCG(seed, 1)), true)
-		if len(maskOf(job, 0)) == 1 {
+		// A mask of just what one rank needs is taken to be the launcher's choice for that rank.
+		if given := len(maskOf(job, 0)); given == 1 || strconv.Itoa(given) == job.Env["RYK_GPUS_PER_RANK"] {
 			continue
 		}
 		plan, refusal := Place(job)
@@ -158,7 +168,7 @@ func TestGatherKeepsWhatTheLauncherChose(t *testing.T) {
 		}
 		settings, _ := config.Parse(job.Env)
 		for rank, at := range first.Ranks {
-			job.Ranks[rank] = Rank{Env: Binding(job.Env, settings, at.UUID()), CPUs: at.CPUs}
+			job.Ranks[rank] = Rank{Env: at.Assignment().Apply(job.Env, settings, ""), CPUs: at.CPUs}
 		}
 		second, err := Place(job)
 		require.NoError(t, err, "seed %d", seed)

@@ -8,11 +8,13 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/gpu"
 )
 
 // maxJobBytes holds MaxRanks ranks with a launcher's variables each.
@@ -32,13 +34,15 @@ func ReadJob(from io.Reader) (*Job, error) {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&job)
 	if job.Version > FormatVersion {
-		return nil, fault.New(abi.ErrArg, "its version is %d, and this release reads up to %d", job.Version, FormatVersion).Fix("use a newer Rankyoke")
+		return nil, fault.New(abi.ErrArg, "its version is %d, and this release reads up to %d", job.Version, FormatVersion).
+			Fix("use a newer Rankyoke")
 	}
 	if err != nil {
 		return nil, locate(text, err)
 	}
 	if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
-		return nil, fmt.Errorf("%s: there is more text after the description", position(text, bytes.LastIndex(text, rest)))
+		where := position(text, bytes.LastIndex(text, rest))
+		return nil, fmt.Errorf("%s: there is more text after the description", where)
 	}
 	if err := job.check(); err != nil {
 		return nil, fault.New(abi.ErrArg, "%v", err).Fix("rankyoke plan --capture prints a description to start from")
@@ -48,23 +52,35 @@ func ReadJob(from io.Reader) (*Job, error) {
 
 func position(text []byte, offset int) string {
 	before := text[:min(max(offset, 0), len(text))]
-	return fmt.Sprintf("line %d, column %d", 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n'))
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := len(before) - bytes.LastIndexByte(before, '\n')
+	return fmt.Sprintf("line %d, column %d", line, column)
 }
 
 // firstQuoted finds the name or value that an error without an offset is about.
 var firstQuoted = regexp.MustCompile(`"[^"]*"`)
 
+// locate gives an error of the JSON decoder its line and column, and a remedy.
 func locate(text []byte, err error) error {
-	remedy := "the fields are " + strings.Join([]string{fields[Job]("a job"), fields[Node]("a node"), fields[GPU]("a GPU"),
-		fields[Instance]("a MIG instance"), fields[Rank]("a rank")}, "; ")
-	offset, cause := len(text), strings.TrimPrefix(err.Error(), "json: ")
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset, remedy = int(syntax.Offset)-1, "write JSON, with double quotes, no comments and no comma before a closing bracket"
-	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, cause = int(mismatch.Offset)-1, fmt.Sprintf("%q must be %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
-	} else if quoted := firstQuoted.FindString(cause); quoted != "" {
+	remedy := "the fields are " + strings.Join([]string{
+		fields[Job]("a job"), fields[Node]("a node"), fields[gpu.Card]("a GPU"),
+		fields[gpu.Instance]("a MIG instance"), fields[NIC]("a network card"), fields[Rank]("a rank"),
+	}, "; ")
+	offset := len(text)
+	cause := strings.TrimPrefix(err.Error(), "json: ")
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	quoted := firstQuoted.FindString(cause)
+	switch {
+	case isSyntax:
+		offset = int(syntax.Offset) - 1
+		remedy = "write JSON, with double quotes, no comments and no comma before a closing bracket"
+	case isMismatch:
+		offset = int(mismatch.Offset) - 1
+		cause = fmt.Sprintf("%q must be %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
+	case quoted != "":
 		offset = bytes.Index(text, []byte(quoted))
-	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		cause = "the text ends before the description does"
 	}
 	return fault.New(abi.ErrArg, "%s: %s", position(text, offset), cause).Fix("%s", remedy)
@@ -120,46 +136,74 @@ func (n *Node) check() error {
 	}
 	seen := map[string]bool{}
 	for i := range n.GPUs {
-		if err := n.GPUs[i].check(seen); err != nil {
+		if err := checkCard(&n.GPUs[i], seen); err != nil {
 			return fmt.Errorf("gpus[%d].%w", i, err)
 		}
 		if len(seen) > maxUnits {
 			return fmt.Errorf("gpus lists more than the limit of %d GPUs and instances", maxUnits)
 		}
 	}
+	for i, nic := range n.NICs {
+		if strings.TrimSpace(nic.Name) == "" {
+			return fmt.Errorf("nics[%d].name is missing", i)
+		}
+		if err := checkPCI(nic.PCI); err != nil {
+			return fmt.Errorf("nics[%d].%w", i, err)
+		}
+	}
 	return nil
 }
 
-func (g *GPU) check(seen map[string]bool) error {
-	g.Mode = Mode(strings.ToLower(strings.TrimSpace(string(g.Mode))))
-	if g.Mode != "" && g.Mode != Default && g.Mode != Exclusive && g.Mode != Prohibited {
-		return fmt.Errorf("mode is %q, which is not default, exclusive or prohibited", g.Mode)
+// checkPCI accepts no address at all, which is what a GPU has that is not on the bus.
+func checkPCI(address string) error {
+	if _, ok := gpu.PCIOrder(address); !ok && address != "" {
+		return fmt.Errorf("pci is %q, which is not an address such as 0000:3b:00.0", address)
 	}
+	return nil
+}
+
+// checkCard also tidies the card's words, and adds its UUIDs to seen.
+func checkCard(card *gpu.Card, seen map[string]bool) error {
+	card.Mode = gpu.Mode(strings.ToLower(strings.TrimSpace(string(card.Mode))))
+	card.Vendor = strings.ToLower(strings.TrimSpace(card.Vendor))
 	// Names are compared, to tell whether the models are mixed.
-	if g.Name = strings.Join(strings.Fields(g.Name), " "); g.Name == "" {
+	card.Name = strings.Join(strings.Fields(card.Name), " ")
+	switch {
+	case !slices.Contains([]gpu.Mode{"", gpu.Default, gpu.Exclusive, gpu.Prohibited, gpu.Lost}, card.Mode):
+		return fmt.Errorf("mode is %q, which is not default, exclusive, prohibited or lost", card.Mode)
+	case gpu.VendorOf(card.Vendor) == nil:
+		return fmt.Errorf("vendor is %q, which is not nvidia or amd", card.Vendor)
+	case card.Name == "":
 		return errors.New("name is missing")
 	}
-	if _, ok := pciOrder(g.PCI); !ok {
-		return fmt.Errorf("pci is %q, which is not an address such as 0000:3b:00.0", g.PCI)
+	if err := checkPCI(card.PCI); err != nil {
+		return err
 	}
-	if _, err := config.ParseCapability(g.CC); err != nil {
-		return fmt.Errorf("cc: %w", err)
-	}
-	for i, part := range append([]Instance{{UUID: g.UUID, MemoryMiB: g.MemoryMiB}}, g.MIG...) {
-		var problem string
-		switch {
-		case !strings.HasPrefix(part.UUID, "GPU-") && !strings.HasPrefix(part.UUID, "MIG-"):
-			problem = fmt.Sprintf("uuid is %q, which does not start with GPU- or MIG-", part.UUID)
-		case seen[part.UUID]:
-			problem = fmt.Sprintf("uuid is %q, which this node has already", part.UUID)
-		case part.MemoryMiB == 0 || part.MemoryMiB > 1<<30:
-			problem = fmt.Sprintf("memory_mib is missing or out of range (%d)", part.MemoryMiB)
-		}
-		if seen[part.UUID] = true; problem != "" && i > 0 {
-			return fmt.Errorf("mig[%d].%s", i-1, problem)
-		} else if problem != "" {
-			return errors.New(problem)
+	if card.CC != "" {
+		if _, err := config.ParseCapability(card.CC); err != nil {
+			return fmt.Errorf("cc: %w", err)
 		}
 	}
+	if err := checkUnit(card.UUID, card.MemoryMiB, seen); err != nil {
+		return err
+	}
+	for i, instance := range card.MIG {
+		if err := checkUnit(instance.UUID, instance.MemoryMiB, seen); err != nil {
+			return fmt.Errorf("mig[%d].%w", i, err)
+		}
+	}
+	return nil
+}
+
+func checkUnit(uuid string, memoryMiB uint64, seen map[string]bool) error {
+	switch {
+	case !strings.HasPrefix(uuid, "GPU-") && !strings.HasPrefix(uuid, "MIG-"):
+		return fmt.Errorf("uuid is %q, which does not start with GPU- or MIG-", uuid)
+	case seen[uuid]:
+		return fmt.Errorf("uuid is %q, which this node has already", uuid)
+	case memoryMiB > 1<<30:
+		return fmt.Errorf("memory_mib is out of range (%d)", memoryMiB)
+	}
+	seen[uuid] = true
 	return nil
 }

@@ -3,11 +3,13 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/gpu"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/place/choice"
 )
@@ -16,9 +18,9 @@ import (
 type Facts struct {
 	Env  config.Env
 	Node bind.Node
-	// Driver is empty if there is none.
-	Driver, CUDA string
-	DriverFault  error
+	// Drivers describes each vendor's that answered.
+	Drivers     map[gpu.Vendor]string
+	DriverFault error
 	// Cards counts the NVIDIA GPUs on the PCI bus, with or without a driver.
 	Cards int
 	// CUDASees lists the units that the CUDA driver shows under this environment.
@@ -100,14 +102,14 @@ func (f *findings) engine(facts Facts) {
 func (f *findings) driver(facts Facts) bool {
 	switch {
 	case f.failed("driver", facts.DriverFault):
-	case facts.Driver != "":
-		f.add(Fine, "driver", "", "version %s, for CUDA up to %s", facts.Driver, facts.CUDA)
+	case len(facts.Drivers) > 0:
+		f.add(Fine, "driver", "", "version %s", strings.Join(slices.Sorted(maps.Values(facts.Drivers)), " and "))
 		return true
 	case facts.Cards > 0:
 		f.add(Note, "driver", "install or load the NVIDIA driver; start a container with its GPUs",
 			"none, though the PCI bus has %s; ranks run on the host", fault.Count(facts.Cards, "NVIDIA GPU"))
 	default:
-		f.add(Fine, "driver", "", "none, and no NVIDIA GPU; ranks run on the host")
+		f.add(Fine, "driver", "", "none, and no NVIDIA or AMD GPU; ranks run on the host")
 	}
 	return false
 }
@@ -119,42 +121,43 @@ func (f *findings) gpus(facts Facts) {
 	}
 	for _, u := range units {
 		level, remedy, mode := Fine, "", "default mode"
-		switch reason := u.Unusable(nil, facts.Node.MPS); {
+		switch reason := u.Unusable(facts.Node.MPS); {
 		case reason != "":
 			level, remedy, mode = Note, "ranks will avoid it; wait for it, or ask the administrator", reason
-		case u.GPU.Mode == bind.Exclusive && !facts.Node.MPS:
+		case u.TakesOneProcess(facts.Node.MPS):
 			level, remedy, mode = Note, "run one rank for each GPU, set RYK_SURPLUS=host, or start MPS", "exclusive-process mode"
+		case u.Busy:
+			level, remedy, mode = Note, "ranks will take it last", "another job has it"
 		case facts.Node.MPS:
 			mode = "shared through MPS"
 		}
-		f.add(level, "GPU", remedy, "%v %s: cc %s, %s of %s free, PCI %s, %s", u, u.UUID, u.GPU.CC, bind.Size(u.Free), bind.Size(u.Memory), u.GPU.PCI, mode)
+		f.add(level, "GPU", remedy, "%v %s: %s", u, u.UUID, strings.Join(append(u.Facts(), mode), ", "))
 	}
 }
 
 func (f *findings) mask(facts Facts) {
-	view := bind.Visible(facts.Node.Units(), facts.Env)
-	mask, masked := facts.Env[bind.MaskVar]
+	vendor, view := bind.Look(facts.Node.Units(), facts.Env, nil)
 	switch {
 	case view.Warning != "":
 		f.add(Problem, "mask", "list each GPU once, by number from 0 or by UUID, or unset the variable", "%s", view.Warning)
-	case !masked:
-		f.add(Fine, "mask", "", "%s is unset, so every GPU is visible", bind.MaskVar)
+	case view.Mask == "":
+		f.add(Fine, "mask", "", "none is set, so every GPU is visible")
 	case len(view.Units) == 0:
-		f.add(Note, "mask", "unset it, or ask the scheduler for a GPU", "%s=%s hides every GPU", bind.MaskVar, mask)
+		f.add(Note, "mask", "unset it, or ask the scheduler for a GPU", "%s hides every GPU", view.Mask)
 	default:
-		f.add(Fine, "mask", "", "%s=%s shows %v", bind.MaskVar, mask, view.Units)
+		f.add(Fine, "mask", "", "%s shows %v", view.Mask, view.Units)
 	}
-	if f.failed("CUDA", facts.CUDAFault) {
+	if vendor != gpu.NVIDIA || f.failed("CUDA", facts.CUDAFault) {
 		return
 	}
 	var expected []string
-	for _, u := range view.CUDA {
+	for _, u := range view.Numbered {
 		expected = append(expected, u.UUID)
 	}
 	// One process can use only one MIG instance, so the driver lists fewer than are visible.
-	mig := slices.ContainsFunc(view.Units, func(u *bind.Unit) bool { return u.GPU.MIG != nil })
+	mig := slices.ContainsFunc(view.Units, (*gpu.Unit).IsInstance)
 	if !mig && !slices.Equal(expected, facts.CUDASees) {
-		f.add(Problem, "CUDA", "name the GPUs by UUID in "+bind.MaskVar, "the driver sees %v, where the mask was read as %v", facts.CUDASees, expected)
+		f.add(Problem, "CUDA", "name the GPUs by UUID in "+gpu.CUDAMask, "the driver sees %v, where the mask was read as %v", facts.CUDASees, expected)
 		return
 	}
 	f.add(Fine, "CUDA", "", "the driver starts and sees %s", fault.Count(len(facts.CUDASees), "device"))
@@ -188,11 +191,11 @@ func (f *findings) launcher(env config.Env) {
 func (f *findings) limits(facts Facts) {
 	before := len(*f)
 	if facts.AddressSpace < 4<<30 {
-		f.add(Problem, "limits", "raise ulimit -v", "the address space is limited to %s, and a rank reserves 1.8 GB", bind.Size(facts.AddressSpace))
+		f.add(Problem, "limits", "raise ulimit -v", "the address space is limited to %s, and a rank reserves 1.8 GB", gpu.Size(facts.AddressSpace))
 	}
 	if facts.FileSize != Unlimited {
 		f.add(Note, "limits", "run ulimit -f unlimited if a job is refused; that file takes no disk space",
-			"files are limited to %s, which also bounds the job's sparse shared memory", bind.Size(facts.FileSize))
+			"files are limited to %s, which also bounds the job's sparse shared memory", gpu.Size(facts.FileSize))
 	}
 	if facts.OpenFiles < uint64(2*facts.UsableCPUs+32) {
 		f.add(Note, "limits", "raise ulimit -Hn", "%d open files are too few for one rank on each CPU", facts.OpenFiles)

@@ -19,7 +19,8 @@ import (
 type cpuMask [256]uint64
 
 func (m *cpuMask) syscall(number uintptr) error {
-	if _, _, errno := unix.RawSyscall(number, 0, unsafe.Sizeof(*m), uintptr(unsafe.Pointer(m))); errno != 0 {
+	_, _, errno := unix.RawSyscall(number, 0, unsafe.Sizeof(*m), uintptr(unsafe.Pointer(m)))
+	if errno != 0 {
 		return errno
 	}
 	return nil
@@ -47,14 +48,14 @@ func PinThread(cpus cpuset.Set) error {
 	return mask.syscall(unix.SYS_SCHED_SETAFFINITY)
 }
 
-// permittedCPUs is what the job's cgroup allows, however this process is pinned. A thread of our own
+// PermittedCPUs is what the job's cgroup allows, however this process is pinned. A thread of our own
 // asks for every CPU, and the kernel says which it got.
-func permittedCPUs() cpuset.Set {
+func PermittedCPUs() cpuset.Set {
 	answer := make(chan cpuset.Set)
 	go func() {
 		runtime.LockOSThread()
 		own := Affinity()
-		_ = PinThread(cpuset.Union(own, readCPUs(root, "sys/devices/system/cpu/online")))
+		_ = PinThread(cpuset.Union(own, readCPUs(root, onlineCPUs)))
 		permitted := Affinity()
 		_ = PinThread(own)
 		answer <- permitted

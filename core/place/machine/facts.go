@@ -3,12 +3,13 @@ package machine
 import (
 	"cmp"
 	"io/fs"
-	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"rankyoke/core/gpu"
 	"rankyoke/core/gpu/cuda"
 	"rankyoke/core/place/diagnose"
 )
@@ -17,16 +18,27 @@ import (
 func (p Probe) Facts() diagnose.Facts {
 	survey, err := p.Survey()
 	facts := diagnose.Facts{
-		Env: p.Env, Node: p.Describe(survey), Driver: survey.Driver, CUDA: survey.CUDA, DriverFault: err, Cards: countCards(root),
-		UsableCPUs: UsableCPUs(), AddressSpace: limit(unix.RLIMIT_AS).Cur, FileSize: limit(unix.RLIMIT_FSIZE).Cur, OpenFiles: limit(unix.RLIMIT_NOFILE).Max,
+		Env:          p.Env,
+		Node:         p.describe(survey),
+		Drivers:      survey.Drivers,
+		DriverFault:  err,
+		Cards:        countCards(root),
+		UsableCPUs:   UsableCPUs(),
+		AddressSpace: limit(unix.RLIMIT_AS).Cur,
+		FileSize:     limit(unix.RLIMIT_FSIZE).Cur,
+		OpenFiles:    limit(unix.RLIMIT_NOFILE).Max,
 	}
 	facts.PtraceScope, _ = strconv.Atoi(readLine(root, "proc/sys/kernel/yama/ptrace_scope"))
-	if err != nil || len(survey.GPUs) == 0 {
+	p.MarkBusy(&facts.Node)
+	units := gpu.Of(gpu.NVIDIA, facts.Node.Units())
+	if err != nil || len(units) == 0 {
 		return facts
 	}
-	devices, err := p.CUDADevices(p.Env)
-	facts.CUDASees, facts.CUDAFault = devices, cmp.Or(err, p.AddCUDAOrder(&facts.Node))
-	for _, unit := range facts.Node.Units() {
+	devices, err := p.cudaDevices(p.Env)
+	orderErr := p.AddCUDAOrder(&facts.Node)
+	facts.CUDAFault = cmp.Or(err, orderErr)
+	facts.CUDASees = slices.Clone(devices)
+	for _, unit := range units {
 		if ordinal := cuda.Ordinal(devices, unit.UUID); ordinal >= 0 {
 			facts.CUDASees[ordinal] = unit.UUID
 		}
@@ -39,11 +51,12 @@ func limit(resource int) (l unix.Rlimit) {
 	return l
 }
 
+// countCards counts NVIDIA's GPUs on the PCI bus, with or without a driver.
 func countCards(files fs.FS) (cards int) {
 	const nvidia, displayClass = "0x10de", "0x03"
-	vendors, _ := fs.Glob(files, "sys/bus/pci/devices/*/vendor")
-	for _, vendor := range vendors {
-		if readLine(files, vendor) == nvidia && strings.HasPrefix(readLine(files, path.Join(path.Dir(vendor), "class")), displayClass) {
+	devices, _ := fs.Glob(files, "sys/bus/pci/devices/*")
+	for _, device := range devices {
+		if readLine(files, device+"/vendor") == nvidia && strings.HasPrefix(readLine(files, device+"/class"), displayClass) {
 			cards++
 		}
 	}

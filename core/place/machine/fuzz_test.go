@@ -10,6 +10,7 @@ import (
 
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/cpuset"
+	"rankyoke/core/gpu"
 	"rankyoke/core/place/bind"
 )
 
@@ -20,12 +21,15 @@ func FuzzSystemFiles(f *testing.F) {
 		text, _ := os.ReadFile(path)
 		f.Add(string(text))
 	}
-	f.Add("proc/self/cgroup 4:cpu,cpuacct:/a|0::/job/../b\nsys/fs/cgroup/b/cpu.max 250000 100000\nsys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us -1")
-	f.Add("proc/2/status Name:|PPid:\t1|\nproc/2/environ RYK_LOCAL_RANK=0\x00\nproc/3/status Name:|PPid:\t2|\nproc/3/environ RYK_LOCAL_RANK=0\x00")
+	f.Add("proc/self/cgroup 4:cpu,cpuacct:/a|0::/job/../b\nsys/fs/cgroup/b/cpu.max 250000 100000\n" +
+		"sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us -1")
+	f.Add("proc/2/status Name:|PPid:\t1|\nproc/2/environ RYK_LOCAL_RANK=0\x00\n" +
+		"proc/3/status Name:|PPid:\t2|\nproc/3/environ RYK_LOCAL_RANK=0\x00")
 	f.Fuzz(func(t *testing.T, listing string) {
 		contents := map[string]string{}
 		for line := range strings.SplitSeq(listing, "\n") {
-			if path, content, _ := strings.Cut(line, " "); filepath.IsLocal(path) && path == filepath.Clean(path) {
+			path, content, _ := strings.Cut(line, " ")
+			if filepath.IsLocal(path) && path == filepath.Clean(path) {
 				contents[path] = strings.ReplaceAll(content, "|", "\n")
 			}
 		}
@@ -35,7 +39,8 @@ func FuzzSystemFiles(f *testing.F) {
 		require.True(t, siblings(files, config.Env{config.LocalRankVar: "0"}, 2)(2))
 		launcherOf(files, 3, config.LocalRankVar)
 
-		node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}, GPUs: []bind.GPU{{UUID: "GPU-1", PCI: "0004:04:00.0"}, {UUID: "GPU-2", PCI: "0035:04:00.0"}}}
+		node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}}
+		node.GPUs = []gpu.Card{{UUID: "GPU-1", PCI: "0004:04:00.0"}, {UUID: "GPU-2", PCI: "0035:04:00.0"}}
 		addTopology(files, &node)
 		// Whatever the files say, ranks get CPUs of their own among those that they may use.
 		plan, err := bind.Place(&bind.Job{Nodes: []bind.Node{node}, Ranks: make([]bind.Rank, 2)})

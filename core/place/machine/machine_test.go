@@ -12,7 +12,9 @@ import (
 
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/cpuset"
+	"rankyoke/core/gpu"
 	"rankyoke/core/place/bind"
+	"rankyoke/core/place/diagnose"
 )
 
 func tree(files map[string]string) fstest.MapFS {
@@ -36,7 +38,8 @@ func recorded(t *testing.T, name string) fstest.MapFS {
 }
 
 func TestSocketsWithGapsThreadsAndMemoryOnlyNodes(t *testing.T) {
-	node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}, GPUs: []bind.GPU{{PCI: "0004:04:00.0"}, {PCI: "0035:04:00.0"}, {PCI: "0035:05:00.0"}}}
+	node := bind.Node{AllowedCPUs: cpuset.Set{0, 1, 2, 4}}
+	node.GPUs = []gpu.Card{{PCI: "0004:04:00.0"}, {PCI: "0035:04:00.0"}, {PCI: "0035:05:00.0"}}
 	addTopology(recorded(t, "two-sockets-made-up.txt"), &node)
 	assert.Equal(t, map[int]cpuset.Set{0: {0, 1, 4, 5}, 8: {2, 3, 6, 7}}, node.NUMA)
 	assert.Equal(t, []cpuset.Set{{0, 4}, {1, 5}, {2, 6}}, node.Cores)
@@ -63,9 +66,14 @@ func TestHiddenSysfsLeavesOneNode(t *testing.T) {
 }
 
 func TestQuota(t *testing.T) {
-	assert.Equal(t, math.MaxInt, quota(tree(map[string]string{"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"})))
+	assert.Equal(t, math.MaxInt, quota(tree(map[string]string{
+		"proc/self/cgroup":      "0::/",
+		"sys/fs/cgroup/cpu.max": "max 100000",
+	})))
 	assert.Equal(t, 2, quota(tree(map[string]string{
-		"proc/self/cgroup": "0::/job/step", "sys/fs/cgroup/job/cpu.max": "250000 100000", "sys/fs/cgroup/job/step/cpu.max": "max 100000",
+		"proc/self/cgroup":               "0::/job/step",
+		"sys/fs/cgroup/job/cpu.max":      "250000 100000",
+		"sys/fs/cgroup/job/step/cpu.max": "max 100000",
 	})))
 	assert.Equal(t, 4, quota(tree(map[string]string{
 		"proc/self/cgroup":                            "5:cpuset:/\n4:cpu,cpuacct:/docker/a",
@@ -77,12 +85,44 @@ func TestQuota(t *testing.T) {
 func TestSiblingsShareALauncher(t *testing.T) {
 	files := map[string]string{}
 	for pid, p := range map[string][2]string{
-		"10": {"1", ""}, "11": {"10", "0"}, "12": {"11", "0"}, "13": {"10", "1"}, "14": {"10", ""}, "20": {"1", ""}, "21": {"20", "1"},
+		"10": {"1", ""}, "11": {"10", "0"}, "12": {"11", "0"}, "13": {"10", "1"}, "14": {"10", ""},
+		"20": {"1", ""}, "21": {"20", "1"},
 	} {
-		files["proc/"+pid+"/status"], files["proc/"+pid+"/environ"] = "Name:\tapp\nPPid:\t"+p[0]+"\nUid:\t0", "A=b\x00MPI_LOCALRANKID="+p[1]
+		files["proc/"+pid+"/status"] = "Name:\tapp\nPPid:\t" + p[0] + "\nUid:\t0"
+		files["proc/"+pid+"/environ"] = "A=b\x00MPI_LOCALRANKID=" + p[1]
 	}
 	ours := siblings(tree(files), config.Env{"MPI_LOCALRANKID": "1"}, 13)
 	for pid, wanted := range map[int]bool{13: true, 11: true, 12: true, 14: false, 21: false, 99: false} {
 		assert.Equal(t, wanted, ours(pid), pid)
+	}
+}
+
+func TestNetworkCardsThatAreUp(t *testing.T) {
+	files := tree(map[string]string{
+		"sys/class/infiniband/mlx5_0/ports/1/state":    "1: DOWN",
+		"sys/class/infiniband/mlx5_1/ports/1/state":    "4: ACTIVE",
+		"sys/class/infiniband/mlx5_1/device/uevent":    "DRIVER=mlx5_core\nPCI_SLOT_NAME=0000:a1:00.0",
+		"sys/class/infiniband/mlx5_1/device/numa_node": "1",
+		"sys/class/cxi/cxi0/device/numa_node":          "-1",
+	})
+	node := bind.Node{NUMA: map[int]cpuset.Set{0: {0}, 1: {1}}}
+	assert.Equal(t, []bind.NIC{{Name: "mlx5_1", PCI: "0000:a1:00.0", NUMA: new(1)}, {Name: "cxi0"}}, nicsOf(files, &node))
+}
+
+func TestEveryCPUIsInOneCoreOfATopology(t *testing.T) {
+	files := recorded(t, "two-sockets-made-up.txt")
+	topology := topologyOf(files, cpuset.Set{0, 2, 4, 7})
+	assert.Equal(t, []cpuset.Set{{0, 4}, {2, 6}, {7}}, topology.Cores)
+	assert.Equal(t, []cpuset.Set{{0, 1, 4, 5}, {2, 3, 6, 7}}, topology.NUMA)
+}
+
+func TestCallsThatChooseADevice(t *testing.T) {
+	for symbol, wanted := range map[string]string{
+		"cudaSetDevice": "cudaSetDevice", "acc_set_device_num_h_": "acc_set_device_num", "cuCtxCreate_v2": "cuCtxCreate",
+		"omp_set_default_device_": "omp_set_default_device", "cudaSetDeviceFlags": "", "cuDeviceGetName": "",
+	} {
+		chooser, counts := DeviceCalls(diagnose.Object{Imports: []string{"printf", symbol}})
+		assert.Equal(t, wanted, chooser)
+		assert.False(t, counts)
 	}
 }

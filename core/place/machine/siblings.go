@@ -3,6 +3,7 @@ package machine
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,13 +12,40 @@ import (
 	"rankyoke/core/place/bind"
 )
 
-// siblings returns a test for whether a process is self or another rank of its job: one started by the same launcher process.
+// OwnName names a job whose claims this process makes. Containers may share a folder of claims, but not their pids.
+func OwnName() string { return nameOfProcess(os.Getpid()) }
+
+func nameOfProcess(pid int) string {
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return fmt.Sprint(namespace, " ", pid)
+}
+
+// JobName is the same for all the ranks of this process's job on this machine, and differs between jobs.
+func (p Probe) JobName() string {
+	if record := bind.Bound(p.Env); record != nil {
+		return record.Job
+	}
+	launch, _ := bind.Launched(p.Env)
+	// The programs of one batch script have the same variables, and each is a job of its own.
+	if launch.LocalSize == 1 || !launch.Several() && launch.IsSlurm() || launch.LocalRank < 0 {
+		return OwnName()
+	}
+	if name := launch.JobName(p.Env); name != "" {
+		return name
+	}
+	return nameOfProcess(launcherOf(root, os.Getpid(), launch.LocalRankVar))
+}
+
+// siblings returns a test for whether a process is self, or another rank that the same launcher process started.
 // Without it, a rank that binds late would find its siblings' exclusive GPUs taken, and count past them to the wrong one.
 func siblings(files fs.FS, env config.Env, self int) func(pid int) bool {
 	launch, _ := bind.Launched(env)
 	own := sync.OnceValue(func() int { return launcherOf(files, self, launch.LocalRankVar) })
 	return func(pid int) bool {
-		return pid == self || launch.LocalRankVar != "" && own() != 0 && launcherOf(files, pid, launch.LocalRankVar) == own()
+		if pid == self {
+			return true
+		}
+		return launch.LocalRankVar != "" && own() != 0 && launcherOf(files, pid, launch.LocalRankVar) == own()
 	}
 }
 
@@ -31,9 +59,15 @@ func launcherOf(files fs.FS, pid int, variable string) int {
 		return 0
 	}
 	for pid != 0 && localRank(pid) == own {
-		_, after, _ := strings.Cut(readLine(files, fmt.Sprintf("proc/%d/status", pid)), "\nPPid:")
-		parent, _, _ := strings.Cut(after, "\n")
-		pid, _ = strconv.Atoi(strings.TrimSpace(parent))
+		pid = parentOf(files, pid)
 	}
 	return pid
+}
+
+// parentOf gives 0 for a process that is gone.
+func parentOf(files fs.FS, pid int) int {
+	_, after, _ := strings.Cut(readLine(files, fmt.Sprintf("proc/%d/status", pid)), "\nPPid:")
+	field, _, _ := strings.Cut(after, "\n")
+	parent, _ := strconv.Atoi(strings.TrimSpace(field))
+	return parent
 }

@@ -12,7 +12,12 @@ import (
 // Describe is a job of some ranks on this machine, as the launcher would find it.
 func Describe(probe machine.Probe, ranks int) (*bind.Job, error) {
 	node, err := probe.Node()
-	return &bind.Job{Version: bind.FormatVersion, Nodes: []bind.Node{node}, Env: bind.Relevant(probe.Env), Ranks: make([]bind.Rank, ranks)}, err
+	return &bind.Job{
+		Version: bind.FormatVersion,
+		Nodes:   []bind.Node{node},
+		Env:     bind.Relevant(probe.Env),
+		Ranks:   make([]bind.Rank, ranks),
+	}, err
 }
 
 // Fresh removes what a parent rank's environment says about that rank. A mask that confines it stays.
@@ -25,11 +30,21 @@ func Fresh(env config.Env) config.Env {
 }
 
 // Bound starts each rank where a plan says.
-func Bound(probe machine.Probe, plan *bind.Plan) []Rank {
-	ranks := make([]Rank, len(plan.Ranks))
-	for i, at := range plan.Ranks {
-		if ranks[i].Env = probe.Env.With(bind.Binding(probe.Env, probe.Settings, at.UUID())); at.Pin {
-			ranks[i].CPUs = at.CPUs
+func Bound(probe machine.Probe, placed machine.Placed) []Rank {
+	ranks := make([]Rank, len(placed.Ranks))
+	for i := range ranks {
+		at := &placed.Ranks[i]
+		rank := &ranks[i]
+		rank.Env = probe.Env
+		if !at.Kept() {
+			rank.Env = at.Assignment().Apply(probe.Env, probe.Settings, placed.Job)
+		}
+		if at.Pin {
+			rank.CPUs = at.CPUs
+		}
+		rank.Advice = func() string {
+			path, _ := findProgramFor(*rank)
+			return adviceFor(at, path)
 		}
 	}
 	return ranks

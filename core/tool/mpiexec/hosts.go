@@ -1,7 +1,6 @@
 package mpiexec
 
 import (
-	"math"
 	"regexp"
 	"strings"
 
@@ -21,23 +20,25 @@ func (p *parser) hosts(entries []string) error {
 		if match == nil {
 			continue
 		}
-		if host := match[1]; short(host) != "localhost" && host != "127.0.0.1" && short(host) != short(p.site.Hostname) {
-			return fault.New(abi.ErrArg, "the hosts include %q, and this mpiexec starts ranks on %s alone", host, p.site.Hostname).
+		host := match[1]
+		if short(host) != "localhost" && host != "127.0.0.1" && short(host) != short(p.site.Hostname) {
+			return fault.New(abi.ErrArg, "the hosts include %q, and this mpiexec starts ranks on %s alone",
+				host, p.site.Hostname).
 				Fix("for several nodes, start the same program with the site's own mpirun or srun")
 		}
 		slots := 1
 		if count := match[2] + match[3]; count != "" {
-			if err := positive(count, &slots); err != nil {
+			if err := positive("the number of slots", count, &slots); err != nil {
 				return err
 			}
 		}
-		p.slots += min(slots, math.MaxInt-p.slots)
+		p.slots = min(p.slots+slots, mostRanks)
 	}
 	return nil
 }
 
-func (p *parser) hostFile(values []string) error {
-	text, err := p.site.ReadFile(values[0])
+func (p *parser) hostFile(path string) error {
+	text, err := p.site.ReadFile(path)
 	if err != nil {
 		return fault.New(abi.ErrArg, "cannot read the host file: %v", err).Fix("check its name, or leave it out")
 	}

@@ -13,7 +13,13 @@ import (
 
 func runAsMpiexec() error {
 	hostname, _ := os.Hostname()
-	job, err := mpiexec.Parse(os.Args[1:], mpiexec.Site{Env: config.EnvOf(os.Environ()), Hostname: hostname, Cores: machine.UsableCPUs(), ReadFile: os.ReadFile})
+	job, err := mpiexec.Parse(os.Args[1:], mpiexec.Site{
+		Env:      config.EnvOf(os.Environ()),
+		Hostname: hostname,
+		Cores:    machine.UsableCPUs(),
+		Topology: machine.OwnTopology,
+		ReadFile: os.ReadFile,
+	})
 	switch {
 	case err != nil:
 		return err
@@ -24,22 +30,21 @@ func runAsMpiexec() error {
 		fmt.Println("mpiexec (Rankyoke)", version)
 		return nil
 	}
-	size := 0
-	for _, program := range job.Programs {
-		size += min(program.Ranks, 1<<30)
-	}
-	ranks, err := placeRanks(job.Env, size, job.NoBind)
+	size := job.Size()
+	ranks, err := placeAsMapped(job.Env, size, job.NoBind, job.Mapping)
 	if err != nil {
 		return err
 	}
 	next := 0
 	for number, program := range job.Programs {
 		for range program.Ranks {
-			r := &ranks[next]
-			r.Args, r.Dir = program.Args, program.Dir
-			r.Env = r.Env.With(program.Env).With(launch.OthersVariables(next, size)).With(config.Env{config.ProgramVar: strconv.Itoa(number)})
+			rank := &ranks[next]
+			rank.Args = program.Args
+			rank.Dir = program.Dir
+			rank.Env = rank.Env.With(program.Env).With(launch.OthersVariables(next, size))
+			rank.Env[config.ProgramVar] = strconv.Itoa(number)
 			next++
 		}
 	}
-	return start(launch.Job{Ranks: ranks, Label: job.Label})
+	return start(launch.Job{Ranks: ranks, Label: job.Label, Timeout: job.Timeout})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,12 +13,17 @@ import (
 
 	"rankyoke/core/base/fault"
 	"rankyoke/core/place/bind"
+	"rankyoke/core/place/machine"
 	"rankyoke/core/tool/launch"
 )
 
+type planOptions struct {
+	early, asJSON, capture bool
+	ranks                  int
+}
+
 func planCommand() *cobra.Command {
-	var early, asJSON, capture bool
-	var ranks int
+	var options planOptions
 	cmd := &cobra.Command{
 		Use:   "plan [flags] FILE | -n N | --capture",
 		Short: "Show where ranks would go, and why, without starting any",
@@ -30,64 +34,86 @@ reading no RYK_ variable. --capture writes such a file.`,
   rankyoke plan --capture -n 4 > job.json    # on a compute node
   rankyoke plan --surplus host job.json      # anywhere`,
 		ValidArgsFunction: files("json"),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var job *bind.Job
-			switch here := capture || cmd.Flags().Changed("ranks"); {
-			case here && len(args) == 0:
-				job, err = describeHere(cmd, ranks)
-			case !here && len(args) == 1:
-				job, err = readJob(cmd, args[0])
-			default:
-				err = usageError(cmd, errors.New("name either one job file, or this machine with -n or --capture"))
-			}
-			if err != nil {
-				return err
-			}
-			if capture {
-				text, _ := json.MarshalIndent(job, "", "  ")
-				_, err = fmt.Printf("%s\n", text)
-				return err
-			}
-			return printPlan(job, early, asJSON)
-		},
+		RunE:              options.run,
 	}
-	cmd.Flags().BoolVar(&early, "early", false, "place each rank from its own environment, as rankyoke bind and ryk_bind_early do")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&capture, "capture", false, "print this machine as a job description")
-	cmd.Flags().IntVarP(&ranks, "ranks", "n", 1, "place `N` ranks on this machine")
-	return withSettings(cmd, "select", "surplus", "memory", "map")
+	flags := cmd.Flags()
+	flags.BoolVar(&options.early, "early", false,
+		"place each rank from its own environment, as rankyoke bind and ryk_bind_early do")
+	flags.BoolVar(&options.asJSON, "json", false, "print JSON")
+	flags.BoolVar(&options.capture, "capture", false, "print this machine as a job description")
+	flags.IntVarP(&options.ranks, "ranks", "n", 1, "place `N` ranks on this machine")
+	return withSettings(cmd, "select", "surplus", "memory", "map", "gpus-per-rank")
 }
 
-func describeHere(cmd *cobra.Command, ranks int) (*bind.Job, error) {
-	probe, err := newProbe(flagged(cmd))
-	if err = errors.Join(err, launch.CheckSize(ranks)); err != nil {
+func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
+	var job *bind.Job
+	here := o.capture || cmd.Flags().Changed("ranks")
+	switch {
+	case here && len(args) == 0:
+		job, err = o.describeHere(cmd)
+	case !here && len(args) == 1:
+		job, err = readJob(cmd, args[0])
+	default:
+		err = usageError(cmd, errors.New("name either one job file, or this machine with -n or --capture"))
+	}
+	if err != nil {
+		return err
+	}
+	if o.capture {
+		text, _ := json.MarshalIndent(job, "", "  ")
+		_, err = fmt.Printf("%s\n", text)
+		return err
+	}
+	return o.print(job)
+}
+
+func (o *planOptions) describeHere(cmd *cobra.Command) (*bind.Job, error) {
+	if err := launch.CheckSize(o.ranks); err != nil {
 		return nil, err
 	}
-	probe.Env = launch.Fresh(probe.Env)
-	job, err := launch.Describe(probe, ranks)
+	probe, err := newProbe(flagged(cmd))
 	if err != nil {
 		return nil, err
 	}
-	return job, probe.AddCUDAOrder(&job.Nodes[0])
+	probe.Env = launch.Fresh(probe.Env)
+	job, err := launch.Describe(probe, o.ranks)
+	if err != nil {
+		return nil, err
+	}
+	node := &job.Nodes[0]
+	probe.MarkBusy(node)
+	if o.capture {
+		machine.AddNICs(node)
+	}
+	// A rank that places itself needs a launcher's variables.
+	for rank := range job.Ranks {
+		if o.early {
+			job.Ranks[rank].Env = launch.OthersVariables(rank, o.ranks)
+		}
+	}
+	err = probe.AddCUDAOrder(node)
+	return job, err
 }
 
 func readJob(cmd *cobra.Command, path string) (job *bind.Job, err error) {
 	file := os.Stdin
 	if path != "-" {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if job, err = bind.ReadJob(transform.NewReader(file, unicode.BOMOverride(transform.Nop))); err != nil {
+	job, err = bind.ReadJob(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	job.Override(flagged(cmd))
 	return job, nil
 }
 
-func printPlan(job *bind.Job, early, asJSON bool) error {
+func (o *planOptions) print(job *bind.Job) error {
 	place := bind.Place
-	if early {
+	if o.early {
 		place = bind.PlaceEarly
 	}
 	warnings := job.Misspelt()
@@ -97,31 +123,10 @@ func printPlan(job *bind.Job, early, asJSON bool) error {
 		return err
 	}
 	warnings = slices.Concat(warnings, plan.Warnings, plan.Clashes)
-	if !asJSON {
-		_, err = fmt.Print(bind.Table(plan.Rows(), plan.Rejected))
-		complain(fault.Warnings(warnings...))
-		return err
+	if o.asJSON {
+		return plan.WriteJSON(os.Stdout, warnings)
 	}
-	rejected := []map[string]string{}
-	for _, r := range plan.Rejected {
-		rejected = append(rejected, map[string]string{"host": r.Node.Hostname, "gpu": r.Unit.UUID, "reason": r.Reason})
-	}
-	// A rank on each line, so that a large plan is never whole in memory, and grep can read it.
-	out := bufio.NewWriterSize(os.Stdout, 1<<16)
-	encoder := json.NewEncoder(out)
-	put := func(before string, value any) {
-		_, _ = out.WriteString(before)
-		_ = encoder.Encode(value)
-	}
-	before := "{\"ranks\": [\n "
-	var row bind.Row
-	for rank := range plan.Ranks {
-		row = plan.Ranks[rank].Row(rank)
-		put(before, &row)
-		before = ","
-	}
-	put(`], "rejected": `, rejected)
-	put(`, "warnings": `, append([]string{}, warnings...))
-	_, _ = out.WriteString("}\n")
-	return out.Flush()
+	_, err = fmt.Print(bind.Table(plan.Rows(), plan.UnusedRows()))
+	complain(fault.Warnings(warnings...))
+	return err
 }

@@ -28,7 +28,9 @@ func probeCommand() *cobra.Command {
 		Use: "devices",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var answers abi.Answers
-			if _, err := acc.New(&answers, func() (machine.Probe, error) { return newProbe(flagged(cmd)) }).GetDeviceType(); err != nil {
+			devices := acc.New(&answers, func() (machine.Probe, error) { return newProbe(flagged(cmd)) })
+			// Any query publishes the answers.
+			if _, err := devices.GetDeviceType(); err != nil {
 				return err
 			}
 			return binary.Write(os.Stdout, binary.NativeEndian, answers.Devices.Load())

@@ -5,9 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rankyoke/core/base/config"
-	"rankyoke/core/base/fault"
-	"rankyoke/core/place/bind"
 	"rankyoke/core/tool/launch"
 )
 
@@ -48,30 +45,4 @@ func start(job launch.Job) error {
 		return err
 	}
 	return exitStatus(status)
-}
-
-func placeRanks(overrides config.Env, ranks int, noBind bool) ([]launch.Rank, error) {
-	if err := launch.CheckSize(ranks); err != nil {
-		return nil, err
-	}
-	probe, err := newProbe(overrides)
-	complain(fault.Warnings(config.Misspelt(probe.Env)...))
-	if err != nil {
-		return nil, err
-	}
-	if probe.Env = launch.Fresh(probe.Env); noBind || !probe.Settings.Bind {
-		return launch.Unbound(probe, ranks), nil
-	}
-	job, err := launch.Describe(probe, ranks)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := bind.Place(job)
-	if err != nil {
-		return nil, err
-	}
-	if complain(fault.Warnings(plan.Warnings...)); probe.Settings.Show {
-		complain(bind.Table(plan.Rows(), plan.Rejected))
-	}
-	return launch.Bound(probe, plan), nil
 }
