@@ -7,6 +7,7 @@
 //   - threads.c, go_memory.c, go_signals.c: what the runtime is told and kept from.
 //   - signals.c, signal_stack.c, redirect.c: the program's signal handlers.
 //   - valgrind.c: what memcheck must know of Go.
+//   - layers: the libraries that stand in for the MPI of a prebuilt program.
 //   - audit: the loader's module that gives a prebuilt program our layer in place of its MPI.
 package main
 

@@ -63,6 +63,6 @@ func conversions() (calls []Call) {
 }
 
 var processSections = []Section{
-	{Title: "Start and end", Owner: Process, Prefix: Standard, Calls: lifetimeCalls},
+	{Title: "Start and end", Owner: Process, Prefix: Standard, Calls: slices.Concat(lifetimeCalls, layerCalls)},
 	{Title: "Time and handles", Owner: Front, Prefix: Standard, Calls: frontCalls},
 }

@@ -3,7 +3,12 @@
 
 #include "../private_gen.h"
 
+// Only the layer for the standard ABI exports them.
+#ifdef RYK_STANDARD_ABI
+#pragma GCC visibility push(default)
+#else
 #pragma GCC visibility push(hidden)
+#endif
 #include "include/mpi.h"
 
 #define WEAK_NAME(name, original) extern __typeof__(original) name __attribute__((weak, alias(#original)))

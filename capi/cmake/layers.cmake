@@ -1,0 +1,42 @@
+# Builds the libraries that a prebuilt program gets in place of its MPI. capi/layers/layer.h says what they do.
+# They are off every default path, where only the loader's module of capi/audit finds them.
+include(capi/layers/sonames_gen.cmake)
+
+# Makes a library under the first of its sonames, and links to it under the others.
+function(add_layer_library target abi sonames)
+  set(folder lib/rankyoke/abi/${abi})
+  list(POP_FRONT sonames soname)
+  list(TRANSFORM ARGN PREPEND capi/)
+  add_library(${target} SHARED ${ARGN})
+  # Nearly all of the code is a run of calls, for which -O1 is as fast as -O2, and half as slow to compile.
+  # The library finds the line that made a request by the frame pointer.
+  target_compile_options(${target} PRIVATE -O1 -fno-omit-frame-pointer -fno-plt -fno-strict-aliasing)
+  target_include_directories(${target} PRIVATE capi/layers/${abi})
+  target_link_libraries(${target} PRIVATE ${library} pthread)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${soname} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    C_STANDARD 11 C_EXTENSIONS ON C_VISIBILITY_PRESET hidden LINK_DEPENDS_NO_SHARED ON
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/../../..")
+  add_dependencies(${target} rankyoke_go)
+  install(TARGETS ${target} DESTINATION ${folder})
+
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  foreach(other ${sonames})
+    file(CREATE_LINK ${soname} ${PROJECT_BINARY_DIR}/${folder}/${other} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${other} DESTINATION ${folder})
+  endforeach()
+endfunction()
+
+foreach(abi mpich openmpi)
+  add_layer_library(rankyoke_${abi}_layer ${abi} "${${abi}_sonames}"
+    layers/calls_gen.c layers/common.c layers/queries.c layers/${abi}/vendor.c layers/${abi}/symbols_gen.c
+    layers/${abi}/tables_gen.c layers/handles.c layers/constants.c layers/statuses.c layers/arrays.c
+    layers/closures.c layers/keyvals.c layers/grequests.c)
+endforeach()
+
+# The standard ABI is our own, so its functions are the jumps that our wrappers link.
+add_layer_library(rankyoke_standard_layer standard "${standard_sonames}"
+  standard/names_gen.c layers/queries.c layers/standard/additions.c layers/standard/symbols_gen.c)
+target_compile_definitions(rankyoke_standard_layer PRIVATE RYK_STANDARD_ABI)
+target_compile_options(rankyoke_standard_layer PRIVATE -foptimize-sibling-calls)

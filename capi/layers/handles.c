@@ -1,0 +1,76 @@
+// Converts handles. A predefined one is looked up, and one that the library has made is computed.
+// No handle is ever followed, since MPI lets a program pass anything for an argument that its rank does not use.
+#include "layer.h"
+
+enum {
+  // All of our predefined handles are below this, and the first is at the lower bound.
+  first_predefined = 0x20,
+  predefined_end = 0x400,
+  // All of Open MPI's predefined Fortran handles are below this.
+  fortran_end = 128,
+  hash_bits = 10,
+};
+
+// Open MPI's handles are addresses that may lie in the executable, so these tables are filled at load.
+static struct slot {
+  uintptr_t key;
+  void *ours;
+} by_theirs[1 << hash_bits];
+static const struct object *by_ours[predefined_end];
+static short by_fortran[kind_end][fortran_end];
+
+// Kinds start at 1, so no key is 0.
+static uintptr_t key_of(enum kind kind, intptr_t theirs) { return (uintptr_t)theirs * kind_end + kind; }
+
+// Returns the slot that has a key, or the empty one where it belongs.
+static struct slot *slot_for(uintptr_t key) {
+  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  size_t i = key * golden_ratio >> (64 - hash_bits);
+  while (by_theirs[i].key != key && by_theirs[i].key != 0) i = (i + 1) % COUNT(by_theirs);
+  return &by_theirs[i];
+}
+
+__attribute__((constructor)) static void fill_tables(void) {
+  for (const struct object *object = objects; object < objects + object_count; object++) {
+    uintptr_t key = key_of(object->kind, object->theirs);
+    *slot_for(key) = (struct slot){.key = key, .ours = (void *)(intptr_t)object->ours};
+    by_ours[object->ours] = object;
+    if (fortran_handles_differ) by_fortran[object->kind][object->fortran] = object->ours;
+  }
+}
+
+// A handle of another kind is converted, so that the report names it. Any other value must not pass for one of ours.
+__attribute__((cold)) static void *wrong_handle(intptr_t theirs) {
+  for (int i = 0; i < object_count; i++) {
+    if (theirs != 0 && objects[i].theirs == theirs) return (void *)(intptr_t)objects[i].ours;
+  }
+  bool is_ours_too = theirs >= first_predefined && theirs < predefined_end;
+  return (void *)(is_ours_too ? -theirs : theirs);
+}
+
+void *our_handle(enum kind kind, intptr_t theirs) {
+  if (is_made(theirs)) return (void *)unmade_handle(theirs);
+  const struct slot *slot = slot_for(key_of(kind, theirs));
+  return slot->key ? slot->ours : wrong_handle(theirs);
+}
+
+static const struct object *predefined(const void *ours) {
+  return (uintptr_t)ours < predefined_end ? by_ours[(uintptr_t)ours] : NULL;
+}
+
+// A predefined handle that their ABI lacks is treated as if it had been made.
+intptr_t their_handle(const void *ours) {
+  const struct object *object = predefined(ours);
+  return object ? object->theirs : made_handle((intptr_t)ours);
+}
+
+void *our_fortran_handle(enum kind kind, int fortran) {
+  if (!fortran_handles_differ) return our_handle(kind, fortran);
+  if ((unsigned)fortran < fortran_end) return (void *)(intptr_t)by_fortran[kind][fortran];
+  return (void *)(intptr_t)flip_integer(fortran);
+}
+
+int their_fortran_handle(const void *ours) {
+  const struct object *object = predefined(ours);
+  return object ? object->fortran : flip_integer((int)(intptr_t)ours);
+}

@@ -1,0 +1,182 @@
+// A layer is a library that a prebuilt program gets in place of its MPI. Each call converts its arguments from
+// "their" ABI to ours, calls the ryk_ function, and converts the results. docs/architecture.md has the map.
+//
+// This header and the files beside it are compiled once for each ABI, whose folder supplies abi.h.
+// A value that is wrong in their ABI becomes one that is wrong in ours, so that the library reports it.
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "../private_gen.h"
+#include "export.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+// NULL, or a number in place of its address, is passed on for the library to report.
+static inline bool is_address(const void *pointer) { return (uintptr_t)pointer >= 4096; }
+
+// A family is the constants that one argument can take, such as the thread levels.
+struct pair {
+  int theirs, ours;
+};
+struct family {
+  const struct pair *pairs;
+  int count;
+};
+
+#include "abi.h"
+
+#pragma GCC visibility push(hidden)
+
+// ---- handles.c ----
+
+// A handle that the standard predefines.
+struct object {
+  enum kind kind;
+  int ours, fortran;
+  intptr_t theirs;
+};
+extern const struct object objects[];
+extern const int object_count;
+
+void *our_handle(enum kind kind, intptr_t theirs);
+intptr_t their_handle(const void *ours);
+void *our_fortran_handle(enum kind kind, int fortran);
+int their_fortran_handle(const void *ours);
+
+// MPI_Comm_c2f and MPI_Comm_f2c, for any kind.
+static inline int handle_to_fortran(enum kind kind, intptr_t theirs) {
+  return fortran_handles_differ ? their_fortran_handle(our_handle(kind, theirs)) : (int)theirs;
+}
+static inline intptr_t handle_from_fortran(enum kind kind, int fortran) {
+  return fortran_handles_differ ? their_handle(our_fortran_handle(kind, fortran)) : fortran;
+}
+
+// The library's results are first given these values, so that what it leaves alone stays as the program had it.
+#define UNWRITTEN_HANDLE ((void *)-1)
+enum { unwritten = INT_MIN };
+
+// ---- constants.c ----
+
+int our_constant(const struct family *family, int theirs);
+int their_constant(const struct family *family, int ours);
+int our_bits(const struct family *family, int theirs);
+int their_bits(const struct family *family, int ours);
+int our_code(int theirs);
+int their_failure(int ours);
+int our_keyval(int theirs);
+int their_keyval(int ours);
+
+static inline int their_code(int ours) { return ours == RYK_SUCCESS ? ours : their_failure(ours); }
+
+static inline int our_rank(int theirs) {
+  if (theirs >= 0) return theirs;
+  return theirs == THEIR_ANY_SOURCE ? RYK_ANY_SOURCE : our_constant(&rank_family, theirs);
+}
+static inline int their_rank(int ours) { return ours >= 0 ? ours : their_constant(&rank_family, ours); }
+
+// Each of the two values stands for the other.
+static inline int our_tag(int theirs) {
+  if (theirs == THEIR_ANY_TAG) return RYK_ANY_TAG;
+  return theirs == RYK_ANY_TAG ? THEIR_ANY_TAG : theirs;
+}
+static inline int their_tag(int ours) { return our_tag(ours); }
+
+static inline ryk_offset our_displacement(ryk_offset theirs) {
+  if (theirs == THEIR_DISPLACEMENT_CURRENT) return RYK_DISPLACEMENT_CURRENT;
+  return theirs == RYK_DISPLACEMENT_CURRENT ? THEIR_DISPLACEMENT_CURRENT : theirs;
+}
+
+static inline void *our_buffer(const void *theirs) {
+  if (theirs == THEIR_IN_PLACE) return RYK_IN_PLACE;
+  return theirs == THEIR_BUFFER_AUTOMATIC ? RYK_BUFFER_AUTOMATIC : (void *)theirs;
+}
+void convert_detached_buffer(void *address);
+
+static inline void *our_weights(const void *theirs) {
+  if (theirs == THEIR_UNWEIGHTED) return RYK_UNWEIGHTED;
+  return theirs == THEIR_WEIGHTS_EMPTY ? RYK_WEIGHTS_EMPTY : (void *)theirs;
+}
+
+static inline void *our_variable(void *theirs) {
+  return theirs == THEIR_T_PVAR_ALL_HANDLES ? RYK_T_PVAR_ALL_HANDLES : theirs;
+}
+
+// These convert, in place, the constants that a call has given among other values.
+enum language { in_c, in_fortran };
+void convert_attribute(enum language language, int their_key, void *value);
+void convert_contents(ryk_datatype datatype, int integers[]);
+
+// A text is first written here, because their limit may be lower than ours.
+typedef char long_text[RYK_MAX_LIBRARY_VERSION_STRING];
+void store_text(char *theirs, int room, const long_text ours, int *length);
+
+// ---- statuses.c ----
+
+// An array of ours stands in for one of theirs during a call. It lies on the stack unless it is long.
+struct array {
+  void *items;
+  int64_t count;
+  _Alignas(8) char few[256];
+};
+
+typedef struct {
+  int words[status_words];
+} status_t;
+
+// These return what the library is to get: ours, or its value for a status that is ignored.
+ryk_status *load_status(ryk_status *ours, const status_t *theirs);
+ryk_status *await_status(ryk_status *ours, const status_t *theirs);
+ryk_status *await_statuses(struct array *ours, const status_t *theirs, int64_t count);
+
+// These store only what the library has written.
+void store_status(status_t *theirs, const ryk_status *ours);
+void store_statuses(status_t *theirs, struct array *ours);
+
+int copy_status(const void *from, void *to);
+
+// ---- arrays.c ----
+
+// Gives NULL if the program did, or if there is no memory. The library reports that.
+void *make_array(struct array *array, const void *theirs, int64_t count, size_t item_size);
+void free_array(struct array *array);
+
+// A load converts what the program gives, and an await is for an array that the call fills. A store also frees.
+void *load_handles(struct array *ours, enum kind kind, const handle_t *theirs, int64_t count);
+void *await_handles(struct array *ours, const handle_t *theirs, int64_t count);
+void store_handles(handle_t *theirs, struct array *ours);
+int *load_integers(struct array *ours, int (*convert)(int), const int *theirs, int64_t count);
+int *await_integers(struct array *ours, const int *theirs, int64_t count);
+void store_integers(int *theirs, int (*convert)(int), struct array *ours);
+
+// The lengths of the arrays that have an entry for each peer.
+enum peers { all_ranks, incoming, outgoing };
+int count_peers(ryk_comm comm, enum peers which);
+
+// ---- closures.c, keyvals.c, grequests.c ----
+
+// Each gives a function that the library can call, and that calls the program's in their ABI.
+void *our_operation(enum language language, void *function);
+void *our_error_handler(enum language language, void *function);
+void *our_copy_function(enum language language, void *function);
+void *our_delete_function(enum language language, void *function);
+void *our_query_function(enum language language, void *function);
+void *our_free_function(enum language language, void *function);
+void *our_cancel_function(enum language language, void *function);
+
+// The C++ bindings add a function to the operation that this thread has just made.
+void add_to_last_operation(void *function);
+
+static inline void refuse_cxx(const char *call) {
+  ryk_private_refuse(call, "the error handlers and attribute keys of MPI's C++ bindings", true);
+}
+
+void note_keyval(int our_key, void *copy, void *delete);
+
+// The extra state that the library gets. It is freed with the request.
+struct grequest *new_grequest(void *query, void *release, void *cancel, uintptr_t extra_state);
+void free_grequest(struct grequest *request);
+
+#pragma GCC visibility pop
