@@ -67,7 +67,9 @@ lint: test-tools build/tools/golangci-lint
 	shellcheck -x .ci/run .ci/need $$(find core bindings_test packaging -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
 	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
-	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c')
+	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c' ! -path 'capi/layers/*')
+	for abi in mpich openmpi; do $(CC) $(STRICT) -fsyntax-only -Icapi/layers/$$abi capi/layers/*.c capi/layers/$$abi/*.c || exit; done
+	$(CC) $(STRICT) -fsyntax-only capi/layers/standard/*.c
 	$(CC) $(STRICT) -fsyntax-only -Iinclude -Icapi/standard/include bindings_test/bench/*.c
 	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90 fortran/mpi_f08.f90
 	gfortran $(STRICT) -std=gnu -fsyntax-only -J"$(BUILD)/lint" fortran/mpi.f90

@@ -62,7 +62,6 @@ func TestBesideTheProgramsOwnMPI(t *testing.T) {
 		under(peer, 2, beside, "progress").succeeds(t)
 		command{beside, "no-world"}.fails(t, "call ryk_init on every rank first")
 		command{beside, "too-early"}.fails(t, "call this after MPI_Init")
-		ranks(2, beside, "nodes").fails(t, "start the program with that MPI's launcher")
 		for compiler, source := range map[string]string{"mpicc.": "c/beside.c", "mpifort.": "fortran/beside.f90"} {
 			output := fakeMachine(t, "44").with(under(peer, 2, linkedWith(t, compiler+peer, "../../../examples/"+source))...).succeeds(t)
 			assert.Regexp(t, `rank 1 is 1 of 2 on \S+, and has Tesla K40c`, output)

@@ -165,6 +165,20 @@ int (ryk_private_check_items)(int typeclass, int size, ryk_datatype datatype, in
   return returned;
 }
 
+int (ryk_private_refuse)(const char *name, const char *what, int fatal) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_refuse((uintptr_t)name, (uintptr_t)what, (int)fatal);
+  ryk_leave();
+  return returned;
+}
+
+int (ryk_private_layer_calls)(ryk_aint convert_comm) {
+  ryk_enter(__func__);
+  int returned = (int)rykgo_private_layer_calls((intptr_t)convert_comm);
+  ryk_leave();
+  return returned;
+}
+
 int (ryk_pcontrol)(int level, ...) {
   (void)level;
   return RYK_SUCCESS;

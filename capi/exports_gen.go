@@ -286,6 +286,34 @@ func rykgo_private_check_items(typeclass_ C.int, size_ C.int, datatype_ C.uintpt
 	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CheckItems(int(typeclass_), int(size_), abi.Datatype(datatype_), int(combines_) != 0, abi.Text(name_))))
 }
 
+//export rykgo_private_refuse
+func rykgo_private_refuse(name_ C.uintptr_t, what_ C.uintptr_t, fatal_ C.int) C.int {
+	const call = "ryk_refuse"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	if name_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	}
+	if what_ == 0 {
+		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("what")))
+	}
+	result, err := library.Refuse(abi.Text(name_), abi.Text(what_), int(fatal_) != 0)
+	library.HandleUnlocked(call, mpi.OfComm, 0, err)
+	return C.int(result)
+}
+
+//export rykgo_private_layer_calls
+func rykgo_private_layer_calls(convert_comm_ C.intptr_t) C.int {
+	const call = "ryk_layer_calls"
+	defer library.Recover(call)
+	if library.Tracing() {
+		defer library.TraceCall(call, trace.Call).End()
+	}
+	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.LayerCalls(int(convert_comm_))))
+}
+
 //export rykgo_bind
 func rykgo_bind(comm_ C.uintptr_t, placement_ C.uintptr_t) C.int {
 	const call = "ryk_bind"

@@ -10,6 +10,8 @@ static inline uintptr_t ryk_mark_wide(const void *counts) {
 }
 
 int ryk_private_check_items(int typeclass, int size, ryk_datatype datatype, int combines, const char *name);
+int ryk_private_refuse(const char *name, const char *what, int fatal);
+int ryk_private_layer_calls(ryk_aint convert_comm);
 int ryk_private_use_standard_names(void);
 int ryk_private_comm_from_mpi(int mpi_comm, ryk_comm *newcomm);
 int ryk_private_bind_mpi(int mpi_comm, ryk_placement *placement);

@@ -28,15 +28,22 @@ function(add_layer_library target abi sonames)
   endforeach()
 endfunction()
 
+set(mpich_fortran_sources layers/mpich/f08_gen.c layers/mpich/copies.c layers/mpich/fortran_vendor.c)
 foreach(abi mpich openmpi)
+  set(conversions layers/${abi}/tables_gen.c layers/handles.c layers/constants.c layers/statuses.c layers/arrays.c)
   add_layer_library(rankyoke_${abi}_layer ${abi} "${${abi}_sonames}"
     layers/calls_gen.c layers/common.c layers/queries.c layers/${abi}/vendor.c layers/${abi}/symbols_gen.c
-    layers/${abi}/tables_gen.c layers/handles.c layers/constants.c layers/statuses.c layers/arrays.c
-    layers/closures.c layers/keyvals.c layers/grequests.c)
+    layers/closures.c layers/keyvals.c layers/grequests.c ${conversions})
+
+  # This is a library of its own so that it is loaded with the program's Fortran, and binds to the same common blocks.
+  add_layer_library(rankyoke_${abi}_fortran_layer ${abi} "${${abi}_fortran_sonames}"
+    layers/fortran_gen.c layers/fortran.c layers/procedures.c layers/${abi}/fortran_symbols_gen.c
+    standard/fortran.c standard/sections.c ${${abi}_fortran_sources} ${conversions})
+  target_link_libraries(rankyoke_${abi}_fortran_layer PRIVATE rankyoke_${abi}_layer)
 endforeach()
 
 # The standard ABI is our own, so its functions are the jumps that our wrappers link.
 add_layer_library(rankyoke_standard_layer standard "${standard_sonames}"
   standard/names_gen.c layers/queries.c layers/standard/additions.c layers/standard/symbols_gen.c)
-target_compile_definitions(rankyoke_standard_layer PRIVATE RYK_STANDARD_ABI)
+target_compile_definitions(rankyoke_standard_layer PRIVATE RYK_STANDARD_ABI RYK_EXPORT_NAMES)
 target_compile_options(rankyoke_standard_layer PRIVATE -foptimize-sibling-calls)

@@ -3,6 +3,7 @@ add_library(rankyoke_mpi STATIC
   capi/standard/names_gen.c
   capi/standard/fortran_gen.c
   capi/standard/fortran.c
+  capi/standard/sentinels.c
   capi/standard/sections.c
   capi/standard/procedures.c)
 # Frame pointers lead a report from a Fortran entry to the program's line.

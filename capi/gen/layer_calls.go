@@ -39,7 +39,7 @@ func needsFortranTwin(call spec.Call) bool {
 func twinName(call spec.Call) string { return "ryk_layer_" + call.Name }
 
 func emitLayerCalls(t *text) {
-	t.line("// %s\n\n#include \"layer.h\"", notice)
+	t.line("// %s\n\n#include \"c_library.h\"", notice)
 	for name, call := range layerCalls(spec.Call.FromC) {
 		t.line("\nALIAS(%s, P%[1]s);", name)
 		layerCall{Call: call, name: "P" + name}.emit(t)
@@ -99,6 +99,9 @@ func (c layerCall) emit(t *text) {
 	if body := c.shortBody(); body != "" {
 		t.line("  return %s;\n}", body)
 		return
+	}
+	if slices.Contains([]string{"init", "init_thread", "finalize"}, c.Name) {
+		t.line("  announce_mpi_call();")
 	}
 	var actuals, afters []string
 	for _, param := range c.Params {

@@ -16,11 +16,14 @@ var convertedABIs = []*spec.ABI{spec.MPICH, spec.OpenMPI}
 
 func init() {
 	outputs["capi/layers/calls_gen.c"] = emitLayerCalls
+	outputs["capi/layers/fortran_gen.c"] = emitLayerEntries
+	outputs["capi/layers/mpich/f08_gen.c"] = emitMPICHEntries
 	for _, a := range convertedABIs {
 		folder := "capi/layers/" + a.Key + "/"
 		outputs[folder+"abi_gen.h"] = func(t *text) { emitLayerHeader(t, a) }
 		outputs[folder+"tables_gen.c"] = func(t *text) { emitLayerTables(t, a) }
 		outputs[folder+"symbols_gen.c"] = func(t *text) { emitLayerSymbols(t, a) }
+		outputs[folder+"fortran_symbols_gen.c"] = func(t *text) { emitFortranSymbols(t, a) }
 	}
 	outputs["capi/layers/standard/symbols_gen.c"] = emitStandardSymbols
 	outputs["capi/layers/sonames_gen.cmake"] = emitSonames
@@ -35,7 +38,8 @@ func layerKinds() []string {
 var (
 	layerIntegers = []string{"ANY_SOURCE", "ANY_TAG", "DISPLACEMENT_CURRENT"}
 	layerPointers = []string{
-		"IN_PLACE", "BUFFER_AUTOMATIC", "UNWEIGHTED", "WEIGHTS_EMPTY", "STATUS_IGNORE", "T_PVAR_ALL_HANDLES",
+		"BOTTOM", "IN_PLACE", "BUFFER_AUTOMATIC", "UNWEIGHTED", "WEIGHTS_EMPTY", "STATUS_IGNORE", "STATUSES_IGNORE",
+		"ERRCODES_IGNORE", "T_PVAR_ALL_HANDLES",
 	}
 )
 
@@ -130,6 +134,7 @@ func emitDataSymbols(t *text, symbols []dataSymbol) {
 func emitLayerSymbols(t *text, a *spec.ABI) {
 	t.line("// %s\n\n#include \"../layer.h\"\n#include \"../refusal.h\"\n", notice)
 	emitDataSymbols(t, objectSymbols(a))
+	emitDataSymbols(t, sentinelSymbols(a))
 	for _, pointer := range a.Pointers {
 		if pointer.Indirect {
 			t.line("EXPORTED void *%s = THEIR_%s;", pointer.Symbol, pointer.Name)

@@ -58,9 +58,3 @@ void store_integers(int *theirs, int (*convert)(int), struct array *ours) {
   }
   free_array(ours);
 }
-
-int count_peers(ryk_comm comm, enum peers which) {
-  int counts[3] = {0};
-  ryk_private_count_peers(comm, counts);
-  return counts[which];
-}

@@ -4,7 +4,7 @@
 // because a site may forbid code that is written at run time. Each puts its number in the sixth argument.
 #include <pthread.h>
 
-#include "layer.h"
+#include "c_library.h"
 
 #define MOST_CLOSURES 4096
 #define QUOTED(text) #text

@@ -127,9 +127,9 @@ void convert_attribute(enum language language, int their_key, void *value) {
 
 // In both forms of a constructor, the order is the last integer. Before it, darray has three lists.
 void convert_contents(ryk_datatype datatype, int integers[]) {
-  int count, addresses, datatypes;
+  ryk_count count, addresses, large_counts, datatypes;
   int combiner;
-  ryk_type_get_envelope(datatype, &count, &addresses, &datatypes, &combiner);
+  ryk_type_get_envelope_c(datatype, &count, &addresses, &large_counts, &datatypes, &combiner);
   if (combiner != RYK_COMBINER_SUBARRAY && combiner != RYK_COMBINER_DARRAY) return;
   int *order = &integers[count - 1];
   *order = their_order(*order);

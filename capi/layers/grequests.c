@@ -1,7 +1,7 @@
 // Lets the library call the three functions of a generalized request.
 #include <stdlib.h>
 
-#include "layer.h"
+#include "c_library.h"
 
 struct grequest {
   void *query, *release, *cancel;

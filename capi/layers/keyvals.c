@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "layer.h"
+#include "c_library.h"
 
 struct functions {
   void *copy, *delete;

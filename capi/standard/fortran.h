@@ -14,13 +14,15 @@ static inline void answer(int *ierror, int code) {
   if (ierror) *ierror = code;
 }
 
-// ---- fortran.c ----
+// ---- sentinels.c ----
 
 // These give C's constant for the address of Fortran's, such as MPI_IN_PLACE, and any other address as it is.
 void *ryk_f_buffer_of(void *address);
 void *ryk_f_status_of(void *address);
 void *ryk_f_weights_of(void *address);
 void *ryk_f_codes_of(void *address);
+
+// ---- fortran.c ----
 
 // Leaves MPI_UNDEFINED as it is.
 void ryk_f_count_from_one(int *indices, int count);

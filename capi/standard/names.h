@@ -3,8 +3,8 @@
 
 #include "../private_gen.h"
 
-// Only the layer for the standard ABI exports them.
-#ifdef RYK_STANDARD_ABI
+// Only the layers of capi/layers export any.
+#ifdef RYK_EXPORT_NAMES
 #pragma GCC visibility push(default)
 #else
 #pragma GCC visibility push(hidden)

@@ -20,6 +20,11 @@ func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
 	if p.answers.Phase.Load() == abi.Finalized {
 		return repeatedInit("finalized")
 	}
+	isOtherParty := p.layer.noteInit()
+	if p.initCalled && isOtherParty {
+		provided.Set(int32(p.threadLevel))
+		return nil
+	}
 	if p.initCalled {
 		return repeatedInit("initialized")
 	}
@@ -93,6 +98,9 @@ func (p *Process) tellLauncher(state uint32) {
 
 // Finalize closes the world. Sessions outlast it.
 func (p *Process) Finalize() error {
+	if p.layer.leavesFinalizeToMPI() {
+		return nil
+	}
 	p.Enter()
 	defer p.lock.Release()
 	if p.answers.Phase.Load() != abi.Running {

@@ -36,6 +36,7 @@ type Process struct {
 	Errhandlers mpi.Errhandlers
 
 	answers *abi.Answers
+	layer   layer
 	// command is the rankyoke executable of the same installation.
 	command string
 	lock    engine.Lock

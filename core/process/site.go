@@ -123,9 +123,10 @@ func (p *Process) CommFromMpi(fortran bool, theirs int, newcomm abi.Ptr[abi.Comm
 func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
 	if p.answers.StandardNames.Load() != 0 {
 		// The program's MPI is ourselves.
+		ours := p.commOfLayer(fortran, theirs)
 		p.Enter()
 		defer p.lock.Release()
-		return p.Messages.Split(abi.Comm(theirs), 0, 0, newcomm)
+		return p.Messages.Split(ours, 0, 0, newcomm)
 	}
 	if err := p.startBeside(); err != nil {
 		return err

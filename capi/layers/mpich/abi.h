@@ -17,7 +17,7 @@ static inline intptr_t unmade_handle(intptr_t theirs) { return ~theirs; }
 static inline int flip_integer(int value) { return ~value; }
 
 // MPICH's Fortran bindings call the MPI_ names, and profilers rely on that.
-#define C_CALL(name) name
+#define C_PREFIX ""
 
 // The C++ bindings have a function of theirs call a C++ operation.
 static inline void call_cxx_operation(void *function, void *added, void *in, void *inout, int *count, void *datatype) {

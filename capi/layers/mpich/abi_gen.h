@@ -28,11 +28,14 @@ enum {
 #define THEIR_MAX_PSET_NAME_LEN (256)
 #define THEIR_MAX_STRINGTAG_LEN (256)
 #define THEIR_ERR_LASTCODE 1073741823
+#define THEIR_BOTTOM ((void *)0)
 #define THEIR_IN_PLACE ((void *)-1)
 #define THEIR_BUFFER_AUTOMATIC ((void *)-2)
 #define THEIR_UNWEIGHTED ((void *)RYK_UNWEIGHTED)
 #define THEIR_WEIGHTS_EMPTY ((void *)RYK_WEIGHTS_EMPTY)
 #define THEIR_STATUS_IGNORE ((void *)1)
+#define THEIR_STATUSES_IGNORE ((void *)1)
+#define THEIR_ERRCODES_IGNORE ((void *)0)
 #define THEIR_T_PVAR_ALL_HANDLES ((void *)RYK_T_PVAR_ALL_HANDLES)
 
 #pragma GCC visibility push(hidden)

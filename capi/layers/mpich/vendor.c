@@ -1,5 +1,5 @@
 // What programs and MPICH's own C++ library expect of libmpi.so.12, beyond the standard.
-#include "../layer.h"
+#include "../c_library.h"
 
 // This is MPI_COMM_DUP_FN and its kin.
 EXPORTED int MPIR_Dup_fn(handle_t object, int key, void *extra_state, void *in, void **out, int *flag) {

@@ -16,7 +16,7 @@ static inline intptr_t unmade_handle(intptr_t theirs) { return theirs >> 1; }
 static inline int flip_integer(int value) { return value; }
 
 // Open MPI's Fortran bindings call the PMPI_ names, so a profiler that has both languages counts a call once.
-#define C_CALL(name) P##name
+#define C_PREFIX "P"
 
 // The C++ bindings make an operation of a function of theirs, whose fifth argument is the program's.
 static inline void call_cxx_operation(void *function, void *added, void *in, void *inout, int *count, void *datatype) {

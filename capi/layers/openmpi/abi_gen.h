@@ -28,11 +28,14 @@ enum {
 #define THEIR_MAX_PSET_NAME_LEN (512)
 #define THEIR_MAX_STRINGTAG_LEN (1024)
 #define THEIR_ERR_LASTCODE 92
+#define THEIR_BOTTOM ((void *)0)
 #define THEIR_IN_PLACE ((void *)1)
 #define THEIR_BUFFER_AUTOMATIC ((void *)RYK_BUFFER_AUTOMATIC)
 #define THEIR_UNWEIGHTED ((void *)2)
 #define THEIR_WEIGHTS_EMPTY ((void *)3)
 #define THEIR_STATUS_IGNORE ((void *)0)
+#define THEIR_STATUSES_IGNORE ((void *)0)
+#define THEIR_ERRCODES_IGNORE ((void *)0)
 #define THEIR_T_PVAR_ALL_HANDLES ((void *)-1)
 
 #pragma GCC visibility push(hidden)

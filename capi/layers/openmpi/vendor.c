@@ -1,5 +1,5 @@
 // What programs and Open MPI's own C++ library expect of libmpi.so.40, beyond the standard.
-#include "../layer.h"
+#include "../c_library.h"
 #include "../refusal.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
