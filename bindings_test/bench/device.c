@@ -12,7 +12,8 @@ static void *kernel;
 static const char ptx[] = ".version 4.0\n.target sm_30\n.address_size 64\n.visible .entry nothing() { ret; }";
 
 static void compute(void) {
-  CHECK(CU("cuLaunchKernel", kernel, 1, 1, 1, 32, 1, 1, 0L, NULL, NULL, NULL) == 0 && CU("cuStreamSynchronize", NULL) == 0);
+  CHECK(CU("cuLaunchKernel", kernel, 1, 1, 1, 32, 1, 1, 0L, NULL, NULL, NULL) == 0);
+  CHECK(CU("cuStreamSynchronize", NULL) == 0);
 }
 
 static void allreduce(int count) { MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); }
@@ -23,12 +24,25 @@ static void pingpong(int count) {
   if (rank == 1) MPI_Send(in, count, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
 }
 
+static double input(int of, int i, int trial) { return i % 1000 + trial + of; }
+
+static long count_wrong(void (*operation)(int), int count, int trial) {
+  if (operation == pingpong && rank > 1) return 0;
+  from_gpu(host, out, count * sizeof *out);
+  long wrong = 0;
+  for (int i = 0; i < count; i++) {
+    double sum = input(0, i, trial) * ranks + ranks * (ranks - 1) / 2;
+    wrong += host[i] != (operation == pingpong ? input(1 - rank, i, trial) : sum);
+  }
+  return wrong;
+}
+
 // Each trial has new data, and every element of its last result is checked.
 static void measure(const char *name, void (*operation)(int), int count, int with_kernel) {
   double best = 1e99, ways = operation == pingpong ? 2 : 1;
   long wrong = 0;
   for (int trial = 0, turns = 2; trial <= trials; trial++) {
-    for (int i = 0; i < count; i++) host[i] = i % 1000 + trial + rank;
+    for (int i = 0; i < count; i++) host[i] = input(rank, i, trial);
     to_gpu(in, host, count * sizeof *in);
     MPI_Barrier(MPI_COMM_WORLD);
     double time = MPI_Wtime();
@@ -38,23 +52,26 @@ static void measure(const char *name, void (*operation)(int), int count, int wit
     }
     time = (MPI_Wtime() - time) / turns;
     MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    from_gpu(host, out, count * sizeof *out);
-    for (int i = 0; i < count && (ways == 1 || rank < 2); i++)
-      wrong += host[i] != (ways == 1 ? (i % 1000 + trial) * ranks + ranks * (ranks - 1) / 2 : i % 1000 + trial + 1 - rank);
+    wrong += count_wrong(operation, count, trial);
     if (trial > 0 && time < best) best = time;
     turns = 1 + 0.03 / time;
   }
   MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-  if (rank == 0) printf("%s%s %zu %.3f %ld\n", name, with_kernel ? "+kernel" : "", count * sizeof *in, 1e6 * best / ways, wrong);
+  if (rank == 0)
+    printf("%s%s %zu %.3f %ld\n", name, with_kernel ? "+kernel" : "", count * sizeof *in, 1e6 * best / ways, wrong);
 }
 
 int main(int argc, char **argv) {
   void *module;
   start_gpu();
   MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  CHECK(CU("cuModuleLoadData", &module, ptx) == 0 && CU("cuModuleGetFunction", &kernel, module, "nothing") == 0);
-  in = gpu_alloc(device_memory, largest), out = gpu_alloc(device_memory, largest), host = malloc(largest);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  CHECK(CU("cuModuleLoadData", &module, ptx) == 0);
+  CHECK(CU("cuModuleGetFunction", &kernel, module, "nothing") == 0);
+  in = gpu_alloc(device_memory, largest);
+  out = gpu_alloc(device_memory, largest);
+  host = malloc(largest);
   for (int with_kernel = 0; with_kernel < 2; with_kernel++)
     for (int i = 0; i < 3; i++) {
       int count = (int[]){8, 1 << 20, largest}[i] / sizeof *in;

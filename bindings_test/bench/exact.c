@@ -48,19 +48,29 @@ int main(int argc, char **argv) {
     const char *name;
     int exponents;
     double negative, zero;
-  } data[] = {{"one exponent", 1, 0, 0}, {"60 exponents", 60, 0.5, 0}, {"2,000 exponents", 2000, 0.5, 0}, {"half zeros", 60, 0.5, 0.5}};
+  } data[] = {
+      {.name = "one exponent", .exponents = 1},
+      {.name = "60 exponents", .exponents = 60, .negative = 0.5},
+      {.name = "2,000 exponents", .exponents = 2000, .negative = 0.5},
+      {.name = "half zeros", .exponents = 60, .negative = 0.5, .zero = 0.5},
+  };
   ryk_init(&argc, &argv);
-  puts("| Values | Length | Plain sum, ns | Exact | Ratio | Plain dot, ns | Exact | Ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|");
+  puts("| Values | Length | Plain sum, ns | Exact | Ratio | Plain dot, ns | Exact | Ratio |");
+  puts("|---|--:|--:|--:|--:|--:|--:|--:|");
   for (size_t d = 0; d < sizeof data / sizeof *data; d++) {
     for (int i = 0; i < longest; i++) {
-      double size = drand48() < data[d].zero ? 0 : ldexp(1 + drand48(), lrand48() % data[d].exponents - data[d].exponents / 2);
+      int exponent = lrand48() % data[d].exponents - data[d].exponents / 2;
+      double size = drand48() < data[d].zero ? 0 : ldexp(1 + drand48(), exponent);
       x[i] = drand48() < data[d].negative ? -size : size;
       y[i] = 1 + drand48();
     }
     for (int n = 1000; n <= longest; n *= 100) {
-      double sum = timed(plain_sum, n), sum_exact = timed(exact_sum, n), dot = timed(plain_dot, n), dot_exact = timed(exact_dot, n);
-      printf("| %s | %d | %.2f | %.2f | %.1f | %.2f | %.2f | %.1f |\n", data[d].name, n, sum, sum_exact, sum_exact / sum, dot, dot_exact,
-             dot_exact / dot);
+      double sum = timed(plain_sum, n);
+      double sum_exact = timed(exact_sum, n);
+      double dot = timed(plain_dot, n);
+      double dot_exact = timed(exact_dot, n);
+      printf("| %s | %d | %.2f | %.2f | %.1f | %.2f | %.2f | %.1f |\n", data[d].name, n, sum, sum_exact,
+             sum_exact / sum, dot, dot_exact, dot_exact / dot);
     }
   }
   return ryk_finalize();

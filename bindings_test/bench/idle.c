@@ -25,7 +25,8 @@ int main(int argc, char **argv) {
       elapsed = ryk_wtime() - start;
       ryk_allreduce(RYK_IN_PLACE, &elapsed, 1, RYK_DOUBLE, RYK_MAX, RYK_COMM_WORLD);
     }
-    printf("rank %d, pauses of %d us: %.3f%% of a core\n", rank, pauses_us[i], 100 * (used_by_other_threads() - before) / elapsed);
+    double share = (used_by_other_threads() - before) / elapsed;
+    printf("rank %d, pauses of %d us: %.3f%% of a core\n", rank, pauses_us[i], 100 * share);
   }
   return ryk_finalize();
 }

@@ -1,6 +1,8 @@
-// Times Rankyoke's site engine beside the MPI that it runs on, in one process, in alternate trials. Build it with that MPI's mpicc.
+// Times Rankyoke's site engine beside the MPI that it runs on, in one process, in alternate trials.
+// Build it with that MPI's mpicc.
 #include <mpi.h>
 #include <rankyoke.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,78 +11,133 @@ static int rank, ranks;
 static double *in, *out;
 static long wrong;
 
-// Each operation is written once for each library. It puts the turn's number in its first element, and checks the result.
-#define OPERATIONS(prefix, f, K, Request, Send, Recv, Irecv, Wait, Barrier, Bcast, Reduce, Allreduce)                     \
-  static void prefix##_call(int count, int turn) {                                                                       \
-    Request request;                                                                                                     \
-    f##Irecv(out, count, K##DOUBLE, rank, 0, K##COMM_WORLD, &request);                                                   \
-    f##Send(in, count, K##DOUBLE, rank, 0, K##COMM_WORLD);                                                               \
-    f##Wait(&request, K##STATUS_IGNORE);                                                                                 \
-    wrong += out[0] != turn;                                                                                             \
-  }                                                                                                                      \
-  static void prefix##_pingpong(int count, int turn) {                                                                   \
-    if (rank == 0) f##Send(in, count, K##DOUBLE, ranks - 1, 0, K##COMM_WORLD);                                           \
-    if (rank == 0 || rank == ranks - 1) f##Recv(out, count, K##DOUBLE, ranks - 1 - rank, 0, K##COMM_WORLD, K##STATUS_IGNORE), wrong += out[0] != turn; \
-    if (rank == ranks - 1) f##Send(in, count, K##DOUBLE, 0, 0, K##COMM_WORLD);                                           \
-  }                                                                                                                      \
-  static void prefix##_barrier(int count, int turn) { (void)count, (void)turn, f##Barrier(K##COMM_WORLD); }              \
-  static void prefix##_bcast(int count, int turn) {                                                                      \
-    f##Bcast(rank ? out : in, count, K##DOUBLE, 0, K##COMM_WORLD);                                                       \
-    wrong += rank && out[0] != turn;                                                                                     \
-  }                                                                                                                      \
-  static void prefix##_reduce(int count, int turn) {                                                                     \
-    f##Reduce(in, out, count, K##DOUBLE, K##SUM, 0, K##COMM_WORLD);                                                      \
-    wrong += !rank && out[0] != (double)turn * ranks;                                                                    \
-  }                                                                                                                      \
-  static void prefix##_allreduce(int count, int turn) {                                                                  \
-    f##Allreduce(in, out, count, K##DOUBLE, K##SUM, K##COMM_WORLD);                                                      \
-    wrong += out[0] != (double)turn * ranks;                                                                             \
+// An operation finds the turn's number in its first element, and checks the result. It calls us if ours is true.
+typedef void operation(bool ours, int count, int turn);
+
+static void send_to(bool ours, int count, int peer) {
+  if (ours) ryk_send(in, count, RYK_DOUBLE, peer, 0, RYK_COMM_WORLD);
+  else MPI_Send(in, count, MPI_DOUBLE, peer, 0, MPI_COMM_WORLD);
+}
+
+static void receive_from(bool ours, int count, int peer) {
+  if (ours) ryk_recv(out, count, RYK_DOUBLE, peer, 0, RYK_COMM_WORLD, RYK_STATUS_IGNORE);
+  else MPI_Recv(out, count, MPI_DOUBLE, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static void to_self(bool ours, int count, int turn) {
+  if (ours) {
+    ryk_request request;
+    ryk_irecv(out, count, RYK_DOUBLE, rank, 0, RYK_COMM_WORLD, &request);
+    send_to(ours, count, rank);
+    ryk_wait(&request, RYK_STATUS_IGNORE);
+  } else {
+    MPI_Request request;
+    MPI_Irecv(out, count, MPI_DOUBLE, rank, 0, MPI_COMM_WORLD, &request);
+    send_to(ours, count, rank);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
+  wrong += out[0] != turn;
+}
 
-OPERATIONS(theirs, MPI_, MPI_, MPI_Request, Send, Recv, Irecv, Wait, Barrier, Bcast, Reduce, Allreduce)
-OPERATIONS(ours, ryk_, RYK_, ryk_request, send, recv, irecv, wait, barrier, bcast, reduce, allreduce)
+static void pingpong(bool ours, int count, int turn) {
+  int last = ranks - 1;
+  if (rank != 0 && rank != last) return;
+  if (rank == 0) send_to(ours, count, last);
+  receive_from(ours, count, last - rank);
+  if (rank == last) send_to(ours, count, 0);
+  wrong += out[0] != turn;
+}
 
-typedef void operation(int count, int turn);
+static void barrier(bool ours, int count, int turn) {
+  (void)count;
+  (void)turn;
+  if (ours) ryk_barrier(RYK_COMM_WORLD);
+  else MPI_Barrier(MPI_COMM_WORLD);
+}
 
-static double trial(operation *run, int count, int turns) {
+static void bcast(bool ours, int count, int turn) {
+  double *buffer = rank == 0 ? in : out;
+  if (ours) ryk_bcast(buffer, count, RYK_DOUBLE, 0, RYK_COMM_WORLD);
+  else MPI_Bcast(buffer, count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  wrong += buffer[0] != turn;
+}
+
+static void reduce(bool ours, int count, int turn) {
+  if (ours) ryk_reduce(in, out, count, RYK_DOUBLE, RYK_SUM, 0, RYK_COMM_WORLD);
+  else MPI_Reduce(in, out, count, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+  wrong += rank == 0 && out[0] != (double)turn * ranks;
+}
+
+static void allreduce(bool ours, int count, int turn) {
+  if (ours) ryk_allreduce(in, out, count, RYK_DOUBLE, RYK_SUM, RYK_COMM_WORLD);
+  else MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  wrong += out[0] != (double)turn * ranks;
+}
+
+// Gives the slowest rank's microseconds for a turn.
+static double trial(operation *run, bool ours, int count, int turns) {
   MPI_Barrier(MPI_COMM_WORLD);
-  double time = MPI_Wtime();
-  for (int turn = 0; turn < turns; turn++) in[0] = turn, run(count, turn);
-  time = 1e6 * (MPI_Wtime() - time) / turns;
+  double start = MPI_Wtime();
+  for (int turn = 0; turn < turns; turn++) {
+    in[0] = turn;
+    run(ours, count, turn);
+  }
+  double time = 1e6 * (MPI_Wtime() - start) / turns;
   MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return time;
 }
 
-static int by_value(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
-
-// steps is how many calls, or one-way trips, a turn has.
-static void measure(const char *name, operation *ours, operation *theirs, int bytes, int steps) {
-  double times[2][trials];
-  int count = bytes / sizeof(double), turns = 2 + 3000 / trial(theirs, count, 2 + 200 / (1 + bytes / 1024));
-  for (int i = 0; i < trials; i++) times[0][i] = trial(ours, count, turns) / steps, times[1][i] = trial(theirs, count, turns) / steps;
-  for (int i = 0; i < 2; i++) qsort(times[i], trials, sizeof(double), by_value);
-  MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
-  double a = times[0][trials / 2], b = times[1][trials / 2];
-  if (rank == 0) printf("| %d | %s | %d | %.2f | %.2f | %.2f | %ld |\n", ranks, name, bytes, a, b, b / a, wrong);
+static int by_value(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
 }
 
-#define MEASURE(name, operation, bytes, steps) measure(name, ours_##operation, theirs_##operation, bytes, steps)
+static double median(double times[trials]) {
+  qsort(times, trials, sizeof *times, by_value);
+  return times[trials / 2];
+}
+
+// steps is how many calls, or one-way trips, a turn has.
+static void measure(const char *name, operation *run, int bytes, int steps) {
+  const double trial_microseconds = 3000;
+  int count = bytes / sizeof(double);
+  double estimate = trial(run, false, count, 2 + 200 / (1 + bytes / 1024));
+  int turns = 2 + trial_microseconds / estimate;
+  double our_times[trials], their_times[trials];
+  for (int i = 0; i < trials; i++) {
+    our_times[i] = trial(run, true, count, turns) / steps;
+    their_times[i] = trial(run, false, count, turns) / steps;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
+  double ours = median(our_times);
+  double theirs = median(their_times);
+  if (rank == 0)
+    printf("| %d | %s | %d | %.2f | %.2f | %.2f | %ld |\n", ranks, name, bytes, ours, theirs, theirs / ours, wrong);
+}
+
+static void measure_sizes(const char *name, operation *run, int steps) {
+  const int sizes[] = {8, 8 << 10, 64 << 10, 1 << 20, largest};
+  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) measure(name, run, sizes[i], steps);
+}
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   ryk_init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  in = malloc(largest), out = malloc(largest);
+  in = malloc(largest);
+  out = malloc(largest);
   for (size_t i = 0; i < largest / sizeof(double); i++) in[i] = out[i] = i;
-  if (rank == 0) puts("| Ranks | Measure | Bytes | Through Rankyoke | Direct | Speed-up | Wrong |\n|---|---|---|---|---|---|---|");
-  MEASURE("one call of a message to self", call, 8, 3);
-  MEASURE("barrier", barrier, 0, 1);
-  const int sizes[] = {8, 8 << 10, 64 << 10, 1 << 20, largest};
-  for (int i = 0; i < 5; i++) MEASURE("ping-pong", pingpong, sizes[i], 2);
-  for (int i = 0; i < 5; i++) MEASURE("allreduce", allreduce, sizes[i], 1);
-  for (int i = 0; i < 5; i++) MEASURE("reduce", reduce, sizes[i], 1);
-  for (int i = 0; i < 5; i++) MEASURE("bcast", bcast, sizes[i], 1);
+  if (rank == 0) {
+    puts("| Ranks | Measure | Bytes | Through Rankyoke | Direct | Speed-up | Wrong |");
+    puts("|---|---|---|---|---|---|---|");
+  }
+  measure("one call of a message to self", to_self, 8, 3);
+  measure("barrier", barrier, 0, 1);
+  measure_sizes("ping-pong", pingpong, 2);
+  measure_sizes("allreduce", allreduce, 1);
+  measure_sizes("reduce", reduce, 1);
+  measure_sizes("bcast", bcast, 1);
   ryk_finalize();
   MPI_Finalize();
   return wrong != 0;

@@ -9,11 +9,17 @@ static void measure(const char *path, const int sizes[3]) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   MPI_Dims_create(ranks, 3, grid);
-  for (int d = 0, rest = rank; d < 3; rest /= grid[d++]) subsizes[d] = sizes[d] / grid[d], starts[d] = rest % grid[d] * subsizes[d], count *= subsizes[d];
+  for (int d = 0, rest = rank; d < 3; d++) {
+    subsizes[d] = sizes[d] / grid[d];
+    starts[d] = rest % grid[d] * subsizes[d];
+    count *= subsizes[d];
+    rest /= grid[d];
+  }
   double *values = malloc(count * sizeof *values), *next = values, value;
   for (int k = 0; k < subsizes[2]; k++)
     for (int j = 0; j < subsizes[1]; j++)
-      for (int i = 0; i < subsizes[0]; i++) *next++ = starts[0] + i + sizes[0] * (starts[1] + j + sizes[1] * (starts[2] + k));
+      for (int i = 0; i < subsizes[0]; i++)
+        *next++ = starts[0] + i + sizes[0] * (starts[1] + j + sizes[1] * (starts[2] + k));
   MPI_Datatype block;
   MPI_Type_create_subarray(3, sizes, subsizes, starts, MPI_ORDER_FORTRAN, MPI_DOUBLE, &block);
   MPI_Type_commit(&block);
@@ -31,7 +37,8 @@ static void measure(const char *path, const int sizes[3]) {
   if (rank == 0) {
     long wrong = 0;
     FILE *written = fopen(path, "rb");
-    for (int i = 0; i < sizes[0] * sizes[1] * sizes[2]; i++) wrong += fread(&value, sizeof value, 1, written) != 1 || value != i;
+    for (int i = 0; i < sizes[0] * sizes[1] * sizes[2]; i++)
+      wrong += fread(&value, sizeof value, 1, written) != 1 || value != i;
     fclose(written);
     remove(path);
     printf("subarray-write %d %.0f %ld\n", subsizes[0] * (int)sizeof value, 1e6 * seconds, wrong);

@@ -29,7 +29,8 @@ CALL(cuDeviceGet, cuDeviceGet, (CUdevice *a, int b), (a, b))
 CALL(cuDeviceGetAttribute, cuDeviceGetAttribute, (int *a, CUdevice_attribute b, CUdevice c), (a, b, c))
 CALL(cuDeviceGetCount, cuDeviceGetCount, (int *a), (a))
 CALL(cuDeviceGetName, cuDeviceGetName, (char *a, int b, CUdevice c), (a, b, c))
-CALL(cuDeviceGetP2PAttribute, cuDeviceGetP2PAttribute, (int *a, CUdevice_P2PAttribute b, CUdevice c, CUdevice d), (a, b, c, d))
+CALL(cuDeviceGetP2PAttribute, cuDeviceGetP2PAttribute,
+     (int *a, CUdevice_P2PAttribute b, CUdevice c, CUdevice d), (a, b, c, d))
 CALL(cuDeviceGetUuid, cuDeviceGetUuid_v2, (CUuuid *a, CUdevice b), (a, b))
 CALL(cuDevicePrimaryCtxGetState, cuDevicePrimaryCtxGetState, (CUdevice a, unsigned *b, int *c), (a, b, c))
 CALL(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (CUdevice a), (a))
@@ -47,22 +48,37 @@ CALL(cuEventSynchronize, cuEventSynchronize, (CUevent a), (a))
 CALL(cuFuncGetAttribute, cuFuncGetAttribute, (int *a, CUfunction_attribute b, CUfunction c), (a, b, c))
 CALL(cuFuncSetCacheConfig, cuFuncSetCacheConfig, (CUfunction a, CUfunc_cache b), (a, b))
 CALL(cuFuncSetSharedMemConfig, cuFuncSetSharedMemConfig, (CUfunction a, CUsharedconfig b), (a, b))
-CALL(cuGraphAddChildGraphNode, cuGraphAddChildGraphNode, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, CUgraph e), (a, b, c, d, e))
-CALL(cuGraphAddDependencies, cuGraphAddDependencies, (CUgraph a, const CUgraphNode *b, const CUgraphNode *c, size_t d), (a, b, c, d))
-CALL(cuGraphAddEmptyNode, cuGraphAddEmptyNode, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d), (a, b, c, d))
-CALL(cuGraphAddHostNode, cuGraphAddHostNode, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_HOST_NODE_PARAMS *e), (a, b, c, d, e))
-CALL(cuGraphAddKernelNode, cuGraphAddKernelNode_v2, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_KERNEL_NODE_PARAMS *e), (a, b, c, d, e))
-CALL(cuGraphAddMemcpyNode, cuGraphAddMemcpyNode, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_MEMCPY3D *e, CUcontext f), (a, b, c, d, e, f))
-CALL(cuGraphAddMemsetNode, cuGraphAddMemsetNode, (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_MEMSET_NODE_PARAMS *e, CUcontext f), (a, b, c, d, e, f))
+CALL(cuGraphAddChildGraphNode, cuGraphAddChildGraphNode,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, CUgraph e), (a, b, c, d, e))
+CALL(cuGraphAddDependencies, cuGraphAddDependencies,
+     (CUgraph a, const CUgraphNode *b, const CUgraphNode *c, size_t d), (a, b, c, d))
+CALL(cuGraphAddEmptyNode, cuGraphAddEmptyNode,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d), (a, b, c, d))
+CALL(cuGraphAddHostNode, cuGraphAddHostNode,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_HOST_NODE_PARAMS *e), (a, b, c, d, e))
+CALL(cuGraphAddKernelNode, cuGraphAddKernelNode_v2,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_KERNEL_NODE_PARAMS *e), (a, b, c, d, e))
+CALL(cuGraphAddMemcpyNode, cuGraphAddMemcpyNode,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_MEMCPY3D *e, CUcontext f),
+     (a, b, c, d, e, f))
+CALL(cuGraphAddMemsetNode, cuGraphAddMemsetNode,
+     (CUgraphNode *a, CUgraph b, const CUgraphNode *c, size_t d, const CUDA_MEMSET_NODE_PARAMS *e, CUcontext f),
+     (a, b, c, d, e, f))
 CALL(cuGraphClone, cuGraphClone, (CUgraph *a, CUgraph b), (a, b))
 CALL(cuGraphCreate, cuGraphCreate, (CUgraph *a, unsigned b), (a, b))
 CALL(cuGraphDestroy, cuGraphDestroy, (CUgraph a), (a))
 CALL(cuGraphDestroyNode, cuGraphDestroyNode, (CUgraphNode a), (a))
 CALL(cuGraphExecDestroy, cuGraphExecDestroy, (CUgraphExec a), (a))
 CALL(cuGraphGetEdges, cuGraphGetEdges, (CUgraph a, CUgraphNode *b, CUgraphNode *c, size_t *d), (a, b, c, d))
-CALL(cuLaunchKernel, cuLaunchKernel, (CUfunction a, unsigned b, unsigned c, unsigned d, unsigned e, unsigned f, unsigned g, unsigned h, CUstream i, void **j, void **k), (a, b, c, d, e, f, g, h, i, j, k))
-CALL(cuLinkAddData, cuLinkAddData_v2, (CUlinkState a, CUjitInputType b, void *c, size_t d, const char *e, unsigned f, CUjit_option *g, void **h), (a, b, c, d, e, f, g, h))
-CALL(cuLinkAddFile, cuLinkAddFile_v2, (CUlinkState a, CUjitInputType b, const char *c, unsigned d, CUjit_option *e, void **f), (a, b, c, d, e, f))
+CALL(cuLaunchKernel, cuLaunchKernel,
+     (CUfunction a, unsigned b, unsigned c, unsigned d, unsigned e, unsigned f, unsigned g, unsigned h, CUstream i, void
+      **j, void **k),
+     (a, b, c, d, e, f, g, h, i, j, k))
+CALL(cuLinkAddData, cuLinkAddData_v2,
+     (CUlinkState a, CUjitInputType b, void *c, size_t d, const char *e, unsigned f, CUjit_option *g, void **h),
+     (a, b, c, d, e, f, g, h))
+CALL(cuLinkAddFile, cuLinkAddFile_v2,
+     (CUlinkState a, CUjitInputType b, const char *c, unsigned d, CUjit_option *e, void **f), (a, b, c, d, e, f))
 CALL(cuLinkComplete, cuLinkComplete, (CUlinkState a, void **b, size_t *c), (a, b, c))
 CALL(cuLinkCreate, cuLinkCreate_v2, (unsigned a, CUjit_option *b, void **c, CUlinkState *d), (a, b, c, d))
 CALL(cuLinkDestroy, cuLinkDestroy, (CUlinkState a), (a))
@@ -94,19 +110,24 @@ CALL(cuMemcpyDtoDAsync, cuMemcpyDtoDAsync_v2, (CUdeviceptr a, CUdeviceptr b, siz
 CALL(cuMemcpyDtoH, cuMemcpyDtoH_v2, (void *a, CUdeviceptr b, size_t c), (a, b, c))
 CALL(cuMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, (void *a, CUdeviceptr b, size_t c, CUstream d), (a, b, c, d))
 CALL(cuMemcpyHtoA, cuMemcpyHtoA_v2, (CUarray a, size_t b, const void *c, size_t d), (a, b, c, d))
-CALL(cuMemcpyHtoAAsync, cuMemcpyHtoAAsync_v2, (CUarray a, size_t b, const void *c, size_t d, CUstream e), (a, b, c, d, e))
+CALL(cuMemcpyHtoAAsync, cuMemcpyHtoAAsync_v2,
+     (CUarray a, size_t b, const void *c, size_t d, CUstream e), (a, b, c, d, e))
 CALL(cuMemcpyHtoD, cuMemcpyHtoD_v2, (CUdeviceptr a, const void *b, size_t c), (a, b, c))
 CALL(cuMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, (CUdeviceptr a, const void *b, size_t c, CUstream d), (a, b, c, d))
 CALL(cuMemcpyPeer, cuMemcpyPeer, (CUdeviceptr a, CUcontext b, CUdeviceptr c, CUcontext d, size_t e), (a, b, c, d, e))
-CALL(cuMemcpyPeerAsync, cuMemcpyPeerAsync, (CUdeviceptr a, CUcontext b, CUdeviceptr c, CUcontext d, size_t e, CUstream f), (a, b, c, d, e, f))
+CALL(cuMemcpyPeerAsync, cuMemcpyPeerAsync,
+     (CUdeviceptr a, CUcontext b, CUdeviceptr c, CUcontext d, size_t e, CUstream f), (a, b, c, d, e, f))
 CALL(cuMemsetD16, cuMemsetD16_v2, (CUdeviceptr a, unsigned short b, size_t c), (a, b, c))
 CALL(cuMemsetD16Async, cuMemsetD16Async, (CUdeviceptr a, unsigned short b, size_t c, CUstream d), (a, b, c, d))
 CALL(cuMemsetD2D16, cuMemsetD2D16_v2, (CUdeviceptr a, size_t b, unsigned short c, size_t d, size_t e), (a, b, c, d, e))
-CALL(cuMemsetD2D16Async, cuMemsetD2D16Async, (CUdeviceptr a, size_t b, unsigned short c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
+CALL(cuMemsetD2D16Async, cuMemsetD2D16Async,
+     (CUdeviceptr a, size_t b, unsigned short c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
 CALL(cuMemsetD2D32, cuMemsetD2D32_v2, (CUdeviceptr a, size_t b, unsigned c, size_t d, size_t e), (a, b, c, d, e))
-CALL(cuMemsetD2D32Async, cuMemsetD2D32Async, (CUdeviceptr a, size_t b, unsigned c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
+CALL(cuMemsetD2D32Async, cuMemsetD2D32Async,
+     (CUdeviceptr a, size_t b, unsigned c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
 CALL(cuMemsetD2D8, cuMemsetD2D8_v2, (CUdeviceptr a, size_t b, unsigned char c, size_t d, size_t e), (a, b, c, d, e))
-CALL(cuMemsetD2D8Async, cuMemsetD2D8Async, (CUdeviceptr a, size_t b, unsigned char c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
+CALL(cuMemsetD2D8Async, cuMemsetD2D8Async,
+     (CUdeviceptr a, size_t b, unsigned char c, size_t d, size_t e, CUstream f), (a, b, c, d, e, f))
 CALL(cuMemsetD32, cuMemsetD32_v2, (CUdeviceptr a, unsigned b, size_t c), (a, b, c))
 CALL(cuMemsetD32Async, cuMemsetD32Async, (CUdeviceptr a, unsigned b, size_t c, CUstream d), (a, b, c, d))
 CALL(cuMemsetD8, cuMemsetD8_v2, (CUdeviceptr a, unsigned char b, size_t c), (a, b, c))
@@ -117,11 +138,14 @@ CALL(cuModuleGetSurfRef, cuModuleGetSurfRef, (CUsurfref *a, CUmodule b, const ch
 CALL(cuModuleGetTexRef, cuModuleGetTexRef, (CUtexref *a, CUmodule b, const char *c), (a, b, c))
 CALL(cuModuleLoad, cuModuleLoad, (CUmodule *a, const char *b), (a, b))
 CALL(cuModuleLoadData, cuModuleLoadData, (CUmodule *a, const void *b), (a, b))
-CALL(cuModuleLoadDataEx, cuModuleLoadDataEx, (CUmodule *a, const void *b, unsigned c, CUjit_option *d, void **e), (a, b, c, d, e))
+CALL(cuModuleLoadDataEx, cuModuleLoadDataEx,
+     (CUmodule *a, const void *b, unsigned c, CUjit_option *d, void **e), (a, b, c, d, e))
 CALL(cuModuleLoadFatBinary, cuModuleLoadFatBinary, (CUmodule *a, const void *b), (a, b))
 CALL(cuModuleUnload, cuModuleUnload, (CUmodule a), (a))
-CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *a, CUfunction b, int c, size_t d), (a, b, c, d))
-CALL(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, (int *a, CUfunction b, int c, size_t d, unsigned e), (a, b, c, d, e))
+CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessor,
+     (int *a, CUfunction b, int c, size_t d), (a, b, c, d))
+CALL(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+     (int *a, CUfunction b, int c, size_t d, unsigned e), (a, b, c, d, e))
 CALL(cuPointerGetAttribute, cuPointerGetAttribute, (void *a, CUpointer_attribute b, CUdeviceptr c), (a, b, c))
 CALL(cuPointerSetAttribute, cuPointerSetAttribute, (const void *a, CUpointer_attribute b, CUdeviceptr c), (a, b, c))
 CALL(cuStreamAttachMemAsync, cuStreamAttachMemAsync, (CUstream a, CUdeviceptr b, size_t c, unsigned d), (a, b, c, d))
@@ -146,7 +170,8 @@ CALL(cuTexRefGetFlags, cuTexRefGetFlags, (unsigned *a, CUtexref b), (a, b))
 CALL(cuTexRefGetFormat, cuTexRefGetFormat, (CUarray_format *a, int *b, CUtexref c), (a, b, c))
 CALL(cuTexRefGetMaxAnisotropy, cuTexRefGetMaxAnisotropy, (int *a, CUtexref b), (a, b))
 CALL(cuTexRefSetAddress, cuTexRefSetAddress_v2, (size_t *a, CUtexref b, CUdeviceptr c, size_t d), (a, b, c, d))
-CALL(cuTexRefSetAddress2D, cuTexRefSetAddress2D_v3, (CUtexref a, const CUDA_ARRAY_DESCRIPTOR *b, CUdeviceptr c, size_t d), (a, b, c, d))
+CALL(cuTexRefSetAddress2D, cuTexRefSetAddress2D_v3,
+     (CUtexref a, const CUDA_ARRAY_DESCRIPTOR *b, CUdeviceptr c, size_t d), (a, b, c, d))
 CALL(cuTexRefSetAddressMode, cuTexRefSetAddressMode, (CUtexref a, int b, CUaddress_mode c), (a, b, c))
 CALL(cuTexRefSetArray, cuTexRefSetArray, (CUtexref a, CUarray b, unsigned c), (a, b, c))
 CALL(cuTexRefSetBorderColor, cuTexRefSetBorderColor, (CUtexref a, float *b), (a, b))
