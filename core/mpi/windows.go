@@ -30,8 +30,10 @@ type window struct {
 	engine.Window
 	object
 	epochs
-	number  int
-	flavor  int
+	number int
+	flavor int
+	// spaced says that the parts of a shared window need not follow each other.
+	spaced  bool
 	rank    int
 	members group.Group
 	// ranks is the inverse of members, made by the first call that takes a group.
@@ -157,6 +159,7 @@ func (ws *Windows) open(
 	w := &window{
 		number:  ws.count,
 		flavor:  plan.Flavor,
+		spaced:  given.isTrue("alloc_shared_noncontig"),
 		rank:    a.comm.rank,
 		members: groupOf(a.comm),
 		parts:   parts,
@@ -164,7 +167,7 @@ func (ws *Windows) open(
 	}
 	plan.Name = w.title
 	plan.GPUs = windowGPUs{buffers: ws.calls.host.GPUBuffers}
-	plan.Spaced = given.isTrue("alloc_shared_noncontig")
+	plan.Spaced = w.spaced
 	w.Window, err = ws.engineWindows().NewWindow(a.comm.Comm, plan)
 	if err != nil {
 		return nil, err
@@ -273,7 +276,8 @@ func (ws *Windows) WinSharedQuery(
 	}
 	part := w.parts[rank]
 	address, reachable := w.Part(rank)
-	if !reachable {
+	// An empty part has a useful address only where the next part follows it. Programs expect null otherwise.
+	if !reachable || part.size == 0 && w.spaced {
 		part.size = 0
 		address = 0
 	}

@@ -100,6 +100,15 @@ static void share(void) {
   }
   MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
+
+  MPI_Info spaced;
+  MPI_Info_create(&spaced);
+  MPI_Info_set(spaced, "alloc_shared_noncontig", "true");
+  MPI_Win_allocate_shared(rank * sizeof(int), sizeof(int), spaced, MPI_COMM_WORLD, &own, &win);
+  MPI_Info_free(&spaced);
+  MPI_Win_shared_query(win, 0, &bytes, &unit, &first);
+  CHECK(bytes == 0 && first == NULL);
+  MPI_Win_free(&win);
 }
 
 static int deletions, handled_class;
