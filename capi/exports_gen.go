@@ -2,9 +2,6 @@
 
 package main
 
-// #include <stdint.h>
-import "C"
-
 import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/mpi"
@@ -12,6763 +9,6256 @@ import (
 	"rankyoke/core/trace"
 )
 
-//export rykgo_init
-func rykgo_init() C.int {
+func rykgo_init(a *arguments) int {
 	const call = "ryk_init"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Init()))
+	return library.Handle(call, mpi.OfComm, 0, library.Init())
 }
 
-//export rykgo_init_thread
-func rykgo_init_thread(required_ C.int, provided_ C.uintptr_t) C.int {
+func rykgo_init_thread(a *arguments) int {
 	const call = "ryk_init_thread"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if provided_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("provided")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("provided"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InitThread(int(required_), abi.Ptr[int32](provided_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InitThread(int(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_finalize
-func rykgo_finalize() C.int {
+func rykgo_finalize(a *arguments) int {
 	const call = "ryk_finalize"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Finalize()))
+	return library.Handle(call, mpi.OfComm, 0, library.Finalize())
 }
 
-//export rykgo_abort
-func rykgo_abort(comm_ C.uintptr_t, errorcode_ C.int) C.int {
+func rykgo_abort(a *arguments) int {
 	const call = "ryk_abort"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, uintptr(comm_), library.Abort(abi.Comm(comm_), int(errorcode_))))
+	return library.Handle(call, mpi.OfComm, uintptr(a[0]), library.Abort(abi.Comm(a[0]), int(a[1])))
 }
 
-//export rykgo_initialized
-func rykgo_initialized(flag_ C.uintptr_t) C.int {
+func rykgo_initialized(a *arguments) int {
 	const call = "ryk_initialized"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Initialized(abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Initialized(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_finalized
-func rykgo_finalized(flag_ C.uintptr_t) C.int {
+func rykgo_finalized(a *arguments) int {
 	const call = "ryk_finalized"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Finalized(abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Finalized(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_get_processor_name
-func rykgo_get_processor_name(name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_get_processor_name(a *arguments) int {
 	const call = "ryk_get_processor_name"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetProcessorName(abi.Text(name_), abi.Ptr[int32](resultlen_))))
+	return library.Handle(call, mpi.OfComm, 0, library.GetProcessorName(abi.Text(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_error_string
-func rykgo_error_string(errorcode_ C.int, string_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_error_string(a *arguments) int {
 	const call = "ryk_error_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if string_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("string")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("string"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.ErrorString(int(errorcode_), abi.Text(string_), abi.Ptr[int32](resultlen_))))
+	return library.Handle(call, mpi.OfComm, 0, library.ErrorString(int(a[0]), abi.Text(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_error_class
-func rykgo_error_class(errorcode_ C.int, errorclass_ C.uintptr_t) C.int {
+func rykgo_error_class(a *arguments) int {
 	const call = "ryk_error_class"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errorclass_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorclass")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errorclass"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.ErrorClass(int(errorcode_), abi.Ptr[int32](errorclass_))))
+	return library.Handle(call, mpi.OfComm, 0, library.ErrorClass(int(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_query_thread
-func rykgo_query_thread(provided_ C.uintptr_t) C.int {
+func rykgo_query_thread(a *arguments) int {
 	const call = "ryk_query_thread"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if provided_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("provided")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("provided"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.QueryThread(abi.Ptr[int32](provided_))))
+	return library.Handle(call, mpi.OfComm, 0, library.QueryThread(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_is_thread_main
-func rykgo_is_thread_main(flag_ C.uintptr_t) C.int {
+func rykgo_is_thread_main(a *arguments) int {
 	const call = "ryk_is_thread_main"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.IsThreadMain(abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.IsThreadMain(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_get_version
-func rykgo_get_version(version_ C.uintptr_t, subversion_ C.uintptr_t) C.int {
+func rykgo_get_version(a *arguments) int {
 	const call = "ryk_get_version"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if version_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("version")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("version"))
 	}
-	if subversion_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("subversion")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("subversion"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetVersion(abi.Ptr[int32](version_), abi.Ptr[int32](subversion_))))
+	return library.Handle(call, mpi.OfComm, 0, library.GetVersion(abi.Ptr[int32](a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_get_library_version
-func rykgo_get_library_version(version_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_get_library_version(a *arguments) int {
 	const call = "ryk_get_library_version"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if version_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("version")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("version"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.GetLibraryVersion(abi.Text(version_), abi.Ptr[int32](resultlen_))))
+	return library.Handle(call, mpi.OfComm, 0, library.GetLibraryVersion(abi.Text(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_add_error_class
-func rykgo_add_error_class(errorclass_ C.uintptr_t) C.int {
+func rykgo_add_error_class(a *arguments) int {
 	const call = "ryk_add_error_class"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errorclass_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorclass")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errorclass"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorClass(abi.Ptr[int32](errorclass_))))
+	return library.Handle(call, mpi.OfComm, 0, library.AddErrorClass(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_add_error_code
-func rykgo_add_error_code(errorclass_ C.int, errorcode_ C.uintptr_t) C.int {
+func rykgo_add_error_code(a *arguments) int {
 	const call = "ryk_add_error_code"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errorcode_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errorcode")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errorcode"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorCode(int(errorclass_), abi.Ptr[int32](errorcode_))))
+	return library.Handle(call, mpi.OfComm, 0, library.AddErrorCode(int(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_add_error_string
-func rykgo_add_error_string(errorcode_ C.int, string_ C.uintptr_t) C.int {
+func rykgo_add_error_string(a *arguments) int {
 	const call = "ryk_add_error_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if string_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("string")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("string"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AddErrorString(int(errorcode_), abi.Text(string_))))
+	return library.Handle(call, mpi.OfComm, 0, library.AddErrorString(int(a[0]), abi.Text(a[1])))
 }
 
-//export rykgo_remove_error_class
-func rykgo_remove_error_class(errorclass_ C.int) C.int {
+func rykgo_remove_error_class(a *arguments) int {
 	const call = "ryk_remove_error_class"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorClass(int(errorclass_))))
+	return library.Handle(call, mpi.OfComm, 0, library.RemoveErrorClass(int(a[0])))
 }
 
-//export rykgo_remove_error_code
-func rykgo_remove_error_code(errorcode_ C.int) C.int {
+func rykgo_remove_error_code(a *arguments) int {
 	const call = "ryk_remove_error_code"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorCode(int(errorcode_))))
+	return library.Handle(call, mpi.OfComm, 0, library.RemoveErrorCode(int(a[0])))
 }
 
-//export rykgo_remove_error_string
-func rykgo_remove_error_string(errorcode_ C.int) C.int {
+func rykgo_remove_error_string(a *arguments) int {
 	const call = "ryk_remove_error_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.RemoveErrorString(int(errorcode_))))
+	return library.Handle(call, mpi.OfComm, 0, library.RemoveErrorString(int(a[0])))
 }
 
-//export rykgo_alloc_mem
-func rykgo_alloc_mem(size_ C.intptr_t, info_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
+func rykgo_alloc_mem(a *arguments) int {
 	const call = "ryk_alloc_mem"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if baseptr_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("baseptr")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("baseptr"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.AllocMem(int(size_), abi.Info(info_), abi.Ptr[abi.Addr](baseptr_))))
+	return library.Handle(call, mpi.OfComm, 0, library.AllocMem(int(a[0]), abi.Info(a[1]), abi.Ptr[abi.Addr](a[2])))
 }
 
-//export rykgo_free_mem
-func rykgo_free_mem(base_ C.uintptr_t) C.int {
+func rykgo_free_mem(a *arguments) int {
 	const call = "ryk_free_mem"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.FreeMem(abi.Addr(base_))))
+	return library.Handle(call, mpi.OfComm, 0, library.FreeMem(abi.Addr(a[0])))
 }
 
-//export rykgo_private_check_items
-func rykgo_private_check_items(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t, combines_ C.int, name_ C.uintptr_t) C.int {
+func rykgo_private_check_items(a *arguments) int {
 	const call = "ryk_check_items"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[4] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CheckItems(int(typeclass_), int(size_), abi.Datatype(datatype_), int(combines_) != 0, abi.Text(name_))))
+	return library.Handle(call, mpi.OfComm, 0, library.CheckItems(int(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]) != 0, abi.Text(a[4])))
 }
 
-//export rykgo_private_refuse
-func rykgo_private_refuse(name_ C.uintptr_t, what_ C.uintptr_t, fatal_ C.int) C.int {
+func rykgo_private_refuse(a *arguments) int {
 	const call = "ryk_refuse"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	if what_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("what")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("what"))
 	}
-	result, err := library.Refuse(abi.Text(name_), abi.Text(what_), int(fatal_) != 0)
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.int(result)
+	result, err := library.Refuse(abi.Text(a[0]), abi.Text(a[1]), int(a[2]) != 0)
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_private_layer_calls
-func rykgo_private_layer_calls(convert_comm_ C.intptr_t) C.int {
+func rykgo_private_layer_calls(a *arguments) int {
 	const call = "ryk_layer_calls"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.LayerCalls(int(convert_comm_))))
+	return library.Handle(call, mpi.OfComm, 0, library.LayerCalls(int(a[0])))
 }
 
-//export rykgo_bind
-func rykgo_bind(comm_ C.uintptr_t, placement_ C.uintptr_t) C.int {
+func rykgo_bind(a *arguments) int {
 	const call = "ryk_bind"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, uintptr(comm_), library.Bind(abi.Comm(comm_), abi.Ptr[abi.Placement](placement_))))
+	return library.Handle(call, mpi.OfComm, uintptr(a[0]), library.Bind(abi.Comm(a[0]), abi.Ptr[abi.Placement](a[1])))
 }
 
-//export rykgo_bind_early
-func rykgo_bind_early(placement_ C.uintptr_t) C.int {
+func rykgo_bind_early(a *arguments) int {
 	const call = "ryk_bind_early"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindEarly(abi.Ptr[abi.Placement](placement_))))
+	return library.Handle(call, mpi.OfComm, 0, library.BindEarly(abi.Ptr[abi.Placement](a[0])))
 }
 
-//export rykgo_set_option
-func rykgo_set_option(name_ C.uintptr_t, value_ C.uintptr_t) C.int {
+func rykgo_set_option(a *arguments) int {
 	const call = "ryk_set_option"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	if value_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SetOption(abi.Text(name_), abi.Text(value_))))
+	return library.Handle(call, mpi.OfComm, 0, library.SetOption(abi.Text(a[0]), abi.Text(a[1])))
 }
 
-//export rykgo_check_contexts
-func rykgo_check_contexts(strays_ C.uintptr_t) C.int {
+func rykgo_check_contexts(a *arguments) int {
 	const call = "ryk_check_contexts"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if strays_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("strays")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("strays"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CheckContexts(abi.Ptr[int32](strays_))))
+	return library.Handle(call, mpi.OfComm, 0, library.CheckContexts(abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_comm_from_mpi
-func rykgo_comm_from_mpi(mpi_comm_ C.intptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_from_mpi(a *arguments) int {
 	const call = "ryk_comm_from_mpi"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(false, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Handle(call, mpi.OfComm, 0, library.CommFromMpi(false, int(a[0]), abi.Ptr[abi.Comm](a[1])))
 }
 
-//export rykgo_private_comm_from_mpi
-func rykgo_private_comm_from_mpi(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
+func rykgo_private_comm_from_mpi(a *arguments) int {
 	const call = "ryk_comm_from_mpi"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Handle(call, mpi.OfComm, 0, library.CommFromMpi(true, int(a[0]), abi.Ptr[abi.Comm](a[1])))
 }
 
-//export rykgo_comm_from_mpi_fint
-func rykgo_comm_from_mpi_fint(mpi_comm_ C.int, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_from_mpi_fint(a *arguments) int {
 	const call = "ryk_comm_from_mpi_fint"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.CommFromMpi(true, int(mpi_comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Handle(call, mpi.OfComm, 0, library.CommFromMpi(true, int(a[0]), abi.Ptr[abi.Comm](a[1])))
 }
 
-//export rykgo_bind_mpi
-func rykgo_bind_mpi(mpi_comm_ C.intptr_t, placement_ C.uintptr_t) C.int {
+func rykgo_bind_mpi(a *arguments) int {
 	const call = "ryk_bind_mpi"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(false, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return library.Handle(call, mpi.OfComm, 0, library.BindMpi(false, int(a[0]), abi.Ptr[abi.Placement](a[1])))
 }
 
-//export rykgo_private_bind_mpi
-func rykgo_private_bind_mpi(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
+func rykgo_private_bind_mpi(a *arguments) int {
 	const call = "ryk_bind_mpi"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return library.Handle(call, mpi.OfComm, 0, library.BindMpi(true, int(a[0]), abi.Ptr[abi.Placement](a[1])))
 }
 
-//export rykgo_bind_mpi_fint
-func rykgo_bind_mpi_fint(mpi_comm_ C.int, placement_ C.uintptr_t) C.int {
+func rykgo_bind_mpi_fint(a *arguments) int {
 	const call = "ryk_bind_mpi_fint"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.BindMpi(true, int(mpi_comm_), abi.Ptr[abi.Placement](placement_))))
+	return library.Handle(call, mpi.OfComm, 0, library.BindMpi(true, int(a[0]), abi.Ptr[abi.Placement](a[1])))
 }
 
-//export rykgo_send
-func rykgo_send(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_send(a *arguments) int {
 	const call = "ryk_send"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5])))
 }
 
-//export rykgo_isend
-func rykgo_isend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_isend(a *arguments) int {
 	const call = "ryk_isend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_send_init
-func rykgo_send_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_send_init(a *arguments) int {
 	const call = "ryk_send_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_ssend
-func rykgo_ssend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_ssend(a *arguments) int {
 	const call = "ryk_ssend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Send(mpi.Synchronous, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5])))
 }
 
-//export rykgo_issend
-func rykgo_issend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_issend(a *arguments) int {
 	const call = "ryk_issend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Isend(mpi.Synchronous, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_ssend_init
-func rykgo_ssend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ssend_init(a *arguments) int {
 	const call = "ryk_ssend_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Synchronous, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.SendInit(mpi.Synchronous, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_rsend
-func rykgo_rsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_rsend(a *arguments) int {
 	const call = "ryk_rsend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5])))
 }
 
-//export rykgo_irsend
-func rykgo_irsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_irsend(a *arguments) int {
 	const call = "ryk_irsend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Isend(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_rsend_init
-func rykgo_rsend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_rsend_init(a *arguments) int {
 	const call = "ryk_rsend_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.SendInit(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_bsend
-func rykgo_bsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_bsend(a *arguments) int {
 	const call = "ryk_bsend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Send(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Send(mpi.Buffered, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5])))
 }
 
-//export rykgo_ibsend
-func rykgo_ibsend(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ibsend(a *arguments) int {
 	const call = "ryk_ibsend"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isend(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Isend(mpi.Buffered, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_bsend_init
-func rykgo_bsend_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_bsend_init(a *arguments) int {
 	const call = "ryk_bsend_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendInit(mpi.Buffered, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.SendInit(mpi.Buffered, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_recv
-func rykgo_recv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_recv(a *arguments) int {
 	const call = "ryk_recv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Recv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Recv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Status](a[6])))
 }
 
-//export rykgo_irecv
-func rykgo_irecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_irecv(a *arguments) int {
 	const call = "ryk_irecv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Irecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Irecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_recv_init
-func rykgo_recv_init(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_recv_init(a *arguments) int {
 	const call = "ryk_recv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.RecvInit(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.RecvInit(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_sendrecv
-func rykgo_sendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_sendrecv(a *arguments) int {
 	const call = "ryk_sendrecv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Sendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[10]), library.Messages.PointToPoint.Sendrecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Addr(a[5]), int(a[6]), abi.Datatype(a[7]), int(a[8]), int(a[9]), abi.Comm(a[10]), abi.Ptr[abi.Status](a[11])))
 }
 
-//export rykgo_isendrecv
-func rykgo_isendrecv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_isendrecv(a *arguments) int {
 	const call = "ryk_isendrecv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[11] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[10]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Isendrecv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), int(dest_), int(sendtag_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[10]), library.Messages.PointToPoint.Isendrecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Addr(a[5]), int(a[6]), abi.Datatype(a[7]), int(a[8]), int(a[9]), abi.Comm(a[10]), abi.Ptr[abi.Request](a[11])))
 }
 
-//export rykgo_sendrecv_replace
-func rykgo_sendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_sendrecv_replace(a *arguments) int {
 	const call = "ryk_sendrecv_replace"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.SendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.PointToPoint.SendrecvReplace(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), int(a[6]), abi.Comm(a[7]), abi.Ptr[abi.Status](a[8])))
 }
 
-//export rykgo_isendrecv_replace
-func rykgo_isendrecv_replace(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, sendtag_ C.int, source_ C.int, recvtag_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_isendrecv_replace(a *arguments) int {
 	const call = "ryk_isendrecv_replace"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.IsendrecvReplace(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), int(dest_), int(sendtag_), int(source_), int(recvtag_), abi.Comm(comm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.PointToPoint.IsendrecvReplace(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), int(a[6]), abi.Comm(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_probe
-func rykgo_probe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_probe(a *arguments) int {
 	const call = "ryk_probe"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, 0, abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.Probe(mpi.Forever, int(a[0]), int(a[1]), abi.Comm(a[2]), 0, 0, abi.Ptr[abi.Status](a[3])))
 }
 
-//export rykgo_iprobe
-func rykgo_iprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_iprobe(a *arguments) int {
 	const call = "ryk_iprobe"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.Probe(mpi.Once, int(a[0]), int(a[1]), abi.Comm(a[2]), abi.Ptr[int32](a[3]), 0, abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_mprobe
-func rykgo_mprobe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_mprobe(a *arguments) int {
 	const call = "ryk_mprobe"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if message_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("message"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Forever, int(source_), int(tag_), abi.Comm(comm_), 0, abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.Probe(mpi.Forever, int(a[0]), int(a[1]), abi.Comm(a[2]), 0, abi.Ptr[abi.Message](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_improbe
-func rykgo_improbe(source_ C.int, tag_ C.int, comm_ C.uintptr_t, flag_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_improbe(a *arguments) int {
 	const call = "ryk_improbe"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("flag"))
 	}
-	if message_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("message"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.Probe(mpi.Once, int(source_), int(tag_), abi.Comm(comm_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.Probe(mpi.Once, int(a[0]), int(a[1]), abi.Comm(a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Message](a[4]), abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_mrecv
-func rykgo_mrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_mrecv(a *arguments) int {
 	const call = "ryk_mrecv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if message_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("message"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.Mrecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Ptr[abi.Message](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_imrecv
-func rykgo_imrecv(buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, message_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_imrecv(a *arguments) int {
 	const call = "ryk_imrecv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if message_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("message")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("message"))
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Imrecv(abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.Imrecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Ptr[abi.Message](a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_buffer_attach
-func rykgo_buffer_attach(buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+func rykgo_buffer_attach(a *arguments) int {
 	const call = "ryk_buffer_attach"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Attach(abi.Addr(buffer_), int(size_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Attach(abi.Addr(a[0]), int(a[1])))
 }
 
-//export rykgo_buffer_detach
-func rykgo_buffer_detach(buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_buffer_detach(a *arguments) int {
 	const call = "ryk_buffer_detach"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if buffer_addr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buffer_addr")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("buffer_addr"))
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Detach(abi.Ptr[abi.Addr](a[0]), abi.CountRef(a[1])))
 }
 
-//export rykgo_buffer_flush
-func rykgo_buffer_flush() C.int {
+func rykgo_buffer_flush(a *arguments) int {
 	const call = "ryk_buffer_flush"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Flush()))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Flush())
 }
 
-//export rykgo_buffer_iflush
-func rykgo_buffer_iflush(request_ C.uintptr_t) C.int {
+func rykgo_buffer_iflush(a *arguments) int {
 	const call = "ryk_buffer_iflush"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Iflush(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.ProcessBuffer().Iflush(abi.Ptr[abi.Request](a[0])))
 }
 
-//export rykgo_comm_attach_buffer
-func rykgo_comm_attach_buffer(comm_ C.uintptr_t, buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+func rykgo_comm_attach_buffer(a *arguments) int {
 	const call = "ryk_comm_attach_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Attach(abi.Addr(buffer_), int(size_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(a[0]))).Attach(abi.Addr(a[1]), int(a[2])))
 }
 
-//export rykgo_comm_detach_buffer
-func rykgo_comm_detach_buffer(comm_ C.uintptr_t, buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_comm_detach_buffer(a *arguments) int {
 	const call = "ryk_comm_detach_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if buffer_addr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("buffer_addr")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("buffer_addr"))
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(a[0]))).Detach(abi.Ptr[abi.Addr](a[1]), abi.CountRef(a[2])))
 }
 
-//export rykgo_comm_flush_buffer
-func rykgo_comm_flush_buffer(comm_ C.uintptr_t) C.int {
+func rykgo_comm_flush_buffer(a *arguments) int {
 	const call = "ryk_comm_flush_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Flush()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(a[0]))).Flush())
 }
 
-//export rykgo_comm_iflush_buffer
-func rykgo_comm_iflush_buffer(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_comm_iflush_buffer(a *arguments) int {
 	const call = "ryk_comm_iflush_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(comm_))).Iflush(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfComm, uintptr(abi.Comm(a[0]))).Iflush(abi.Ptr[abi.Request](a[1])))
 }
 
-//export rykgo_session_attach_buffer
-func rykgo_session_attach_buffer(session_ C.uintptr_t, buffer_ C.uintptr_t, size_ C.int64_t) C.int {
+func rykgo_session_attach_buffer(a *arguments) int {
 	const call = "ryk_session_attach_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Attach(abi.Addr(buffer_), int(size_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(a[0]))).Attach(abi.Addr(a[1]), int(a[2])))
 }
 
-//export rykgo_session_detach_buffer
-func rykgo_session_detach_buffer(session_ C.uintptr_t, buffer_addr_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_session_detach_buffer(a *arguments) int {
 	const call = "ryk_session_detach_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if buffer_addr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("buffer_addr")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("buffer_addr"))
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("size")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Detach(abi.Ptr[abi.Addr](buffer_addr_), abi.CountRef(size_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(a[0]))).Detach(abi.Ptr[abi.Addr](a[1]), abi.CountRef(a[2])))
 }
 
-//export rykgo_session_flush_buffer
-func rykgo_session_flush_buffer(session_ C.uintptr_t) C.int {
+func rykgo_session_flush_buffer(a *arguments) int {
 	const call = "ryk_session_flush_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Flush()))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(a[0]))).Flush())
 }
 
-//export rykgo_session_iflush_buffer
-func rykgo_session_iflush_buffer(session_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_session_iflush_buffer(a *arguments) int {
 	const call = "ryk_session_iflush_buffer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("request")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(session_))).Iflush(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.PointToPoint.BufferOf(mpi.OfSession, uintptr(abi.Session(a[0]))).Iflush(abi.Ptr[abi.Request](a[1])))
 }
 
-//export rykgo_psend_init
-func rykgo_psend_init(buf_ C.uintptr_t, partitions_ C.int, count_ C.int64_t, datatype_ C.uintptr_t, dest_ C.int, tag_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_psend_init(a *arguments) int {
 	const call = "ryk_psend_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.PsendInit(abi.Addr(buf_), int(partitions_), int(count_), abi.Datatype(datatype_), int(dest_), int(tag_), abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.PointToPoint.PsendInit(abi.Addr(a[0]), int(a[1]), int(a[2]), abi.Datatype(a[3]), int(a[4]), int(a[5]), abi.Comm(a[6]), abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_precv_init
-func rykgo_precv_init(buf_ C.uintptr_t, partitions_ C.int, count_ C.int64_t, datatype_ C.uintptr_t, source_ C.int, tag_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_precv_init(a *arguments) int {
 	const call = "ryk_precv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.PrecvInit(abi.Addr(buf_), int(partitions_), int(count_), abi.Datatype(datatype_), int(source_), int(tag_), abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.PointToPoint.PrecvInit(abi.Addr(a[0]), int(a[1]), int(a[2]), abi.Datatype(a[3]), int(a[4]), int(a[5]), abi.Comm(a[6]), abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_pready
-func rykgo_pready(partition_ C.int, request_ C.uintptr_t) C.int {
+func rykgo_pready(a *arguments) int {
 	const call = "ryk_pready"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Pready(int(partition_), abi.Request(request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.Pready(int(a[0]), abi.Request(a[1])))
 }
 
-//export rykgo_pready_range
-func rykgo_pready_range(partition_low_ C.int, partition_high_ C.int, request_ C.uintptr_t) C.int {
+func rykgo_pready_range(a *arguments) int {
 	const call = "ryk_pready_range"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyRange(int(partition_low_), int(partition_high_), abi.Request(request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyRange(int(a[0]), int(a[1]), abi.Request(a[2])))
 }
 
-//export rykgo_pready_list
-func rykgo_pready_list(length_ C.int, array_of_partitions_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_pready_list(a *arguments) int {
 	const call = "ryk_pready_list"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyList(int(length_), abi.Ptr[int32](array_of_partitions_), abi.Request(request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyList(int(a[0]), abi.Ptr[int32](a[1]), abi.Request(a[2])))
 }
 
-//export rykgo_parrived
-func rykgo_parrived(request_ C.uintptr_t, partition_ C.int, flag_ C.uintptr_t) C.int {
+func rykgo_parrived(a *arguments) int {
 	const call = "ryk_parrived"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.PointToPoint.Parrived(abi.Request(request_), int(partition_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.Parrived(abi.Request(a[0]), int(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_wait
-func rykgo_wait(request_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_wait(a *arguments) int {
 	const call = "ryk_wait"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Wait(abi.Ptr[abi.Request](request_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Wait(abi.Ptr[abi.Request](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_test
-func rykgo_test(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_test(a *arguments) int {
 	const call = "ryk_test"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Test(abi.Ptr[abi.Request](request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Test(abi.Ptr[abi.Request](a[0]), abi.Ptr[int32](a[1]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_waitall
-func rykgo_waitall(count_ C.int, requests_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_waitall(a *arguments) int {
 	const call = "ryk_waitall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Waitall(int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[abi.Status](statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Waitall(int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_testall
-func rykgo_testall(count_ C.int, requests_ C.uintptr_t, flag_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_testall(a *arguments) int {
 	const call = "ryk_testall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Complete, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[abi.Status](a[3])))
 }
 
-//export rykgo_waitany
-func rykgo_waitany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_waitany(a *arguments) int {
 	const call = "ryk_waitany"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if index_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Forever, mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), 0, abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Forever, mpi.Complete, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), 0, abi.Ptr[abi.Status](a[3])))
 }
 
-//export rykgo_testany
-func rykgo_testany(count_ C.int, requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_testany(a *arguments) int {
 	const call = "ryk_testany"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if index_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Complete, int(count_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Complete, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_waitsome
-func rykgo_waitsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t, indices_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_waitsome(a *arguments) int {
 	const call = "ryk_waitsome"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if outcount_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Forever, mpi.Complete, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Forever, mpi.Complete, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_testsome
-func rykgo_testsome(incount_ C.int, requests_ C.uintptr_t, outcount_ C.uintptr_t, indices_ C.uintptr_t, statuses_ C.uintptr_t) C.int {
+func rykgo_testsome(a *arguments) int {
 	const call = "ryk_testsome"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if outcount_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Complete, int(incount_), abi.Ptr[abi.Request](requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](indices_), abi.Ptr[abi.Status](statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Complete, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_request_get_status
-func rykgo_request_get_status(request_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_request_get_status(a *arguments) int {
 	const call = "ryk_request_get_status"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestGetStatus(abi.Request(request_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.RequestGetStatus(abi.Request(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_request_get_status_all
-func rykgo_request_get_status_all(count_ C.int, array_of_requests_ C.uintptr_t, flag_ C.uintptr_t, array_of_statuses_ C.uintptr_t) C.int {
+func rykgo_request_get_status_all(a *arguments) int {
 	const call = "ryk_request_get_status_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Keep, int(count_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](array_of_statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportAll(mpi.Keep, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[abi.Status](a[3])))
 }
 
-//export rykgo_request_get_status_any
-func rykgo_request_get_status_any(count_ C.int, array_of_requests_ C.uintptr_t, index_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_request_get_status_any(a *arguments) int {
 	const call = "ryk_request_get_status_any"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if index_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("index")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Keep, int(count_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](index_), abi.Ptr[int32](flag_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportAny(mpi.Once, mpi.Keep, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_request_get_status_some
-func rykgo_request_get_status_some(incount_ C.int, array_of_requests_ C.uintptr_t, outcount_ C.uintptr_t, array_of_indices_ C.uintptr_t, array_of_statuses_ C.uintptr_t) C.int {
+func rykgo_request_get_status_some(a *arguments) int {
 	const call = "ryk_request_get_status_some"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if outcount_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("outcount")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Keep, int(incount_), abi.Ptr[abi.Request](array_of_requests_), abi.Ptr[int32](outcount_), abi.Ptr[int32](array_of_indices_), abi.Ptr[abi.Status](array_of_statuses_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.ReportSome(mpi.Once, mpi.Keep, int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_start
-func rykgo_start(request_ C.uintptr_t) C.int {
+func rykgo_start(a *arguments) int {
 	const call = "ryk_start"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Start(abi.Ptr[abi.Request](a[0])))
 }
 
-//export rykgo_startall
-func rykgo_startall(count_ C.int, requests_ C.uintptr_t) C.int {
+func rykgo_startall(a *arguments) int {
 	const call = "ryk_startall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Startall(int(count_), abi.Ptr[abi.Request](requests_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Startall(int(a[0]), abi.Ptr[abi.Request](a[1])))
 }
 
-//export rykgo_request_free
-func rykgo_request_free(request_ C.uintptr_t) C.int {
+func rykgo_request_free(a *arguments) int {
 	const call = "ryk_request_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.RequestFree(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.RequestFree(abi.Ptr[abi.Request](a[0])))
 }
 
-//export rykgo_cancel
-func rykgo_cancel(request_ C.uintptr_t) C.int {
+func rykgo_cancel(a *arguments) int {
 	const call = "ryk_cancel"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.Cancel(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Cancel(abi.Ptr[abi.Request](a[0])))
 }
 
-//export rykgo_grequest_start
-func rykgo_grequest_start(query_fn_ C.uintptr_t, free_fn_ C.uintptr_t, cancel_fn_ C.uintptr_t, extra_state_ C.intptr_t, request_ C.uintptr_t) C.int {
+func rykgo_grequest_start(a *arguments) int {
 	const call = "ryk_grequest_start"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.C, abi.Function(query_fn_), abi.Function(free_fn_), abi.Function(cancel_fn_), int(extra_state_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.C, abi.Function(a[0]), abi.Function(a[1]), abi.Function(a[2]), int(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_private_grequest_start
-func rykgo_private_grequest_start(query_fn_ C.uintptr_t, free_fn_ C.uintptr_t, cancel_fn_ C.uintptr_t, extra_state_ C.intptr_t, request_ C.uintptr_t) C.int {
+func rykgo_private_grequest_start(a *arguments) int {
 	const call = "ryk_grequest_start"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.FortranAddress, abi.Function(query_fn_), abi.Function(free_fn_), abi.Function(cancel_fn_), int(extra_state_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GrequestStart(mpi.FortranAddress, abi.Function(a[0]), abi.Function(a[1]), abi.Function(a[2]), int(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_grequest_complete
-func rykgo_grequest_complete(request_ C.uintptr_t) C.int {
+func rykgo_grequest_complete(a *arguments) int {
 	const call = "ryk_grequest_complete"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GrequestComplete(abi.Request(request_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GrequestComplete(abi.Request(a[0])))
 }
 
-//export rykgo_get_count
-func rykgo_get_count(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
+func rykgo_get_count(a *arguments) int {
 	const call = "ryk_get_count"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if count_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("count"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetCount(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.CountRef(count_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GetCount(abi.Ptr[abi.Status](a[0]), abi.Datatype(a[1]), abi.CountRef(a[2])))
 }
 
-//export rykgo_get_elements
-func rykgo_get_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
+func rykgo_get_elements(a *arguments) int {
 	const call = "ryk_get_elements"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if count_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("count"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), abi.CountRef(count_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](a[0]), abi.Datatype(a[1]), abi.CountRef(a[2])))
 }
 
-//export rykgo_get_elements_x
-func rykgo_get_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.uintptr_t) C.int {
+func rykgo_get_elements_x(a *arguments) int {
 	const call = "ryk_get_elements_x"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if count_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("count"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](count_)))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GetElements(abi.Ptr[abi.Status](a[0]), abi.Datatype(a[1]), mpi.WideCount(abi.Ptr[int](a[2]))))
 }
 
-//export rykgo_status_set_elements
-func rykgo_status_set_elements(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int64_t) C.int {
+func rykgo_status_set_elements(a *arguments) int {
 	const call = "ryk_status_set_elements"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](a[0]), abi.Datatype(a[1]), int(a[2])))
 }
 
-//export rykgo_status_set_elements_x
-func rykgo_status_set_elements_x(status_ C.uintptr_t, datatype_ C.uintptr_t, count_ C.int64_t) C.int {
+func rykgo_status_set_elements_x(a *arguments) int {
 	const call = "ryk_status_set_elements_x"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](status_), abi.Datatype(datatype_), int(count_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetElements(abi.Ptr[abi.Status](a[0]), abi.Datatype(a[1]), int(a[2])))
 }
 
-//export rykgo_test_cancelled
-func rykgo_test_cancelled(status_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_test_cancelled(a *arguments) int {
 	const call = "ryk_test_cancelled"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.TestCancelled(abi.Ptr[abi.Status](status_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.TestCancelled(abi.Ptr[abi.Status](a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_status_set_cancelled
-func rykgo_status_set_cancelled(status_ C.uintptr_t, flag_ C.int) C.int {
+func rykgo_status_set_cancelled(a *arguments) int {
 	const call = "ryk_status_set_cancelled"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetCancelled(abi.Ptr[abi.Status](status_), int(flag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.StatusSetCancelled(abi.Ptr[abi.Status](a[0]), int(a[1])))
 }
 
-//export rykgo_status_c2f
-func rykgo_status_c2f(c_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
+func rykgo_status_c2f(a *arguments) int {
 	const call = "ryk_status_c2f"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if c_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("c_status"))
 	}
-	if f_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_status_f2c
-func rykgo_status_f2c(f_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
+func rykgo_status_f2c(a *arguments) int {
 	const call = "ryk_status_f2c"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if f_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f_status"))
 	}
-	if c_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("c_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](c_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.CopyStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_probe_cancellable
-func rykgo_probe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token_ C.uintptr_t, flag_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_probe_cancellable(a *arguments) int {
 	const call = "ryk_probe_cancellable"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), 0, abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.ProbeCancellable(int(a[0]), int(a[1]), abi.Comm(a[2]), abi.Token(a[3]), abi.Ptr[int32](a[4]), 0, abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_mprobe_cancellable
-func rykgo_mprobe_cancellable(source_ C.int, tag_ C.int, comm_ C.uintptr_t, token_ C.uintptr_t, flag_ C.uintptr_t, message_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_mprobe_cancellable(a *arguments) int {
 	const call = "ryk_mprobe_cancellable"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("flag"))
 	}
-	if message_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("message")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("message"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.PointToPoint.ProbeCancellable(int(source_), int(tag_), abi.Comm(comm_), abi.Token(token_), abi.Ptr[int32](flag_), abi.Ptr[abi.Message](message_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.PointToPoint.ProbeCancellable(int(a[0]), int(a[1]), abi.Comm(a[2]), abi.Token(a[3]), abi.Ptr[int32](a[4]), abi.Ptr[abi.Message](a[5]), abi.Ptr[abi.Status](a[6])))
 }
 
-//export rykgo_token_create
-func rykgo_token_create(token_ C.uintptr_t) C.int {
+func rykgo_token_create(a *arguments) int {
 	const call = "ryk_token_create"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if token_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("token")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("token"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Create(abi.Ptr[abi.Token](token_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Tokens.Create(abi.Ptr[abi.Token](a[0])))
 }
 
-//export rykgo_token_cancel
-func rykgo_token_cancel(token_ C.uintptr_t) C.int {
+func rykgo_token_cancel(a *arguments) int {
 	const call = "ryk_token_cancel"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Cancel(abi.Token(token_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Tokens.Cancel(abi.Token(a[0])))
 }
 
-//export rykgo_token_free
-func rykgo_token_free(token_ C.uintptr_t) C.int {
+func rykgo_token_free(a *arguments) int {
 	const call = "ryk_token_free"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if token_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("token")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("token"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Tokens.Free(abi.Ptr[abi.Token](token_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Tokens.Free(abi.Ptr[abi.Token](a[0])))
 }
 
-//export rykgo_status_get_source
-func rykgo_status_get_source(status_ C.uintptr_t, source_ C.uintptr_t) C.int {
+func rykgo_status_get_source(a *arguments) int {
 	const call = "ryk_status_get_source"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if source_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("source")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("source"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](status_), abi.Ptr[int32](source_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_status_set_source
-func rykgo_status_set_source(status_ C.uintptr_t, source_ C.int) C.int {
+func rykgo_status_set_source(a *arguments) int {
 	const call = "ryk_status_set_source"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](status_), int(source_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusSource, abi.Ptr[abi.Status](a[0]), int(a[1])))
 }
 
-//export rykgo_status_get_tag
-func rykgo_status_get_tag(status_ C.uintptr_t, tag_ C.uintptr_t) C.int {
+func rykgo_status_get_tag(a *arguments) int {
 	const call = "ryk_status_get_tag"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if tag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("tag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("tag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](status_), abi.Ptr[int32](tag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_status_set_tag
-func rykgo_status_set_tag(status_ C.uintptr_t, tag_ C.int) C.int {
+func rykgo_status_set_tag(a *arguments) int {
 	const call = "ryk_status_set_tag"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](status_), int(tag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusTag, abi.Ptr[abi.Status](a[0]), int(a[1])))
 }
 
-//export rykgo_status_get_error
-func rykgo_status_get_error(status_ C.uintptr_t, error_ C.uintptr_t) C.int {
+func rykgo_status_get_error(a *arguments) int {
 	const call = "ryk_status_get_error"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	if error_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("error")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("error"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusError, abi.Ptr[abi.Status](status_), abi.Ptr[int32](error_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.GetStatusField(mpi.StatusError, abi.Ptr[abi.Status](a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_status_set_error
-func rykgo_status_set_error(status_ C.uintptr_t, error_ C.int) C.int {
+func rykgo_status_set_error(a *arguments) int {
 	const call = "ryk_status_set_error"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusError, abi.Ptr[abi.Status](status_), int(error_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.SetStatusField(mpi.StatusError, abi.Ptr[abi.Status](a[0]), int(a[1])))
 }
 
-//export rykgo_status_c2f08
-func rykgo_status_c2f08(c_status_ C.uintptr_t, f08_status_ C.uintptr_t) C.int {
+func rykgo_status_c2f08(a *arguments) int {
 	const call = "ryk_status_c2f08"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if c_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("c_status"))
 	}
-	if f08_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f08_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](c_status_), abi.Ptr[abi.Status](f08_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_status_f082c
-func rykgo_status_f082c(f08_status_ C.uintptr_t, c_status_ C.uintptr_t) C.int {
+func rykgo_status_f082c(a *arguments) int {
 	const call = "ryk_status_f082c"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if f08_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f08_status"))
 	}
-	if c_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("c_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("c_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f08_status_), abi.Ptr[abi.Status](c_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_status_f2f08
-func rykgo_status_f2f08(f_status_ C.uintptr_t, f08_status_ C.uintptr_t) C.int {
+func rykgo_status_f2f08(a *arguments) int {
 	const call = "ryk_status_f2f08"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if f_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f_status"))
 	}
-	if f08_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f08_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f_status_), abi.Ptr[abi.Status](f08_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_status_f082f
-func rykgo_status_f082f(f08_status_ C.uintptr_t, f_status_ C.uintptr_t) C.int {
+func rykgo_status_f082f(a *arguments) int {
 	const call = "ryk_status_f082f"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if f08_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f08_status")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f08_status"))
 	}
-	if f_status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("f_status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("f_status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](f08_status_), abi.Ptr[abi.Status](f_status_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.ConvertStatus(abi.Ptr[abi.Status](a[0]), abi.Ptr[abi.Status](a[1])))
 }
 
-//export rykgo_barrier
-func rykgo_barrier(comm_ C.uintptr_t) C.int {
+func rykgo_barrier(a *arguments) int {
 	const call = "ryk_barrier"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Collectives.Barrier(abi.Comm(a[0])).Run())
 }
 
-//export rykgo_ibarrier
-func rykgo_ibarrier(comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ibarrier(a *arguments) int {
 	const call = "ryk_ibarrier"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Collectives.Barrier(abi.Comm(a[0])).Start(abi.Ptr[abi.Request](a[1])))
 }
 
-//export rykgo_barrier_init
-func rykgo_barrier_init(comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_barrier_init(a *arguments) int {
 	const call = "ryk_barrier_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Barrier(abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Collectives.Barrier(abi.Comm(a[0])).Keep(abi.Info(a[1]), abi.Ptr[abi.Request](a[2])))
 }
 
-//export rykgo_bcast
-func rykgo_bcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_bcast(a *arguments) int {
 	const call = "ryk_bcast"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.Collectives.Bcast(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), abi.Comm(a[4])).Run())
 }
 
-//export rykgo_ibcast
-func rykgo_ibcast(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ibcast(a *arguments) int {
 	const call = "ryk_ibcast"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.Collectives.Bcast(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), abi.Comm(a[4])).Start(abi.Ptr[abi.Request](a[5])))
 }
 
-//export rykgo_bcast_init
-func rykgo_bcast_init(buffer_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_bcast_init(a *arguments) int {
 	const call = "ryk_bcast_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Bcast(abi.Addr(buffer_), int(count_), abi.Datatype(datatype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.Collectives.Bcast(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), abi.Comm(a[4])).Keep(abi.Info(a[5]), abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_reduce
-func rykgo_reduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_reduce(a *arguments) int {
 	const call = "ryk_reduce"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Reduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), int(a[5]), abi.Comm(a[6])).Run())
 }
 
-//export rykgo_ireduce
-func rykgo_ireduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ireduce(a *arguments) int {
 	const call = "ryk_ireduce"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Reduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), int(a[5]), abi.Comm(a[6])).Start(abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_reduce_init
-func rykgo_reduce_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_reduce_init(a *arguments) int {
 	const call = "ryk_reduce_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Reduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Reduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), int(a[5]), abi.Comm(a[6])).Keep(abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_allreduce
-func rykgo_allreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allreduce(a *arguments) int {
 	const call = "ryk_allreduce"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Allreduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Run())
 }
 
-//export rykgo_iallreduce
-func rykgo_iallreduce(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallreduce(a *arguments) int {
 	const call = "ryk_iallreduce"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Allreduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Start(abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_allreduce_init
-func rykgo_allreduce_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_allreduce_init(a *arguments) int {
 	const call = "ryk_allreduce_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allreduce(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Allreduce(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Keep(abi.Info(a[6]), abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_scan
-func rykgo_scan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_scan(a *arguments) int {
 	const call = "ryk_scan"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Scan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Run())
 }
 
-//export rykgo_iscan
-func rykgo_iscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscan(a *arguments) int {
 	const call = "ryk_iscan"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Scan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Start(abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_scan_init
-func rykgo_scan_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_scan_init(a *arguments) int {
 	const call = "ryk_scan_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Scan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Keep(abi.Info(a[6]), abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_exscan
-func rykgo_exscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_exscan(a *arguments) int {
 	const call = "ryk_exscan"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Exscan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Run())
 }
 
-//export rykgo_iexscan
-func rykgo_iexscan(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iexscan(a *arguments) int {
 	const call = "ryk_iexscan"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Exscan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Start(abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_exscan_init
-func rykgo_exscan_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_exscan_init(a *arguments) int {
 	const call = "ryk_exscan_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Exscan(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.Exscan(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Keep(abi.Info(a[6]), abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_reduce_scatter
-func rykgo_reduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_reduce_scatter(a *arguments) int {
 	const call = "ryk_reduce_scatter"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatter(abi.Addr(a[0]), abi.Addr(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Run())
 }
 
-//export rykgo_ireduce_scatter
-func rykgo_ireduce_scatter(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ireduce_scatter(a *arguments) int {
 	const call = "ryk_ireduce_scatter"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatter(abi.Addr(a[0]), abi.Addr(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Start(abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_reduce_scatter_init
-func rykgo_reduce_scatter_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_reduce_scatter_init(a *arguments) int {
 	const call = "ryk_reduce_scatter_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatter(abi.Addr(sendbuf_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatter(abi.Addr(a[0]), abi.Addr(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Keep(abi.Info(a[6]), abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_reduce_scatter_block
-func rykgo_reduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_reduce_scatter_block(a *arguments) int {
 	const call = "ryk_reduce_scatter_block"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Run())
 }
 
-//export rykgo_ireduce_scatter_block
-func rykgo_ireduce_scatter_block(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ireduce_scatter_block(a *arguments) int {
 	const call = "ryk_ireduce_scatter_block"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Start(abi.Ptr[abi.Request](a[6])))
 }
 
-//export rykgo_reduce_scatter_block_init
-func rykgo_reduce_scatter_block_init(sendbuf_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_reduce_scatter_block_init(a *arguments) int {
 	const call = "ryk_reduce_scatter_block_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(sendbuf_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(datatype_), abi.Op(op_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Collectives.ReduceScatterBlock(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4]), abi.Comm(a[5])).Keep(abi.Info(a[6]), abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_gather
-func rykgo_gather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_gather(a *arguments) int {
 	const call = "ryk_gather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Gather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Run())
 }
 
-//export rykgo_igather
-func rykgo_igather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_igather(a *arguments) int {
 	const call = "ryk_igather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Gather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Start(abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_gather_init
-func rykgo_gather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_gather_init(a *arguments) int {
 	const call = "ryk_gather_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Gather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Keep(abi.Info(a[8]), abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_gatherv
-func rykgo_gatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_gatherv(a *arguments) int {
 	const call = "ryk_gatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Gatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_igatherv
-func rykgo_igatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_igatherv(a *arguments) int {
 	const call = "ryk_igatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Gatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_gatherv_init
-func rykgo_gatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_gatherv_init(a *arguments) int {
 	const call = "ryk_gatherv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Gatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Gatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_scatter
-func rykgo_scatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_scatter(a *arguments) int {
 	const call = "ryk_scatter"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Scatter(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Run())
 }
 
-//export rykgo_iscatter
-func rykgo_iscatter(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscatter(a *arguments) int {
 	const call = "ryk_iscatter"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Scatter(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Start(abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_scatter_init
-func rykgo_scatter_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_scatter_init(a *arguments) int {
 	const call = "ryk_scatter_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatter(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Scatter(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), abi.Comm(a[7])).Keep(abi.Info(a[8]), abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_scatterv
-func rykgo_scatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t) C.int {
+func rykgo_scatterv(a *arguments) int {
 	const call = "ryk_scatterv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Scatterv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), int(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_iscatterv
-func rykgo_iscatterv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iscatterv(a *arguments) int {
 	const call = "ryk_iscatterv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Scatterv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), int(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_scatterv_init
-func rykgo_scatterv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, displs_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_scatterv_init(a *arguments) int {
 	const call = "ryk_scatterv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Scatterv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(displs_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), int(root_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Scatterv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), int(a[5]), abi.Datatype(a[6]), int(a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_allgather
-func rykgo_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allgather(a *arguments) int {
 	const call = "ryk_allgather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Allgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Run())
 }
 
-//export rykgo_iallgather
-func rykgo_iallgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallgather(a *arguments) int {
 	const call = "ryk_iallgather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Allgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Start(abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_allgather_init
-func rykgo_allgather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_allgather_init(a *arguments) int {
 	const call = "ryk_allgather_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Allgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Keep(abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_allgatherv
-func rykgo_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_allgatherv(a *arguments) int {
 	const call = "ryk_allgatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Allgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Run())
 }
 
-//export rykgo_iallgatherv
-func rykgo_iallgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_iallgatherv(a *arguments) int {
 	const call = "ryk_iallgatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Allgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Start(abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_allgatherv_init
-func rykgo_allgatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_allgatherv_init(a *arguments) int {
 	const call = "ryk_allgatherv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Allgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.Allgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Keep(abi.Info(a[8]), abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_alltoall
-func rykgo_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_alltoall(a *arguments) int {
 	const call = "ryk_alltoall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Alltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Run())
 }
 
-//export rykgo_ialltoall
-func rykgo_ialltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ialltoall(a *arguments) int {
 	const call = "ryk_ialltoall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Alltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Start(abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_alltoall_init
-func rykgo_alltoall_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_alltoall_init(a *arguments) int {
 	const call = "ryk_alltoall_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.Alltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Keep(abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_alltoallv
-func rykgo_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_alltoallv(a *arguments) int {
 	const call = "ryk_alltoallv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_ialltoallv
-func rykgo_ialltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ialltoallv(a *arguments) int {
 	const call = "ryk_ialltoallv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_alltoallv_init
-func rykgo_alltoallv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_alltoallv_init(a *arguments) int {
 	const call = "ryk_alltoallv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_alltoallw
-func rykgo_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_alltoallw(a *arguments) int {
 	const call = "ryk_alltoallw"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_ialltoallw
-func rykgo_ialltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ialltoallw(a *arguments) int {
 	const call = "ryk_ialltoallw"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_alltoallw_init
-func rykgo_alltoallw_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_alltoallw_init(a *arguments) int {
 	const call = "ryk_alltoallw_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.Alltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.Alltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_neighbor_allgather
-func rykgo_neighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgather(a *arguments) int {
 	const call = "ryk_neighbor_allgather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAllgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Run())
 }
 
-//export rykgo_ineighbor_allgather
-func rykgo_ineighbor_allgather(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_allgather(a *arguments) int {
 	const call = "ryk_ineighbor_allgather"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAllgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Start(abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_neighbor_allgather_init
-func rykgo_neighbor_allgather_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgather_init(a *arguments) int {
 	const call = "ryk_neighbor_allgather_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgather(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAllgather(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Keep(abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_neighbor_allgatherv
-func rykgo_neighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgatherv(a *arguments) int {
 	const call = "ryk_neighbor_allgatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Run())
 }
 
-//export rykgo_ineighbor_allgatherv
-func rykgo_ineighbor_allgatherv(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_allgatherv(a *arguments) int {
 	const call = "ryk_ineighbor_allgatherv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Start(abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_neighbor_allgatherv_init
-func rykgo_neighbor_allgatherv_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, displs_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_neighbor_allgatherv_init(a *arguments) int {
 	const call = "ryk_neighbor_allgatherv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(displs_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[7]), library.Messages.Collectives.NeighborAllgatherv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), abi.Counts(a[4]), abi.Counts(a[5]), abi.Datatype(a[6]), abi.Comm(a[7])).Keep(abi.Info(a[8]), abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_neighbor_alltoall
-func rykgo_neighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoall(a *arguments) int {
 	const call = "ryk_neighbor_alltoall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAlltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Run())
 }
 
-//export rykgo_ineighbor_alltoall
-func rykgo_ineighbor_alltoall(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_alltoall(a *arguments) int {
 	const call = "ryk_ineighbor_alltoall"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAlltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Start(abi.Ptr[abi.Request](a[7])))
 }
 
-//export rykgo_neighbor_alltoall_init
-func rykgo_neighbor_alltoall_init(sendbuf_ C.uintptr_t, sendcount_ C.int64_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcount_ C.int64_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoall_init(a *arguments) int {
 	const call = "ryk_neighbor_alltoall_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoall(abi.Addr(sendbuf_), int(sendcount_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), int(recvcount_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Collectives.NeighborAlltoall(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])).Keep(abi.Info(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_neighbor_alltoallv
-func rykgo_neighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoallv(a *arguments) int {
 	const call = "ryk_neighbor_alltoallv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_ineighbor_alltoallv
-func rykgo_ineighbor_alltoallv(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_alltoallv(a *arguments) int {
 	const call = "ryk_ineighbor_alltoallv"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_neighbor_alltoallv_init
-func rykgo_neighbor_alltoallv_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtype_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtype_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoallv_init(a *arguments) int {
 	const call = "ryk_neighbor_alltoallv_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Counts(sdispls_), abi.Datatype(sendtype_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Counts(rdispls_), abi.Datatype(recvtype_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallv(abi.Addr(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Counts(a[6]), abi.Datatype(a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_neighbor_alltoallw
-func rykgo_neighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoallw(a *arguments) int {
 	const call = "ryk_neighbor_alltoallw"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Run()))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Ptr[int](a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Run())
 }
 
-//export rykgo_ineighbor_alltoallw
-func rykgo_ineighbor_alltoallw(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_ineighbor_alltoallw(a *arguments) int {
 	const call = "ryk_ineighbor_alltoallw"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Start(abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Ptr[int](a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Start(abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_neighbor_alltoallw_init
-func rykgo_neighbor_alltoallw_init(sendbuf_ C.uintptr_t, sendcounts_ C.uintptr_t, sdispls_ C.uintptr_t, sendtypes_ C.uintptr_t, recvbuf_ C.uintptr_t, recvcounts_ C.uintptr_t, rdispls_ C.uintptr_t, recvtypes_ C.uintptr_t, comm_ C.uintptr_t, info_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_neighbor_alltoallw_init(a *arguments) int {
 	const call = "ryk_neighbor_alltoallw_init"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[10] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(sendbuf_), abi.Counts(sendcounts_), abi.Ptr[int](sdispls_), abi.Ptr[abi.Datatype](sendtypes_), abi.Addr(recvbuf_), abi.Counts(recvcounts_), abi.Ptr[int](rdispls_), abi.Ptr[abi.Datatype](recvtypes_), abi.Comm(comm_)).Keep(abi.Info(info_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[8]), library.Messages.Collectives.NeighborAlltoallw(abi.Addr(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Addr(a[4]), abi.Counts(a[5]), abi.Ptr[int](a[6]), abi.Ptr[abi.Datatype](a[7]), abi.Comm(a[8])).Keep(abi.Info(a[9]), abi.Ptr[abi.Request](a[10])))
 }
 
-//export rykgo_sum_exact
-func rykgo_sum_exact(x_ C.uintptr_t, count_ C.int64_t, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_sum_exact(a *arguments) int {
 	const call = "ryk_sum_exact"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if result_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("result"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.SumExact(abi.Ptr[float64](x_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[3]), library.Messages.Collectives.SumExact(abi.Ptr[float64](a[0]), int(a[1]), abi.Ptr[float64](a[2]), abi.Comm(a[3])))
 }
 
-//export rykgo_dot_exact
-func rykgo_dot_exact(x_ C.uintptr_t, y_ C.uintptr_t, count_ C.int64_t, result_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_dot_exact(a *arguments) int {
 	const call = "ryk_dot_exact"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if result_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("result")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("result"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Collectives.DotExact(abi.Ptr[float64](x_), abi.Ptr[float64](y_), int(count_), abi.Ptr[float64](result_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.Collectives.DotExact(abi.Ptr[float64](a[0]), abi.Ptr[float64](a[1]), int(a[2]), abi.Ptr[float64](a[3]), abi.Comm(a[4])))
 }
 
-//export rykgo_op_create
-func rykgo_op_create(user_fn_ C.uintptr_t, commute_ C.int, op_ C.uintptr_t) C.int {
+func rykgo_op_create(a *arguments) int {
 	const call = "ryk_op_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if op_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("op"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpCreate(abi.Function(user_fn_), int(commute_), abi.Ptr[abi.Op](op_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Ops.OpCreate(abi.Function(a[0]), int(a[1]), abi.Ptr[abi.Op](a[2])))
 }
 
-//export rykgo_op_free
-func rykgo_op_free(op_ C.uintptr_t) C.int {
+func rykgo_op_free(a *arguments) int {
 	const call = "ryk_op_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if op_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("op")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("op"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpFree(abi.Ptr[abi.Op](op_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Ops.OpFree(abi.Ptr[abi.Op](a[0])))
 }
 
-//export rykgo_op_commutative
-func rykgo_op_commutative(op_ C.uintptr_t, commute_ C.uintptr_t) C.int {
+func rykgo_op_commutative(a *arguments) int {
 	const call = "ryk_op_commutative"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if commute_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("commute")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("commute"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.OpCommutative(abi.Op(op_), abi.Ptr[int32](commute_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Ops.OpCommutative(abi.Op(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_reduce_local
-func rykgo_reduce_local(inbuf_ C.uintptr_t, inoutbuf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, op_ C.uintptr_t) C.int {
+func rykgo_reduce_local(a *arguments) int {
 	const call = "ryk_reduce_local"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Ops.ReduceLocal(abi.Addr(inbuf_), abi.Addr(inoutbuf_), int(count_), abi.Datatype(datatype_), abi.Op(op_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Ops.ReduceLocal(abi.Addr(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Op(a[4])))
 }
 
-//export rykgo_type_contiguous
-func rykgo_type_contiguous(count_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_contiguous(a *arguments) int {
 	const call = "ryk_type_contiguous"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeContiguous(large != 0, int(count_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeContiguous(a[3] != 0, int(a[0]), abi.Datatype(a[1]), abi.Ptr[abi.Datatype](a[2])))
 }
 
-//export rykgo_type_vector
-func rykgo_type_vector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_vector(a *arguments) int {
 	const call = "ryk_type_vector"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeVector(large != 0, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeVector(a[5] != 0, int(a[0]), int(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_hvector
-func rykgo_type_create_hvector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.int64_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_hvector(a *arguments) int {
 	const call = "ryk_type_create_hvector"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(large != 0, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(a[5] != 0, int(a[0]), int(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_indexed
-func rykgo_type_indexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_indexed(a *arguments) int {
 	const call = "ryk_type_indexed"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeIndexed(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Counts(array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeIndexed(a[5] != 0, int(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_hindexed
-func rykgo_type_create_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_hindexed(a *arguments) int {
 	const call = "ryk_type_create_hindexed"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(a[5] != 0, int(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_indexed_block
-func rykgo_type_create_indexed_block(count_ C.int64_t, blocklength_ C.int64_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_indexed_block(a *arguments) int {
 	const call = "ryk_type_create_indexed_block"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateIndexedBlock(large != 0, int(count_), int(blocklength_), abi.Counts(array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateIndexedBlock(a[5] != 0, int(a[0]), int(a[1]), abi.Counts(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_hindexed_block
-func rykgo_type_create_hindexed_block(count_ C.int64_t, blocklength_ C.int64_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_hindexed_block(a *arguments) int {
 	const call = "ryk_type_create_hindexed_block"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexedBlock(large != 0, int(count_), int(blocklength_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexedBlock(a[5] != 0, int(a[0]), int(a[1]), abi.Ptr[int](a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_struct
-func rykgo_type_create_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_struct(a *arguments) int {
 	const call = "ryk_type_create_struct"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(large != 0, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(a[5] != 0, int(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_create_subarray
-func rykgo_type_create_subarray(ndims_ C.int, array_of_sizes_ C.uintptr_t, array_of_subsizes_ C.uintptr_t, array_of_starts_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_subarray(a *arguments) int {
 	const call = "ryk_type_create_subarray"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateSubarray(large != 0, int(ndims_), abi.Counts(array_of_sizes_), abi.Counts(array_of_subsizes_), abi.Counts(array_of_starts_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateSubarray(a[7] != 0, int(a[0]), abi.Counts(a[1]), abi.Counts(a[2]), abi.Counts(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Ptr[abi.Datatype](a[6])))
 }
 
-//export rykgo_type_create_darray
-func rykgo_type_create_darray(size_ C.int, rank_ C.int, ndims_ C.int, array_of_gsizes_ C.uintptr_t, array_of_distribs_ C.uintptr_t, array_of_dargs_ C.uintptr_t, array_of_psizes_ C.uintptr_t, order_ C.int, oldtype_ C.uintptr_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_darray(a *arguments) int {
 	const call = "ryk_type_create_darray"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateDarray(large != 0, int(size_), int(rank_), int(ndims_), abi.Counts(array_of_gsizes_), abi.Ptr[int32](array_of_distribs_), abi.Ptr[int32](array_of_dargs_), abi.Ptr[int32](array_of_psizes_), int(order_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateDarray(a[10] != 0, int(a[0]), int(a[1]), int(a[2]), abi.Counts(a[3]), abi.Ptr[int32](a[4]), abi.Ptr[int32](a[5]), abi.Ptr[int32](a[6]), int(a[7]), abi.Datatype(a[8]), abi.Ptr[abi.Datatype](a[9])))
 }
 
-//export rykgo_type_create_resized
-func rykgo_type_create_resized(oldtype_ C.uintptr_t, lb_ C.int64_t, extent_ C.int64_t, newtype_ C.uintptr_t, large C.int) C.int {
+func rykgo_type_create_resized(a *arguments) int {
 	const call = "ryk_type_create_resized"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateResized(large != 0, abi.Datatype(oldtype_), int(lb_), int(extent_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateResized(a[4] != 0, abi.Datatype(a[0]), int(a[1]), int(a[2]), abi.Ptr[abi.Datatype](a[3])))
 }
 
-//export rykgo_type_dup
-func rykgo_type_dup(oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_dup(a *arguments) int {
 	const call = "ryk_type_dup"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeDup(abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeDup(abi.Datatype(a[0]), abi.Ptr[abi.Datatype](a[1])))
 }
 
-//export rykgo_type_create_f90_real
-func rykgo_type_create_f90_real(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_f90_real(a *arguments) int {
 	const call = "ryk_type_create_f90_real"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Real, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Real, int(a[0]), int(a[1]), abi.Ptr[abi.Datatype](a[2])))
 }
 
-//export rykgo_type_create_f90_complex
-func rykgo_type_create_f90_complex(p_ C.int, r_ C.int, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_f90_complex(a *arguments) int {
 	const call = "ryk_type_create_f90_complex"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Complex, int(p_), int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Complex, int(a[0]), int(a[1]), abi.Ptr[abi.Datatype](a[2])))
 }
 
-//export rykgo_type_create_f90_integer
-func rykgo_type_create_f90_integer(r_ C.int, newtype_ C.uintptr_t) C.int {
+func rykgo_type_create_f90_integer(a *arguments) int {
 	const call = "ryk_type_create_f90_integer"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Integer, 0, int(r_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeOfKind(abi.CombinerF90Integer, 0, int(a[0]), abi.Ptr[abi.Datatype](a[1])))
 }
 
-//export rykgo_type_match_size
-func rykgo_type_match_size(typeclass_ C.int, size_ C.int, datatype_ C.uintptr_t) C.int {
+func rykgo_type_match_size(a *arguments) int {
 	const call = "ryk_type_match_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datatype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datatype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeMatchSize(int(typeclass_), int(size_), abi.Ptr[abi.Datatype](datatype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeMatchSize(int(a[0]), int(a[1]), abi.Ptr[abi.Datatype](a[2])))
 }
 
-//export rykgo_type_get_value_index
-func rykgo_type_get_value_index(value_type_ C.uintptr_t, index_type_ C.uintptr_t, pair_type_ C.uintptr_t) C.int {
+func rykgo_type_get_value_index(a *arguments) int {
 	const call = "ryk_type_get_value_index"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if pair_type_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("pair_type")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("pair_type"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetValueIndex(abi.Datatype(value_type_), abi.Datatype(index_type_), abi.Ptr[abi.Datatype](pair_type_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetValueIndex(abi.Datatype(a[0]), abi.Datatype(a[1]), abi.Ptr[abi.Datatype](a[2])))
 }
 
-//export rykgo_type_commit
-func rykgo_type_commit(datatype_ C.uintptr_t) C.int {
+func rykgo_type_commit(a *arguments) int {
 	const call = "ryk_type_commit"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datatype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datatype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCommit(abi.Ptr[abi.Datatype](datatype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCommit(abi.Ptr[abi.Datatype](a[0])))
 }
 
-//export rykgo_type_free
-func rykgo_type_free(datatype_ C.uintptr_t) C.int {
+func rykgo_type_free(a *arguments) int {
 	const call = "ryk_type_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datatype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datatype")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datatype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeFree(abi.Ptr[abi.Datatype](datatype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeFree(abi.Ptr[abi.Datatype](a[0])))
 }
 
-//export rykgo_private_type_of_section
-func rykgo_private_type_of_section(count_ C.int64_t, datatype_ C.uintptr_t, item_size_ C.intptr_t, rank_ C.int, dimensions_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_private_type_of_section(a *arguments) int {
 	const call = "ryk_type_of_section"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeOfSection(int(count_), abi.Datatype(datatype_), int(item_size_), int(rank_), abi.Ptr[int](dimensions_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeOfSection(int(a[0]), abi.Datatype(a[1]), int(a[2]), int(a[3]), abi.Ptr[int](a[4]), abi.Ptr[abi.Datatype](a[5])))
 }
 
-//export rykgo_type_size
-func rykgo_type_size(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_type_size(a *arguments) int {
 	const call = "ryk_type_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), abi.CountRef(size_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(a[0]), abi.CountRef(a[1])))
 }
 
-//export rykgo_type_size_x
-func rykgo_type_size_x(datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_type_size_x(a *arguments) int {
 	const call = "ryk_type_size_x"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](size_)))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeSize(abi.Datatype(a[0]), mpi.WideCount(abi.Ptr[int](a[1]))))
 }
 
-//export rykgo_type_get_extent
-func rykgo_type_get_extent(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uintptr_t) C.int {
+func rykgo_type_get_extent(a *arguments) int {
 	const call = "ryk_type_get_extent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if lb_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("lb")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("lb"))
 	}
-	if extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(a[0]), abi.Ptr[int](a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_type_get_extent_x
-func rykgo_type_get_extent_x(datatype_ C.uintptr_t, lb_ C.uintptr_t, extent_ C.uintptr_t) C.int {
+func rykgo_type_get_extent_x(a *arguments) int {
 	const call = "ryk_type_get_extent_x"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if lb_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("lb")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("lb"))
 	}
-	if extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](lb_), abi.Ptr[int](extent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(a[0]), abi.Ptr[int](a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_type_get_true_extent
-func rykgo_type_get_true_extent(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, true_extent_ C.uintptr_t) C.int {
+func rykgo_type_get_true_extent(a *arguments) int {
 	const call = "ryk_type_get_true_extent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if true_lb_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_lb")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("true_lb"))
 	}
-	if true_extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("true_extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(a[0]), abi.Ptr[int](a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_type_get_true_extent_x
-func rykgo_type_get_true_extent_x(datatype_ C.uintptr_t, true_lb_ C.uintptr_t, true_extent_ C.uintptr_t) C.int {
+func rykgo_type_get_true_extent_x(a *arguments) int {
 	const call = "ryk_type_get_true_extent_x"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if true_lb_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_lb")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("true_lb"))
 	}
-	if true_extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("true_extent")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("true_extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(datatype_), abi.Ptr[int](true_lb_), abi.Ptr[int](true_extent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetTrueExtent(abi.Datatype(a[0]), abi.Ptr[int](a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_type_get_envelope
-func rykgo_type_get_envelope(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, num_addresses_ C.uintptr_t, num_datatypes_ C.uintptr_t, combiner_ C.uintptr_t) C.int {
+func rykgo_type_get_envelope(a *arguments) int {
 	const call = "ryk_type_get_envelope"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if num_integers_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_integers")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_integers"))
 	}
-	if num_addresses_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses"))
 	}
-	if num_datatypes_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes"))
 	}
-	if combiner_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("combiner"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), abi.CountRef(num_integers_), abi.CountRef(num_addresses_), 0, abi.CountRef(num_datatypes_), abi.Ptr[int32](combiner_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(a[0]), abi.CountRef(a[1]), abi.CountRef(a[2]), 0, abi.CountRef(a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_type_get_envelope_c
-func rykgo_type_get_envelope_c(datatype_ C.uintptr_t, num_integers_ C.uintptr_t, num_addresses_ C.uintptr_t, num_large_counts_ C.uintptr_t, num_datatypes_ C.uintptr_t, combiner_ C.uintptr_t) C.int {
+func rykgo_type_get_envelope_c(a *arguments) int {
 	const call = "ryk_type_get_envelope_c"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if num_integers_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_integers")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_integers"))
 	}
-	if num_addresses_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_addresses"))
 	}
-	if num_large_counts_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_large_counts")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_large_counts"))
 	}
-	if num_datatypes_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("num_datatypes"))
 	}
-	if combiner_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("combiner")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("combiner"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(datatype_), mpi.WideCount(abi.Ptr[int](num_integers_)), mpi.WideCount(abi.Ptr[int](num_addresses_)), mpi.WideCount(abi.Ptr[int](num_large_counts_)), mpi.WideCount(abi.Ptr[int](num_datatypes_)), abi.Ptr[int32](combiner_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetEnvelope(abi.Datatype(a[0]), mpi.WideCount(abi.Ptr[int](a[1])), mpi.WideCount(abi.Ptr[int](a[2])), mpi.WideCount(abi.Ptr[int](a[3])), mpi.WideCount(abi.Ptr[int](a[4])), abi.Ptr[int32](a[5])))
 }
 
-//export rykgo_type_get_contents
-func rykgo_type_get_contents(datatype_ C.uintptr_t, max_integers_ C.int, max_addresses_ C.int, max_datatypes_ C.int, array_of_integers_ C.uintptr_t, array_of_addresses_ C.uintptr_t, array_of_datatypes_ C.uintptr_t) C.int {
+func rykgo_type_get_contents(a *arguments) int {
 	const call = "ryk_type_get_contents"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContents(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContents(abi.Datatype(a[0]), int(a[1]), int(a[2]), int(a[3]), abi.Ptr[int32](a[4]), abi.Ptr[int](a[5]), abi.Ptr[abi.Datatype](a[6])))
 }
 
-//export rykgo_type_get_contents_c
-func rykgo_type_get_contents_c(datatype_ C.uintptr_t, max_integers_ C.int64_t, max_addresses_ C.int64_t, max_large_counts_ C.int64_t, max_datatypes_ C.int64_t, array_of_integers_ C.uintptr_t, array_of_addresses_ C.uintptr_t, array_of_large_counts_ C.uintptr_t, array_of_datatypes_ C.uintptr_t) C.int {
+func rykgo_type_get_contents_c(a *arguments) int {
 	const call = "ryk_type_get_contents_c"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContentsC(abi.Datatype(datatype_), int(max_integers_), int(max_addresses_), int(max_large_counts_), int(max_datatypes_), abi.Ptr[int32](array_of_integers_), abi.Ptr[int](array_of_addresses_), abi.Ptr[int](array_of_large_counts_), abi.Ptr[abi.Datatype](array_of_datatypes_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetContentsC(abi.Datatype(a[0]), int(a[1]), int(a[2]), int(a[3]), int(a[4]), abi.Ptr[int32](a[5]), abi.Ptr[int](a[6]), abi.Ptr[int](a[7]), abi.Ptr[abi.Datatype](a[8])))
 }
 
-//export rykgo_get_address
-func rykgo_get_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
+func rykgo_get_address(a *arguments) int {
 	const call = "ryk_get_address"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if address_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("address"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_pack
-func rykgo_pack(inbuf_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int64_t, position_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_pack(a *arguments) int {
 	const call = "ryk_pack"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if position_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("position"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Pack(abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.CountRef(position_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Types.Pack(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.CountRef(a[5]), abi.Comm(a[6])))
 }
 
-//export rykgo_unpack
-func rykgo_unpack(inbuf_ C.uintptr_t, insize_ C.int64_t, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int64_t, datatype_ C.uintptr_t, comm_ C.uintptr_t) C.int {
+func rykgo_unpack(a *arguments) int {
 	const call = "ryk_unpack"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if position_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("position")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[6]), mpi.NullArgument("position"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.Unpack(abi.Addr(inbuf_), int(insize_), abi.CountRef(position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_), abi.Comm(comm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[6]), library.Messages.Types.Unpack(abi.Addr(a[0]), int(a[1]), abi.CountRef(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), abi.Comm(a[6])))
 }
 
-//export rykgo_pack_size
-func rykgo_pack_size(incount_ C.int64_t, datatype_ C.uintptr_t, comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_pack_size(a *arguments) int {
 	const call = "ryk_pack_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[2]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Types.PackSize(int(incount_), abi.Datatype(datatype_), abi.Comm(comm_), abi.CountRef(size_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[2]), library.Messages.Types.PackSize(int(a[0]), abi.Datatype(a[1]), abi.Comm(a[2]), abi.CountRef(a[3])))
 }
 
-//export rykgo_pack_external
-func rykgo_pack_external(datarep_ C.uintptr_t, inbuf_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, outbuf_ C.uintptr_t, outsize_ C.int64_t, position_ C.uintptr_t) C.int {
+func rykgo_pack_external(a *arguments) int {
 	const call = "ryk_pack_external"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datarep"))
 	}
-	if position_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("position")))
+	if a[6] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("position"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.PackExternal(abi.Text(datarep_), abi.Addr(inbuf_), int(incount_), abi.Datatype(datatype_), abi.Addr(outbuf_), int(outsize_), abi.Ptr[int](position_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.PackExternal(abi.Text(a[0]), abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Addr(a[4]), int(a[5]), abi.Ptr[int](a[6])))
 }
 
-//export rykgo_unpack_external
-func rykgo_unpack_external(datarep_ C.uintptr_t, inbuf_ C.uintptr_t, insize_ C.int64_t, position_ C.uintptr_t, outbuf_ C.uintptr_t, outcount_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_unpack_external(a *arguments) int {
 	const call = "ryk_unpack_external"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datarep"))
 	}
-	if position_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("position")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("position"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.UnpackExternal(abi.Text(datarep_), abi.Addr(inbuf_), int(insize_), abi.Ptr[int](position_), abi.Addr(outbuf_), int(outcount_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.UnpackExternal(abi.Text(a[0]), abi.Addr(a[1]), int(a[2]), abi.Ptr[int](a[3]), abi.Addr(a[4]), int(a[5]), abi.Datatype(a[6])))
 }
 
-//export rykgo_pack_external_size
-func rykgo_pack_external_size(datarep_ C.uintptr_t, incount_ C.int64_t, datatype_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_pack_external_size(a *arguments) int {
 	const call = "ryk_pack_external_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("datarep")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("datarep"))
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.PackExternalSize(abi.Text(datarep_), int(incount_), abi.Datatype(datatype_), abi.Ptr[int](size_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.PackExternalSize(abi.Text(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Ptr[int](a[3])))
 }
 
-//export rykgo_type_hvector
-func rykgo_type_hvector(count_ C.int64_t, blocklength_ C.int64_t, stride_ C.intptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_hvector(a *arguments) int {
 	const call = "ryk_type_hvector"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(false, int(count_), int(blocklength_), int(stride_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHvector(false, int(a[0]), int(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_hindexed
-func rykgo_type_hindexed(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, oldtype_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_hindexed(a *arguments) int {
 	const call = "ryk_type_hindexed"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(false, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Datatype(oldtype_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateHindexed(false, int(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_type_struct
-func rykgo_type_struct(count_ C.int64_t, array_of_blocklengths_ C.uintptr_t, array_of_displacements_ C.uintptr_t, array_of_types_ C.uintptr_t, newtype_ C.uintptr_t) C.int {
+func rykgo_type_struct(a *arguments) int {
 	const call = "ryk_type_struct"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newtype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newtype")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newtype"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(false, int(count_), abi.Counts(array_of_blocklengths_), abi.Ptr[int](array_of_displacements_), abi.Ptr[abi.Datatype](array_of_types_), abi.Ptr[abi.Datatype](newtype_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeCreateStruct(false, int(a[0]), abi.Counts(a[1]), abi.Ptr[int](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Ptr[abi.Datatype](a[4])))
 }
 
-//export rykgo_address
-func rykgo_address(location_ C.uintptr_t, address_ C.uintptr_t) C.int {
+func rykgo_address(a *arguments) int {
 	const call = "ryk_address"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if address_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("address")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("address"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(location_), abi.Ptr[int](address_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.GetAddress(abi.Addr(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_type_extent
-func rykgo_type_extent(datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
+func rykgo_type_extent(a *arguments) int {
 	const call = "ryk_type_extent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("extent")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), 0, abi.Ptr[int](extent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(a[0]), 0, abi.Ptr[int](a[1])))
 }
 
-//export rykgo_type_lb
-func rykgo_type_lb(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
+func rykgo_type_lb(a *arguments) int {
 	const call = "ryk_type_lb"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if displacement_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("displacement"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(datatype_), abi.Ptr[int](displacement_), 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeGetExtent(abi.Datatype(a[0]), abi.Ptr[int](a[1]), 0))
 }
 
-//export rykgo_type_ub
-func rykgo_type_ub(datatype_ C.uintptr_t, displacement_ C.uintptr_t) C.int {
+func rykgo_type_ub(a *arguments) int {
 	const call = "ryk_type_ub"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if displacement_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("displacement")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("displacement"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Types.TypeUb(abi.Datatype(datatype_), abi.Ptr[int](displacement_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Types.TypeUb(abi.Datatype(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_comm_rank
-func rykgo_comm_rank(comm_ C.uintptr_t, rank_ C.uintptr_t) C.int {
+func rykgo_comm_rank(a *arguments) int {
 	const call = "ryk_comm_rank"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if rank_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("rank"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRank(abi.Comm(comm_), abi.Ptr[int32](rank_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommRank(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_comm_size
-func rykgo_comm_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_comm_size(a *arguments) int {
 	const call = "ryk_comm_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommSize(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_comm_dup
-func rykgo_comm_dup(comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_dup(a *arguments) int {
 	const call = "ryk_comm_dup"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommDup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommDup(abi.Comm(a[0]), abi.Ptr[abi.Comm](a[1])))
 }
 
-//export rykgo_comm_dup_with_info
-func rykgo_comm_dup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_dup_with_info(a *arguments) int {
 	const call = "ryk_comm_dup_with_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommDupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommDupWithInfo(abi.Comm(a[0]), abi.Info(a[1]), abi.Ptr[abi.Comm](a[2])))
 }
 
-//export rykgo_comm_idup
-func rykgo_comm_idup(comm_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_comm_idup(a *arguments) int {
 	const call = "ryk_comm_idup"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommIdup(abi.Comm(comm_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommIdup(abi.Comm(a[0]), abi.Ptr[abi.Comm](a[1]), abi.Ptr[abi.Request](a[2])))
 }
 
-//export rykgo_comm_idup_with_info
-func rykgo_comm_idup_with_info(comm_ C.uintptr_t, info_ C.uintptr_t, newcomm_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_comm_idup_with_info(a *arguments) int {
 	const call = "ryk_comm_idup_with_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("request")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommIdupWithInfo(abi.Comm(comm_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommIdupWithInfo(abi.Comm(a[0]), abi.Info(a[1]), abi.Ptr[abi.Comm](a[2]), abi.Ptr[abi.Request](a[3])))
 }
 
-//export rykgo_comm_split
-func rykgo_comm_split(comm_ C.uintptr_t, color_ C.int, key_ C.int, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_split(a *arguments) int {
 	const call = "ryk_comm_split"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSplit(abi.Comm(comm_), int(color_), int(key_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommSplit(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Ptr[abi.Comm](a[3])))
 }
 
-//export rykgo_comm_split_type
-func rykgo_comm_split_type(comm_ C.uintptr_t, split_type_ C.int, key_ C.int, info_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_split_type(a *arguments) int {
 	const call = "ryk_comm_split_type"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommSplitType(abi.Comm(comm_), int(split_type_), int(key_), abi.Info(info_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommSplitType(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Info(a[3]), abi.Ptr[abi.Comm](a[4])))
 }
 
-//export rykgo_get_hw_resource_info
-func rykgo_get_hw_resource_info(hw_info_ C.uintptr_t) C.int {
+func rykgo_get_hw_resource_info(a *arguments) int {
 	const call = "ryk_get_hw_resource_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if hw_info_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("hw_info")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("hw_info"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.GetHwResourceInfo(abi.Ptr[abi.Info](hw_info_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.GetHwResourceInfo(abi.Ptr[abi.Info](a[0])))
 }
 
-//export rykgo_comm_create
-func rykgo_comm_create(comm_ C.uintptr_t, group_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_create(a *arguments) int {
 	const call = "ryk_comm_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommCreate(abi.Comm(comm_), abi.Group(group_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommCreate(abi.Comm(a[0]), abi.Group(a[1]), abi.Ptr[abi.Comm](a[2])))
 }
 
-//export rykgo_comm_create_group
-func rykgo_comm_create_group(comm_ C.uintptr_t, group_ C.uintptr_t, tag_ C.int, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_create_group(a *arguments) int {
 	const call = "ryk_comm_create_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommCreateGroup(abi.Comm(comm_), abi.Group(group_), int(tag_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommCreateGroup(abi.Comm(a[0]), abi.Group(a[1]), int(a[2]), abi.Ptr[abi.Comm](a[3])))
 }
 
-//export rykgo_comm_create_from_group
-func rykgo_comm_create_from_group(group_ C.uintptr_t, stringtag_ C.uintptr_t, info_ C.uintptr_t, errhandler_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_create_from_group(a *arguments) int {
 	const call = "ryk_comm_create_from_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if stringtag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("stringtag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("stringtag"))
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newcomm")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommCreateFromGroup(abi.Group(group_), abi.Text(stringtag_), abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.CommCreateFromGroup(abi.Group(a[0]), abi.Text(a[1]), abi.Info(a[2]), abi.Errhandler(a[3]), abi.Ptr[abi.Comm](a[4])))
 }
 
-//export rykgo_comm_free
-func rykgo_comm_free(comm_ C.uintptr_t) C.int {
+func rykgo_comm_free(a *arguments) int {
 	const call = "ryk_comm_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("comm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommFree(abi.Ptr[abi.Comm](comm_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.CommFree(abi.Ptr[abi.Comm](a[0])))
 }
 
-//export rykgo_comm_disconnect
-func rykgo_comm_disconnect(comm_ C.uintptr_t) C.int {
+func rykgo_comm_disconnect(a *arguments) int {
 	const call = "ryk_comm_disconnect"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("comm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.CommDisconnect(abi.Ptr[abi.Comm](comm_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.CommDisconnect(abi.Ptr[abi.Comm](a[0])))
 }
 
-//export rykgo_comm_compare
-func rykgo_comm_compare(comm1_ C.uintptr_t, comm2_ C.uintptr_t, result_ C.uintptr_t) C.int {
+func rykgo_comm_compare(a *arguments) int {
 	const call = "ryk_comm_compare"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if result_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), mpi.NullArgument("result")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("result"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm1_), library.Messages.Comms.CommCompare(abi.Comm(comm1_), abi.Comm(comm2_), abi.Ptr[int32](result_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommCompare(abi.Comm(a[0]), abi.Comm(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_intercomm_create
-func rykgo_intercomm_create(local_comm_ C.uintptr_t, local_leader_ C.int, peer_comm_ C.uintptr_t, remote_leader_ C.int, tag_ C.int, newintercomm_ C.uintptr_t) C.int {
+func rykgo_intercomm_create(a *arguments) int {
 	const call = "ryk_intercomm_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newintercomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(local_comm_), mpi.NullArgument("newintercomm")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newintercomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(local_comm_), library.Messages.Comms.IntercommCreate(abi.Comm(local_comm_), int(local_leader_), abi.Comm(peer_comm_), int(remote_leader_), int(tag_), abi.Ptr[abi.Comm](newintercomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.IntercommCreate(abi.Comm(a[0]), int(a[1]), abi.Comm(a[2]), int(a[3]), int(a[4]), abi.Ptr[abi.Comm](a[5])))
 }
 
-//export rykgo_intercomm_create_from_groups
-func rykgo_intercomm_create_from_groups(local_group_ C.uintptr_t, local_leader_ C.int, remote_group_ C.uintptr_t, remote_leader_ C.int, stringtag_ C.uintptr_t, info_ C.uintptr_t, errhandler_ C.uintptr_t, newintercomm_ C.uintptr_t) C.int {
+func rykgo_intercomm_create_from_groups(a *arguments) int {
 	const call = "ryk_intercomm_create_from_groups"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if stringtag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("stringtag")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("stringtag"))
 	}
-	if newintercomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newintercomm")))
+	if a[7] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newintercomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Comms.IntercommCreateFromGroups(abi.Group(local_group_), int(local_leader_), abi.Group(remote_group_), int(remote_leader_), abi.Text(stringtag_), abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Comm](newintercomm_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.IntercommCreateFromGroups(abi.Group(a[0]), int(a[1]), abi.Group(a[2]), int(a[3]), abi.Text(a[4]), abi.Info(a[5]), abi.Errhandler(a[6]), abi.Ptr[abi.Comm](a[7])))
 }
 
-//export rykgo_intercomm_merge
-func rykgo_intercomm_merge(intercomm_ C.uintptr_t, high_ C.int, newintracomm_ C.uintptr_t) C.int {
+func rykgo_intercomm_merge(a *arguments) int {
 	const call = "ryk_intercomm_merge"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newintracomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(intercomm_), mpi.NullArgument("newintracomm")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newintracomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(intercomm_), library.Messages.Comms.IntercommMerge(abi.Comm(intercomm_), int(high_), abi.Ptr[abi.Comm](newintracomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.IntercommMerge(abi.Comm(a[0]), int(a[1]), abi.Ptr[abi.Comm](a[2])))
 }
 
-//export rykgo_comm_test_inter
-func rykgo_comm_test_inter(comm_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_comm_test_inter(a *arguments) int {
 	const call = "ryk_comm_test_inter"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommTestInter(abi.Comm(comm_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommTestInter(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_comm_remote_size
-func rykgo_comm_remote_size(comm_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_comm_remote_size(a *arguments) int {
 	const call = "ryk_comm_remote_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRemoteSize(abi.Comm(comm_), abi.Ptr[int32](size_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommRemoteSize(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_comm_remote_group
-func rykgo_comm_remote_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
+func rykgo_comm_remote_group(a *arguments) int {
 	const call = "ryk_comm_remote_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if group_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("group")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("group"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Comms.CommRemoteGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Comms.CommRemoteGroup(abi.Comm(a[0]), abi.Ptr[abi.Group](a[1])))
 }
 
-//export rykgo_comm_group
-func rykgo_comm_group(comm_ C.uintptr_t, group_ C.uintptr_t) C.int {
+func rykgo_comm_group(a *arguments) int {
 	const call = "ryk_comm_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if group_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("group")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("group"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Groups.CommGroup(abi.Comm(comm_), abi.Ptr[abi.Group](group_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Groups.CommGroup(abi.Comm(a[0]), abi.Ptr[abi.Group](a[1])))
 }
 
-//export rykgo_group_size
-func rykgo_group_size(group_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_group_size(a *arguments) int {
 	const call = "ryk_group_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupSize(abi.Group(group_), abi.Ptr[int32](size_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupSize(abi.Group(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_group_rank
-func rykgo_group_rank(group_ C.uintptr_t, rank_ C.uintptr_t) C.int {
+func rykgo_group_rank(a *arguments) int {
 	const call = "ryk_group_rank"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if rank_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("rank")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("rank"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRank(abi.Group(group_), abi.Ptr[int32](rank_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupRank(abi.Group(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_group_translate_ranks
-func rykgo_group_translate_ranks(group1_ C.uintptr_t, n_ C.int, ranks1_ C.uintptr_t, group2_ C.uintptr_t, ranks2_ C.uintptr_t) C.int {
+func rykgo_group_translate_ranks(a *arguments) int {
 	const call = "ryk_group_translate_ranks"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupTranslateRanks(abi.Group(group1_), int(n_), abi.Ptr[int32](ranks1_), abi.Group(group2_), abi.Ptr[int32](ranks2_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupTranslateRanks(abi.Group(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Group(a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_group_compare
-func rykgo_group_compare(group1_ C.uintptr_t, group2_ C.uintptr_t, result_ C.uintptr_t) C.int {
+func rykgo_group_compare(a *arguments) int {
 	const call = "ryk_group_compare"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if result_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("result")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("result"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupCompare(abi.Group(group1_), abi.Group(group2_), abi.Ptr[int32](result_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupCompare(abi.Group(a[0]), abi.Group(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_group_union
-func rykgo_group_union(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_union(a *arguments) int {
 	const call = "ryk_group_union"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupUnion(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupUnion(abi.Group(a[0]), abi.Group(a[1]), abi.Ptr[abi.Group](a[2])))
 }
 
-//export rykgo_group_intersection
-func rykgo_group_intersection(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_intersection(a *arguments) int {
 	const call = "ryk_group_intersection"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupIntersection(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupIntersection(abi.Group(a[0]), abi.Group(a[1]), abi.Ptr[abi.Group](a[2])))
 }
 
-//export rykgo_group_difference
-func rykgo_group_difference(group1_ C.uintptr_t, group2_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_difference(a *arguments) int {
 	const call = "ryk_group_difference"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupDifference(abi.Group(group1_), abi.Group(group2_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupDifference(abi.Group(a[0]), abi.Group(a[1]), abi.Ptr[abi.Group](a[2])))
 }
 
-//export rykgo_group_incl
-func rykgo_group_incl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_incl(a *arguments) int {
 	const call = "ryk_group_incl"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupIncl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupIncl(abi.Group(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[abi.Group](a[3])))
 }
 
-//export rykgo_group_excl
-func rykgo_group_excl(group_ C.uintptr_t, n_ C.int, ranks_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_excl(a *arguments) int {
 	const call = "ryk_group_excl"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupExcl(abi.Group(group_), int(n_), abi.Ptr[int32](ranks_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupExcl(abi.Group(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[abi.Group](a[3])))
 }
 
-//export rykgo_group_range_incl
-func rykgo_group_range_incl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_range_incl(a *arguments) int {
 	const call = "ryk_group_range_incl"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeIncl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeIncl(abi.Group(a[0]), int(a[1]), abi.Ptr[[3]int32](a[2]), abi.Ptr[abi.Group](a[3])))
 }
 
-//export rykgo_group_range_excl
-func rykgo_group_range_excl(group_ C.uintptr_t, n_ C.int, ranges_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_range_excl(a *arguments) int {
 	const call = "ryk_group_range_excl"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newgroup")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeExcl(abi.Group(group_), int(n_), abi.Ptr[[3]int32](ranges_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupRangeExcl(abi.Group(a[0]), int(a[1]), abi.Ptr[[3]int32](a[2]), abi.Ptr[abi.Group](a[3])))
 }
 
-//export rykgo_group_free
-func rykgo_group_free(group_ C.uintptr_t) C.int {
+func rykgo_group_free(a *arguments) int {
 	const call = "ryk_group_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if group_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("group")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("group"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Groups.GroupFree(abi.Ptr[abi.Group](group_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Groups.GroupFree(abi.Ptr[abi.Group](a[0])))
 }
 
-//export rykgo_dims_create
-func rykgo_dims_create(nnodes_ C.int, ndims_ C.int, dims_ C.uintptr_t) C.int {
+func rykgo_dims_create(a *arguments) int {
 	const call = "ryk_dims_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Topologies.DimsCreate(int(nnodes_), int(ndims_), abi.Ptr[int32](dims_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Topologies.DimsCreate(int(a[0]), int(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_cart_create
-func rykgo_cart_create(comm_old_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, reorder_ C.int, comm_cart_ C.uintptr_t) C.int {
+func rykgo_cart_create(a *arguments) int {
 	const call = "ryk_cart_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_cart_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_cart")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_cart"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.CartCreate(abi.Comm(comm_old_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), int(reorder_), abi.Ptr[abi.Comm](comm_cart_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartCreate(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), int(a[4]), abi.Ptr[abi.Comm](a[5])))
 }
 
-//export rykgo_cart_sub
-func rykgo_cart_sub(comm_ C.uintptr_t, remain_dims_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_cart_sub(a *arguments) int {
 	const call = "ryk_cart_sub"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartSub(abi.Comm(comm_), abi.Ptr[int32](remain_dims_), abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartSub(abi.Comm(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[abi.Comm](a[2])))
 }
 
-//export rykgo_cart_map
-func rykgo_cart_map(comm_ C.uintptr_t, ndims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, newrank_ C.uintptr_t) C.int {
+func rykgo_cart_map(a *arguments) int {
 	const call = "ryk_cart_map"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newrank_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newrank"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartMap(abi.Comm(comm_), int(ndims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](newrank_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartMap(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_cartdim_get
-func rykgo_cartdim_get(comm_ C.uintptr_t, ndims_ C.uintptr_t) C.int {
+func rykgo_cartdim_get(a *arguments) int {
 	const call = "ryk_cartdim_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if ndims_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("ndims")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("ndims"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartdimGet(abi.Comm(comm_), abi.Ptr[int32](ndims_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartdimGet(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_cart_get
-func rykgo_cart_get(comm_ C.uintptr_t, maxdims_ C.int, dims_ C.uintptr_t, periods_ C.uintptr_t, coords_ C.uintptr_t) C.int {
+func rykgo_cart_get(a *arguments) int {
 	const call = "ryk_cart_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartGet(abi.Comm(comm_), int(maxdims_), abi.Ptr[int32](dims_), abi.Ptr[int32](periods_), abi.Ptr[int32](coords_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartGet(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_cart_rank
-func rykgo_cart_rank(comm_ C.uintptr_t, coords_ C.uintptr_t, rank_ C.uintptr_t) C.int {
+func rykgo_cart_rank(a *arguments) int {
 	const call = "ryk_cart_rank"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if rank_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("rank"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartRank(abi.Comm(comm_), abi.Ptr[int32](coords_), abi.Ptr[int32](rank_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartRank(abi.Comm(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_cart_coords
-func rykgo_cart_coords(comm_ C.uintptr_t, rank_ C.int, maxdims_ C.int, coords_ C.uintptr_t) C.int {
+func rykgo_cart_coords(a *arguments) int {
 	const call = "ryk_cart_coords"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartCoords(abi.Comm(comm_), int(rank_), int(maxdims_), abi.Ptr[int32](coords_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartCoords(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_cart_shift
-func rykgo_cart_shift(comm_ C.uintptr_t, direction_ C.int, disp_ C.int, rank_source_ C.uintptr_t, rank_dest_ C.uintptr_t) C.int {
+func rykgo_cart_shift(a *arguments) int {
 	const call = "ryk_cart_shift"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if rank_source_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank_source")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("rank_source"))
 	}
-	if rank_dest_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("rank_dest")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("rank_dest"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CartShift(abi.Comm(comm_), int(direction_), int(disp_), abi.Ptr[int32](rank_source_), abi.Ptr[int32](rank_dest_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CartShift(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_graph_create
-func rykgo_graph_create(comm_old_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t, reorder_ C.int, comm_graph_ C.uintptr_t) C.int {
+func rykgo_graph_create(a *arguments) int {
 	const call = "ryk_graph_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_graph_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_graph")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_graph"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.GraphCreate(abi.Comm(comm_old_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), int(reorder_), abi.Ptr[abi.Comm](comm_graph_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphCreate(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), int(a[4]), abi.Ptr[abi.Comm](a[5])))
 }
 
-//export rykgo_graph_map
-func rykgo_graph_map(comm_ C.uintptr_t, nnodes_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t, newrank_ C.uintptr_t) C.int {
+func rykgo_graph_map(a *arguments) int {
 	const call = "ryk_graph_map"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newrank_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newrank")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("newrank"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphMap(abi.Comm(comm_), int(nnodes_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_), abi.Ptr[int32](newrank_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphMap(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_graphdims_get
-func rykgo_graphdims_get(comm_ C.uintptr_t, nnodes_ C.uintptr_t, nedges_ C.uintptr_t) C.int {
+func rykgo_graphdims_get(a *arguments) int {
 	const call = "ryk_graphdims_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if nnodes_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nnodes")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("nnodes"))
 	}
-	if nedges_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nedges")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("nedges"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphdimsGet(abi.Comm(comm_), abi.Ptr[int32](nnodes_), abi.Ptr[int32](nedges_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphdimsGet(abi.Comm(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_graph_get
-func rykgo_graph_get(comm_ C.uintptr_t, maxindex_ C.int, maxedges_ C.int, index_ C.uintptr_t, edges_ C.uintptr_t) C.int {
+func rykgo_graph_get(a *arguments) int {
 	const call = "ryk_graph_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphGet(abi.Comm(comm_), int(maxindex_), int(maxedges_), abi.Ptr[int32](index_), abi.Ptr[int32](edges_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphGet(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_graph_neighbors_count
-func rykgo_graph_neighbors_count(comm_ C.uintptr_t, rank_ C.int, nneighbors_ C.uintptr_t) C.int {
+func rykgo_graph_neighbors_count(a *arguments) int {
 	const call = "ryk_graph_neighbors_count"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if nneighbors_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("nneighbors")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("nneighbors"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphNeighborsCount(abi.Comm(comm_), int(rank_), abi.Ptr[int32](nneighbors_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphNeighborsCount(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_graph_neighbors
-func rykgo_graph_neighbors(comm_ C.uintptr_t, rank_ C.int, maxneighbors_ C.int, neighbors_ C.uintptr_t) C.int {
+func rykgo_graph_neighbors(a *arguments) int {
 	const call = "ryk_graph_neighbors"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.GraphNeighbors(abi.Comm(comm_), int(rank_), int(maxneighbors_), abi.Ptr[int32](neighbors_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.GraphNeighbors(abi.Comm(a[0]), int(a[1]), int(a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_dist_graph_create_adjacent
-func rykgo_dist_graph_create_adjacent(comm_old_ C.uintptr_t, indegree_ C.int, sources_ C.uintptr_t, sourceweights_ C.uintptr_t, outdegree_ C.int, destinations_ C.uintptr_t, destweights_ C.uintptr_t, info_ C.uintptr_t, reorder_ C.int, comm_dist_graph_ C.uintptr_t) C.int {
+func rykgo_dist_graph_create_adjacent(a *arguments) int {
 	const call = "ryk_dist_graph_create_adjacent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_dist_graph_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_dist_graph"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.DistGraphCreateAdjacent(abi.Comm(comm_old_), int(indegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(outdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.DistGraphCreateAdjacent(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), int(a[4]), abi.Ptr[int32](a[5]), abi.Ptr[int32](a[6]), abi.Info(a[7]), int(a[8]), abi.Ptr[abi.Comm](a[9])))
 }
 
-//export rykgo_dist_graph_create
-func rykgo_dist_graph_create(comm_old_ C.uintptr_t, n_ C.int, sources_ C.uintptr_t, degrees_ C.uintptr_t, destinations_ C.uintptr_t, weights_ C.uintptr_t, info_ C.uintptr_t, reorder_ C.int, comm_dist_graph_ C.uintptr_t) C.int {
+func rykgo_dist_graph_create(a *arguments) int {
 	const call = "ryk_dist_graph_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if comm_dist_graph_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), mpi.NullArgument("comm_dist_graph")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_dist_graph"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_old_), library.Messages.Topologies.DistGraphCreate(abi.Comm(comm_old_), int(n_), abi.Ptr[int32](sources_), abi.Ptr[int32](degrees_), abi.Ptr[int32](destinations_), abi.Ptr[int32](weights_), abi.Info(info_), int(reorder_), abi.Ptr[abi.Comm](comm_dist_graph_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.DistGraphCreate(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), abi.Ptr[int32](a[4]), abi.Ptr[int32](a[5]), abi.Info(a[6]), int(a[7]), abi.Ptr[abi.Comm](a[8])))
 }
 
-//export rykgo_dist_graph_neighbors_count
-func rykgo_dist_graph_neighbors_count(comm_ C.uintptr_t, indegree_ C.uintptr_t, outdegree_ C.uintptr_t, weighted_ C.uintptr_t) C.int {
+func rykgo_dist_graph_neighbors_count(a *arguments) int {
 	const call = "ryk_dist_graph_neighbors_count"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if indegree_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("indegree")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("indegree"))
 	}
-	if outdegree_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("outdegree")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("outdegree"))
 	}
-	if weighted_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("weighted")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("weighted"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.DistGraphNeighborsCount(abi.Comm(comm_), abi.Ptr[int32](indegree_), abi.Ptr[int32](outdegree_), abi.Ptr[int32](weighted_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.DistGraphNeighborsCount(abi.Comm(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_dist_graph_neighbors
-func rykgo_dist_graph_neighbors(comm_ C.uintptr_t, maxindegree_ C.int, sources_ C.uintptr_t, sourceweights_ C.uintptr_t, maxoutdegree_ C.int, destinations_ C.uintptr_t, destweights_ C.uintptr_t) C.int {
+func rykgo_dist_graph_neighbors(a *arguments) int {
 	const call = "ryk_dist_graph_neighbors"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.DistGraphNeighbors(abi.Comm(comm_), int(maxindegree_), abi.Ptr[int32](sources_), abi.Ptr[int32](sourceweights_), int(maxoutdegree_), abi.Ptr[int32](destinations_), abi.Ptr[int32](destweights_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.DistGraphNeighbors(abi.Comm(a[0]), int(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3]), int(a[4]), abi.Ptr[int32](a[5]), abi.Ptr[int32](a[6])))
 }
 
-//export rykgo_topo_test
-func rykgo_topo_test(comm_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_topo_test(a *arguments) int {
 	const call = "ryk_topo_test"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if status_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("status")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("status"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.TopoTest(abi.Comm(comm_), abi.Ptr[int32](status_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.TopoTest(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_private_count_peers
-func rykgo_private_count_peers(comm_ C.uintptr_t, counts_ C.uintptr_t) C.int {
+func rykgo_private_count_peers(a *arguments) int {
 	const call = "ryk_count_peers"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Topologies.CountPeers(abi.Comm(comm_), abi.Ptr[int32](counts_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Topologies.CountPeers(abi.Comm(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_comm_create_keyval
-func rykgo_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_fn_ C.uintptr_t, comm_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_comm_create_keyval(a *arguments) int {
 	const call = "ryk_comm_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if comm_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_comm_set_attr
-func rykgo_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_comm_set_attr(a *arguments) int {
 	const call = "ryk_comm_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_comm_get_attr
-func rykgo_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_comm_get_attr(a *arguments) int {
 	const call = "ryk_comm_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_private_comm_create_keyval
-func rykgo_private_comm_create_keyval(comm_copy_attr_fn_ C.uintptr_t, comm_delete_attr_fn_ C.uintptr_t, comm_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_private_comm_create_keyval(a *arguments) int {
 	const call = "ryk_comm_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if comm_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfComm, abi.Function(comm_copy_attr_fn_), abi.Function(comm_delete_attr_fn_), abi.Ptr[int32](comm_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfComm, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_private_comm_set_attr
-func rykgo_private_comm_set_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_private_comm_set_attr(a *arguments) int {
 	const call = "ryk_comm_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_private_comm_get_attr
-func rykgo_private_comm_get_attr(comm_ C.uintptr_t, comm_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_private_comm_get_attr(a *arguments) int {
 	const call = "ryk_comm_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_comm_delete_attr
-func rykgo_comm_delete_attr(comm_ C.uintptr_t, comm_keyval_ C.int) C.int {
+func rykgo_comm_delete_attr(a *arguments) int {
 	const call = "ryk_comm_delete_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(comm_keyval_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1])))
 }
 
-//export rykgo_comm_free_keyval
-func rykgo_comm_free_keyval(comm_keyval_ C.uintptr_t) C.int {
+func rykgo_comm_free_keyval(a *arguments) int {
 	const call = "ryk_comm_free_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if comm_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("comm_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](comm_keyval_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_type_create_keyval
-func rykgo_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_fn_ C.uintptr_t, type_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_type_create_keyval(a *arguments) int {
 	const call = "ryk_type_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if type_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfDatatype, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_type_set_attr
-func rykgo_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_type_set_attr(a *arguments) int {
 	const call = "ryk_type_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_type_get_attr
-func rykgo_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_type_get_attr(a *arguments) int {
 	const call = "ryk_type_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.C, mpi.OfDatatype, uintptr(abi.Datatype(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_private_type_create_keyval
-func rykgo_private_type_create_keyval(type_copy_attr_fn_ C.uintptr_t, type_delete_attr_fn_ C.uintptr_t, type_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_private_type_create_keyval(a *arguments) int {
 	const call = "ryk_type_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if type_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfDatatype, abi.Function(type_copy_attr_fn_), abi.Function(type_delete_attr_fn_), abi.Ptr[int32](type_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfDatatype, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_private_type_set_attr
-func rykgo_private_type_set_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_private_type_set_attr(a *arguments) int {
 	const call = "ryk_type_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_private_type_get_attr
-func rykgo_private_type_get_attr(datatype_ C.uintptr_t, type_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_private_type_get_attr(a *arguments) int {
 	const call = "ryk_type_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfDatatype, uintptr(abi.Datatype(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_type_delete_attr
-func rykgo_type_delete_attr(datatype_ C.uintptr_t, type_keyval_ C.int) C.int {
+func rykgo_type_delete_attr(a *arguments) int {
 	const call = "ryk_type_delete_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.DeleteAttr(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), int(type_keyval_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.DeleteAttr(mpi.OfDatatype, uintptr(abi.Datatype(a[0])), int(a[1])))
 }
 
-//export rykgo_type_free_keyval
-func rykgo_type_free_keyval(type_keyval_ C.uintptr_t) C.int {
+func rykgo_type_free_keyval(a *arguments) int {
 	const call = "ryk_type_free_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if type_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("type_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfDatatype, abi.Ptr[int32](type_keyval_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfDatatype, abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_keyval_create
-func rykgo_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_keyval_create(a *arguments) int {
 	const call = "ryk_keyval_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfComm, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_attr_put
-func rykgo_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_attr_put(a *arguments) int {
 	const call = "ryk_attr_put"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_attr_get
-func rykgo_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_attr_get(a *arguments) int {
 	const call = "ryk_attr_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_private_keyval_create
-func rykgo_private_keyval_create(copy_fn_ C.uintptr_t, delete_fn_ C.uintptr_t, keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_private_keyval_create(a *arguments) int {
 	const call = "ryk_keyval_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranInteger, mpi.OfComm, abi.Function(copy_fn_), abi.Function(delete_fn_), abi.Ptr[int32](keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranInteger, mpi.OfComm, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_private_attr_put
-func rykgo_private_attr_put(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_private_attr_put(a *arguments) int {
 	const call = "ryk_attr_put"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_private_attr_get
-func rykgo_private_attr_get(comm_ C.uintptr_t, keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_private_attr_get(a *arguments) int {
 	const call = "ryk_attr_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.FortranInteger, mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_attr_delete
-func rykgo_attr_delete(comm_ C.uintptr_t, keyval_ C.int) C.int {
+func rykgo_attr_delete(a *arguments) int {
 	const call = "ryk_attr_delete"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(comm_)), int(keyval_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.DeleteAttr(mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1])))
 }
 
-//export rykgo_keyval_free
-func rykgo_keyval_free(keyval_ C.uintptr_t) C.int {
+func rykgo_keyval_free(a *arguments) int {
 	const call = "ryk_keyval_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("keyval")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](keyval_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfComm, abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_comm_set_name
-func rykgo_comm_set_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t) C.int {
+func rykgo_comm_set_name(a *arguments) int {
 	const call = "ryk_comm_set_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if comm_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.SetName(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Text(comm_name_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.SetName(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Text(a[1])))
 }
 
-//export rykgo_comm_get_name
-func rykgo_comm_get_name(comm_ C.uintptr_t, comm_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_comm_get_name(a *arguments) int {
 	const call = "ryk_comm_get_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if comm_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("comm_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("comm_name"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("resultlen")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Attributes.GetName(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Text(comm_name_), abi.Ptr[int32](resultlen_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Attributes.GetName(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Text(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_type_set_name
-func rykgo_type_set_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t) C.int {
+func rykgo_type_set_name(a *arguments) int {
 	const call = "ryk_type_set_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if type_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("type_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.SetName(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), abi.Text(type_name_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.SetName(mpi.OfDatatype, uintptr(abi.Datatype(a[0])), abi.Text(a[1])))
 }
 
-//export rykgo_type_get_name
-func rykgo_type_get_name(datatype_ C.uintptr_t, type_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_type_get_name(a *arguments) int {
 	const call = "ryk_type_get_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if type_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("type_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("type_name"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("resultlen")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.GetName(mpi.OfDatatype, uintptr(abi.Datatype(datatype_)), abi.Text(type_name_), abi.Ptr[int32](resultlen_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.GetName(mpi.OfDatatype, uintptr(abi.Datatype(a[0])), abi.Text(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_info_create
-func rykgo_info_create(info_ C.uintptr_t) C.int {
+func rykgo_info_create(a *arguments) int {
 	const call = "ryk_info_create"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreate(abi.Ptr[abi.Info](info_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoCreate(abi.Ptr[abi.Info](a[0])))
 }
 
-//export rykgo_info_create_env
-func rykgo_info_create_env(argc_ C.int, argv_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_info_create_env(a *arguments) int {
 	const call = "ryk_info_create_env"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(int(argc_), abi.Ptr[abi.Text](argv_), abi.Ptr[abi.Info](info_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(int(a[0]), abi.Ptr[abi.Text](a[1]), abi.Ptr[abi.Info](a[2])))
 }
 
-//export rykgo_private_info_create_env
-func rykgo_private_info_create_env(info_ C.uintptr_t) C.int {
+func rykgo_private_info_create_env(a *arguments) int {
 	const call = "ryk_info_create_env"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(0, 0, abi.Ptr[abi.Info](info_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoCreateEnv(0, 0, abi.Ptr[abi.Info](a[0])))
 }
 
-//export rykgo_info_dup
-func rykgo_info_dup(info_ C.uintptr_t, newinfo_ C.uintptr_t) C.int {
+func rykgo_info_dup(a *arguments) int {
 	const call = "ryk_info_dup"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if newinfo_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("newinfo")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("newinfo"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoDup(abi.Info(info_), abi.Ptr[abi.Info](newinfo_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoDup(abi.Info(a[0]), abi.Ptr[abi.Info](a[1])))
 }
 
-//export rykgo_info_free
-func rykgo_info_free(info_ C.uintptr_t) C.int {
+func rykgo_info_free(a *arguments) int {
 	const call = "ryk_info_free"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("info")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("info"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoFree(abi.Ptr[abi.Info](info_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoFree(abi.Ptr[abi.Info](a[0])))
 }
 
-//export rykgo_info_set
-func rykgo_info_set(info_ C.uintptr_t, key_ C.uintptr_t, value_ C.uintptr_t) C.int {
+func rykgo_info_set(a *arguments) int {
 	const call = "ryk_info_set"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	if value_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoSet(abi.Info(info_), abi.Text(key_), abi.Text(value_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoSet(abi.Info(a[0]), abi.Text(a[1]), abi.Text(a[2])))
 }
 
-//export rykgo_info_delete
-func rykgo_info_delete(info_ C.uintptr_t, key_ C.uintptr_t) C.int {
+func rykgo_info_delete(a *arguments) int {
 	const call = "ryk_info_delete"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoDelete(abi.Info(info_), abi.Text(key_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoDelete(abi.Info(a[0]), abi.Text(a[1])))
 }
 
-//export rykgo_info_get
-func rykgo_info_get(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.int, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_info_get(a *arguments) int {
 	const call = "ryk_info_get"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	if value_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("value")))
+	if a[3] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("value"))
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[4] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGet(abi.Info(info_), abi.Text(key_), int(valuelen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGet(abi.Info(a[0]), abi.Text(a[1]), int(a[2]), abi.Text(a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_info_get_valuelen
-func rykgo_info_get_valuelen(info_ C.uintptr_t, key_ C.uintptr_t, valuelen_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_info_get_valuelen(a *arguments) int {
 	const call = "ryk_info_get_valuelen"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	if valuelen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("valuelen")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("valuelen"))
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetValuelen(abi.Info(info_), abi.Text(key_), abi.Ptr[int32](valuelen_), abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGetValuelen(abi.Info(a[0]), abi.Text(a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_info_get_nkeys
-func rykgo_info_get_nkeys(info_ C.uintptr_t, nkeys_ C.uintptr_t) C.int {
+func rykgo_info_get_nkeys(a *arguments) int {
 	const call = "ryk_info_get_nkeys"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if nkeys_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("nkeys")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("nkeys"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNkeys(abi.Info(info_), abi.Ptr[int32](nkeys_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNkeys(abi.Info(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_info_get_nthkey
-func rykgo_info_get_nthkey(info_ C.uintptr_t, n_ C.int, key_ C.uintptr_t) C.int {
+func rykgo_info_get_nthkey(a *arguments) int {
 	const call = "ryk_info_get_nthkey"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNthkey(abi.Info(info_), int(n_), abi.Text(key_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGetNthkey(abi.Info(a[0]), int(a[1]), abi.Text(a[2])))
 }
 
-//export rykgo_info_get_string
-func rykgo_info_get_string(info_ C.uintptr_t, key_ C.uintptr_t, buflen_ C.uintptr_t, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_info_get_string(a *arguments) int {
 	const call = "ryk_info_get_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	if buflen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("buflen")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buflen"))
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[4] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.C, abi.Info(info_), abi.Text(key_), abi.Ptr[int32](buflen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.C, abi.Info(a[0]), abi.Text(a[1]), abi.Ptr[int32](a[2]), abi.Text(a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_private_info_get_string
-func rykgo_private_info_get_string(info_ C.uintptr_t, key_ C.uintptr_t, buflen_ C.uintptr_t, value_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_private_info_get_string(a *arguments) int {
 	const call = "ryk_info_get_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if key_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("key")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("key"))
 	}
-	if buflen_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("buflen")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("buflen"))
 	}
-	if flag_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("flag")))
+	if a[4] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.FortranInteger, abi.Info(info_), abi.Text(key_), abi.Ptr[int32](buflen_), abi.Text(value_), abi.Ptr[int32](flag_))))
+	return library.Handle(call, mpi.OfComm, 0, library.InfoObjects.InfoGetString(mpi.FortranInteger, abi.Info(a[0]), abi.Text(a[1]), abi.Ptr[int32](a[2]), abi.Text(a[3]), abi.Ptr[int32](a[4])))
 }
 
-//export rykgo_comm_set_info
-func rykgo_comm_set_info(comm_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_comm_set_info(a *arguments) int {
 	const call = "ryk_comm_set_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Infos.SetHints(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Info(info_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Infos.SetHints(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Info(a[1])))
 }
 
-//export rykgo_comm_get_info
-func rykgo_comm_get_info(comm_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+func rykgo_comm_get_info(a *arguments) int {
 	const call = "ryk_comm_get_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_used_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("info_used")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("info_used"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Infos.GetHints(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Info](info_used_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Infos.GetHints(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Ptr[abi.Info](a[1])))
 }
 
-//export rykgo_session_get_info
-func rykgo_session_get_info(session_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+func rykgo_session_get_info(a *arguments) int {
 	const call = "ryk_session_get_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_used_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("info_used")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("info_used"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Infos.GetHints(mpi.OfSession, uintptr(abi.Session(session_)), abi.Ptr[abi.Info](info_used_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Infos.GetHints(mpi.OfSession, uintptr(abi.Session(a[0])), abi.Ptr[abi.Info](a[1])))
 }
 
-//export rykgo_comm_create_errhandler
-func rykgo_comm_create_errhandler(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_comm_create_errhandler(a *arguments) int {
 	const call = "ryk_comm_create_errhandler"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_file_create_errhandler
-func rykgo_file_create_errhandler(file_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_file_create_errhandler(a *arguments) int {
 	const call = "ryk_file_create_errhandler"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfFile, abi.Function(file_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfFile, abi.Function(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_session_create_errhandler
-func rykgo_session_create_errhandler(session_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_session_create_errhandler(a *arguments) int {
 	const call = "ryk_session_create_errhandler"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfSession, abi.Function(session_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfSession, abi.Function(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_errhandler_free
-func rykgo_errhandler_free(errhandler_ C.uintptr_t) C.int {
+func rykgo_errhandler_free(a *arguments) int {
 	const call = "ryk_errhandler_free"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Free(abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Errhandlers.Free(abi.Ptr[abi.Errhandler](a[0])))
 }
 
-//export rykgo_errhandler_create
-func rykgo_errhandler_create(comm_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_errhandler_create(a *arguments) int {
 	const call = "ryk_errhandler_create"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(comm_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Errhandlers.Create(mpi.OfComm, abi.Function(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_comm_set_errhandler
-func rykgo_comm_set_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_comm_set_errhandler(a *arguments) int {
 	const call = "ryk_comm_set_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Errhandler(errhandler_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Errhandler(a[1])))
 }
 
-//export rykgo_comm_get_errhandler
-func rykgo_comm_get_errhandler(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_comm_get_errhandler(a *arguments) int {
 	const call = "ryk_comm_get_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_comm_call_errhandler
-func rykgo_comm_call_errhandler(comm_ C.uintptr_t, errorcode_ C.int) C.int {
+func rykgo_comm_call_errhandler(a *arguments) int {
 	const call = "ryk_comm_call_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.CallErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), int(errorcode_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Handlers.CallErrhandler(mpi.OfComm, uintptr(abi.Comm(a[0])), int(a[1])))
 }
 
-//export rykgo_session_set_errhandler
-func rykgo_session_set_errhandler(session_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_session_set_errhandler(a *arguments) int {
 	const call = "ryk_session_set_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.SetErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), abi.Errhandler(errhandler_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Handlers.SetErrhandler(mpi.OfSession, uintptr(abi.Session(a[0])), abi.Errhandler(a[1])))
 }
 
-//export rykgo_session_get_errhandler
-func rykgo_session_get_errhandler(session_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_session_get_errhandler(a *arguments) int {
 	const call = "ryk_session_get_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.GetErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Handlers.GetErrhandler(mpi.OfSession, uintptr(abi.Session(a[0])), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_session_call_errhandler
-func rykgo_session_call_errhandler(session_ C.uintptr_t, errorcode_ C.int) C.int {
+func rykgo_session_call_errhandler(a *arguments) int {
 	const call = "ryk_session_call_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Handlers.CallErrhandler(mpi.OfSession, uintptr(abi.Session(session_)), int(errorcode_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Handlers.CallErrhandler(mpi.OfSession, uintptr(abi.Session(a[0])), int(a[1])))
 }
 
-//export rykgo_errhandler_set
-func rykgo_errhandler_set(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_errhandler_set(a *arguments) int {
 	const call = "ryk_errhandler_set"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Errhandler(errhandler_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Handlers.SetErrhandler(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Errhandler(a[1])))
 }
 
-//export rykgo_errhandler_get
-func rykgo_errhandler_get(comm_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_errhandler_get(a *arguments) int {
 	const call = "ryk_errhandler_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[0]), mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(comm_)), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[0]), library.Messages.Handlers.GetErrhandler(mpi.OfComm, uintptr(abi.Comm(a[0])), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_session_init
-func rykgo_session_init(info_ C.uintptr_t, errhandler_ C.uintptr_t, session_ C.uintptr_t) C.int {
+func rykgo_session_init(a *arguments) int {
 	const call = "ryk_session_init"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if session_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("session")))
+	if a[2] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("session"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SessionInit(abi.Info(info_), abi.Errhandler(errhandler_), abi.Ptr[abi.Session](session_))))
+	return library.Handle(call, mpi.OfComm, 0, library.SessionInit(abi.Info(a[0]), abi.Errhandler(a[1]), abi.Ptr[abi.Session](a[2])))
 }
 
-//export rykgo_session_finalize
-func rykgo_session_finalize(session_ C.uintptr_t) C.int {
+func rykgo_session_finalize(a *arguments) int {
 	const call = "ryk_session_finalize"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if session_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("session")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("session"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.SessionFinalize(abi.Ptr[abi.Session](session_))))
+	return library.Handle(call, mpi.OfComm, 0, library.SessionFinalize(abi.Ptr[abi.Session](a[0])))
 }
 
-//export rykgo_private_finalize
-func rykgo_private_finalize() C.int {
+func rykgo_private_finalize(a *arguments) int {
 	const call = "ryk_finalize"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.FinalizeAtExit()))
+	return library.Handle(call, mpi.OfComm, 0, library.FinalizeAtExit())
 }
 
-//export rykgo_session_get_num_psets
-func rykgo_session_get_num_psets(session_ C.uintptr_t, info_ C.uintptr_t, npset_names_ C.uintptr_t) C.int {
+func rykgo_session_get_num_psets(a *arguments) int {
 	const call = "ryk_session_get_num_psets"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if npset_names_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("npset_names")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("npset_names"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNumPsets(abi.Session(session_), abi.Info(info_), abi.Ptr[int32](npset_names_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Sessions.SessionGetNumPsets(abi.Session(a[0]), abi.Info(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_session_get_pset_info
-func rykgo_session_get_pset_info(session_ C.uintptr_t, pset_name_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_session_get_pset_info(a *arguments) int {
 	const call = "ryk_session_get_pset_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if pset_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("pset_name"))
 	}
-	if info_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("info")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("info"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetPsetInfo(abi.Session(session_), abi.Text(pset_name_), abi.Ptr[abi.Info](info_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Sessions.SessionGetPsetInfo(abi.Session(a[0]), abi.Text(a[1]), abi.Ptr[abi.Info](a[2])))
 }
 
-//export rykgo_group_from_session_pset
-func rykgo_group_from_session_pset(session_ C.uintptr_t, pset_name_ C.uintptr_t, newgroup_ C.uintptr_t) C.int {
+func rykgo_group_from_session_pset(a *arguments) int {
 	const call = "ryk_group_from_session_pset"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if pset_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("pset_name"))
 	}
-	if newgroup_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("newgroup")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("newgroup"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.GroupFromSessionPset(abi.Session(session_), abi.Text(pset_name_), abi.Ptr[abi.Group](newgroup_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Sessions.GroupFromSessionPset(abi.Session(a[0]), abi.Text(a[1]), abi.Ptr[abi.Group](a[2])))
 }
 
-//export rykgo_session_get_nth_pset
-func rykgo_session_get_nth_pset(session_ C.uintptr_t, info_ C.uintptr_t, n_ C.int, pset_len_ C.uintptr_t, pset_name_ C.uintptr_t) C.int {
+func rykgo_session_get_nth_pset(a *arguments) int {
 	const call = "ryk_session_get_nth_pset"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if pset_len_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_len")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("pset_len"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNthPset(mpi.C, abi.Session(session_), abi.Info(info_), int(n_), abi.Ptr[int32](pset_len_), abi.Text(pset_name_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Sessions.SessionGetNthPset(mpi.C, abi.Session(a[0]), abi.Info(a[1]), int(a[2]), abi.Ptr[int32](a[3]), abi.Text(a[4])))
 }
 
-//export rykgo_private_session_get_nth_pset
-func rykgo_private_session_get_nth_pset(session_ C.uintptr_t, info_ C.uintptr_t, n_ C.int, pset_len_ C.uintptr_t, pset_name_ C.uintptr_t) C.int {
+func rykgo_private_session_get_nth_pset(a *arguments) int {
 	const call = "ryk_session_get_nth_pset"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if pset_len_ == 0 {
-		return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), mpi.NullArgument("pset_len")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfSession, uintptr(a[0]), mpi.NullArgument("pset_len"))
 	}
-	return C.int(library.Handle(call, mpi.OfSession, uintptr(session_), library.Messages.Sessions.SessionGetNthPset(mpi.FortranInteger, abi.Session(session_), abi.Info(info_), int(n_), abi.Ptr[int32](pset_len_), abi.Text(pset_name_))))
+	return library.Leave(call, mpi.OfSession, uintptr(a[0]), library.Messages.Sessions.SessionGetNthPset(mpi.FortranInteger, abi.Session(a[0]), abi.Info(a[1]), int(a[2]), abi.Ptr[int32](a[3]), abi.Text(a[4])))
 }
 
-//export rykgo_win_create
-func rykgo_win_create(base_ C.uintptr_t, size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_win_create(a *arguments) int {
 	const call = "ryk_win_create"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if win_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("win"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinCreate(abi.Addr(base_), int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Win](win_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.Windows.WinCreate(abi.Addr(a[0]), int(a[1]), int(a[2]), abi.Info(a[3]), abi.Comm(a[4]), abi.Ptr[abi.Win](a[5])))
 }
 
-//export rykgo_win_allocate
-func rykgo_win_allocate(size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, baseptr_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_win_allocate(a *arguments) int {
 	const call = "ryk_win_allocate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if baseptr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("baseptr")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("baseptr"))
 	}
-	if win_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("win"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinAllocate(int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Addr](baseptr_), abi.Ptr[abi.Win](win_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[3]), library.Messages.Windows.WinAllocate(int(a[0]), int(a[1]), abi.Info(a[2]), abi.Comm(a[3]), abi.Ptr[abi.Addr](a[4]), abi.Ptr[abi.Win](a[5])))
 }
 
-//export rykgo_win_allocate_shared
-func rykgo_win_allocate_shared(size_ C.intptr_t, disp_unit_ C.intptr_t, info_ C.uintptr_t, comm_ C.uintptr_t, baseptr_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_win_allocate_shared(a *arguments) int {
 	const call = "ryk_win_allocate_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if baseptr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("baseptr")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("baseptr"))
 	}
-	if win_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("win"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinAllocateShared(int(size_), int(disp_unit_), abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Addr](baseptr_), abi.Ptr[abi.Win](win_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[3]), library.Messages.Windows.WinAllocateShared(int(a[0]), int(a[1]), abi.Info(a[2]), abi.Comm(a[3]), abi.Ptr[abi.Addr](a[4]), abi.Ptr[abi.Win](a[5])))
 }
 
-//export rykgo_win_shared_query
-func rykgo_win_shared_query(win_ C.uintptr_t, rank_ C.int, size_ C.uintptr_t, disp_unit_ C.uintptr_t, baseptr_ C.uintptr_t) C.int {
+func rykgo_win_shared_query(a *arguments) int {
 	const call = "ryk_win_shared_query"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("size")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	if disp_unit_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("disp_unit")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("disp_unit"))
 	}
-	if baseptr_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("baseptr")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("baseptr"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinSharedQuery(abi.Win(win_), int(rank_), abi.Ptr[int](size_), abi.CountRef(disp_unit_), abi.Ptr[abi.Addr](baseptr_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinSharedQuery(abi.Win(a[0]), int(a[1]), abi.Ptr[int](a[2]), abi.CountRef(a[3]), abi.Ptr[abi.Addr](a[4])))
 }
 
-//export rykgo_win_create_dynamic
-func rykgo_win_create_dynamic(info_ C.uintptr_t, comm_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_win_create_dynamic(a *arguments) int {
 	const call = "ryk_win_create_dynamic"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if win_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("win")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[1]), mpi.NullArgument("win"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.Windows.WinCreateDynamic(abi.Info(info_), abi.Comm(comm_), abi.Ptr[abi.Win](win_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[1]), library.Messages.Windows.WinCreateDynamic(abi.Info(a[0]), abi.Comm(a[1]), abi.Ptr[abi.Win](a[2])))
 }
 
-//export rykgo_win_attach
-func rykgo_win_attach(win_ C.uintptr_t, base_ C.uintptr_t, size_ C.intptr_t) C.int {
+func rykgo_win_attach(a *arguments) int {
 	const call = "ryk_win_attach"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinAttach(abi.Win(win_), abi.Addr(base_), int(size_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinAttach(abi.Win(a[0]), abi.Addr(a[1]), int(a[2])))
 }
 
-//export rykgo_win_detach
-func rykgo_win_detach(win_ C.uintptr_t, base_ C.uintptr_t) C.int {
+func rykgo_win_detach(a *arguments) int {
 	const call = "ryk_win_detach"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinDetach(abi.Win(win_), abi.Addr(base_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinDetach(abi.Win(a[0]), abi.Addr(a[1])))
 }
 
-//export rykgo_win_free
-func rykgo_win_free(win_ C.uintptr_t) C.int {
+func rykgo_win_free(a *arguments) int {
 	const call = "ryk_win_free"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if win_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("win"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Windows.WinFree(abi.Ptr[abi.Win](win_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Windows.WinFree(abi.Ptr[abi.Win](a[0])))
 }
 
-//export rykgo_win_get_group
-func rykgo_win_get_group(win_ C.uintptr_t, group_ C.uintptr_t) C.int {
+func rykgo_win_get_group(a *arguments) int {
 	const call = "ryk_win_get_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if group_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("group")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("group"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinGetGroup(abi.Win(win_), abi.Ptr[abi.Group](group_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinGetGroup(abi.Win(a[0]), abi.Ptr[abi.Group](a[1])))
 }
 
-//export rykgo_put
-func rykgo_put(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_put(a *arguments) int {
 	const call = "ryk_put"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Put(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), 0)))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[7]), library.Messages.Windows.Put(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Win(a[7]), 0))
 }
 
-//export rykgo_rput
-func rykgo_rput(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_rput(a *arguments) int {
 	const call = "ryk_rput"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Put(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[7]), library.Messages.Windows.Put(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Win(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_get
-func rykgo_get(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_get(a *arguments) int {
 	const call = "ryk_get"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Get(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), 0)))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[7]), library.Messages.Windows.Get(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Win(a[7]), 0))
 }
 
-//export rykgo_rget
-func rykgo_rget(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_rget(a *arguments) int {
 	const call = "ryk_rget"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	if a[8] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[7]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Get(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[7]), library.Messages.Windows.Get(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Win(a[7]), abi.Ptr[abi.Request](a[8])))
 }
 
-//export rykgo_accumulate
-func rykgo_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_accumulate(a *arguments) int {
 	const call = "ryk_accumulate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Accumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), 0)))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[8]), library.Messages.Windows.Accumulate(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Op(a[7]), abi.Win(a[8]), 0))
 }
 
-//export rykgo_raccumulate
-func rykgo_raccumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_raccumulate(a *arguments) int {
 	const call = "ryk_raccumulate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	if a[9] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[8]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.Accumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[8]), library.Messages.Windows.Accumulate(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), int(a[5]), abi.Datatype(a[6]), abi.Op(a[7]), abi.Win(a[8]), abi.Ptr[abi.Request](a[9])))
 }
 
-//export rykgo_get_accumulate
-func rykgo_get_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, result_addr_ C.uintptr_t, result_count_ C.int64_t, result_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_get_accumulate(a *arguments) int {
 	const call = "ryk_get_accumulate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.GetAccumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), abi.Addr(result_addr_), int(result_count_), abi.Datatype(result_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), 0)))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[11]), library.Messages.Windows.GetAccumulate(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), int(a[7]), int(a[8]), abi.Datatype(a[9]), abi.Op(a[10]), abi.Win(a[11]), 0))
 }
 
-//export rykgo_rget_accumulate
-func rykgo_rget_accumulate(origin_addr_ C.uintptr_t, origin_count_ C.int64_t, origin_datatype_ C.uintptr_t, result_addr_ C.uintptr_t, result_count_ C.int64_t, result_datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, target_count_ C.int64_t, target_datatype_ C.uintptr_t, op_ C.uintptr_t, win_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_rget_accumulate(a *arguments) int {
 	const call = "ryk_rget_accumulate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("request")))
+	if a[12] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[11]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.GetAccumulate(abi.Addr(origin_addr_), int(origin_count_), abi.Datatype(origin_datatype_), abi.Addr(result_addr_), int(result_count_), abi.Datatype(result_datatype_), int(target_rank_), int(target_disp_), int(target_count_), abi.Datatype(target_datatype_), abi.Op(op_), abi.Win(win_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[11]), library.Messages.Windows.GetAccumulate(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Addr(a[3]), int(a[4]), abi.Datatype(a[5]), int(a[6]), int(a[7]), int(a[8]), abi.Datatype(a[9]), abi.Op(a[10]), abi.Win(a[11]), abi.Ptr[abi.Request](a[12])))
 }
 
-//export rykgo_fetch_and_op
-func rykgo_fetch_and_op(origin_addr_ C.uintptr_t, result_addr_ C.uintptr_t, datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, op_ C.uintptr_t, win_ C.uintptr_t) C.int {
+func rykgo_fetch_and_op(a *arguments) int {
 	const call = "ryk_fetch_and_op"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.FetchAndOp(abi.Addr(origin_addr_), abi.Addr(result_addr_), abi.Datatype(datatype_), int(target_rank_), int(target_disp_), abi.Op(op_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[6]), library.Messages.Windows.FetchAndOp(abi.Addr(a[0]), abi.Addr(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Op(a[5]), abi.Win(a[6])))
 }
 
-//export rykgo_compare_and_swap
-func rykgo_compare_and_swap(origin_addr_ C.uintptr_t, compare_addr_ C.uintptr_t, result_addr_ C.uintptr_t, datatype_ C.uintptr_t, target_rank_ C.int, target_disp_ C.intptr_t, win_ C.uintptr_t) C.int {
+func rykgo_compare_and_swap(a *arguments) int {
 	const call = "ryk_compare_and_swap"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.CompareAndSwap(abi.Addr(origin_addr_), abi.Addr(compare_addr_), abi.Addr(result_addr_), abi.Datatype(datatype_), int(target_rank_), int(target_disp_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[6]), library.Messages.Windows.CompareAndSwap(abi.Addr(a[0]), abi.Addr(a[1]), abi.Addr(a[2]), abi.Datatype(a[3]), int(a[4]), int(a[5]), abi.Win(a[6])))
 }
 
-//export rykgo_win_fence
-func rykgo_win_fence(assert_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_fence(a *arguments) int {
 	const call = "ryk_win_fence"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFence(int(assert_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[1]), library.Messages.Windows.WinFence(int(a[0]), abi.Win(a[1])))
 }
 
-//export rykgo_win_post
-func rykgo_win_post(group_ C.uintptr_t, assert_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_post(a *arguments) int {
 	const call = "ryk_win_post"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinPost(abi.Group(group_), int(assert_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[2]), library.Messages.Windows.WinPost(abi.Group(a[0]), int(a[1]), abi.Win(a[2])))
 }
 
-//export rykgo_win_start
-func rykgo_win_start(group_ C.uintptr_t, assert_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_start(a *arguments) int {
 	const call = "ryk_win_start"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinStart(abi.Group(group_), int(assert_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[2]), library.Messages.Windows.WinStart(abi.Group(a[0]), int(a[1]), abi.Win(a[2])))
 }
 
-//export rykgo_win_complete
-func rykgo_win_complete(win_ C.uintptr_t) C.int {
+func rykgo_win_complete(a *arguments) int {
 	const call = "ryk_win_complete"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinComplete(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinComplete(abi.Win(a[0])))
 }
 
-//export rykgo_win_wait
-func rykgo_win_wait(win_ C.uintptr_t) C.int {
+func rykgo_win_wait(a *arguments) int {
 	const call = "ryk_win_wait"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinWait(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinWait(abi.Win(a[0])))
 }
 
-//export rykgo_win_test
-func rykgo_win_test(win_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_win_test(a *arguments) int {
 	const call = "ryk_win_test"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinTest(abi.Win(win_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinTest(abi.Win(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_win_lock
-func rykgo_win_lock(lock_type_ C.int, rank_ C.int, assert_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_lock(a *arguments) int {
 	const call = "ryk_win_lock"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinLock(int(lock_type_), int(rank_), int(assert_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[3]), library.Messages.Windows.WinLock(int(a[0]), int(a[1]), int(a[2]), abi.Win(a[3])))
 }
 
-//export rykgo_win_unlock
-func rykgo_win_unlock(rank_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_unlock(a *arguments) int {
 	const call = "ryk_win_unlock"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinUnlock(int(rank_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[1]), library.Messages.Windows.WinUnlock(int(a[0]), abi.Win(a[1])))
 }
 
-//export rykgo_win_lock_all
-func rykgo_win_lock_all(assert_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_lock_all(a *arguments) int {
 	const call = "ryk_win_lock_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinLockAll(int(assert_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[1]), library.Messages.Windows.WinLockAll(int(a[0]), abi.Win(a[1])))
 }
 
-//export rykgo_win_unlock_all
-func rykgo_win_unlock_all(win_ C.uintptr_t) C.int {
+func rykgo_win_unlock_all(a *arguments) int {
 	const call = "ryk_win_unlock_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinUnlockAll(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinUnlockAll(abi.Win(a[0])))
 }
 
-//export rykgo_win_flush
-func rykgo_win_flush(rank_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_flush(a *arguments) int {
 	const call = "ryk_win_flush"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlush(int(rank_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[1]), library.Messages.Windows.WinFlush(int(a[0]), abi.Win(a[1])))
 }
 
-//export rykgo_win_flush_all
-func rykgo_win_flush_all(win_ C.uintptr_t) C.int {
+func rykgo_win_flush_all(a *arguments) int {
 	const call = "ryk_win_flush_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushAll(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinFlushAll(abi.Win(a[0])))
 }
 
-//export rykgo_win_flush_local
-func rykgo_win_flush_local(rank_ C.int, win_ C.uintptr_t) C.int {
+func rykgo_win_flush_local(a *arguments) int {
 	const call = "ryk_win_flush_local"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushLocal(int(rank_), abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[1]), library.Messages.Windows.WinFlushLocal(int(a[0]), abi.Win(a[1])))
 }
 
-//export rykgo_win_flush_local_all
-func rykgo_win_flush_local_all(win_ C.uintptr_t) C.int {
+func rykgo_win_flush_local_all(a *arguments) int {
 	const call = "ryk_win_flush_local_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinFlushLocalAll(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinFlushLocalAll(abi.Win(a[0])))
 }
 
-//export rykgo_win_sync
-func rykgo_win_sync(win_ C.uintptr_t) C.int {
+func rykgo_win_sync(a *arguments) int {
 	const call = "ryk_win_sync"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Windows.WinSync(abi.Win(win_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Windows.WinSync(abi.Win(a[0])))
 }
 
-//export rykgo_win_create_keyval
-func rykgo_win_create_keyval(win_copy_attr_fn_ C.uintptr_t, win_delete_attr_fn_ C.uintptr_t, win_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_win_create_keyval(a *arguments) int {
 	const call = "ryk_win_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if win_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfWindow, abi.Function(win_copy_attr_fn_), abi.Function(win_delete_attr_fn_), abi.Ptr[int32](win_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.C, mpi.OfWindow, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_win_set_attr
-func rykgo_win_set_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_win_set_attr(a *arguments) int {
 	const call = "ryk_win_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_win_get_attr
-func rykgo_win_get_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_win_get_attr(a *arguments) int {
 	const call = "ryk_win_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.C, mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_private_win_create_keyval
-func rykgo_private_win_create_keyval(win_copy_attr_fn_ C.uintptr_t, win_delete_attr_fn_ C.uintptr_t, win_keyval_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_private_win_create_keyval(a *arguments) int {
 	const call = "ryk_win_create_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if win_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfWindow, abi.Function(win_copy_attr_fn_), abi.Function(win_delete_attr_fn_), abi.Ptr[int32](win_keyval_), int(extra_state_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.CreateKeyval(mpi.FortranAddress, mpi.OfWindow, abi.Function(a[0]), abi.Function(a[1]), abi.Ptr[int32](a[2]), int(a[3])))
 }
 
-//export rykgo_private_win_set_attr
-func rykgo_private_win_set_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.intptr_t) C.int {
+func rykgo_private_win_set_attr(a *arguments) int {
 	const call = "ryk_win_set_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), int(attribute_val_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.SetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1]), int(a[2])))
 }
 
-//export rykgo_private_win_get_attr
-func rykgo_private_win_get_attr(win_ C.uintptr_t, win_keyval_ C.int, attribute_val_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_private_win_get_attr(a *arguments) int {
 	const call = "ryk_win_get_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if attribute_val_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("attribute_val")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("attribute_val"))
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("flag")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_), abi.Ptr[int](attribute_val_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.GetAttr(mpi.FortranAddress, mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1]), abi.Ptr[int](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_win_delete_attr
-func rykgo_win_delete_attr(win_ C.uintptr_t, win_keyval_ C.int) C.int {
+func rykgo_win_delete_attr(a *arguments) int {
 	const call = "ryk_win_delete_attr"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.DeleteAttr(mpi.OfWindow, uintptr(abi.Win(win_)), int(win_keyval_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.DeleteAttr(mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1])))
 }
 
-//export rykgo_win_free_keyval
-func rykgo_win_free_keyval(win_keyval_ C.uintptr_t) C.int {
+func rykgo_win_free_keyval(a *arguments) int {
 	const call = "ryk_win_free_keyval"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if win_keyval_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("win_keyval"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfWindow, abi.Ptr[int32](win_keyval_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Attributes.FreeKeyval(mpi.OfWindow, abi.Ptr[int32](a[0])))
 }
 
-//export rykgo_win_set_name
-func rykgo_win_set_name(win_ C.uintptr_t, win_name_ C.uintptr_t) C.int {
+func rykgo_win_set_name(a *arguments) int {
 	const call = "ryk_win_set_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if win_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("win_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("win_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.SetName(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Text(win_name_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.SetName(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Text(a[1])))
 }
 
-//export rykgo_win_get_name
-func rykgo_win_get_name(win_ C.uintptr_t, win_name_ C.uintptr_t, resultlen_ C.uintptr_t) C.int {
+func rykgo_win_get_name(a *arguments) int {
 	const call = "ryk_win_get_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if win_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("win_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("win_name"))
 	}
-	if resultlen_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("resultlen")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("resultlen"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Attributes.GetName(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Text(win_name_), abi.Ptr[int32](resultlen_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Attributes.GetName(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Text(a[1]), abi.Ptr[int32](a[2])))
 }
 
-//export rykgo_win_set_info
-func rykgo_win_set_info(win_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_win_set_info(a *arguments) int {
 	const call = "ryk_win_set_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Infos.SetHints(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Info(info_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Infos.SetHints(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Info(a[1])))
 }
 
-//export rykgo_win_get_info
-func rykgo_win_get_info(win_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+func rykgo_win_get_info(a *arguments) int {
 	const call = "ryk_win_get_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_used_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("info_used")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("info_used"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Infos.GetHints(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Ptr[abi.Info](info_used_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Infos.GetHints(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Ptr[abi.Info](a[1])))
 }
 
-//export rykgo_win_create_errhandler
-func rykgo_win_create_errhandler(win_errhandler_fn_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_win_create_errhandler(a *arguments) int {
 	const call = "ryk_win_create_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfWindow, abi.Function(win_errhandler_fn_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.Handlers.CreateErrhandler(mpi.OfWindow, abi.Function(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_win_set_errhandler
-func rykgo_win_set_errhandler(win_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_win_set_errhandler(a *arguments) int {
 	const call = "ryk_win_set_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.SetErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Errhandler(errhandler_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Handlers.SetErrhandler(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Errhandler(a[1])))
 }
 
-//export rykgo_win_get_errhandler
-func rykgo_win_get_errhandler(win_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_win_get_errhandler(a *arguments) int {
 	const call = "ryk_win_get_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfWindow, uintptr(a[0]), mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.GetErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Handlers.GetErrhandler(mpi.OfWindow, uintptr(abi.Win(a[0])), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_win_call_errhandler
-func rykgo_win_call_errhandler(win_ C.uintptr_t, errorcode_ C.int) C.int {
+func rykgo_win_call_errhandler(a *arguments) int {
 	const call = "ryk_win_call_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfWindow, uintptr(win_), library.Messages.Handlers.CallErrhandler(mpi.OfWindow, uintptr(abi.Win(win_)), int(errorcode_))))
+	return library.Leave(call, mpi.OfWindow, uintptr(a[0]), library.Messages.Handlers.CallErrhandler(mpi.OfWindow, uintptr(abi.Win(a[0])), int(a[1])))
 }
 
-//export rykgo_file_open
-func rykgo_file_open(comm_ C.uintptr_t, filename_ C.uintptr_t, amode_ C.int, info_ C.uintptr_t, fh_ C.uintptr_t) C.int {
+func rykgo_file_open(a *arguments) int {
 	const call = "ryk_file_open"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if filename_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("filename")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, 0, mpi.NullArgument("filename"))
 	}
-	if fh_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("fh")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, 0, mpi.NullArgument("fh"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Open(abi.Comm(comm_), abi.Text(filename_), int(amode_), abi.Info(info_), abi.Ptr[abi.File](fh_))))
+	return library.Leave(call, mpi.OfFile, 0, library.Messages.Files.Open(abi.Comm(a[0]), abi.Text(a[1]), int(a[2]), abi.Info(a[3]), abi.Ptr[abi.File](a[4])))
 }
 
-//export rykgo_file_close
-func rykgo_file_close(fh_ C.uintptr_t) C.int {
+func rykgo_file_close(a *arguments) int {
 	const call = "ryk_file_close"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if fh_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("fh")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfFile, 0, mpi.NullArgument("fh"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Close(abi.Ptr[abi.File](fh_))))
+	return library.Leave(call, mpi.OfFile, 0, library.Messages.Files.Close(abi.Ptr[abi.File](a[0])))
 }
 
-//export rykgo_file_delete
-func rykgo_file_delete(filename_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_file_delete(a *arguments) int {
 	const call = "ryk_file_delete"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if filename_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("filename")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfFile, 0, mpi.NullArgument("filename"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.Delete(abi.Text(filename_), abi.Info(info_))))
+	return library.Leave(call, mpi.OfFile, 0, library.Messages.Files.Delete(abi.Text(a[0]), abi.Info(a[1])))
 }
 
-//export rykgo_file_sync
-func rykgo_file_sync(fh_ C.uintptr_t) C.int {
+func rykgo_file_sync(a *arguments) int {
 	const call = "ryk_file_sync"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Sync(abi.File(fh_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Sync(abi.File(a[0])))
 }
 
-//export rykgo_file_set_size
-func rykgo_file_set_size(fh_ C.uintptr_t, size_ C.int64_t) C.int {
+func rykgo_file_set_size(a *arguments) int {
 	const call = "ryk_file_set_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetSize(abi.File(fh_), int(size_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SetSize(abi.File(a[0]), int(a[1])))
 }
 
-//export rykgo_file_preallocate
-func rykgo_file_preallocate(fh_ C.uintptr_t, size_ C.int64_t) C.int {
+func rykgo_file_preallocate(a *arguments) int {
 	const call = "ryk_file_preallocate"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Preallocate(abi.File(fh_), int(size_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Preallocate(abi.File(a[0]), int(a[1])))
 }
 
-//export rykgo_file_get_size
-func rykgo_file_get_size(fh_ C.uintptr_t, size_ C.uintptr_t) C.int {
+func rykgo_file_get_size(a *arguments) int {
 	const call = "ryk_file_get_size"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if size_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("size")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("size"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetSize(abi.File(fh_), abi.Ptr[int](size_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetSize(abi.File(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_file_get_group
-func rykgo_file_get_group(fh_ C.uintptr_t, group_ C.uintptr_t) C.int {
+func rykgo_file_get_group(a *arguments) int {
 	const call = "ryk_file_get_group"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if group_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("group")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("group"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetGroup(abi.File(fh_), abi.Ptr[abi.Group](group_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetGroup(abi.File(a[0]), abi.Ptr[abi.Group](a[1])))
 }
 
-//export rykgo_file_get_amode
-func rykgo_file_get_amode(fh_ C.uintptr_t, amode_ C.uintptr_t) C.int {
+func rykgo_file_get_amode(a *arguments) int {
 	const call = "ryk_file_get_amode"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if amode_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("amode")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("amode"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetAmode(abi.File(fh_), abi.Ptr[int32](amode_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetAmode(abi.File(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_file_set_info
-func rykgo_file_set_info(fh_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_file_set_info(a *arguments) int {
 	const call = "ryk_file_set_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetInfo(abi.File(fh_), abi.Info(info_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SetInfo(abi.File(a[0]), abi.Info(a[1])))
 }
 
-//export rykgo_file_get_info
-func rykgo_file_get_info(fh_ C.uintptr_t, info_used_ C.uintptr_t) C.int {
+func rykgo_file_get_info(a *arguments) int {
 	const call = "ryk_file_get_info"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if info_used_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("info_used")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("info_used"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetInfo(abi.File(fh_), abi.Ptr[abi.Info](info_used_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetInfo(abi.File(a[0]), abi.Ptr[abi.Info](a[1])))
 }
 
-//export rykgo_file_set_view
-func rykgo_file_set_view(fh_ C.uintptr_t, disp_ C.int64_t, etype_ C.uintptr_t, filetype_ C.uintptr_t, datarep_ C.uintptr_t, info_ C.uintptr_t) C.int {
+func rykgo_file_set_view(a *arguments) int {
 	const call = "ryk_file_set_view"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("datarep")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("datarep"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetView(abi.File(fh_), int(disp_), abi.Datatype(etype_), abi.Datatype(filetype_), abi.Text(datarep_), abi.Info(info_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SetView(abi.File(a[0]), int(a[1]), abi.Datatype(a[2]), abi.Datatype(a[3]), abi.Text(a[4]), abi.Info(a[5])))
 }
 
-//export rykgo_file_get_view
-func rykgo_file_get_view(fh_ C.uintptr_t, disp_ C.uintptr_t, etype_ C.uintptr_t, filetype_ C.uintptr_t, datarep_ C.uintptr_t) C.int {
+func rykgo_file_get_view(a *arguments) int {
 	const call = "ryk_file_get_view"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if disp_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("disp")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("disp"))
 	}
-	if etype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("etype")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("etype"))
 	}
-	if filetype_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("filetype")))
+	if a[3] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("filetype"))
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("datarep")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("datarep"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetView(abi.File(fh_), abi.Ptr[int](disp_), abi.Ptr[abi.Datatype](etype_), abi.Ptr[abi.Datatype](filetype_), abi.Text(datarep_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetView(abi.File(a[0]), abi.Ptr[int](a[1]), abi.Ptr[abi.Datatype](a[2]), abi.Ptr[abi.Datatype](a[3]), abi.Text(a[4])))
 }
 
-//export rykgo_file_get_type_extent
-func rykgo_file_get_type_extent(fh_ C.uintptr_t, datatype_ C.uintptr_t, extent_ C.uintptr_t) C.int {
+func rykgo_file_get_type_extent(a *arguments) int {
 	const call = "ryk_file_get_type_extent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if extent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("extent")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("extent"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetTypeExtent(abi.File(fh_), abi.Datatype(datatype_), abi.Ptr[int](extent_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetTypeExtent(abi.File(a[0]), abi.Datatype(a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_file_set_atomicity
-func rykgo_file_set_atomicity(fh_ C.uintptr_t, flag_ C.int) C.int {
+func rykgo_file_set_atomicity(a *arguments) int {
 	const call = "ryk_file_set_atomicity"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SetAtomicity(abi.File(fh_), int(flag_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SetAtomicity(abi.File(a[0]), int(a[1])))
 }
 
-//export rykgo_file_get_atomicity
-func rykgo_file_get_atomicity(fh_ C.uintptr_t, flag_ C.uintptr_t) C.int {
+func rykgo_file_get_atomicity(a *arguments) int {
 	const call = "ryk_file_get_atomicity"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if flag_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("flag")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("flag"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetAtomicity(abi.File(fh_), abi.Ptr[int32](flag_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetAtomicity(abi.File(a[0]), abi.Ptr[int32](a[1])))
 }
 
-//export rykgo_file_seek
-func rykgo_file_seek(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C.int {
+func rykgo_file_seek(a *arguments) int {
 	const call = "ryk_file_seek"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SeekOwn(abi.File(fh_), int(offset_), int(whence_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SeekOwn(abi.File(a[0]), int(a[1]), int(a[2])))
 }
 
-//export rykgo_file_seek_shared
-func rykgo_file_seek_shared(fh_ C.uintptr_t, offset_ C.int64_t, whence_ C.int) C.int {
+func rykgo_file_seek_shared(a *arguments) int {
 	const call = "ryk_file_seek_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.SeekShared(abi.File(fh_), int(offset_), int(whence_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SeekShared(abi.File(a[0]), int(a[1]), int(a[2])))
 }
 
-//export rykgo_file_get_position
-func rykgo_file_get_position(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int {
+func rykgo_file_get_position(a *arguments) int {
 	const call = "ryk_file_get_position"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if offset_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("offset")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("offset"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetPosition(abi.File(fh_), abi.Ptr[int](offset_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetPosition(abi.File(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_file_get_position_shared
-func rykgo_file_get_position_shared(fh_ C.uintptr_t, offset_ C.uintptr_t) C.int {
+func rykgo_file_get_position_shared(a *arguments) int {
 	const call = "ryk_file_get_position_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if offset_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("offset")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("offset"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetPositionShared(abi.File(fh_), abi.Ptr[int](offset_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetPositionShared(abi.File(a[0]), abi.Ptr[int](a[1])))
 }
 
-//export rykgo_file_get_byte_offset
-func rykgo_file_get_byte_offset(fh_ C.uintptr_t, offset_ C.int64_t, disp_ C.uintptr_t) C.int {
+func rykgo_file_get_byte_offset(a *arguments) int {
 	const call = "ryk_file_get_byte_offset"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if disp_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("disp")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("disp"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.GetByteOffset(abi.File(fh_), int(offset_), abi.Ptr[int](disp_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetByteOffset(abi.File(a[0]), int(a[1]), abi.Ptr[int](a[2])))
 }
 
-//export rykgo_file_set_errhandler
-func rykgo_file_set_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_file_set_errhandler(a *arguments) int {
 	const call = "ryk_file_set_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), library.Messages.Files.SetErrhandler(abi.File(file_), abi.Errhandler(errhandler_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.SetErrhandler(abi.File(a[0]), abi.Errhandler(a[1])))
 }
 
-//export rykgo_file_get_errhandler
-func rykgo_file_get_errhandler(file_ C.uintptr_t, errhandler_ C.uintptr_t) C.int {
+func rykgo_file_get_errhandler(a *arguments) int {
 	const call = "ryk_file_get_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if errhandler_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), mpi.NullArgument("errhandler")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("errhandler"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(file_), library.Messages.Files.GetErrhandler(abi.File(file_), abi.Ptr[abi.Errhandler](errhandler_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.GetErrhandler(abi.File(a[0]), abi.Ptr[abi.Errhandler](a[1])))
 }
 
-//export rykgo_file_call_errhandler
-func rykgo_file_call_errhandler(fh_ C.uintptr_t, errorcode_ C.int) C.int {
+func rykgo_file_call_errhandler(a *arguments) int {
 	const call = "ryk_file_call_errhandler"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.CallErrhandler(abi.File(fh_), int(errorcode_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.CallErrhandler(abi.File(a[0]), int(a[1])))
 }
 
-//export rykgo_file_read
-func rykgo_file_read(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read(a *arguments) int {
 	const call = "ryk_file_read"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iread
-func rykgo_file_iread(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread(a *arguments) int {
 	const call = "ryk_file_iread"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Read, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_read_all
-func rykgo_file_read_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_all(a *arguments) int {
 	const call = "ryk_file_read_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iread_all
-func rykgo_file_iread_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_all(a *arguments) int {
 	const call = "ryk_file_iread_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Read|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_read_all_begin
-func rykgo_file_read_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_all_begin(a *arguments) int {
 	const call = "ryk_file_read_all_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3])))
 }
 
-//export rykgo_file_read_all_end
-func rykgo_file_read_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_all_end(a *arguments) int {
 	const call = "ryk_file_read_all_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_file_read_at
-func rykgo_file_read_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_at(a *arguments) int {
 	const call = "ryk_file_read_at"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read|mpiio.At, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_file_iread_at
-func rykgo_file_iread_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_at(a *arguments) int {
 	const call = "ryk_file_iread_at"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Request](a[5])))
 }
 
-//export rykgo_file_read_at_all
-func rykgo_file_read_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_at_all(a *arguments) int {
 	const call = "ryk_file_read_at_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_file_iread_at_all
-func rykgo_file_iread_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_at_all(a *arguments) int {
 	const call = "ryk_file_iread_at_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Request](a[5])))
 }
 
-//export rykgo_file_read_at_all_begin
-func rykgo_file_read_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_at_all_begin(a *arguments) int {
 	const call = "ryk_file_read_at_all_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4])))
 }
 
-//export rykgo_file_read_at_all_end
-func rykgo_file_read_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_at_all_end(a *arguments) int {
 	const call = "ryk_file_read_at_all_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_file_read_shared
-func rykgo_file_read_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_shared(a *arguments) int {
 	const call = "ryk_file_read_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read|mpiio.Shared, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iread_shared
-func rykgo_file_iread_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iread_shared(a *arguments) int {
 	const call = "ryk_file_iread_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Read|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Read|mpiio.Shared, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_read_ordered
-func rykgo_file_read_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_ordered(a *arguments) int {
 	const call = "ryk_file_read_ordered"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_read_ordered_begin
-func rykgo_file_read_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_read_ordered_begin(a *arguments) int {
 	const call = "ryk_file_read_ordered_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Read|mpiio.Shared|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3])))
 }
 
-//export rykgo_file_read_ordered_end
-func rykgo_file_read_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_read_ordered_end(a *arguments) int {
 	const call = "ryk_file_read_ordered_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_file_write
-func rykgo_file_write(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write(a *arguments) int {
 	const call = "ryk_file_write"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iwrite
-func rykgo_file_iwrite(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite(a *arguments) int {
 	const call = "ryk_file_iwrite"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Write, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_write_all
-func rykgo_file_write_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_all(a *arguments) int {
 	const call = "ryk_file_write_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iwrite_all
-func rykgo_file_iwrite_all(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_all(a *arguments) int {
 	const call = "ryk_file_iwrite_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Write|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_write_all_begin
-func rykgo_file_write_all_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_all_begin(a *arguments) int {
 	const call = "ryk_file_write_all_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3])))
 }
 
-//export rykgo_file_write_all_end
-func rykgo_file_write_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_all_end(a *arguments) int {
 	const call = "ryk_file_write_all_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_file_write_at
-func rykgo_file_write_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_at(a *arguments) int {
 	const call = "ryk_file_write_at"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write|mpiio.At, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_file_iwrite_at
-func rykgo_file_iwrite_at(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_at(a *arguments) int {
 	const call = "ryk_file_iwrite_at"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Request](a[5])))
 }
 
-//export rykgo_file_write_at_all
-func rykgo_file_write_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_at_all(a *arguments) int {
 	const call = "ryk_file_write_at_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Status](a[5])))
 }
 
-//export rykgo_file_iwrite_at_all
-func rykgo_file_iwrite_at_all(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_at_all(a *arguments) int {
 	const call = "ryk_file_iwrite_at_all"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4]), abi.Ptr[abi.Request](a[5])))
 }
 
-//export rykgo_file_write_at_all_begin
-func rykgo_file_write_at_all_begin(fh_ C.uintptr_t, offset_ C.int64_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_at_all_begin(a *arguments) int {
 	const call = "ryk_file_write_at_all_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(fh_), int(offset_), abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.At|mpiio.All, abi.File(a[0]), int(a[1]), abi.Addr(a[2]), int(a[3]), abi.Datatype(a[4])))
 }
 
-//export rykgo_file_write_at_all_end
-func rykgo_file_write_at_all_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_at_all_end(a *arguments) int {
 	const call = "ryk_file_write_at_all_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_file_write_shared
-func rykgo_file_write_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_shared(a *arguments) int {
 	const call = "ryk_file_write_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write|mpiio.Shared, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_iwrite_shared
-func rykgo_file_iwrite_shared(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, request_ C.uintptr_t) C.int {
+func rykgo_file_iwrite_shared(a *arguments) int {
 	const call = "ryk_file_iwrite_shared"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if request_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), mpi.NullArgument("request")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfFile, uintptr(a[0]), mpi.NullArgument("request"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.StartAccess(mpiio.Write|mpiio.Shared, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Request](request_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.StartAccess(mpiio.Write|mpiio.Shared, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Request](a[4])))
 }
 
-//export rykgo_file_write_ordered
-func rykgo_file_write_ordered(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_ordered(a *arguments) int {
 	const call = "ryk_file_write_ordered"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.Access(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3]), abi.Ptr[abi.Status](a[4])))
 }
 
-//export rykgo_file_write_ordered_begin
-func rykgo_file_write_ordered_begin(fh_ C.uintptr_t, buf_ C.uintptr_t, count_ C.int64_t, datatype_ C.uintptr_t) C.int {
+func rykgo_file_write_ordered_begin(a *arguments) int {
 	const call = "ryk_file_write_ordered_begin"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(fh_), 0, abi.Addr(buf_), int(count_), abi.Datatype(datatype_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.BeginAccess(mpiio.Write|mpiio.Shared|mpiio.All, abi.File(a[0]), 0, abi.Addr(a[1]), int(a[2]), abi.Datatype(a[3])))
 }
 
-//export rykgo_file_write_ordered_end
-func rykgo_file_write_ordered_end(fh_ C.uintptr_t, buf_ C.uintptr_t, status_ C.uintptr_t) C.int {
+func rykgo_file_write_ordered_end(a *arguments) int {
 	const call = "ryk_file_write_ordered_end"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
-	return C.int(library.Handle(call, mpi.OfFile, uintptr(fh_), library.Messages.Files.EndAccess(abi.File(fh_), abi.Ptr[abi.Status](status_))))
+	return library.Leave(call, mpi.OfFile, uintptr(a[0]), library.Messages.Files.EndAccess(abi.File(a[0]), abi.Ptr[abi.Status](a[2])))
 }
 
-//export rykgo_comm_get_parent
-func rykgo_comm_get_parent(parent_ C.uintptr_t) C.int {
+func rykgo_comm_get_parent(a *arguments) int {
 	const call = "ryk_comm_get_parent"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if parent_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("parent")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("parent"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.CommGetParent(abi.Ptr[abi.Comm](parent_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.CommGetParent(abi.Ptr[abi.Comm](a[0])))
 }
 
-//export rykgo_comm_spawn
-func rykgo_comm_spawn(command_ C.uintptr_t, maxprocs_ C.int, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, intercomm_ C.uintptr_t, array_of_errcodes_ C.uintptr_t) C.int {
+func rykgo_comm_spawn(a *arguments) int {
 	const call = "ryk_comm_spawn"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if command_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("command")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("command"))
 	}
-	if intercomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("intercomm")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("intercomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSpawn(int(maxprocs_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Comm](intercomm_), abi.Ptr[int32](array_of_errcodes_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.CommSpawn(int(a[1]), int(a[3]), abi.Comm(a[4]), abi.Ptr[abi.Comm](a[5]), abi.Ptr[int32](a[6])))
 }
 
-//export rykgo_comm_spawn_multiple
-func rykgo_comm_spawn_multiple(count_ C.int, array_of_maxprocs_ C.uintptr_t, array_of_info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, intercomm_ C.uintptr_t, array_of_errcodes_ C.uintptr_t) C.int {
+func rykgo_comm_spawn_multiple(a *arguments) int {
 	const call = "ryk_comm_spawn_multiple"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if intercomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("intercomm")))
+	if a[5] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[4]), mpi.NullArgument("intercomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.CommSpawnMultiple(int(count_), abi.Ptr[int32](array_of_maxprocs_), int(root_), abi.Comm(comm_), abi.Ptr[abi.Comm](intercomm_), abi.Ptr[int32](array_of_errcodes_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[4]), library.Messages.CommSpawnMultiple(int(a[0]), abi.Ptr[int32](a[1]), int(a[3]), abi.Comm(a[4]), abi.Ptr[abi.Comm](a[5]), abi.Ptr[int32](a[6])))
 }
 
-//export rykgo_open_port
-func rykgo_open_port(info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+func rykgo_open_port(a *arguments) int {
 	const call = "ryk_open_port"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("port_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0))
 }
 
-//export rykgo_close_port
-func rykgo_close_port(port_name_ C.uintptr_t) C.int {
+func rykgo_close_port(a *arguments) int {
 	const call = "ryk_close_port"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("port_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrPort, 0))
 }
 
-//export rykgo_comm_accept
-func rykgo_comm_accept(port_name_ C.uintptr_t, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_accept(a *arguments) int {
 	const call = "ryk_comm_accept"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("port_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("port_name"))
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[3]), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](a[4])))
 }
 
-//export rykgo_comm_connect
-func rykgo_comm_connect(port_name_ C.uintptr_t, info_ C.uintptr_t, root_ C.int, comm_ C.uintptr_t, newcomm_ C.uintptr_t) C.int {
+func rykgo_comm_connect(a *arguments) int {
 	const call = "ryk_comm_connect"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("port_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("port_name"))
 	}
-	if newcomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), mpi.NullArgument("newcomm")))
+	if a[4] == 0 {
+		return library.Leave(call, mpi.OfComm, uintptr(a[3]), mpi.NullArgument("newcomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, uintptr(comm_), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](newcomm_))))
+	return library.Leave(call, mpi.OfComm, uintptr(a[3]), library.Messages.RefusePort(abi.ErrPort, abi.Ptr[abi.Comm](a[4])))
 }
 
-//export rykgo_comm_join
-func rykgo_comm_join(fd_ C.int, intercomm_ C.uintptr_t) C.int {
+func rykgo_comm_join(a *arguments) int {
 	const call = "ryk_comm_join"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if intercomm_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("intercomm")))
+	if a[1] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("intercomm"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrUnsupportedOperation, abi.Ptr[abi.Comm](intercomm_))))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrUnsupportedOperation, abi.Ptr[abi.Comm](a[1])))
 }
 
-//export rykgo_publish_name
-func rykgo_publish_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+func rykgo_publish_name(a *arguments) int {
 	const call = "ryk_publish_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if service_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("service_name"))
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("port_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0))
 }
 
-//export rykgo_unpublish_name
-func rykgo_unpublish_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+func rykgo_unpublish_name(a *arguments) int {
 	const call = "ryk_unpublish_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if service_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("service_name"))
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("port_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrService, 0))
 }
 
-//export rykgo_lookup_name
-func rykgo_lookup_name(service_name_ C.uintptr_t, info_ C.uintptr_t, port_name_ C.uintptr_t) C.int {
+func rykgo_lookup_name(a *arguments) int {
 	const call = "ryk_lookup_name"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if service_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("service_name")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("service_name"))
 	}
-	if port_name_ == 0 {
-		return C.int(library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("port_name")))
+	if a[2] == 0 {
+		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("port_name"))
 	}
-	return C.int(library.Handle(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrName, 0)))
+	return library.Leave(call, mpi.OfComm, 0, library.Messages.RefusePort(abi.ErrName, 0))
 }
 
-//export rykgo_register_datarep
-func rykgo_register_datarep(datarep_ C.uintptr_t, read_conversion_fn_ C.uintptr_t, write_conversion_fn_ C.uintptr_t, dtype_file_extent_fn_ C.uintptr_t, extra_state_ C.intptr_t) C.int {
+func rykgo_register_datarep(a *arguments) int {
 	const call = "ryk_register_datarep"
-	defer library.Leave(call)
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if datarep_ == 0 {
-		return C.int(library.Handle(call, mpi.OfFile, 0, mpi.NullArgument("datarep")))
+	if a[0] == 0 {
+		return library.Leave(call, mpi.OfFile, 0, mpi.NullArgument("datarep"))
 	}
-	return C.int(library.Handle(call, mpi.OfFile, 0, library.Messages.Files.RegisterDatarep(abi.Text(datarep_))))
+	return library.Leave(call, mpi.OfFile, 0, library.Messages.Files.RegisterDatarep(abi.Text(a[0])))
 }
 
-//export rykgo_query_cuda_support
-func rykgo_query_cuda_support() C.int {
+func rykgo_query_cuda_support(a *arguments) int {
 	const call = "ryk_query_cuda_support"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	result, err := library.QueryCudaSupport()
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.int(result)
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_bound_gpus
-func rykgo_bound_gpus(max_gpus_ C.int, devices_ C.uintptr_t, gpus_ C.uintptr_t, count_ C.uintptr_t) C.int {
+func rykgo_bound_gpus(a *arguments) int {
 	const call = "ryk_bound_gpus"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	if count_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("count")))
+	if a[3] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("count"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.BoundGpus(int(max_gpus_), abi.Ptr[int32](devices_), abi.Ptr[int32](gpus_), abi.Ptr[int32](count_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.BoundGpus(int(a[0]), abi.Ptr[int32](a[1]), abi.Ptr[int32](a[2]), abi.Ptr[int32](a[3])))
 }
 
-//export rykgo_acc_get_num_devices
-func rykgo_acc_get_num_devices(dev_type_ C.int) C.int {
+func rykgo_acc_get_num_devices(a *arguments) int {
 	const call = "ryk_acc_get_num_devices"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := library.Devices.GetNumDevices(abi.DeviceType(dev_type_))
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.int(result)
+	result, err := library.Devices.GetNumDevices(abi.DeviceType(a[0]))
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_get_device_type
-func rykgo_acc_get_device_type() C.int {
+func rykgo_acc_get_device_type(a *arguments) int {
 	const call = "ryk_acc_get_device_type"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
 	result, err := library.Devices.GetDeviceType()
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.int(result)
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_get_device_num
-func rykgo_acc_get_device_num(dev_type_ C.int) C.int {
+func rykgo_acc_get_device_num(a *arguments) int {
 	const call = "ryk_acc_get_device_num"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := library.Devices.GetDeviceNum(abi.DeviceType(dev_type_))
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.int(result)
+	result, err := library.Devices.GetDeviceNum(abi.DeviceType(a[0]))
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_set_device_type
-func rykgo_acc_set_device_type(dev_type_ C.int) C.int {
+func rykgo_acc_set_device_type(a *arguments) int {
 	const call = "ryk_acc_set_device_type"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.SetDeviceType(abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.SetDeviceType(abi.DeviceType(a[0])))
 }
 
-//export rykgo_acc_set_device_num
-func rykgo_acc_set_device_num(dev_num_ C.int, dev_type_ C.int) C.int {
+func rykgo_acc_set_device_num(a *arguments) int {
 	const call = "ryk_acc_set_device_num"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.SetDeviceNum(int(dev_num_), abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.SetDeviceNum(int(a[0]), abi.DeviceType(a[1])))
 }
 
-//export rykgo_acc_get_property
-func rykgo_acc_get_property(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.size_t {
+func rykgo_acc_get_property(a *arguments) int {
 	const call = "ryk_acc_get_property"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := library.Devices.GetProperty(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.size_t(result)
+	result, err := library.Devices.GetProperty(int(a[0]), abi.DeviceType(a[1]), abi.Property(a[2]))
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_get_property_string
-func rykgo_acc_get_property_string(dev_num_ C.int, dev_type_ C.int, property_ C.int) C.uintptr_t {
+func rykgo_acc_get_property_string(a *arguments) int {
 	const call = "ryk_acc_get_property_string"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := library.Devices.GetPropertyString(int(dev_num_), abi.DeviceType(dev_type_), abi.Property(property_))
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.uintptr_t(result)
+	result, err := library.Devices.GetPropertyString(int(a[0]), abi.DeviceType(a[1]), abi.Property(a[2]))
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_init
-func rykgo_acc_init(dev_type_ C.int) C.int {
+func rykgo_acc_init(a *arguments) int {
 	const call = "ryk_acc_init"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Init(abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.Init(abi.DeviceType(a[0])))
 }
 
-//export rykgo_acc_init_device
-func rykgo_acc_init_device(dev_num_ C.int, dev_type_ C.int) C.int {
+func rykgo_acc_init_device(a *arguments) int {
 	const call = "ryk_acc_init_device"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.InitDevice(int(dev_num_), abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.InitDevice(int(a[0]), abi.DeviceType(a[1])))
 }
 
-//export rykgo_acc_shutdown
-func rykgo_acc_shutdown(dev_type_ C.int) C.int {
+func rykgo_acc_shutdown(a *arguments) int {
 	const call = "ryk_acc_shutdown"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Shutdown(abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.Shutdown(abi.DeviceType(a[0])))
 }
 
-//export rykgo_acc_shutdown_device
-func rykgo_acc_shutdown_device(dev_num_ C.int, dev_type_ C.int) C.int {
+func rykgo_acc_shutdown_device(a *arguments) int {
 	const call = "ryk_acc_shutdown_device"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.ShutdownDevice(int(dev_num_), abi.DeviceType(dev_type_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.ShutdownDevice(int(a[0]), abi.DeviceType(a[1])))
 }
 
-//export rykgo_acc_malloc
-func rykgo_acc_malloc(bytes_ C.size_t) C.uintptr_t {
+func rykgo_acc_malloc(a *arguments) int {
 	const call = "ryk_acc_malloc"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	result, err := library.Devices.Malloc(uint64(bytes_))
-	library.HandleUnlocked(call, mpi.OfComm, 0, err)
-	return C.uintptr_t(result)
+	result, err := library.Devices.Malloc(uint64(a[0]))
+	library.Handle(call, mpi.OfComm, 0, err)
+	return int(result)
 }
 
-//export rykgo_acc_free
-func rykgo_acc_free(data_dev_ C.uintptr_t) C.int {
+func rykgo_acc_free(a *arguments) int {
 	const call = "ryk_acc_free"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.Free(abi.Addr(data_dev_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.Free(abi.Addr(a[0])))
 }
 
-//export rykgo_acc_memcpy_to_device
-func rykgo_acc_memcpy_to_device(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t) C.int {
+func rykgo_acc_memcpy_to_device(a *arguments) int {
 	const call = "ryk_acc_memcpy_to_device"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyToDevice(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyToDevice(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2])))
 }
 
-//export rykgo_acc_memcpy_from_device
-func rykgo_acc_memcpy_from_device(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
+func rykgo_acc_memcpy_from_device(a *arguments) int {
 	const call = "ryk_acc_memcpy_from_device"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyFromDevice(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyFromDevice(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2])))
 }
 
-//export rykgo_acc_memcpy_device
-func rykgo_acc_memcpy_device(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t) C.int {
+func rykgo_acc_memcpy_device(a *arguments) int {
 	const call = "ryk_acc_memcpy_device"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyDevice(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyDevice(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2])))
 }
 
-//export rykgo_acc_memcpy_to_device_async
-func rykgo_acc_memcpy_to_device_async(data_dev_dest_ C.uintptr_t, data_host_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
+func rykgo_acc_memcpy_to_device_async(a *arguments) int {
 	const call = "ryk_acc_memcpy_to_device_async"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyToDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_host_src_), uint64(bytes_), int(async_arg_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyToDeviceAsync(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2]), int(a[3])))
 }
 
-//export rykgo_acc_memcpy_from_device_async
-func rykgo_acc_memcpy_from_device_async(data_host_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
+func rykgo_acc_memcpy_from_device_async(a *arguments) int {
 	const call = "ryk_acc_memcpy_from_device_async"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyFromDeviceAsync(abi.Addr(data_host_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyFromDeviceAsync(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2]), int(a[3])))
 }
 
-//export rykgo_acc_memcpy_device_async
-func rykgo_acc_memcpy_device_async(data_dev_dest_ C.uintptr_t, data_dev_src_ C.uintptr_t, bytes_ C.size_t, async_arg_ C.int) C.int {
+func rykgo_acc_memcpy_device_async(a *arguments) int {
 	const call = "ryk_acc_memcpy_device_async"
-	defer library.Recover(call)
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.Devices.MemcpyDeviceAsync(abi.Addr(data_dev_dest_), abi.Addr(data_dev_src_), uint64(bytes_), int(async_arg_))))
+	return library.Handle(call, mpi.OfComm, 0, library.Devices.MemcpyDeviceAsync(abi.Addr(a[0]), abi.Addr(a[1]), uint64(a[2]), int(a[3])))
 }
 
-//export rykgo_trace_start
-func rykgo_trace_start(file_ C.uintptr_t) C.int {
+func rykgo_trace_start(a *arguments) int {
 	const call = "ryk_trace_start"
-	defer library.Recover(call)
-	if file_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("file")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("file"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceStart(abi.Text(file_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceStart(abi.Text(a[0])))
 }
 
-//export rykgo_trace_stop
-func rykgo_trace_stop() C.int {
+func rykgo_trace_stop(a *arguments) int {
 	const call = "ryk_trace_stop"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceStop()))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceStop())
 }
 
-//export rykgo_trace_begin
-func rykgo_trace_begin(name_ C.uintptr_t) C.int {
+func rykgo_trace_begin(a *arguments) int {
 	const call = "ryk_trace_begin"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceBegin(abi.Text(name_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceBegin(abi.Text(a[0])))
 }
 
-//export rykgo_trace_end
-func rykgo_trace_end() C.int {
+func rykgo_trace_end(a *arguments) int {
 	const call = "ryk_trace_end"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceEnd()))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceEnd())
 }
 
-//export rykgo_trace_cuda_begin
-func rykgo_trace_cuda_begin(name_ C.uintptr_t, stream_ C.intptr_t) C.int {
+func rykgo_trace_cuda_begin(a *arguments) int {
 	const call = "ryk_trace_cuda_begin"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceCudaBegin(abi.Text(name_), uintptr(stream_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceCudaBegin(abi.Text(a[0]), uintptr(a[1])))
 }
 
-//export rykgo_trace_cuda_end
-func rykgo_trace_cuda_end(stream_ C.intptr_t) C.int {
+func rykgo_trace_cuda_end(a *arguments) int {
 	const call = "ryk_trace_cuda_end"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceCudaEnd(uintptr(stream_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceCudaEnd(uintptr(a[0])))
 }
 
-//export rykgo_trace_acc_begin
-func rykgo_trace_acc_begin(name_ C.uintptr_t, async_arg_ C.int) C.int {
+func rykgo_trace_acc_begin(a *arguments) int {
 	const call = "ryk_trace_acc_begin"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceAccBegin(abi.Text(name_), int(async_arg_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceAccBegin(abi.Text(a[0]), int(a[1])))
 }
 
-//export rykgo_trace_acc_end
-func rykgo_trace_acc_end(async_arg_ C.int) C.int {
+func rykgo_trace_acc_end(a *arguments) int {
 	const call = "ryk_trace_acc_end"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceAccEnd(int(async_arg_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceAccEnd(int(a[0])))
 }
 
-//export rykgo_trace_opencl_event
-func rykgo_trace_opencl_event(name_ C.uintptr_t, event_ C.intptr_t) C.int {
+func rykgo_trace_opencl_event(a *arguments) int {
 	const call = "ryk_trace_opencl_event"
-	defer library.Recover(call)
-	if name_ == 0 {
-		return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, mpi.NullArgument("name")))
+	if a[0] == 0 {
+		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("name"))
 	}
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceOpenclEvent(abi.Text(name_), uintptr(event_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceOpenclEvent(abi.Text(a[0]), uintptr(a[1])))
 }
 
-//export rykgo_trace_opencl_hold
-func rykgo_trace_opencl_hold(queue_ C.intptr_t) C.int {
+func rykgo_trace_opencl_hold(a *arguments) int {
 	const call = "ryk_trace_opencl_hold"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceOpenclHold(uintptr(queue_))))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceOpenclHold(uintptr(a[0])))
 }
 
-//export rykgo_trace_gate_close
-func rykgo_trace_gate_close() C.int {
+func rykgo_trace_gate_close(a *arguments) int {
 	const call = "ryk_trace_gate_close"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceGateClose()))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceGateClose())
 }
 
-//export rykgo_trace_gate_open
-func rykgo_trace_gate_open() C.int {
+func rykgo_trace_gate_open(a *arguments) int {
 	const call = "ryk_trace_gate_open"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceGateOpen()))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceGateOpen())
 }
 
-//export rykgo_private_trace_finish
-func rykgo_private_trace_finish() C.int {
+func rykgo_private_trace_finish(a *arguments) int {
 	const call = "ryk_trace_finish"
-	defer library.Recover(call)
-	return C.int(library.HandleUnlocked(call, mpi.OfComm, 0, library.TraceFinish()))
+	return library.Handle(call, mpi.OfComm, 0, library.TraceFinish())
+}
+
+var exports = [...]export{
+	rykgo_init,
+	rykgo_init_thread,
+	rykgo_finalize,
+	rykgo_abort,
+	rykgo_initialized,
+	rykgo_finalized,
+	rykgo_get_processor_name,
+	rykgo_error_string,
+	rykgo_error_class,
+	rykgo_query_thread,
+	rykgo_is_thread_main,
+	rykgo_get_version,
+	rykgo_get_library_version,
+	rykgo_add_error_class,
+	rykgo_add_error_code,
+	rykgo_add_error_string,
+	rykgo_remove_error_class,
+	rykgo_remove_error_code,
+	rykgo_remove_error_string,
+	rykgo_alloc_mem,
+	rykgo_free_mem,
+	rykgo_private_check_items,
+	rykgo_private_refuse,
+	rykgo_private_layer_calls,
+	rykgo_bind,
+	rykgo_bind_early,
+	rykgo_set_option,
+	rykgo_check_contexts,
+	rykgo_comm_from_mpi,
+	rykgo_private_comm_from_mpi,
+	rykgo_comm_from_mpi_fint,
+	rykgo_bind_mpi,
+	rykgo_private_bind_mpi,
+	rykgo_bind_mpi_fint,
+	rykgo_send,
+	rykgo_isend,
+	rykgo_send_init,
+	rykgo_ssend,
+	rykgo_issend,
+	rykgo_ssend_init,
+	rykgo_rsend,
+	rykgo_irsend,
+	rykgo_rsend_init,
+	rykgo_bsend,
+	rykgo_ibsend,
+	rykgo_bsend_init,
+	rykgo_recv,
+	rykgo_irecv,
+	rykgo_recv_init,
+	rykgo_sendrecv,
+	rykgo_isendrecv,
+	rykgo_sendrecv_replace,
+	rykgo_isendrecv_replace,
+	rykgo_probe,
+	rykgo_iprobe,
+	rykgo_mprobe,
+	rykgo_improbe,
+	rykgo_mrecv,
+	rykgo_imrecv,
+	rykgo_buffer_attach,
+	rykgo_buffer_detach,
+	rykgo_buffer_flush,
+	rykgo_buffer_iflush,
+	rykgo_comm_attach_buffer,
+	rykgo_comm_detach_buffer,
+	rykgo_comm_flush_buffer,
+	rykgo_comm_iflush_buffer,
+	rykgo_session_attach_buffer,
+	rykgo_session_detach_buffer,
+	rykgo_session_flush_buffer,
+	rykgo_session_iflush_buffer,
+	rykgo_psend_init,
+	rykgo_precv_init,
+	rykgo_pready,
+	rykgo_pready_range,
+	rykgo_pready_list,
+	rykgo_parrived,
+	rykgo_wait,
+	rykgo_test,
+	rykgo_waitall,
+	rykgo_testall,
+	rykgo_waitany,
+	rykgo_testany,
+	rykgo_waitsome,
+	rykgo_testsome,
+	rykgo_request_get_status,
+	rykgo_request_get_status_all,
+	rykgo_request_get_status_any,
+	rykgo_request_get_status_some,
+	rykgo_start,
+	rykgo_startall,
+	rykgo_request_free,
+	rykgo_cancel,
+	rykgo_grequest_start,
+	rykgo_private_grequest_start,
+	rykgo_grequest_complete,
+	rykgo_get_count,
+	rykgo_get_elements,
+	rykgo_get_elements_x,
+	rykgo_status_set_elements,
+	rykgo_status_set_elements_x,
+	rykgo_test_cancelled,
+	rykgo_status_set_cancelled,
+	rykgo_status_c2f,
+	rykgo_status_f2c,
+	rykgo_probe_cancellable,
+	rykgo_mprobe_cancellable,
+	rykgo_token_create,
+	rykgo_token_cancel,
+	rykgo_token_free,
+	rykgo_status_get_source,
+	rykgo_status_set_source,
+	rykgo_status_get_tag,
+	rykgo_status_set_tag,
+	rykgo_status_get_error,
+	rykgo_status_set_error,
+	rykgo_status_c2f08,
+	rykgo_status_f082c,
+	rykgo_status_f2f08,
+	rykgo_status_f082f,
+	rykgo_barrier,
+	rykgo_ibarrier,
+	rykgo_barrier_init,
+	rykgo_bcast,
+	rykgo_ibcast,
+	rykgo_bcast_init,
+	rykgo_reduce,
+	rykgo_ireduce,
+	rykgo_reduce_init,
+	rykgo_allreduce,
+	rykgo_iallreduce,
+	rykgo_allreduce_init,
+	rykgo_scan,
+	rykgo_iscan,
+	rykgo_scan_init,
+	rykgo_exscan,
+	rykgo_iexscan,
+	rykgo_exscan_init,
+	rykgo_reduce_scatter,
+	rykgo_ireduce_scatter,
+	rykgo_reduce_scatter_init,
+	rykgo_reduce_scatter_block,
+	rykgo_ireduce_scatter_block,
+	rykgo_reduce_scatter_block_init,
+	rykgo_gather,
+	rykgo_igather,
+	rykgo_gather_init,
+	rykgo_gatherv,
+	rykgo_igatherv,
+	rykgo_gatherv_init,
+	rykgo_scatter,
+	rykgo_iscatter,
+	rykgo_scatter_init,
+	rykgo_scatterv,
+	rykgo_iscatterv,
+	rykgo_scatterv_init,
+	rykgo_allgather,
+	rykgo_iallgather,
+	rykgo_allgather_init,
+	rykgo_allgatherv,
+	rykgo_iallgatherv,
+	rykgo_allgatherv_init,
+	rykgo_alltoall,
+	rykgo_ialltoall,
+	rykgo_alltoall_init,
+	rykgo_alltoallv,
+	rykgo_ialltoallv,
+	rykgo_alltoallv_init,
+	rykgo_alltoallw,
+	rykgo_ialltoallw,
+	rykgo_alltoallw_init,
+	rykgo_neighbor_allgather,
+	rykgo_ineighbor_allgather,
+	rykgo_neighbor_allgather_init,
+	rykgo_neighbor_allgatherv,
+	rykgo_ineighbor_allgatherv,
+	rykgo_neighbor_allgatherv_init,
+	rykgo_neighbor_alltoall,
+	rykgo_ineighbor_alltoall,
+	rykgo_neighbor_alltoall_init,
+	rykgo_neighbor_alltoallv,
+	rykgo_ineighbor_alltoallv,
+	rykgo_neighbor_alltoallv_init,
+	rykgo_neighbor_alltoallw,
+	rykgo_ineighbor_alltoallw,
+	rykgo_neighbor_alltoallw_init,
+	rykgo_sum_exact,
+	rykgo_dot_exact,
+	rykgo_op_create,
+	rykgo_op_free,
+	rykgo_op_commutative,
+	rykgo_reduce_local,
+	rykgo_type_contiguous,
+	rykgo_type_vector,
+	rykgo_type_create_hvector,
+	rykgo_type_indexed,
+	rykgo_type_create_hindexed,
+	rykgo_type_create_indexed_block,
+	rykgo_type_create_hindexed_block,
+	rykgo_type_create_struct,
+	rykgo_type_create_subarray,
+	rykgo_type_create_darray,
+	rykgo_type_create_resized,
+	rykgo_type_dup,
+	rykgo_type_create_f90_real,
+	rykgo_type_create_f90_complex,
+	rykgo_type_create_f90_integer,
+	rykgo_type_match_size,
+	rykgo_type_get_value_index,
+	rykgo_type_commit,
+	rykgo_type_free,
+	rykgo_private_type_of_section,
+	rykgo_type_size,
+	rykgo_type_size_x,
+	rykgo_type_get_extent,
+	rykgo_type_get_extent_x,
+	rykgo_type_get_true_extent,
+	rykgo_type_get_true_extent_x,
+	rykgo_type_get_envelope,
+	rykgo_type_get_envelope_c,
+	rykgo_type_get_contents,
+	rykgo_type_get_contents_c,
+	rykgo_get_address,
+	rykgo_pack,
+	rykgo_unpack,
+	rykgo_pack_size,
+	rykgo_pack_external,
+	rykgo_unpack_external,
+	rykgo_pack_external_size,
+	rykgo_type_hvector,
+	rykgo_type_hindexed,
+	rykgo_type_struct,
+	rykgo_address,
+	rykgo_type_extent,
+	rykgo_type_lb,
+	rykgo_type_ub,
+	rykgo_comm_rank,
+	rykgo_comm_size,
+	rykgo_comm_dup,
+	rykgo_comm_dup_with_info,
+	rykgo_comm_idup,
+	rykgo_comm_idup_with_info,
+	rykgo_comm_split,
+	rykgo_comm_split_type,
+	rykgo_get_hw_resource_info,
+	rykgo_comm_create,
+	rykgo_comm_create_group,
+	rykgo_comm_create_from_group,
+	rykgo_comm_free,
+	rykgo_comm_disconnect,
+	rykgo_comm_compare,
+	rykgo_intercomm_create,
+	rykgo_intercomm_create_from_groups,
+	rykgo_intercomm_merge,
+	rykgo_comm_test_inter,
+	rykgo_comm_remote_size,
+	rykgo_comm_remote_group,
+	rykgo_comm_group,
+	rykgo_group_size,
+	rykgo_group_rank,
+	rykgo_group_translate_ranks,
+	rykgo_group_compare,
+	rykgo_group_union,
+	rykgo_group_intersection,
+	rykgo_group_difference,
+	rykgo_group_incl,
+	rykgo_group_excl,
+	rykgo_group_range_incl,
+	rykgo_group_range_excl,
+	rykgo_group_free,
+	rykgo_dims_create,
+	rykgo_cart_create,
+	rykgo_cart_sub,
+	rykgo_cart_map,
+	rykgo_cartdim_get,
+	rykgo_cart_get,
+	rykgo_cart_rank,
+	rykgo_cart_coords,
+	rykgo_cart_shift,
+	rykgo_graph_create,
+	rykgo_graph_map,
+	rykgo_graphdims_get,
+	rykgo_graph_get,
+	rykgo_graph_neighbors_count,
+	rykgo_graph_neighbors,
+	rykgo_dist_graph_create_adjacent,
+	rykgo_dist_graph_create,
+	rykgo_dist_graph_neighbors_count,
+	rykgo_dist_graph_neighbors,
+	rykgo_topo_test,
+	rykgo_private_count_peers,
+	rykgo_comm_create_keyval,
+	rykgo_comm_set_attr,
+	rykgo_comm_get_attr,
+	rykgo_private_comm_create_keyval,
+	rykgo_private_comm_set_attr,
+	rykgo_private_comm_get_attr,
+	rykgo_comm_delete_attr,
+	rykgo_comm_free_keyval,
+	rykgo_type_create_keyval,
+	rykgo_type_set_attr,
+	rykgo_type_get_attr,
+	rykgo_private_type_create_keyval,
+	rykgo_private_type_set_attr,
+	rykgo_private_type_get_attr,
+	rykgo_type_delete_attr,
+	rykgo_type_free_keyval,
+	rykgo_keyval_create,
+	rykgo_attr_put,
+	rykgo_attr_get,
+	rykgo_private_keyval_create,
+	rykgo_private_attr_put,
+	rykgo_private_attr_get,
+	rykgo_attr_delete,
+	rykgo_keyval_free,
+	rykgo_comm_set_name,
+	rykgo_comm_get_name,
+	rykgo_type_set_name,
+	rykgo_type_get_name,
+	rykgo_info_create,
+	rykgo_info_create_env,
+	rykgo_private_info_create_env,
+	rykgo_info_dup,
+	rykgo_info_free,
+	rykgo_info_set,
+	rykgo_info_delete,
+	rykgo_info_get,
+	rykgo_info_get_valuelen,
+	rykgo_info_get_nkeys,
+	rykgo_info_get_nthkey,
+	rykgo_info_get_string,
+	rykgo_private_info_get_string,
+	rykgo_comm_set_info,
+	rykgo_comm_get_info,
+	rykgo_session_get_info,
+	rykgo_comm_create_errhandler,
+	rykgo_file_create_errhandler,
+	rykgo_session_create_errhandler,
+	rykgo_errhandler_free,
+	rykgo_errhandler_create,
+	rykgo_comm_set_errhandler,
+	rykgo_comm_get_errhandler,
+	rykgo_comm_call_errhandler,
+	rykgo_session_set_errhandler,
+	rykgo_session_get_errhandler,
+	rykgo_session_call_errhandler,
+	rykgo_errhandler_set,
+	rykgo_errhandler_get,
+	rykgo_session_init,
+	rykgo_session_finalize,
+	rykgo_private_finalize,
+	rykgo_session_get_num_psets,
+	rykgo_session_get_pset_info,
+	rykgo_group_from_session_pset,
+	rykgo_session_get_nth_pset,
+	rykgo_private_session_get_nth_pset,
+	rykgo_win_create,
+	rykgo_win_allocate,
+	rykgo_win_allocate_shared,
+	rykgo_win_shared_query,
+	rykgo_win_create_dynamic,
+	rykgo_win_attach,
+	rykgo_win_detach,
+	rykgo_win_free,
+	rykgo_win_get_group,
+	rykgo_put,
+	rykgo_rput,
+	rykgo_get,
+	rykgo_rget,
+	rykgo_accumulate,
+	rykgo_raccumulate,
+	rykgo_get_accumulate,
+	rykgo_rget_accumulate,
+	rykgo_fetch_and_op,
+	rykgo_compare_and_swap,
+	rykgo_win_fence,
+	rykgo_win_post,
+	rykgo_win_start,
+	rykgo_win_complete,
+	rykgo_win_wait,
+	rykgo_win_test,
+	rykgo_win_lock,
+	rykgo_win_unlock,
+	rykgo_win_lock_all,
+	rykgo_win_unlock_all,
+	rykgo_win_flush,
+	rykgo_win_flush_all,
+	rykgo_win_flush_local,
+	rykgo_win_flush_local_all,
+	rykgo_win_sync,
+	rykgo_win_create_keyval,
+	rykgo_win_set_attr,
+	rykgo_win_get_attr,
+	rykgo_private_win_create_keyval,
+	rykgo_private_win_set_attr,
+	rykgo_private_win_get_attr,
+	rykgo_win_delete_attr,
+	rykgo_win_free_keyval,
+	rykgo_win_set_name,
+	rykgo_win_get_name,
+	rykgo_win_set_info,
+	rykgo_win_get_info,
+	rykgo_win_create_errhandler,
+	rykgo_win_set_errhandler,
+	rykgo_win_get_errhandler,
+	rykgo_win_call_errhandler,
+	rykgo_file_open,
+	rykgo_file_close,
+	rykgo_file_delete,
+	rykgo_file_sync,
+	rykgo_file_set_size,
+	rykgo_file_preallocate,
+	rykgo_file_get_size,
+	rykgo_file_get_group,
+	rykgo_file_get_amode,
+	rykgo_file_set_info,
+	rykgo_file_get_info,
+	rykgo_file_set_view,
+	rykgo_file_get_view,
+	rykgo_file_get_type_extent,
+	rykgo_file_set_atomicity,
+	rykgo_file_get_atomicity,
+	rykgo_file_seek,
+	rykgo_file_seek_shared,
+	rykgo_file_get_position,
+	rykgo_file_get_position_shared,
+	rykgo_file_get_byte_offset,
+	rykgo_file_set_errhandler,
+	rykgo_file_get_errhandler,
+	rykgo_file_call_errhandler,
+	rykgo_file_read,
+	rykgo_file_iread,
+	rykgo_file_read_all,
+	rykgo_file_iread_all,
+	rykgo_file_read_all_begin,
+	rykgo_file_read_all_end,
+	rykgo_file_read_at,
+	rykgo_file_iread_at,
+	rykgo_file_read_at_all,
+	rykgo_file_iread_at_all,
+	rykgo_file_read_at_all_begin,
+	rykgo_file_read_at_all_end,
+	rykgo_file_read_shared,
+	rykgo_file_iread_shared,
+	rykgo_file_read_ordered,
+	rykgo_file_read_ordered_begin,
+	rykgo_file_read_ordered_end,
+	rykgo_file_write,
+	rykgo_file_iwrite,
+	rykgo_file_write_all,
+	rykgo_file_iwrite_all,
+	rykgo_file_write_all_begin,
+	rykgo_file_write_all_end,
+	rykgo_file_write_at,
+	rykgo_file_iwrite_at,
+	rykgo_file_write_at_all,
+	rykgo_file_iwrite_at_all,
+	rykgo_file_write_at_all_begin,
+	rykgo_file_write_at_all_end,
+	rykgo_file_write_shared,
+	rykgo_file_iwrite_shared,
+	rykgo_file_write_ordered,
+	rykgo_file_write_ordered_begin,
+	rykgo_file_write_ordered_end,
+	rykgo_comm_get_parent,
+	rykgo_comm_spawn,
+	rykgo_comm_spawn_multiple,
+	rykgo_open_port,
+	rykgo_close_port,
+	rykgo_comm_accept,
+	rykgo_comm_connect,
+	rykgo_comm_join,
+	rykgo_publish_name,
+	rykgo_unpublish_name,
+	rykgo_lookup_name,
+	rykgo_register_datarep,
+	rykgo_query_cuda_support,
+	rykgo_bound_gpus,
+	rykgo_acc_get_num_devices,
+	rykgo_acc_get_device_type,
+	rykgo_acc_get_device_num,
+	rykgo_acc_set_device_type,
+	rykgo_acc_set_device_num,
+	rykgo_acc_get_property,
+	rykgo_acc_get_property_string,
+	rykgo_acc_init,
+	rykgo_acc_init_device,
+	rykgo_acc_shutdown,
+	rykgo_acc_shutdown_device,
+	rykgo_acc_malloc,
+	rykgo_acc_free,
+	rykgo_acc_memcpy_to_device,
+	rykgo_acc_memcpy_from_device,
+	rykgo_acc_memcpy_device,
+	rykgo_acc_memcpy_to_device_async,
+	rykgo_acc_memcpy_from_device_async,
+	rykgo_acc_memcpy_device_async,
+	rykgo_trace_start,
+	rykgo_trace_stop,
+	rykgo_trace_begin,
+	rykgo_trace_end,
+	rykgo_trace_cuda_begin,
+	rykgo_trace_cuda_end,
+	rykgo_trace_acc_begin,
+	rykgo_trace_acc_end,
+	rykgo_trace_opencl_event,
+	rykgo_trace_opencl_hold,
+	rykgo_trace_gate_close,
+	rykgo_trace_gate_open,
+	rykgo_private_trace_finish,
 }

@@ -28,11 +28,16 @@ bool ryk_cached_abort(ryk_comm comm, int code);
 const char *ryk_command(void);
 
 // threads.c
+extern THREAD_LOCAL bool ryk_thread_is_own;
 void ryk_prepare_go_threads(void);
 bool ryk_go_threads_are_wrapped(void);
 int ryk_add_calling_thread(void);
 bool ryk_start_own_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 void ryk_forget_go_threads(void);
+
+// resident.c
+bool ryk_prepare_residence(void);
+intptr_t ryk_call_go(size_t export, const uintptr_t *arguments);
 
 // go_memory.c
 void ryk_check_address_space(void);

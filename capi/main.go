@@ -1,6 +1,7 @@
 // Command capi is librankyoke.so: the C front, and the Go functions that it calls. It holds no logic.
 //
-//   - calls_gen.c, exports_gen.go, front.h: each public function, and its one crossing into Go.
+//   - calls_gen.c, exports_gen.go, front.h: each public function, and the export that it calls.
+//   - resident.c, go_runtime.h, resident: the way into Go that costs no crossing.
 //   - query.c, answers.h: the queries that C answers without Go.
 //   - callback.c: the program's own functions, and exceptions that leave them.
 //   - start.c, late_start.ld: Go starts at the first call.
@@ -26,6 +27,7 @@ import (
 	"runtime/debug"
 	"unsafe"
 
+	"rankyoke/capi/resident"
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/host"
 	"rankyoke/core/process"
@@ -52,6 +54,33 @@ func rykgo_adopt_thread(threads C.int) {
 	if runtime.GOMAXPROCS(0) < needed {
 		runtime.GOMAXPROCS(2 * needed)
 	}
+}
+
+// arguments are a call's, a word each, on the C stack. Only as many exist as the call has.
+type arguments [16]int
+
+// export is the Go side of a public function. It returns an error code, or the function's result.
+type export func(*arguments) int
+
+// rykgo_cross makes a call for a thread that is not resident.
+//
+//export rykgo_cross
+func rykgo_cross(index C.int, words C.uintptr_t) C.intptr_t {
+	defer library.Recover()
+	return C.intptr_t(exports[index](abi.Ptr[arguments](words).Ref()))
+}
+
+// rykgo_reside is the callback under which a resident thread's calls run.
+//
+//export rykgo_reside
+func rykgo_reside() {
+	defer library.Recover()
+	resident.Suspend()
+}
+
+//export rykgo_prepare_residence
+func rykgo_prepare_residence() C.uintptr_t {
+	return C.uintptr_t(resident.Prepare(unsafe.Pointer(&exports)))
 }
 
 //export rykgo_callback_unwound

@@ -83,6 +83,7 @@ static void start_go(void) {
 
   setrlimit(RLIMIT_NOFILE, &files);
   require_patch(ryk_share_signals(), "share signal handlers with Go");
+  require_patch(ryk_prepare_residence(), "see the calls into Go");
   require_patch(ryk_go_threads_are_wrapped(), "set up Go's threads");
   require_patch(ryk_go_memory_is_wrapped(), "watch Go's memory");
 }

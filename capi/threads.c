@@ -20,6 +20,8 @@ enum { monitor_number = 2, monitor_slack_ns = 250 * 1000 * 1000 };
 // Stacks have a fixed size, whatever ulimit -s says. Ours may run the program's exit handlers.
 enum { go_stack_size = 1 << 20, own_stack_size = 8 << 20 };
 
+THREAD_LOCAL bool ryk_thread_is_own;
+
 static bool go_started;
 static int host_timer_slack;
 // Each thread's stack also holds the program's thread-local data, such as OpenMP threadprivate arrays.
@@ -54,6 +56,7 @@ struct thread_start {
 static void *run_thread(void *allocated) {
   struct thread_start start = *(struct thread_start *)allocated;
   free(allocated);
+  ryk_thread_is_own = true;
   prctl(PR_SET_TIMERSLACK, start.timer_slack);
   prctl(PR_SET_NAME, "rankyoke");
   __atomic_add_fetch(&own_threads_running, 1, __ATOMIC_SEQ_CST);

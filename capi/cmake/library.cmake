@@ -12,10 +12,11 @@ set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off "CC=${CMAKE_C_COMPILER}"
   "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
   ${GO_EXECUTABLE} build -tags cu,netgo -trimpath -buildvcs=false)
 
-# capi/start.c explains the script. Each wrap is defined in threads.c, go_memory.c or signals.c.
+# capi/start.c explains the script. Each wrap is defined in threads.c, go_memory.c, signals.c or resident.c.
 string(JOIN "," library_link_flags -Wl -soname=librankyoke.so.0
   -T,${PROJECT_SOURCE_DIR}/capi/late_start.ld --version-script=${PROJECT_SOURCE_DIR}/capi/exports.map
-  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap --wrap=x_cgo_thread_start)
+  --wrap=pthread_create --wrap=pthread_attr_init --wrap=sigaction --wrap=x_cgo_mmap --wrap=x_cgo_thread_start
+  --wrap=crosscall2)
 set(library_flags "-w -X rankyoke/core/process.Version=${PROJECT_VERSION} -extldflags '\"${library_link_flags}\"'")
 
 # The command's wraps are in core/tool/rankyoke/limits.go.

@@ -11,19 +11,19 @@ import (
 	"rankyoke/capi/spec"
 )
 
-// emitExports writes the Go side of each crossing: the checks that the table implies, the method, the error handler.
+// emitExports writes the Go side of each call: the checks that the table implies, the method, the error handler.
 func emitExports(t *text) {
 	var body text
 	imports := []string{"rankyoke/core/base/abi", "rankyoke/core/mpi", "rankyoke/core/mpi/mpiio", "rankyoke/core/trace"}
 	for section, call := range spec.Calls() {
-		if section.Owner != spec.Front && call.Small == nil {
+		if hasExport(section, call) {
 			emitExport(&body, section.Owner, call)
 			imports = append(imports, section.Imports...)
 		}
 	}
 	slices.Sort(imports)
 
-	t.line("// %s\n\npackage main\n\n// #include <stdint.h>\nimport \"C\"\n", notice)
+	t.line("// %s\n\npackage main\n", notice)
 	t.line("import (")
 	for _, imported := range slices.Compact(imports) {
 		if strings.Contains(body.String(), path.Base(imported)+".") {
@@ -31,48 +31,42 @@ func emitExports(t *text) {
 		}
 	}
 	t.line(")\n%s", body.String())
+	t.line("var exports = [...]export{\n%s,\n}", strings.Join(exportNames(), ",\n"))
 }
 
 func emitExport(t *text, owner spec.Owner, call spec.Call) {
-	params := slices.DeleteFunc(slices.Clone(call.Params), func(p spec.Param) bool { return p.Kind.Go == "" })
-	formals := join(params, func(p spec.Param) string { return p.Name + "_ C." + crossingType(p.Kind) })
-	if asksForm(call) {
-		formals += ", large C.int"
-	}
-	result := "C." + crossingType(call.Result)
-
-	t.line("\n//export %s", exportName(call))
-	t.line("func %s(%s) %s {", exportName(call), formals, result)
+	t.line("\nfunc %s(a *arguments) int {", exportName(call))
 	t.line("const call = %q", "ryk_"+call.Name)
 	if owner.Locked() {
-		t.line("defer library.Leave(call)\nlibrary.Enter()")
-	} else {
-		t.line("defer library.Recover(call)")
+		t.line("library.Enter()")
 	}
 	if category := call.Traced(); category != "" {
 		t.line("if library.Tracing() {\ndefer library.TraceCall(call, trace.%s).End()\n}", category)
 	}
-	for _, param := range params {
+	for i, param := range goParams(call) {
 		if param.Kind.Required {
 			isNull := fmt.Sprintf("mpi.NullArgument(%q)", param.Name)
-			t.line("if %s_ == 0 {\nreturn C.int(%s)\n}", param.Name, handled(owner, params, isNull))
+			t.line("if %s == 0 {\nreturn %s\n}", word(i), handled(owner, call, isNull))
 		}
 	}
-	method := string(owner) + "." + goCall(call, params)
+	method := string(owner) + "." + goCall(call)
 	if call.Result == nil {
-		t.line("return C.int(%s)\n}", handled(owner, params, method))
+		t.line("return %s\n}", handled(owner, call, method))
 	} else {
-		t.line("result, err := %s\n%s\nreturn %s(result)\n}", method, handled(owner, params, "err"), result)
+		t.line("result, err := %s\n%s\nreturn int(result)\n}", method, handled(owner, call, "err"))
 	}
 }
 
-// handled is the expression that gives an error to its handler, and yields its code.
-func handled(owner spec.Owner, params []spec.Param, err string) string {
-	method := "HandleUnlocked"
+// word is the expression for one of the export's arguments.
+func word(index int) string { return fmt.Sprintf("a[%d]", index) }
+
+// handled is the expression that ends a call: it gives an error to its handler, and yields its code.
+func handled(owner spec.Owner, call spec.Call, err string) string {
+	method := "Handle"
 	if owner.Locked() {
-		method = "Handle"
+		method = "Leave"
 	}
-	return fmt.Sprintf("library.%s(call, %s, %s)", method, subject(owner, params), err)
+	return fmt.Sprintf("library.%s(call, %s, %s)", method, subject(owner, goParams(call)), err)
 }
 
 // subjects are the objects that have error handlers, by the Go type of their handles.
@@ -86,10 +80,10 @@ var subjects = map[string]string{
 // subject is the object whose handler gets the call's errors: the first argument that has a handler.
 // The errors of a file call go to a file's handler even before there is a file.
 func subject(owner spec.Owner, params []spec.Param) string {
-	for _, param := range params {
+	for i, param := range params {
 		kind, found := subjects[param.Kind.Go]
 		if found && (owner != spec.Files || kind == "mpi.OfFile") {
-			return fmt.Sprintf("%s, uintptr(%s_)", kind, param.Name)
+			return fmt.Sprintf("%s, uintptr(%s)", kind, word(i))
 		}
 	}
 	if owner == spec.Files {
@@ -99,20 +93,24 @@ func subject(owner spec.Owner, params []spec.Param) string {
 }
 
 // goCall is the call of the method, with each $name replaced by an argument of its Go type.
-func goCall(call spec.Call, params []spec.Param) string {
-	converted := func(p spec.Param) string { return p.Kind.Go + "(" + p.Name + "_)" }
+func goCall(call spec.Call) string {
+	params := goParams(call)
+	converted := make([]string, len(params))
+	for i, param := range params {
+		converted[i] = param.Kind.Go + "(" + word(i) + ")"
+	}
 	byDefault := spec.Camel(strings.TrimPrefix(call.Name, "acc_")) + "($*)"
 	return os.Expand(cmp.Or(call.Go, byDefault), func(name string) string {
 		switch name {
 		case "*":
-			return join(params, converted)
+			return strings.Join(converted, ", ")
 		case "large":
-			return "large != 0"
+			return word(len(params)) + " != 0"
 		}
-		param, found := call.Param(name)
-		if !found {
+		i := slices.IndexFunc(params, func(p spec.Param) bool { return p.Name == name })
+		if i < 0 {
 			panic(fmt.Sprintf("the row %s has no parameter %s", call.Name, name))
 		}
-		return converted(param)
+		return converted[i]
 	})
 }

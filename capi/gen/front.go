@@ -6,9 +6,9 @@ import (
 	"rankyoke/capi/spec"
 )
 
-// emitFront writes the public C functions, each of which crosses into Go once or not at all.
+// emitFront writes the public C functions, each of which enters Go once or not at all.
 func emitFront(t *text) {
-	t.line("// %s\n\n#include \"_cgo_export.h\"\n#include \"front.h\"\n#include \"mpi_t.h\"", notice)
+	t.line("// %s\n\n#include \"front.h\"\n#include \"mpi_t.h\"", notice)
 	for section, call := range spec.Calls() {
 		switch {
 		case call.Body != "":
@@ -44,8 +44,12 @@ func emitFrontCall(t *text, call spec.Call) {
 	if call.Cached {
 		emitCachedAnswer(t, call)
 	}
+	t.line("  const uintptr_t words[] = {%s};", argumentWords(call))
 	t.line("  ryk_enter(__func__);")
-	t.line("  %s = (%s)%s;", cResult(call, "returned"), cResultType(call), goInvocation(call))
+	if makesRequest(call) {
+		t.line("  ryk_note_call_site(&this_call);")
+	}
+	t.line("  %s = (%s)ryk_call_go(%d, words);", cResult(call, "returned"), cResultType(call), exportIndex(call))
 	t.line("  ryk_leave();\n  return returned;\n}")
 }
 
@@ -57,4 +61,10 @@ func emitCachedAnswer(t *text, call spec.Call) {
 	}
 	t.line("  int answer;")
 	t.line("  if (ryk_cached_%s(%s)) return answer;", call.Name, strings.TrimSuffix("&answer, "+names, ", "))
+}
+
+// makesRequest picks the calls whose line is reported if the program forgets their request.
+func makesRequest(call spec.Call) bool {
+	request, found := call.Param("request")
+	return found && strings.Contains(request.Kind.F08, "intent(out)")
 }

@@ -10,22 +10,30 @@ import (
 	"rankyoke/core/mpi"
 )
 
-// Handle turns a call's error into its code, or ends the job, as its object's handler says. The call holds the lock.
+// Leave is Handle for a call that Enter has started. It is small enough to be inlined.
+func (p *Process) Leave(call string, kind mpi.ObjectKind, object uintptr, err error) int {
+	if err == nil && !p.lock.On {
+		return abi.Success
+	}
+	return p.handleAndUnlock(call, kind, object, err)
+}
+
+// Handle turns a call's error into its code, or ends the job, as its object's handler says.
 func (p *Process) Handle(call string, kind mpi.ObjectKind, object uintptr, err error) int {
 	if err == nil {
 		return abi.Success
 	}
-	return p.handle(call, kind, object, err)
+	p.lock.Acquire()
+	return p.handleAndUnlock(call, kind, object, err)
 }
 
-// HandleUnlocked is Handle for the calls that take no lock.
-func (p *Process) HandleUnlocked(call string, kind mpi.ObjectKind, object uintptr, err error) int {
-	if err == nil {
-		return abi.Success
+func (p *Process) handleAndUnlock(call string, kind mpi.ObjectKind, object uintptr, err error) int {
+	code := abi.Success
+	if err != nil {
+		code = p.handle(call, kind, object, err)
 	}
-	p.lock.Acquire()
-	defer p.lock.Release()
-	return p.handle(call, kind, object, err)
+	p.lock.Release()
+	return code
 }
 
 func (p *Process) handle(call string, kind mpi.ObjectKind, object uintptr, err error) int {
@@ -38,18 +46,11 @@ func (p *Process) handle(call string, kind mpi.ObjectKind, object uintptr, err e
 	return problem.Class
 }
 
-// Leave is Recover for a call that Enter has started.
-func (p *Process) Leave(call string) {
+// Recover is deferred below every call, so that no panic reaches the user as a Go stack dump.
+// A panic ends the job, so the calls themselves have nothing to undo.
+func (p *Process) Recover() {
 	if cause := recover(); cause != nil {
-		p.fail(call, p.explainPanic(cause))
-	}
-	p.lock.Release()
-}
-
-// Recover is deferred by every call, so that no panic reaches the user as a Go stack dump.
-func (p *Process) Recover(call string) {
-	if cause := recover(); cause != nil {
-		p.fail(call, p.explainPanic(cause))
+		p.fail(callIn(ownStack()), p.explainPanic(cause))
 	}
 }
 

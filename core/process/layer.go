@@ -61,5 +61,5 @@ func (p *Process) Refuse(call, what abi.Text, fatal bool) (int, error) {
 	if fatal {
 		p.fail(call.String(), problem)
 	}
-	return p.HandleUnlocked(call.String(), mpi.OfComm, 0, problem), nil
+	return p.Handle(call.String(), mpi.OfComm, 0, problem), nil
 }

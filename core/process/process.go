@@ -130,8 +130,15 @@ func (p *Process) SetOption(name, value abi.Text) error {
 	return nil
 }
 
-// Enter starts a call that needs the world or a session to be open. Leave, deferred before it, ends the call.
+// Enter starts a call that needs the world or a session to be open, and takes the lock.
+// It is small enough to be inlined.
 func (p *Process) Enter() {
+	if p.Messages == nil || p.lock.On {
+		p.checkAndLock()
+	}
+}
+
+func (p *Process) checkAndLock() {
 	if p.Messages == nil {
 		p.raiseClosed()
 	}

@@ -13,34 +13,47 @@ import (
 	"rankyoke/core/engine/deadlock"
 )
 
-// reporter tells the engines where the program is. It reads that from the stack when asked, so a call pays nothing for it.
+// reporter tells the engines where the program is. It reads the stack when asked, so a call pays nothing for that.
 type reporter struct{ *Process }
 
+// Call notes where this thread is. Any thread may ask the result for a description, until the call returns.
 func (reporter) Call() func() deadlock.Rank {
-	stack, caller := make([]uintptr, 48), host.ThisCaller()
-	stack = stack[:runtime.Callers(0, stack)]
+	stack := ownStack()
+	caller := host.ThisCaller()
 	return func() deadlock.Rank {
 		return deadlock.Rank{Call: callIn(stack), Frames: source.FramesOf(caller.Frames())}
 	}
 }
 
+// ownStack gives this goroutine's innermost return addresses.
+func ownStack() []uintptr {
+	stack := make([]uintptr, 64)
+	depth := runtime.Callers(0, stack)
+	return stack[:depth]
+}
+
 // callIn finds the innermost export.
 func callIn(stack []uintptr) string {
-	for frames, more := runtime.CallersFrames(stack), true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
+	frames := runtime.CallersFrames(stack)
+	for {
+		frame, more := frames.Next()
 		if name, ok := strings.CutPrefix(frame.Function, "main.rykgo_"); ok {
 			return "ryk_" + strings.TrimPrefix(name, "private_")
 		}
+		if !more {
+			return "a call"
+		}
 	}
-	return "a call"
 }
 
+// Snapshot describes this thread's call, and writes out what the program has buffered, since the job may end.
 func (w reporter) Snapshot() deadlock.Rank {
 	host.Flush()
-	return w.Call()()
+	describe := w.Call()
+	return describe()
 }
 
+// Name gives a communicator's, if it has one.
 func (w reporter) Name(identity uint64) string {
 	if w.calls == nil {
 		return ""
@@ -48,33 +61,42 @@ func (w reporter) Name(identity uint64) string {
 	return w.calls.NameOf(identity)
 }
 
+// SingleThreaded tells whether no other thread of the program's could end a wait.
 func (reporter) SingleThreaded() bool { return host.SingleThreaded() }
 
+// Say prints the explanation of a stall.
 func (w reporter) Say(stall *fault.Error) { host.Complain(w.named(fault.Report("stall", stall))) }
 
+// Stalled says what this rank alone is waiting for.
 func (w reporter) Stalled(state deadlock.Rank, waited time.Duration) {
 	state.Place = new(source.Finder).Find(state.Frames)
-	host.Complain(w.named(fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())))
+	report := fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())
+	host.Complain(w.named(report))
 }
 
 // placed adds where the program has made this call, if it has debug information and the cause is not a list already.
 func placed(err error) error {
-	e := fault.From(err)
-	if !strings.Contains(e.Cause, "\n") {
-		if place := new(source.Finder).Find(source.FramesOf(host.ThisCaller().Frames())); place.File != "" {
-			e.Cause += "\ncalled" + place.String()
-		}
+	problem := fault.From(err)
+	if strings.Contains(problem.Cause, "\n") {
+		return problem
 	}
-	return e
+	frames := source.FramesOf(host.ThisCaller().Frames())
+	if place := new(source.Finder).Find(frames); place.File != "" {
+		problem.Cause += "\ncalled" + place.String()
+	}
+	return problem
 }
 
 // warnOfCall speaks once for the job of something that this call has done.
 func (p *Process) warnOfCall(topic shm.Topic, problem *fault.Error) {
-	p.warnIn(reporter{p}.Call()().Call, topic, problem)
+	p.warnIn(callIn(ownStack()), topic, problem)
 }
 
 func (p *Process) warnIn(call string, topic shm.Topic, problem *fault.Error) {
-	if job := p.sharedMemory(); job == nil || job.ClaimWarning(topic) {
-		host.Complain(p.named(fault.Report(fmt.Sprintf("warning%s in %s", p.onRank(), call), placed(problem))))
+	job := p.sharedMemory()
+	isFirst := job == nil || job.ClaimWarning(topic)
+	if isFirst {
+		heading := fmt.Sprintf("warning%s in %s", p.onRank(), call)
+		host.Complain(p.named(fault.Report(heading, placed(problem))))
 	}
 }

@@ -59,6 +59,7 @@ func (p *Process) startOnce(level int) error {
 		return err
 	}
 	p.applyThreadLevel()
+	p.answers.MayReside.Store(probe.Settings.DirectCalls)
 	p.Devices.Prime()
 	p.calls = mpi.New(p.engine, mpi.Host{
 		Answers:           p.answers,

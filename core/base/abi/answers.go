@@ -20,6 +20,8 @@ type Answers struct {
 	Threaded atomic.Uint32
 	// CallSite is set by the front on entry to each call that makes a request. It is zero if Threaded is set.
 	CallSite CallSite
+	// MayReside lets a thread that keeps calling enter Go without a crossing.
+	MayReside atomic.Bool
 }
 
 // CallSite is a call's return address and, if its caller keeps a frame pointer, the caller's.

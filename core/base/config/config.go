@@ -33,6 +33,7 @@ type Settings struct {
 	Show         bool
 	ProbeTimeout time.Duration
 	SingleCopy   bool
+	DirectCalls  bool
 
 	Bind bool
 	// Order says that RYK_BIND is order. Bind is then true as well.

@@ -35,6 +35,7 @@ func TestDefaults(t *testing.T) {
 	assert.Equal(t, Settings{
 		Surplus: Share, Pin: true, ProbeTimeout: 20 * time.Second, SingleCopy: true, Bind: true, Engine: Automatic,
 		Claims: "/dev/shm", ReplaceMPI: true, TwoLevels: true, IPC: true, NCCL: true, SiteCUDA: Auto, Check: Usual,
+		DirectCalls: true,
 	}, parsed(t, "RYK_PIN", " "))
 }
 

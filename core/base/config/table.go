@@ -111,6 +111,13 @@ var Table = []Setting{
 		parse:   into(parseSwitch, func(s *Settings) *bool { return &s.SingleCopy }),
 	},
 	{
+		Name:    "RYK_DIRECT_CALLS",
+		Meaning: "whether a thread that keeps calling enters the library by the short way",
+		Forms:   "auto or off",
+		Default: "auto",
+		parse:   into(parseSwitch, func(s *Settings) *bool { return &s.DirectCalls }),
+	},
+	{
 		Name:    "RYK_BIND",
 		Meaning: "whether our launchers bind ranks, and MPI_Init does under the site's",
 		Forms:   "auto; order, for a program that passes its local rank as the device number; or off",
