@@ -3,7 +3,8 @@ project(Rankyoke VERSION 0.1.0 LANGUAGES C)
 
 include(CMakePackageConfigHelpers)
 
-# The build tree is laid out like an installation: the library finds the command at ../bin, and FetchContent uses it in place.
+# The build tree is laid out like an installation: the library finds the command at ../bin,
+# and FetchContent uses it in place.
 set(library ${PROJECT_BINARY_DIR}/lib/librankyoke.so.0)
 set(command ${PROJECT_BINARY_DIR}/bin/rankyoke)
 # MPI's own names are off the default paths, so that they never shadow a site's MPI.
@@ -44,5 +45,6 @@ endif()
 configure_file(capi/cmake/rankyoke.pc.in rankyoke.pc @ONLY)
 write_basic_package_version_file(RankyokeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/rankyoke.pc DESTINATION lib/pkgconfig)
-install(FILES capi/cmake/RankyokeConfig.cmake capi/cmake/RankyokeTargets.cmake ${PROJECT_BINARY_DIR}/RankyokeConfigVersion.cmake
+install(FILES capi/cmake/RankyokeConfig.cmake capi/cmake/RankyokeTargets.cmake
+  ${PROJECT_BINARY_DIR}/RankyokeConfigVersion.cmake
   DESTINATION lib/cmake/Rankyoke)

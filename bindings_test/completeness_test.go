@@ -70,7 +70,7 @@ var (
 	anyStandardName = regexp.MustCompile(`\bMPI_\w+`)
 	// notOurs are about MPI's own Fortran bindings or its version, and so have no ryk_ name.
 	notOurs = regexp.MustCompile(`^MPI_(F_|F08_STATUS|(SUB)?VERSION|STATUS_SIZE|SOURCE|TAG$|ERROR$|` +
-		`INTEGER_KIND|SUBARRAYS_SUPPORTED|ASYNC_PROTECTS)`)
+		`SUBARRAYS_SUPPORTED|ASYNC_PROTECTS)`)
 )
 
 // withOwnNames turns MPI_Comm into ryk_comm, and MPI_SUM into RYK_SUM.

@@ -23,9 +23,11 @@ func compiled(t *testing.T, compiler command, source string, flags ...string) st
 	t.Helper()
 	absolute, err := filepath.Abs("programs/mpi/" + source)
 	require.NoError(t, err)
-	name := strings.Join(compiler.with(source).with(flags...), " ")
-	return once(t, fmt.Sprintf("%s-%.4x/program", filepath.Base(source), sha256.Sum256([]byte(name))), func(path string) command {
-		return command{"env", "-C", filepath.Dir(path)}.with(compiler...).with("-O1", "-g", absolute, "-o", path).with(flags...)
+	digest := sha256.Sum256([]byte(strings.Join(compiler.with(source).with(flags...), " ")))
+	name := fmt.Sprintf("%s-%.4x/program", filepath.Base(source), digest)
+	return once(t, name, func(path string) command {
+		inFolder := command{"env", "-C", filepath.Dir(path)}
+		return inFolder.with(compiler...).with("-O1", "-g", absolute, "-o", path).with(flags...)
 	})
 }
 
@@ -37,7 +39,13 @@ func mpich(n int) command { return command{"UCX_TLS=sm,self", "mpirun.mpich", "-
 
 // seeded are the programs that write their results to a folder, with their rounds at 2 ranks.
 // More ranks get fewer, because MPICH spins when they outnumber the cores.
-var seeded = map[string]int{"traffic.c": 100, "datatypes.c": 300, "nonblocking.c": 60, "views.c": 12, "intercomms.c": 20}
+var seeded = map[string]int{
+	"traffic.c":     100,
+	"datatypes.c":   300,
+	"nonblocking.c": 60,
+	"views.c":       12,
+	"intercomms.c":  20,
+}
 
 // results takes n for the seed, and divides the rounds by it.
 func results(t *testing.T, launch command, source string, n int) []string {
@@ -61,7 +69,8 @@ func TestSeededProgramsGiveTheSameResultsAsMPICH(t *testing.T) {
 			t.Run(source+strconv.Itoa(n), func(t *testing.T) {
 				wanted := results(t, mpich(n).with(compiled(t, command{"mpicc.mpich"}, source)), source, n)
 				for _, singleCopy := range []string{"auto", "off"} {
-					requireSameLines(t, wanted, results(t, ranks(n, "--single-copy", singleCopy, standard(t, source)), source, n))
+					ours := ranks(n, "--single-copy", singleCopy, standard(t, source))
+					requireSameLines(t, wanted, results(t, ours, source, n))
 				}
 			})
 		}
@@ -106,26 +115,8 @@ func TestReportsUseTheStandardNames(t *testing.T) {
 		ranks(2, standard(t, "objects.c"), scenario).fails(t, words)
 	}
 	r := ranks(3, standard(t, "objects.c"), "failing-files").run(t)
-	assert.Regexp(t, `^rankyoke: warning: a file call has returned an error: cannot write "/dev/full": no space .*\n  remedy: .*\n$`, r.stderr)
-}
-
-func TestFortranBindings(t *testing.T) {
-	gfortran, other := command{wrapper("mpifort")}, command{"RYK_FC=" + flang, wrapper("mpifort")}
-	programs := []string{
-		compiled(t, gfortran.with(strict...), "bindings.F90"), compiled(t, gfortran.with(strict...), "bindings.F90", "-DF08"),
-		compiled(t, gfortran, "legacy.f"), compiled(t, gfortran, "legacy.f", "-ffree-form", "-fdefault-real-8", "-fdefault-double-8"),
-		compiled(t, other, "bindings.F90"), compiled(t, other, "bindings.F90", "-DF08"), compiled(t, other, "legacy.f"),
-		compiled(t, other, "../../../examples/fortran/pi.f90"),
-	}
-	for _, n := range []int{1, 2, 3, 5} {
-		for _, path := range programs {
-			assert.Contains(t, ranks(n, path, t.TempDir()+"/file").succeeds(t), "correct\n", path)
-		}
-	}
-	oracle := command{"mpifort.mpich"}
-	for _, path := range []string{compiled(t, oracle, "bindings.F90", "-DMPICH"), compiled(t, oracle, "legacy.f")} {
-		assert.Equal(t, "correct\n", mpich(3).with(path, t.TempDir()+"/file").succeeds(t), "the tests themselves are right")
-	}
+	const warning = `^rankyoke: warning: a file call has returned an error: cannot write "/dev/full": no space .*\n`
+	assert.Regexp(t, warning+`  remedy: .*\n$`, r.stderr)
 }
 
 func TestConstantsAreThoseOfTheStandardABI(t *testing.T) {

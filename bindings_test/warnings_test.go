@@ -21,7 +21,8 @@ func TestCompilersWarnOfABufferThatContradictsItsDatatype(t *testing.T) {
 			marked = append(marked, strconv.Itoa(i+1))
 		}
 	}
-	warning := regexp.MustCompile(`typed\.c:(\d+):\d+: warning: .*(ryk_datatype_is_for_|doesn't match specified 'mpi' type tag)`)
+	warning := regexp.MustCompile(`typed\.c:(\d+):\d+: warning: .*` +
+		`(ryk_datatype_is_for_|doesn't match specified 'mpi' type tag)`)
 	for _, compiler := range []string{"gcc", "clang"} {
 		mpicc := command{"RYK_CC=" + compiler, wrapper("mpicc")}
 		for _, standard := range []string{"-std=c99", "-std=gnu17"} {

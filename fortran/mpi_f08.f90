@@ -1400,7 +1400,7 @@ module mpi_f08
     subroutine MPI_Irecv_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: source
@@ -1419,7 +1419,7 @@ module mpi_f08
     subroutine MPI_Irecv_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: source
@@ -1438,7 +1438,7 @@ module mpi_f08
     subroutine MPI_Recv_init_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: source
@@ -1457,7 +1457,7 @@ module mpi_f08
     subroutine MPI_Recv_init_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: source
@@ -1540,7 +1540,7 @@ module mpi_f08
       type(MPI_Datatype), intent(in) :: sendtype
       integer(c_int), intent(in) :: dest
       integer(c_int), intent(in) :: sendtag
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: source
@@ -1565,7 +1565,7 @@ module mpi_f08
       type(MPI_Datatype), intent(in) :: sendtype
       integer(c_int), intent(in) :: dest
       integer(c_int), intent(in) :: sendtag
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: source
@@ -1633,7 +1633,7 @@ module mpi_f08
         ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: dest
@@ -1655,7 +1655,7 @@ module mpi_f08
         ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: dest
@@ -1782,7 +1782,7 @@ module mpi_f08
     subroutine MPI_Imrecv_f08ts(buf, count, datatype, message, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Message), intent(inout) :: message
@@ -1799,7 +1799,7 @@ module mpi_f08
     subroutine MPI_Imrecv_c_f08ts(buf, count, datatype, message, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Message), intent(inout) :: message
@@ -1816,7 +1816,7 @@ module mpi_f08
     subroutine MPI_Buffer_attach_f08ts(buffer, size, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Buffer_attach_f08ts
@@ -1830,7 +1830,7 @@ module mpi_f08
     subroutine MPI_Buffer_attach_c_f08ts(buffer, size, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int64_t), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Buffer_attach_c_f08ts
@@ -1898,7 +1898,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_Comm), intent(in) :: comm
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Comm_attach_buffer_f08ts
@@ -1913,7 +1913,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_Comm), intent(in) :: comm
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int64_t), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Comm_attach_buffer_c_f08ts
@@ -1985,7 +1985,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_Session), intent(in) :: session
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Session_attach_buffer_f08ts
@@ -2000,7 +2000,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_Session), intent(in) :: session
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int64_t), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Session_attach_buffer_c_f08ts
@@ -2094,7 +2094,7 @@ module mpi_f08
         bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: partitions
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -2866,7 +2866,7 @@ module mpi_f08
     subroutine MPI_Ibcast_f08ts(buffer, count, datatype, root, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: root
@@ -2884,7 +2884,7 @@ module mpi_f08
     subroutine MPI_Ibcast_c_f08ts(buffer, count, datatype, root, comm, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: root
@@ -2902,7 +2902,7 @@ module mpi_f08
     subroutine MPI_Bcast_init_f08ts(buffer, count, datatype, root, comm, info, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: root
@@ -2921,7 +2921,7 @@ module mpi_f08
     subroutine MPI_Bcast_init_c_f08ts(buffer, count, datatype, root, comm, info, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: buffer(..)
+      type(*), asynchronous :: buffer(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: root
@@ -2961,7 +2961,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3000,7 +3000,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3019,7 +3019,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3039,7 +3039,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3060,7 +3060,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3082,7 +3082,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3122,7 +3122,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3159,7 +3159,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3177,7 +3177,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3196,7 +3196,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3216,7 +3216,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3237,7 +3237,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3276,7 +3276,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3313,7 +3313,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3331,7 +3331,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3350,7 +3350,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3369,7 +3369,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3389,7 +3389,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3428,7 +3428,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3465,7 +3465,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3483,7 +3483,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3502,7 +3502,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3521,7 +3521,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3541,7 +3541,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3580,7 +3580,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3617,7 +3617,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3636,7 +3636,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3656,7 +3656,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3676,7 +3676,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3697,7 +3697,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3736,7 +3736,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3773,7 +3773,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: sendbuf(..)
-      type(*), contiguous, intent(inout) :: recvbuf(..)
+      type(*), contiguous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3792,7 +3792,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3812,7 +3812,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3832,7 +3832,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3853,7 +3853,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: sendbuf(..)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -3924,7 +3924,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -3946,7 +3946,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -3968,7 +3968,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -3991,7 +3991,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4066,7 +4066,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4089,7 +4089,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4112,7 +4112,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4136,7 +4136,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4208,7 +4208,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4230,7 +4230,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4252,7 +4252,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4275,7 +4275,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4351,7 +4351,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4374,7 +4374,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4397,7 +4397,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4421,7 +4421,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       integer(c_int), intent(in) :: root
@@ -4490,7 +4490,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4511,7 +4511,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4532,7 +4532,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4554,7 +4554,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4626,7 +4626,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4648,7 +4648,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4670,7 +4670,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4693,7 +4693,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4762,7 +4762,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4783,7 +4783,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4804,7 +4804,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4826,7 +4826,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -4901,7 +4901,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4924,7 +4924,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4947,7 +4947,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -4971,7 +4971,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5047,7 +5047,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5070,7 +5070,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5093,7 +5093,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5117,7 +5117,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5188,7 +5188,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5209,7 +5209,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5230,7 +5230,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5252,7 +5252,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5324,7 +5324,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5346,7 +5346,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5368,7 +5368,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5391,7 +5391,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: displs(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5461,7 +5461,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5482,7 +5482,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5503,7 +5503,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5525,7 +5525,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(c_int64_t), intent(in) :: sendcount
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: recvtype
       type(MPI_Comm), intent(in) :: comm
@@ -5600,7 +5600,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5623,7 +5623,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5646,7 +5646,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_int), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_int), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5670,7 +5670,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtype
@@ -5746,7 +5746,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5769,7 +5769,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5792,7 +5792,7 @@ module mpi_f08
       integer(c_int), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5816,7 +5816,7 @@ module mpi_f08
       integer(c_int64_t), intent(in) :: sendcounts(*)
       integer(c_intptr_t), intent(in) :: sdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*)
-      type(*), asynchronous, intent(inout) :: recvbuf(..)
+      type(*), asynchronous :: recvbuf(..)
       integer(c_int64_t), intent(in) :: recvcounts(*)
       integer(c_intptr_t), intent(in) :: rdispls(*)
       type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -5911,7 +5911,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: inbuf(..)
-      type(*), contiguous, intent(inout) :: inoutbuf(..)
+      type(*), contiguous :: inoutbuf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -5946,7 +5946,7 @@ module mpi_f08
       import
       implicit none
       type(*), contiguous, intent(in) :: inbuf(..)
-      type(*), contiguous, intent(inout) :: inoutbuf(..)
+      type(*), contiguous :: inoutbuf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Op), intent(in) :: op
@@ -8393,7 +8393,7 @@ module mpi_f08
     subroutine MPI_Win_create_f08ts(base, size, disp_unit, info, comm, win, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: base(..)
+      type(*), asynchronous :: base(..)
       integer(c_intptr_t), intent(in) :: size
       integer(c_int), intent(in) :: disp_unit
       type(MPI_Info), intent(in) :: info
@@ -8411,7 +8411,7 @@ module mpi_f08
     subroutine MPI_Win_create_c_f08ts(base, size, disp_unit, info, comm, win, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: base(..)
+      type(*), asynchronous :: base(..)
       integer(c_intptr_t), intent(in) :: size
       integer(c_intptr_t), intent(in) :: disp_unit
       type(MPI_Info), intent(in) :: info
@@ -8551,7 +8551,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_Win), intent(in) :: win
-      type(*), asynchronous, intent(inout) :: base(..)
+      type(*), asynchronous :: base(..)
       integer(c_intptr_t), intent(in) :: size
       integer(c_int), optional, intent(out) :: ierror
     end subroutine MPI_Win_attach_f08ts
@@ -8693,7 +8693,7 @@ module mpi_f08
         target_datatype, win, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      type(*), asynchronous :: origin_addr(..)
       integer(c_int), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8714,7 +8714,7 @@ module mpi_f08
         target_datatype, win, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      type(*), asynchronous :: origin_addr(..)
       integer(c_int64_t), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8735,7 +8735,7 @@ module mpi_f08
         target_datatype, win, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      type(*), asynchronous :: origin_addr(..)
       integer(c_int), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8757,7 +8757,7 @@ module mpi_f08
         target_count, target_datatype, win, request, ierror) bind(c)
       import
       implicit none
-      type(*), asynchronous, intent(inout) :: origin_addr(..)
+      type(*), asynchronous :: origin_addr(..)
       integer(c_int64_t), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8872,7 +8872,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(c_int), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       integer(c_int), intent(in) :: result_count
       type(MPI_Datatype), intent(in) :: result_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8897,7 +8897,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(c_int64_t), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       integer(c_int64_t), intent(in) :: result_count
       type(MPI_Datatype), intent(in) :: result_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8922,7 +8922,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(c_int), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       integer(c_int), intent(in) :: result_count
       type(MPI_Datatype), intent(in) :: result_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8948,7 +8948,7 @@ module mpi_f08
       type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(c_int64_t), intent(in) :: origin_count
       type(MPI_Datatype), intent(in) :: origin_datatype
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       integer(c_int64_t), intent(in) :: result_count
       type(MPI_Datatype), intent(in) :: result_datatype
       integer(c_int), intent(in) :: target_rank
@@ -8972,7 +8972,7 @@ module mpi_f08
       import
       implicit none
       type(*), asynchronous, intent(in) :: origin_addr(..)
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: target_rank
       integer(c_intptr_t), intent(in) :: target_disp
@@ -8993,7 +8993,7 @@ module mpi_f08
       implicit none
       type(*), asynchronous, intent(in) :: origin_addr(..)
       type(*), asynchronous, intent(in) :: compare_addr(..)
-      type(*), asynchronous, intent(inout) :: result_addr(..)
+      type(*), asynchronous :: result_addr(..)
       type(MPI_Datatype), intent(in) :: datatype
       integer(c_int), intent(in) :: target_rank
       integer(c_intptr_t), intent(in) :: target_disp
@@ -9792,7 +9792,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -9809,7 +9809,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -9864,7 +9864,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -9881,7 +9881,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -9992,7 +9992,7 @@ module mpi_f08
       implicit none
       type(MPI_File), intent(in) :: fh
       integer(c_int64_t), intent(in) :: offset
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -10010,7 +10010,7 @@ module mpi_f08
       implicit none
       type(MPI_File), intent(in) :: fh
       integer(c_int64_t), intent(in) :: offset
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -10068,7 +10068,7 @@ module mpi_f08
       implicit none
       type(MPI_File), intent(in) :: fh
       integer(c_int64_t), intent(in) :: offset
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -10086,7 +10086,7 @@ module mpi_f08
       implicit none
       type(MPI_File), intent(in) :: fh
       integer(c_int64_t), intent(in) :: offset
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -10196,7 +10196,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -10213,7 +10213,7 @@ module mpi_f08
       import
       implicit none
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous, intent(inout) :: buf(..)
+      type(*), asynchronous :: buf(..)
       integer(c_int64_t), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request

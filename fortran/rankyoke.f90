@@ -10,6 +10,10 @@ module rankyoke
   implicit none
   private
 
+  ! -finteger-4-integer-8 widens even C's int, so these statements then refuse to compile.
+  integer, parameter :: needs_4_byte_integers = 1/(32/bit_size(0_c_int))
+  integer(4*needs_4_byte_integers), parameter, public :: RYK_INTEGER_KIND = c_int
+
   type, public :: ryk_comm
     sequence
     integer(c_intptr_t) :: ryk_val
@@ -11097,7 +11101,7 @@ contains
     type(ryk_comm), intent(in) :: comm_old
     integer(c_int), intent(in) :: ndims
     integer(c_int), target, intent(in) :: dims(*)
-    logical, target, intent(in) :: periods(*)
+    logical(4), target, intent(in) :: periods(*)
     logical, intent(in) :: reorder
     type(ryk_comm), target, intent(out) :: comm_cart
     integer(c_int), optional, intent(out) :: ierror
@@ -11121,7 +11125,7 @@ contains
   !> Cuts a grid into grids of fewer dimensions. Collective.
   subroutine ryk_cart_sub(comm, remain_dims, newcomm, ierror)
     type(ryk_comm), intent(in) :: comm
-    logical, target, intent(in) :: remain_dims(*)
+    logical(4), target, intent(in) :: remain_dims(*)
     type(ryk_comm), target, intent(out) :: newcomm
     integer(c_int), optional, intent(out) :: ierror
     interface
@@ -11142,7 +11146,7 @@ contains
     type(ryk_comm), intent(in) :: comm
     integer(c_int), intent(in) :: ndims
     integer(c_int), target, intent(in) :: dims(*)
-    logical, target, intent(in) :: periods(*)
+    logical(4), target, intent(in) :: periods(*)
     integer(c_int), target, intent(out) :: newrank
     integer(c_int), optional, intent(out) :: ierror
     interface
@@ -11182,7 +11186,7 @@ contains
     type(ryk_comm), intent(in) :: comm
     integer(c_int), intent(in) :: maxdims
     integer(c_int), target, intent(inout) :: dims(*)
-    logical, target, intent(inout) :: periods(*)
+    logical(4), target, intent(inout) :: periods(*)
     integer(c_int), target, intent(inout) :: coords(*)
     integer(c_int), optional, intent(out) :: ierror
     interface
@@ -17066,7 +17070,7 @@ contains
     integer(c_intptr_t), intent(in) :: object, extra_state, value_in
     integer(c_int), intent(in) :: keyval
     integer(c_intptr_t), intent(out) :: value_out
-    logical, intent(out) :: flag
+    logical(4), intent(out) :: flag
     integer(c_int), intent(out) :: ierror
     call null_delete_fn(object, keyval, value_in, extra_state, ierror)
     value_out = value_in
@@ -17077,7 +17081,7 @@ contains
     integer(c_intptr_t), intent(in) :: object, extra_state, value_in
     integer(c_int), intent(in) :: keyval
     integer(c_intptr_t), intent(out) :: value_out
-    logical, intent(out) :: flag
+    logical(4), intent(out) :: flag
     integer(c_int), intent(out) :: ierror
     call dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
     flag = .false.

@@ -51,19 +51,42 @@ contains
     complex(real64) :: c16
     logical :: l4
     logical(1) :: l1
-    i1 = int(-rank, int8); call reduce(i1, RYK_INTEGER1, RYK_MIN); call check(i1 == 1 - ranks, 'integer1')
-    i2 = 300; call reduce(i2, RYK_INTEGER2, RYK_SUM); call check(i2 == 300*ranks, 'integer2')
-    i8 = 2_int64**40; call reduce(i8, RYK_INTEGER8, RYK_SUM); call check(i8 == ranks*2_int64**40, 'integer8')
-    r4 = 2; call reduce(r4, RYK_REAL, RYK_PROD); call check(nint(r4) == 2**ranks, 'real')
-    r16 = 1 + 2.0_real128**(-100); call reduce(r16, RYK_REAL16, RYK_SUM)
+    i1 = int(-rank, int8)
+    call reduce(i1, RYK_INTEGER1, RYK_MIN)
+    call check(i1 == 1 - ranks, 'integer1')
+    i2 = 300
+    call reduce(i2, RYK_INTEGER2, RYK_SUM)
+    call check(i2 == 300*ranks, 'integer2')
+    i8 = 2_int64**40
+    call reduce(i8, RYK_INTEGER8, RYK_SUM)
+    call check(i8 == ranks*2_int64**40, 'integer8')
+    r4 = 2
+    call reduce(r4, RYK_REAL, RYK_PROD)
+    call check(nint(r4) == 2**ranks, 'real')
+    r16 = 1 + 2.0_real128**(-100)
+    call reduce(r16, RYK_REAL16, RYK_SUM)
     call check(nint((r16 - ranks)*2.0_real128**100) == ranks, 'real16')
-    c8 = (0, 1); call reduce(c8, RYK_COMPLEX, RYK_PROD); call check(abs(c8 - (0, 1)**ranks) < 1e-6, 'complex')
-    c16 = (1, 2); call reduce(c16, RYK_DOUBLE_COMPLEX, RYK_SUM); call check(abs(c16 - ranks*(1, 2)) < 1e-12, 'double complex')
-    l4 = rank == ranks - 1; call reduce(l4, RYK_LOGICAL, RYK_LOR); call check(l4, 'logical')
-    l1 = logical(rank /= 0, 1); call reduce(l1, RYK_LOGICAL1, RYK_LAND); call check(logical(.not. l1), 'logical1')
-    located = [7, rank]; call reduce(located, RYK_2INTEGER, RYK_MAXLOC); call check(all(located == [7, 0]), '2integer')
-    pair4 = real([-rank, rank]); call reduce(pair4, RYK_2REAL, RYK_MINLOC); call check(nint(pair4(2)) == ranks - 1, '2real')
-    pair8 = [rank, rank]; call reduce(pair8, RYK_2DOUBLE_PRECISION, RYK_MAXLOC); call check(nint(pair8(2)) == ranks - 1, '2double')
+    c8 = (0, 1)
+    call reduce(c8, RYK_COMPLEX, RYK_PROD)
+    call check(abs(c8 - (0, 1)**ranks) < 1e-6, 'complex')
+    c16 = (1, 2)
+    call reduce(c16, RYK_DOUBLE_COMPLEX, RYK_SUM)
+    call check(abs(c16 - ranks*(1, 2)) < 1e-12, 'double complex')
+    l4 = rank == ranks - 1
+    call reduce(l4, RYK_LOGICAL, RYK_LOR)
+    call check(l4, 'logical')
+    l1 = logical(rank /= 0, 1)
+    call reduce(l1, RYK_LOGICAL1, RYK_LAND)
+    call check(logical(.not. l1), 'logical1')
+    located = [7, rank]
+    call reduce(located, RYK_2INTEGER, RYK_MAXLOC)
+    call check(all(located == [7, 0]), '2integer')
+    pair4 = real([-rank, rank])
+    call reduce(pair4, RYK_2REAL, RYK_MINLOC)
+    call check(nint(pair4(2)) == ranks - 1, '2real')
+    pair8 = [rank, rank]
+    call reduce(pair8, RYK_2DOUBLE_PRECISION, RYK_MAXLOC)
+    call check(nint(pair8(2)) == ranks - 1, '2double')
   end subroutine reductions
 
   subroutine sections()
@@ -73,7 +96,8 @@ contains
     integer :: got
     grid = rank
     copy = -1
-    call ryk_sendrecv(grid(2, :), 5, RYK_INTEGER, right, 3, copy(3, :), 5, RYK_INTEGER, left, RYK_ANY_TAG, RYK_COMM_WORLD, status)
+    call ryk_sendrecv(grid(2, :), 5, RYK_INTEGER, right, 3, &
+                      copy(3, :), 5, RYK_INTEGER, left, RYK_ANY_TAG, RYK_COMM_WORLD, status)
     call ryk_get_count(status, RYK_INTEGER, got)
     call check(all(copy(3, :) == left) .and. count(copy == -1) == 15, 'a row')
     call check(got == 5 .and. status%RYK_SOURCE == left .and. status%RYK_TAG == 3, 'status')

@@ -97,7 +97,7 @@ func withDescriptor(kind *spec.Kind) string {
 	case kind.Passing != spec.AsBuffer:
 		return kind.F08
 	case kind.Written:
-		return "type(*), contiguous, intent(inout) :: %s(..)"
+		return "type(*), contiguous :: %s(..)"
 	}
 	return "type(*), contiguous, intent(in) :: %s(..)"
 }

@@ -8,7 +8,8 @@ import (
 
 func emitOpenACCHeader(t *text) {
 	t.line("/* %s */", notice)
-	t.line("/* OpenACC's runtime calls for programs built without an OpenACC compiler. With one, this is its own header. */")
+	t.line("/* OpenACC's runtime calls for programs built without an OpenACC compiler.")
+	t.line("   With one, this is its own header. */")
 	t.line("#ifdef _OPENACC\n#pragma GCC system_header\n#include_next <openacc.h>")
 	t.line("#elif !defined RANKYOKE_OPENACC_H\n#define RANKYOKE_OPENACC_H\n\n#include \"../rankyoke.h\"\n")
 	for _, name := range openACCNames("_t") {

@@ -23,6 +23,8 @@ var (
 	aint       = integer64("ryk_aint", "intptr_t")
 	offset     = integer64("ryk_offset", "int64_t")
 	largeCount = integer64("ryk_count", "int64_t")
+	// logical4 is for arrays, which C reads in place however a project compiles the module rankyoke.
+	logical4 = element{c: "int", goCell: "int32", fortran: "logical(4)", f90: "logical", f08: "logical"}
 	// oldAint is an address in MPI-1, where Fortran had only INTEGER.
 	oldAint = aint.narrowed()
 )

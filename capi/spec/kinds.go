@@ -89,6 +89,10 @@ func buffer(intent string, passing Passing) *Kind {
 	if passing == AsHeld {
 		k.Fortran = "type(*), target, asynchronous, " + anyRank
 		k.F08 = "type(*), asynchronous, " + anyRank
+		if k.Written {
+			// The standard gives it no intent, so a program may pass a constant where the count is 0.
+			k.F08 = "type(*), asynchronous :: %s(..)"
+		}
 	} else {
 		k.Fortran = "type(*), target, contiguous, " + anyRank
 	}

@@ -48,7 +48,8 @@ func withLarge(calls []Call) []Call {
 	return calls
 }
 
-// IsLargeForm tells whether the call is the large-count form of another. Of MPI's Fortran bindings, only mpi_f08 has it.
+// IsLargeForm tells whether the call is the large-count form of another.
+// Of MPI's Fortran bindings, only mpi_f08 has it.
 func (c Call) IsLargeForm() bool { return strings.HasSuffix(c.Name, LargeSuffix) }
 
 // largeForm derives the call's _c form, which enters Go through the same export.

@@ -2,7 +2,7 @@ package spec
 
 var (
 	commOld   = param("comm_old", handle("comm"))
-	periods   = param("periods", many(logical, "in"))
+	periods   = param("periods", many(logical4, "in"))
 	reorder   = truth("reorder")
 	distGraph = made("comm_dist_graph", "comm")
 )
@@ -22,13 +22,13 @@ var topologyCalls = []Call{
 	{Name: "cart_create", Collective: true,
 		Params: args(commOld, in("ndims"), list("dims"), periods, reorder, made("comm_cart", "comm")),
 		Doc:    "Lays the first ranks out as a grid. No topology reorders ranks."},
-	{Name: "cart_sub", Params: args(comm, param("remain_dims", many(logical, "in")), newcomm), Collective: true,
+	{Name: "cart_sub", Params: args(comm, param("remain_dims", many(logical4, "in")), newcomm), Collective: true,
 		Doc: "Cuts a grid into grids of fewer dimensions."},
 	{Name: "cart_map", Params: args(comm, in("ndims"), list("dims"), periods, out("newrank")),
 		Doc: "Gives the rank that ryk_cart_create would."},
 	{Name: "cartdim_get", Params: args(comm, out("ndims")), Doc: "Gives a grid's number of dimensions."},
 	{Name: "cart_get",
-		Params: args(comm, in("maxdims"), listOut("dims"), param("periods", many(logical, "inout")), listOut("coords")),
+		Params: args(comm, in("maxdims"), listOut("dims"), param("periods", many(logical4, "inout")), listOut("coords")),
 		Doc:    "Describes a grid and the caller's place in it."},
 	{Name: "cart_rank", Params: args(comm, list("coords"), out("rank")), Doc: "Gives the rank at some coordinates."},
 	{Name: "cart_coords", Params: args(comm, in("rank"), in("maxdims"), listOut("coords")),

@@ -154,7 +154,8 @@ contains
     call MPI_Type_commit(absolute, ierr)
     call MPI_Bcast(MPI_BOTTOM, 1, absolute, ranks - 1, MPI_COMM_WORLD, ierr)
     call check(far == ranks - 1, 'absolute addresses')
-    call MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE + MPI_MODE_WRONLY + MPI_MODE_DELETE_ON_CLOSE, info, file, ierr)
+    call MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE + MPI_MODE_WRONLY + MPI_MODE_DELETE_ON_CLOSE, &
+                       info, file, ierr)
     call MPI_File_write_ordered(file, text, rank + 1, MPI_CHARACTER, MPI_STATUS_IGNORE, ierr)
     call MPI_Barrier(MPI_COMM_WORLD, ierr)
     call MPI_File_get_size(file, bytes, ierr)

@@ -3,7 +3,8 @@ program mistakes
 #if defined F08
   use mpi_f08
 #elif defined OWN
-  use rankyoke, MPI_Init => ryk_init, MPI_Finalize => ryk_finalize, MPI_Recv => ryk_recv, MPI_Allreduce => ryk_allreduce, &
+  use rankyoke, MPI_Init => ryk_init, MPI_Finalize => ryk_finalize, MPI_Recv => ryk_recv, &
+    MPI_Allreduce => ryk_allreduce, &
     MPI_Bcast => ryk_bcast, MPI_COMM_WORLD => RYK_COMM_WORLD, MPI_REAL => RYK_REAL, MPI_SUM => RYK_SUM, &
     MPI_STATUS_IGNORE => RYK_STATUS_IGNORE, MPI_IN_PLACE => RYK_IN_PLACE, MPI_REAL4 => RYK_REAL4
 #else

@@ -56,7 +56,7 @@
     integer(c_intptr_t), intent(in) :: object, extra_state, value_in
     integer(c_int), intent(in) :: keyval
     integer(c_intptr_t), intent(out) :: value_out
-    logical, intent(out) :: flag
+    logical(4), intent(out) :: flag
     integer(c_int), intent(out) :: ierror
     call null_delete_fn(object, keyval, value_in, extra_state, ierror)
     value_out = value_in
@@ -67,7 +67,7 @@
     integer(c_intptr_t), intent(in) :: object, extra_state, value_in
     integer(c_int), intent(in) :: keyval
     integer(c_intptr_t), intent(out) :: value_out
-    logical, intent(out) :: flag
+    logical(4), intent(out) :: flag
     integer(c_int), intent(out) :: ierror
     call dup_fn(object, keyval, extra_state, value_in, value_out, flag, ierror)
     flag = .false.

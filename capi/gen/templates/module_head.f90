@@ -8,3 +8,7 @@ module rankyoke
   implicit none
   private
 
+  ! -finteger-4-integer-8 widens even C's int, so these statements then refuse to compile.
+  integer, parameter :: needs_4_byte_integers = 1/(32/bit_size(0_c_int))
+  integer(4*needs_4_byte_integers), parameter, public :: RYK_INTEGER_KIND = c_int
+

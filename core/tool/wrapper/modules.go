@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
@@ -103,11 +104,22 @@ func moduleCompiler(compiler []string, identity string) []string {
 	return compiler
 }
 
-// buildModules works elsewhere and then renames, because make -j runs many wrappers at once.
+// buildModules works elsewhere and then renames, so that no other wrapper sees half of the folder.
 func buildModules(folder string, compiler, sources []string) error {
 	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
 		return err
 	}
+	// make -j runs many wrappers at once, and one should do the work. Where there are no locks, each does.
+	lock, err := os.Create(folder + ".lock")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	if _, err := os.Stat(folder); err == nil {
+		return nil
+	}
+
 	work, err := os.MkdirTemp(filepath.Dir(folder), "building")
 	if err != nil {
 		return err
