@@ -1,9 +1,9 @@
 // Seeded random intercommunicators: their constructors, their messages, and each collective in its blocking,
 // nonblocking and persistent forms, with ordinary and large counts. The same collectives also run within each group.
+#include "maps.h"
 #include "script.h"
 
-// An element of the type with a gap takes three integers.
-enum { most = 6000, widest = 3, space = most * most_ranks * widest + 1 };
+enum { most = 6000, space = most * most_ranks * map_width + 1 };
 static unsigned in[space], out[space];
 
 // A communicator as the collectives see it. Within one group the peers are that group.
@@ -36,17 +36,6 @@ static void prepare(int count) {
   }
   put(in, count * sizeof *in);
   put(out, count * sizeof *out);
-}
-
-// Composes maps x -> (2 a + 1) x + b, which is associative and does not commute. Each has a gap between a and b.
-static void compose(void *first, void *second, int *count, MPI_Datatype *type) {
-  (void)type;
-  for (int i = 0; i < *count; i++) {
-    const unsigned *f = (unsigned *)first + widest * i;
-    unsigned *g = (unsigned *)second + widest * i;
-    g[2] += (2 * g[0] + 1) * f[2];
-    g[0] += f[0] + 2 * f[0] * g[0];
-  }
 }
 
 // The arrays of a v or w form, in both widths.
@@ -129,7 +118,7 @@ static void lay_out_blocks(struct call *call, const struct team *team) {
   call->own_count = call->count / (1 + team->rank % 3);
 }
 
-static struct call draw_call(const struct team *team, MPI_Datatype map, MPI_Op composition) {
+static struct call draw_call(const struct team *team, struct maps maps) {
   struct call call = {.comm = team->comm, .type = MPI_UNSIGNED, .op = MPI_SUM};
   call.kind = draw(kinds);
   call.form = draw(forms);
@@ -137,8 +126,8 @@ static struct call draw_call(const struct team *team, MPI_Datatype map, MPI_Op c
   call.count = draw_count();
   call.root = draw_root(team);
   if (draw(2)) {
-    call.type = map;
-    call.op = composition;
+    call.type = maps.type;
+    call.op = maps.composition;
   }
   if (call.kind == reduce_scatter) {
     divide_result(&call, team);
@@ -151,8 +140,8 @@ static struct call draw_call(const struct team *team, MPI_Datatype map, MPI_Op c
   return call;
 }
 
-#define IN_FORM(name, started, width, ...)                                      \
-  (c->form == blocking      ? MPI_##name##width(__VA_ARGS__, c->comm)           \
+#define IN_FORM(name, started, width, ...)                                            \
+  (c->form == blocking      ? MPI_##name##width(__VA_ARGS__, c->comm)                 \
    : c->form == nonblocking ? MPI_##started##width(__VA_ARGS__, c->comm, &c->request) \
                             : MPI_##name##_init##width(__VA_ARGS__, c->comm, MPI_INFO_NULL, &c->request))
 
@@ -209,13 +198,9 @@ static int issue(struct call *c) {
 }
 
 static void collective(const struct team *team) {
-  MPI_Datatype map;
-  MPI_Op composition;
-  MPI_Type_vector(2, 1, 2, MPI_UNSIGNED, &map);
-  MPI_Type_commit(&map);
-  MPI_Op_create(compose, 0, &composition);
-  struct call call = draw_call(team, map, composition);
-  int used = widest * call.count * world_size + 1;
+  struct maps maps = make_maps();
+  struct call call = draw_call(team, maps);
+  int used = map_width * call.count * world_size + 1;
 
   // A persistent call is started twice, on other data.
   int starts = call.form == persistent ? 2 : 1;
@@ -236,8 +221,7 @@ static void collective(const struct team *team) {
     SHOW("inter %d kind %d count %d: %016lx", team->is_inter, call.kind, call.count, seen(out, used * sizeof *out));
   }
   if (call.form == persistent) MPI_Request_free(&call.request);
-  MPI_Type_free(&map);
-  MPI_Op_free(&composition);
+  free_maps(&maps);
 }
 
 // Each rank sends to every rank of the other group, with its own rank as the tag.
@@ -261,7 +245,8 @@ static void messages(const struct team *team) {
       MPI_Mprobe(peer, MPI_ANY_TAG, team->comm, &message, MPI_STATUS_IGNORE);
       MPI_Mrecv(ON(out), count, MPI_UNSIGNED, &message, &status);
     }
-    SHOW("message from %d with tag %d: %016lx", status.MPI_SOURCE, status.MPI_TAG, seen(out, (count + 1) * sizeof *out));
+    SHOW("message from %d with tag %d: %016lx", status.MPI_SOURCE, status.MPI_TAG,
+         seen(out, (count + 1) * sizeof *out));
   }
   MPI_Waitall(team->peers, sends, (MPI_Status[most_ranks]){{0}});
 }

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stddef.h>
 
-#include "../check.h"
+#include "../scenario.h"
 
 static int rank, size, deleted, handled;
 static MPI_Status status;
@@ -43,7 +43,8 @@ static void cancel_send(void) {
 
 static int copy_next(MPI_Comm comm, int key, void *extra, void *in, void *out, int *flag) {
   (void)comm, (void)key;
-  *(char **)out = (char *)in + 1, *flag = 1;
+  *(char **)out = (char *)in + 1;
+  *flag = 1;
   return extra == &deleted ? MPI_SUCCESS : MPI_ERR_OTHER;
 }
 
@@ -55,8 +56,11 @@ static int count_deletion(MPI_Comm comm, int key, void *value, void *extra) {
 }
 
 static void attributes(void) {
-  int key, flag, *bound, length;
-  char *value, name[MPI_MAX_OBJECT_NAME], text[] = "ab";
+  int key, flag, length;
+  int *bound;
+  char *value;
+  char name[MPI_MAX_OBJECT_NAME];
+  char text[] = "ab";
   MPI_Comm twin;
   MPI_Comm_create_keyval(copy_next, count_deletion, &key, &deleted);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, text);
@@ -115,9 +119,16 @@ static void callbacks(void) {
 }
 
 static void old_types(void) {
-  struct particle { double mass; int id; } sent = {1.5, rank}, got = {0, -1};
-  MPI_Aint places[3] = {0, 0, 40}, extent;
-  MPI_Datatype absolute, padded, types[] = {MPI_DOUBLE, MPI_INT, MPI_UB};
+  struct particle {
+    double mass;
+    int id;
+  };
+  struct particle sent = {.mass = 1.5, .id = rank};
+  struct particle got = {.id = -1};
+  MPI_Datatype types[] = {MPI_DOUBLE, MPI_INT, MPI_UB};
+  MPI_Aint places[] = {0, 0, 40};
+  MPI_Aint extent;
+  MPI_Datatype absolute, padded;
   MPI_Address(&sent.mass, &places[0]);
   MPI_Address(&sent.id, &places[1]);
   MPI_Type_struct(2, (int[]){1, 1}, places, types, &absolute);
@@ -125,7 +136,8 @@ static void old_types(void) {
   MPI_Sendrecv(MPI_BOTTOM, 1, absolute, rank, 0, &got, 1, MPI_DOUBLE_INT, rank, 0, MPI_COMM_WORLD, &status);
   int basics;
   MPI_Get_elements(&status, absolute, &basics);
-  places[0] = 0, places[1] = offsetof(struct particle, id);
+  places[0] = 0;
+  places[1] = offsetof(struct particle, id);
   MPI_Type_struct(3, (int[]){1, 1, 1}, places, types, &padded);
   MPI_Type_extent(padded, &extent);
   CHECK(got.mass == 1.5 && got.id == rank && basics == 2 && extent == 40);
@@ -134,7 +146,9 @@ static void old_types(void) {
 // The block that goes down must arrive as the one from above, even where both neighbours are one rank.
 static void topologies(void) {
   MPI_Comm ring, graph;
-  int below, above, sent[2] = {2 * rank, 2 * rank + 1}, got[2], in, out, weighted, weights[2];
+  int sent[] = {2 * rank, 2 * rank + 1};
+  int got[2], weights[2];
+  int below, above, in, out, weighted;
   MPI_Cart_create(MPI_COMM_WORLD, 1, &size, (int[]){1}, 1, &ring);
   MPI_Cart_shift(ring, 0, 1, &below, &above);
   MPI_Neighbor_alltoall(sent, 1, MPI_INT, got, 1, MPI_INT, ring);
@@ -142,13 +156,15 @@ static void topologies(void) {
   MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &above, (int[]){1}, &rank, &rank, MPI_INFO_NULL, 0, &graph);
   MPI_Dist_graph_neighbors_count(graph, &in, &out, &weighted);
   MPI_Dist_graph_neighbors(graph, 1, &got[0], &weights[0], 1, &got[1], &weights[1]);
-  CHECK(in == 1 && out == 1 && weighted && got[0] == above && got[1] == below && weights[0] == rank && weights[1] == below);
+  CHECK(in == 1 && out == 1 && weighted);
+  CHECK(got[0] == above && got[1] == below && weights[0] == rank && weights[1] == below);
 }
 
 static void failing_files(void) {
   MPI_File file;
   MPI_Request request;
-  CHECK(MPI_File_open(MPI_COMM_WORLD, "/no/such/folder", MPI_MODE_RDONLY, MPI_INFO_NULL, &file) == MPI_ERR_NO_SUCH_FILE && file == MPI_FILE_NULL);
+  int code = MPI_File_open(MPI_COMM_WORLD, "/no/such/folder", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
+  CHECK(code == MPI_ERR_NO_SUCH_FILE && file == MPI_FILE_NULL);
   MPI_File_open(MPI_COMM_WORLD, "/dev/full", MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
   int last = rank == size - 1;
   CHECK(MPI_File_write_ordered(file, &rank, last, MPI_INT, &status) == MPI_ERR_NO_SPACE);
@@ -178,7 +194,8 @@ static void small_pieces(const char *path) {
   MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
   MPI_File_set_view(file, rank * sizeof(int), MPI_INT, column, "native", MPI_INFO_NULL);
   long before = writes_so_far();
-  CHECK(MPI_File_write_all(file, values, COUNT(values), MPI_INT, &status) == MPI_SUCCESS && writes_so_far() - before < 20);
+  CHECK(MPI_File_write_all(file, values, COUNT(values), MPI_INT, &status) == MPI_SUCCESS);
+  CHECK(writes_so_far() - before < 20);
   MPI_File_close(&file);
 }
 
@@ -189,21 +206,23 @@ int main(int argc, char **argv) {
   MPI_Datatype uncommitted;
   MPI_Type_contiguous(2, MPI_INT, &uncommitted);
   SCENARIO("cancel") cancel();
-  else SCENARIO("cancel-send") cancel_send();
-  else SCENARIO("attributes") attributes();
-  else SCENARIO("callbacks") callbacks();
-  else SCENARIO("old-types") old_types();
-  else SCENARIO("topologies") topologies();
-  else SCENARIO("failing-files") failing_files();
-  else SCENARIO("small-pieces") small_pieces(argv[2]);
-  else SCENARIO("uncommitted") MPI_Bcast(&status, 1, uncommitted, 0, MPI_COMM_WORLD);
-  else SCENARIO("no-buffer") MPI_Bsend(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
-  else SCENARIO("no-topology") MPI_Cart_shift(MPI_COMM_WORLD, 0, 1, &rank, &size);
-  else SCENARIO("unset-dims") MPI_Dims_create(6, 2, (int[]){4, 0});
-  else SCENARIO("subarray") MPI_Type_create_subarray(1, &size, &size, (int[]){1}, MPI_ORDER_FORTRAN, MPI_INT, &uncommitted);
-  else SCENARIO("huge-type") MPI_Type_create_hvector(1 << 30, 1, 1L << 50, MPI_INT, &uncommitted);
-  else SCENARIO("mask") dprintf(1, "%s\n", getenv("CUDA_VISIBLE_DEVICES") ? getenv("CUDA_VISIBLE_DEVICES") : "unset");
-  else SCENARIO("no-finalize") return 0;
-  else return 2;
+  SCENARIO("cancel-send") cancel_send();
+  SCENARIO("attributes") attributes();
+  SCENARIO("callbacks") callbacks();
+  SCENARIO("old-types") old_types();
+  SCENARIO("topologies") topologies();
+  SCENARIO("failing-files") failing_files();
+  SCENARIO("small-pieces") small_pieces(argv[2]);
+  SCENARIO("uncommitted") MPI_Bcast(&status, 1, uncommitted, 0, MPI_COMM_WORLD);
+  SCENARIO("no-buffer") MPI_Bsend(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  SCENARIO("no-topology") MPI_Cart_shift(MPI_COMM_WORLD, 0, 1, &rank, &size);
+  SCENARIO("unset-dims") MPI_Dims_create(6, 2, (int[]){4, 0});
+  SCENARIO("subarray") {
+    MPI_Type_create_subarray(1, &size, &size, (int[]){1}, MPI_ORDER_FORTRAN, MPI_INT, &uncommitted);
+  }
+  SCENARIO("huge-type") MPI_Type_create_hvector(1 << 30, 1, 1L << 50, MPI_INT, &uncommitted);
+  SCENARIO("mask") dprintf(1, "%s\n", getenv("CUDA_VISIBLE_DEVICES") ? getenv("CUDA_VISIBLE_DEVICES") : "unset");
+  SCENARIO("no-finalize") return 0;
+  CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../check.h"
+#include "../scenario.h"
 
 enum { workers = 4, largest = 20000 };
 static int rank, size;
@@ -20,12 +20,15 @@ static void add(void *in, void *inout, int *count, MPI_Datatype *type) {
 
 // Each thread blocks on messages of the world, with its own tag, and on collectives of its own communicator.
 static void *work(void *number) {
-  int me = (int)(intptr_t)number, in[largest], out[largest], previous = (rank + size - 1) % size;
+  int me = (int)(intptr_t)number;
+  int previous = (rank + size - 1) % size;
+  int in[largest], out[largest];
   uint64_t script = me;
   MPI_Op op;
   MPI_Op_create(add, 1, &op);
   for (int turn = 0; turn < 150; turn++) {
-    int count = 1 + next_random(&script) % (turn % 5 ? 20 : largest), last = count - 1;
+    int count = 1 + next_random(&script) % (turn % 5 ? 20 : largest);
+    int last = count - 1;
     for (int i = 0; i < count; i++) in[i] = rank + turn + i;
     MPI_Request request;
     MPI_Message message;
@@ -36,8 +39,12 @@ static void *work(void *number) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(out[last] == previous + turn + last);
     MPI_Comm_dup(comms[me], &twin);
-    if (turn % 2) MPI_Allreduce(in, out, count, MPI_INT, turn % 3 ? MPI_SUM : op, twin);
-    else MPI_Iallreduce(in, out, count, MPI_INT, op, twin, &request), MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (turn % 2) {
+      MPI_Allreduce(in, out, count, MPI_INT, turn % 3 ? MPI_SUM : op, twin);
+    } else {
+      MPI_Iallreduce(in, out, count, MPI_INT, op, twin, &request);
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
     CHECK(out[last] == size * (size - 1) / 2 + size * (turn + last));
     MPI_Comm_free(&twin);
     if (next_random(&script) % 50 == (unsigned)rank) usleep(5000);
@@ -74,7 +81,10 @@ static void race(void) {
     MPIX_Token_cancel(token);
     pthread_join(listener, NULL);
     MPIX_Token_free(&token);
-    if (!received) MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE), CHECK(value == turn);
+    if (!received) {
+      MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      CHECK(value == turn);
+    }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &extra, MPI_STATUS_IGNORE);
     CHECK(!extra);
@@ -106,16 +116,16 @@ static void idle(void) {
 }
 
 int main(int argc, char **argv) {
-  int wanted = MPI_THREAD_MULTIPLE, provided, is_main;
-  SCENARIO("idle") wanted = MPI_THREAD_SERIALIZED;
+  int wanted = argc > 1 && strcmp(argv[1], "idle") == 0 ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
+  int provided, is_main;
   MPI_Init_thread(&argc, &argv, wanted, &provided);
   MPI_Is_thread_main(&is_main);
   CHECK(provided == wanted && is_main);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   SCENARIO("mixed") mixed();
-  else SCENARIO("race") race();
-  else SCENARIO("idle") idle();
-  else return 2;
+  SCENARIO("race") race();
+  SCENARIO("idle") idle();
+  CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }
