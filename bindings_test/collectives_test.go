@@ -61,6 +61,12 @@ func TestMistakesWithIntercommunicatorsGiveOneReport(t *testing.T) {
 	assert.Contains(t, flat.run(t).stderr, "some called MPI_Barrier, and others MPI_Allreduce")
 }
 
+func TestOverlappingLocalOperandsGiveAWarningAndTheResult(t *testing.T) {
+	r := ranks(1, standard(t, "collectives.c"), "overlap").run(t)
+	assert.Zero(t, r.status)
+	assert.Contains(t, r.stderr, "warning on rank 0 of 1 in MPI_Reduce_local: inbuf and inoutbuf overlap")
+}
+
 func TestTwoThreadsInOneCommunicatorsCollectivesAreTold(t *testing.T) {
 	const report = "another thread of this rank is inside a collective call on MPI_COMM_WORLD"
 	path := standard(t, collectiveMistakes)

@@ -87,7 +87,7 @@ func TestRandomTrafficGivesTheSameResultsAsOpenMPI(t *testing.T) {
 var scenarios = map[string][]string{
 	"objects.c":     {"cancel", "attributes", "callbacks", "old-types", "topologies", "failing-files", "small-pieces"},
 	"threads.c":     {"mixed", "race", "idle"},
-	"collectives.c": {"persistent", "hardware", "removed-codes"},
+	"collectives.c": {"persistent", "hardware", "errors"},
 	"sessions.c":    {"alone", "again", "around-the-world", "within-the-world", "hints-and-handlers"},
 }
 

@@ -2896,9 +2896,6 @@ func rykgo_comm_create_from_group(a *arguments) int {
 	if a[1] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("stringtag"))
 	}
-	if a[4] == 0 {
-		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newcomm"))
-	}
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.CommCreateFromGroup(abi.Group(a[0]), abi.Text(a[1]), abi.Info(a[2]), abi.Errhandler(a[3]), abi.Ptr[abi.Comm](a[4])))
 }
 
@@ -2958,9 +2955,6 @@ func rykgo_intercomm_create_from_groups(a *arguments) int {
 	}
 	if a[4] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("stringtag"))
-	}
-	if a[7] == 0 {
-		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("newintercomm"))
 	}
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.Comms.IntercommCreateFromGroups(abi.Group(a[0]), int(a[1]), abi.Group(a[2]), int(a[3]), abi.Text(a[4]), abi.Info(a[5]), abi.Errhandler(a[6]), abi.Ptr[abi.Comm](a[7])))
 }
@@ -4085,9 +4079,6 @@ func rykgo_session_init(a *arguments) int {
 	const call = "ryk_session_init"
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
-	}
-	if a[2] == 0 {
-		return library.Handle(call, mpi.OfComm, 0, mpi.NullArgument("session"))
 	}
 	return library.Handle(call, mpi.OfComm, 0, library.SessionInit(abi.Info(a[0]), abi.Errhandler(a[1]), abi.Ptr[abi.Session](a[2])))
 }

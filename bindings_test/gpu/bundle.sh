@@ -21,7 +21,7 @@ done
 gcc "${flags[@]}" "${offload[@]}" "$here/steered.c" -o "$folder/steered" -lrankyoke
 gcc "${flags[@]}" "$here/../programs/devices.c" -o "$folder/devices" -lrankyoke
 mpi=$prefix/lib/rankyoke/mpi/bin
-for program in traffic datatypes nonblocking views windows on_gpu; do
+for program in traffic datatypes nonblocking intercomms views windows on_gpu; do
   "$mpi/mpicc" -O2 "$here/../programs/mpi/$program.c" -o "$folder/$program" -lm
 done
 "$mpi/mpicc" "${flags[@]}" "${offload[@]}" "$here/../programs/mpi/offloaded.c" -o "$folder/offloaded"

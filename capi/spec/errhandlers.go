@@ -7,6 +7,14 @@ var (
 	newErrhandler = made("errhandler", "errhandler")
 )
 
+// madeUnderHandler is the result of a call whose errors go to the handler that it names. So the method itself must
+// check it against NULL.
+func madeUnderHandler(name, kind string) Param {
+	result := made(name, kind)
+	result.Kind.Required = false
+	return result
+}
+
 // createErrhandler is the call that makes a handler for a kind of object, by a method of its section's owner.
 func createErrhandler(method, prefix string, object Param, noun string) Call {
 	callback := function(prefix+"errhandler_fn", prefix+"errhandler_function")
@@ -51,7 +59,8 @@ var handlerMakingCalls = []Call{
 	createCommErrhandler,
 	createErrhandler("Create", "file_", param("file", handle("file")), "a file"),
 	createErrhandler("Create", "session_", ofSession, "a session"),
-	{Name: "errhandler_free", Params: args(changed("errhandler", "errhandler")), Go: "Free($*)", Doc: "Frees a handler."},
+	{Name: "errhandler_free", Params: args(changed("errhandler", "errhandler")), Go: "Free($*)",
+		Doc: "Frees a handler."},
 	formerly("errhandler_create", createCommErrhandler),
 }
 

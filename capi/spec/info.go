@@ -47,7 +47,8 @@ var infoCalls = slices.Concat(
 		{Name: "info_get_valuelen", Params: args(info, infoKey, out("valuelen"), flag),
 			Doc: "Gives the length of a key's value."},
 		{Name: "info_get_nkeys", Params: args(info, out("nkeys")), Doc: "Counts the keys."},
-		{Name: "info_get_nthkey", Params: args(info, in("n"), param("key", textOut)), Doc: "Gives a key, counting from 0."},
+		{Name: "info_get_nthkey", Params: args(info, in("n"), param("key", textOut)),
+			Doc: "Gives a key, counting from 0."},
 	},
 	inBothLanguages(Call{
 		Name: "info_get_string", Params: args(info, infoKey, roomFor("buflen"), textWithRoom("value"), flag),

@@ -26,14 +26,15 @@ var sessionCalls = slices.Concat(
 		},
 	},
 	inBothLanguages(Call{
-		Name: "session_get_nth_pset", Params: args(ofSession, info, in("n"), roomFor("pset_len"), textWithRoom("pset_name")),
-		Doc: "Gives a process set's name, and the room that it needs.",
+		Name:   "session_get_nth_pset",
+		Params: args(ofSession, info, in("n"), roomFor("pset_len"), textWithRoom("pset_name")),
+		Doc:    "Gives a process set's name, and the room that it needs.",
 	}),
 )
 
 var sessionLifetimeCalls = []Call{
 	{
-		Name: "session_init", Params: args(info, errhandler, made("session", "session")),
+		Name: "session_init", Params: args(info, errhandler, madeUnderHandler("session", "session")),
 		Doc: "Starts a session, with or without ryk_init. The hint thread_level asks for a thread level.",
 	},
 	{

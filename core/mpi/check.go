@@ -41,7 +41,8 @@ func badComm(comm abi.Comm) error {
 		return err.Fix("skip the call on ranks that were left out of the communicator or have freed it")
 	case abi.CommWorld:
 		return fault.New(abi.ErrComm, "comm is RYK_COMM_WORLD, which exists only between ryk_init and ryk_finalize").
-			Fix("call ryk_init on every rank first, or pass a communicator that comes from a session or from ryk_comm_from_mpi")
+			Fix("call ryk_init on every rank first, " +
+				"or pass a communicator that comes from a session or from ryk_comm_from_mpi")
 	}
 	return orRecompile(err.Fix("pass RYK_COMM_WORLD, or a communicator that this rank has made and not freed"), comm)
 }

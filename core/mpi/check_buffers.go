@@ -25,9 +25,15 @@ var (
 	ownShare    = &role{buf: "recvbuf", count: "recvcount", datatype: "datatype"}
 	localIn     = &role{buf: "inbuf", count: "count", datatype: "datatype"}
 	localInOut  = &role{buf: "inoutbuf", count: "count", datatype: "datatype"}
-	sending     = &role{buf: "sendbuf", count: "sendcount", datatype: "sendtype", counts: "sendcounts", displs: "displs"}
-	receiving   = &role{buf: "recvbuf", count: "recvcount", datatype: "recvtype", counts: "recvcounts", displs: "displs"}
-	toAll       = &role{
+	sending     = &role{
+		buf: "sendbuf", count: "sendcount", datatype: "sendtype",
+		counts: "sendcounts", displs: "displs",
+	}
+	receiving = &role{
+		buf: "recvbuf", count: "recvcount", datatype: "recvtype",
+		counts: "recvcounts", displs: "displs",
+	}
+	toAll = &role{
 		buf: "sendbuf", count: "sendcount", datatype: "sendtype",
 		counts: "sendcounts", displs: "sdispls", types: "sendtypes",
 	}

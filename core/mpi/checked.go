@@ -40,11 +40,15 @@ type collective struct {
 func (m *Calls) checkCollective(comm abi.Comm) checker {
 	a := m.check(comm)
 	if a.comm.inCollective {
-		a.err = fault.New(abi.ErrOther, "another thread of this rank is inside a collective call on %s", a.comm.title()).
-			Fix("let one thread at a time make a communicator's collective calls, " +
-				"or give each thread its own with ryk_comm_dup")
+		a.fail(a.comm.inUse())
 	}
 	return a
+}
+
+func (c *communicator) inUse() *fault.Error {
+	return fault.New(abi.ErrOther, "another thread of this rank is inside a collective call on %s", c.title()).
+		Fix("let one thread at a time make a communicator's collective calls, " +
+			"or give each thread its own with ryk_comm_dup")
 }
 
 // begin starts to describe a call. The result is nil if the communicator cannot take one.

@@ -11,16 +11,17 @@ import (
 )
 
 // newComm runs a collective constructor, if the arguments have passed. The result has its parent's error handler,
-// and is nil on a rank that is left out.
+// and is nil on a rank that is left out. A call that fails gives the program RYK_COMM_NULL.
 func (a *checker) newComm(newcomm *abi.Comm, constructor func() (engine.Comm, error)) (*communicator, error) {
-	if a.err != nil {
-		return nil, a.err
+	var made engine.Comm
+	if a.err == nil {
+		a.comm.inCollective = true
+		made, a.err = constructor()
+		a.comm.inCollective = false
 	}
-	a.comm.inCollective = true
-	made, err := constructor()
-	a.comm.inCollective = false
-	if err != nil {
-		return nil, err
+	if a.err != nil {
+		*newcomm = abi.CommNull
+		return nil, a.err
 	}
 	return a.calls.Comms.adopt(made, a.comm.handler, a.comm.session, newcomm), nil
 }
@@ -95,7 +96,8 @@ func (cs *Comms) CommSplit(comm abi.Comm, color, key int, newcomm abi.Ptr[abi.Co
 func (cs *Comms) split(comm abi.Comm, color, key int, newcomm *abi.Comm) error {
 	a := cs.calls.checkCollective(comm)
 	if color < 0 && color != abi.Undefined {
-		a.fail(fault.New(abi.ErrArg, "color is %d", color).Fix("pass a color of 0 or more, or RYK_UNDEFINED to stay out"))
+		a.fail(fault.New(abi.ErrArg, "color is %d", color).
+			Fix("pass a color of 0 or more, or RYK_UNDEFINED to stay out"))
 	}
 	_, err := a.split(color, key, newcomm)
 	return err
@@ -184,6 +186,9 @@ func (a *checker) newOrphan(from abi.Group, info abi.Info, errhandler abi.Errhan
 	}
 	given := a.hints(info)
 	a.worldStarted()
+	if newcomm == 0 {
+		a.note(NullArgument("the new communicator's address"))
+	}
 	if a.err != nil {
 		return g.blame(a.err)
 	}

@@ -24,7 +24,8 @@ func (a *checker) graph(nodes int, index, edges abi.Ptr[int32]) topology.Graph {
 	ends := a.members("edges", edges, "", count)
 	if nodes > a.comm.size || len(ends) > 0 && int(slices.Max(ends)) >= nodes {
 		a.fail(fault.New(abi.ErrArg, "nnodes is %d, which is more than the %s or leaves out the end of an edge",
-			nodes, fault.Count(a.comm.size, "rank")).Fix("number the nodes from 0, and have no more of them than ranks"))
+			nodes, fault.Count(a.comm.size, "rank")).
+			Fix("number the nodes from 0, and have no more of them than ranks"))
 	}
 	return topology.Graph{Index: slices.Clone(totals), Edges: ends}
 }

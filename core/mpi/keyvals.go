@@ -41,11 +41,16 @@ func (as *Attributes) CreateKeyval(language Language, kind ObjectKind, copyFn, d
 }
 
 func (as *Attributes) findKey(kind ObjectKind, key int) (*keyval, error) {
-	if k := as.keyvals.get(uintptr(key)); k != nil && (*k).kind == kind {
-		return *k, nil
+	entry := as.keyvals.get(uintptr(key))
+	if entry == nil {
+		return nil, fault.New(abi.ErrKeyval, "the keyval is %d, which is not a key that the program has made", key).
+			Fix("pass a key that has not been freed; the predefined attributes can only be read")
 	}
-	return nil, fault.New(abi.ErrKeyval, "the keyval is %d, which is not a key that the program has made for %v", key, kind).
-		Fix("pass a key that has not been freed; the predefined attributes can only be read")
+	k := *entry
+	if k.kind != kind {
+		return nil, fault.New(abi.ErrKeyval, "the keyval was made for %v", k.kind).Fix("make one for %v", kind)
+	}
+	return k, nil
 }
 
 // FreeKeyval takes back the program's handle.

@@ -122,7 +122,8 @@ func (ops *Ops) apply(function abi.Function, t *datatype.Type, dst, a, b []byte)
 		defer types.derived.remove(handle)
 	}
 	ops.calls.callBack(function,
-		byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)), byAddress(uintptr(in.Count)), byAddress(uintptr(handle)))
+		byValue(uintptr(in.Addr)), byValue(uintptr(inout.Addr)),
+		byAddress(uintptr(in.Count)), byAddress(uintptr(handle)))
 	inout.Pack(dst, 0)
 }
 
@@ -161,11 +162,15 @@ func (ops *Ops) ReduceLocal(inbuf, inoutbuf abi.Addr, count int, t abi.Datatype,
 	inout := a.buffer(localInOut, inoutbuf, count, t)
 	op := a.op(handle, in)
 	size := in.Size()
+	overlapping := a.err == nil && overlap(in, inout)
+	if overlapping {
+		a.adviseOfOverlap("inbuf and inoutbuf", in, inout, "copy the input to a buffer of its own")
+	}
 	if a.err != nil || size == 0 {
 		return a.err
 	}
 	onHost := in.Device == nil && inout.Device == nil
-	if onHost && in.Type.Plain && (op.Own || in.Type.Base.Plain) {
+	if onHost && !overlapping && in.Type.Plain && (op.Own || in.Type.Base.Plain) {
 		op.Combine(inout.Run(0, size), in.Run(0, size), inout.Run(0, size))
 		return nil
 	}

@@ -17,7 +17,8 @@ func overlap(a, b datatype.Buffer) bool {
 		a.Type.Plain && b.Type.Plain && a.Size() > 0 && b.Size() > 0
 }
 
-func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
+// adviseOfOverlap names the two buffers as the call does.
+func (a *checker) adviseOfOverlap(names string, in, out datatype.Buffer, remedy string) {
 	checks := a.calls.host.Checks
 	if !checks.WouldWarn(shm.AboutOverlap) {
 		return
@@ -25,10 +26,14 @@ func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
 	if in.Addr != out.Addr {
 		remedy += "; if they are different variables, the count or the datatype is too large for one of them"
 	}
-	problem := fault.New(abi.ErrBuffer, "sendbuf and recvbuf overlap, which MPI forbids and other MPIs may get wrong").
+	problem := fault.New(abi.ErrBuffer, "%s overlap, which MPI forbids and other MPIs may get wrong", names).
 		Fix("%s", remedy)
 	err := checks.WarnOrFail(shm.AboutOverlap, problem)
 	a.note(err)
+}
+
+func (a *checker) adviseInPlace(in, out datatype.Buffer, remedy string) {
+	a.adviseOfOverlap("sendbuf and recvbuf", in, out, remedy)
 }
 
 // inPlaceRemedy is the advice for a collective whose buffers overlap.

@@ -33,7 +33,9 @@ func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Dataty
 }
 
 // Allreduce checks a reduction to every rank.
-func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op, comm abi.Comm) Checked {
+func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op,
+	comm abi.Comm,
+) Checked {
 	same := reductionRepeat(engine.Allreduce, 0, count, t, op)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}

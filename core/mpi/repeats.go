@@ -7,7 +7,7 @@ import (
 )
 
 // A solver makes the same few small collectives in every step, and checking their arguments takes up to a quarter of
-// their time. So a communicator keeps its latest calls, checked, and one that differs only in its buffers is used again.
+// their time. So a communicator keeps its latest calls, checked. One that differs only in its buffers is used again.
 
 // repeat is such a call's other arguments.
 type repeat struct {

@@ -48,12 +48,25 @@ func (ss *Sessions) Used() bool { return ss.used }
 // usually belongs to a library that knows nothing of the program's threads.
 func (io *InfoObjects) ThreadLevel(info abi.Info) int {
 	requested, _ := io.Lookup(info, threadLevelKey)
+	level, _ := parseThreadLevel(requested)
+	return level
+}
+
+func parseThreadLevel(text string) (level int, known bool) {
 	for level, name := range threadLevelNames {
-		if strings.EqualFold(requested, name) {
-			return level
+		if strings.EqualFold(text, name) {
+			return level, true
 		}
 	}
-	return abi.ThreadMultiple
+	return abi.ThreadMultiple, false
+}
+
+func (a *checker) threadLevelHint(requested hints) {
+	text, given := requested.get(threadLevelKey)
+	if _, known := parseThreadLevel(text); given && !known {
+		a.fail(fault.New(abi.ErrInfoValue, "the hint %s is %q, which is not a thread level", threadLevelKey, text).
+			Fix("give the name of a constant, such as %q", threadLevelNames[abi.ThreadFunneled]))
+	}
 }
 
 // Init makes a session at the process's thread level. The engine's world must be usable.
@@ -65,6 +78,10 @@ func (ss *Sessions) Init(info abi.Info, errhandler abi.Errhandler, level int, ou
 	}
 	a := ss.calls.checker()
 	requested := a.hints(info)
+	a.threadLevelHint(requested)
+	if out == 0 {
+		a.note(NullArgument("session"))
+	}
 	if a.err != nil {
 		return g.blame(a.err)
 	}

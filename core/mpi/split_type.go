@@ -22,6 +22,8 @@ const (
 type sharing struct {
 	// takesPart is false for a rank that stays out. It may give no other field.
 	takesPart bool
+	// byNode is for RYK_COMM_TYPE_SHARED, which has no hints.
+	byNode bool
 	// set is the name of a process set, or empty.
 	set      string
 	resource hardware.Resource
@@ -61,7 +63,7 @@ func (a *checker) sharing(splitType int, guide hints) sharing {
 	case abi.Undefined:
 		return sharing{}
 	case abi.CommTypeShared:
-		return sharing{takesPart: true, resource: hardware.Machine}
+		return sharing{takesPart: true, byNode: true}
 	case abi.CommTypeHwUnguided:
 		return sharing{takesPart: true, unguided: true}
 	case abi.CommTypeHwGuided, abi.CommTypeResourceGuided:
@@ -86,20 +88,22 @@ func (cs *Comms) colorFor(wanted *sharing, everyone engine.Comm) (int, error) {
 		return abi.Undefined, err
 	}
 	defer node.Free()
+	if wanted.byNode {
+		return int(node.Members()[0]), nil
+	}
+	// The ranks' hints may differ, so they have no say in which collectives are called.
+	places, err := engine.Share(node, ownPlace())
+	if err != nil {
+		return abi.Undefined, err
+	}
 	switch {
 	case strings.EqualFold(wanted.set, worldSet):
 		return 0, nil
 	case strings.EqualFold(wanted.set, selfSet):
 		return cs.world.rank, nil
-	case wanted.unguided && node.Size() < everyone.Size(), !wanted.unguided && wanted.resource == hardware.Machine:
+	case wanted.unguided && node.Size() < everyone.Size():
 		wanted.resource = hardware.Machine
-		return int(node.Members()[0]), nil
-	}
-	places, err := engine.Share(node, ownPlace())
-	if err != nil {
-		return abi.Undefined, err
-	}
-	if wanted.unguided {
+	case wanted.unguided:
 		resource, found := hardware.LargestThatDivides(places)
 		if !found {
 			return abi.Undefined, nil

@@ -30,7 +30,9 @@ func (c *communicator) arrange(t *topology.Topology) error {
 }
 
 // splitAndArrange splits a communicator, and gives each rank of each part the topology that describe makes for it.
-func (a *checker) splitAndArrange(color int, newcomm abi.Ptr[abi.Comm], describe func(rank int) *topology.Topology) error {
+func (a *checker) splitAndArrange(color int, newcomm abi.Ptr[abi.Comm],
+	describe func(rank int) *topology.Topology,
+) error {
 	c, err := a.split(color, 0, newcomm.Ref())
 	if c == nil {
 		return err

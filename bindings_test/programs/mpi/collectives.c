@@ -61,7 +61,8 @@ static unsigned char *huge_array(void) {
   int file = memfd_create("piece", 0);
   CHECK(array != MAP_FAILED && ftruncate(file, piece) == 0);
   for (MPI_Count at = piece; at < huge - piece; at += piece) {
-    CHECK(mmap(array + at, piece, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, 0) != MAP_FAILED);
+    void *alias = mmap(array + at, piece, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, 0);
+    CHECK(alias != MAP_FAILED);
   }
   close(file);
   return array;
@@ -127,6 +128,7 @@ static void hardware_splits(void) {
   CPU_SET(cpu, &only);
   CHECK(sched_setaffinity(0, sizeof only, &only) == 0);
   CHECK(size_of_split(MPI_COMM_TYPE_HW_GUIDED, resource, "hwloc://PU") == size);
+  CHECK(size_of_split(MPI_COMM_TYPE_HW_GUIDED, resource, rank % 2 ? "hwloc://PU" : "hwloc://Machine") == size);
   CHECK(size_of_split(MPI_COMM_TYPE_HW_UNGUIDED, "unused", "hint") == 0);
   MPI_Info info;
   MPI_Get_hw_resource_info(&info);
@@ -153,6 +155,21 @@ static void removed_codes(void) {
   CHECK(found && *last == MPI_ERR_LASTCODE);
 }
 
+static void failed_constructor(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm grid = MPI_COMM_SELF;
+  CHECK(MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){size + 1}, (int[]){0}, 0, &grid) == MPI_ERR_DIMS);
+  CHECK(grid == MPI_COMM_NULL);
+}
+
+// Each element is added to the next, as it was before the call.
+static void overlapping_operands(void) {
+  int values[100];
+  for (int i = 0; i < COUNT(values); i++) values[i] = i;
+  MPI_Reduce_local(values, values + 1, COUNT(values) - 1, MPI_INT, MPI_SUM);
+  for (int i = 1; i < COUNT(values); i++) CHECK(values[i] == 2 * i - 1);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -163,7 +180,11 @@ int main(int argc, char **argv) {
   }
   SCENARIO("huge") huge_counts();
   SCENARIO("hardware") hardware_splits();
-  SCENARIO("removed-codes") removed_codes();
+  SCENARIO("errors") {
+    removed_codes();
+    failed_constructor();
+  }
+  SCENARIO("overlap") overlapping_operands();
   CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }

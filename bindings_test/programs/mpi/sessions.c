@@ -68,7 +68,9 @@ static void check_intercommunicator(MPI_Session session) {
   MPI_Group_rank(world, &rank);
   MPI_Group_size(world, &size);
   if (size == 1) return;
-  for (int first = 0; first < 2; first++) MPI_Group_range_incl(world, 1, (int[][3]){{first, size - 1, 2}}, &halves[first]);
+  for (int first = 0; first < 2; first++) {
+    MPI_Group_range_incl(world, 1, (int[][3]){{first, size - 1, 2}}, &halves[first]);
+  }
   int side = rank % 2;
   MPI_Comm inter;
   MPI_Intercomm_create_from_groups(halves[side], 0, halves[!side], 0, "halves", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL,
@@ -152,11 +154,17 @@ int main(int argc, char **argv) {
     MPI_Session_create_errhandler(note_error, &handler);
     MPI_Session session;
     CHECK(MPI_Session_init((MPI_Info)12345, handler, &session) == MPI_ERR_INFO && handled_class == MPI_ERR_INFO);
+    CHECK(MPI_Session_init(MPI_INFO_NULL, handler, NULL) == MPI_ERR_ARG && handled_class == MPI_ERR_ARG);
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "thread_level", "several");
+    CHECK(MPI_Session_init(info, MPI_ERRORS_RETURN, &session) == MPI_ERR_INFO_VALUE);
+    MPI_Info_free(&info);
     MPI_Session_init(MPI_INFO_NULL, handler, &session);
     MPI_Errhandler_free(&handler);
     MPI_Group group;
     CHECK(MPI_Group_from_session_pset(session, "mpi://NOWHERE", &group) == MPI_ERR_ARG && handled_class == MPI_ERR_ARG);
-    MPI_Info info;
+    CHECK(MPI_Comm_create_from_group(MPI_GROUP_EMPTY, "", MPI_INFO_NULL, MPI_ERRORS_RETURN, NULL) == MPI_ERR_ARG);
     MPI_Session_get_info(session, &info);
     CHECK(has_hint(info, "thread_level", "MPI_THREAD_MULTIPLE"));
 

@@ -149,8 +149,8 @@ func (c *Comm) rootMistake(n notes) *fault.Error {
 		rootsGroup = c.local
 	}
 	if n.differ(theIdleGroup) || n.said(theIdleGroup) && n.least(theIdleGroup) != rootsGroup.first {
-		return fault.New(abi.ErrRoot, "world rank %d passed RYK_ROOT, but a rank of the other group passed RYK_PROC_NULL",
-			inWorld(root))
+		return fault.New(abi.ErrRoot,
+			"world rank %d passed RYK_ROOT, but a rank of the other group passed RYK_PROC_NULL", inWorld(root))
 	}
 	return nil
 }

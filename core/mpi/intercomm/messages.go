@@ -34,7 +34,8 @@ func (c *Comm) explained(err error) error {
 	if err == nil || c.remote.first == 0 {
 		return err
 	}
-	return fmt.Errorf("%w; ranks are counted over both groups here, and the remote ones start at %d", err, c.remote.first)
+	return fmt.Errorf("%w; ranks are counted over both groups here, and the remote ones start at %d",
+		err, c.remote.first)
 }
 
 func (c *Comm) receiving(r engine.Request) engine.Request {
