@@ -17,52 +17,81 @@ import (
 
 // bigDot gives the bits of the correctly rounded result.
 func bigDot(x, y []float64) (bits uint64) {
+	const (
+		quietNaN    = 0x7ff8 << 48
+		sumBits     = 4400
+		productBits = 2 * 53
+	)
 	defer func() {
-		if recover() != nil { // math/big has no NaN
-			bits = 0x7ff8 << 48
+		// math/big has no NaN, and panics where one would arise.
+		if recover() != nil {
+			bits = quietNaN
 		}
 	}()
-	total, term := new(big.Float).SetPrec(4400), new(big.Float).SetPrec(106)
+	total := new(big.Float).SetPrec(sumBits)
 	if len(x) > 0 {
-		total.Neg(total) // only -0 leaves the sign of any first term alone
+		// Only -0 leaves the sign of any first term alone.
+		total.Neg(total)
 	}
+	term := new(big.Float).SetPrec(productBits)
 	for i := range x {
-		total.Add(total, term.Mul(big.NewFloat(x[i]), big.NewFloat(y[i])))
+		term.Mul(big.NewFloat(x[i]), big.NewFloat(y[i]))
+		total.Add(total, term)
 	}
 	rounded, _ := total.Float64()
 	return math.Float64bits(rounded)
 }
 
-func exactCases(t *testing.T) (path, wanted string) {
+// exactCase asks for the sum of x, and for the dot product of x and y.
+type exactCase struct{ x, y []float64 }
+
+func specialExactCases() []exactCase {
 	const huge, tiny = math.MaxFloat64, math.SmallestNonzeroFloat64
-	inf, minusZero := math.Inf(1), math.Copysign(0, -1)
-	cases := [][2][]float64{
+	inf := math.Inf(1)
+	minusZero := math.Copysign(0, -1)
+	return []exactCase{
 		{},
-		{{huge, 1, huge, -huge, -huge}, {huge, 3, 2, 2, huge}},
-		{{huge, huge}, {-1, -1}},
-		{{tiny, tiny, 0x1p-1022}, {0.5, tiny, 0}},
-		{{minusZero, minusZero}, {1, 0}},
-		{{1, inf, -huge}, {1, 0, 1}},
-		{{inf, 1, -inf}, {-1, 1, 1}},
-		{{1, math.NaN()}, {1, 1}},
+		{x: []float64{huge, 1, huge, -huge, -huge}, y: []float64{huge, 3, 2, 2, huge}},
+		{x: []float64{huge, huge}, y: []float64{-1, -1}},
+		{x: []float64{tiny, tiny, 0x1p-1022}, y: []float64{0.5, tiny, 0}},
+		{x: []float64{minusZero, minusZero}, y: []float64{1, 0}},
+		{x: []float64{1, inf, -huge}, y: []float64{1, 0, 1}},
+		{x: []float64{inf, 1, -inf}, y: []float64{-1, 1, 1}},
+		{x: []float64{1, math.NaN()}, y: []float64{1, 1}},
 	}
+}
+
+// randomExactCases gives n terms whose exponents span a range, and then the same with more that cancel all but one.
+func randomExactCases(random *rand.Rand, n, exponents int) []exactCase {
+	var x, y []float64
+	for range n {
+		x = append(x, math.Ldexp(random.NormFloat64(), random.IntN(exponents)-exponents/2))
+		y = append(y, random.NormFloat64())
+	}
+	for _, i := range random.Perm(n)[1:] {
+		x = append(x, -x[i])
+		y = append(y, y[i])
+	}
+	return []exactCase{{x: x[:n], y: y[:n]}, {x: x, y: y}}
+}
+
+// exactCases writes the file that the programs read, and gives what they must print.
+func exactCases(t *testing.T) (path, wanted string) {
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, c := range []struct{ n, exponents int }{{10, 2000}, {3000, 2000}, {150_000, 40}} {
-		var x, y []float64
-		for range c.n {
-			x, y = append(x, math.Ldexp(random.NormFloat64(), random.IntN(c.exponents)-c.exponents/2)), append(y, random.NormFloat64())
-		}
-		// All but one of the terms cancel.
-		for _, i := range random.Perm(c.n)[1:] {
-			x, y = append(x, -x[i]), append(y, y[i])
-		}
-		cases = append(cases, [2][]float64{x[:c.n], y[:c.n]}, [2][]float64{x, y})
-	}
+	cases := slices.Concat(
+		specialExactCases(),
+		randomExactCases(random, 10, 2000),
+		randomExactCases(random, 3000, 2000),
+		randomExactCases(random, 150_000, 40),
+	)
 	var file []byte
 	for _, c := range cases {
-		x, y := c[0], c[1]
-		file, _ = binary.Append(binary.NativeEndian.AppendUint32(file, uint32(len(x))), binary.NativeEndian, slices.Concat(x, y))
-		wanted += fmt.Sprintf("%016X %016X\n", bigDot(x, slices.Repeat([]float64{1}, len(x))), bigDot(x, y))
+		file = binary.NativeEndian.AppendUint32(file, uint32(len(c.x)))
+		for _, value := range slices.Concat(c.x, c.y) {
+			file = binary.NativeEndian.AppendUint64(file, math.Float64bits(value))
+		}
+		ones := slices.Repeat([]float64{1}, len(c.x))
+		wanted += fmt.Sprintf("%016X %016X\n", bigDot(c.x, ones), bigDot(c.x, c.y))
 	}
 	path = t.TempDir() + "/cases"
 	require.NoError(t, os.WriteFile(path, file, 0o644))
@@ -71,16 +100,19 @@ func exactCases(t *testing.T) (path, wanted string) {
 
 func TestExactSumsAgreeWithBigArithmeticOnAnyRanksAndEngine(t *testing.T) {
 	cases, wanted := exactCases(t)
-	inC, inFortran := program(t, "exact.c", "-lm"), program(t, "exact.f90")
+	inC := program(t, "exact.c", "-lm")
+	inFortran := program(t, "exact.f90")
 	for n := 1; n <= 7; n++ {
 		assert.Equal(t, wanted, ranks(n, inC, cases).succeeds(t), "C on %d", n)
 		assert.Equal(t, wanted, ranks(n, inFortran, cases).succeeds(t), "Fortran on %d", n)
 	}
 	for n := 1; n <= 2; n++ {
-		assert.Equal(t, wanted, fakeMachine(t, "44").with(ranks(n, inC, cases, "gpu")...).succeeds(t), "in GPU memory on %d", n)
+		onGPU := fakeMachine(t, "44").with(ranks(n, inC, cases, "gpu")...)
+		assert.Equal(t, wanted, onGPU.succeeds(t), "in GPU memory on %d", n)
 	}
 	for _, peer := range peers {
-		assert.Equal(t, wanted, command{"RYK_TWO_LEVELS=off"}.with(under(peer, 3, inC, cases)...).succeeds(t), peer)
+		oneLevel := command{"RYK_TWO_LEVELS=off"}.with(under(peer, 3, inC, cases)...)
+		assert.Equal(t, wanted, oneLevel.succeeds(t), peer)
 		assert.Equal(t, wanted, under(peer, 2, inFortran, cases).succeeds(t), peer)
 	}
 }

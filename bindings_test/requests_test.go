@@ -2,6 +2,8 @@ package bindings_test
 
 import (
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // onEveryEngine runs scenarios that check themselves, on the embedded engine and on each peer's MPI.
@@ -42,12 +44,19 @@ func TestTheOtherRequestsOfMPI4(t *testing.T) {
 	onEveryEngine(t, "requests.c", "isendrecv", "statuses-without-freeing", "buffers", "value-and-index")
 }
 
+func TestRequestsFromFortran(t *testing.T) {
+	for _, bindings := range []string{"-DF90", "-DF08"} {
+		path := compiled(t, command{wrapper("mpifort")}.with(strict...), "requests.F90", bindings)
+		require.Equal(t, "correct\n", ranks(2, path).succeeds(t))
+	}
+}
+
 func TestMistakesWithRequestsAreExplained(t *testing.T) {
 	for scenario, words := range map[string]string{
 		"partition-not-ready":        "partition 1 of the send to rank 1 with tag 9 is not ready",
 		"partition-ready-twice":      "in MPI_Pready: partition 1 is ready already",
 		"partition-out-of-range":     "partition is 2, but the request has 2 partitions",
-		"partitioned-sizes-differ":   "has 16 bytes in all, but this receive has 24",
+		"partitioned-sizes-differ":   "has 16 bytes in all, but this receive has 12",
 		"partitioned-without-send":   "message from rank 0 with tag 9",
 		"generalized-never-complete": "the generalized request is not complete",
 	} {

@@ -3406,7 +3406,7 @@ contains
         comm%ryk_val, info%ryk_val, c_loc(request)), ierror)
   end subroutine ryk_psend_init
 
-  !> Makes a persistent request for its receive, which has as many bytes but may have other partitions.
+  !> Makes a persistent request for its receive, which may have other partitions.
   subroutine ryk_precv_init(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
     type(*), target, asynchronous, intent(inout) :: buf(..)
     integer(c_int), intent(in) :: partitions

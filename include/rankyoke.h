@@ -1194,7 +1194,7 @@ int ryk_psend_init(const void *buf, int partitions, ryk_count count, ryk_datatyp
 #define ryk_psend_init(...) ryk_psend_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))
 #endif
 
-/* Makes a persistent request for its receive, which has as many bytes but may have other partitions. */
+/* Makes a persistent request for its receive, which may have other partitions. */
 int ryk_precv_init(void *buf, int partitions, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_info info, ryk_request *request);
 #if defined RYK_CHECKED_ && !defined ryk_precv_init
 #define ryk_precv_init(...) ryk_precv_init(RYK_CHECKED_(RYK_PAST_9_, RYK_SHAPE_9_a0_a2_a3_, __VA_ARGS__))

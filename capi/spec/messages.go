@@ -128,7 +128,7 @@ var partitionedCalls = []Call{
 	},
 	{
 		Name: "precv_init", Params: partitionedParams(heldOut, source),
-		Doc: "Makes a persistent request for its receive, which has as many bytes but may have other partitions.",
+		Doc: "Makes a persistent request for its receive, which may have other partitions.",
 	},
 	{
 		Name: "pready", Params: args(in("partition"), ofRequest),

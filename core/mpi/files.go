@@ -28,6 +28,8 @@ func (fs *Files) init(m *Calls) {
 type file struct {
 	*mpiio.File
 	object
+	// session is that of the communicator that opened it.
+	session abi.Session
 	// begun is the outcome of a split collective, between its halves.
 	begun *engine.Finished
 }
@@ -106,7 +108,7 @@ func (fs *Files) Open(comm abi.Comm, name abi.Text, mode int, info abi.Info, out
 		return fs.warnOf(&fs.unopened, err)
 	}
 	handle, entry := fs.open.add("open files")
-	f := &file{File: opened, object: newObject(handle, fs.unopened.handler)}
+	f := &file{File: opened, object: newObject(handle, fs.unopened.handler), session: a.comm.session}
 	f.hints = slices.Clone(hints)
 	*entry = f
 	out.Set(handle)
@@ -237,7 +239,7 @@ func (fs *Files) GetTypeExtent(handle abi.File, datatype abi.Datatype, extent ab
 // GetGroup gives the group that opened a file.
 func (fs *Files) GetGroup(handle abi.File, group abi.Ptr[abi.Group]) error {
 	a := fs.calls.checker()
-	return fs.with(handle, func(f *file) error { return a.newGroup(f.Comm.Members(), group) })
+	return fs.with(handle, func(f *file) error { return a.newGroupIn(f.session, f.Comm.Members(), group) })
 }
 
 // GetAmode gives the mode in which a file was opened.
@@ -247,17 +249,12 @@ func (fs *Files) GetAmode(handle abi.File, mode abi.Ptr[int32]) error {
 
 // SetInfo keeps hints with a file.
 func (fs *Files) SetInfo(handle abi.File, info abi.Info) error {
-	return fs.with(handle, func(f *file) error {
-		a := fs.calls.checker()
-		hints := a.hints(info)
-		f.hints.merge(hints...)
-		return a.err
-	})
+	return fs.calls.Infos.SetHints(OfFile, uintptr(handle), info)
 }
 
 // GetInfo gives a copy of a file's hints.
 func (fs *Files) GetInfo(handle abi.File, info abi.Ptr[abi.Info]) error {
-	return fs.with(handle, func(f *file) error { return fs.calls.Infos.newInfo(nil, f.hints, info) })
+	return fs.calls.Infos.GetHints(OfFile, uintptr(handle), info)
 }
 
 // SetAtomicity is collective, and says whether each access locks the bytes that it spans.

@@ -18,8 +18,10 @@ type partitioned struct {
 	// transfer has the whole buffer, and the program's tag.
 	transfer
 	partitions int
-	aside      engine.Aside
-	matching   *partitionMatching
+	// size is the bytes of the message. Until a receive has been told, it takes its buffer's.
+	size     int
+	aside    engine.Aside
+	matching *partitionMatching
 	// ordinal is how many such operations this rank has made before, with this peer and tag.
 	ordinal int
 	// asideTag is the tag of its messages.
@@ -133,7 +135,7 @@ func (a *checker) keepPartitioned(t transfer, partitions int, info abi.Info, req
 		return fault.New(abi.ErrUnsupportedOperation, "%s cannot carry partitioned messages", a.comm.title()).
 			Fix("use ryk_send_init and ryk_recv_init for each partition")
 	}
-	p := &partitioned{calls: a.calls, transfer: t, partitions: partitions, aside: aside}
+	p := &partitioned{calls: a.calls, transfer: t, partitions: partitions, size: t.buf.Size(), aside: aside}
 	p.matching = a.calls.PointToPoint.matchingOf(a.comm)
 	err := p.chooseTag()
 	if err != nil {

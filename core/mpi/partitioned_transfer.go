@@ -11,9 +11,9 @@ import (
 	"rankyoke/core/engine"
 )
 
-// The two sides of a partitioned message may cut it differently, and know only that its size is the same. So it
-// travels in chunks that follow from the size alone, and the receiver can post them all when it starts. The chunks go
-// in order, each as soon as every partition up to its end is ready.
+// The two sides of a partitioned message may cut it differently, so it travels in chunks that follow from its size
+// alone. The receiver posts them all when it starts, and they go in order, each as soon as every partition up to its
+// end is ready. A receive may be longer than its send, and learns the size in the first start. That has one chunk.
 const (
 	smallestChunk = 32 << 10
 	mostChunks    = 64
@@ -54,7 +54,7 @@ type partitionedTransfer struct {
 }
 
 func (p *partitioned) start() (engine.Request, error) {
-	t := &partitionedTransfer{operation: p, size: p.buf.Size()}
+	t := &partitionedTransfer{operation: p, size: p.size}
 	p.current = t
 	if p.sends() {
 		t.ready = make([]bool, p.partitions)
@@ -71,6 +71,7 @@ func (p *partitioned) start() (engine.Request, error) {
 	}
 	if !p.introduced {
 		p.introduced = true
+		t.chunks = 1
 		t.startHeader()
 	}
 	if p.sends() {
@@ -93,7 +94,7 @@ func (t *partitionedTransfer) bounds(chunk int) (from, to int) {
 
 // endOfPartitions is where the first n partitions end in the stream.
 func (t *partitionedTransfer) endOfPartitions(n int) int {
-	return t.size / max(t.operation.partitions, 1) * n
+	return t.operation.buf.Size() / max(t.operation.partitions, 1) * n
 }
 
 func (t *partitionedTransfer) headerValue() *partitionedHeader {
@@ -115,7 +116,7 @@ func (t *partitionedTransfer) startHeader() {
 	t.headerRequest = p.aside.IsendAside(t.header.Buffer(), p.peer, p.asideTag)
 }
 
-// finishHeader ends the job if the two sides disagree about the chunks, since those would never all be matched.
+// finishHeader ends the job if the send does not suit the receive, since no later start could work either.
 func (t *partitionedTransfer) finishHeader() {
 	p := t.operation
 	_, err := t.headerRequest.Wait()
@@ -130,12 +131,16 @@ func (t *partitionedTransfer) finishHeader() {
 		const cause = "the partitioned receive from rank %d with tag %d has met the data of another partitioned send"
 		fault.Raise(fault.New(abi.ErrTag, cause, p.peer, p.tag).Fix("give one of the two another tag"))
 	}
-	if sent.size != t.size {
+	if sent.size > t.size {
 		const cause = "the partitioned send of rank %d with tag %d has %s in all, but this receive has %d"
 		fault.Raise(fault.New(abi.ErrTruncate, cause, p.peer, p.tag, fault.Count(sent.size, "byte"), t.size).
 			Fix("make partitions times count times the size of the datatype the same on both ranks"))
 	}
-	t.err = p.calls.host.Checks.Types(p.peer, sent.signature, t.size, p.buf.Type)
+	p.size = sent.size
+	t.size = sent.size
+	if t.size > 0 {
+		t.err = p.calls.host.Checks.Types(p.peer, sent.signature, t.size, p.buf.Type)
+	}
 }
 
 // mark notes that a partition of a send is ready. name is the argument that gave it.

@@ -15,16 +15,18 @@ static int count_of(const MPI_Status *described, MPI_Datatype type) {
 }
 
 // One message of total ints, cut in one way by the sender and in another by the receiver, and started three times.
-static void partitioned_message(int total, int sent_parts, int received_parts, int stride) {
+// The receive has room for so many more in each partition.
+static void partitioned_message(int total, int sent_parts, int received_parts, int stride, int spare) {
+  int room = total + spare * received_parts;
   int *out = calloc(total * stride + 1, sizeof *out);
-  int *in = calloc(total * stride + 1, sizeof *in);
+  int *in = calloc(room * stride + 1, sizeof *in);
   MPI_Datatype spaced;
   MPI_Type_create_resized(MPI_INT, 0, stride * sizeof(int), &spaced);
   MPI_Type_commit(&spaced);
   MPI_Request requests[2];
   MPI_Status statuses[2];
   MPI_Psend_init(out, sent_parts, total / sent_parts, spaced, next, 5, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[0]);
-  MPI_Precv_init(in, received_parts, total / received_parts, spaced, previous, 5, MPI_COMM_WORLD, MPI_INFO_NULL,
+  MPI_Precv_init(in, received_parts, room / received_parts, spaced, previous, 5, MPI_COMM_WORLD, MPI_INFO_NULL,
                  &requests[1]);
   MPI_Type_free(&spaced);
   for (int round = 0; round < 3; round++) {
@@ -44,7 +46,8 @@ static void partitioned_message(int total, int sent_parts, int received_parts, i
     }
     for (int k = 0; k < total / received_parts; k++) CHECK(in[k * stride] == k + round + previous);
     MPI_Waitall(2, requests, statuses);
-    for (int k = 0; k < total * stride; k++) CHECK(in[k] == (k % stride ? 0 : k / stride + round + previous));
+    for (int k = 0; k < room * stride; k++)
+      CHECK(in[k] == (k % stride || k >= total * stride ? 0 : k / stride + round + previous));
     CHECK(statuses[1].MPI_SOURCE == previous && statuses[1].MPI_TAG == 5);
     CHECK(count_of(&statuses[1], MPI_INT) == total);
   }
@@ -55,11 +58,12 @@ static void partitioned_message(int total, int sent_parts, int received_parts, i
 }
 
 static void partitioned(void) {
-  partitioned_message(12, 4, 4, 1);
-  partitioned_message(12, 6, 2, 2);
-  partitioned_message(0, 3, 1, 1);
-  partitioned_message(7 * 9 * 5000, 7, 9, 1);
-  partitioned_message(7 * 9 * 5000, 9, 7, 3);
+  partitioned_message(12, 4, 4, 1, 0);
+  partitioned_message(12, 6, 2, 2, 1);
+  partitioned_message(0, 3, 1, 1, 0);
+  partitioned_message(7 * 9 * 5000, 7, 9, 1, 0);
+  partitioned_message(7 * 9 * 5000, 9, 7, 3, 0);
+  partitioned_message(7 * 9 * 5000, 9, 7, 2, 70000);
 }
 
 // Partitioned requests match in the order in which they were made, and no ordinary receive sees their data.
@@ -345,7 +349,7 @@ int main(int argc, char **argv) {
   SCENARIO("partition-not-ready") partitioned_mistake(4, 0, -1);
   SCENARIO("partition-ready-twice") partitioned_mistake(4, 1, 1);
   SCENARIO("partition-out-of-range") partitioned_mistake(4, 1, 2);
-  SCENARIO("partitioned-sizes-differ") partitioned_mistake(6, 0, 1);
+  SCENARIO("partitioned-sizes-differ") partitioned_mistake(3, 0, 1);
   SCENARIO("partitioned-without-send") partitioned_without_send();
   SCENARIO("generalized-never-complete") generalized_never_complete();
   CHECK(scenarios_run == 1);
