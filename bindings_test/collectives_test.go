@@ -70,8 +70,25 @@ func TestOverlappingLocalOperandsGiveAWarningAndTheResult(t *testing.T) {
 func TestTwoThreadsInOneCommunicatorsCollectivesAreTold(t *testing.T) {
 	const report = "another thread of this rank is inside a collective call on MPI_COMM_WORLD"
 	path := standard(t, collectiveMistakes)
-	ranks(4, path, "threads").fails(t, report, "MPI_Comm_dup")
+	for _, scenario := range []string{"threads", "threads-open", "threads-window"} {
+		ranks(4, path, scenario).fails(t, report, "MPI_Comm_dup")
+	}
 	under("openmpi", 4, path, "threads").fails(t, report)
+}
+
+func TestAForgottenRequestIsNamedByItsLine(t *testing.T) {
+	r := ranks(4, standard(t, collectiveMistakes), "never-completed").run(t)
+	assert.Contains(t, r.stderr, marked(t, collectiveMistakes, "// forgotten")+"\n")
+	assert.Contains(t, r.stderr, "remedy: wait for or free every request\n")
+	r = ranks(2, standard(t, "mistakes.c"), "uncompleted").run(t)
+	assert.Contains(t, r.stderr, "with tag 6"+marked(t, "mistakes.c", "// forgotten")+"\n")
+}
+
+func TestSessionsAndIntercommunicatorsFromFortran(t *testing.T) {
+	compiler := command{wrapper("mpifort")}.with(strict...)
+	for _, module := range []string{"-DF90", "-DF08"} {
+		assert.Equal(t, "correct\n", ranks(3, compiled(t, compiler, "sessions.F90", module)).succeeds(t))
+	}
 }
 
 func TestTracesRecordIntercommunicatorsAndPersistentCollectives(t *testing.T) {

@@ -45,6 +45,20 @@ func (m *Calls) checkCollective(comm abi.Comm) checker {
 	return a
 }
 
+// enterCollective keeps other threads out of the communicator's collectives, for a call that runs several steps of
+// the engine's. It fails the check if one is inside.
+func (a *checker) enterCollective() (leave func()) {
+	c := a.comm
+	if c.inCollective {
+		a.fail(c.inUse())
+	}
+	if a.err != nil {
+		return func() {}
+	}
+	c.inCollective = true
+	return func() { c.inCollective = false }
+}
+
 func (c *communicator) inUse() *fault.Error {
 	return fault.New(abi.ErrOther, "another thread of this rank is inside a collective call on %s", c.title()).
 		Fix("let one thread at a time make a communicator's collective calls, " +

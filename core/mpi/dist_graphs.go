@@ -51,6 +51,8 @@ func (ts *Topologies) DistGraphCreate(comm abi.Comm, n int, sources, degrees, de
 		total += int(count)
 	}
 	to := a.edges("destinations", destinations, weights, "", total)
+	leave := a.enterCollective()
+	defer leave()
 	if a.err != nil {
 		return a.err
 	}

@@ -95,6 +95,8 @@ func (fs *Files) object(handle abi.File) (*object, error) {
 func (fs *Files) Open(comm abi.Comm, name abi.Text, mode int, info abi.Info, out abi.Ptr[abi.File]) error {
 	out.Set(abi.FileNull)
 	a := fs.calls.checkIntra(comm)
+	leave := a.enterCollective()
+	defer leave()
 	hints := a.hints(info)
 	if a.err != nil {
 		return fs.warnOf(&fs.unopened, a.err)

@@ -144,6 +144,8 @@ func (a *checker) windowMemory(base abi.Addr, size int) datatype.Buffer {
 func (ws *Windows) open(
 	a *checker, plan engine.WindowPlan, unit int, info abi.Info, win abi.Ptr[abi.Win],
 ) (*window, error) {
+	leave := a.enterCollective()
+	defer leave()
 	given := a.hints(info)
 	if unit <= 0 {
 		a.fail(fault.New(abi.ErrDisp, "disp_unit is %d", unit).Fix("pass the size of an element in bytes, or 1"))

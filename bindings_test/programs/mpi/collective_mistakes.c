@@ -13,14 +13,30 @@ static void *enter_barrier(void *unused) {
   return unused;
 }
 
-static void share_a_collective(void) {
-  pthread_t thread;
-  CHECK(pthread_create(&thread, NULL, enter_barrier, NULL) == 0);
-  enter_barrier(NULL);
+static void *open_file(void *unused) {
+  MPI_File file;
+  MPI_File_open(MPI_COMM_WORLD, "/dev/null", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
+  return unused;
+}
+
+static void *make_window(void *unused) {
+  MPI_Win window;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  return unused;
+}
+
+static void share_a_collective(void *(*call)(void *), MPI_Comm inter) {
+  if (rank == 0) {
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, call, NULL) == 0);
+    call(NULL);
+  }
+  MPI_Barrier(inter);
 }
 
 int main(int argc, char **argv) {
-  int has_threads = argc > 1 && strcmp(argv[1], "threads") == 0;
+  int has_threads = argc > 1 && strstr(argv[1], "threads");
   MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &value);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int side = rank / 2;
@@ -61,17 +77,19 @@ int main(int argc, char **argv) {
     if (rank != 3) MPI_Start(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);  // wait
   }
+  SCENARIO("never-completed") {
+    MPI_Ibarrier(inter, &request);  // forgotten
+    MPI_Barrier(inter);
+  }
   SCENARIO("other-init") {
     if (rank == 3) MPI_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &request);
     if (rank != 3) MPI_Bcast_init(&value, 1, MPI_INT, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
     MPI_Start(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
-  SCENARIO("threads") {
-    if (rank == 0) share_a_collective();
-    MPI_Barrier(local);
-    MPI_Barrier(inter);
-  }
+  SCENARIO("threads") share_a_collective(enter_barrier, inter);
+  SCENARIO("threads-open") share_a_collective(open_file, inter);
+  SCENARIO("threads-window") share_a_collective(make_window, inter);
   CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }
