@@ -31,7 +31,7 @@ func onMPICH(t *testing.T, source string, names ...string) {
 }
 
 func TestPartitionedMessages(t *testing.T) {
-	onEveryEngine(t, "requests.c", "partitioned", "partitioned-order", "partitioned-threads")
+	onEveryEngine(t, "requests.c", "partitioned", "partitioned-order", "partitioned-threads", "partitioned-between")
 	onMPICH(t, "requests.c", "partitioned-order", "partitioned-threads")
 }
 
@@ -41,7 +41,7 @@ func TestGeneralizedRequests(t *testing.T) {
 }
 
 func TestTheOtherRequestsOfMPI4(t *testing.T) {
-	onEveryEngine(t, "requests.c", "isendrecv", "statuses-without-freeing", "buffers", "value-and-index")
+	onEveryEngine(t, "requests.c", "isendrecv", "statuses-without-freeing", "buffers", "session-buffer", "value-and-index")
 }
 
 func TestRequestsFromFortran(t *testing.T) {
@@ -68,6 +68,12 @@ func TestFreedHandlesAreRefused(t *testing.T) {
 	ranks(1, standard(t, "requests.c"), "stale-handles").succeeds(t)
 }
 
+func TestAForgottenRequestIsTracedToItsLine(t *testing.T) {
+	r := ranks(1, standard(t, "requests.c"), "forgotten").run(t)
+	require.Regexp(t, `^requests.c:\d+\n$`, r.stdout)
+	require.Contains(t, r.stderr, "a send to rank 0 with tag 5 at "+r.stdout)
+}
+
 func TestLargeCountForms(t *testing.T) {
 	onEveryEngine(t, "large_counts.c", "sends", "exchanges", "types", "packing", "file-accesses")
 	onMPICH(t, "large_counts.c", "sends", "exchanges", "types", "file-accesses")
@@ -82,8 +88,4 @@ func TestACountBeyond32BitsMovesThroughAMessageAndAFile(t *testing.T) {
 		under(peer, 2, path, "huge-message").succeeds(t)
 	}
 	ranks(2, path, "huge-file", t.TempDir()+"/file").succeeds(t)
-}
-
-func TestFiles(t *testing.T) {
-	onEveryEngine(t, "files.c", "many-handles", "reused-descriptor", "external32")
 }

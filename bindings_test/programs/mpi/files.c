@@ -103,6 +103,13 @@ static void external32(void) {
   MPI_Type_free(&record);
 }
 
+// The last rank has nothing to write, and wrongly leaves the call out.
+static void skipped_write(void) {
+  MPI_File file = create(MPI_COMM_WORLD);
+  if (rank < size - 1) MPI_File_write_at_all(file, 4 * rank, &rank, 1, MPI_INT, &status);
+  MPI_File_close(&file);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -112,6 +119,7 @@ int main(int argc, char **argv) {
   SCENARIO("many-handles") many_handles();
   SCENARIO("reused-descriptor") reused_descriptor();
   SCENARIO("external32") external32();
+  SCENARIO("skipped-write") skipped_write();
   CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }

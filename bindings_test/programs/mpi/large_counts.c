@@ -226,26 +226,26 @@ static void file_accesses(const char *prefix) {
   MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &f);
   MPI_File_get_type_extent_c(f, MPI_INT, &extent);
   CHECK(extent == sizeof(int));
-#define EVERY_WAY(verb, v)                                     \
+#define EVERY_WAY(verb, v)                                            \
   MPI_File_set_view(f, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL); \
-  MPI_File_##verb##_shared_c(f, &v[0], 1, MPI_INT, &status);   \
-  MPI_File_##verb##_ordered_c(f, &v[1], 1, MPI_INT, &status);  \
-  MPI_File_##verb##_ordered_begin_c(f, &v[2], 1, MPI_INT);     \
-  MPI_File_##verb##_ordered_end(f, &v[2], &status);            \
-  MPI_File_i##verb##_shared_c(f, &v[3], 1, MPI_INT, &r[0]);    \
-  MPI_File_seek(f, 4, MPI_SEEK_SET);                           \
-  MPI_File_##verb##_c(f, &v[4], 1, MPI_INT, &status);          \
-  MPI_File_##verb##_all_c(f, &v[5], 1, MPI_INT, &status);      \
-  MPI_File_##verb##_all_begin_c(f, &v[6], 1, MPI_INT);         \
-  MPI_File_##verb##_all_end(f, &v[6], &status);                \
-  MPI_File_##verb##_at_c(f, 9, &v[9], 1, MPI_INT, &status);    \
-  MPI_File_##verb##_at_all_c(f, 10, &v[10], 1, MPI_INT, &status); \
-  MPI_File_##verb##_at_all_begin_c(f, 11, &v[11], 1, MPI_INT); \
-  MPI_File_##verb##_at_all_end(f, &v[11], &status);            \
-  MPI_File_i##verb##_c(f, &v[7], 1, MPI_INT, &r[1]);           \
-  MPI_File_i##verb##_all_c(f, &v[8], 1, MPI_INT, &r[2]);       \
-  MPI_File_i##verb##_at_c(f, 12, &v[12], 1, MPI_INT, &r[3]);   \
-  MPI_File_i##verb##_at_all_c(f, 13, &v[13], 1, MPI_INT, &r[4]); \
+  MPI_File_##verb##_shared_c(f, &v[0], 1, MPI_INT, &status);          \
+  MPI_File_##verb##_ordered_c(f, &v[1], 1, MPI_INT, &status);         \
+  MPI_File_##verb##_ordered_begin_c(f, &v[2], 1, MPI_INT);            \
+  MPI_File_##verb##_ordered_end(f, &v[2], &status);                   \
+  MPI_File_i##verb##_shared_c(f, &v[3], 1, MPI_INT, &r[0]);           \
+  MPI_File_seek(f, 4, MPI_SEEK_SET);                                  \
+  MPI_File_##verb##_c(f, &v[4], 1, MPI_INT, &status);                 \
+  MPI_File_##verb##_all_c(f, &v[5], 1, MPI_INT, &status);             \
+  MPI_File_##verb##_all_begin_c(f, &v[6], 1, MPI_INT);                \
+  MPI_File_##verb##_all_end(f, &v[6], &status);                       \
+  MPI_File_##verb##_at_c(f, 9, &v[9], 1, MPI_INT, &status);           \
+  MPI_File_##verb##_at_all_c(f, 10, &v[10], 1, MPI_INT, &status);     \
+  MPI_File_##verb##_at_all_begin_c(f, 11, &v[11], 1, MPI_INT);        \
+  MPI_File_##verb##_at_all_end(f, &v[11], &status);                   \
+  MPI_File_i##verb##_c(f, &v[7], 1, MPI_INT, &r[1]);                  \
+  MPI_File_i##verb##_all_c(f, &v[8], 1, MPI_INT, &r[2]);              \
+  MPI_File_i##verb##_at_c(f, 12, &v[12], 1, MPI_INT, &r[3]);          \
+  MPI_File_i##verb##_at_all_c(f, 13, &v[13], 1, MPI_INT, &r[4]);      \
   for (int i = 0; i < COUNT(r); i++) MPI_Wait(&r[i], &status)
   EVERY_WAY(write, out);
   MPI_File_read_at(f, 0, in, COUNT(in), MPI_INT, &status);

@@ -89,6 +89,25 @@ static void partitioned_order(void) {
   for (int i = 0; i < 4; i++) MPI_Request_free(&requests[i]);
 }
 
+// The two groups of an intercommunicator are the first rank and the second.
+static void partitioned_between_groups(void) {
+  if (size < 2 || rank >= 2) return;
+  MPI_Comm between;
+  MPI_Request requests[2];
+  int got = -1;
+  MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - rank, 0, &between);
+  MPI_Psend_init(&rank, 1, 1, MPI_INT, 0, 0, between, MPI_INFO_NULL, &requests[0]);
+  MPI_Precv_init(&got, 1, 1, MPI_INT, 0, 0, between, MPI_INFO_NULL, &requests[1]);
+  // The requests outlive the handle.
+  MPI_Comm_free(&between);
+  MPI_Startall(2, requests);
+  MPI_Pready(0, requests[0]);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  CHECK(got == 1 - rank);
+  MPI_Request_free(&requests[0]);
+  MPI_Request_free(&requests[1]);
+}
+
 enum { workers = 4, per_worker = 20000 };
 static int shared_out[workers][per_worker], shared_in[workers][per_worker];
 static MPI_Request shared_requests[2];
@@ -258,6 +277,29 @@ static void buffers(void) {
   MPI_Comm_free(&own);
 }
 
+// A session's buffer serves its own communicators, and no others.
+static void session_buffer(void) {
+  MPI_Session session;
+  MPI_Group everyone;
+  MPI_Comm comm;
+  void *detached;
+  int got, room;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &everyone);
+  MPI_Comm_create_from_group(everyone, "ring", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+  MPI_Session_attach_buffer(session, MPI_BUFFER_AUTOMATIC, 0);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  CHECK(MPI_Bsend(&rank, 1, MPI_INT, next, 0, MPI_COMM_WORLD) == MPI_ERR_BUFFER);
+  MPI_Bsend(&rank, 1, MPI_INT, next, 0, comm);
+  MPI_Recv(&got, 1, MPI_INT, previous, 0, comm, &status);
+  MPI_Session_flush_buffer(session);
+  MPI_Session_detach_buffer(session, &detached, &room);
+  CHECK(got == previous && detached == MPI_BUFFER_AUTOMATIC);
+  MPI_Group_free(&everyone);
+  MPI_Comm_free(&comm);
+  MPI_Session_finalize(&session);
+}
+
 static void value_and_index(void) {
   MPI_Datatype pair;
   MPI_Type_get_value_index(MPI_DOUBLE, MPI_INT, &pair);
@@ -336,12 +378,14 @@ int main(int argc, char **argv) {
   SCENARIO("partitioned") partitioned();
   SCENARIO("partitioned-order") partitioned_order();
   SCENARIO("partitioned-threads") partitioned_threads();
+  SCENARIO("partitioned-between") partitioned_between_groups();
   SCENARIO("isendrecv") isendrecv();
   SCENARIO("generalized") generalized();
   SCENARIO("generalized-freed-early") generalized_freed_early();
 #ifndef MPICH_VERSION
   SCENARIO("statuses-without-freeing") statuses_without_freeing();
   SCENARIO("buffers") buffers();
+  SCENARIO("session-buffer") session_buffer();
   SCENARIO("value-and-index") value_and_index();
 #endif
   SCENARIO("stale-handles") stale_handles();

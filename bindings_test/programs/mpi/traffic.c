@@ -1,4 +1,4 @@
-// Seeded random messages and blocking collectives. Values are small integers, so the order of summation does not matter.
+// Seeded random messages and blocking collectives. Values are small integers, so the order of sums does not matter.
 #include "script.h"
 
 enum { most = 80000 };

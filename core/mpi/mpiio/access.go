@@ -27,6 +27,18 @@ const (
 
 func (w Way) has(flags Way) bool { return w&flags == flags }
 
+func (w Way) collectiveCall() collectiveCall {
+	switch {
+	case w.has(Shared | Write):
+		return writingInOrder
+	case w.has(Shared):
+		return readingInOrder
+	case w.has(Write):
+		return writing
+	}
+	return reading
+}
+
 // Access is one call's arguments.
 type Access struct {
 	Way Way
@@ -113,6 +125,9 @@ func (f *File) move(a Access, data datatype.Buffer) (moved int, err error) {
 
 // Do returns the bytes of the buffer that were read or written. A collective access that fails on one rank fails on all.
 func (f *File) Do(a Access) (moved int, err error) {
+	if a.Way.has(All) {
+		f.enter(a.Way.collectiveCall())
+	}
 	data, refused := f.stream(a)
 	moved, err = f.move(a, data)
 	if a.Way.has(Write) {

@@ -8,7 +8,6 @@ import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/data/datatype"
-	"rankyoke/core/engine"
 )
 
 // explain gives a system call's error its class and remedy.
@@ -67,33 +66,4 @@ func (f *File) remember(err error) {
 	if f.failed == nil {
 		f.failed = err
 	}
-}
-
-// agree is collective, and gives every rank the error of the lowest rank that has one.
-func (f *File) agree(own error) error {
-	nobody := f.Comm.Size()
-	first := []int{nobody}
-	var shared *fault.Error
-	if own != nil {
-		first[0] = f.Comm.Rank()
-		shared = fault.From(own)
-	}
-	err := engine.Combine(f.Comm, engine.Allreduce, abi.OpMin, first)
-	if err != nil || first[0] == nobody {
-		return err
-	}
-	err = engine.BcastValue(f.Comm, &shared, first[0])
-	if err != nil {
-		return err
-	}
-	return shared
-}
-
-// onFirstRank is collective. Rank 0 acts, and every rank gets its error.
-func (f *File) onFirstRank(act func() error) error {
-	var err error
-	if f.Comm.Rank() == 0 {
-		err = act()
-	}
-	return f.agree(err)
 }

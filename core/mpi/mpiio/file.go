@@ -14,7 +14,8 @@
 //	locks.go               locks, for atomic mode and for NFS
 //	filesystem.go          what kind of file system a file is on
 //	descriptor.go          the system calls
-//	errors.go              explaining errors, and agreeing on them
+//	agreement.go           keeping the ranks in step, and giving them all one error
+//	errors.go              explaining errors
 package mpiio
 
 import (
@@ -55,6 +56,7 @@ func (f *File) writable() bool { return !f.hasMode(abi.ModeRdonly) }
 
 // Sync is collective. It puts this rank's writes on the disk, and then shows it those of the others.
 func (f *File) Sync() error {
+	f.enter(syncing)
 	synced := f.storage.sync()
 	f.remember(explain("sync", f.Path, synced))
 	err := f.agree(f.failed)
@@ -99,7 +101,8 @@ func (f *File) reserve(size int) error {
 }
 
 func (f *File) resize(size int, change func(size int) error) error {
-	// Agreeing first also lets every rank's earlier accesses finish.
+	// Entering also lets every rank's earlier accesses finish.
+	f.enter(resizing)
 	err := f.agree(cmp.Or(f.permits(Write), checkOffset("size", size, 1)))
 	if err != nil {
 		return err
@@ -117,6 +120,7 @@ func (f *File) Atomic() bool { return f.atomic }
 
 // SetAtomic is collective.
 func (f *File) SetAtomic(atomic bool) error {
+	f.enter(settingAtomicity)
 	least, greatest, err := engine.Extremes(f.Comm, int(abi.Flag(atomic)))
 	if err != nil {
 		return err
@@ -131,6 +135,7 @@ func (f *File) SetAtomic(atomic bool) error {
 
 // SetView is collective, and puts both pointers at the start. refused is this rank's objection to the arguments.
 func (f *File) SetView(wanted ViewArguments, refused error) error {
+	f.enter(settingView)
 	shared, err := f.shared.settle(f.Comm)
 	if err != nil {
 		return err

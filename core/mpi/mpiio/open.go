@@ -149,6 +149,7 @@ func (f *File) openAfterFirstRank() error {
 
 // Close is collective. The file is closed even if it fails.
 func (f *File) Close() error {
+	f.enter(closing)
 	closed := f.storage.close()
 	f.remember(explain("close", f.Path, closed))
 	err := f.agree(f.failed)

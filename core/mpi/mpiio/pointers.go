@@ -77,6 +77,7 @@ func (f *File) SeekOwn(offset, whence int) error {
 
 // SeekShared is collective.
 func (f *File) SeekShared(offset, whence int) error {
+	f.enter(seeking)
 	now, err := f.shared.settle(f.Comm)
 	if err != nil {
 		return err
