@@ -1,6 +1,10 @@
 package shm
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"rankyoke/core/base/abi"
+)
 
 // Publish stores v after all earlier reads and writes. x86 keeps them in order, so this needs none of
 // the full fence that sync/atomic's store would cost.
@@ -18,3 +22,6 @@ func Fetch(at unsafe.Pointer, bytes int)
 //
 //go:noescape
 func Claim(at unsafe.Pointer, bytes int)
+
+// FetchEach is Fetch for one or more runs, stride bytes apart.
+func FetchEach(first abi.Addr, bytes, stride, runs int)

@@ -28,3 +28,22 @@ next:
 	CMPQ AX, BX
 	JCS  next
 	RET
+
+TEXT ·FetchEach(SB), NOSPLIT, $0-32
+	MOVQ first+0(FP), SI
+	MOVQ bytes+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ runs+24(FP), CX
+
+run:
+	XORQ AX, AX
+
+line:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $64, AX
+	CMPQ       AX, BX
+	JCS        line
+	ADDQ       DX, SI
+	DECQ       CX
+	JGT        run
+	RET

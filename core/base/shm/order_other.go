@@ -5,6 +5,8 @@ package shm
 import (
 	"sync/atomic"
 	"unsafe"
+
+	"rankyoke/core/base/abi"
 )
 
 // Publish stores v after all earlier reads and writes.
@@ -24,3 +26,6 @@ func Fetch(unsafe.Pointer, int) {}
 
 // Claim is left out too.
 func Claim(unsafe.Pointer, int) {}
+
+// FetchEach is left out too.
+func FetchEach(abi.Addr, int, int, int) {}

@@ -1,35 +1,54 @@
 package reduce
 
-import "unsafe"
+import (
+	"unsafe"
 
-// Across combines one element from each of n places, stride bytes apart, in order. It gives what the Kernel would.
-// A reduction of a single number is the commonest of all, and a call for each rank would be most of its time.
-type Across func(dst, first unsafe.Pointer, n, stride int)
+	"rankyoke/core/base/abi"
+)
 
-func nth[T any](first unsafe.Pointer, i, stride int) T { return *(*T)(unsafe.Add(first, i*stride)) }
+// Across sets dst to the combination, in order, of the bytes at an offset in two or more inputs. It gives what the
+// Kernel would, but in one call and one pass, so that the cache misses on all the inputs overlap.
+// dst may be that part of any input.
+type Across func(dst []byte, inputs []abi.Addr, offset int)
 
-func sumAcross[T number](dst, first unsafe.Pointer, n, stride int) {
-	total := *(*T)(first)
-	for i := 1; i < n; i++ {
-		total += nth[T](first, i, stride)
-	}
-	*(*T)(dst) = total
+func elementAt[T any](input abi.Addr, offset int) T {
+	return *abi.Ptr[T](input + abi.Addr(offset)).Ref()
 }
 
-func leastAcross[T ordered](dst, first unsafe.Pointer, n, stride int) {
-	x := *(*T)(first)
-	for i := 1; i < n; i++ {
-		y := nth[T](first, i, stride)
-		x = pick(x < y, x, y)
+func sumAcross[T number](dst []byte, inputs []abi.Addr, offset int) {
+	z := elements[T](dst, len(dst))
+	for i := range z {
+		x := elementAt[T](inputs[0], offset)
+		for _, input := range inputs[1:] {
+			x += elementAt[T](input, offset)
+		}
+		z[i] = x
+		offset += int(unsafe.Sizeof(x))
 	}
-	*(*T)(dst) = x
 }
 
-func greatestAcross[T ordered](dst, first unsafe.Pointer, n, stride int) {
-	x := *(*T)(first)
-	for i := 1; i < n; i++ {
-		y := nth[T](first, i, stride)
-		x = pick(x > y, x, y)
+func leastAcross[T ordered](dst []byte, inputs []abi.Addr, offset int) {
+	z := elements[T](dst, len(dst))
+	for i := range z {
+		x := elementAt[T](inputs[0], offset)
+		for _, input := range inputs[1:] {
+			y := elementAt[T](input, offset)
+			x = pick(x < y, x, y)
+		}
+		z[i] = x
+		offset += int(unsafe.Sizeof(x))
 	}
-	*(*T)(dst) = x
+}
+
+func greatestAcross[T ordered](dst []byte, inputs []abi.Addr, offset int) {
+	z := elements[T](dst, len(dst))
+	for i := range z {
+		x := elementAt[T](inputs[0], offset)
+		for _, input := range inputs[1:] {
+			y := elementAt[T](input, offset)
+			x = pick(x > y, x, y)
+		}
+		z[i] = x
+		offset += int(unsafe.Sizeof(x))
+	}
 }

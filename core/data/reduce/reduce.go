@@ -5,7 +5,7 @@
 //	int128.go, half.go           kernels for INTEGER16 and REAL2
 //	extended.go, extended/       kernels for long double and REAL16, which are in C
 //	vector_amd64.go, .s          AVX2 in front of the portable kernels
-//	across.go                    reductions of one number from each rank
+//	across*.go, .s               loops that combine every rank's input in one pass
 package reduce
 
 import (
@@ -22,7 +22,7 @@ type Kernel func(dst, a, b []byte)
 type Op struct {
 	Handle  abi.Op
 	Combine Kernel
-	// Across is not nil if the data is one element, and the operation has such a loop.
+	// Across is nil unless the operation has such a loop, and that beats Combine for data of this size.
 	Across Across
 	Nature
 }
@@ -43,11 +43,13 @@ type kernels [32]variants
 type variants struct {
 	// long is for data of at least vectorBytes, and short for less.
 	short, long Kernel
-	across      Across
+	// longAcross, if there is one, is for data of at least acrossBytes.
+	across, longAcross Across
 }
 
 const (
 	vectorBytes    = 128
+	acrossBytes    = 16
 	largestElement = 32
 )
 
@@ -87,9 +89,10 @@ func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	bound := Op{Handle: op, Combine: found.long, Nature: Nature{Commutes: true}}
 	if bytes < vectorBytes {
 		bound.Combine = found.short
-	}
-	if bytes == t.Extent {
 		bound.Across = found.across
+	}
+	if bytes >= acrossBytes && found.longAcross != nil {
+		bound.Across = found.longAcross
 	}
 	return bound, bound.Combine != nil
 }

@@ -2,8 +2,8 @@ package reduce
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -69,24 +69,31 @@ func TestVectorKernelsGiveThePortableBits(t *testing.T) {
 }
 
 func TestAcrossGivesWhatTheKernelWould(t *testing.T) {
-	const ranks = 9
+	const offset = 48
 	random := rand.NewChaCha8([32]byte{})
 	compared := 0
 	eachKernel(func(element *datatype.Type, op abi.Op) {
-		size := element.Extent
-		bound, _ := Lookup(op, element, size)
-		if bound.Across == nil {
-			return
-		}
-		for range 200 {
-			all := randomBytes(random, ranks*size)
-			avoidNaNs(op, all)
-			got := make([]byte, size)
-			bound.Across(unsafe.Pointer(&got[0]), unsafe.Pointer(&all[0]), ranks, size)
-			for rank := 1; rank < ranks; rank++ {
-				bound.Combine(all[:size], all, all[rank*size:])
+		for count := 1; count < 100; count++ {
+			size := count * element.Extent
+			bound, _ := Lookup(op, element, size)
+			if bound.Across == nil {
+				continue
 			}
-			require.Equal(t, all[:size], got, "%s across %s", abi.Name(op), element.Name())
+			stride := offset + size
+			ranks := 2 + count%7
+			all := randomBytes(random, ranks*stride+4)
+			avoidNaNs(op, all)
+			wanted := slices.Clone(all[offset:stride])
+			inputs := []abi.Addr{abi.AddrOf(all)}
+			for rank := 1; rank < ranks; rank++ {
+				inputs = append(inputs, abi.AddrOf(all[rank*stride:]))
+				bound.Combine(wanted, wanted, all[rank*stride+offset:])
+			}
+			// The result replaces the last input, and must not reach the bytes after it.
+			wanted = append(wanted, all[ranks*stride:]...)
+			last := all[ranks*stride-size:]
+			bound.Across(last[:size], inputs, offset)
+			require.Equal(t, wanted, last, "%s across %d of %s", abi.Name(op), count, element.Name())
 			compared++
 		}
 	})

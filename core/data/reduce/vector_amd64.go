@@ -15,6 +15,7 @@ func defineVector() {
 	if !cpu.X86.HasAVX2 {
 		return
 	}
+	defineVectorAcross()
 	for _, row := range []struct {
 		family              datatype.Family
 		size                int

@@ -65,6 +65,14 @@ func (b *Board) Enter(call *Call, description engine.Description, dataType *data
 	b.endpoint.NoteActivity()
 }
 
+func (l *Lane) reconcileAll(from, to int) {
+	for rank := from; rank < to; rank++ {
+		if theirs := l.slot(rank, l.round).signature; theirs != l.Call.signature {
+			l.reconcile(rank, theirs)
+		}
+	}
+}
+
 // reconcile is for a rank whose signature is not this one's. It returns only if the difference is harmless.
 func (l *Lane) reconcile(rank int, theirs signature) {
 	if theirs.hash() != l.Call.signature.hash() {

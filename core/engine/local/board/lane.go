@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"rankyoke/core/base/abi"
 	"rankyoke/core/base/shm"
 	"rankyoke/core/engine/deadlock"
 	"rankyoke/core/engine/local/transport"
@@ -29,6 +30,8 @@ type Lane struct {
 	// begun is the size that was given to Begin.
 	begun    int
 	expected expectation
+	// readEarly is the latest round whose sources ReadAhead found to have been ahead.
+	readEarly uint64
 
 	slots, areas unsafe.Pointer
 	board        *Board
@@ -107,16 +110,33 @@ func (l *Lane) Slot(rank int) *[SlotLimit]byte { return &l.slot(rank, l.round).p
 // Draft is what Publish will put in this rank's slot. It is the area itself if that is no larger.
 func (l *Lane) Draft() *[SlotLimit]byte { return &l.draft }
 
-// Area is what a rank has published in a round. Readers must name the size that it gave to Begin.
-func (l *Lane) Area(rank int, round uint64, size int) []byte {
+// Row is where the ranks' areas for one round lie.
+type Row struct {
+	First  abi.Addr
+	Stride int
+}
+
+// Of is the start of a rank's area.
+func (r Row) Of(rank int) abi.Addr { return r.First + abi.Addr(rank*r.Stride) }
+
+// Row gives a round's areas of one size. Readers must name the size that the writer gave to Begin.
+func (l *Lane) Row(round uint64, size int) Row {
 	if size <= SlotLimit {
-		return l.slot(rank, round).payload[:size]
+		return Row{First: abi.AddressOf(&l.slot(0, round).payload), Stride: SlotStride}
 	}
-	own := unsafe.Add(l.mappedAreas(), rank*rankStride)
+	offset := round % largeDepth * AreaLimit
 	if size <= smallLimit {
-		return (*[smallLimit]byte)(unsafe.Add(own, largeDepth*AreaLimit+round%smallDepth*smallLimit))[:size]
+		offset = largeDepth*AreaLimit + round%smallDepth*smallLimit
 	}
-	return (*[AreaLimit]byte)(unsafe.Add(own, round%largeDepth*AreaLimit))[:size]
+	return Row{First: abi.Addr(l.mappedAreas()) + abi.Addr(offset), Stride: rankStride}
+}
+
+// Slots is the Row of the latest round's slots, whatever the size of its areas.
+func (l *Lane) Slots() Row { return Row{First: abi.AddressOf(l.Slot(0)), Stride: SlotStride} }
+
+// Area is what a rank has published in a round.
+func (l *Lane) Area(rank int, round uint64, size int) []byte {
+	return l.Row(round, size).Of(rank).Bytes(size)
 }
 
 func (l *Lane) mappedAreas() unsafe.Pointer {
@@ -251,20 +271,25 @@ func (l *Lane) Expect(from, to int) { l.expected = expectation{round: l.round, f
 func (l *Lane) Done() bool {
 	x := &l.expected
 	round := x.round
-	row := unsafe.Pointer(l.slot(0, round))
+	slots := l.slotsOf(round, x.from, x.to)
 	// Look at every slot, not just the first late one, so that the cache misses overlap.
-	firstLate := x.to
-	for rank, from := x.to-1, x.from; rank >= from; rank-- {
-		if atomic.LoadUint64((*uint64)(unsafe.Add(row, rank*SlotStride))) < round {
-			firstLate = rank
+	firstLate := len(slots)
+	for i := len(slots) - 1; i >= 0; i-- {
+		if atomic.LoadUint64(&slots[i].round) < round {
+			firstLate = i
 		}
 	}
-	x.from = firstLate
-	if firstLate == x.to {
+	x.from += firstLate
+	if firstLate == len(slots) {
 		return true
 	}
 	x.missed = true
 	return false
+}
+
+// slotsOf gives those of the ranks in [from, to).
+func (l *Lane) slotsOf(round uint64, from, to int) []slot {
+	return (*[shm.MaxRanks]slot)(unsafe.Pointer(l.slot(0, round)))[from:to]
 }
 
 // Wait returns when Done is true.
@@ -281,11 +306,13 @@ func (l *Lane) Wait() {
 
 // Verify checks that the ranks in [from, to), which have published this round, are in the same call as this one.
 func (l *Lane) Verify(from, to int) {
-	row := unsafe.Pointer(l.slot(0, l.round))
-	for rank := from; rank < to; rank++ {
-		if theirs := (*slot)(unsafe.Add(row, rank*SlotStride)).signature; theirs != l.Call.signature {
-			l.reconcile(rank, theirs)
-		}
+	slots := l.slotsOf(l.round, from, to)
+	var differences signature
+	for i := range slots {
+		differences |= slots[i].signature ^ l.Call.signature
+	}
+	if differences != 0 {
+		l.reconcileAll(from, to)
 	}
 	if to-from == l.Size {
 		l.settled = l.round
@@ -318,29 +345,31 @@ func (l *Lane) describeRound(into *deadlock.Rank, round uint64) {
 // PrefetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.
 const PrefetchLimit = 2 << 10
 
-// Prefetch starts to read the same part of every rank's area. Short parts would otherwise cost one miss after another.
-func (l *Lane) Prefetch(round uint64, size, offset, n int) {
-	if size <= SlotLimit || n == 0 {
-		return
-	}
-	for rank := range l.Size {
-		shm.Fetch(unsafe.Pointer(&l.Area(rank, round, size)[offset]), min(n, PrefetchLimit))
+// Prefetch starts to read the same part of so many ranks' areas. Short parts would otherwise cost one miss after
+// another.
+func (r Row) Prefetch(ranks, offset, n int) {
+	if r.Stride != SlotStride && n > 0 {
+		shm.FetchEach(r.First+abi.Addr(offset), min(n, PrefetchLimit), r.Stride, ranks)
 	}
 }
 
-// ReadAhead follows Await in a rank that the others do not wait for. If they were ahead, it starts to read their next
-// rounds, which are probably of the same size.
+// ReadAhead follows Await in a rank that the others do not wait for. If they have been ahead twice in a row, it starts
+// to read their next rounds, which are probably of the same size.
 func (l *Lane) ReadAhead(from, to, size int) {
 	if l.expected.missed {
 		return
 	}
-	for rank := from; rank < to; rank++ {
-		if rank == l.Rank {
-			continue
-		}
-		shm.Fetch(unsafe.Pointer(l.slot(rank, l.round+2)), 1)
-		if size > SlotLimit && size <= PrefetchLimit && l.hasPublished(rank, l.round+1) {
-			shm.Fetch(unsafe.Pointer(&l.Area(rank, l.round+1, size)[0]), size)
-		}
+	twice := l.readEarly == l.round-1
+	l.readEarly = l.round
+	if !twice {
+		return
+	}
+	shm.FetchEach(abi.AddressOf(l.slot(from, l.round+2)), 1, SlotStride, to-from)
+	source := from
+	if source == l.Rank {
+		source = to - 1
+	}
+	if size > SlotLimit && size <= PrefetchLimit && l.hasPublished(source, l.round+1) {
+		shm.FetchEach(l.Row(l.round+1, size).Of(from), size, rankStride, to-from)
 	}
 }

@@ -20,11 +20,16 @@ func writeAllgather(x *run, area []byte) {
 
 func readAllgather(x *run) {
 	l := x.lane
-	l.Prefetch(l.Round(), x.length, 0, x.length)
+	row := x.row(x.length)
+	row.Prefetch(l.Size, 0, x.length)
+	if recv := &x.call.Recv; x.bytes <= board.PrefetchLimit && isArray(recv) {
+		gatherRow(recv.Run(0, x.bytes*l.Size), row, 0, x.bytes)
+		return
+	}
 	for i := range l.Size {
 		rank := rotated(l.Rank, i, l.Size)
 		block := x.call.Recv.Block(rank)
-		block.Unpack(x.area(rank, x.length)[:within(block.Size(), x.offset, x.length)], x.offset)
+		block.Unpack(row.Of(rank).Bytes(within(block.Size(), x.offset, x.length)), x.offset)
 	}
 }
 

@@ -1,10 +1,6 @@
 package collective
 
-import (
-	"unsafe"
-
-	"rankyoke/core/base/shm"
-)
+import "rankyoke/core/base/shm"
 
 // The rooted allreduce wins for a few cache lines among many ranks. All publish their inputs, the first few ranks each
 // combine a slice, and all read those results. That is two rounds, but the lines that cross between cores grow with
@@ -43,7 +39,7 @@ func writeRooted(x *run, area []byte) {
 	}
 	l := x.lane
 	own := l.Rank * x.slice
-	inputs := operands{round: l.Round() - 1, size: x.bytes, offset: own, ranks: l.Size}
+	inputs := operands{row: l.Row(l.Round()-1, x.bytes), offset: own, ranks: l.Size}
 	x.fold(area[:within(x.bytes, own, x.slice)], &inputs)
 }
 
@@ -52,11 +48,10 @@ func readRooted(x *run) {
 		return
 	}
 	roots := x.round.to
-	for root := range roots {
-		shm.Fetch(unsafe.Pointer(&x.area(root, x.slice)[0]), x.slice)
-	}
+	results := x.row(x.slice)
+	results.Prefetch(roots, 0, x.slice)
 	for root := range roots {
 		at := root * x.slice
-		x.call.Recv.Unpack(x.area(root, x.slice)[:within(x.bytes, at, x.slice)], at)
+		x.call.Recv.Unpack(results.Of(root).Bytes(within(x.bytes, at, x.slice)), at)
 	}
 }

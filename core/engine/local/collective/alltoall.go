@@ -21,6 +21,10 @@ func writePieces(x *run, area []byte) {
 	if send.InPlace() {
 		send = &x.call.Recv
 	}
+	if x.length == x.bytes && isArray(send) && send.Size() == x.bytes {
+		copy(area, send.Run(0, len(area)))
+		return
+	}
 	for rank := range x.lane.Size {
 		block := send.Block(rank)
 		block.Pack(area[rank*x.length:][:within(block.Size(), x.offset, x.length)], x.offset)
@@ -30,9 +34,14 @@ func writePieces(x *run, area []byte) {
 func readAlltoall(x *run) {
 	l := x.lane
 	own := x.length * l.Rank
-	l.Prefetch(l.Round(), x.round.size, own, x.length)
+	row := x.row(x.round.size)
+	row.Prefetch(l.Size, own, x.length)
+	if recv := &x.call.Recv; x.length == x.bytes && isArray(recv) {
+		gatherRow(recv.Run(0, x.round.size), row, own, x.length)
+		return
+	}
 	for rank := range l.Size {
-		x.call.Recv.Block(rank).Unpack(x.area(rank, x.round.size)[own:][:x.length], x.offset)
+		x.call.Recv.Block(rank).Unpack(bytesAt(row.Of(rank), own, x.length), x.offset)
 	}
 }
 

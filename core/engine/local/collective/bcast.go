@@ -30,8 +30,8 @@ func writeBcast(x *run, area []byte) { x.call.Recv.Pack(area, x.offset) }
 
 func readBcast(x *run) {
 	root := x.call.Root
+	x.call.Recv.Unpack(x.row(x.length).Of(root).Bytes(x.length), x.offset)
 	x.lane.ReadAhead(root, root+1, x.length)
-	x.call.Recv.Unpack(x.area(root, x.length), x.offset)
 }
 
 // bcastInSlot is the same for a few plain bytes, which are copied straight to the root's slot and from it.

@@ -24,7 +24,7 @@ const (
 	linearScatter
 
 	reduceDirect
-	oneNumber
+	slotReduce
 	reducePair
 	reduceHalves
 	allreduceRooted
@@ -44,7 +44,7 @@ var schedules = [algorithmCount]*schedule{
 	flatAllgather:     &allgatherSchedule,
 	flatAlltoall:      &alltoallSchedule,
 	reduceDirect:      &directSchedule,
-	oneNumber:         &directSchedule,
+	slotReduce:        &directSchedule,
 	reducePair:        &pairSchedule,
 	allreduceRooted:   &rootedSchedule,
 	reduceSliced:      &slicedSchedule,
@@ -167,15 +167,15 @@ func blockBytes(call *engine.Collective) int {
 func choose(table *rules, call *engine.Collective, bytes, ranks int, crowded bool) algorithm {
 	kind := call.Kind
 	switch {
-	case call.Op.Across != nil && (kind == engine.Allreduce || kind == engine.Reduce) && inHostMemory(call):
-		return oneNumber
+	case call.Op.Own && bytes > min(foldBlock, areaShare(ranks)):
+		// The board might cut an element of the program's own operation in two.
+		return byMessages
+	case bytes <= board.SlotLimit && bytes > 0 && hasOneResult(kind) && inHostMemory(call):
+		return slotReduce
 	case kind == engine.Bcast && bytes <= board.SlotLimit && call.Recv.Type.Plain && inHostMemory(call):
 		return slotBcast
 	case kind == engine.Alltoall && !call.Recv.Uniform():
 		return unevenAlltoall
-	case call.Op.Own && bytes > min(foldBlock, areaShare(ranks)):
-		// The board might cut an element of the program's own operation in two.
-		return byMessages
 	case bytes <= board.SlotLimit || ranks == 1:
 		return general[kind]
 	}
@@ -190,3 +190,6 @@ func choose(table *rules, call *engine.Collective, bytes, ranks int, crowded boo
 func inHostMemory(call *engine.Collective) bool {
 	return call.Send.Device == nil && call.Recv.Device == nil
 }
+
+// hasOneResult tells whether a collective combines all the ranks' data, and gives that whole to any rank that gets it.
+func hasOneResult(kind engine.Kind) bool { return kind == engine.Allreduce || kind == engine.Reduce }

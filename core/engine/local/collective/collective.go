@@ -58,6 +58,7 @@ func (c *Comm) Init(group *transport.Group, shared *Shared) {
 
 // Enter starts every blocking collective, so that the ranks can compare their calls.
 func (c *Comm) Enter(description engine.Description, dataType *datatype.Type) {
+	c.endpoint.KeepUp()
 	c.Board.Enter(&c.lane.Call, description, dataType)
 }
 
@@ -72,8 +73,8 @@ func (c *Comm) Run(call *engine.Collective) error {
 	case flatBarrier:
 		c.lane.Synchronize()
 		return nil
-	case oneNumber:
-		c.reduceOne(call)
+	case slotReduce:
+		c.reduceInSlots(call, bytes)
 		return nil
 	case slotBcast:
 		c.bcastInSlot(call.Recv.Buffer, call.Root)

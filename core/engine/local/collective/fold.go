@@ -1,7 +1,9 @@
 package collective
 
 import (
+	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/board"
 )
@@ -12,8 +14,8 @@ const foldBlock = 8 * kib
 
 // operands says where the inputs of a reduction lie: at the same offset in each rank's area for one round.
 type operands struct {
-	round        uint64
-	size, offset int
+	row    board.Row
+	offset int
 	// ranks is how many are combined, from the first.
 	ranks int
 	// own stands for this rank's area, if it did not publish this part.
@@ -38,53 +40,61 @@ func (x *run) fold(dst []byte, in *operands) {
 	if len(dst) == 0 {
 		return
 	}
-	if in.ranks == 1 {
-		copy(dst, x.operand(in, 0))
-		return
+	inputs := x.listInputs(in.row, in.ranks)
+	if in.own != nil {
+		inputs[x.lane.Rank] = abi.AddrOf(in.own) - abi.Addr(in.offset)
 	}
-	x.lane.Prefetch(in.round, in.size, in.offset, len(dst))
-	combine := x.call.Op.Combine
+	in.row.Prefetch(in.ranks, in.offset, len(dst))
+	combineAll(&x.call.Op, dst, inputs, in.offset)
+}
+
+// listInputs gives the starts of the first ranks' areas.
+func (x *run) listInputs(row board.Row, ranks int) []abi.Addr {
+	if len(x.inputs) < ranks {
+		x.inputs = make([]abi.Addr, x.lane.Size)
+	}
+	inputs := x.inputs[:ranks]
+	next := row.First
+	for rank := range inputs {
+		inputs[rank] = next
+		next += abi.Addr(row.Stride)
+	}
+	return inputs
+}
+
+// combineAll sets dst to the combination, in order, of the bytes at an offset in each input.
+func combineAll(op *reduce.Op, dst []byte, inputs []abi.Addr, offset int) {
+	switch {
+	case len(inputs) == 1:
+		copy(dst, bytesAt(inputs[0], offset, len(dst)))
+	case op.Across != nil:
+		op.Across(dst, inputs, offset)
+	default:
+		combineInPairs(op.Combine, dst, inputs, offset)
+	}
+}
+
+func combineInPairs(combine reduce.Kernel, dst []byte, inputs []abi.Addr, offset int) {
 	for at := 0; at < len(dst); at += foldBlock {
 		block := dst[at:min(at+foldBlock, len(dst))]
-		combine(block, x.operand(in, 0)[at:], x.operand(in, 1)[at:])
-		for rank := 2; rank < in.ranks; rank++ {
-			combine(block, block, x.operand(in, rank)[at:])
+		soFar := bytesAt(inputs[0], offset+at, len(block))
+		for _, input := range inputs[1:] {
+			combine(block, soFar, bytesAt(input, offset+at, len(block)))
+			soFar = block
 		}
 	}
 }
 
-func (x *run) operand(in *operands, rank int) []byte {
-	if rank == x.lane.Rank && in.own != nil {
-		return in.own
-	}
-	return x.lane.Area(rank, in.round, in.size)[in.offset:]
-}
+func bytesAt(start abi.Addr, offset, n int) []byte { return (start + abi.Addr(offset)).Bytes(n) }
 
-// foldSlots is fold for a few bytes of this round, where finding each operand would cost more than combining it.
-func (x *run) foldSlots(dst []byte, offset, ranks int) {
-	combine := x.call.Op.Combine
-	soFar := x.lane.Slot(0)[offset:]
-	if ranks == 1 {
-		copy(dst, soFar)
-	}
-	for rank := 1; rank < ranks; rank++ {
-		combine(dst, soFar, x.lane.Slot(rank)[offset:])
-		soFar = dst
-	}
-}
-
-// foldResult is fold of this round, with n bytes of the receive buffer at x.offset as dst.
+// foldResult is fold, with n bytes of the receive buffer at x.offset as dst.
 func (x *run) foldResult(n int, in *operands) {
 	if n == 0 {
 		return
 	}
 	recv := x.call.Recv.Buffer
 	result := x.shared.output(recv, x.offset, n)
-	if in.size <= board.SlotLimit && in.own == nil {
-		x.foldSlots(result, in.offset, in.ranks)
-	} else {
-		x.fold(result, in)
-	}
+	x.fold(result, in)
 	storeOutput(recv, result, x.offset)
 }
 

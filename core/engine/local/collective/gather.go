@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"unsafe"
 
+	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
+	"rankyoke/core/engine/local/board"
 	"rankyoke/core/engine/local/transport"
 )
 
@@ -112,8 +114,13 @@ func (c *Comm) gatherAtRoot(send datatype.Buffer, recv *datatype.Blocks) error {
 	l.AwaitAll()
 	if fitOnBoard(recv.Size(), 1) {
 		size := blockHeaderSize + recv.Size()
+		row := l.Row(l.Round(), size)
+		row.Prefetch(l.Size, 0, size)
 		l.ReadAhead(0, l.Size, size)
-		l.Prefetch(l.Round(), size, 0, size)
+		if isArray(recv) && c.allSentLike(recv.Buffer) {
+			gatherOthers(recv.Buffer, row, l.Rank, l.Size)
+			return first
+		}
 	}
 	for rank := range l.Size {
 		if rank != l.Rank {
@@ -122,6 +129,26 @@ func (c *Comm) gatherAtRoot(send datatype.Buffer, recv *datatype.Blocks) error {
 		}
 	}
 	return c.finishMessages(first)
+}
+
+// allSentLike tells whether every other rank has put a block on the board that fills the given one, and is of its type.
+func (c *Comm) allSentLike(block datatype.Buffer) bool {
+	slots := c.lane.Slots()
+	wanted := blockHeader{bytes: int32(block.Size()), signature: block.Type.Code}
+	for rank := range c.lane.Size {
+		if *abi.Ptr[blockHeader](slots.Of(rank)).Ref() != wanted && rank != c.lane.Rank {
+			return false
+		}
+	}
+	return true
+}
+
+// gatherOthers copies such blocks, but the root's, to the array that starts with the given one.
+func gatherOthers(block datatype.Buffer, row board.Row, root, ranks int) {
+	size := block.Size()
+	gatherRow(block.Run(0, root*size), row, blockHeaderSize, size)
+	row.First = row.Of(root + 1)
+	gatherRow(block.Run((root+1)*size, (ranks-root-1)*size), row, blockHeaderSize, size)
 }
 
 func (c *Comm) scatter(send *datatype.Blocks, recv datatype.Buffer, root int) error {

@@ -1,8 +1,6 @@
 package collective
 
 import (
-	"unsafe"
-
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/board"
 )
@@ -20,23 +18,24 @@ func planDirect(x *run) round {
 func writeInput(x *run, area []byte) { x.call.Send.Pack(area, x.offset) }
 
 func readDirect(x *run) {
+	x.foldResult(x.length, &operands{row: x.row(x.length), ranks: x.round.to})
 	if x.call.Kind == engine.Reduce {
 		x.lane.ReadAhead(0, x.lane.Size, x.length)
 	}
-	x.foldResult(x.length, &operands{round: x.lane.Round(), size: x.length, ranks: x.round.to})
 }
 
-// reduceOne is the same for a single number in host memory, which is the commonest reduction of all.
-func (c *Comm) reduceOne(call *engine.Collective) {
+// reduceInSlots is the same for a few numbers in host memory, which is the commonest reduction of all.
+func (c *Comm) reduceInSlots(call *engine.Collective, bytes int) {
 	l := c.lane
-	size := call.Send.Size()
-	l.PublishSmall(address(call.Send.Buffer), size)
+	l.PublishSmall(address(call.Send.Buffer), bytes)
 	if call.Kind == engine.Reduce && l.Rank != call.Root {
 		return
 	}
+	// This is done while the other ranks' lines are on their way.
+	inputs := c.run.listInputs(l.Slots(), l.Size)
 	l.AwaitAll()
-	call.Op.Across(address(call.Recv.Buffer), unsafe.Pointer(l.Slot(0)), l.Size, board.SlotStride)
+	combineAll(&call.Op, call.Recv.Run(0, bytes), inputs, 0)
 	if call.Kind == engine.Reduce {
-		l.ReadAhead(0, l.Size, size)
+		l.ReadAhead(0, l.Size, bytes)
 	}
 }

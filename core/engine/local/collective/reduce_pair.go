@@ -18,5 +18,5 @@ func planPair(x *run) round {
 func readPair(x *run) {
 	x.lane.ReadAhead(0, 2, x.length)
 	own := x.shared.input(x.call.Send.Buffer, x.offset, x.length)
-	x.foldResult(x.length, &operands{round: x.lane.Round(), size: x.length, ranks: 2, own: own})
+	x.foldResult(x.length, &operands{row: x.row(x.length), ranks: 2, own: own})
 }

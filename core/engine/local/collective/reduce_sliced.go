@@ -1,8 +1,6 @@
 package collective
 
 import (
-	"unsafe"
-
 	"rankyoke/core/base/shm"
 	"rankyoke/core/engine/local/board"
 )
@@ -36,7 +34,7 @@ func writeSliced(x *run, area []byte) {
 	if x.step > 0 {
 		at := x.offset - chunk + own
 		n := within(x.bytes, at, x.slice)
-		inputs := operands{round: l.Round() - 1, size: chunk, offset: own, ranks: l.Size}
+		inputs := operands{row: l.Row(l.Round()-1, chunk), offset: own, ranks: l.Size}
 		inputs.own = x.shared.input(send, at, n)
 		x.fold(area[own:own+n], &inputs)
 	}
@@ -53,12 +51,18 @@ func readSliced(x *run) {
 	}
 	l := x.lane
 	chunk := x.round.size
-	for rank := range l.Size {
-		shm.Fetch(unsafe.Pointer(&x.area(rank, chunk)[rank*x.slice]), min(x.slice, board.PrefetchLimit))
+	// Each rank's result lies one slice further into its area than that of the rank before.
+	results := x.row(chunk)
+	results.Stride += x.slice
+	shm.FetchEach(results.First, min(x.slice, board.PrefetchLimit), results.Stride, l.Size)
+	start := x.offset - chunk
+	if recv := x.call.Recv.Buffer; recv.Device == nil && x.slice <= board.PrefetchLimit && x.offset <= x.bytes {
+		gatherRow(recv.Run(start, chunk), results, 0, x.slice)
+		return
 	}
 	for i := range l.Size {
 		rank := rotated(l.Rank, i, l.Size)
-		at := x.offset - chunk + rank*x.slice
-		x.call.Recv.Unpack(x.area(rank, chunk)[rank*x.slice:][:within(x.bytes, at, x.slice)], at)
+		at := start + rank*x.slice
+		x.call.Recv.Unpack(results.Of(rank).Bytes(within(x.bytes, at, x.slice)), at)
 	}
 }

@@ -1,7 +1,9 @@
 package collective
 
 import (
+	"rankyoke/core/base/abi"
 	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/board"
 	"rankyoke/core/engine/local/transport"
@@ -52,6 +54,8 @@ type run struct {
 	// These are for plan to leave for write and read: the part of the data that the round carries, and the size
 	// of one rank's slice of it.
 	offset, length, slice int
+	// inputs is room for a list of one address for each rank.
+	inputs []abi.Addr
 }
 
 func (x *run) start(s *schedule, call *engine.Collective, bytes int) {
@@ -65,15 +69,18 @@ func (x *run) start(s *schedule, call *engine.Collective, bytes int) {
 // complete runs a blocking call.
 func (x *run) complete(s *schedule, call *engine.Collective, bytes int) {
 	x.start(s, call, bytes)
-	for {
-		x.advance()
-		switch x.phase {
-		case finished:
-			return
-		case chaining:
-			x.lane.Chain.Wait()
-		default:
+	for x.phase == writing {
+		x.round = s.plan(x)
+		x.publish()
+		if x.round.from < x.round.to && !x.lane.Done() {
 			x.lane.Wait()
+		}
+		x.consume()
+	}
+	for x.phase == chaining {
+		moved := x.advanceChain()
+		if !moved {
+			x.lane.Chain.Wait()
 		}
 	}
 }
@@ -123,9 +130,11 @@ func (x *run) publish() {
 }
 
 func (x *run) consume() {
-	x.lane.Verify(x.round.from, x.round.to)
-	if x.round.from < x.round.to && x.schedule.read != nil {
-		x.schedule.read(x)
+	if x.round.from < x.round.to {
+		x.lane.Verify(x.round.from, x.round.to)
+		if x.schedule.read != nil {
+			x.schedule.read(x)
+		}
 	}
 	x.step++
 	switch {
@@ -146,8 +155,20 @@ func (x *run) cut(chunk int) (last bool) {
 	return x.offset+chunk >= x.bytes
 }
 
-// area is what a rank has published in this round.
-func (x *run) area(rank, size int) []byte { return x.lane.Area(rank, x.lane.Round(), size) }
+// row is where the ranks have published areas of one size in this round.
+func (x *run) row(size int) board.Row { return x.lane.Row(x.lane.Round(), size) }
+
+// isArray tells whether the blocks are one plain array in host memory.
+func isArray(blocks *datatype.Blocks) bool {
+	return blocks.Uniform() && blocks.Type.Plain && blocks.Device == nil
+}
+
+// gatherRow fills dst with size bytes from the same offset in each of the first areas of a row.
+func gatherRow(dst []byte, row board.Row, offset, size int) {
+	if len(dst) > 0 {
+		datatype.Strip{At: offset, Size: size, Stride: row.Stride, Count: len(dst) / size}.Gather(dst, row.First)
+	}
+}
 
 // within is how many of the limit bytes from offset lie inside size.
 func within(size, offset, limit int) int { return max(0, min(limit, size-offset)) }

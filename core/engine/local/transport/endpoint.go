@@ -82,6 +82,8 @@ type Endpoint struct {
 
 	// activity grows whenever the rank gets somewhere.
 	activity uint64
+	// shortcuts counts the calls of KeepUp since the last progress.
+	shortcuts int
 	// announcements counts this rank's sleeps.
 	announcements uint32
 	threads       threads

@@ -65,6 +65,10 @@ func (g *Group) inWorld(source int) int {
 // Send returns when the buffer may be used again.
 func (g *Group) Send(buf datatype.Buffer, dest, tag int) error {
 	o := g.Endpoint.outbox(int(g.members[dest]))
+	sent := o.sendSmall(buf, g.outgoing(tag))
+	if sent {
+		return nil
+	}
 	r := g.Endpoint.startSend(o, buf, g.outgoing(tag))
 	if r == nil {
 		return nil
@@ -85,12 +89,15 @@ func (g *Group) IsendAside(buf datatype.Buffer, dest, tag int) engine.Request {
 
 func (g *Group) isend(buf datatype.Buffer, dest int, to envelope) engine.Request {
 	o := g.Endpoint.outbox(int(g.members[dest]))
-	r := g.Endpoint.startSend(o, buf, to)
-	if r == nil {
-		o.claimAhead()
-		return engine.Sent
+	sent := o.sendSmall(buf, to)
+	if !sent {
+		r := g.Endpoint.startSend(o, buf, to)
+		if r != nil {
+			return r
+		}
 	}
-	return r
+	o.claimAhead()
+	return engine.Sent
 }
 
 // Issend only offers the message, because the answer to an offer says that it has been matched.
@@ -141,6 +148,7 @@ func (g *Group) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error
 	e := g.Endpoint
 	wanted := g.incoming(source, tag)
 	peer := g.inWorld(source)
+	e.KeepUp()
 	if peer != abi.AnySource && buf.Device == nil && e.matcher.empty() {
 		if in := e.inboxes[peer]; in != nil && e.arrivesSoon(in) && in.holdsWhole(wanted, buf) {
 			e.activity++
@@ -171,7 +179,7 @@ func (in *inbox) receiveAtOnce(buf datatype.Buffer) engine.Status {
 		fragment := in.nextFragment(c.size)
 		buf.Unpack(fragment, 0)
 	case c.size > 0 && buf.Type.Plain:
-		shm.CopySmall(unsafe.Add(nil, uintptr(buf.Addr)), unsafe.Pointer(&c.payload), c.size)
+		shm.CopySmall(address(buf), unsafe.Pointer(&c.payload), c.size)
 	case c.size > 0:
 		buf.Unpack(c.payload[:c.size], 0)
 	}
@@ -265,6 +273,10 @@ func (c *Channel) Isend(buf datatype.Buffer, dest int) *Request {
 	to := g.outgoing(c.Tag).in(c.Space)
 	to.context |= uint64(c.Check) << checkShift
 	o := g.Endpoint.outbox(int(g.members[dest]))
+	sent := o.sendSmall(buf, to)
+	if sent {
+		return nil
+	}
 	r := g.Endpoint.startSend(o, buf, to)
 	if r != nil {
 		r.owner = c.Owner

@@ -91,7 +91,7 @@ func (e *Endpoint) handleEager(in *inbox) (completed bool) {
 		r.accept()
 		in.returnCredit(c.size)
 		if c.size <= inlineLimit {
-			r.fill(c.payload[:c.size])
+			r.fillFromCell(c)
 			return true
 		}
 	}

@@ -97,13 +97,42 @@ func (o *outbox) claimAhead() {
 	}
 }
 
+// sendSmall is the short way for the commonest message of all: a few plain bytes in host memory, for which the ring
+// is known to have room. It reports false for any other.
+//
+// It does nothing slow between its first store to the cell and its last. The receiver keeps taking the cache line back,
+// so a pause would cost a second miss.
+func (o *outbox) sendSmall(buf datatype.Buffer, to envelope) (sent bool) {
+	size := buf.Size()
+	t := buf.Type
+	spent := o.creditSpent + inlineCharge
+	if size > inlineLimit || !t.Plain || t.Code == datatype.Mixed || buf.Device != nil ||
+		!o.backlog.empty() || o.sequence == o.fullAt || spent > o.creditLimit {
+		return false
+	}
+	o.creditSpent = spent
+	c := o.cell
+	c.kind = eagerFrame
+	c.signature = t.Code
+	c.envelope = to
+	c.size = size
+	shm.CopySmall(unsafe.Pointer(&c.payload), address(buf), size)
+	shm.Publish(&o.cell.sequence, o.sequence)
+	o.advance()
+	o.peer.Wake()
+	return true
+}
+
+// address is where a plain buffer in host memory starts.
+func address(buf datatype.Buffer) unsafe.Pointer { return unsafe.Add(nil, uintptr(buf.Addr)) }
+
 // sendAtOnce sends a message of one frame with no request. It reports false if something stands in the way.
 func (o *outbox) sendAtOnce(buf datatype.Buffer, to envelope) bool {
 	size := buf.Size()
 	if size > inlineLimit {
 		return o.sendOneFragment(buf, to)
 	}
-	if !o.backlog.empty() || !o.hasCell() || !o.hasCredit(inlineCharge) {
+	if !o.isClear() || !o.hasCredit(inlineCharge) {
 		return false
 	}
 	o.creditSpent += inlineCharge
@@ -121,25 +150,13 @@ func (o *outbox) sendOneFragment(buf datatype.Buffer, to envelope) bool {
 	return true
 }
 
-// writeInline does nothing slow between its first store to the cell and its last. The receiver keeps taking the cache
-// line back, so a pause would cost a second miss.
+// writeInline gathers the message first, so that its stores to the cell come close together.
 func (o *outbox) writeInline(buf datatype.Buffer, to envelope) {
-	size := buf.Size()
-	signature := buf.Type.Signature(size)
-	from := unsafe.Add(nil, uintptr(buf.Addr))
-	if !buf.Type.Plain || buf.Device != nil {
-		buf.Pack(o.packed[:size], 0)
-		from = unsafe.Pointer(&o.packed)
-	}
-	c := o.cell
-	shm.CopySmall(unsafe.Pointer(&c.payload), from, size)
-	c.envelope = to
-	c.size = size
-	c.signature = signature
-	c.kind = eagerFrame
-	shm.Publish(&c.sequence, o.sequence)
-	o.advance()
-	o.peer.Wake()
+	packed := o.packed[:buf.Size()]
+	buf.Pack(packed, 0)
+	o.writeHeader(buf, to)
+	copy(o.cell.payload[:], packed)
+	o.publish(eagerFrame)
 }
 
 // writeFragment sends n bytes of a message through the data area.

@@ -45,6 +45,7 @@ func (e *Endpoint) Schedule(task Task) {
 // Progress moves whatever can move without waiting, and tells whether anything did.
 func (e *Endpoint) Progress() (moved bool) {
 	before := e.activity
+	e.shortcuts = 0
 	if int(e.mailbox.SenderCount.Load()) > len(e.polled) {
 		e.openNewInboxes()
 	}
@@ -63,6 +64,18 @@ func (e *Endpoint) Progress() (moved bool) {
 		e.advanceTasks()
 	}
 	return e.activity != before
+}
+
+// shortcutLimit is how many calls in a row may get what they want without a look at anything else.
+const shortcutLimit = 64
+
+// KeepUp starts a call that may never have to wait. Now and then it makes progress, since a loop of such calls may go
+// on until some other operation of this rank's has completed at its peer.
+func (e *Endpoint) KeepUp() {
+	e.shortcuts++
+	if e.shortcuts > shortcutLimit {
+		e.Progress()
+	}
 }
 
 func (e *Endpoint) advanceTasks() {
