@@ -64,6 +64,8 @@ type Process struct {
 	mu        sync.Mutex
 	options   config.Env
 	allocated map[abi.Addr]bool
+	// sharedHeap is nil unless other ranks of the embedded engine could use its blocks.
+	sharedHeap *shm.Heap
 	// warned has a bit for each shm.Topic.
 	warned uint32
 }

@@ -130,6 +130,9 @@ func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options
 	}
 	p.engine = joined
 	p.mailbox = &job.Mailboxes[rank]
+	if job.Size > 1 && joined.AcceptsWrites() && shm.HasAddressSpace() {
+		p.shareAllocations(job)
+	}
 	p.threadLevel = level
 	return nil
 }

@@ -8,6 +8,8 @@
 //	descriptor.go  the file's descriptor, which the program may close behind our back
 //	ranges.go      reserving and releasing parts of the file
 //	mapping.go     mapping them, within the kernel's limits
+//	heap.go        parts of the file that the program allocates
+//	places.go      reaching what lies in another rank's mapping
 //	mailbox.go     what the others know of a rank
 //	futex.go       sleeping and waking
 //	presence.go    telling whether a rank's process is still there

@@ -20,16 +20,21 @@ func (j *Job) Map(offset uint64, size int) (unsafe.Pointer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mapFile(fd, offset, size)
+	memory, err := mapFile(fd, offset, size)
+	if err != nil {
+		return nil, err
+	}
+	mapped.add(mapping{start: abi.Addr(memory), part: filePart{offset: offset, size: size}, file: j.file.identity})
+	return memory, nil
 }
 
 func mapFile(fd int, offset uint64, size int) (unsafe.Pointer, error) {
-	if err := mappings.admit(); err != nil {
+	if err := budget.admit(); err != nil {
 		return nil, err
 	}
 	memory, err := unix.MmapPtr(fd, int64(offset), nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	if err != nil {
-		mappings.forget()
+		budget.forget()
 		return nil, cannotMap(size, err)
 	}
 	// A core dump would touch every page.
@@ -40,8 +45,9 @@ func mapFile(fd int, offset uint64, size int) (unsafe.Pointer, error) {
 // Unmap undoes Map. It accepts nil.
 func Unmap(memory unsafe.Pointer, size int) {
 	if memory != nil {
+		mapped.remove(abi.Addr(memory))
 		_ = unix.MunmapPtr(memory, uintptr(size))
-		mappings.forget()
+		budget.forget()
 	}
 }
 
@@ -72,7 +78,7 @@ type mappingBudget struct {
 	unchecked int
 }
 
-var mappings = mappingBudget{unchecked: spareMappings / 4}
+var budget = mappingBudget{unchecked: spareMappings / 4}
 
 func (b *mappingBudget) admit() error {
 	b.mu.Lock()

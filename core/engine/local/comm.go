@@ -32,7 +32,7 @@ func (e *Engine) newComm(members []int32, rank int, at room) *comm {
 func (e *Engine) newUnplacedComm(members []int32, rank int) *comm {
 	c := &comm{engine: e}
 	c.Init(e.endpoint, members, rank)
-	c.collectives.Init(&c.Group, &e.collectives)
+	c.collectives.Init(&c.Group, e.collectives)
 	c.gpu = handoff.Comm{Whole: c, Collectives: &c.collectives, Endpoint: e.endpoint}
 	return c
 }

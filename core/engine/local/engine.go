@@ -58,7 +58,7 @@ type Engine struct {
 	rank        int
 	program     int
 	world, self *comm
-	collectives collective.Shared
+	collectives *collective.Shared
 	// spareWaits are for Await, which so allocates nothing once warm.
 	spareWaits []*sharedWait
 }
@@ -85,7 +85,7 @@ func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
 		return nil, err
 	}
 	ranks := int(job.Size)
-	e := &Engine{job: job, rank: rank, program: options.Program}
+	e := &Engine{job: job, rank: rank, program: options.Program, collectives: collective.NewShared(job)}
 	e.endpoint = transport.New(job, rank, job.EngineOffset()+uint64(ringsOffset(ranks)), transport.Options{
 		SingleCopy: options.SingleCopy,
 		Unaided:    options.Unaided,
@@ -150,6 +150,7 @@ func (e *Engine) Finalize(leftovers engine.Leftovers) error {
 func (e *Engine) Close() {
 	e.world.collectives.Board.Unmap()
 	e.self.collectives.Board.Unmap()
+	e.collectives.Close()
 	e.endpoint.Close()
 	e.job.Close()
 }

@@ -7,30 +7,61 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/enginetest"
 )
 
-// inProcess runs each rank as a goroutine.
-func inProcess(options Options) enginetest.Job {
-	return func(t *testing.T, ranks int, run func(engine.Engine)) {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(ranks + 1))
-		job, err := NewJob(ranks)
+// inProcess is a way to run a job with each rank as a goroutine.
+type inProcess struct {
+	Options
+	// crowded ranks never spin.
+	crowded bool
+	// threads lets several goroutines use each rank.
+	threads bool
+}
+
+func (p inProcess) run(t *testing.T, ranks int, run func(*Engine)) {
+	before := runtime.GOMAXPROCS(ranks + 1)
+	defer runtime.GOMAXPROCS(before)
+	job, err := NewJob(ranks)
+	require.NoError(t, err)
+	defer job.Close()
+	job.Crowded = p.crowded
+	var running sync.WaitGroup
+	for rank := range ranks {
+		attached, err := shm.Attach(job.Address())
 		require.NoError(t, err)
-		job.Crowded = true
-		var running sync.WaitGroup
-		for rank := range ranks {
-			options.Lock = new(engine.Lock)
-			e, err := Join(job, rank, options)
-			require.NoError(t, err)
-			running.Go(func() { run(e) })
-		}
-		running.Wait()
+		p.Lock = &engine.Lock{On: p.threads}
+		e, err := Join(attached, rank, p.Options)
+		require.NoError(t, err)
+		defer e.Close()
+		running.Go(func() { run(e) })
 	}
+	running.Wait()
 }
 
-func TestContractWithSingleCopy(t *testing.T) {
-	enginetest.Run(t, inProcess(Options{SingleCopy: true}))
+func (p inProcess) job(t *testing.T, ranks int, run func(engine.Engine)) {
+	p.run(t, ranks, func(e *Engine) {
+		e.endpoint.Lock.Acquire()
+		defer e.endpoint.Lock.Release()
+		run(e)
+	})
 }
 
-func TestContractWithStreaming(t *testing.T) { enginetest.Run(t, inProcess(Options{})) }
+func TestContractWhenCrowded(t *testing.T) {
+	enginetest.Run(t, inProcess{Options: Options{SingleCopy: true}, crowded: true}.job)
+}
+
+// Ranks that each have a core also share large copies, and reduce along a chain.
+func TestContractWhenSpinning(t *testing.T) {
+	enginetest.RunOn(t, inProcess{Options: Options{SingleCopy: true}}.job, 2, 3, 7)
+}
+
+func TestContractWithStreaming(t *testing.T) {
+	enginetest.RunOn(t, inProcess{crowded: true}.job, 2, 5)
+}
+
+func TestContractWithTheLockOn(t *testing.T) {
+	enginetest.RunOn(t, inProcess{Options: Options{SingleCopy: true}, threads: true}.job, 3)
+}

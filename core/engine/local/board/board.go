@@ -7,7 +7,7 @@
 //	lane.go       rounds, in which every rank publishes something and reads what the others have
 //	chain.go      a ring of pieces that pass from each rank to the next
 //	history.go    finding ranks that disagree about a call
-//	proposals.go  where ranks with GPU buffers find each other
+//	proposals.go  finding out whether all the ranks' buffers allow a better way
 package board
 
 import (

@@ -10,11 +10,25 @@ import (
 	"rankyoke/core/engine/local/transport"
 )
 
-// proposal is what a rank with GPU buffers publishes before the first round of a blocking collective.
+// A proposal is what a rank publishes before the first round of a blocking collective, if its buffers allow a better
+// way than the usual one. That way needs every rank's buffers to be so, and no rank knows of the others' beforehand.
 type proposal struct {
-	round uint64
-	text  [engine.ProposalLimit]byte
+	// mark is the round times ways, plus the way.
+	mark uint64
+	text [engine.ProposalLimit]byte
 }
+
+// Way is what is proposed.
+type Way uint64
+
+// The ways.
+const (
+	// OnGPUs is for buffers in GPU memory.
+	OnGPUs Way = iota
+	// InSharedMemory is for buffers that lie in the job's own memory.
+	InSharedMemory
+	ways
+)
 
 const proposalDepth = largeDepth
 
@@ -27,13 +41,14 @@ func proposalsSize(ranks int) int {
 type Proposals struct {
 	lane  *Lane
 	round uint64
+	way   Way
 	all   []proposal
-	// seen counts the ranks, from the first, that are known to have made one.
+	// seen counts the ranks, from the first, that are known to have proposed this way.
 	seen int
 }
 
 // NextProposals returns those of the next round, once nobody is reading their old contents.
-func (b *Board) NextProposals() Proposals {
+func (b *Board) NextProposals(way Way) Proposals {
 	l := &b.Blocking
 	if !l.isFree(proposalDepth) {
 		l.settle(proposalDepth)
@@ -43,31 +58,36 @@ func (b *Board) NextProposals() Proposals {
 	}
 	round := l.round + 1
 	all := unsafe.Slice((*proposal)(b.proposals), proposalDepth*l.Size)
-	return Proposals{lane: l, round: round, all: all[int(round%proposalDepth)*l.Size:][:l.Size]}
+	return Proposals{lane: l, round: round, way: way, all: all[int(round%proposalDepth)*l.Size:][:l.Size]}
 }
-
-// HadProposals tells whether NextProposals has been called.
-func (b *Board) HadProposals() bool { return b.proposals != nil }
 
 // Of is a rank's proposal.
 func (p *Proposals) Of(rank int) []byte { return p.all[rank].text[:] }
 
-// Publish follows the filling in of this rank's.
-func (p *Proposals) Publish() {
-	shm.Publish(&p.all[p.lane.Rank].round, p.round)
+// Offer publishes this rank's, which it has filled in, and tells whether every rank proposes the same way.
+func (p *Proposals) Offer() (unanimous bool) {
+	shm.Publish(&p.all[p.lane.Rank].mark, p.round*uint64(ways)+uint64(p.way))
 	p.lane.endpoint.WakeWatchers()
+	p.lane.endpoint.Wait(p)
+	return p.unanimous()
 }
 
-// Unanimous tells, once Done is true, whether every rank has made one.
-func (p *Proposals) Unanimous() bool { return p.seen == len(p.all) }
+func (p *Proposals) unanimous() bool { return p.seen == len(p.all) }
 
-// Done implements transport.Condition: every rank has made one, or some rank has gone on without.
+// wayOf reports false if a rank has made no proposal for this round.
+func (p *Proposals) wayOf(rank int) (way Way, proposed bool) {
+	mark := atomic.LoadUint64(&p.all[rank].mark)
+	return Way(mark) % ways, mark/uint64(ways) == p.round
+}
+
+// Done implements transport.Condition: every rank has proposed this way, or some rank will not.
 func (p *Proposals) Done() bool {
-	for ; !p.Unanimous(); p.seen++ {
-		// A rank that makes one publishes the round too, but only afterwards.
+	for ; !p.unanimous(); p.seen++ {
+		// A rank that proposes publishes the round too, but only afterwards.
 		wentOn := p.lane.hasPublished(p.seen, p.round)
-		if atomic.LoadUint64(&p.all[p.seen].round) != p.round {
-			return wentOn
+		way, proposed := p.wayOf(p.seen)
+		if !proposed || way != p.way {
+			return proposed || wentOn
 		}
 	}
 	return true
@@ -75,7 +95,7 @@ func (p *Proposals) Done() bool {
 
 // Awaited implements transport.Condition.
 func (p *Proposals) Awaited() int {
-	if p.Unanimous() {
+	if p.unanimous() {
 		return transport.Nobody
 	}
 	return p.lane.inWorld(p.seen)
@@ -85,7 +105,7 @@ func (p *Proposals) Awaited() int {
 func (p *Proposals) Describe(into *deadlock.Rank) {
 	var missing []int
 	for rank := range p.all {
-		if atomic.LoadUint64(&p.all[rank].round) != p.round && !p.lane.hasPublished(rank, p.round) {
+		if _, proposed := p.wayOf(rank); !proposed && !p.lane.hasPublished(rank, p.round) {
 			missing = append(missing, p.lane.inWorld(rank))
 		}
 	}

@@ -14,6 +14,7 @@ package collective
 import (
 	"math"
 
+	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/board"
@@ -32,6 +33,7 @@ type Comm struct {
 	// One blocking collective is under way at a time. It uses these.
 	run      run
 	exchange exchange
+	mapped   mappedReduction
 
 	queue queue
 	// started counts the nonblocking collectives. It is the tag of their messages.
@@ -43,6 +45,23 @@ type Shared struct {
 	// scratch holds a piece of a reduction's input and of its output, when they cannot be used where they lie.
 	scratch *[2][board.AreaLimit]byte
 	free    *queued
+	// views reach the other ranks' buffers. It is nil if the address space is limited.
+	views *shm.Views
+}
+
+// NewShared makes a rank's.
+func NewShared(job *shm.Job) *Shared {
+	if !shm.HasAddressSpace() {
+		return &Shared{}
+	}
+	return &Shared{views: shm.NewViews(job)}
+}
+
+// Close unmaps the other ranks' buffers.
+func (s *Shared) Close() {
+	if s.views != nil {
+		s.views.Close()
+	}
 }
 
 // Init prepares a group's collectives. Its Board has to be placed before the first.
@@ -68,6 +87,12 @@ func (c *Comm) Synchronize() { c.lane.Synchronize() }
 // Run does the blocking collective that has been entered.
 func (c *Comm) Run(call *engine.Collective) error {
 	bytes := blockBytes(call)
+	if c.mayReduceMapped(call, bytes) {
+		done := c.reduceMapped(call, bytes)
+		if done {
+			return nil
+		}
+	}
 	chosen := choose(&blockingRules, call, bytes, c.lane.Size, c.endpoint.Job.Crowded)
 	switch chosen {
 	case flatBarrier:

@@ -18,6 +18,8 @@ type Comm struct {
 	Collectives *collective.Comm
 	Endpoint    *transport.Endpoint
 	proposals   board.Proposals
+	// hasMet says that the GPU paths may be keeping something for it.
+	hasMet bool
 }
 
 // Run does a collective that has been entered, on a rank that has a buffer on a GPU.
@@ -38,17 +40,17 @@ func (c *Comm) Run(call *engine.Collective) error {
 func (c *Comm) meet(call *engine.Collective) engine.Verdict {
 	paths := c.Endpoint.GPUPaths
 	lane := &c.Collectives.Board.Blocking
-	c.proposals = c.Collectives.Board.NextProposals()
+	c.proposals = c.Collectives.Board.NextProposals(board.OnGPUs)
 	proposed := paths.Propose(call, lane.Rank, lane.Size, c.proposals.Of(lane.Rank))
 	if !proposed {
 		return engine.ByStaging
 	}
-	c.proposals.Publish()
-	c.Endpoint.Wait(&c.proposals)
-	if !c.proposals.Unanimous() {
+	unanimous := c.proposals.Offer()
+	if !unanimous {
 		return engine.ByStaging
 	}
 	lane.Synchronize()
+	c.hasMet = true
 	// The meeting's own collectives must not stand between this call and its fallback.
 	entered := lane.Call
 	proposals := c.proposals
@@ -72,9 +74,9 @@ func (c *Comm) stage(call *engine.Collective) error {
 	return c.Collectives.Run(&streamed)
 }
 
-// Free lets the GPU paths drop what they keep for the communicator. It comes before the board is freed.
+// Free lets the GPU paths drop what they keep for the communicator.
 func (c *Comm) Free() {
-	if c.Collectives.Board.HadProposals() {
+	if c.hasMet {
 		c.Endpoint.GPUPaths.Forget(c.Whole.Identity())
 	}
 }

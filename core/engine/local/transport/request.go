@@ -162,6 +162,10 @@ func (e *Endpoint) notify(peer int, kind frameKind, token uint32) {
 
 // Await returns when the request is done, and leaves it to Wait to end it.
 func (r *Request) Await() {
+	// Progress itself ends requests that are done, and must not be entered again.
+	if r.done {
+		return
+	}
 	e := r.endpoint
 	e.KeepUp()
 	// The peer's ring is the likeliest to hold the answer, and a look at it alone is often enough.
