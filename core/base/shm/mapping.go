@@ -101,10 +101,12 @@ func (b *mappingBudget) forget() {
 	b.unchecked++
 }
 
+var mappingLimitPath = "/proc/sys/vm/max_map_count"
+
 // countMappings reports no limit where /proc does not tell.
 func countMappings() (used, limit int) {
 	limit = math.MaxInt32
-	readPieces("/proc/sys/vm/max_map_count", func(text []byte) {
+	readPieces(mappingLimitPath, func(text []byte) {
 		if number, err := strconv.Atoi(string(bytes.TrimSpace(text))); err == nil {
 			limit = number
 		}

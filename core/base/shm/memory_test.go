@@ -1,6 +1,7 @@
 package shm
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -122,10 +123,12 @@ func TestTheCreatorThatLostItsDescriptorSaysSo(t *testing.T) {
 }
 
 func TestMappingsStopShortOfTheKernelsLimit(t *testing.T) {
-	_, limit := countMappings()
-	if limit > 1<<21 {
-		t.Skip("vm.max_map_count is too high to reach, and to lower it takes privilege")
-	}
+	const limit = 3000
+	kernels := mappingLimitPath
+	t.Cleanup(func() { mappingLimitPath = kernels })
+	mappingLimitPath = filepath.Join(t.TempDir(), "max_map_count")
+	require.NoError(t, os.WriteFile(mappingLimitPath, fmt.Appendln(nil, limit), 0o600))
+	budget.unchecked = 0
 	job := newJob(t, 1)
 	var all []unsafe.Pointer
 	memory, err := job.Map(0, 1)

@@ -32,6 +32,8 @@ type Lane struct {
 	expected expectation
 	// readEarly is the latest round whose sources ReadAhead found to have been ahead.
 	readEarly uint64
+	// wroteSmallArea is the latest round in which this rank did.
+	wroteSmallArea uint64
 
 	slots, areas unsafe.Pointer
 	board        *Board
@@ -212,7 +214,18 @@ func (l *Lane) Publish() {
 	*(*[slotNear]byte)(own.payload[:]) = near
 	l.seal(own)
 	if size > SlotLimit && size <= smallLimit {
-		shm.Claim(unsafe.Pointer(&l.Area(l.Rank, l.round+1, size)[0]), size)
+		l.claimNextSmallArea(size)
+	}
+}
+
+// claimNextSmallArea takes it back from its last readers now, while nobody is waiting for it. A program's calls repeat,
+// so the next round that needs one is probably as far ahead as the last is behind.
+func (l *Lane) claimNextSmallArea(size int) {
+	period := l.round - l.wroteSmallArea
+	l.wroteSmallArea = l.round
+	if period <= smallDepth/2 {
+		next := l.Area(l.Rank, l.round+period, size)
+		shm.Claim(unsafe.Pointer(&next[0]), size)
 	}
 }
 

@@ -11,11 +11,23 @@ import (
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
 var bcastSchedule = schedule{plan: planBcast, write: writeBcast, read: readBcast}
 
-// bcastChunk is small enough that readers start early, and large enough that a round's cost is lost in the copy.
-const bcastChunk = 64 * kib
+// largestBcastChunk is large enough that a round's cost is lost in the copy.
+const largestBcastChunk = 64 * kib
+
+// bcastChunk lets the readers start after a small part of the data.
+func bcastChunk(bytes int) int {
+	switch {
+	case bytes <= 96*kib:
+		// The lane has enough areas of this size that the root waits for nobody.
+		return 8 * kib
+	case bytes <= 512*kib:
+		return 32 * kib
+	}
+	return largestBcastChunk
+}
 
 func planBcast(x *run) round {
-	last := x.cut(bcastChunk)
+	last := x.cut(bcastChunk(x.bytes))
 	root := x.call.Root
 	switch {
 	case x.lane.Size == 1:

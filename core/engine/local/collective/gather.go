@@ -25,7 +25,7 @@ const blockHeaderSize = int(unsafe.Sizeof(blockHeader{}))
 
 // fitOnBoard tells whether two copies through the board beat one by the kernel, for the blocks that one rank sends.
 func fitOnBoard(bytes, blocks int) bool {
-	return bytes <= transport.EagerLimit && bytes*blocks <= bcastChunk
+	return bytes <= transport.EagerLimit && bytes*blocks <= largestBcastChunk
 }
 
 // publishBlocks publishes the blocks of two buffers, all of which are like the given one.

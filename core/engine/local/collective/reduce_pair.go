@@ -4,11 +4,11 @@ package collective
 // and the root combines each chunk with its own where that lies. Each touches the data once.
 var pairSchedule = schedule{plan: planPair, write: writeInput, read: readPair}
 
-// pairChunk is smaller than a broadcast's, because its one reader has more to do.
-const pairChunk = 32 * kib
+// largestPairChunk is smaller than a broadcast's, because its one reader has more to do.
+const largestPairChunk = 32 * kib
 
 func planPair(x *run) round {
-	last := x.cut(pairChunk)
+	last := x.cut(min(bcastChunk(x.bytes), largestPairChunk))
 	if x.lane.Rank == x.call.Root {
 		return round{to: 2, last: last}
 	}

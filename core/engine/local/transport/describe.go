@@ -48,7 +48,7 @@ func (p pending) Describe(into *deadlock.Rank) {
 		}
 		if r.owner != nil {
 			collective = r.owner
-		} else if len(into.Awaits) < deadlock.ListLimit {
+		} else if len(into.Awaits) < deadlock.ListLimit && !r.isPartOfListed(into.Awaits) {
 			into.Awaits = append(into.Awaits, r.asMessage())
 		}
 	}
@@ -60,6 +60,15 @@ func (p pending) Describe(into *deadlock.Rank) {
 	} else if len(e.tasks) > 0 {
 		e.tasks[0].Describe(into)
 	}
+}
+
+// isPartOfListed tells whether the request serves a partitioned operation, which is one message to the program,
+// and another of its requests is in the list.
+func (r *Request) isPartOfListed(listed []deadlock.Message) bool {
+	return r.envelope.space() == asideSpace && slices.ContainsFunc(listed, func(m deadlock.Message) bool {
+		return m.Sends == r.sends && m.Peer == r.peer && m.Tag == r.envelope.programsTag() &&
+			m.Comm.ID == r.envelope.communicator()
+	})
 }
 
 func (e *Endpoint) describeProbe(probe envelope) deadlock.Message {
