@@ -25,9 +25,19 @@ func TestEngineAtItsLimits(t *testing.T) {
 		ranks    int
 		flag     string
 	}{
-		{"huge", 2, "--single-copy=auto"}, {"huge", 2, "--single-copy=off"}, {"forbidden-copy", 2, ""},
-		{"sleeping-root", 4, ""}, {"flood", 3, ""}, {"progress", 2, ""}, {"many-requests", 2, ""},
-		{"communicators", 3, ""}, {"sleep", 2, ""}, {"sleep", 6, ""}, {"wide", 1024, ""},
+		{scenario: "huge", ranks: 2, flag: "--single-copy=auto"},
+		{scenario: "huge", ranks: 2, flag: "--single-copy=off"},
+		{scenario: "forbidden-copy", ranks: 2},
+		{scenario: "sleeping-root", ranks: 4},
+		{scenario: "flood", ranks: 3},
+		{scenario: "progress", ranks: 2},
+		{scenario: "many-receives", ranks: 2},
+		{scenario: "many-messages", ranks: 2},
+		{scenario: "communicators", ranks: 3},
+		{scenario: "allocated", ranks: 3},
+		{scenario: "sleep", ranks: 2},
+		{scenario: "sleep", ranks: 6},
+		{scenario: "wide", ranks: 1024},
 	} {
 		t.Run(c.scenario+c.flag, func(t *testing.T) {
 			run := ranks(c.ranks)

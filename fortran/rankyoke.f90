@@ -1448,7 +1448,7 @@ contains
     call set_ierror(in_c(errorcode), ierror)
   end subroutine ryk_remove_error_string
 
-  !> Allocates memory.
+  !> Allocates memory. Large reductions are fastest between such buffers.
   subroutine ryk_alloc_mem(size, info, baseptr, ierror)
     integer(c_intptr_t), intent(in) :: size
     type(ryk_info), intent(in) :: info

@@ -739,7 +739,7 @@ int ryk_remove_error_code(int errorcode);
 /* Removes the text of one of the program's codes. */
 int ryk_remove_error_string(int errorcode);
 
-/* Allocates memory. */
+/* Allocates memory. Large reductions are fastest between such buffers. */
 int ryk_alloc_mem(ryk_aint size, ryk_info info, void *baseptr);
 
 /* Frees memory from ryk_alloc_mem. */

@@ -32,7 +32,7 @@ var lifetimeCalls = []Call{
 	{Name: "remove_error_code", Params: args(errorcode), Doc: "Removes a code whose text has been removed."},
 	{Name: "remove_error_string", Params: args(errorcode), Doc: "Removes the text of one of the program's codes."},
 	{Name: "alloc_mem", Params: args(param("size", value(aint)), info, param("baseptr", baseOut)),
-		Doc: "Allocates memory."},
+		Doc: "Allocates memory. Large reductions are fastest between such buffers."},
 	{Name: "free_mem", Params: args(param("base", bufferOut)), Doc: "Frees memory from ryk_alloc_mem."},
 	{Name: "check_items", Params: args(in("typeclass"), in("size"), datatype, in("combines"), param("name", textIn)),
 		Only: Internal,
