@@ -39,6 +39,8 @@ type entry struct {
 	f08 bool
 	// descriptors says that each buffer comes as one.
 	descriptors bool
+	// packed says that the compiler has closed any gaps. gfortran 8 then leaves the old strides in the descriptor.
+	packed bool
 }
 
 // emitFortranEntries writes the external procedures of mpif.h and both modules.
@@ -71,14 +73,19 @@ func emitF08Entries(t *text, plain entry) {
 	default:
 		emitSecondName(t, f08.symbol, plain.symbol)
 	}
-	if takesDescriptors(plain.Call) {
-		f08.symbol = plain.symbol + "f08ts"
-		f08.descriptors = true
+	if !takesDescriptors(plain.Call) {
+		return
+	}
+	f08.symbol = plain.symbol + "f08ts"
+	f08.descriptors = true
+	// A blocking call keeps this entry for the objects that were compiled when its interface was bind(c).
+	if plain.Passes(spec.AsHeld) || !plain.IsLargeForm() {
 		f08.emit(t)
-		if !plain.Passes(spec.AsHeld) {
-			// This interface is not bind(c), so the compiler adds an underscore.
-			emitSecondName(t, f08.symbol+"_", f08.symbol)
-		}
+	}
+	if !plain.Passes(spec.AsHeld) {
+		f08.symbol += "_"
+		f08.packed = true
+		f08.emit(t)
 	}
 }
 
@@ -185,6 +192,8 @@ func (e entry) convert(kind *spec.Kind) conversion {
 	switch {
 	case kind.Passing == spec.AsDetached && e.f08:
 		return conversion{actual: "#"}
+	case kind.IsBuffer() && e.packed:
+		return conversion{actual: "ryk_f_buffer_of(BASE(#))"}
 	case kind.IsBuffer() && e.descriptors:
 		return conversion{actual: "ryk_f_contiguous(#)"}
 	case kind.Passing == spec.ByValue && kind.Narrow:

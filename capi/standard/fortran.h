@@ -8,6 +8,8 @@
 
 #define INT(argument) (*(int *)(argument))
 #define HANDLE(argument) ((void *)(intptr_t)INT(argument))
+// Every form of descriptor starts with the array's address.
+#define BASE(descriptor) (*(void *const *)(descriptor))
 
 // In mpi_f08, ierror is optional.
 static inline void answer(int *ierror, int code) {

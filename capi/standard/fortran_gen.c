@@ -1321,21 +1321,23 @@ void pmpi_reduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype
   answer(ierror, MPI_Reduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_f08ts, pmpi_reduce_f08ts);
-WEAK_NAME(mpi_reduce_f08ts_, pmpi_reduce_f08ts);
-WEAK_NAME(pmpi_reduce_f08ts_, pmpi_reduce_f08ts);
+
+void pmpi_reduce_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_reduce");
+  answer(ierror, MPI_Reduce(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_f08ts_, pmpi_reduce_f08ts_);
 
 void pmpi_reduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_c_f08_, pmpi_reduce_c_f08_);
 
-void pmpi_reduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
+void pmpi_reduce_c_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_c");
-  answer(ierror, MPI_Reduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
+  answer(ierror, MPI_Reduce_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int64_t *)count, HANDLE(datatype), HANDLE(op), *(int *)root, HANDLE(comm)));
 }
-WEAK_NAME(mpi_reduce_c_f08ts, pmpi_reduce_c_f08ts);
-WEAK_NAME(mpi_reduce_c_f08ts_, pmpi_reduce_c_f08ts);
-WEAK_NAME(pmpi_reduce_c_f08ts_, pmpi_reduce_c_f08ts);
+WEAK_NAME(mpi_reduce_c_f08ts_, pmpi_reduce_c_f08ts_);
 
 void pmpi_ireduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1395,21 +1397,23 @@ void pmpi_allreduce_f08ts(void *sendbuf, void *recvbuf, void *count, void *datat
   answer(ierror, MPI_Allreduce(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_f08ts, pmpi_allreduce_f08ts);
-WEAK_NAME(mpi_allreduce_f08ts_, pmpi_allreduce_f08ts);
-WEAK_NAME(pmpi_allreduce_f08ts_, pmpi_allreduce_f08ts);
+
+void pmpi_allreduce_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_allreduce");
+  answer(ierror, MPI_Allreduce(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_allreduce_f08ts_, pmpi_allreduce_f08ts_);
 
 void pmpi_allreduce_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Allreduce_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_allreduce_c_f08_, pmpi_allreduce_c_f08_);
 
-void pmpi_allreduce_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+void pmpi_allreduce_c_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_allreduce_c");
-  answer(ierror, MPI_Allreduce_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  answer(ierror, MPI_Allreduce_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
-WEAK_NAME(mpi_allreduce_c_f08ts, pmpi_allreduce_c_f08ts);
-WEAK_NAME(mpi_allreduce_c_f08ts_, pmpi_allreduce_c_f08ts);
-WEAK_NAME(pmpi_allreduce_c_f08ts_, pmpi_allreduce_c_f08ts);
+WEAK_NAME(mpi_allreduce_c_f08ts_, pmpi_allreduce_c_f08ts_);
 
 void pmpi_iallreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1469,21 +1473,23 @@ void pmpi_scan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, 
   answer(ierror, MPI_Scan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_f08ts, pmpi_scan_f08ts);
-WEAK_NAME(mpi_scan_f08ts_, pmpi_scan_f08ts);
-WEAK_NAME(pmpi_scan_f08ts_, pmpi_scan_f08ts);
+
+void pmpi_scan_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_scan");
+  answer(ierror, MPI_Scan(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_scan_f08ts_, pmpi_scan_f08ts_);
 
 void pmpi_scan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Scan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_scan_c_f08_, pmpi_scan_c_f08_);
 
-void pmpi_scan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+void pmpi_scan_c_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_scan_c");
-  answer(ierror, MPI_Scan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  answer(ierror, MPI_Scan_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
-WEAK_NAME(mpi_scan_c_f08ts, pmpi_scan_c_f08ts);
-WEAK_NAME(mpi_scan_c_f08ts_, pmpi_scan_c_f08ts);
-WEAK_NAME(pmpi_scan_c_f08ts_, pmpi_scan_c_f08ts);
+WEAK_NAME(mpi_scan_c_f08ts_, pmpi_scan_c_f08ts_);
 
 void pmpi_iscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1543,21 +1549,23 @@ void pmpi_exscan_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype
   answer(ierror, MPI_Exscan(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_f08ts, pmpi_exscan_f08ts);
-WEAK_NAME(mpi_exscan_f08ts_, pmpi_exscan_f08ts);
-WEAK_NAME(pmpi_exscan_f08ts_, pmpi_exscan_f08ts);
+
+void pmpi_exscan_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, *(int *)count != 0, INT(datatype), 1, "ryk_exscan");
+  answer(ierror, MPI_Exscan(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_exscan_f08ts_, pmpi_exscan_f08ts_);
 
 void pmpi_exscan_c_f08_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Exscan_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_exscan_c_f08_, pmpi_exscan_c_f08_);
 
-void pmpi_exscan_c_f08ts(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
+void pmpi_exscan_c_f08ts_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, *(int64_t *)count != 0, INT(datatype), 1, "ryk_exscan_c");
-  answer(ierror, MPI_Exscan_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  answer(ierror, MPI_Exscan_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int64_t *)count, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
-WEAK_NAME(mpi_exscan_c_f08ts, pmpi_exscan_c_f08ts);
-WEAK_NAME(mpi_exscan_c_f08ts_, pmpi_exscan_c_f08ts);
-WEAK_NAME(pmpi_exscan_c_f08ts_, pmpi_exscan_c_f08ts);
+WEAK_NAME(mpi_exscan_c_f08ts_, pmpi_exscan_c_f08ts_);
 
 void pmpi_iexscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1617,21 +1625,23 @@ void pmpi_reduce_scatter_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, v
   answer(ierror, MPI_Reduce_scatter(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_f08ts, pmpi_reduce_scatter_f08ts);
-WEAK_NAME(mpi_reduce_scatter_f08ts_, pmpi_reduce_scatter_f08ts);
-WEAK_NAME(pmpi_reduce_scatter_f08ts_, pmpi_reduce_scatter_f08ts);
+
+void pmpi_reduce_scatter_f08ts_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter");
+  answer(ierror, MPI_Reduce_scatter(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_scatter_f08ts_, pmpi_reduce_scatter_f08ts_);
 
 void pmpi_reduce_scatter_c_f08_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_c_f08_, pmpi_reduce_scatter_c_f08_);
 
-void pmpi_reduce_scatter_c_f08ts(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
+void pmpi_reduce_scatter_c_f08ts_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_c");
-  answer(ierror, MPI_Reduce_scatter_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  answer(ierror, MPI_Reduce_scatter_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), recvcounts, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
-WEAK_NAME(mpi_reduce_scatter_c_f08ts, pmpi_reduce_scatter_c_f08ts);
-WEAK_NAME(mpi_reduce_scatter_c_f08ts_, pmpi_reduce_scatter_c_f08ts);
-WEAK_NAME(pmpi_reduce_scatter_c_f08ts_, pmpi_reduce_scatter_c_f08ts);
+WEAK_NAME(mpi_reduce_scatter_c_f08ts_, pmpi_reduce_scatter_c_f08ts_);
 
 void pmpi_ireduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -1691,21 +1701,23 @@ void pmpi_reduce_scatter_block_f08ts(void *sendbuf, void *recvbuf, void *recvcou
   answer(ierror, MPI_Reduce_scatter_block(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_block_f08ts, pmpi_reduce_scatter_block_f08ts);
-WEAK_NAME(mpi_reduce_scatter_block_f08ts_, pmpi_reduce_scatter_block_f08ts);
-WEAK_NAME(pmpi_reduce_scatter_block_f08ts_, pmpi_reduce_scatter_block_f08ts);
+
+void pmpi_reduce_scatter_block_f08ts_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
+  ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block");
+  answer(ierror, MPI_Reduce_scatter_block(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+}
+WEAK_NAME(mpi_reduce_scatter_block_f08ts_, pmpi_reduce_scatter_block_f08ts_);
 
 void pmpi_reduce_scatter_block_c_f08_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_buffer_of(sendbuf), ryk_f_buffer_of(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
 WEAK_NAME(mpi_reduce_scatter_block_c_f08_, pmpi_reduce_scatter_block_c_f08_);
 
-void pmpi_reduce_scatter_block_c_f08ts(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
+void pmpi_reduce_scatter_block_c_f08ts_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
   ryk_f_see_items(sendbuf, recvbuf, true, INT(datatype), 1, "ryk_reduce_scatter_block_c");
-  answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_contiguous(sendbuf), ryk_f_contiguous(recvbuf), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
+  answer(ierror, MPI_Reduce_scatter_block_c(ryk_f_buffer_of(BASE(sendbuf)), ryk_f_buffer_of(BASE(recvbuf)), *(int64_t *)recvcount, HANDLE(datatype), HANDLE(op), HANDLE(comm)));
 }
-WEAK_NAME(mpi_reduce_scatter_block_c_f08ts, pmpi_reduce_scatter_block_c_f08ts);
-WEAK_NAME(mpi_reduce_scatter_block_c_f08ts_, pmpi_reduce_scatter_block_c_f08ts);
-WEAK_NAME(pmpi_reduce_scatter_block_c_f08ts_, pmpi_reduce_scatter_block_c_f08ts);
+WEAK_NAME(mpi_reduce_scatter_block_c_f08ts_, pmpi_reduce_scatter_block_c_f08ts_);
 
 void pmpi_ireduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, void *request, int *ierror) {
   intptr_t c_request = INT(request);
@@ -2657,21 +2669,23 @@ void pmpi_reduce_local_f08ts(void *inbuf, void *inoutbuf, void *count, void *dat
   answer(ierror, MPI_Reduce_local(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_f08ts, pmpi_reduce_local_f08ts);
-WEAK_NAME(mpi_reduce_local_f08ts_, pmpi_reduce_local_f08ts);
-WEAK_NAME(pmpi_reduce_local_f08ts_, pmpi_reduce_local_f08ts);
+
+void pmpi_reduce_local_f08ts_(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
+  ryk_f_see_items(inbuf, NULL, *(int *)count != 0, INT(datatype), 1, "ryk_reduce_local");
+  answer(ierror, MPI_Reduce_local(ryk_f_buffer_of(BASE(inbuf)), ryk_f_buffer_of(BASE(inoutbuf)), *(int *)count, HANDLE(datatype), HANDLE(op)));
+}
+WEAK_NAME(mpi_reduce_local_f08ts_, pmpi_reduce_local_f08ts_);
 
 void pmpi_reduce_local_c_f08_(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   answer(ierror, MPI_Reduce_local_c(ryk_f_buffer_of(inbuf), ryk_f_buffer_of(inoutbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
 }
 WEAK_NAME(mpi_reduce_local_c_f08_, pmpi_reduce_local_c_f08_);
 
-void pmpi_reduce_local_c_f08ts(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
+void pmpi_reduce_local_c_f08ts_(void *inbuf, void *inoutbuf, void *count, void *datatype, void *op, int *ierror) {
   ryk_f_see_items(inbuf, NULL, *(int64_t *)count != 0, INT(datatype), 1, "ryk_reduce_local_c");
-  answer(ierror, MPI_Reduce_local_c(ryk_f_contiguous(inbuf), ryk_f_contiguous(inoutbuf), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
+  answer(ierror, MPI_Reduce_local_c(ryk_f_buffer_of(BASE(inbuf)), ryk_f_buffer_of(BASE(inoutbuf)), *(int64_t *)count, HANDLE(datatype), HANDLE(op)));
 }
-WEAK_NAME(mpi_reduce_local_c_f08ts, pmpi_reduce_local_c_f08ts);
-WEAK_NAME(mpi_reduce_local_c_f08ts_, pmpi_reduce_local_c_f08ts);
-WEAK_NAME(pmpi_reduce_local_c_f08ts_, pmpi_reduce_local_c_f08ts);
+WEAK_NAME(mpi_reduce_local_c_f08ts_, pmpi_reduce_local_c_f08ts_);
 
 void pmpi_type_contiguous_(void *count, void *oldtype, void *newtype, int *ierror) {
   intptr_t c_newtype = INT(newtype);

@@ -30,8 +30,7 @@ void ryk_f_forget(struct section *section) {
 
 void ryk_f_see_items(const void *buffer, const void *in_place, bool has_items, int datatype, int combines,
                      const char *call) {
-  // Every form of descriptor starts with the array's address.
-  const void *base = ryk_f_buffer_of(*(void *const *)buffer);
+  const void *base = ryk_f_buffer_of(BASE(buffer));
   const void *checked = base == MPI_IN_PLACE ? in_place : buffer;
   if (base != MPI_BOTTOM && checked) ryk_private_see_items(checked, has_items, datatype, combines, call);
 }
