@@ -184,13 +184,15 @@ var packCalls = withLarge([]Call{
 	{
 		Name: "pack_external",
 		Params: args(
-			datarep, inbuf, countIn("incount"), datatype, outbuf, param("outsize", value(aintOrCount)), externalPosition),
+			datarep, inbuf, countIn("incount"), datatype,
+			outbuf, param("outsize", value(aintOrCount)), externalPosition),
 		Doc: "Is ryk_pack in a form that any machine can read. datarep is external32.",
 	},
 	{
 		Name: "unpack_external",
 		Params: args(
-			datarep, inbuf, param("insize", value(aintOrCount)), externalPosition, outbuf, countIn("outcount"), datatype),
+			datarep, inbuf, param("insize", value(aintOrCount)), externalPosition,
+			outbuf, countIn("outcount"), datatype),
 		Doc: "Is ryk_unpack from that form.",
 	},
 	{

@@ -28,7 +28,8 @@ func collectiveFileCall(name, doc string, params ...Param) Call {
 var fileCalls = []Call{
 	collectiveFileCall("open", "Opens a file on every rank, or on none.",
 		comm, filename, in("amode"), info, made("fh", "file")),
-	collectiveFileCall("close", "Closes a file. It fails on every rank if any write has failed.", changed("fh", "file")),
+	collectiveFileCall("close", "Closes a file. It fails on every rank if any write has failed.",
+		changed("fh", "file")),
 	localFileCall("delete", "Deletes a file.", filename, info),
 	collectiveFileCall("sync", "Puts this rank's writes on the disk, and lets it see those of others.", fh),
 	collectiveFileCall("set_size", "Cuts or extends a file.", fh, fileSize),

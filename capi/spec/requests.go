@@ -35,7 +35,10 @@ func grequestStart(audience Audience, language string, extraState *Kind) Call {
 
 var requestCalls = []Call{
 	{Name: "wait", Params: args(request, status), Doc: "Waits for a request and frees it."},
-	{Name: "test", Params: args(request, flag, status), Doc: "Tells whether a request is complete, and frees it if so."},
+	{
+		Name: "test", Params: args(request, flag, status),
+		Doc: "Tells whether a request is complete, and frees it if so.",
+	},
 	{Name: "waitall", Params: requestList("count", allStatuses), Doc: "Waits for all the requests and frees them."},
 	{
 		Name: "testall", Params: requestList("count", flag, allStatuses), Go: "ReportAll(mpi.Complete, $*)",

@@ -134,7 +134,8 @@ func (h BufferHolder) Attach(addr abi.Addr, size int) error {
 		size = 0
 	}
 	if addr == 0 && size > 0 {
-		return fault.New(abi.ErrBuffer, "buffer is NULL, but size is %d", size).Fix("allocate the buffer before the call")
+		return fault.New(abi.ErrBuffer, "buffer is NULL, but size is %d", size).
+			Fix("allocate the buffer before the call")
 	}
 	err := notNegative("size", size)
 	if err != nil {

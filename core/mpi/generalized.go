@@ -71,7 +71,8 @@ func (g *generalized) Done() bool { return g.complete }
 // Wait runs the query function, and then the free function.
 func (g *generalized) Wait() (engine.Status, error) {
 	if !g.complete && !g.calls.host.Lock.On {
-		fault.Raise(fault.New(abi.ErrPending, "the generalized request is not complete, so this call would never return").
+		const cause = "the generalized request is not complete, so this call would never return"
+		fault.Raise(fault.New(abi.ErrPending, cause).
 			Fix("call ryk_grequest_complete first; for another thread to do that, ask for RYK_THREAD_MULTIPLE"))
 	}
 	g.calls.until(restful, g.Done)

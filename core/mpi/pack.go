@@ -108,7 +108,8 @@ func (ts *Types) checkExternal(representation abi.Text) checker {
 
 // PackExternal is Pack in external32.
 func (ts *Types) PackExternal(
-	representation abi.Text, inbuf abi.Addr, count int, t abi.Datatype, outbuf abi.Addr, size int, position abi.Ptr[int],
+	representation abi.Text, inbuf abi.Addr, count int, t abi.Datatype,
+	outbuf abi.Addr, size int, position abi.Ptr[int],
 ) error {
 	a := ts.checkExternal(representation)
 	data := a.buffer(packInput, inbuf, count, t)
@@ -118,7 +119,8 @@ func (ts *Types) PackExternal(
 
 // UnpackExternal is Unpack from external32.
 func (ts *Types) UnpackExternal(
-	representation abi.Text, inbuf abi.Addr, size int, position abi.Ptr[int], outbuf abi.Addr, count int, t abi.Datatype,
+	representation abi.Text, inbuf abi.Addr, size int, position abi.Ptr[int],
+	outbuf abi.Addr, count int, t abi.Datatype,
 ) error {
 	a := ts.checkExternal(representation)
 	data := a.buffer(unpackOutput, outbuf, count, t)

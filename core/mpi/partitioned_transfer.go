@@ -172,7 +172,8 @@ func (t *partitionedTransfer) sendReady() {
 	p := t.operation
 	for len(t.started) < t.chunks {
 		from, to := t.bounds(len(t.started))
-		if to > t.endOfPartitions(t.readyInOrder) {
+		// Empty partitions take no room, but the receiver must still not see them before they are ready.
+		if to > t.endOfPartitions(t.readyInOrder) || to == t.size && !t.allReady() {
 			break
 		}
 		if t.staged != nil {

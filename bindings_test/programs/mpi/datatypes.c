@@ -97,6 +97,44 @@ static MPI_Datatype draw_darray(void) {
   return made;
 }
 
+// The MPIs that give the right results are older, or wrong in these calls. They do the same in a plainer way.
+#ifndef RANKYOKE_MPI
+
+static void partitioned(void *from, void *to, int count, MPI_Datatype t, int next, int previous, MPI_Status *status) {
+  MPI_Sendrecv(from, count, t, next, 0, to, count, t, previous, 0, MPI_COMM_WORLD, status);
+}
+
+static void through_external32(void *from, void *to, int count, MPI_Datatype t) {
+  MPI_Sendrecv(from, count, t, 0, 0, to, count, t, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+}
+
+#else
+
+// The second start is the first that may go in pieces.
+static void partitioned(void *from, void *to, int count, MPI_Datatype t, int next, int previous, MPI_Status *status) {
+  MPI_Request send, receive;
+  MPI_Psend_init(from, count, 1, t, next, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &send);
+  MPI_Precv_init(to, 1, count, t, previous, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &receive);
+  for (int start = 0; start < 1 + step / 4 % 2; start++) {
+    MPI_Start(&receive);
+    MPI_Start(&send);
+    for (int i = 0; i < count; i++) MPI_Pready(i, send);
+    MPI_Wait(&send, MPI_STATUS_IGNORE);
+    MPI_Wait(&receive, status);
+  }
+  MPI_Request_free(&send);
+  MPI_Request_free(&receive);
+}
+
+static void through_external32(void *from, void *to, int count, MPI_Datatype t) {
+  MPI_Aint written = 0, read = 0;
+  MPI_Pack_external("external32", from, count, t, ON(packed), room, &written);
+  MPI_Unpack_external("external32", ON(packed), written, &read, to, count, t);
+  CHECK(read == written);
+}
+
+#endif
+
 // Moves count elements in one of many ways. The first packed_bytes of packed hold them too.
 static void move(void *from, void *to, int count, MPI_Datatype t, int packed_bytes) {
   const MPI_Comm world = MPI_COMM_WORLD;
@@ -106,7 +144,7 @@ static void move(void *from, void *to, int count, MPI_Datatype t, int packed_byt
   int fewer = count - draw(2);
   int position = 0;
   MPI_Status status = {0};
-  switch (draw(8)) {
+  switch (draw(10)) {
   case 0: MPI_Sendrecv(from, fewer, t, next, 0, to, count, t, previous, 0, world, &status); break;
   case 1: MPI_Sendrecv(ON(packed), packed_bytes, MPI_PACKED, next, 0, to, count, t, previous, 0, world, &status); break;
   case 2: MPI_Sendrecv_replace(to, count, t, next, 0, previous, 0, world, &status); break;
@@ -115,6 +153,8 @@ static void move(void *from, void *to, int count, MPI_Datatype t, int packed_byt
   case 5: MPI_Gather(from, count, t, to, count, t, root, world); break;
   case 6: MPI_Allgather(from, count, t, to, count, t, world); break;
   case 7: MPI_Alltoall(from, count, t, to, count, t, world); break;
+  case 8: partitioned(from, to, count, t, next, previous, &status); break;
+  case 9: through_external32(from, to, count, t); break;
   }
   int elements, bytes;
   MPI_Get_count(&status, t, &elements);

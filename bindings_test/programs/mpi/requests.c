@@ -31,6 +31,9 @@ static void partitioned_message(int total, int sent_parts, int received_parts, i
   MPI_Type_free(&spaced);
   for (int round = 0; round < 3; round++) {
     MPI_Startall(2, requests);
+    int early;
+    MPI_Parrived(requests[1], 0, &early);
+    CHECK(!early || size > 1);
     for (int i = 0; i < sent_parts; i++) {
       int part = round == 1 ? sent_parts - 1 - i : i;
       int length = total / sent_parts;

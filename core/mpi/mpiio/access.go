@@ -123,7 +123,8 @@ func (f *File) move(a Access, data datatype.Buffer) (moved int, err error) {
 	return f.transfer(a.Way, position, data)
 }
 
-// Do returns the bytes of the buffer that were read or written. A collective access that fails on one rank fails on all.
+// Do returns the bytes of the buffer that were read or written.
+// A collective access that fails on one rank fails on all.
 func (f *File) Do(a Access) (moved int, err error) {
 	if a.Way.has(All) {
 		f.enter(a.Way.collectiveCall())

@@ -25,7 +25,8 @@ func explain(verb, path string, err error) error {
 func classify(err error) (class int, remedy string) {
 	switch err {
 	case errNotOurs:
-		return abi.ErrIo, "close only the descriptors that the program has opened, or close them before opening the file"
+		return abi.ErrIo,
+			"close only the descriptors that the program has opened, or close them before opening the file"
 	case unix.ENOENT:
 		return abi.ErrNoSuchFile,
 			"check the path and the working folder; a new file needs RYK_MODE_CREATE, and a folder that exists"

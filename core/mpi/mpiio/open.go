@@ -141,7 +141,8 @@ func (f *File) openAfterFirstRank() error {
 		err = f.open(0)
 	}
 	if err == unix.ENOENT {
-		return fault.New(abi.ErrNoSuchFile, "rank 0 has opened %q, but rank %d finds no such file", f.Path, f.Comm.Rank()).
+		const cause = "rank 0 has opened %q, but rank %d finds no such file"
+		return fault.New(abi.ErrNoSuchFile, cause, f.Path, f.Comm.Rank()).
 			Fix("pass the same name on every rank, in a folder that all the nodes share")
 	}
 	return explain("open", f.Path, err)
