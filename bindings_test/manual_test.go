@@ -45,7 +45,8 @@ func TestModuleFilesSetUpAShell(t *testing.T) {
 		return command{"MODULEPATH=" + prefix + "/share/modulefiles", "env", "-C", t.TempDir(),
 			"bash", "-ec", setUp + script, source}.succeeds(t)
 	}
-	beside := shell(`module load rankyoke; command -v rankyoke mpicc; man -w rankyoke-run; pkg-config --exists rankyoke`)
+	beside := shell(`module load rankyoke
+		command -v rankyoke mpicc; man -w rankyoke-run; pkg-config --exists rankyoke`)
 	assert.Contains(t, beside, prefix+"/bin/rankyoke\n")
 	assert.Contains(t, beside, prefix+"/share/man/man1/rankyoke-run.1\n")
 	assert.NotContains(t, beside, mpiHome(), "the site's MPI stays in force")

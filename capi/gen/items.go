@@ -36,7 +36,8 @@ func itemsOf(call spec.Call) (items, bool) {
 	case has("inbuf", "op"):
 		return items{buffer: "inbuf", count: "count", datatype: "datatype", combines: true}, true
 	case has("origin_addr", "origin_count", "origin_datatype") && !has("result_addr"):
-		return items{buffer: "origin_addr", count: "origin_count", datatype: "origin_datatype", combines: has("op")}, true
+		origin := items{buffer: "origin_addr", count: "origin_count", datatype: "origin_datatype", combines: has("op")}
+		return origin, true
 	case has("buf", "count", "datatype"):
 		return items{buffer: "buf", count: "count", datatype: "datatype"}, true
 	case has("buffer", "count", "datatype"):

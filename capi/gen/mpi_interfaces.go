@@ -20,7 +20,8 @@ func inModuleMPI(call spec.Call) bool {
 
 // hasPointerForm tells whether the module mpi also has the call under a name that ends in _cptr.
 func hasPointerForm(call spec.Call) bool {
-	return inModuleMPI(call) && slices.ContainsFunc(call.Params, func(p spec.Param) bool { return p.Kind.IsBasePointer() })
+	isBasePointer := func(p spec.Param) bool { return p.Kind.IsBasePointer() }
+	return inModuleMPI(call) && slices.ContainsFunc(call.Params, isBasePointer)
 }
 
 // genericName is the name by which mpi_f08 knows a call. A large-count form shares that of the ordinary one, unless

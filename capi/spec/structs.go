@@ -1,14 +1,16 @@
 package spec
 
+const placementDoc = "Where a rank runs. ryk_bind_early gives -1 or RYK_COMM_NULL for what only a gather can tell."
+
 // Structs are the public structs. A released layout never changes; new fields come out of the reserved ones.
 var Structs = []Struct{
-	{"status", "What a receive got.", []Field{
+	{Name: "status", Doc: "What a receive got.", Fields: []Field{
 		{Name: "RYK_SOURCE", Doc: "the sender's rank"},
 		{Name: "RYK_TAG", Doc: "the message's tag"},
 		{Name: "RYK_ERROR", Doc: "this request's error code, when a call returns RYK_ERR_IN_STATUS"},
 		{Name: "ryk_internal", Ints: 5},
 	}},
-	{"placement", "Where a rank runs. ryk_bind_early gives -1 or RYK_COMM_NULL for what only a gather can tell.", []Field{
+	{Name: "placement", Doc: placementDoc, Fields: []Field{
 		{Name: "node_comm", Handle: "comm", Doc: "the ranks on this node"},
 		{Name: "gpu_ranks_comm", Handle: "comm", Doc: "the ranks that have a GPU; RYK_COMM_NULL on the others"},
 		{Name: "same_gpu_comm", Handle: "comm", Doc: "the ranks that share this GPU; RYK_COMM_NULL without one"},

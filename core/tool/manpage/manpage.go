@@ -28,14 +28,21 @@ var (
 const (
 	synopsis    = "SYNOPSIS"
 	description = "DESCRIPTION"
+	commands    = "COMMANDS"
+	options     = "OPTIONS"
 	examples    = "EXAMPLES"
 )
 
 // sectionNames are man's names for the headings of help.
-var sectionNames = map[string]string{"Usage": synopsis, "Flags": "OPTIONS", "Commands": "COMMANDS", "Examples": examples}
+var sectionNames = map[string]string{
+	"Usage":    synopsis,
+	"Flags":    options,
+	"Commands": commands,
+	"Examples": examples,
+}
 
 // sectionOrder is man's usual one.
-var sectionOrder = []string{synopsis, description, "COMMANDS", "OPTIONS", examples}
+var sectionOrder = []string{synopsis, description, commands, options, examples}
 
 // Roff gives the page's source. It has no date, so that a build can be reproduced.
 func (p Page) Roff(version string) string {

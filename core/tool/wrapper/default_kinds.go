@@ -61,7 +61,7 @@ func (s source) mention(name *regexp.Regexp) string {
 
 // isFixedComment takes a call in the first column for code, since a flag may make the file's form free.
 func isFixedComment(line string) bool {
-	return strings.Contains("cC*", line[:1]) && !strings.HasPrefix(strings.ToLower(line), "call ")
+	return strings.ContainsAny(line[:1], "cC*") && !strings.HasPrefix(strings.ToLower(line), "call ")
 }
 
 // checkIntegerSize refuses a source that would pass wide integers as narrow ones. One that uses a module and names

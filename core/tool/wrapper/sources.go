@@ -100,7 +100,7 @@ func (s source) includes() (names []string) {
 	for line := range strings.Lines(s.text) {
 		line = strings.TrimSpace(line)
 		// Testing the first letter spares the regular expression nearly every line.
-		if line == "" || !strings.Contains("#iI", line[:1]) {
+		if line == "" || !strings.ContainsAny(line[:1], "#iI") {
 			continue
 		}
 		if match := inclusion.FindStringSubmatch(line); match != nil {
