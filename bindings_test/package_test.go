@@ -31,7 +31,8 @@ func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
 			assert.Contains(t, ranks(3, "env", "-C", folder, path).succeeds(t), "correct\n", path)
 		}
 		assert.Contains(t, ranks(5, folder+"/heat").succeeds(t), "residual 7.26019756", "as on one rank")
-		assert.Regexp(t, `rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
+		assert.Regexp(t,
+			`rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
 			fakeMachine(t, "44").with(ranks(3, folder+"/whereami")...).succeeds(t))
 	}
 }
@@ -60,12 +61,15 @@ target_link_options(theirs PRIVATE -fopenacc)
 
 func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 	library := prefix + "/lib/librankyoke.so"
-	wanted := []string{"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal", "sigset",
-		"ryk_private_see_items", "ryk_private_has_gaps", "ryk_private_item_size", "ryk_private_touch"}
+	wanted := []string{
+		"sigaction", "sigaltstack", "siginterrupt", "signal", "bsd_signal", "ssignal", "sysv_signal", "__sysv_signal",
+		"sigset", "ryk_private_see_items", "ryk_private_has_gaps", "ryk_private_item_size", "ryk_private_touch",
+	}
 	for _, call := range spec.Calls() {
 		wanted = append(wanted, call.Symbol())
 	}
-	assert.ElementsMatch(t, wanted, strings.Fields(command{"nm", "-D", "--defined-only", "--format=just-symbols", library}.succeeds(t)))
+	exported := command{"nm", "-D", "--defined-only", "--format=just-symbols", library}.succeeds(t)
+	assert.ElementsMatch(t, wanted, strings.Fields(exported))
 	for line := range strings.Lines(command{"nm", "-D", "--undefined-only", library}.succeeds(t)) {
 		assert.Regexp(t, `@GLIBC_| w `, line)
 	}
@@ -78,7 +82,8 @@ func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 }
 
 func TestHeaderIsPlainCAndCPlusPlus(t *testing.T) {
+	headers := []string{prefix + "/include/rankyoke.h", mpiHome() + "/include/mpi-ext.h"}
 	for _, compiler := range []command{{"gcc", "-std=c89", "-xc"}, {"g++", "-xc++"}} {
-		compiler.with(strict...).with("-pedantic", "-fsyntax-only", prefix+"/include/rankyoke.h", mpiHome()+"/include/mpi-ext.h").succeeds(t)
+		compiler.with(strict...).with("-pedantic", "-fsyntax-only").with(headers...).succeeds(t)
 	}
 }

@@ -43,7 +43,8 @@ func TestPackagesServeAMachineWithoutGo(t *testing.T) {
 	command{"dpkg-deb", "--extract", deb, root}.succeeds(t)
 	assert.Equal(t, "rankyoke\n", command{"ls", root + "/usr/bin"}.succeeds(t), "a site's mpicc is left alone")
 	assert.Equal(t, "rankyoke.h\n", command{"ls", root + "/usr/include"}.succeeds(t), "and its mpi.h")
-	assert.Empty(t, command{"find", root, "-xtype", "l", "-o", "-lname", "/*"}.succeeds(t), "links that are broken or cannot move")
+	badLinks := command{"find", root, "-xtype", "l", "-o", "-lname", "/*"}.succeeds(t)
+	assert.Empty(t, badLinks, "links that are broken or cannot move")
 	assert.Regexp(t, `^libc6 \(>= 2\.\d+\)\n$`, command{"dpkg-deb", "--field", deb, "Depends"}.succeeds(t))
 
 	for _, path := range packages {
@@ -77,7 +78,8 @@ func repository(t *testing.T, source string) string {
 	return "file://" + folder
 }
 
-// cachedGo is Go with the working files' copy of cuda.h. Its path is part of Go's cache key, and a new one costs minutes.
+// cachedGo is Go with the working files' copy of cuda.h.
+// Its path is part of Go's cache key, and a new one costs minutes.
 func cachedGo(t *testing.T, source string) string {
 	path := t.TempDir() + "/go"
 	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `#!/bin/sh -e
@@ -98,7 +100,9 @@ func TestFetchContentGivesTheSameTargetsFromAGitURL(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
 			project, examples := t.TempDir(), source+"/examples/"+strings.ToLower(language)
-			command{"cp", examples + "/whereami." + with.extension, examples + "/ring." + with.extension, "programs/plain_acc." + with.extension, project}.succeeds(t)
+			for _, stem := range []string{examples + "/whereami.", examples + "/ring.", "programs/plain_acc."} {
+				command{"cp", stem + with.extension, project}.succeeds(t)
+			}
 			require.NoError(t, os.WriteFile(project+"/CMakeLists.txt", fmt.Appendf(nil, `
 cmake_minimum_required(VERSION 3.20)
 project(Fetches LANGUAGES %s)
@@ -132,7 +136,8 @@ program(plain_acc OpenACC)
 func TestAllThatIsRecordedIsStillOffered(t *testing.T) {
 	text, err := os.ReadFile("abi/offered.txt")
 	require.NoError(t, err)
-	recorded, offered := sortedLines(string(text)), sortedLines(command{"abi/offered.sh", prefix}.succeeds(t))
+	recorded := sortedLines(string(text))
+	offered := sortedLines(command{"abi/offered.sh", prefix}.succeeds(t))
 	without := func(lines, others []string) string {
 		return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
 			_, found := slices.BinarySearch(others, line)
@@ -143,6 +148,7 @@ func TestAllThatIsRecordedIsStillOffered(t *testing.T) {
 		t.Errorf("Users rely on these, which are gone or have changed:\n%s", lost)
 	}
 	if added := without(offered, recorded); added != "" {
-		t.Errorf("These are new. Record them with: make all && bindings_test/abi/offered.sh --record build/install\n%s", added)
+		const record = "make all && bindings_test/abi/offered.sh --record build/install"
+		t.Errorf("These are new. Record them with: %s\n%s", record, added)
 	}
 }

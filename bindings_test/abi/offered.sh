@@ -29,10 +29,12 @@ symbols() {
 }
 
 c_headers() {
-  local cc=(gcc -w -DRYK_NO_TYPE_CHECKS -I"$prefix/include" -I"$mpi/include" -include rankyoke.h -include mpi-ext.h -include openacc/openacc.h)
+  local cc=(gcc -w -DRYK_NO_TYPE_CHECKS -I"$prefix/include" -I"$mpi/include"
+    -include rankyoke.h -include mpi-ext.h -include openacc/openacc.h)
   "${cc[@]}" -xc -fsyntax-only -aux-info prototypes /dev/null
   sed -n 's|^/\*.*\*/ extern \(.*\);$|prototype \1|p' prototypes
-  "${cc[@]}" -xc -E -dD /dev/null | awk -v ours="\"$prefix/" '/^# [0-9]/ { keep = index($0, ours); next } keep' >declarations
+  "${cc[@]}" -xc -E -dD /dev/null |
+    awk -v ours="\"$prefix/" '/^# [0-9]/ { keep = index($0, ours); next } keep' >declarations
   grep '^typedef.*;$' declarations | grep -v ' \*ryk_for_'
   sed -n 's/^#define \(acc_[a-z0-9_]*\) /alias \1 /p' declarations
   {
@@ -47,7 +49,11 @@ END
       /^#define (RYK|MPIX?|RANKYOKE)_[A-Z0-9_]*[A-Z0-9] +[^ ]/ && $2 != "RYK_NO_TYPE_CHECKS" { print "CONSTANT(" $2 ")" }
       /^ +ryk_acc_[a-z_]+ = / { print "CONSTANT(" $1 ")" }
       /^}/ { type = "" }
-      type && NF { sub(/^ +/, ""); sub(/;.*/, ""); name = $NF; sub(/\[.*/, "", name); print "FIELD(" type ", " name ", \"" $0 "\")" }
+      type && NF {
+        sub(/^ +/, ""); sub(/;.*/, "")
+        name = $NF; sub(/\[.*/, "", name)
+        print "FIELD(" type ", " name ", \"" $0 "\")"
+      }
       /^typedef struct .* {/ { type = $3; print "SIZE(" type ")" }' declarations
     echo '}'
   } >values.c
@@ -66,7 +72,9 @@ fortran_sources() {
       /^type(, .*)? (:: )?[A-Za-z_]+$/ { type = $NF; field = 0 }
       /parameter.*::/ && $0 ~ /:: (RYK_|ryk_|MPI|acc_)/ || /^common / { print "fortran", file, $0 }
       /^use rankyoke, only/ { print "fortran", file, $0 }
-      match($0, /(subroutine|function) (ryk|MPIX?|acc)_[A-Za-z0-9_]*\([^)]*\)/) { print "fortran", file, substr($0, RSTART, RLENGTH) }' "$source"
+      match($0, /(subroutine|function) (ryk|MPIX?|acc)_[A-Za-z0-9_]*\([^)]*\)/) {
+        print "fortran", file, substr($0, RSTART, RLENGTH)
+      }' "$source"
   done
 }
 
@@ -80,8 +88,10 @@ commands() {
       [ "$command" != run ] || [[ $flag != --* ]] || completions run "$flag" '' | sed "s/^/value $flag /"
     done
   done
-  { "$prefix/bin/rankyoke" help settings && "$prefix/bin/rankyoke" help run; } 2>&1 | grep -o 'RYK_[A-Z_]\+' | sed 's/^/setting /'
-  "$mpi/bin/mpiexec" --help | grep '^  -' | sed 's/^  //; s/  .*//' | tr ' ' '\n' | sed -n 's/^-/flag mpiexec -/p'
+  { "$prefix/bin/rankyoke" help settings && "$prefix/bin/rankyoke" help run; } 2>&1 |
+    grep -o 'RYK_[A-Z_]\+' | sed 's/^/setting /'
+  "$mpi/bin/mpiexec" --help | grep '^  -' |
+    sed 's/^  //; s/  .*//' | tr ' ' '\n' | sed -n 's/^-/flag mpiexec -/p'
 }
 
 cmake_targets() {

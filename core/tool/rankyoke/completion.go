@@ -18,12 +18,15 @@ import (
 // addCompletion runs last. A flag with no completion of its own then gets none, where cobra would offer files.
 func addCompletion(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) { _ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions) })
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions)
+		})
 	}
 	root.InitDefaultCompletionCmd()
 	cmd, _, _ := root.Find([]string{"completion"})
 	cmd.Short = "Print the script that completes commands in bash, zsh or fish"
-	cmd.Long = cmd.Short + ".\nThe Debian package needs none of this. In bash, the script needs the bash-completion package."
+	cmd.Long = cmd.Short + ".\nThe Debian package needs none of this. " +
+		"In bash, the script needs the bash-completion package."
 	cmd.Example = `  source <(rankyoke completion bash)    # in ~/.bashrc
   source <(rankyoke completion zsh)     # in ~/.zshrc, after compinit
   rankyoke completion fish | source     # in ~/.config/fish/config.fish`
@@ -51,7 +54,8 @@ func settingValues(s config.Setting) cobra.CompletionFunc {
 	}
 }
 
-// programs offers what is on PATH for the start of a bare name. Failing that, and for the program's arguments, the shell offers files.
+// programs offers what is on PATH for the start of a bare name.
+// Failing that, and for the program's arguments, the shell offers files.
 func programs(_ *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	if len(args) == 0 && start != "" && !strings.Contains(start, "/") {
