@@ -30,6 +30,7 @@ install(DIRECTORY docs examples DESTINATION share/doc/rankyoke)
 include(capi/cmake/standard.cmake)
 include(capi/cmake/manual.cmake)
 include(capi/cmake/layers.cmake)
+include(capi/cmake/watch.cmake)
 
 set(fortran_library "")
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

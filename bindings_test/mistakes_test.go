@@ -89,9 +89,9 @@ func TestSlowJobsAreLeftAloneAndCanBeWatched(t *testing.T) {
 		"receive":      {ranks(2, path, "slow"), []string{"rank 0: not in a call", "rank 1: " + receive}},
 		"barrier":      {ranks(3, path, "slow-barrier"), []string{"ranks 0,2: in MPI_Barrier", "waiting for rank 1"}},
 		"polling":      {ranks(2, path, "polling"), []string{"rank 1: in MPI_Test", "from rank 0 with tag 5"}},
-		"site receive": {under("openmpi", 2, path, "slow"), []string{"stall on rank 1 of 2", receive}},
-		"site barrier": {under("mpich", 2, path, "slow-barrier"), []string{"stall on rank 0 of 2", "in MPI_Barrier at mistakes.c"}},
-		"site polling": {under("openmpi", 2, path, "polling"), []string{"in MPI_Test at mistakes.c", "from rank 0 with tag 5"}},
+		"site receive": {under("openmpi", 2, path, "slow"), []string{"rank 0: not in a call", "rank 1: " + receive}},
+		"site barrier": {under("mpich", 2, path, "slow-barrier"), []string{"rank 0: in MPI_Barrier at mistakes.c"}},
+		"site polling": {under("openmpi", 2, path, "polling"), []string{"with MPI_Test at mistakes.c", "from rank 0 with tag 5"}},
 	} {
 		cases["stall "+name] = func(t *testing.T) {
 			r := command{"RYK_STALL=0.4"}.with(c.launch...).run(t)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs a command on the first of two nodes, "left" and "right", that are made of namespaces on this machine.
 # They have a link to each other and to nothing else. The launchers reach them by calling this script in place of ssh.
+# NODES_LINK slows the link. It is a queueing discipline in the words of tc, such as "netem delay 100ms".
 set -euo pipefail
 
 case ${NODES_STAGE:-outside} in
@@ -20,6 +21,11 @@ left)
   set_up='hostname "$0" && mount -t sysfs sysfs /sys && mount -t tmpfs tmpfs /dev/shm && ip link set lo up && ip address add "$1/24" dev link0 && ip link set link0 up'
   nsenter --target "$NODES_RIGHT" --net --uts --mount sh -c "$set_up" right 10.99.0.2
   sh -c "$set_up" left 10.99.0.1
+  if [ -n "${NODES_LINK:-}" ]; then
+    read -ra discipline <<<"$NODES_LINK"
+    tc qdisc add dev link0 root "${discipline[@]}"
+    nsenter --target "$NODES_RIGHT" --net tc qdisc add dev link0 root "${discipline[@]}"
+  fi
   until [ "$(cat /sys/class/net/link0/operstate)" = up ]; do sleep 0.01; done
   NODES_STAGE=ssh "$@"
   ;;

@@ -44,6 +44,9 @@ var kindNames = [...]string{
 	Finalize:      "finalize",
 }
 
+// String is the call's ryk_ name.
+func (k Kind) String() string { return "ryk_" + kindNames[k] }
+
 // Reduces tells whether the collective combines the ranks' data with an operation.
 func (k Kind) Reduces() bool {
 	return k == Reduce || k == Allreduce || k == Scan || k == Exscan || k == ReduceScatter

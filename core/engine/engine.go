@@ -87,6 +87,11 @@ type Comm interface {
 	Free()
 }
 
+// Named is the ability of a Comm to keep the program's name for it, where reports are made by another process.
+type Named interface {
+	SetName(name string)
+}
+
 // Constructors are collective.
 type Constructors interface {
 	Dup() (Comm, error)

@@ -4,15 +4,23 @@ import (
 	"strings"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/engine"
 )
 
 // SetName names an object. As MPI says, trailing blanks do not count.
 func (as *Attributes) SetName(kind ObjectKind, handle uintptr, name abi.Text) error {
 	o, err := as.calls.object(kind, handle)
-	if err == nil {
-		o.name = strings.TrimRight(name.String(), " ")
+	if err != nil {
+		return err
 	}
-	return err
+	o.name = strings.TrimRight(name.String(), " ")
+	if kind != OfComm {
+		return nil
+	}
+	if named, ok := as.calls.check(abi.Comm(handle)).comm.Comm.(engine.Named); ok {
+		named.SetName(o.name)
+	}
+	return nil
 }
 
 // nullNames are what MPI 4.1 has the null handles called.

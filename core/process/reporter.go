@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-	"time"
 
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/host"
@@ -15,15 +14,6 @@ import (
 
 // reporter tells the engines where the program is. It reads the stack when asked, so a call pays nothing for that.
 type reporter struct{ *Process }
-
-// Call notes where this thread is. Any thread may ask the result for a description, until the call returns.
-func (reporter) Call() func() deadlock.Rank {
-	stack := ownStack()
-	caller := host.ThisCaller()
-	return func() deadlock.Rank {
-		return deadlock.Rank{Call: callIn(stack), Frames: source.FramesOf(caller.Frames())}
-	}
-}
 
 // ownStack gives this goroutine's innermost return addresses.
 func ownStack() []uintptr {
@@ -47,10 +37,9 @@ func callIn(stack []uintptr) string {
 }
 
 // Snapshot describes this thread's call, and writes out what the program has buffered, since the job may end.
-func (w reporter) Snapshot() deadlock.Rank {
+func (reporter) Snapshot() deadlock.Rank {
 	host.Flush()
-	describe := w.Call()
-	return describe()
+	return deadlock.Rank{Call: callIn(ownStack()), Frames: source.FramesOf(host.ThisCaller().Frames())}
 }
 
 // Name gives a communicator's, if it has one.
@@ -66,13 +55,6 @@ func (reporter) SingleThreaded() bool { return host.SingleThreaded() }
 
 // Say prints the explanation of a stall.
 func (w reporter) Say(stall *fault.Error) { host.Complain(w.named(fault.Report("stall", stall))) }
-
-// Stalled says what this rank alone is waiting for.
-func (w reporter) Stalled(state deadlock.Rank, waited time.Duration) {
-	state.Place = new(source.Finder).Find(state.Frames)
-	report := fmt.Sprintf("rankyoke: stall%s, for %.1f s: %s\n", w.onRank(), waited.Seconds(), state.State())
-	host.Complain(w.named(report))
-}
 
 // placed adds where the program has made this call, if it has debug information and the cause is not a list already.
 func placed(err error) error {

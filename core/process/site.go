@@ -3,6 +3,7 @@ package process
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,6 @@ import (
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/site"
-	"rankyoke/core/engine/watched"
 	"rankyoke/core/gpu/nvml"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/place/choice"
@@ -42,6 +42,8 @@ func (p *Process) startSite(
 		Version:    Version,
 		CPUs:       machine.Affinity(),
 		PeerAccess: nvml.AllPeers,
+		Watch:      p.watchFor(probe),
+		Warn:       func(err error) { host.Complain(fault.Report("warning", err)) },
 	}
 	if aware := probe.Settings.SiteCUDA; aware != config.Auto {
 		options.CUDAAware = new(aware == config.On)
@@ -56,10 +58,24 @@ func (p *Process) startSite(
 	p.engine = started
 	p.site = started
 	p.threadLevel = started.Level
-	if stall := probe.Settings.Stall; stall > 0 {
-		p.engine = watched.New(started, stall, reporter{p})
-	}
 	return nil
+}
+
+// watchFor is nil unless the job is watched, or rankyoke bind has preloaded the layer for a trace.
+func (p *Process) watchFor(probe machine.Probe) *site.Watch {
+	if probe.Settings.Stall == 0 && !strings.Contains(probe.Env["LD_PRELOAD"], config.WatchLayer) {
+		return nil
+	}
+	// The program may have set these by a call. The library writes its own trace.
+	settings := config.Env{"RYK_TRACE": ""}
+	for _, name := range []string{"RYK_STALL", "RYK_STALL_END", "RYK_STALL_DIR"} {
+		settings[name] = strings.TrimSpace(probe.Env[name])
+	}
+	return &site.Watch{
+		Layer:    filepath.Join(filepath.Dir(p.command), "..", config.WatchLayer),
+		Settings: strings.Join(settings.Entries(), "\n"),
+		OwnNames: p.answers.StandardNames.Load() == 0,
+	}
 }
 
 // siteLibrary gives the MPI that the process holds, or else loads one, ready for its MPI_Init.
@@ -134,9 +150,6 @@ func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
 	p.Enter()
 	defer p.lock.Release()
 	adopted, err := p.site.Adopt(theirs, fortran)
-	if watcher, ok := p.engine.(*watched.Engine); ok {
-		adopted = watcher.Watch(adopted)
-	}
 	if err == nil {
 		p.Messages.Adopt(adopted, newcomm)
 	}

@@ -70,6 +70,9 @@ const (
 	AuditModule = "librankyoke_audit.so"
 )
 
+// WatchLayer is the library that watches a program on the site's MPI, below the top of the installation.
+const WatchLayer = "lib/rankyoke/librankyoke_watch.so"
+
 // OtherAuditModules gives the value of AuditVar without our module, and tells whether that was there.
 func (e Env) OtherAuditModules() (others string, hadOurs bool) {
 	all := strings.FieldsFunc(e[AuditVar], func(c rune) bool { return c == ':' })

@@ -20,7 +20,12 @@ type Frame struct {
 // FramesOf takes addresses in this process. It leaves out those that lie in no file.
 func FramesOf(addresses []uintptr) []Frame {
 	// The process's own list is empty once its main thread has ended.
-	mappings, _ := os.ReadFile("/proc/thread-self/maps")
+	return FramesIn("/proc/thread-self/maps", addresses)
+}
+
+// FramesIn is FramesOf for the process whose list of mappings is at a path.
+func FramesIn(maps string, addresses []uintptr) []Frame {
+	mappings, _ := os.ReadFile(maps)
 	var frames []Frame
 	for _, address := range addresses {
 		if frame, found := frameIn(string(mappings), uint64(address)); found {

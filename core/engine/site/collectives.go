@@ -26,6 +26,8 @@ func (c *comm) Run(call *engine.Collective) error {
 }
 
 func (c *comm) runInLevels(call *engine.Collective) error {
+	begun := c.engine.watcher.beginCollective(c, call)
+	defer c.engine.watcher.endWait(begun)
 	if c.onOneNode() {
 		return c.levels.near.Run(call)
 	}

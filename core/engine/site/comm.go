@@ -73,8 +73,11 @@ func (c *comm) Members() []int32 {
 	return c.members
 }
 
-// setName is for the reports of the site's MPI, and of whatever watches it.
-func (c *comm) setName(name string) {
+// SetName implements engine.Named, for the reports of the site's MPI and of the watcher.
+func (c *comm) SetName(name string) {
+	// Every MPI takes a name of this length.
+	const longest = 63
+	name = name[:min(len(name), longest)]
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	c.engine.must(commSetName, c.handle, lend(&pin, append([]byte(name), 0)))

@@ -14,6 +14,7 @@
 //	large.go              counts beyond 32 bits
 //	bypass.go             messages that no receive of the program's can match
 //	staging.go            copies in host memory, for GPU buffers and for layouts that some MPIs get wrong
+//	watch.go              passing the calls through the layer that watches a job
 //	types.go              the site's twins of our datatypes
 //	node.go, levels.go    the embedded engine within a node, and collectives in two levels
 //	window*.go            one-sided communication

@@ -30,6 +30,9 @@ type Options struct {
 	CUDAAware *bool
 	// PeerAccess tells whether that MPI may safely copy between the GPUs of this node. It is asked at most once.
 	PeerAccess func() bool
+	// Watch is nil unless the job is watched. Warn is told if that cannot be done.
+	Watch *Watch
+	Warn  func(error)
 }
 
 // Engine is one rank. It gives up its lock in every call to the site's MPI, which may call back and need it.
@@ -46,6 +49,7 @@ type Engine struct {
 	keptRunning bool
 	traits      engine.Traits
 	cudaAware   func() bool
+	watcher     *watcher
 	// countLimit is the largest count or displacement that the site's MPI is given.
 	countLimit int
 
@@ -91,6 +95,7 @@ func Start(library *Library, level int, options Options) (*Engine, error) {
 	}
 	e.cudaAware = sync.OnceValue(e.askCUDAAware)
 	running = e
+	e.attachWatcher()
 
 	self := theirs(library, abi.CommSelf)
 	ourLevels, theirLevels := threadLevels(mpiabi.Standard), threadLevels(library.ABI)
@@ -99,13 +104,26 @@ func Start(library *Library, level int, options Options) (*Engine, error) {
 		e.must(commSetErrhandler, e.world, e.errorsReturn)
 		e.must(commSetErrhandler, self, e.errorsReturn)
 	}
+	e.watcher.started(e.owned && options.Watch != nil && options.Watch.OwnNames)
 	e.Level = ourLevels[slices.Index(theirLevels, e.result(queryThread))]
 	e.traits = engine.Traits{TagLimit: e.attribute(e.TagUb, math.MaxInt16), Program: e.attribute(e.Appnum, 0)}
 	e.worldComm = &comm{engine: e, rank: e.result(commRank, e.world), size: e.result(commSize, e.world)}
 	e.selfComm = e.newComm(e.private(self), []int32{int32(e.worldComm.rank)})
+	e.selfComm.SetName("MPI_COMM_SELF")
 	e.selfComm.bypass = newBypass(e.selfComm)
 	e.askForFarewell(self)
 	return e, nil
+}
+
+func (e *Engine) attachWatcher() {
+	if e.options.Watch == nil {
+		return
+	}
+	attached, err := e.attach(e.options.Watch)
+	if err != nil {
+		e.options.Warn(err)
+	}
+	e.watcher = attached
 }
 
 // askForFarewell sets an attribute on MPI_COMM_SELF, whose callback runs at the start of MPI_Finalize.
@@ -138,7 +156,7 @@ func (e *Engine) attribute(key, otherwise int) int {
 func (e *Engine) OpenWorld() error {
 	c := e.worldComm
 	c.handle = e.private(e.world)
-	c.setName("MPI_COMM_WORLD")
+	c.SetName("MPI_COMM_WORLD")
 	return c.connect()
 }
 
@@ -206,6 +224,7 @@ const (
 // Idle sleeps only in a wait that has asked to, because the site's MPI moves nothing meanwhile and cannot wake us.
 func (e *Engine) Idle(w engine.Backoff) engine.Backoff {
 	w.Spins++
+	e.watcher.idled(w)
 	if w.Restful && w.Spins >= yields {
 		e.sleep(&w)
 	} else if w.Spins >= spins {

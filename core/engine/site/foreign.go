@@ -54,6 +54,13 @@ func openWith(path string, flags C.int) (int, error) {
 // symbol looks in the process and then in a library, which may be 0. It gives 0 if there is no such symbol.
 func symbol(library int, name string) int { return int(C.site_symbol(C.word(library), cString(name))) }
 
+// symbolIn looks in one library and in those that it needs.
+func symbolIn(library int, name string) int {
+	return int(C.site_symbol_in(C.word(library), cString(name)))
+}
+
+func origin() int { return int(C.site_origin()) }
+
 func fileOf(symbol int) string { return C.GoString(C.site_file_of(C.word(symbol))) }
 
 // eachNeed visits the libraries that each loaded object names. The program itself has an empty path.

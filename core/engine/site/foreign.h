@@ -15,6 +15,7 @@ struct opened {
 };
 struct opened site_open(const char *path, int flags);
 word site_symbol(word library, const char *name);
+word site_symbol_in(word library, const char *name);
 const char *site_file_of(word symbol);
 
 // Lists what each loaded object needs, as pairs of strings: its path, and a soname. Returns the number of pairs.
@@ -24,3 +25,4 @@ int site_list_needs(const char **pairs, int most);
 word site_combiner(void);
 word site_farewell(void);
 word site_copy_nothing(void);
+word site_origin(void);

@@ -135,8 +135,7 @@ func (e *Engine) joinNode(near *comm, rank int) (*node, error) {
 		}
 	}
 	options := e.options.Near
-	// A probe that finds nothing makes the site's pending requests move, the program's own too.
-	options.Meanwhile = func() { near.Probe(abi.AnySource, 0) }
+	options.Meanwhile = near.nudge
 	joined, err := local.Join(job, near.rank, options)
 	if err != nil {
 		return nil, nil

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"rankyoke/core/base/abi"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/engine/onesided"
@@ -17,9 +16,18 @@ type nodeEngine struct {
 // Poll moves the site's messages too, since the program may be spinning on a window until one has arrived.
 func (n nodeEngine) Poll() {
 	if n.near != nil {
-		n.near.Probe(abi.AnySource, 0)
+		n.near.nudge()
 	}
 	n.Engine.Poll()
+}
+
+// Await shows the wait to the watcher.
+func (n nodeEngine) Await(condition engine.Condition) {
+	if n.near != nil {
+		begun := n.near.engine.watcher.beginWait()
+		defer n.near.engine.watcher.endWait(begun)
+	}
+	n.Engine.Await(condition)
 }
 
 // nodeWindow keeps its node open, since a window may outlast every communicator.

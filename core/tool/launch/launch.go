@@ -25,6 +25,7 @@ import (
 	"rankyoke/core/base/shm"
 	"rankyoke/core/engine/local"
 	"rankyoke/core/place/machine"
+	"rankyoke/core/tool/watch"
 )
 
 // Rank is how one process starts.
@@ -80,6 +81,8 @@ func Run(job Job) (int, error) {
 	if err != nil {
 		return 0, cannotStart(paths[0], 0, err)
 	}
+	stopServing := watch.Serve(memory, job.Ranks[0].Env)
+	defer stopServing()
 	// Orphans of wrapper scripts come to us, to be reaped before we return.
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

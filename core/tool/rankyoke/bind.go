@@ -7,6 +7,7 @@ import (
 	"rankyoke/core/base/fault"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/tool/launch"
+	"rankyoke/core/tool/watch"
 )
 
 func bindCommand() *cobra.Command {
@@ -16,7 +17,8 @@ func bindCommand() *cobra.Command {
 		Long: `Goes between a launcher, such as mpirun or srun, and a program built with any MPI. It picks this
 rank's GPU and CPUs, hides the other GPUs, and becomes PROGRAM. Flags go before PROGRAM.`,
 		Example: `  mpirun -n 8 rankyoke bind --show ./app
-  srun rankyoke bind --select name=K40 ./app`,
+  srun rankyoke bind --select name=K40 ./app
+  srun rankyoke bind --stall 2m --stall-end on ./app    # explain a hang, and end a deadlock`,
 		RunE: bindAndExec,
 	}
 	withSettings(cmd, "show", "select", "surplus", "memory", "map", "gpus-per-rank", "stall", "stall-end", "trace")
@@ -41,11 +43,18 @@ func bindAndExec(cmd *cobra.Command, args []string) error {
 	if at.LocalRank == len(at.Shown) && started.Rank <= at.LocalRank && probe.Env["RYK_BIND"] == "" {
 		complain(fault.Warnings(launch.BlindChoice(at, args[0])...))
 	}
+	if started.Rank <= 0 {
+		complain(fault.Warnings(watch.Obstacles(probe.Env, probe.Settings, args[0])...))
+	}
 	if probe.Settings.Show {
 		complain(placed.Lines(at.Row(max(started.Rank, 0))))
 	}
 	rank := launch.Bound(probe, placed)[0]
 	rank.Args = args
+	rank.Env, err = watch.Preload(rank.Env, probe.Settings, prefix())
+	if err != nil {
+		return err
+	}
 	placed.Claims.Bequeath()
 	return launch.Exec(rank)
 }

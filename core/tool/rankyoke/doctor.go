@@ -21,8 +21,8 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor [PROGRAM]",
 		Short: "Check this machine, or a program, and say what to do",
 		Long: `Checks the driver, GPUs, mask, settings, launcher and limits, and gives a remedy for each problem.
-With a PROGRAM, says which MPI it and its libraries were built for, whether rankyoke run can serve it,
-and which of its MPI calls Rankyoke lacks. The exit status is 1 if there is a problem.`,
+With a PROGRAM, says which MPI it and its libraries were built for, whether rankyoke run can serve
+it, and which of its MPI calls Rankyoke lacks. The exit status is 1 if there is a problem.`,
 		Example: `  rankyoke doctor
   srun -n 1 rankyoke doctor    # as a job would see a compute node
   rankyoke doctor ./app        # can rankyoke run serve it?`,

@@ -71,7 +71,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(runCommand(), bindCommand(), planCommand(), doctorCommand(), traceCommand(), probeCommand())
-	root.AddCommand(manualCommand())
+	root.AddCommand(statusCommand(), watchCommand(), manualCommand())
 	addHelp(root)
 	addCompletion(root)
 	return root
