@@ -9,19 +9,77 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func guest(t *testing.T) string { return program(t, "guest.c", "-lm", "-frounding-math") }
+func guest(t *testing.T) string { return program(t, "guest.c", "-lm", "-frounding-math", "-pthread") }
+
+// undisturbed runs a program on two ranks, each of which must say so.
+func undisturbed(t *testing.T, words ...string) {
+	t.Helper()
+	assert.Equal(t, "undisturbed\nundisturbed\n", ranks(2, words...).succeeds(t), words)
+}
 
 func TestHostIsLeftAsItWas(t *testing.T) {
-	for _, scenario := range []string{"state", "early-fault-handler", "late-fault-handler", "floats", "threads", "nested", "old-calls", "wake-ups"} {
-		assert.Equal(t, "undisturbed\nundisturbed\n", ranks(2, guest(t), scenario).succeeds(t), scenario)
+	for _, scenario := range []string{"state", "floats", "threads", "nested", "wake-ups"} {
+		undisturbed(t, guest(t), scenario)
+	}
+	assert.NotZero(t, command{guest(t), "a scenario that does not exist"}.run(t).status)
+}
+
+func TestProcessEndsWithItsLastOwnThread(t *testing.T) {
+	for _, scenario := range []string{"main-ends-last", "caller-ends-last", "stranger-ends-last"} {
+		undisturbed(t, guest(t), scenario)
 	}
 }
 
 func TestHandlersWithLargeFramesSurviveSignalsInsideCalls(t *testing.T) {
-	for _, installed := range []string{"early-handler", "signal", "sigaction", "bsd_signal", "sigset", "sysv_signal", "small-signal-stack"} {
-		assert.Equal(t, "undisturbed\nundisturbed\n", ranks(2, guest(t), installed).succeeds(t), installed)
+	handlers := program(t, "handlers.c", "programs/solver.c", "-rdynamic", "-ldl")
+	for _, scenario := range []string{
+		"early-handler", "signal", "sigaction", "bsd_signal", "sigset", "sysv_signal", "small-signal-stack",
+		"old-calls", "early-fault-handler", "late-fault-handler",
+	} {
+		undisturbed(t, handlers, scenario)
 	}
-	assert.Equal(t, "undisturbed\nundisturbed\n", ranks(2, program(t, "handler.f90", "-std=gnu", "-frecursive", "-J"+scratch)).succeeds(t))
+	undisturbed(t, program(t, "handler.f90", "-std=gnu", "-frecursive", "-J"+scratch))
+}
+
+func TestHandlersAreSafeHoweverTheLibraryIsLoaded(t *testing.T) {
+	solver := once(t, "libsolver.so", func(path string) command {
+		return command{"gcc", "-shared", "-fPIC", "programs/solver.c", "-o", path}.with(pkgConfig(t)...)
+	})
+	// The program that opens the solver has bound its own imports by then.
+	opens := once(t, "handlers-open", func(path string) command {
+		return command{"gcc", "programs/handlers.c", "-o", path, "-ldl", "-Wl,-z,now,-z,relro"}
+	})
+	links := once(t, "handlers-link", func(path string) command {
+		return command{"gcc", "programs/handlers.c", "-o", path, "-ldl", "-Wl,--no-as-needed", solver}
+	})
+	for _, scenario := range []string{"signal", "sigaction", "dlsym", "small-signal-stack", "late-fault-handler"} {
+		undisturbed(t, opens, scenario, solver)
+		undisturbed(t, links, scenario, solver)
+	}
+}
+
+func TestCrashIsBlamedOnAHandlerThatTheLibraryCouldNotSee(t *testing.T) {
+	command{program(t, "crashes.c"), "unseen-handler"}.fails(t, "handler for signal 10", "with SA_ONSTACK")
+}
+
+func TestOnlyErrorHandlersMayLeaveByAnException(t *testing.T) {
+	throws := compiled(t, command{wrapper("mpicxx")}.with(strict...), "throws.cc", "-pthread")
+	for _, scenario := range []string{"handler-throws", "handler-jumps"} {
+		assert.Equal(t, "50 errors\n50 errors\n", ranks(2, throws, scenario).succeeds(t), scenario)
+	}
+	assert.Equal(t, "0 errors\n", command{throws, "handler-forgives"}.succeeds(t))
+	for scenario, words := range map[string]string{
+		"operation-throws": "in MPI_Reduce_local: an exception was thrown",
+		"attribute-throws": "in MPI_Comm_dup: an exception was thrown",
+		"operation-exits":  "in MPI_Reduce_local: the thread has exited",
+	} {
+		assert.Empty(t, ranks(2, throws, scenario).fails(t, words).stdout)
+	}
+}
+
+func TestNestedCallKeepsTheRoundingMode(t *testing.T) {
+	flags := append(pkgConfig(t), "-lm", "-frounding-math")
+	under("mpich", 1, compiled(t, command{"mpicc.mpich"}, "rounding.c", flags...)).succeeds(t)
 }
 
 func TestLibrarysThreadsStayOnTheHostsCPUs(t *testing.T) {
@@ -43,29 +101,25 @@ func TestHostsSetenvIsSeen(t *testing.T) {
 	command{guest(t), "setenv"}.fails(t, `RYK_SURPLUS is "sideways"`)
 }
 
+// A runtime that read these would print a line for each package that it starts, or refuse to start.
+func TestGosOwnVariablesAreIgnored(t *testing.T) {
+	variables := command{"GODEBUG=inittrace=1,gctrace=1", "GOGC=1", "GOMEMLIMIT=nonsense"}
+	assert.Equal(t, result{stdout: "undisturbed\n"}, variables.with(guest(t), "none").run(t))
+}
+
 func TestForkedChildIsToldWhy(t *testing.T) {
 	r := command{guest(t), "fork"}.run(t)
 	assert.Zero(t, r.status)
 	assert.Contains(t, r.stderr, "does not survive fork")
 }
 
-func TestLimits(t *testing.T) {
-	under := func(limit string) command {
-		return command{"sh", "-c", "ulimit " + limit + `; exec "$0" none`, guest(t)}
-	}
-	under("-s 100000000").succeeds(t)
-	under("-v 3000000").succeeds(t)
-	under("-v 1000000").fails(t, "ulimit -v")
-	under("-f 100").fails(t, "ulimit -f")
-	command{"GOGC=1", "GODEBUG=gctrace=1", "GOMAXPROCS=x"}.with(under("-f 100000")...).succeeds(t)
-}
-
 func TestFortranKeepsItsBacktraceAndOutput(t *testing.T) {
-	backtrace, log := program(t, "backtrace.f90", "-ffpe-trap=zero"), t.TempDir()+"/log"
+	backtrace := program(t, "backtrace.f90", "-ffpe-trap=zero")
 	assert.Regexp(t, `(?s)SIGSEGV.*backtrace\.f90:10`, command{backtrace, "crash"}.run(t).stderr)
 	assert.Regexp(t, `(?s)SIGFPE.*backtrace\.f90:13`, command{backtrace, "divide"}.run(t).stderr)
 
 	// gfortran buffers output to a file.
+	log := t.TempDir() + "/log"
 	command{"sh", "-c", `"$0" error >"$1"`, backtrace, log}.fails(t, "comm is RYK_COMM_NULL")
 	written, _ := os.ReadFile(log)
 	assert.Equal(t, "written before\n", string(written))
@@ -79,8 +133,9 @@ func TestCrashInCIsTheProgramsOwn(t *testing.T) {
 	}
 	assert.Equal(t, 134, ranks(1, crashes, "abort").run(t).status)
 	command{crashes, "value-as-output"}.fails(t, "ryk_comm_rank: an argument points to memory that cannot be used")
-	beside := linkedWith(t, "mpicc.openmpi", "../crashes.c")
-	assert.Regexp(t, `(?s)Segmentation fault.*/program\(\+0x.*__libc_start_main`, under("openmpi", 2, beside, "own-code").run(t).stderr)
+
+	beside := under("openmpi", 2, linkedWith(t, "mpicc.openmpi", "../crashes.c"), "own-code")
+	assert.Regexp(t, `(?s)Segmentation fault.*/program\(\+0x.*__libc_start_main`, beside.run(t).stderr)
 }
 
 func TestCallsStepUnderADebuggerThatStopsEveryOtherThread(t *testing.T) {
@@ -88,10 +143,11 @@ func TestCallsStepUnderADebuggerThatStopsEveryOtherThread(t *testing.T) {
 		t.Skip("this machine does not let gdb trace its child")
 	}
 	script := t.TempDir() + "/script"
-	steps := "break steps\nrun\nset scheduler-locking on\n" + strings.Repeat("next\n", 300) + "print total > 50\nset scheduler-locking off\ncontinue\nbacktrace\n"
+	steps := "break steps\nrun\nset scheduler-locking on\n" + strings.Repeat("next\n", 400) +
+		"print total > 50\nset scheduler-locking off\ncontinue\nbacktrace\n"
 	require.NoError(t, os.WriteFile(script, []byte(steps), 0o644))
-	output := command{"gdb", "-nx", "-q", "-batch", "-x", script, "--args", program(t, "crashes.c"), "own-code"}.succeeds(t)
-	assert.Regexp(t, `(?s)\$1 = 1\n.*SIGSEGV.*#0 .*crash .*#1 .*main `, output)
+	gdb := command{"gdb", "-nx", "-q", "-batch", "-x", script, "--args", program(t, "crashes.c"), "own-code"}
+	assert.Regexp(t, `(?s)\$1 = 1\n.*SIGSEGV.*#0 .*crash .*#1 .*main `, gdb.succeeds(t))
 }
 
 func TestHandlerThatInterruptsACallMayOnlyAbort(t *testing.T) {

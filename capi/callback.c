@@ -4,11 +4,13 @@
 #include "_cgo_export.h"
 #include "front.h"
 
-void ryk_run_error_handler(const struct host_call *call) {
+// As in MPICH, a handler that changes the code changes what the call returns.
+int ryk_run_error_handler(const struct host_call *call, int returned) {
   // The address of a 64-bit cell serves for a 32-bit handle or code too.
   uintptr_t object = call->handler_object;
   uintptr_t code = call->handler_code;
   ((void (*)(uintptr_t *, uintptr_t *, ...))call->handler)(&object, &code);
+  return code == call->handler_code ? returned : (int)code;
 }
 
 // The unwinder calls this when an exception, or the end of the thread, is about to leave a callback.

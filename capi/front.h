@@ -69,7 +69,7 @@ void ryk_explain_heap_to_valgrind(uintptr_t start, size_t length);
 
 // callback.c
 int ryk_call_back(uintptr_t function, const uintptr_t arguments[7]);
-void ryk_run_error_handler(const struct host_call *call);
+int ryk_run_error_handler(const struct host_call *call, int returned);
 
 // query.c: each ryk_cached_ function returns false if Go must answer.
 extern struct ryk_answers ryk_answers;
@@ -108,14 +108,14 @@ static inline void ryk_note_call_site(const struct host_call *call) {
   ryk_answers.call_site[1] = next_is_on_stack ? ((const uintptr_t *)frame[0])[1] : 0;
 }
 
-// Ends the call. The error handler comes last, because it may never return.
-static inline void ryk_leave_call(const struct host_call *call) {
+// Ends the call, and gives its code. The error handler comes last, because it may never return.
+static inline int ryk_leave_call(const struct host_call *call, int code) {
   host_current_call = call->outer;
   ryk_float_restore(call->float_state);
-  if (__builtin_expect(call->handler != 0, 0)) ryk_run_error_handler(call);
+  return __builtin_expect(call->handler != 0, 0) ? ryk_run_error_handler(call, code) : code;
 }
 
 #define ryk_enter(name)       \
   struct host_call this_call; \
   ryk_enter_call(&this_call, name)
-#define ryk_leave() ryk_leave_call(&this_call)
+#define ryk_leave(code) ryk_leave_call(&this_call, code)

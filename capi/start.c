@@ -88,10 +88,17 @@ static void start_go(void) {
   require_patch(ryk_go_memory_is_wrapped(), "watch Go's memory");
 }
 
-static void share_reports(void) { host_share_reports(getenv("RYK_JOB")); }
+static void map_job_header(void) { host_share_reports(getenv("RYK_JOB")); }
+
+// This runs at load, since by the first call there may be no mapping left. That call may also come before it.
+__attribute__((constructor)) static void share_reports(void) {
+  static pthread_once_t shared = PTHREAD_ONCE_INIT;
+  int host_errno = errno;
+  pthread_once(&shared, map_job_header);
+  errno = host_errno;
+}
 
 static void adopt_thread(void) {
-  static pthread_once_t reports_shared = PTHREAD_ONCE_INIT;
   static pthread_once_t go_started = PTHREAD_ONCE_INIT;
   int host_errno = errno;
   // Go's threads inherit this mask, so the host's signals go to the host's threads.
@@ -100,7 +107,7 @@ static void adopt_thread(void) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &host_mask);
 
-  pthread_once(&reports_shared, share_reports);
+  share_reports();
   ryk_give_signal_stack();
   pthread_once(&go_started, start_go);
   rykgo_adopt_thread(ryk_add_calling_thread());

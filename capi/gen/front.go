@@ -50,7 +50,11 @@ func emitFrontCall(t *text, call spec.Call) {
 		t.line("  ryk_note_call_site(&this_call);")
 	}
 	t.line("  %s = (%s)ryk_call_go(%d, words);", cResult(call, "returned"), cResultType(call), exportIndex(call))
-	t.line("  ryk_leave();\n  return returned;\n}")
+	if call.Result == nil {
+		t.line("  return ryk_leave(returned);\n}")
+	} else {
+		t.line("  ryk_leave(RYK_SUCCESS);\n  return returned;\n}")
+	}
 }
 
 func emitCachedAnswer(t *text, call spec.Call) {
