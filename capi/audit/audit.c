@@ -33,6 +33,28 @@ static bool under_inner_launcher(char **environment) {
          variable(environment, "PMI_CONTROL_PORT") || variable(environment, "PALS_APID");
 }
 
+// These are the words of parseSwitch in core/base/config.
+static bool is_off(const char *value) {
+  static const char *const words[] = {"off", "no", "none", "false", "0"};
+  static struct text word;
+  cut(&word, 0);
+  for (; value && *value; value++) {
+    const char lower[] = {*value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value, '\0'};
+    if (*value > ' ') append(&word, lower);
+  }
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    if (equal(word.bytes, words[i])) return true;
+  }
+  return false;
+}
+
+// An MPI of MPICH's family would greet our launcher there, and be refused. An empty value would not stop it.
+static void hide_launcher(char **environment) {
+  for (; *environment; environment++) {
+    if (after(*environment, "PMI_FD=")) *environment = "RYK_REPLACE_MPI=off";
+  }
+}
+
 static bool find_folder(const char *modules) {
   const char *end = after_last(modules, module_name);
   if (!end) return false;
@@ -50,6 +72,11 @@ __attribute__((constructor)) static void read_environment(int count, char **argu
   (void)count;
   note_process(arguments, environment);
   if (!variable(environment, "RYK_JOB") || under_inner_launcher(environment)) return;
+  // A script has set this for its program.
+  if (is_off(variable(environment, "RYK_REPLACE_MPI"))) {
+    hide_launcher(environment);
+    return;
+  }
   in_job = find_folder(variable(environment, "LD_AUDIT"));
   const char *pmi = variable(environment, "PMI_FD");
   if (pmi) launcher = parse_number(pmi);

@@ -50,7 +50,8 @@ func (p *Process) recorder() *record.Recorder {
 	if r := p.trace.recorder.Load(); r != nil || p.trace.idle.Load() {
 		return r
 	}
-	if err := p.traceAsSet(p.traceSetting()); err != nil {
+	err := p.traceAsSet(p.traceSetting())
+	if err != nil {
 		fault.Raise(p.afterFirstRank(err))
 	}
 	return p.trace.recorder.Load()
@@ -99,14 +100,7 @@ func (p *Process) startRecording(path string) error {
 	if t.latest != nil && t.latest.Path == path {
 		t.latest.Resume()
 	} else {
-		launch, _ := bind.Launched(host.Env())
-		if p.engine != nil {
-			launch.Rank, launch.Size = p.engine.World().Rank(), p.engine.World().Size()
-		}
-		fresh, err := record.Start(path, record.Program{
-			Rank: max(launch.Rank, 0), Size: launch.Size, Named: p.named,
-			Warn: func(warning string) { host.Complain(fault.Warnings(warning)) },
-		})
+		fresh, err := record.Start(path, p.describeForTrace())
 		if err != nil {
 			return err
 		}
@@ -119,6 +113,22 @@ func (p *Process) startRecording(path string) error {
 	t.recorder.Store(t.latest)
 	t.idle.Store(false)
 	return nil
+}
+
+// describeForTrace takes the launcher's word for the rank until the engine has started.
+func (p *Process) describeForTrace() record.Program {
+	launch, _ := bind.Launched(host.Env())
+	program := record.Program{
+		Rank:  max(launch.Rank, 0),
+		Size:  launch.Size,
+		Named: p.named,
+		Warn:  func(warning string) { host.Complain(fault.Warnings(warning)) },
+	}
+	if p.engine != nil {
+		program.Rank = p.engine.World().Rank()
+		program.Size = p.engine.World().Size()
+	}
+	return program
 }
 
 func (p *Process) stopRecording() {

@@ -85,7 +85,10 @@ func PutText(into []byte, s string) int {
 func (s *Status) Bytes() int { return int(uint32(s.Internal[0])) | int(s.Internal[1])<<32 }
 
 // SetBytes records the size of the message.
-func (s *Status) SetBytes(n int) { s.Internal[0], s.Internal[1] = int32(n), int32(n>>32) }
+func (s *Status) SetBytes(n int) {
+	s.Internal[0] = int32(n)
+	s.Internal[1] = int32(n >> 32)
+}
 
 // Cancelled tells whether the request was withdrawn.
 func (s *Status) Cancelled() bool { return s.Internal[2] != 0 }

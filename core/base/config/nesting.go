@@ -40,10 +40,13 @@ func (e Env) HasOwnPMI() bool { return strings.HasPrefix(e[PMIVar], OwnPMIPrefix
 
 func (e Env) hasMark(name string) bool { return e[name] != "" && (name != PMIVar || !e.HasOwnPMI()) }
 
+// HasLauncherMarks tells whether another launcher than ours has started the process.
+func (e Env) HasLauncherMarks() bool { return slices.ContainsFunc(launcherMarks, e.hasMark) }
+
 // LeftByOuterJob lists the variables that describe a rank of our launcher, if this process belongs to a job that such
 // a rank has started with another launcher.
 func (e Env) LeftByOuterJob() []string {
-	if e[LocalRankVar] == "" || !slices.ContainsFunc(launcherMarks, e.hasMark) {
+	if e[LocalRankVar] == "" || !e.HasLauncherMarks() {
 		return nil
 	}
 	left := []string{JobVar, RankVar, SizeVar, LocalRankVar, LocalSizeVar, ProgramVar}

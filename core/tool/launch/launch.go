@@ -1,9 +1,9 @@
-// Package launch starts a job's ranks on this machine, carries their input, output and signals, and ends the job as one.
+// Package launch starts a job's ranks on this machine, carries their streams and signals, and ends the job as one.
 //
 //   - launch.go: a job from start to end.
-//   - place.go, trace.go: what each rank is told of its GPU, its CPUs and the trace.
+//   - place.go, advice.go, trace.go: what each rank is told of its GPU, its CPUs and the trace.
 //   - program.go: finding a program, and why it cannot start.
-//   - replace.go, unserved.go: programs that were built with another MPI.
+//   - replace.go, unserved.go, escaped.go: programs that were built with another MPI.
 //   - supervise.go, verdict.go: watching the ranks, and what a rank's end means for the job.
 //   - input.go, output.go: the standard streams.
 package launch

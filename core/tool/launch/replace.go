@@ -76,11 +76,14 @@ func warnOfSeparateWorlds(path string, program linkage) {
 		"%q keeps the MPI that it was built with, as the settings ask, so each rank is a world of one", path)))
 }
 
+// layerFolder holds the module and the layers, in an installation.
+const layerFolder = "lib/rankyoke/abi"
+
 // auditModule is empty if the installation has none that the loader would accept.
 func auditModule() string {
 	const longestPath = 254
 	command, _ := os.Executable()
-	path := filepath.Join(command, "../../lib/rankyoke/abi", config.AuditModule)
+	path := filepath.Join(command, "../..", layerFolder, config.AuditModule)
 	if _, err := os.Stat(path); err != nil || len(path) > longestPath || strings.Contains(path, ":") {
 		return ""
 	}

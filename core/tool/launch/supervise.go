@@ -3,6 +3,7 @@ package launch
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -36,6 +37,7 @@ type supervisor struct {
 	lifeline *shm.Lifeline
 	output   *output
 	unserved <-chan foreignMPI
+	search   search
 	signals  chan os.Signal
 	group    int
 	// alive gives the rank of each process that has not ended.
@@ -108,6 +110,8 @@ func (s *supervisor) awaitRanks() {
 	if s.job.Timeout > 0 {
 		timeout = time.After(s.job.Timeout)
 	}
+	began := time.Now()
+	searchTime := time.After(searchPause(0))
 	s.reap()
 	for len(s.alive) > 0 {
 		select {
@@ -118,6 +122,9 @@ func (s *supervisor) awaitRanks() {
 			s.inspect()
 		case found := <-s.unserved:
 			s.end(1, found.refusal(s.job.Ranks))
+		case <-searchTime:
+			s.searchForEscapedMPI()
+			searchTime = time.After(searchPause(time.Since(began)))
 		case <-timeout:
 			s.end(timedOut, fault.New(abi.ErrOther, "the job ran past its limit of %v", s.job.Timeout).
 				Fix("raise --timeout or MPIEXEC_TIMEOUT; RYK_STALL shows what the ranks are waiting for"))
@@ -214,6 +221,21 @@ func (s *supervisor) inspect() {
 		isWrapped := int(mailbox.PID.Load()) != pid
 		if isWrapped && s.memory.Vanished(rank) {
 			s.vanished = rank
+		}
+	}
+}
+
+// searchForEscapedMPI looks at the first rank of each program, since the others are started in the same way.
+func (s *supervisor) searchForEscapedMPI() {
+	for pid, number := range s.alive {
+		rank := s.job.Ranks[number]
+		isFirst := number == 0 || !slices.Equal(rank.Args, s.job.Ranks[number-1].Args)
+		// The rank has our listener only if its MPI is to be replaced.
+		if !isFirst || !rank.Env.HasOwnPMI() || s.memory.Mailboxes[number].State.Load() != shm.Launched {
+			continue
+		}
+		if found, isForeign := s.search.below(pid); isForeign {
+			s.end(1, found.refusal(s.job.Ranks))
 		}
 	}
 }

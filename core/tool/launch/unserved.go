@@ -2,7 +2,6 @@ package launch
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -58,23 +57,15 @@ func (l *listener) hearFirst() {
 	if err != nil || length == 0 {
 		return
 	}
-	process := fmt.Sprintf("/proc/%d/", sender(control[:controlLength]))
-	var found foreignMPI
-	found.program, _ = os.Readlink(process + "exe")
-
+	found := foreignMPIOf(sender(control[:controlLength]))
 	line, _, _ := strings.Cut(string(message[:length]), "\n")
-	library, fromModule := strings.CutPrefix(line, unservedPrefix)
-	if fromModule {
+	if library, fromModule := strings.CutPrefix(line, unservedPrefix); fromModule {
 		found.library = library
 	} else {
-		mappings, _ := os.ReadFile(process + "maps")
-		found.library = string(mappedMPI.Find(mappings))
 		found.isMPICH = true
 	}
 	l.heard <- found
 }
-
-var mappedMPI = regexp.MustCompile(`/.*/libmpi(ch)?\.so.*`)
 
 // sender is 0 if the message does not say.
 func sender(control []byte) int {
@@ -93,6 +84,8 @@ type foreignMPI struct {
 	// library is empty if the MPI is linked into the program.
 	library            string
 	isMPICH, isOpenMPI bool
+	// escaped says that the loader has not been given our module.
+	escaped bool
 }
 
 // refusal gives the command that will run the job on the program's own MPI.
@@ -101,16 +94,20 @@ func (f foreignMPI) refusal(ranks []Rank) error {
 	if f.program != "" {
 		program = strconv.Quote(f.program)
 	}
-	problem := "has its MPI linked in statically"
-	if f.library != "" {
-		problem = fmt.Sprintf("uses %q", f.library)
+	problem := "has its MPI linked in statically, which Rankyoke cannot replace"
+	remedy := "rebuild with Rankyoke's mpicc or mpifort"
+	switch {
+	case f.escaped:
+		problem = fmt.Sprintf("has loaded %q, because what started it has cleared %s or hidden Rankyoke's files",
+			f.library, config.AuditVar)
+		remedy = "have the script or the container pass on the environment and show Rankyoke's folder"
+	case f.library != "":
+		problem = fmt.Sprintf("uses %q, which Rankyoke cannot replace", f.library)
 	}
-	return fault.New(abi.ErrOther,
-		"%s %s, which Rankyoke cannot replace, so each of the %d ranks would be a world of one",
-		program, problem, len(ranks)).
-		Fix("rebuild with Rankyoke's mpicc or mpifort, or start the program with that MPI's launcher:\n"+
+	return fault.New(abi.ErrOther, "%s %s, so each of the %d ranks would be a world of one", program, problem, len(ranks)).
+		Fix("%s, or start the program with that MPI's launcher:\n"+
 			"    %s %s\n"+
-			"  if the copies are meant to be separate, set RYK_REPLACE_MPI=off", f.launcher(), boundPrograms(ranks))
+			"  if the copies are meant to be separate, set RYK_REPLACE_MPI=off", remedy, f.launcher(), boundPrograms(ranks))
 }
 
 // launcher is the likeliest command of the MPI's own.

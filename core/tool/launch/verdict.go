@@ -61,7 +61,8 @@ func (e rankEnd) killed() *fault.Error {
 	return problem
 }
 
-const findBadAccess = "build with -g and -fcheck=bounds or -fsanitize=address; large local arrays need ulimit -s unlimited"
+const findBadAccess = "build with -g and -fcheck=bounds or -fsanitize=address; " +
+	"large local arrays need ulimit -s unlimited"
 
 var signalRemedies = map[syscall.Signal]string{
 	unix.SIGKILL: "if nobody killed it, it ran out of memory: see dmesg or the scheduler's accounting",

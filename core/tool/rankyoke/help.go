@@ -34,10 +34,17 @@ func addHelp(root *cobra.Command) {
 	cobra.AddTemplateFunc("flags", describeFlags)
 	root.SuggestionsMinimumDistance = 2
 	root.SetUsageTemplate(usageTemplate)
-	root.AddCommand(&cobra.Command{Use: "settings", Short: "List every setting, with its flag and its RYK_ variable", Long: describeSettings()})
+	root.AddCommand(&cobra.Command{
+		Use:   "settings",
+		Short: "List every setting, with its flag and its RYK_ variable",
+		Long:  describeSettings(),
+	})
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
-	help.Use, help.Short, help.Long, help.Example = "help [COMMAND]", "Explain a command, as its --help does", "", "  rankyoke help run"
+	help.Use = "help [COMMAND]"
+	help.Short = "Explain a command, as its --help does"
+	help.Long = ""
+	help.Example = "  rankyoke help run"
 	help.RunE = func(_ *cobra.Command, args []string) error {
 		cmd, _, err := root.Find(args)
 		if err != nil {
@@ -62,7 +69,8 @@ func describeFlags(cmd *cobra.Command) string {
 		shown := *flag
 		shown.NoOptDefVal = ""
 		if flag.NoOptDefVal == "on" {
-			shown.DefValue, shown.Usage = "", flag.Usage+"``"
+			shown.DefValue = ""
+			shown.Usage += "``"
 		}
 		usual.AddFlag(&shown)
 	})
@@ -91,7 +99,8 @@ func wrap(indent, text string) string {
 	line := indent
 	for _, word := range strings.Fields(text) {
 		if len(line)+len(word) > helpWidth {
-			lines, line = lines+strings.TrimRight(line, " ")+"\n", indent
+			lines += strings.TrimRight(line, " ") + "\n"
+			line = indent
 		}
 		line += word + " "
 	}

@@ -14,10 +14,11 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run -n N [flags] PROGRAM [ARGUMENTS]",
 		Short: "Start N ranks on this machine, each bound to its GPU and CPUs",
-		Long: `Starts N ranks of PROGRAM on this machine, each bound to its GPU and CPUs. No GPU and no other MPI
-is needed. Flags go before PROGRAM. Rank 0 gets standard input. If a rank fails, the job ends with
-its exit status.`,
+		Long: `Starts N ranks of PROGRAM on this machine, each bound to its GPU and CPUs. PROGRAM may have been
+built with Rankyoke, Open MPI, MPICH or Intel MPI. No GPU is needed. Flags go before PROGRAM. Rank 0
+gets standard input. If a rank fails, the job ends with its exit status.`,
 		Example: `  rankyoke run -n 4 ./solver input.dat
+  rankyoke run -n 4 python solve.py
   rankyoke run -n 4 --show --surplus host ./solver    # one rank to a GPU, the rest on CPUs`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("ranks") {
@@ -35,7 +36,8 @@ its exit status.`,
 	}
 	cmd.Flags().IntVarP(&ranks, "ranks", "n", 0, "start `N` ranks; -np also works, as the first flag")
 	cmd.Flags().BoolVar(&label, "label", false, "put the rank before each line of output")
-	cmd.Flags().BoolVar(&noBind, "no-bind", false, "leave every GPU and CPU to every rank, for a program that chooses for itself")
+	cmd.Flags().BoolVar(&noBind, "no-bind", false,
+		"leave every GPU and CPU to every rank, for a program that chooses for itself")
 	return needsProgram(withSettings(cmd, "show", "select", "surplus", "trace", "check"))
 }
 
