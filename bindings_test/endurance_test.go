@@ -28,48 +28,59 @@ func processesWith(variable string) []string {
 	})
 }
 
-// namedSharedMemory lists what outlives its processes.
-func namedSharedMemory() []string {
-	names, _ := filepath.Glob("/dev/shm/*")
-	table, _ := os.ReadFile("/proc/sysvipc/shm")
-	for line := range strings.Lines(string(table)) {
-		names = append(names, "System V "+strings.Fields(line)[1])
+// pidOf reads labelled output until a rank has printed its pid.
+func pidOf(t *testing.T, rank int, output io.Reader) int {
+	lines := bufio.NewScanner(output)
+	for lines.Scan() {
+		if digits, found := strings.CutPrefix(lines.Text(), fmt.Sprintf("[%d] pid ", rank)); found {
+			pid, err := strconv.Atoi(digits)
+			require.NoError(t, err)
+			return pid
+		}
 	}
-	return names
+	require.FailNow(t, "the rank has printed no pid")
+	return 0
+}
+
+func killAtRandom(t *testing.T, mixed string, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	n := 2 + random.IntN(4)
+	singleCopy := []string{"auto", "off"}[random.IntN(2)]
+	victim := random.IntN(n)
+	folder := t.TempDir()
+	mark := "TMPDIR=" + folder
+
+	job := ranks(n, "--label", "--single-copy", singleCopy, mixed, fmt.Sprint(seed), "0", "file")
+	launcher := command{mark}.with(job...).prepare(t)
+	var stderr bytes.Buffer
+	launcher.Dir = folder
+	launcher.Stderr = &stderr
+	stdout, err := launcher.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, launcher.Start())
+
+	pid := pidOf(t, victim, stdout)
+	// The pid comes before init, so the short delays strike while the job is starting.
+	time.Sleep(time.Duration(random.Int64N(int64(70 * time.Millisecond))))
+	requireNoNamedMemory(t, pid)
+	require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
+	_, _ = io.Copy(io.Discard, stdout)
+	_ = launcher.Wait()
+
+	require.Equal(t, 137, launcher.ProcessState.ExitCode(), stderr.String())
+	report := fmt.Sprintf(`^rankyoke: error: rank %d was killed by signal 9.*\n  remedy: .*\n$`, victim)
+	require.Regexp(t, report, stderr.String())
+	require.Empty(t, processesWith(mark))
+	_ = os.Remove(folder + "/file")
+	left, _ := os.ReadDir(folder)
+	require.Empty(t, left)
 }
 
 func TestKillingAnyRankAtAnyMomentEndsTheJobAndLeavesNothing(t *testing.T) {
-	mixed, folder, before := standard(t, "mixed.c"), t.TempDir(), namedSharedMemory()
-	mark := "TMPDIR=" + folder
+	mixed := standard(t, "mixed.c")
 	for seed := range uint64(200) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		n, singleCopy := 2+random.IntN(4), []string{"auto", "off"}[random.IntN(2)]
-		launcher := command{mark}.with(ranks(n, "--label", "--single-copy", singleCopy, mixed, fmt.Sprint(seed), "0", "file")...).prepare(t)
-		var stderr bytes.Buffer
-		launcher.Dir, launcher.Stderr = folder, &stderr
-		stdout, err := launcher.StdoutPipe()
-		require.NoError(t, err)
-		require.NoError(t, launcher.Start())
-
-		victim, lines, pid := random.IntN(n), bufio.NewScanner(stdout), 0
-		for pid == 0 && lines.Scan() {
-			pid, _ = strconv.Atoi(strings.TrimPrefix(lines.Text(), fmt.Sprintf("[%d] pid ", victim)))
-		}
-		require.Positive(t, pid, "seed %d", seed)
-		// The pid comes before init, so the short delays strike while the job is starting.
-		time.Sleep(time.Duration(random.Int64N(int64(70 * time.Millisecond))))
-		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL), "seed %d", seed)
-		_, _ = io.Copy(io.Discard, stdout)
-		_ = launcher.Wait()
-
-		require.Equal(t, 137, launcher.ProcessState.ExitCode(), "seed %d: %s", seed, &stderr)
-		require.Regexp(t, fmt.Sprintf(`^rankyoke: error: rank %d was killed by signal 9.*\n  remedy: .*\n$`, victim), stderr.String(), "seed %d", seed)
-		require.Empty(t, processesWith(mark), "seed %d", seed)
-		_ = os.Remove(folder + "/file")
-		left, _ := os.ReadDir(folder)
-		require.Empty(t, left, "seed %d", seed)
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { killAtRandom(t, mixed, seed) })
 	}
-	assert.Subset(t, before, namedSharedMemory())
 }
 
 func TestTenMillionMixedCallsHoldMemorySteady(t *testing.T) {

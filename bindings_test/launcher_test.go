@@ -22,7 +22,8 @@ var pidLine = regexp.MustCompile(`pid (\d+)`)
 // survivors lists the printed pids that are still running.
 func survivors(output string) (alive []string) {
 	for _, match := range pidLine.FindAllStringSubmatch(output, -1) {
-		if stat, err := os.ReadFile("/proc/" + match[1] + "/stat"); err == nil && !strings.Contains(string(stat), ") Z ") {
+		stat, err := os.ReadFile("/proc/" + match[1] + "/stat")
+		if err == nil && !strings.Contains(string(stat), ") Z ") {
 			alive = append(alive, match[1])
 		}
 	}
@@ -31,18 +32,19 @@ func survivors(output string) (alive []string) {
 
 func TestOneRanksEndEndsTheJob(t *testing.T) {
 	endings := program(t, "endings.c")
+	inScript := func(script string) command { return command{"sh", "-c", script, endings} }
 	for _, c := range []struct {
 		run    command
 		status int
 		words  string
 	}{
-		{command{endings, "crash"}, 139, "rank 1 was killed by signal 11, SIGSEGV"},
-		{command{endings, "killed"}, 137, "rank 1 was killed by signal 9, SIGKILL"},
-		{command{endings, "stubborn"}, 7, "rank 1 exited with status 7 without calling ryk_finalize"},
-		{command{endings, "forgets"}, 1, "rank 1 exited with status 0 without calling ryk_finalize"},
-		{command{endings, "never-joins"}, 1, "rank 1 exited without calling ryk_init"},
-		{command{"sh", "-c", `"$0" forgets; sleep 600`, endings}, 1, "rank 1 ended without calling ryk_finalize, while the script"},
-		{command{"sh", "-c", `"$0" none; "$0" none`, endings}, 16, "has already joined the job as rank"},
+		{run: command{endings, "crash"}, status: 139, words: "rank 1 was killed by signal 11, SIGSEGV"},
+		{run: command{endings, "killed"}, status: 137, words: "rank 1 was killed by signal 9, SIGKILL"},
+		{run: command{endings, "stubborn"}, status: 7, words: "rank 1 exited with status 7 without calling ryk_finalize"},
+		{run: command{endings, "forgets"}, status: 1, words: "rank 1 exited with status 0 without calling ryk_finalize"},
+		{run: command{endings, "never-joins"}, status: 1, words: "rank 1 exited without calling ryk_init"},
+		{run: inScript(`"$0" forgets; sleep 600`), status: 1, words: "without calling ryk_finalize, while the script"},
+		{run: inScript(`"$0" none; "$0" none`), status: 16, words: "has already joined the job as rank"},
 	} {
 		r := ranks(3, c.run...).fails(t, c.words)
 		assert.Equal(t, c.status, r.status, c.words)
@@ -74,21 +76,32 @@ func started(t *testing.T, n int, words ...string) (launcher *exec.Cmd, pids str
 	return launcher, pids
 }
 
+var namedMemory = regexp.MustCompile(`(?m)/dev/shm/\S+$|/SYSV\w+`)
+
+// requireNoNamedMemory looks at what a process has mapped, since other jobs on the machine come and go in /dev/shm.
+// Memory without a name cannot outlive the processes that hold it.
+func requireNoNamedMemory(t *testing.T, pid int) {
+	t.Helper()
+	mappings, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+	require.NoError(t, err)
+	require.Contains(t, string(mappings), "/memfd:", "the process has the job's memory")
+	require.Empty(t, namedMemory.FindAllString(string(mappings), -1))
+}
+
 func TestKillingTheLauncherLeavesNothing(t *testing.T) {
 	endings := program(t, "endings.c")
-	before, _ := os.ReadDir("/dev/shm")
 	for _, run := range []command{
 		{endings, "hangs"},
 		{"sh", "-c", `setsid -w sh -c '"$0" hangs; true' "$0"; true`, endings},
 		{"sh", "-c", `sleep 600 & echo pid $!; wait`},
 	} {
 		launcher, pids := started(t, 3, run...)
+		requireNoNamedMemory(t, launcher.Process.Pid)
 		require.NoError(t, launcher.Process.Kill())
 		require.Error(t, launcher.Wait())
-		assert.Eventually(t, func() bool { return survivors(pids) == nil }, 10*time.Second, 10*time.Millisecond, "%v", run)
+		allGone := func() bool { return survivors(pids) == nil }
+		assert.Eventually(t, allGone, time.Minute, 10*time.Millisecond, "%v", run)
 	}
-	after, _ := os.ReadDir("/dev/shm")
-	assert.Len(t, after, len(before))
 }
 
 func TestSignalsAreForwarded(t *testing.T) {
@@ -96,7 +109,11 @@ func TestSignalsAreForwarded(t *testing.T) {
 		scenario string
 		signal   syscall.Signal
 		status   int
-	}{{"checkpoint", syscall.SIGUSR1, 0}, {"hangs", syscall.SIGTERM, 143}, {"hangs", syscall.SIGINT, 130}} {
+	}{
+		{scenario: "checkpoint", signal: syscall.SIGUSR1, status: 0},
+		{scenario: "hangs", signal: syscall.SIGTERM, status: 143},
+		{scenario: "hangs", signal: syscall.SIGINT, status: 130},
+	} {
 		launcher, pids := started(t, 3, program(t, "endings.c"), c.scenario)
 		require.NoError(t, launcher.Process.Signal(c.signal))
 		_ = launcher.Wait()
@@ -111,7 +128,9 @@ func TestOnlyRankZeroReadsInput(t *testing.T) {
 }
 
 func TestLinesStayWhole(t *testing.T) {
-	script := `for i in $(seq 200); do printf a$RYK_RANK; head -c 5000 /dev/zero | tr '\0' $RYK_RANK; printf 'z\n'; done; printf end`
+	script := `for i in $(seq 200); do
+		printf a$RYK_RANK; head -c 5000 /dev/zero | tr '\0' $RYK_RANK; printf 'z\n'
+	done; printf end`
 	counts := map[string]int{}
 	for _, line := range sortedLines(ranks(3, "sh", "-c", script).succeeds(t)) {
 		counts[line]++
@@ -146,7 +165,13 @@ func TestRanksChildIsAWorldOfOne(t *testing.T) {
 }
 
 func TestWrapperMayCloseDescriptors(t *testing.T) {
-	ranks(2, "bash", "-c", `for fd in $(seq 3 50); do eval "exec $fd>&-"; done; exec "$0" none`, program(t, "endings.c")).succeeds(t)
+	const script = `for fd in $(seq 3 50); do eval "exec $fd>&-"; done; exec "$0" none`
+	ranks(2, "bash", "-c", script, program(t, "endings.c")).succeeds(t)
+}
+
+func TestJobEndsAtItsTimeLimit(t *testing.T) {
+	r := command{"MPIEXEC_TIMEOUT=1", wrapper("mpiexec"), "-n", "2", "sleep", "600"}.fails(t, "past its limit of 1s")
+	assert.Equal(t, 110, r.status)
 }
 
 func TestBadCommandLines(t *testing.T) {

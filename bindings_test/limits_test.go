@@ -23,7 +23,7 @@ func TestLimitsThatLeaveRoomAreNoTrouble(t *testing.T) {
 }
 
 func TestLimitThatStopsTheStartIsNamedOnce(t *testing.T) {
-	for _, limit := range []string{"-v 500000", "-d 30000", "-f 100"} {
+	for _, limit := range []string{"-v 500000", "-d 60000", "-f 100"} {
 		remedy := "ulimit " + strings.Fields(limit)[0]
 		limited(limit, guest(t), "none").fails(t, remedy)
 		limited(limit, ranks(3, guest(t), "none")...).fails(t, remedy)

@@ -9,8 +9,7 @@ int (ryk_init)(int *argc, char ***argv) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(0, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_init_thread)(int *argc, char ***argv, int required, int *provided) {
@@ -19,16 +18,14 @@ int (ryk_init_thread)(int *argc, char ***argv, int required, int *provided) {
   const uintptr_t words[] = {(uintptr_t)required, (uintptr_t)provided};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(1, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_finalize)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(2, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_abort)(ryk_comm comm, int errorcode) {
@@ -36,8 +33,7 @@ int (ryk_abort)(ryk_comm comm, int errorcode) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(3, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_initialized)(int *flag) {
@@ -45,8 +41,7 @@ int (ryk_initialized)(int *flag) {
   const uintptr_t words[] = {(uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(4, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_finalized)(int *flag) {
@@ -54,143 +49,126 @@ int (ryk_finalized)(int *flag) {
   const uintptr_t words[] = {(uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(5, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_processor_name)(char *name, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(6, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_error_string)(int errorcode, char *string, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)errorcode, (uintptr_t)string, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(7, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_error_class)(int errorcode, int *errorclass) {
   const uintptr_t words[] = {(uintptr_t)errorcode, (uintptr_t)errorclass};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(8, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_query_thread)(int *provided) {
   const uintptr_t words[] = {(uintptr_t)provided};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(9, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_is_thread_main)(int *flag) {
   const uintptr_t words[] = {(uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(10, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_version)(int *version, int *subversion) {
   const uintptr_t words[] = {(uintptr_t)version, (uintptr_t)subversion};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(11, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_library_version)(char *version, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)version, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(12, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_add_error_class)(int *errorclass) {
   const uintptr_t words[] = {(uintptr_t)errorclass};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(13, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_add_error_code)(int errorclass, int *errorcode) {
   const uintptr_t words[] = {(uintptr_t)errorclass, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(14, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_add_error_string)(int errorcode, const char *string) {
   const uintptr_t words[] = {(uintptr_t)errorcode, (uintptr_t)string};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(15, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_remove_error_class)(int errorclass) {
   const uintptr_t words[] = {(uintptr_t)errorclass};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(16, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_remove_error_code)(int errorcode) {
   const uintptr_t words[] = {(uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(17, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_remove_error_string)(int errorcode) {
   const uintptr_t words[] = {(uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(18, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alloc_mem)(ryk_aint size, ryk_info info, void *baseptr) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)info, (uintptr_t)baseptr};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(19, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_free_mem)(void *base) {
   const uintptr_t words[] = {(uintptr_t)base};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(20, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_check_items)(int typeclass, int size, ryk_datatype datatype, int combines, const char *name) {
   const uintptr_t words[] = {(uintptr_t)typeclass, (uintptr_t)size, (uintptr_t)datatype, (uintptr_t)combines, (uintptr_t)name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(21, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_refuse)(const char *name, const char *what, int fatal) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)what, (uintptr_t)fatal};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(22, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -198,8 +176,7 @@ int (ryk_private_layer_calls)(ryk_aint convert_comm) {
   const uintptr_t words[] = {(uintptr_t)convert_comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(23, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pcontrol)(int level, ...) {
@@ -333,96 +310,84 @@ int (ryk_bind)(ryk_comm comm, ryk_placement *placement) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)placement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(24, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bind_early)(ryk_placement *placement) {
   const uintptr_t words[] = {(uintptr_t)placement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(25, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_set_option)(const char *name, const char *value) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)value};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(26, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_check_contexts)(int *strays) {
   const uintptr_t words[] = {(uintptr_t)strays};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(27, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_from_mpi)(ryk_aint mpi_comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(28, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_comm_from_mpi)(int mpi_comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(29, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_from_mpi_fint)(int mpi_comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(30, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bind_mpi)(ryk_aint mpi_comm, ryk_placement *placement) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)placement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(31, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_bind_mpi)(int mpi_comm, ryk_placement *placement) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)placement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(32, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bind_mpi_fint)(int mpi_comm, ryk_placement *placement) {
   const uintptr_t words[] = {(uintptr_t)mpi_comm, (uintptr_t)placement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(33, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_send)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(34, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_send_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(34, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -430,8 +395,7 @@ int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(35, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -439,8 +403,7 @@ int (ryk_isend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int d
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(35, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_send_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -448,8 +411,7 @@ int (ryk_send_init)(const void *buf, int count, ryk_datatype datatype, int dest,
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(36, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_send_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -457,24 +419,21 @@ int (ryk_send_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, i
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(36, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ssend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(37, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ssend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(37, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_issend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -482,8 +441,7 @@ int (ryk_issend)(const void *buf, int count, ryk_datatype datatype, int dest, in
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(38, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_issend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -491,8 +449,7 @@ int (ryk_issend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(38, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ssend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -500,8 +457,7 @@ int (ryk_ssend_init)(const void *buf, int count, ryk_datatype datatype, int dest
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(39, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ssend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -509,24 +465,21 @@ int (ryk_ssend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(39, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(40, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(40, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_irsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -534,8 +487,7 @@ int (ryk_irsend)(const void *buf, int count, ryk_datatype datatype, int dest, in
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(41, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_irsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -543,8 +495,7 @@ int (ryk_irsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(41, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -552,8 +503,7 @@ int (ryk_rsend_init)(const void *buf, int count, ryk_datatype datatype, int dest
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(42, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -561,24 +511,21 @@ int (ryk_rsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(42, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(43, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(43, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ibsend)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -586,8 +533,7 @@ int (ryk_ibsend)(const void *buf, int count, ryk_datatype datatype, int dest, in
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(44, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ibsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -595,8 +541,7 @@ int (ryk_ibsend_c)(const void *buf, ryk_count count, ryk_datatype datatype, int 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(44, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -604,8 +549,7 @@ int (ryk_bsend_init)(const void *buf, int count, ryk_datatype datatype, int dest
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(45, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_request *request) {
@@ -613,24 +557,21 @@ int (ryk_bsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(45, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_recv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(46, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_recv_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(46, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
@@ -638,8 +579,7 @@ int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(47, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_irecv_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
@@ -647,8 +587,7 @@ int (ryk_irecv_c)(void *buf, ryk_count count, ryk_datatype datatype, int source,
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(47, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_recv_init)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
@@ -656,8 +595,7 @@ int (ryk_recv_init)(void *buf, int count, ryk_datatype datatype, int source, int
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(48, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_recv_init_c)(void *buf, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_request *request) {
@@ -665,24 +603,21 @@ int (ryk_recv_init_c)(void *buf, ryk_count count, ryk_datatype datatype, int sou
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(48, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_sendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)dest, (uintptr_t)sendtag, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)source, (uintptr_t)recvtag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(49, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_sendrecv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)dest, (uintptr_t)sendtag, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)source, (uintptr_t)recvtag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(49, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request) {
@@ -690,8 +625,7 @@ int (ryk_isendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, i
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(50, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isendrecv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_request *request) {
@@ -699,24 +633,21 @@ int (ryk_isendrecv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sen
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(50, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_sendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)sendtag, (uintptr_t)source, (uintptr_t)recvtag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(51, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_sendrecv_replace_c)(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)sendtag, (uintptr_t)source, (uintptr_t)recvtag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(51, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isendrecv_replace)(void *buf, int count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request) {
@@ -724,8 +655,7 @@ int (ryk_isendrecv_replace)(void *buf, int count, ryk_datatype datatype, int des
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(52, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_isendrecv_replace_c)(void *buf, ryk_count count, ryk_datatype datatype, int dest, int sendtag, int source, int recvtag, ryk_comm comm, ryk_request *request) {
@@ -733,56 +663,49 @@ int (ryk_isendrecv_replace_c)(void *buf, ryk_count count, ryk_datatype datatype,
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(52, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_probe)(int source, int tag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(53, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iprobe)(int source, int tag, ryk_comm comm, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(54, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_mprobe)(int source, int tag, ryk_comm comm, ryk_message *message, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)message, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(55, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_improbe)(int source, int tag, ryk_comm comm, int *flag, ryk_message *message, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)flag, (uintptr_t)message, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(56, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_mrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(57, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_mrecv_c)(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)message, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(57, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_imrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
@@ -790,8 +713,7 @@ int (ryk_imrecv)(void *buf, int count, ryk_datatype datatype, ryk_message *messa
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(58, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_imrecv_c)(void *buf, ryk_count count, ryk_datatype datatype, ryk_message *message, ryk_request *request) {
@@ -799,48 +721,42 @@ int (ryk_imrecv_c)(void *buf, ryk_count count, ryk_datatype datatype, ryk_messag
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(58, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_attach)(void *buffer, int size) {
   const uintptr_t words[] = {(uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(59, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_attach_c)(void *buffer, ryk_count size) {
   const uintptr_t words[] = {(uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(59, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_detach)(void *buffer_addr, int *size) {
   const uintptr_t words[] = {(uintptr_t)buffer_addr, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(60, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_detach_c)(void *buffer_addr, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)buffer_addr, ryk_mark_wide(size)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(60, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_flush)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(61, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_buffer_iflush)(ryk_request *request) {
@@ -848,48 +764,42 @@ int (ryk_buffer_iflush)(ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(62, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_attach_buffer)(ryk_comm comm, void *buffer, int size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(63, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_attach_buffer_c)(ryk_comm comm, void *buffer, ryk_count size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(63, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_detach_buffer)(ryk_comm comm, void *buffer_addr, int *size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)buffer_addr, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(64, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_detach_buffer_c)(ryk_comm comm, void *buffer_addr, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)buffer_addr, ryk_mark_wide(size)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(64, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_flush_buffer)(ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(65, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_iflush_buffer)(ryk_comm comm, ryk_request *request) {
@@ -897,48 +807,42 @@ int (ryk_comm_iflush_buffer)(ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(66, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_attach_buffer)(ryk_session session, void *buffer, int size) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(67, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_attach_buffer_c)(ryk_session session, void *buffer, ryk_count size) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)buffer, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(67, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_detach_buffer)(ryk_session session, void *buffer_addr, int *size) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)buffer_addr, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(68, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_detach_buffer_c)(ryk_session session, void *buffer_addr, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)buffer_addr, ryk_mark_wide(size)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(68, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_flush_buffer)(ryk_session session) {
   const uintptr_t words[] = {(uintptr_t)session};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(69, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_iflush_buffer)(ryk_session session, ryk_request *request) {
@@ -946,8 +850,7 @@ int (ryk_session_iflush_buffer)(ryk_session session, ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(70, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_psend_init)(const void *buf, int partitions, ryk_count count, ryk_datatype datatype, int dest, int tag, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -955,8 +858,7 @@ int (ryk_psend_init)(const void *buf, int partitions, ryk_count count, ryk_datat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(71, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_precv_init)(void *buf, int partitions, ryk_count count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -964,168 +866,147 @@ int (ryk_precv_init)(void *buf, int partitions, ryk_count count, ryk_datatype da
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(72, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pready)(int partition, ryk_request request) {
   const uintptr_t words[] = {(uintptr_t)partition, (uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(73, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pready_range)(int partition_low, int partition_high, ryk_request request) {
   const uintptr_t words[] = {(uintptr_t)partition_low, (uintptr_t)partition_high, (uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(74, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pready_list)(int length, const int array_of_partitions[], ryk_request request) {
   const uintptr_t words[] = {(uintptr_t)length, (uintptr_t)array_of_partitions, (uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(75, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_parrived)(ryk_request request, int partition, int *flag) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)partition, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(76, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_wait)(ryk_request *request, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(77, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_test)(ryk_request *request, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(78, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_waitall)(int count, ryk_request requests[], ryk_status *statuses) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests, (uintptr_t)statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(79, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_testall)(int count, ryk_request requests[], int *flag, ryk_status *statuses) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests, (uintptr_t)flag, (uintptr_t)statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(80, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_waitany)(int count, ryk_request requests[], int *index, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(81, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_testany)(int count, ryk_request requests[], int *index, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(82, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_waitsome)(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
   const uintptr_t words[] = {(uintptr_t)incount, (uintptr_t)requests, (uintptr_t)outcount, (uintptr_t)indices, (uintptr_t)statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(83, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_testsome)(int incount, ryk_request requests[], int *outcount, int indices[], ryk_status *statuses) {
   const uintptr_t words[] = {(uintptr_t)incount, (uintptr_t)requests, (uintptr_t)outcount, (uintptr_t)indices, (uintptr_t)statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(84, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_request_get_status)(ryk_request request, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(85, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_request_get_status_all)(int count, const ryk_request array_of_requests[], int *flag, ryk_status *array_of_statuses) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_requests, (uintptr_t)flag, (uintptr_t)array_of_statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(86, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_request_get_status_any)(int count, const ryk_request array_of_requests[], int *index, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_requests, (uintptr_t)index, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(87, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_request_get_status_some)(int incount, const ryk_request array_of_requests[], int *outcount, int array_of_indices[], ryk_status *array_of_statuses) {
   const uintptr_t words[] = {(uintptr_t)incount, (uintptr_t)array_of_requests, (uintptr_t)outcount, (uintptr_t)array_of_indices, (uintptr_t)array_of_statuses};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(88, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_start)(ryk_request *request) {
   const uintptr_t words[] = {(uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(89, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_startall)(int count, ryk_request requests[]) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(90, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_request_free)(ryk_request *request) {
   const uintptr_t words[] = {(uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(91, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cancel)(ryk_request *request) {
   const uintptr_t words[] = {(uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(92, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_grequest_start)(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, void *extra_state, ryk_request *request) {
@@ -1133,8 +1014,7 @@ int (ryk_grequest_start)(ryk_grequest_query_function *query_fn, ryk_grequest_fre
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(93, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_grequest_start)(ryk_grequest_query_function *query_fn, ryk_grequest_free_function *free_fn, ryk_grequest_cancel_function *cancel_fn, ryk_aint extra_state, ryk_request *request) {
@@ -1142,240 +1022,210 @@ int (ryk_private_grequest_start)(ryk_grequest_query_function *query_fn, ryk_greq
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(94, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_grequest_complete)(ryk_request request) {
   const uintptr_t words[] = {(uintptr_t)request};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(95, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_count)(const ryk_status *status, ryk_datatype datatype, int *count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(96, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_count_c)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, ryk_mark_wide(count)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(96, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_elements)(const ryk_status *status, ryk_datatype datatype, int *count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(97, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_elements_c)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, ryk_mark_wide(count)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(97, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_elements_x)(const ryk_status *status, ryk_datatype datatype, ryk_count *count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(98, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_elements)(ryk_status *status, ryk_datatype datatype, int count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(99, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_elements_c)(ryk_status *status, ryk_datatype datatype, ryk_count count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(99, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_elements_x)(ryk_status *status, ryk_datatype datatype, ryk_count count) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)datatype, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(100, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_test_cancelled)(const ryk_status *status, int *flag) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(101, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_cancelled)(ryk_status *status, int flag) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(102, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_c2f)(const ryk_status *c_status, int *f_status) {
   const uintptr_t words[] = {(uintptr_t)c_status, (uintptr_t)f_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(103, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_f2c)(const int *f_status, ryk_status *c_status) {
   const uintptr_t words[] = {(uintptr_t)f_status, (uintptr_t)c_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(104, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_probe_cancellable)(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)token, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(105, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_mprobe_cancellable)(int source, int tag, ryk_comm comm, ryk_token token, int *flag, ryk_message *message, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)token, (uintptr_t)flag, (uintptr_t)message, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(106, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_token_create)(ryk_token *token) {
   const uintptr_t words[] = {(uintptr_t)token};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(107, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_token_cancel)(ryk_token token) {
   const uintptr_t words[] = {(uintptr_t)token};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(108, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_token_free)(ryk_token *token) {
   const uintptr_t words[] = {(uintptr_t)token};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(109, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_get_source)(const ryk_status *status, int *source) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)source};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(110, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_source)(ryk_status *status, int source) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)source};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(111, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_get_tag)(const ryk_status *status, int *tag) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)tag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(112, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_tag)(ryk_status *status, int tag) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)tag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(113, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_get_error)(const ryk_status *status, int *error) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)error};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(114, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_set_error)(ryk_status *status, int error) {
   const uintptr_t words[] = {(uintptr_t)status, (uintptr_t)error};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(115, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_c2f08)(const ryk_status *c_status, ryk_f08_status *f08_status) {
   const uintptr_t words[] = {(uintptr_t)c_status, (uintptr_t)f08_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(116, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_f082c)(const ryk_f08_status *f08_status, ryk_status *c_status) {
   const uintptr_t words[] = {(uintptr_t)f08_status, (uintptr_t)c_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(117, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_f2f08)(const int *f_status, ryk_f08_status *f08_status) {
   const uintptr_t words[] = {(uintptr_t)f_status, (uintptr_t)f08_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(118, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_status_f082f)(const ryk_f08_status *f08_status, int *f_status) {
   const uintptr_t words[] = {(uintptr_t)f08_status, (uintptr_t)f_status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(119, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_barrier)(ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(120, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ibarrier)(ryk_comm comm, ryk_request *request) {
@@ -1383,8 +1233,7 @@ int (ryk_ibarrier)(ryk_comm comm, ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(121, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_barrier_init)(ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1392,24 +1241,21 @@ int (ryk_barrier_init)(ryk_comm comm, ryk_info info, ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(122, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buffer, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(123, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bcast_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buffer, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(123, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ibcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
@@ -1417,8 +1263,7 @@ int (ryk_ibcast)(void *buffer, int count, ryk_datatype datatype, int root, ryk_c
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(124, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ibcast_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_request *request) {
@@ -1426,8 +1271,7 @@ int (ryk_ibcast_c)(void *buffer, ryk_count count, ryk_datatype datatype, int roo
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(124, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bcast_init)(void *buffer, int count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1435,8 +1279,7 @@ int (ryk_bcast_init)(void *buffer, int count, ryk_datatype datatype, int root, r
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(125, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_bcast_init_c)(void *buffer, ryk_count count, ryk_datatype datatype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1444,24 +1287,21 @@ int (ryk_bcast_init_c)(void *buffer, ryk_count count, ryk_datatype datatype, int
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(125, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(126, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(126, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
@@ -1469,8 +1309,7 @@ int (ryk_ireduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype da
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(127, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_request *request) {
@@ -1478,8 +1317,7 @@ int (ryk_ireduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_dat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(127, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1487,8 +1325,7 @@ int (ryk_reduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(128, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1496,24 +1333,21 @@ int (ryk_reduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(128, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(129, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allreduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(129, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1521,8 +1355,7 @@ int (ryk_iallreduce)(const void *sendbuf, void *recvbuf, int count, ryk_datatype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(130, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallreduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1530,8 +1363,7 @@ int (ryk_iallreduce_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(130, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allreduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1539,8 +1371,7 @@ int (ryk_allreduce_init)(const void *sendbuf, void *recvbuf, int count, ryk_data
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(131, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allreduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1548,24 +1379,21 @@ int (ryk_allreduce_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(131, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(132, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(132, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1573,8 +1401,7 @@ int (ryk_iscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype data
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(133, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1582,8 +1409,7 @@ int (ryk_iscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(133, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1591,8 +1417,7 @@ int (ryk_scan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(134, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1600,24 +1425,21 @@ int (ryk_scan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_d
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(134, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_exscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(135, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_exscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(135, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iexscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1625,8 +1447,7 @@ int (ryk_iexscan)(const void *sendbuf, void *recvbuf, int count, ryk_datatype da
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(136, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iexscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1634,8 +1455,7 @@ int (ryk_iexscan_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_dat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(136, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_exscan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1643,8 +1463,7 @@ int (ryk_exscan_init)(const void *sendbuf, void *recvbuf, int count, ryk_datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(137, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_exscan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1652,24 +1471,21 @@ int (ryk_exscan_init_c)(const void *sendbuf, void *recvbuf, ryk_count count, ryk
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(137, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(138, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(138, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1677,8 +1493,7 @@ int (ryk_ireduce_scatter)(const void *sendbuf, void *recvbuf, const int recvcoun
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(139, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce_scatter_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1686,8 +1501,7 @@ int (ryk_ireduce_scatter_c)(const void *sendbuf, void *recvbuf, const ryk_count 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(139, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_init)(const void *sendbuf, void *recvbuf, const int recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1695,8 +1509,7 @@ int (ryk_reduce_scatter_init)(const void *sendbuf, void *recvbuf, const int recv
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(140, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_init_c)(const void *sendbuf, void *recvbuf, const ryk_count recvcounts[], ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1704,24 +1517,21 @@ int (ryk_reduce_scatter_init_c)(const void *sendbuf, void *recvbuf, const ryk_co
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(140, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(141, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_block_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)datatype, (uintptr_t)op, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(141, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1729,8 +1539,7 @@ int (ryk_ireduce_scatter_block)(const void *sendbuf, void *recvbuf, int recvcoun
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(142, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ireduce_scatter_block_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_request *request) {
@@ -1738,8 +1547,7 @@ int (ryk_ireduce_scatter_block_c)(const void *sendbuf, void *recvbuf, ryk_count 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(142, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_block_init)(const void *sendbuf, void *recvbuf, int recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1747,8 +1555,7 @@ int (ryk_reduce_scatter_block_init)(const void *sendbuf, void *recvbuf, int recv
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(143, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_scatter_block_init_c)(const void *sendbuf, void *recvbuf, ryk_count recvcount, ryk_datatype datatype, ryk_op op, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1756,24 +1563,21 @@ int (ryk_reduce_scatter_block_init_c)(const void *sendbuf, void *recvbuf, ryk_co
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(143, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(144, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(144, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_igather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1781,8 +1585,7 @@ int (ryk_igather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, voi
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(145, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_igather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1790,8 +1593,7 @@ int (ryk_igather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendt
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(145, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1799,8 +1601,7 @@ int (ryk_gather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype,
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(146, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1808,24 +1609,21 @@ int (ryk_gather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype s
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(146, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(147, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(147, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_igatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1833,8 +1631,7 @@ int (ryk_igatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, vo
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(148, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_igatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1842,8 +1639,7 @@ int (ryk_igatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype send
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(148, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1851,8 +1647,7 @@ int (ryk_gatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(149, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_gatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1860,24 +1655,21 @@ int (ryk_gatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(149, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(150, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatter_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(150, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1885,8 +1677,7 @@ int (ryk_iscatter)(const void *sendbuf, int sendcount, ryk_datatype sendtype, vo
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(151, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscatter_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1894,8 +1685,7 @@ int (ryk_iscatter_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype send
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(151, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatter_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1903,8 +1693,7 @@ int (ryk_scatter_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(152, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatter_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1912,24 +1701,21 @@ int (ryk_scatter_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(152, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)displs, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(153, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatterv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(displs), (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)root, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(153, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscatterv)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1937,8 +1723,7 @@ int (ryk_iscatterv)(const void *sendbuf, const int sendcounts[], const int displ
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(154, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iscatterv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_request *request) {
@@ -1946,8 +1731,7 @@ int (ryk_iscatterv_c)(const void *sendbuf, const ryk_count sendcounts[], const r
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(154, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatterv_init)(const void *sendbuf, const int sendcounts[], const int displs[], ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1955,8 +1739,7 @@ int (ryk_scatterv_init)(const void *sendbuf, const int sendcounts[], const int d
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(155, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_scatterv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint displs[], ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, int root, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -1964,24 +1747,21 @@ int (ryk_scatterv_init_c)(const void *sendbuf, const ryk_count sendcounts[], con
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(155, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(156, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(156, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -1989,8 +1769,7 @@ int (ryk_iallgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(157, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -1998,8 +1777,7 @@ int (ryk_iallgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype se
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(157, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2007,8 +1785,7 @@ int (ryk_allgather_init)(const void *sendbuf, int sendcount, ryk_datatype sendty
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(158, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2016,24 +1793,21 @@ int (ryk_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(158, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(159, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(159, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2041,8 +1815,7 @@ int (ryk_iallgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype,
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(160, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_iallgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2050,8 +1823,7 @@ int (ryk_iallgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype s
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(160, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2059,8 +1831,7 @@ int (ryk_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendt
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(161, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2068,24 +1839,21 @@ int (ryk_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_dataty
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(161, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(162, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(162, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2093,8 +1861,7 @@ int (ryk_ialltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, v
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(163, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2102,8 +1869,7 @@ int (ryk_ialltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sen
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(163, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2111,8 +1877,7 @@ int (ryk_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatype sendtyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(164, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2120,24 +1885,21 @@ int (ryk_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(164, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(165, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(165, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2145,8 +1907,7 @@ int (ryk_ialltoallv)(const void *sendbuf, const int sendcounts[], const int sdis
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(166, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2154,8 +1915,7 @@ int (ryk_ialltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(166, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallv_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2163,8 +1923,7 @@ int (ryk_alltoallv_init)(const void *sendbuf, const int sendcounts[], const int 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(167, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2172,24 +1931,21 @@ int (ryk_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcounts[], co
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(167, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallw)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(168, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtypes, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(168, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoallw)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
@@ -2197,8 +1953,7 @@ int (ryk_ialltoallw)(const void *sendbuf, const int sendcounts[], const int sdis
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(169, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ialltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
@@ -2206,8 +1961,7 @@ int (ryk_ialltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(169, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallw_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2215,8 +1969,7 @@ int (ryk_alltoallw_init)(const void *sendbuf, const int sendcounts[], const int 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(170, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2224,24 +1977,21 @@ int (ryk_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcounts[], co
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(170, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(171, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(171, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2249,8 +1999,7 @@ int (ryk_ineighbor_allgather)(const void *sendbuf, int sendcount, ryk_datatype s
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(172, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2258,8 +2007,7 @@ int (ryk_ineighbor_allgather_c)(const void *sendbuf, ryk_count sendcount, ryk_da
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(172, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgather_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2267,8 +2015,7 @@ int (ryk_neighbor_allgather_init)(const void *sendbuf, int sendcount, ryk_dataty
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(173, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2276,24 +2023,21 @@ int (ryk_neighbor_allgather_init_c)(const void *sendbuf, ryk_count sendcount, ry
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(173, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)displs, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(174, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(displs), (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(174, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2301,8 +2045,7 @@ int (ryk_ineighbor_allgatherv)(const void *sendbuf, int sendcount, ryk_datatype 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(175, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2310,8 +2053,7 @@ int (ryk_ineighbor_allgatherv_c)(const void *sendbuf, ryk_count sendcount, ryk_d
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(175, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2319,8 +2061,7 @@ int (ryk_neighbor_allgatherv_init)(const void *sendbuf, int sendcount, ryk_datat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(176, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint displs[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2328,24 +2069,21 @@ int (ryk_neighbor_allgatherv_init_c)(const void *sendbuf, ryk_count sendcount, r
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(176, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(177, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(177, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2353,8 +2091,7 @@ int (ryk_ineighbor_alltoall)(const void *sendbuf, int sendcount, ryk_datatype se
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(178, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2362,8 +2099,7 @@ int (ryk_ineighbor_alltoall_c)(const void *sendbuf, ryk_count sendcount, ryk_dat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(178, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatype sendtype, void *recvbuf, int recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2371,8 +2107,7 @@ int (ryk_neighbor_alltoall_init)(const void *sendbuf, int sendcount, ryk_datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(179, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk_datatype sendtype, void *recvbuf, ryk_count recvcount, ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2380,24 +2115,21 @@ int (ryk_neighbor_alltoall_init_c)(const void *sendbuf, ryk_count sendcount, ryk
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(179, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtype, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(180, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, ryk_mark_wide(sendcounts), ryk_mark_wide(sdispls), (uintptr_t)sendtype, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), ryk_mark_wide(rdispls), (uintptr_t)recvtype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(180, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2405,8 +2137,7 @@ int (ryk_ineighbor_alltoallv)(const void *sendbuf, const int sendcounts[], const
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(181, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_request *request) {
@@ -2414,8 +2145,7 @@ int (ryk_ineighbor_alltoallv_c)(const void *sendbuf, const ryk_count sendcounts[
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(181, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallv_init)(const void *sendbuf, const int sendcounts[], const int sdispls[], ryk_datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2423,8 +2153,7 @@ int (ryk_neighbor_alltoallv_init)(const void *sendbuf, const int sendcounts[], c
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(182, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], ryk_datatype sendtype, void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], ryk_datatype recvtype, ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2432,24 +2161,21 @@ int (ryk_neighbor_alltoallv_init_c)(const void *sendbuf, const ryk_count sendcou
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(182, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcounts, (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, (uintptr_t)recvcounts, (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(183, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, ryk_mark_wide(sendcounts), (uintptr_t)sdispls, (uintptr_t)sendtypes, (uintptr_t)recvbuf, ryk_mark_wide(recvcounts), (uintptr_t)rdispls, (uintptr_t)recvtypes, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(183, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
@@ -2457,8 +2183,7 @@ int (ryk_ineighbor_alltoallw)(const void *sendbuf, const int sendcounts[], const
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(184, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_ineighbor_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_request *request) {
@@ -2466,8 +2191,7 @@ int (ryk_ineighbor_alltoallw_c)(const void *sendbuf, const ryk_count sendcounts[
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(184, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallw_init)(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2475,8 +2199,7 @@ int (ryk_neighbor_alltoallw_init)(const void *sendbuf, const int sendcounts[], c
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(185, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_neighbor_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcounts[], const ryk_aint sdispls[], const ryk_datatype sendtypes[], void *recvbuf, const ryk_count recvcounts[], const ryk_aint rdispls[], const ryk_datatype recvtypes[], ryk_comm comm, ryk_info info, ryk_request *request) {
@@ -2484,584 +2207,511 @@ int (ryk_neighbor_alltoallw_init_c)(const void *sendbuf, const ryk_count sendcou
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(185, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_sum_exact)(const double x[], int count, double *result, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)x, (uintptr_t)count, (uintptr_t)result, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(186, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dot_exact)(const double x[], const double y[], int count, double *result, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)x, (uintptr_t)y, (uintptr_t)count, (uintptr_t)result, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(187, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_op_create)(ryk_user_function *user_fn, int commute, ryk_op *op) {
   const uintptr_t words[] = {(uintptr_t)user_fn, (uintptr_t)commute, (uintptr_t)op};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(188, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_op_create_c)(ryk_user_function_c *user_fn, int commute, ryk_op *op) {
   const uintptr_t words[] = {(uintptr_t)user_fn, (uintptr_t)commute, (uintptr_t)op};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(188, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_op_free)(ryk_op *op) {
   const uintptr_t words[] = {(uintptr_t)op};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(189, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_op_commutative)(ryk_op op, int *commute) {
   const uintptr_t words[] = {(uintptr_t)op, (uintptr_t)commute};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(190, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_local)(const void *inbuf, void *inoutbuf, int count, ryk_datatype datatype, ryk_op op) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)inoutbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(191, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_reduce_local_c)(const void *inbuf, void *inoutbuf, ryk_count count, ryk_datatype datatype, ryk_op op) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)inoutbuf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)op};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(191, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_contiguous)(int count, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(192, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_contiguous_c)(ryk_count count, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(192, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_vector)(int count, int blocklength, int stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(193, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_vector_c)(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(193, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(194, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hvector_c)(ryk_count count, ryk_count blocklength, ryk_count stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(194, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_indexed)(int count, const int array_of_blocklengths[], const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(195, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_indexed_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, ryk_mark_wide(array_of_blocklengths), ryk_mark_wide(array_of_displacements), (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(195, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(196, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hindexed_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, ryk_mark_wide(array_of_blocklengths), (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(196, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_indexed_block)(int count, int blocklength, const int array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(197, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_indexed_block_c)(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, ryk_mark_wide(array_of_displacements), (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(197, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hindexed_block)(int count, int blocklength, const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(198, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_hindexed_block_c)(ryk_count count, ryk_count blocklength, const ryk_count array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(198, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(199, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_struct_c)(ryk_count count, const ryk_count array_of_blocklengths[], const ryk_count array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, ryk_mark_wide(array_of_blocklengths), (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(199, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_subarray)(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)ndims, (uintptr_t)array_of_sizes, (uintptr_t)array_of_subsizes, (uintptr_t)array_of_starts, (uintptr_t)order, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(200, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_subarray_c)(int ndims, const ryk_count array_of_sizes[], const ryk_count array_of_subsizes[], const ryk_count array_of_starts[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)ndims, ryk_mark_wide(array_of_sizes), ryk_mark_wide(array_of_subsizes), ryk_mark_wide(array_of_starts), (uintptr_t)order, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(200, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_darray)(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)rank, (uintptr_t)ndims, (uintptr_t)array_of_gsizes, (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (uintptr_t)order, (uintptr_t)oldtype, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(201, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_darray_c)(int size, int rank, int ndims, const ryk_count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)rank, (uintptr_t)ndims, ryk_mark_wide(array_of_gsizes), (uintptr_t)array_of_distribs, (uintptr_t)array_of_dargs, (uintptr_t)array_of_psizes, (uintptr_t)order, (uintptr_t)oldtype, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(201, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_resized)(ryk_datatype oldtype, ryk_aint lb, ryk_aint extent, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)oldtype, (uintptr_t)lb, (uintptr_t)extent, (uintptr_t)newtype, 0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(202, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_resized_c)(ryk_datatype oldtype, ryk_count lb, ryk_count extent, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)oldtype, (uintptr_t)lb, (uintptr_t)extent, (uintptr_t)newtype, 1};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(202, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_dup)(ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)oldtype, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(203, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_f90_real)(int p, int r, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)p, (uintptr_t)r, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(204, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_f90_complex)(int p, int r, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)p, (uintptr_t)r, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(205, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_f90_integer)(int r, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)r, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(206, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_match_size)(int typeclass, int size, ryk_datatype *datatype) {
   const uintptr_t words[] = {(uintptr_t)typeclass, (uintptr_t)size, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(207, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_value_index)(ryk_datatype value_type, ryk_datatype index_type, ryk_datatype *pair_type) {
   const uintptr_t words[] = {(uintptr_t)value_type, (uintptr_t)index_type, (uintptr_t)pair_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(208, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_commit)(ryk_datatype *datatype) {
   const uintptr_t words[] = {(uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(209, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_free)(ryk_datatype *datatype) {
   const uintptr_t words[] = {(uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(210, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_type_of_section)(ryk_count count, ryk_datatype datatype, ryk_aint item_size, int rank, const ryk_aint dimensions[], ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)datatype, (uintptr_t)item_size, (uintptr_t)rank, (uintptr_t)dimensions, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(211, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_size)(ryk_datatype datatype, int *size) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(212, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_size_c)(ryk_datatype datatype, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)datatype, ryk_mark_wide(size)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(212, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_size_x)(ryk_datatype datatype, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(213, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_extent)(ryk_datatype datatype, ryk_aint *lb, ryk_aint *extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(214, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_extent_c)(ryk_datatype datatype, ryk_count *lb, ryk_count *extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(214, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_extent_x)(ryk_datatype datatype, ryk_count *lb, ryk_count *extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)lb, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(215, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_true_extent)(ryk_datatype datatype, ryk_aint *true_lb, ryk_aint *true_extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(216, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_true_extent_c)(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(216, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_true_extent_x)(ryk_datatype datatype, ryk_count *true_lb, ryk_count *true_extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)true_lb, (uintptr_t)true_extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(217, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_envelope)(ryk_datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)num_integers, (uintptr_t)num_addresses, (uintptr_t)num_datatypes, (uintptr_t)combiner};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(218, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_envelope_c)(ryk_datatype datatype, ryk_count *num_integers, ryk_count *num_addresses, ryk_count *num_large_counts, ryk_count *num_datatypes, int *combiner) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)num_integers, (uintptr_t)num_addresses, (uintptr_t)num_large_counts, (uintptr_t)num_datatypes, (uintptr_t)combiner};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(219, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_contents)(ryk_datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_datatype array_of_datatypes[]) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)max_integers, (uintptr_t)max_addresses, (uintptr_t)max_datatypes, (uintptr_t)array_of_integers, (uintptr_t)array_of_addresses, (uintptr_t)array_of_datatypes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(220, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_contents_c)(ryk_datatype datatype, ryk_count max_integers, ryk_count max_addresses, ryk_count max_large_counts, ryk_count max_datatypes, int array_of_integers[], ryk_aint array_of_addresses[], ryk_count array_of_large_counts[], ryk_datatype array_of_datatypes[]) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)max_integers, (uintptr_t)max_addresses, (uintptr_t)max_large_counts, (uintptr_t)max_datatypes, (uintptr_t)array_of_integers, (uintptr_t)array_of_addresses, (uintptr_t)array_of_large_counts, (uintptr_t)array_of_datatypes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(221, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_address)(const void *location, ryk_aint *address) {
   const uintptr_t words[] = {(uintptr_t)location, (uintptr_t)address};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(222, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack)(const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, int outsize, int *position, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (uintptr_t)outsize, (uintptr_t)position, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(223, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_c)(const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (uintptr_t)outsize, ryk_mark_wide(position), (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(223, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_unpack)(const void *inbuf, int insize, int *position, void *outbuf, int outcount, ryk_datatype datatype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (uintptr_t)outcount, (uintptr_t)datatype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(224, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_unpack_c)(const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)inbuf, (uintptr_t)insize, ryk_mark_wide(position), (uintptr_t)outbuf, (uintptr_t)outcount, (uintptr_t)datatype, (uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(224, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_size)(int incount, ryk_datatype datatype, ryk_comm comm, int *size) {
   const uintptr_t words[] = {(uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)comm, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(225, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_size_c)(ryk_count incount, ryk_datatype datatype, ryk_comm comm, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)comm, ryk_mark_wide(size)};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(225, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_external)(const char *datarep, const void *inbuf, int incount, ryk_datatype datatype, void *outbuf, ryk_aint outsize, ryk_aint *position) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)inbuf, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (uintptr_t)outsize, (uintptr_t)position};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(226, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_external_c)(const char *datarep, const void *inbuf, ryk_count incount, ryk_datatype datatype, void *outbuf, ryk_count outsize, ryk_count *position) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)inbuf, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)outbuf, (uintptr_t)outsize, (uintptr_t)position};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(226, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_unpack_external)(const char *datarep, const void *inbuf, ryk_aint insize, ryk_aint *position, void *outbuf, int outcount, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)inbuf, (uintptr_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (uintptr_t)outcount, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(227, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_unpack_external_c)(const char *datarep, const void *inbuf, ryk_count insize, ryk_count *position, void *outbuf, ryk_count outcount, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)inbuf, (uintptr_t)insize, (uintptr_t)position, (uintptr_t)outbuf, (uintptr_t)outcount, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(227, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_external_size)(const char *datarep, int incount, ryk_datatype datatype, ryk_aint *size) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(228, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_pack_external_size_c)(const char *datarep, ryk_count incount, ryk_datatype datatype, ryk_count *size) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)incount, (uintptr_t)datatype, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(228, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_hvector)(int count, int blocklength, ryk_aint stride, ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)blocklength, (uintptr_t)stride, (uintptr_t)oldtype, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(229, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_hindexed)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], ryk_datatype oldtype, ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)oldtype, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(230, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_struct)(int count, const int array_of_blocklengths[], const ryk_aint array_of_displacements[], const ryk_datatype array_of_types[], ryk_datatype *newtype) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_blocklengths, (uintptr_t)array_of_displacements, (uintptr_t)array_of_types, (uintptr_t)newtype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(231, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_address)(const void *location, ryk_aint *address) {
   const uintptr_t words[] = {(uintptr_t)location, (uintptr_t)address};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(232, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_extent)(ryk_datatype datatype, ryk_aint *extent) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(233, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_lb)(ryk_datatype datatype, ryk_aint *displacement) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)displacement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(234, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_ub)(ryk_datatype datatype, ryk_aint *displacement) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)displacement};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(235, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_rank)(ryk_comm comm, int *rank) {
@@ -3069,8 +2719,7 @@ int (ryk_comm_rank)(ryk_comm comm, int *rank) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)rank};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(236, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_size)(ryk_comm comm, int *size) {
@@ -3078,24 +2727,21 @@ int (ryk_comm_size)(ryk_comm comm, int *size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(237, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_dup)(ryk_comm comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(238, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_dup_with_info)(ryk_comm comm, ryk_info info, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)info, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(239, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_idup)(ryk_comm comm, ryk_comm *newcomm, ryk_request *request) {
@@ -3103,8 +2749,7 @@ int (ryk_comm_idup)(ryk_comm comm, ryk_comm *newcomm, ryk_request *request) {
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(240, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_idup_with_info)(ryk_comm comm, ryk_info info, ryk_comm *newcomm, ryk_request *request) {
@@ -3112,1040 +2757,910 @@ int (ryk_comm_idup_with_info)(ryk_comm comm, ryk_info info, ryk_comm *newcomm, r
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(241, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_split)(ryk_comm comm, int color, int key, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)color, (uintptr_t)key, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(242, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_split_type)(ryk_comm comm, int split_type, int key, ryk_info info, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)split_type, (uintptr_t)key, (uintptr_t)info, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(243, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_hw_resource_info)(ryk_info *hw_info) {
   const uintptr_t words[] = {(uintptr_t)hw_info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(244, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_create)(ryk_comm comm, ryk_group group, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)group, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(245, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_create_group)(ryk_comm comm, ryk_group group, int tag, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)group, (uintptr_t)tag, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(246, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_create_from_group)(ryk_group group, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)stringtag, (uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(247, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_free)(ryk_comm *comm) {
   const uintptr_t words[] = {(uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(248, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_disconnect)(ryk_comm *comm) {
   const uintptr_t words[] = {(uintptr_t)comm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(249, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_compare)(ryk_comm comm1, ryk_comm comm2, int *result) {
   const uintptr_t words[] = {(uintptr_t)comm1, (uintptr_t)comm2, (uintptr_t)result};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(250, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_intercomm_create)(ryk_comm local_comm, int local_leader, ryk_comm peer_comm, int remote_leader, int tag, ryk_comm *newintercomm) {
   const uintptr_t words[] = {(uintptr_t)local_comm, (uintptr_t)local_leader, (uintptr_t)peer_comm, (uintptr_t)remote_leader, (uintptr_t)tag, (uintptr_t)newintercomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(251, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_intercomm_create_from_groups)(ryk_group local_group, int local_leader, ryk_group remote_group, int remote_leader, const char *stringtag, ryk_info info, ryk_errhandler errhandler, ryk_comm *newintercomm) {
   const uintptr_t words[] = {(uintptr_t)local_group, (uintptr_t)local_leader, (uintptr_t)remote_group, (uintptr_t)remote_leader, (uintptr_t)stringtag, (uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)newintercomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(252, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_intercomm_merge)(ryk_comm intercomm, int high, ryk_comm *newintracomm) {
   const uintptr_t words[] = {(uintptr_t)intercomm, (uintptr_t)high, (uintptr_t)newintracomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(253, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_test_inter)(ryk_comm comm, int *flag) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(254, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_remote_size)(ryk_comm comm, int *size) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(255, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_remote_group)(ryk_comm comm, ryk_group *group) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)group};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(256, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_group)(ryk_comm comm, ryk_group *group) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)group};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(257, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_size)(ryk_group group, int *size) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(258, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_rank)(ryk_group group, int *rank) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)rank};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(259, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_translate_ranks)(ryk_group group1, int n, const int ranks1[], ryk_group group2, int ranks2[]) {
   const uintptr_t words[] = {(uintptr_t)group1, (uintptr_t)n, (uintptr_t)ranks1, (uintptr_t)group2, (uintptr_t)ranks2};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(260, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_compare)(ryk_group group1, ryk_group group2, int *result) {
   const uintptr_t words[] = {(uintptr_t)group1, (uintptr_t)group2, (uintptr_t)result};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(261, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_union)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(262, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_intersection)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(263, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_difference)(ryk_group group1, ryk_group group2, ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group1, (uintptr_t)group2, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(264, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_incl)(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)n, (uintptr_t)ranks, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(265, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_excl)(ryk_group group, int n, const int ranks[], ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)n, (uintptr_t)ranks, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(266, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_range_incl)(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)n, (uintptr_t)ranges, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(267, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_range_excl)(ryk_group group, int n, int ranges[][3], ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)n, (uintptr_t)ranges, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(268, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_free)(ryk_group *group) {
   const uintptr_t words[] = {(uintptr_t)group};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(269, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dims_create)(int nnodes, int ndims, int dims[]) {
   const uintptr_t words[] = {(uintptr_t)nnodes, (uintptr_t)ndims, (uintptr_t)dims};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(270, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_create)(ryk_comm comm_old, int ndims, const int dims[], const int periods[], int reorder, ryk_comm *comm_cart) {
   const uintptr_t words[] = {(uintptr_t)comm_old, (uintptr_t)ndims, (uintptr_t)dims, (uintptr_t)periods, (uintptr_t)reorder, (uintptr_t)comm_cart};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(271, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_sub)(ryk_comm comm, const int remain_dims[], ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)remain_dims, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(272, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_map)(ryk_comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)ndims, (uintptr_t)dims, (uintptr_t)periods, (uintptr_t)newrank};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(273, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cartdim_get)(ryk_comm comm, int *ndims) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)ndims};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(274, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_get)(ryk_comm comm, int maxdims, int dims[], int periods[], int coords[]) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)maxdims, (uintptr_t)dims, (uintptr_t)periods, (uintptr_t)coords};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(275, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_rank)(ryk_comm comm, const int coords[], int *rank) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)coords, (uintptr_t)rank};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(276, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_coords)(ryk_comm comm, int rank, int maxdims, int coords[]) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)rank, (uintptr_t)maxdims, (uintptr_t)coords};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(277, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_cart_shift)(ryk_comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)direction, (uintptr_t)disp, (uintptr_t)rank_source, (uintptr_t)rank_dest};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(278, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graph_create)(ryk_comm comm_old, int nnodes, const int index[], const int edges[], int reorder, ryk_comm *comm_graph) {
   const uintptr_t words[] = {(uintptr_t)comm_old, (uintptr_t)nnodes, (uintptr_t)index, (uintptr_t)edges, (uintptr_t)reorder, (uintptr_t)comm_graph};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(279, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graph_map)(ryk_comm comm, int nnodes, const int index[], const int edges[], int *newrank) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)nnodes, (uintptr_t)index, (uintptr_t)edges, (uintptr_t)newrank};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(280, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graphdims_get)(ryk_comm comm, int *nnodes, int *nedges) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)nnodes, (uintptr_t)nedges};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(281, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graph_get)(ryk_comm comm, int maxindex, int maxedges, int index[], int edges[]) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)maxindex, (uintptr_t)maxedges, (uintptr_t)index, (uintptr_t)edges};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(282, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graph_neighbors_count)(ryk_comm comm, int rank, int *nneighbors) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)rank, (uintptr_t)nneighbors};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(283, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_graph_neighbors)(ryk_comm comm, int rank, int maxneighbors, int neighbors[]) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)rank, (uintptr_t)maxneighbors, (uintptr_t)neighbors};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(284, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dist_graph_create_adjacent)(ryk_comm comm_old, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
   const uintptr_t words[] = {(uintptr_t)comm_old, (uintptr_t)indegree, (uintptr_t)sources, (uintptr_t)sourceweights, (uintptr_t)outdegree, (uintptr_t)destinations, (uintptr_t)destweights, (uintptr_t)info, (uintptr_t)reorder, (uintptr_t)comm_dist_graph};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(285, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dist_graph_create)(ryk_comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, ryk_info info, int reorder, ryk_comm *comm_dist_graph) {
   const uintptr_t words[] = {(uintptr_t)comm_old, (uintptr_t)n, (uintptr_t)sources, (uintptr_t)degrees, (uintptr_t)destinations, (uintptr_t)weights, (uintptr_t)info, (uintptr_t)reorder, (uintptr_t)comm_dist_graph};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(286, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dist_graph_neighbors_count)(ryk_comm comm, int *indegree, int *outdegree, int *weighted) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)indegree, (uintptr_t)outdegree, (uintptr_t)weighted};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(287, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_dist_graph_neighbors)(ryk_comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)maxindegree, (uintptr_t)sources, (uintptr_t)sourceweights, (uintptr_t)maxoutdegree, (uintptr_t)destinations, (uintptr_t)destweights};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(288, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_topo_test)(ryk_comm comm, int *status) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(289, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_count_peers)(ryk_comm comm, int counts[]) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)counts};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(290, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_create_keyval)(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)comm_copy_attr_fn, (uintptr_t)comm_delete_attr_fn, (uintptr_t)comm_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(291, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_set_attr)(ryk_comm comm, int comm_keyval, void *attribute_val) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(292, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_get_attr)(ryk_comm comm, int comm_keyval, void *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(293, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_comm_create_keyval)(ryk_comm_copy_attr_function *comm_copy_attr_fn, ryk_comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, ryk_aint extra_state) {
   const uintptr_t words[] = {(uintptr_t)comm_copy_attr_fn, (uintptr_t)comm_delete_attr_fn, (uintptr_t)comm_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(294, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_comm_set_attr)(ryk_comm comm, int comm_keyval, ryk_aint attribute_val) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(295, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_comm_get_attr)(ryk_comm comm, int comm_keyval, ryk_aint *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(296, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_delete_attr)(ryk_comm comm, int comm_keyval) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(297, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_free_keyval)(int *comm_keyval) {
   const uintptr_t words[] = {(uintptr_t)comm_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(298, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_create_keyval)(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)type_copy_attr_fn, (uintptr_t)type_delete_attr_fn, (uintptr_t)type_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(299, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_set_attr)(ryk_datatype datatype, int type_keyval, void *attribute_val) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(300, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_attr)(ryk_datatype datatype, int type_keyval, void *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(301, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_type_create_keyval)(ryk_type_copy_attr_function *type_copy_attr_fn, ryk_type_delete_attr_function *type_delete_attr_fn, int *type_keyval, ryk_aint extra_state) {
   const uintptr_t words[] = {(uintptr_t)type_copy_attr_fn, (uintptr_t)type_delete_attr_fn, (uintptr_t)type_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(302, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_type_set_attr)(ryk_datatype datatype, int type_keyval, ryk_aint attribute_val) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(303, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_type_get_attr)(ryk_datatype datatype, int type_keyval, ryk_aint *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(304, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_delete_attr)(ryk_datatype datatype, int type_keyval) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(305, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_free_keyval)(int *type_keyval) {
   const uintptr_t words[] = {(uintptr_t)type_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(306, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_keyval_create)(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)copy_fn, (uintptr_t)delete_fn, (uintptr_t)keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(307, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_attr_put)(ryk_comm comm, int keyval, void *attribute_val) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(308, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_attr_get)(ryk_comm comm, int keyval, void *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(309, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_keyval_create)(ryk_copy_function *copy_fn, ryk_delete_function *delete_fn, int *keyval, ryk_aint extra_state) {
   const uintptr_t words[] = {(uintptr_t)copy_fn, (uintptr_t)delete_fn, (uintptr_t)keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(310, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_attr_put)(ryk_comm comm, int keyval, ryk_aint attribute_val) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(311, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_attr_get)(ryk_comm comm, int keyval, ryk_aint *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(312, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_attr_delete)(ryk_comm comm, int keyval) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(313, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_keyval_free)(int *keyval) {
   const uintptr_t words[] = {(uintptr_t)keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(314, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_set_name)(ryk_comm comm, const char *comm_name) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(315, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_get_name)(ryk_comm comm, char *comm_name, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)comm_name, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(316, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_set_name)(ryk_datatype datatype, const char *type_name) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(317, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_type_get_name)(ryk_datatype datatype, char *type_name, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)datatype, (uintptr_t)type_name, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(318, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_create)(ryk_info *info) {
   const uintptr_t words[] = {(uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(319, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_create_env)(int argc, char *argv[], ryk_info *info) {
   const uintptr_t words[] = {(uintptr_t)argc, (uintptr_t)argv, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(320, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_info_create_env)(ryk_info *info) {
   const uintptr_t words[] = {(uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(321, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_dup)(ryk_info info, ryk_info *newinfo) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)newinfo};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(322, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_free)(ryk_info *info) {
   const uintptr_t words[] = {(uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(323, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_set)(ryk_info info, const char *key, const char *value) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key, (uintptr_t)value};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(324, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_delete)(ryk_info info, const char *key) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(325, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_get)(ryk_info info, const char *key, int valuelen, char *value, int *flag) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key, (uintptr_t)valuelen, (uintptr_t)value, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(326, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_get_valuelen)(ryk_info info, const char *key, int *valuelen, int *flag) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key, (uintptr_t)valuelen, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(327, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_get_nkeys)(ryk_info info, int *nkeys) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)nkeys};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(328, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_get_nthkey)(ryk_info info, int n, char *key) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)n, (uintptr_t)key};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(329, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_info_get_string)(ryk_info info, const char *key, int *buflen, char *value, int *flag) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key, (uintptr_t)buflen, (uintptr_t)value, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(330, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_info_get_string)(ryk_info info, const char *key, int *buflen, char *value, int *flag) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)key, (uintptr_t)buflen, (uintptr_t)value, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(331, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_set_info)(ryk_comm comm, ryk_info info) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(332, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_get_info)(ryk_comm comm, ryk_info *info_used) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)info_used};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(333, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_get_info)(ryk_session session, ryk_info *info_used) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)info_used};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(334, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_create_errhandler)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(335, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_create_errhandler)(ryk_file_errhandler_function *file_errhandler_fn, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)file_errhandler_fn, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(336, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_create_errhandler)(ryk_session_errhandler_function *session_errhandler_fn, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)session_errhandler_fn, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(337, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_errhandler_free)(ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(338, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_errhandler_create)(ryk_comm_errhandler_function *comm_errhandler_fn, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm_errhandler_fn, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(339, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_set_errhandler)(ryk_comm comm, ryk_errhandler errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(340, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_get_errhandler)(ryk_comm comm, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(341, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_call_errhandler)(ryk_comm comm, int errorcode) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(342, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_set_errhandler)(ryk_session session, ryk_errhandler errhandler) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(343, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_get_errhandler)(ryk_session session, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(344, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_call_errhandler)(ryk_session session, int errorcode) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(345, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_errhandler_set)(ryk_comm comm, ryk_errhandler errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(346, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_errhandler_get)(ryk_comm comm, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(347, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_init)(ryk_info info, ryk_errhandler errhandler, ryk_session *session) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)errhandler, (uintptr_t)session};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(348, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_finalize)(ryk_session *session) {
   const uintptr_t words[] = {(uintptr_t)session};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(349, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_finalize)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(350, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_get_num_psets)(ryk_session session, ryk_info info, int *npset_names) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)info, (uintptr_t)npset_names};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(351, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_get_pset_info)(ryk_session session, const char *pset_name, ryk_info *info) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)pset_name, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(352, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_group_from_session_pset)(ryk_session session, const char *pset_name, ryk_group *newgroup) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)pset_name, (uintptr_t)newgroup};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(353, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_session_get_nth_pset)(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)info, (uintptr_t)n, (uintptr_t)pset_len, (uintptr_t)pset_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(354, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_session_get_nth_pset)(ryk_session session, ryk_info info, int n, int *pset_len, char *pset_name) {
   const uintptr_t words[] = {(uintptr_t)session, (uintptr_t)info, (uintptr_t)n, (uintptr_t)pset_len, (uintptr_t)pset_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(355, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_create)(void *base, ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)base, (uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(356, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_create_c)(void *base, ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)base, (uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(356, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_allocate)(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(357, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_allocate_c)(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(357, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_allocate_shared)(ryk_aint size, int disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(358, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_allocate_shared_c)(ryk_aint size, ryk_aint disp_unit, ryk_info info, ryk_comm comm, void *baseptr, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)info, (uintptr_t)comm, (uintptr_t)baseptr, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(358, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_shared_query)(ryk_win win, int rank, ryk_aint *size, int *disp_unit, void *baseptr) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)rank, (uintptr_t)size, (uintptr_t)disp_unit, (uintptr_t)baseptr};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(359, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_shared_query_c)(ryk_win win, int rank, ryk_aint *size, ryk_aint *disp_unit, void *baseptr) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)rank, (uintptr_t)size, ryk_mark_wide(disp_unit), (uintptr_t)baseptr};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(359, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_create_dynamic)(ryk_info info, ryk_comm comm, ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)comm, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(360, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_attach)(ryk_win win, void *base, ryk_aint size) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)base, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(361, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_detach)(ryk_win win, const void *base) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)base};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(362, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_free)(ryk_win *win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(363, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_get_group)(ryk_win win, ryk_group *group) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)group};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(364, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_put)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(365, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_put_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(365, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rput)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
@@ -4153,8 +3668,7 @@ int (ryk_rput)(const void *origin_addr, int origin_count, ryk_datatype origin_da
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(366, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rput_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
@@ -4162,24 +3676,21 @@ int (ryk_rput_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype o
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(366, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get)(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(367, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_c)(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(367, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rget)(void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
@@ -4187,8 +3698,7 @@ int (ryk_rget)(void *origin_addr, int origin_count, ryk_datatype origin_datatype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(368, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rget_c)(void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_win win, ryk_request *request) {
@@ -4196,24 +3706,21 @@ int (ryk_rget_c)(void *origin_addr, ryk_count origin_count, ryk_datatype origin_
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(368, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(369, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(369, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_raccumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
@@ -4221,8 +3728,7 @@ int (ryk_raccumulate)(const void *origin_addr, int origin_count, ryk_datatype or
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(370, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_raccumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
@@ -4230,24 +3736,21 @@ int (ryk_raccumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_dat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(370, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (uintptr_t)result_count, (uintptr_t)result_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(371, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_get_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)origin_count, (uintptr_t)origin_datatype, (uintptr_t)result_addr, (uintptr_t)result_count, (uintptr_t)result_datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)target_count, (uintptr_t)target_datatype, (uintptr_t)op, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(371, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rget_accumulate)(const void *origin_addr, int origin_count, ryk_datatype origin_datatype, void *result_addr, int result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, int target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
@@ -4255,8 +3758,7 @@ int (ryk_rget_accumulate)(const void *origin_addr, int origin_count, ryk_datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(372, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_rget_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk_datatype origin_datatype, void *result_addr, ryk_count result_count, ryk_datatype result_datatype, int target_rank, ryk_aint target_disp, ryk_count target_count, ryk_datatype target_datatype, ryk_op op, ryk_win win, ryk_request *request) {
@@ -4264,488 +3766,427 @@ int (ryk_rget_accumulate_c)(const void *origin_addr, ryk_count origin_count, ryk
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(372, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_fetch_and_op)(const void *origin_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_op op, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)result_addr, (uintptr_t)datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)op, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(373, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_compare_and_swap)(const void *origin_addr, const void *compare_addr, void *result_addr, ryk_datatype datatype, int target_rank, ryk_aint target_disp, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)origin_addr, (uintptr_t)compare_addr, (uintptr_t)result_addr, (uintptr_t)datatype, (uintptr_t)target_rank, (uintptr_t)target_disp, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(374, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_fence)(int assert, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)assert, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(375, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_post)(ryk_group group, int assert, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)assert, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(376, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_start)(ryk_group group, int assert, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)group, (uintptr_t)assert, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(377, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_complete)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(378, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_wait)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(379, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_test)(ryk_win win, int *flag) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(380, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_lock)(int lock_type, int rank, int assert, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)lock_type, (uintptr_t)rank, (uintptr_t)assert, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(381, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_unlock)(int rank, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)rank, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(382, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_lock_all)(int assert, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)assert, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(383, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_unlock_all)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(384, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_flush)(int rank, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)rank, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(385, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_flush_all)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(386, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_flush_local)(int rank, ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)rank, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(387, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_flush_local_all)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(388, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_sync)(ryk_win win) {
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(389, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_create_keyval)(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)win_copy_attr_fn, (uintptr_t)win_delete_attr_fn, (uintptr_t)win_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(390, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_set_attr)(ryk_win win, int win_keyval, void *attribute_val) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(391, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_get_attr)(ryk_win win, int win_keyval, void *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(392, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_win_create_keyval)(ryk_win_copy_attr_function *win_copy_attr_fn, ryk_win_delete_attr_function *win_delete_attr_fn, int *win_keyval, ryk_aint extra_state) {
   const uintptr_t words[] = {(uintptr_t)win_copy_attr_fn, (uintptr_t)win_delete_attr_fn, (uintptr_t)win_keyval, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(393, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_win_set_attr)(ryk_win win, int win_keyval, ryk_aint attribute_val) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_keyval, (uintptr_t)attribute_val};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(394, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_win_get_attr)(ryk_win win, int win_keyval, ryk_aint *attribute_val, int *flag) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_keyval, (uintptr_t)attribute_val, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(395, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_delete_attr)(ryk_win win, int win_keyval) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(396, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_free_keyval)(int *win_keyval) {
   const uintptr_t words[] = {(uintptr_t)win_keyval};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(397, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_set_name)(ryk_win win, const char *win_name) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(398, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_get_name)(ryk_win win, char *win_name, int *resultlen) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)win_name, (uintptr_t)resultlen};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(399, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_set_info)(ryk_win win, ryk_info info) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(400, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_get_info)(ryk_win win, ryk_info *info_used) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)info_used};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(401, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_create_errhandler)(ryk_win_errhandler_function *win_errhandler_fn, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)win_errhandler_fn, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(402, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_set_errhandler)(ryk_win win, ryk_errhandler errhandler) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(403, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_get_errhandler)(ryk_win win, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(404, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_win_call_errhandler)(ryk_win win, int errorcode) {
   const uintptr_t words[] = {(uintptr_t)win, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(405, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_open)(ryk_comm comm, const char *filename, int amode, ryk_info info, ryk_file *fh) {
   const uintptr_t words[] = {(uintptr_t)comm, (uintptr_t)filename, (uintptr_t)amode, (uintptr_t)info, (uintptr_t)fh};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(406, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_close)(ryk_file *fh) {
   const uintptr_t words[] = {(uintptr_t)fh};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(407, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_delete)(const char *filename, ryk_info info) {
   const uintptr_t words[] = {(uintptr_t)filename, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(408, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_sync)(ryk_file fh) {
   const uintptr_t words[] = {(uintptr_t)fh};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(409, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_set_size)(ryk_file fh, ryk_offset size) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(410, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_preallocate)(ryk_file fh, ryk_offset size) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(411, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_size)(ryk_file fh, ryk_offset *size) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)size};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(412, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_group)(ryk_file fh, ryk_group *group) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)group};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(413, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_amode)(ryk_file fh, int *amode) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)amode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(414, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_set_info)(ryk_file fh, ryk_info info) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(415, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_info)(ryk_file fh, ryk_info *info_used) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)info_used};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(416, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_set_view)(ryk_file fh, ryk_offset disp, ryk_datatype etype, ryk_datatype filetype, const char *datarep, ryk_info info) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)disp, (uintptr_t)etype, (uintptr_t)filetype, (uintptr_t)datarep, (uintptr_t)info};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(417, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_view)(ryk_file fh, ryk_offset *disp, ryk_datatype *etype, ryk_datatype *filetype, char *datarep) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)disp, (uintptr_t)etype, (uintptr_t)filetype, (uintptr_t)datarep};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(418, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_type_extent)(ryk_file fh, ryk_datatype datatype, ryk_aint *extent) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)datatype, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(419, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_type_extent_c)(ryk_file fh, ryk_datatype datatype, ryk_count *extent) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)datatype, (uintptr_t)extent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(419, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_set_atomicity)(ryk_file fh, int flag) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(420, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_atomicity)(ryk_file fh, int *flag) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)flag};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(421, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_seek)(ryk_file fh, ryk_offset offset, int whence) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)whence};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(422, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_seek_shared)(ryk_file fh, ryk_offset offset, int whence) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)whence};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(423, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_position)(ryk_file fh, ryk_offset *offset) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(424, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_position_shared)(ryk_file fh, ryk_offset *offset) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(425, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_byte_offset)(ryk_file fh, ryk_offset offset, ryk_offset *disp) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)disp};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(426, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_set_errhandler)(ryk_file file, ryk_errhandler errhandler) {
   const uintptr_t words[] = {(uintptr_t)file, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(427, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_get_errhandler)(ryk_file file, ryk_errhandler *errhandler) {
   const uintptr_t words[] = {(uintptr_t)file, (uintptr_t)errhandler};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(428, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_call_errhandler)(ryk_file fh, int errorcode) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)errorcode};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(429, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(430, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(430, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -4753,8 +4194,7 @@ int (ryk_file_iread)(ryk_file fh, void *buf, int count, ryk_datatype datatype, r
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(431, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -4762,24 +4202,21 @@ int (ryk_file_iread_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype dat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(431, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(432, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_all_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(432, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -4787,8 +4224,7 @@ int (ryk_file_iread_all)(ryk_file fh, void *buf, int count, ryk_datatype datatyp
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(433, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_all_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -4796,48 +4232,42 @@ int (ryk_file_iread_all_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(433, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_all_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(434, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_all_begin_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(434, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_all_end)(ryk_file fh, void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(435, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(436, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(436, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -4845,8 +4275,7 @@ int (ryk_file_iread_at)(ryk_file fh, ryk_offset offset, void *buf, int count, ry
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(437, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_at_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -4854,24 +4283,21 @@ int (ryk_file_iread_at_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count c
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(437, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(438, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_all_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(438, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -4879,8 +4305,7 @@ int (ryk_file_iread_at_all)(ryk_file fh, ryk_offset offset, void *buf, int count
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(439, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_at_all_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -4888,48 +4313,42 @@ int (ryk_file_iread_at_all_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_cou
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(439, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_all_begin)(ryk_file fh, ryk_offset offset, void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(440, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_all_begin_c)(ryk_file fh, ryk_offset offset, void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(440, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_at_all_end)(ryk_file fh, void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(441, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(442, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_shared_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(442, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_shared)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -4937,8 +4356,7 @@ int (ryk_file_iread_shared)(ryk_file fh, void *buf, int count, ryk_datatype data
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(443, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iread_shared_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -4946,64 +4364,56 @@ int (ryk_file_iread_shared_c)(ryk_file fh, void *buf, ryk_count count, ryk_datat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(443, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_ordered)(ryk_file fh, void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(444, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_ordered_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(444, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_ordered_begin)(ryk_file fh, void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(445, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_ordered_begin_c)(ryk_file fh, void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(445, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_read_ordered_end)(ryk_file fh, void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(446, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(447, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(447, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -5011,8 +4421,7 @@ int (ryk_file_iwrite)(ryk_file fh, const void *buf, int count, ryk_datatype data
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(448, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -5020,24 +4429,21 @@ int (ryk_file_iwrite_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datat
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(448, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(449, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_all_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(449, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -5045,8 +4451,7 @@ int (ryk_file_iwrite_all)(ryk_file fh, const void *buf, int count, ryk_datatype 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(450, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_all_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -5054,48 +4459,42 @@ int (ryk_file_iwrite_all_c)(ryk_file fh, const void *buf, ryk_count count, ryk_d
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(450, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_all_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(451, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_all_begin_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(451, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_all_end)(ryk_file fh, const void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(452, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(453, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(453, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_at)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -5103,8 +4502,7 @@ int (ryk_file_iwrite_at)(ryk_file fh, ryk_offset offset, const void *buf, int co
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(454, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_at_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -5112,24 +4510,21 @@ int (ryk_file_iwrite_at_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(454, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(455, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_all_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(455, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -5137,8 +4532,7 @@ int (ryk_file_iwrite_at_all)(ryk_file fh, ryk_offset offset, const void *buf, in
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(456, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_at_all_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -5146,48 +4540,42 @@ int (ryk_file_iwrite_at_all_c)(ryk_file fh, ryk_offset offset, const void *buf, 
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(456, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_all_begin)(ryk_file fh, ryk_offset offset, const void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(457, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_all_begin_c)(ryk_file fh, ryk_offset offset, const void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)offset, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(457, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_at_all_end)(ryk_file fh, const void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(458, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(459, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_shared_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(459, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_shared)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_request *request) {
@@ -5195,8 +4583,7 @@ int (ryk_file_iwrite_shared)(ryk_file fh, const void *buf, int count, ryk_dataty
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(460, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_iwrite_shared_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_request *request) {
@@ -5204,56 +4591,49 @@ int (ryk_file_iwrite_shared_c)(ryk_file fh, const void *buf, ryk_count count, ry
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
   int returned = (int)ryk_call_go(460, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_ordered)(ryk_file fh, const void *buf, int count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(461, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_ordered_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(461, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_ordered_begin)(ryk_file fh, const void *buf, int count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(462, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_ordered_begin_c)(ryk_file fh, const void *buf, ryk_count count, ryk_datatype datatype) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(462, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_file_write_ordered_end)(ryk_file fh, const void *buf, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)fh, (uintptr_t)buf, (uintptr_t)status};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(463, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_get_parent)(ryk_comm *parent) {
   const uintptr_t words[] = {(uintptr_t)parent};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(464, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_spawn)(const char *command, char **argv, int maxprocs, ryk_info info, int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]) {
@@ -5261,8 +4641,7 @@ int (ryk_comm_spawn)(const char *command, char **argv, int maxprocs, ryk_info in
   const uintptr_t words[] = {(uintptr_t)command, (uintptr_t)maxprocs, (uintptr_t)info, (uintptr_t)root, (uintptr_t)comm, (uintptr_t)intercomm, (uintptr_t)array_of_errcodes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(465, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_spawn_multiple)(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const ryk_info array_of_info[], int root, ryk_comm comm, ryk_comm *intercomm, int array_of_errcodes[]) {
@@ -5271,88 +4650,77 @@ int (ryk_comm_spawn_multiple)(int count, char **array_of_commands, char ***array
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)array_of_maxprocs, (uintptr_t)array_of_info, (uintptr_t)root, (uintptr_t)comm, (uintptr_t)intercomm, (uintptr_t)array_of_errcodes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(466, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_open_port)(ryk_info info, char *port_name) {
   const uintptr_t words[] = {(uintptr_t)info, (uintptr_t)port_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(467, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_close_port)(const char *port_name) {
   const uintptr_t words[] = {(uintptr_t)port_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(468, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_accept)(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)port_name, (uintptr_t)info, (uintptr_t)root, (uintptr_t)comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(469, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_connect)(const char *port_name, ryk_info info, int root, ryk_comm comm, ryk_comm *newcomm) {
   const uintptr_t words[] = {(uintptr_t)port_name, (uintptr_t)info, (uintptr_t)root, (uintptr_t)comm, (uintptr_t)newcomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(470, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_comm_join)(int fd, ryk_comm *intercomm) {
   const uintptr_t words[] = {(uintptr_t)fd, (uintptr_t)intercomm};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(471, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_publish_name)(const char *service_name, ryk_info info, const char *port_name) {
   const uintptr_t words[] = {(uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(472, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_unpublish_name)(const char *service_name, ryk_info info, const char *port_name) {
   const uintptr_t words[] = {(uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(473, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_lookup_name)(const char *service_name, ryk_info info, char *port_name) {
   const uintptr_t words[] = {(uintptr_t)service_name, (uintptr_t)info, (uintptr_t)port_name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(474, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_register_datarep)(const char *datarep, ryk_datarep_conversion_function *read_conversion_fn, ryk_datarep_conversion_function *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)read_conversion_fn, (uintptr_t)write_conversion_fn, (uintptr_t)dtype_file_extent_fn, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(475, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_register_datarep_c)(const char *datarep, ryk_datarep_conversion_function_c *read_conversion_fn, ryk_datarep_conversion_function_c *write_conversion_fn, ryk_datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
   const uintptr_t words[] = {(uintptr_t)datarep, (uintptr_t)read_conversion_fn, (uintptr_t)write_conversion_fn, (uintptr_t)dtype_file_extent_fn, (uintptr_t)extra_state};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(475, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_t_init_thread)(int required, int *provided) {
@@ -5723,7 +5091,7 @@ int (ryk_query_cuda_support)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(476, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5731,8 +5099,7 @@ int (ryk_bound_gpus)(int max_gpus, int devices[], int gpus[], int *count) {
   const uintptr_t words[] = {(uintptr_t)max_gpus, (uintptr_t)devices, (uintptr_t)gpus, (uintptr_t)count};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(477, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_get_num_devices)(ryk_acc_device_t dev_type) {
@@ -5741,7 +5108,7 @@ int (ryk_acc_get_num_devices)(ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(478, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5751,7 +5118,7 @@ ryk_acc_device_t (ryk_acc_get_device_type)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   ryk_acc_device_t returned = (ryk_acc_device_t)ryk_call_go(479, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5761,7 +5128,7 @@ int (ryk_acc_get_device_num)(ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(480, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5769,23 +5136,21 @@ int (ryk_acc_set_device_type)(ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(481, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_set_device_num)(int dev_num, ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_num, (uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(482, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 size_t (ryk_acc_get_property)(int dev_num, ryk_acc_device_t dev_type, ryk_acc_device_property_t property) {
   const uintptr_t words[] = {(uintptr_t)dev_num, (uintptr_t)dev_type, (uintptr_t)property};
   ryk_enter(__func__);
   size_t returned = (size_t)ryk_call_go(483, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5793,7 +5158,7 @@ const char *(ryk_acc_get_property_string)(int dev_num, ryk_acc_device_t dev_type
   const uintptr_t words[] = {(uintptr_t)dev_num, (uintptr_t)dev_type, (uintptr_t)property};
   ryk_enter(__func__);
   const char *returned = (const char *)ryk_call_go(484, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5801,39 +5166,35 @@ int (ryk_acc_init)(ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(485, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_init_device)(int dev_num, ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_num, (uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(486, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_shutdown)(ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(487, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_shutdown_device)(int dev_num, ryk_acc_device_t dev_type) {
   const uintptr_t words[] = {(uintptr_t)dev_num, (uintptr_t)dev_type};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(488, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 void *(ryk_acc_malloc)(size_t bytes) {
   const uintptr_t words[] = {(uintptr_t)bytes};
   ryk_enter(__func__);
   void *returned = (void *)ryk_call_go(489, words);
-  ryk_leave();
+  ryk_leave(RYK_SUCCESS);
   return returned;
 }
 
@@ -5841,158 +5202,138 @@ int (ryk_acc_free)(void *data_dev) {
   const uintptr_t words[] = {(uintptr_t)data_dev};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(490, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_to_device)(void *data_dev_dest, const void *data_host_src, size_t bytes) {
   const uintptr_t words[] = {(uintptr_t)data_dev_dest, (uintptr_t)data_host_src, (uintptr_t)bytes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(491, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_from_device)(void *data_host_dest, void *data_dev_src, size_t bytes) {
   const uintptr_t words[] = {(uintptr_t)data_host_dest, (uintptr_t)data_dev_src, (uintptr_t)bytes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(492, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_device)(void *data_dev_dest, void *data_dev_src, size_t bytes) {
   const uintptr_t words[] = {(uintptr_t)data_dev_dest, (uintptr_t)data_dev_src, (uintptr_t)bytes};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(493, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_to_device_async)(void *data_dev_dest, const void *data_host_src, size_t bytes, int async_arg) {
   const uintptr_t words[] = {(uintptr_t)data_dev_dest, (uintptr_t)data_host_src, (uintptr_t)bytes, (uintptr_t)async_arg};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(494, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_from_device_async)(void *data_host_dest, void *data_dev_src, size_t bytes, int async_arg) {
   const uintptr_t words[] = {(uintptr_t)data_host_dest, (uintptr_t)data_dev_src, (uintptr_t)bytes, (uintptr_t)async_arg};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(495, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_acc_memcpy_device_async)(void *data_dev_dest, void *data_dev_src, size_t bytes, int async_arg) {
   const uintptr_t words[] = {(uintptr_t)data_dev_dest, (uintptr_t)data_dev_src, (uintptr_t)bytes, (uintptr_t)async_arg};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(496, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_start)(const char *file) {
   const uintptr_t words[] = {(uintptr_t)file};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(497, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_stop)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(498, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_begin)(const char *name) {
   const uintptr_t words[] = {(uintptr_t)name};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(499, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_end)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(500, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_cuda_begin)(const char *name, void *stream) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)stream};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(501, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_cuda_end)(void *stream) {
   const uintptr_t words[] = {(uintptr_t)stream};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(502, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_acc_begin)(const char *name, int async_arg) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)async_arg};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(503, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_acc_end)(int async_arg) {
   const uintptr_t words[] = {(uintptr_t)async_arg};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(504, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_opencl_event)(const char *name, void *event) {
   const uintptr_t words[] = {(uintptr_t)name, (uintptr_t)event};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(505, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_opencl_hold)(void *queue) {
   const uintptr_t words[] = {(uintptr_t)queue};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(506, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_gate_close)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(507, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_trace_gate_open)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(508, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }
 
 int (ryk_private_trace_finish)(void) {
   const uintptr_t words[] = {0};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(509, words);
-  ryk_leave();
-  return returned;
+  return ryk_leave(returned);
 }

@@ -106,6 +106,6 @@ void host_await_thread(int attempts, const pthread_attr_t *attributes) {
   size_t stack_size = 0;
   pthread_attr_getstacksize(attributes, &stack_size);
   check_room_for_stack(stack_size + guard_size);
-  end_at_limit("the system allows no more threads, and Rankyoke needs about six in each process",
+  end_at_limit("the system allows no more threads, and Rankyoke needs about seven in each process",
                "raise ulimit -u or the job's limit on tasks (pids.max), or run fewer ranks or threads on the node");
 }

@@ -84,7 +84,7 @@ func cannotStart(path string, rank int, cause error) error {
 	case errors.Is(cause, syscall.EMFILE), errors.Is(cause, syscall.ENFILE):
 		remedy = "raise ulimit -n to twice the number of ranks, and 20 more"
 	case errors.Is(cause, syscall.EAGAIN):
-		remedy = "raise ulimit -u or the job's limit on tasks (pids.max); each rank has about six threads"
+		remedy = "raise ulimit -u or the job's limit on tasks (pids.max); each rank has about seven threads"
 	case errors.Is(cause, syscall.ENOMEM):
 		remedy = "run fewer ranks, or raise ulimit -v and ulimit -d"
 	case errors.Is(cause, syscall.E2BIG):
