@@ -4,8 +4,11 @@
 set -euo pipefail
 umask 022
 here=$(cd "$(dirname "$0")" && pwd)
-version=$("$1/bin/rankyoke" --version | cut -d' ' -f3)
-architecture=$(dpkg --print-architecture)
+version=$(sed -n 's/^Version: //p' "$1/lib/pkgconfig/rankyoke.pc")
+case $(readelf --file-header "$1/bin/rankyoke") in
+*AArch64*) processor=aarch64 architecture=arm64 ;;
+*) processor=x86_64 architecture=amd64 ;;
+esac
 glibc=$("$here/check-glibc.sh" "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -14,7 +17,8 @@ tree=$work/rankyoke-$version
 cp -RP "$1" "$tree"
 "$here/notices.sh" >"$tree/share/doc/rankyoke/NOTICES"
 chmod -R u=rwX,go=rX "$tree"
-tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner -czf "$2/rankyoke-$version-linux-$(uname -m).tar.gz" "rankyoke-$version"
+tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner \
+  -czf "$2/rankyoke-$version-linux-$processor.tar.gz" "rankyoke-$version"
 
 # The tree stays whole in /opt, and /usr gets links. Installed in /usr, the wrappers would put -I/usr/include before a user's own.
 root=$work/deb

@@ -1,8 +1,8 @@
 #!/bin/bash
-# The toolchain's gcc, kept from this machine. package.sh puts a copy beside a link to gcc and its built-in specs.
-# The installed specs would add a run path into the toolchain, and gorgonia.org/cu names /usr/include and /usr/lib.
-arguments=()
+# A gcc that is kept from this machine's headers and libraries, which gorgonia.org/cu names.
+# package.sh and cross.sh put a copy beside a link to the real gcc, and a file with a flag for it on each line.
+mapfile -t arguments <"${0%/*}/flags"
 for argument; do
   [[ $argument =~ ^-[IL]/usr/(include|lib|lib64|lib/x86_64-linux-gnu)/?$ ]] || arguments+=("$argument")
 done
-exec "$(readlink "${0%/*}/gcc")" -specs="${0%/*}/specs" "${arguments[@]}"
+exec "$(readlink "${0%/*}/gcc")" "${arguments[@]}"

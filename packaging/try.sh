@@ -1,6 +1,7 @@
 #!/bin/bash
 # Unpacks a package and, with no Go on PATH, builds and runs its examples by CMake, pkg-config and the wrappers.
 # With a TOOLCHAIN it uses those compilers, and runs the programs in a root that has only that glibc.
+# On x86-64, a package for AArch64 is tried with Debian's cross compilers, under QEMU's user mode.
 # Usage: try.sh PACKAGE [TOOLCHAIN]
 set -euo pipefail
 programs=$(cd "$(dirname "$0")/../bindings_test/programs" && pwd)
@@ -46,6 +47,13 @@ if [ -n "$toolchain" ]; then
     inside=()
   fi
 fi
+emulator=() cross=()
+if [[ $(basename "$package") =~ aarch64|arm64 && $(uname -m) != aarch64 ]]; then
+  CC=aarch64-linux-gnu-gcc FC=aarch64-linux-gnu-gfortran
+  emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+  cross=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64)
+  where="AArch64, emulated"
+fi
 export RYK_CC=$CC RYK_FC=$FC
 
 quietly() {
@@ -57,23 +65,26 @@ quietly() {
 
 # Each example checks its own result.
 runs() {
-  quietly timeout 300 "${inside[@]}" "$prefix/bin/rankyoke" run -n 3 "$work/$1" "${@:2}"
-  grep -qx correct log || { cat log >&2 && echo "With $package, $1 did not say that it is correct." >&2 && exit 1; }
+  quietly timeout 300 "${inside[@]}" "${emulator[@]}" "$prefix/bin/rankyoke" run -n 3 "${emulator[@]}" "$work/$1" "${@:2}"
+  grep -qx correct log && return
+  cat log >&2
+  echo "With $package, $1 did not say that it is correct." >&2
+  exit 1
 }
 
 examples=$prefix/share/doc/rankyoke/examples
 for language in c fortran; do
   quietly env CFLAGS=-foffload=disable FFLAGS=-foffload=disable cmake -S "$examples/$language" -B "$language" \
-    -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+    -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON "${cross[@]}"
   quietly cmake --build "$language" --parallel 2
-  for example in heat listener ordered pi queues ring share whereami; do runs "$language/$example"; done
+  for example in heat listener offload ordered pi queues ring share whereami; do runs "$language/$example"; done
 done
 
 read -ra flags < <(pkg-config --cflags --libs rankyoke)
 quietly "$CC" "$examples/c/pi.c" "${flags[@]}" -lm -o pkg-config-c
 quietly "$FC" "$examples/fortran/pi.f90" "${flags[@]}" -o pkg-config-fortran
-quietly "$prefix/lib/rankyoke/mpi/bin/mpicc" "$examples/c/ring.c" -o mpicc
-quietly "$prefix/lib/rankyoke/mpi/bin/mpifort" "$examples/fortran/ring.f90" -o mpifort
+quietly "${emulator[@]}" "$prefix/lib/rankyoke/mpi/bin/mpicc" "$examples/c/ring.c" -o mpicc
+quietly "${emulator[@]}" "$prefix/lib/rankyoke/mpi/bin/mpifort" "$examples/fortran/ring.f90" -o mpifort
 for program in pkg-config-c pkg-config-fortran mpicc mpifort; do runs "$program"; done
 
 # An old compiler passes arrays in its own way, which the examples hardly show.

@@ -5,8 +5,15 @@ if(NOT GO_EXECUTABLE)
     "Building Rankyoke needs Go. Install it, or name it with -DGO_EXECUTABLE, or use a package (docs/installing.md).")
 endif()
 
+# A cross build runs what it has built through CMAKE_CROSSCOMPILING_EMULATOR.
+set(go_target "")
+if(CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(go_target GOARCH=arm64)
+endif()
+set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+
 # gorgonia.org/cu asks for <cuda.h> and -lcuda. It gets our header and an empty archive; the stubs are in core/gpu/cuda.
-set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off "CC=${CMAKE_C_COMPILER}"
+set(go ${CMAKE_COMMAND} -E env CGO_ENABLED=1 GOWORK=off ${go_target} "CC=${CMAKE_C_COMPILER}"
   "CGO_CPPFLAGS=\"-I${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
   "CGO_CFLAGS=-O2 -Wno-deprecated-declarations"
   "CGO_LDFLAGS=\"-L${PROJECT_SOURCE_DIR}/core/gpu/cuda/abi\""
@@ -32,11 +39,11 @@ add_custom_target(rankyoke_go ALL
   COMMAND ${go} -buildmode=c-shared -ldflags=${library_flags} -o ${library} ./capi
   COMMAND ${CMAKE_COMMAND} -E create_symlink librankyoke.so.0 ${PROJECT_BINARY_DIR}/lib/librankyoke.so
   COMMAND ${CMAKE_C_COMPILER} ${CMAKE_CURRENT_LIST_DIR}/first_call.c ${library} -o ${first_call}
-  COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib ${first_call}
+  COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib ${emulator} ${first_call}
   COMMAND ${go} -ldflags=${command_flags} -o ${command} ./core/tool/rankyoke
-  COMMAND ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
-  COMMAND ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
-  COMMAND ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish
+  COMMAND ${emulator} ${command} completion bash > ${PROJECT_BINARY_DIR}/completion.bash
+  COMMAND ${emulator} ${command} completion zsh > ${PROJECT_BINARY_DIR}/completion.zsh
+  COMMAND ${emulator} ${command} completion fish > ${PROJECT_BINARY_DIR}/completion.fish
   BYPRODUCTS ${library} ${command} ${first_call}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Building the library and the command"

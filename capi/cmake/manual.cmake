@@ -1,6 +1,7 @@
 # Installs the man pages, which the command writes from its help, and the files for module load.
 add_custom_command(TARGET rankyoke_go POST_BUILD
-  COMMAND ${command} write-manual ${PROJECT_BINARY_DIR}/share/man/man1 ${PROJECT_BINARY_DIR}/${mpi}/share/man/man1
+  COMMAND ${emulator} ${command} write-manual
+    ${PROJECT_BINARY_DIR}/share/man/man1 ${PROJECT_BINARY_DIR}/${mpi}/share/man/man1
   VERBATIM)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/man DESTINATION share)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/share DESTINATION ${mpi})
