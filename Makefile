@@ -20,7 +20,8 @@ export CGO_LDFLAGS := "-L$(CURDIR)/core/gpu/cuda/abi"
 export PATH := $(PREFIX)/bin:$(PATH)
 GO_FLAGS := -tags cu,netgo -trimpath
 
-.PHONY: all examples demo quick test lint test-tools gpu-tools peers bench bench-more bench-gpu bench-programs package test-gpu check-abi clean
+.PHONY: all examples demo quick test lint test-tools gpu-tools peers bench bench-more bench-gpu bench-programs
+.PHONY: package test-aarch64 test-slurm test-gpu check-abi clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -120,6 +121,13 @@ bench-gpu: bench-programs
 
 package:
 	packaging/package.sh "$(BUILD)"
+
+test-aarch64:
+	bindings_test/aarch64.sh "$(BUILD)"
+
+# Needs root, to run a Slurm of its own in namespaces.
+test-slurm: all peers
+	bindings_test/slurm.sh "$(PREFIX)"
 
 # Builds $(BUILD)/gpu, which holds all that bindings_test/gpu/run.sh needs on a GPU machine without Go or gfortran.
 test-gpu: all gpu-tools

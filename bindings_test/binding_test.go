@@ -18,7 +18,8 @@ func fakeMachine(t *testing.T, gpus string) command {
 	var folder string
 	for _, name := range []string{"libcuda.so.1", "libnvidia-ml.so.1"} {
 		folder = filepath.Dir(once(t, "driver/"+name, func(path string) command {
-			return command{"gcc", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-O2", "fakes/driver.c", "fakes/memory.c", "fakes/kernels.c", "-o", path}.with(strict...)
+			compiler := command{"gcc", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-O2"}.with(strict...)
+			return compiler.with("fakes/driver.c", "fakes/memory.c", "fakes/kernels.c", "-o", path)
 		}))
 	}
 	return command{"LD_LIBRARY_PATH=" + folder, "FAKE_GPUS=" + gpus, "FAKE_STATE=" + t.TempDir()}
@@ -66,7 +67,9 @@ func TestGatherTellsHostsApart(t *testing.T) {
 
 func TestSurplusRanksSeeNoGPU(t *testing.T) {
 	devices := program(t, "devices.c")
-	for _, run := range []command{ranks(3, "--surplus", "host", devices, "gather"), ranks(3, devices, "gather", "RYK_SURPLUS", "host")} {
+	byFlag := ranks(3, "--surplus", "host", devices, "gather")
+	byCall := ranks(3, devices, "gather", "RYK_SURPLUS", "host")
+	for _, run := range []command{byFlag, byCall} {
 		machine := fakeMachine(t, "4")
 		assert.Equal(t, []string{
 			"local 0/3 gpu 0 device 0 sees 1 sharing 1 comms 3 1 1",
@@ -75,21 +78,24 @@ func TestSurplusRanksSeeNoGPU(t *testing.T) {
 		}, sortedLines(machine.with(run...).succeeds(t)))
 		assert.Len(t, machine.traces("context"), 1)
 	}
-	fakeMachine(t, "4").with(ranks(2, "--surplus", "host", devices, "insist")...).fails(t, "rank 1 of 2 in ryk_acc_init", "RYK_SURPLUS=host")
+	fakeMachine(t, "4").with(ranks(2, "--surplus", "host", devices, "insist")...).
+		fails(t, "rank 1 of 2 in ryk_acc_init", "RYK_SURPLUS=host")
 }
 
 func TestProgramsSettingsChooseAmongAllThatTheJobWasGiven(t *testing.T) {
 	run := ranks(2, program(t, "devices.c"), "gather", "select", "name=K40")
 	assert.Regexp(t, `gpu 0 .*gpu 3 `, sortedLines(fakeMachine(t, "4224").with(run...).succeeds(t)))
 	// CUDA's 1 and 2 are the second K40 and the first K20.
-	assert.Regexp(t, `gpu 3 .*gpu 3 `, sortedLines(fakeMachine(t, "4224").with("CUDA_VISIBLE_DEVICES=1,2").with(run...).succeeds(t)))
+	assert.Regexp(t, `gpu 3 .*gpu 3 `,
+		sortedLines(fakeMachine(t, "4224").with("CUDA_VISIBLE_DEVICES=1,2").with(run...).succeeds(t)))
 }
 
 func TestRefusalReachesEveryRank(t *testing.T) {
 	run := ranks(3, "--no-bind", program(t, "devices.c"))
 	fakeMachine(t, "xx").with(run...).with("gather").fails(t, "in ryk_bind: rank 2 on", "exclusive-process")
 	assert.Equal(t, strings.Repeat("code 16\n", 3), fakeMachine(t, "xx").with(run...).with("returned").succeeds(t))
-	oneBadRank := ranks(3, "--no-bind", "sh", "-c", `[ $RYK_RANK != 1 ] || export RYK_MAP=0,5,0; exec "$0" returned`, program(t, "devices.c"))
+	oneBadRank := ranks(3, "--no-bind", "sh", "-c", `[ $RYK_RANK != 1 ] || export RYK_MAP=0,5,0; exec "$0" returned`,
+		program(t, "devices.c"))
 	assert.Equal(t, strings.Repeat("code 13\n", 3), fakeMachine(t, "44").with(oneBadRank...).succeeds(t))
 }
 
@@ -101,18 +107,21 @@ func TestEarlyBindingUnderRealLaunchers(t *testing.T) {
 		assert.Regexp(t, `^\[local 0/2 gpu 0 device 0 sees 1 .* local 1/2 gpu 3 device 0 sees 1 `,
 			sortedLines(inAllocation().with(program(t, "devices.c"), "early", "RYK_SELECT", "name=k40").succeeds(t)))
 		assert.Regexp(t, `^\[GPU-00000001\S+ GPU-00000002`,
-			sortedLines(inAllocation().with(rankyoke, "bind", "--select", "memory<5G", "printenv", "CUDA_VISIBLE_DEVICES").succeeds(t)))
+			sortedLines(inAllocation().with(rankyoke, "bind", "--select", "memory<5G", "printenv",
+				"CUDA_VISIBLE_DEVICES").succeeds(t)))
 	}
 }
 
 func TestSiblingsContextDoesNotShiftALateRank(t *testing.T) {
-	run := fakeMachine(t, "xxx").with("STAGGER=MPI_LOCALRANKID", "mpirun.mpich", "-n", "3", program(t, "devices.c"), "early")
+	run := fakeMachine(t, "xxx").with("STAGGER=MPI_LOCALRANKID", "mpirun.mpich", "-n", "3", program(t, "devices.c"),
+		"early")
 	assert.Regexp(t, `0/3 gpu 0 .*1/3 gpu 1 .*2/3 gpu 2 `, sortedLines(run.succeeds(t)))
 }
 
 func TestGatherFindsRanksThatBoundEarlyAndClash(t *testing.T) {
 	run := ranks(2, "--no-bind", "env", "RYK_LOCAL_RANK=0", program(t, "devices.c"), "early-then-gather")
-	assert.Contains(t, fakeMachine(t, "44").with(run...).run(t).stderr, "2 ranks were bound to GPU 0 (Tesla K40c) while GPU 1 (Tesla K40c) has 0")
+	assert.Contains(t, fakeMachine(t, "44").with(run...).run(t).stderr,
+		"2 ranks were bound to GPU 0 (Tesla K40c) while GPU 1 (Tesla K40c) has 0")
 	fakeMachine(t, "xx").with(run...).fails(t, "rank 1 on", "is already bound to GPU-00000000", "exclusive-process")
 }
 
@@ -127,7 +136,8 @@ func TestBindingAfterCUDAHasStarted(t *testing.T) {
 	require.Zero(t, r.status, r.stderr)
 	assert.Regexp(t, `gpu 0 device 0 sees 3 .*gpu 1 device 1 sees 3 .*gpu 2 device 2 sees 3 `, sortedLines(r.stdout))
 	assert.Equal(t, 1, strings.Count(r.stderr, "could not be hidden"))
-	assert.Equal(t, 2, strings.Count(r.stderr, "a stray context on rank 2 of 3: it is on GPU 0 (Tesla K40c)"), "by the call, and at finalize")
+	assert.Equal(t, 2, strings.Count(r.stderr, "a stray context on rank 2 of 3: it is on GPU 0 (Tesla K40c)"),
+		"by the call, and at finalize")
 	assert.NotContains(t, r.stderr, "stray context on rank 0")
 }
 
@@ -139,17 +149,27 @@ func TestProgramThatChoosesForItself(t *testing.T) {
 }
 
 func TestBadCopiesAreExplained(t *testing.T) {
-	fakeMachine(t, "4").with(program(t, "devices.c"), "overrun").fails(t, "the allocation ends 1024 bytes after data_dev_dest")
+	fakeMachine(t, "4").with(program(t, "devices.c"), "overrun").
+		fails(t, "the allocation ends 1024 bytes after data_dev_dest")
 	fakeMachine(t, "4").with(program(t, "devices.c"), "swapped").fails(t, "not device memory")
 }
 
 func TestBrokenDriverIsNeverNoGPU(t *testing.T) {
 	devices := program(t, "devices.c")
 	assert.Equal(t, "4 devices\n", fakeMachine(t, "4224").with(devices, "count").succeeds(t))
-	assert.Equal(t, "0 devices\n", fakeMachine(t, "4").with("FAKE_NVML=9", devices, "count").succeeds(t), "a driver that is not loaded")
-	for fault, words := range map[string]string{"18": "version mismatch", "4": "no permission", "hang": "did not answer within 200ms"} {
+	assert.Equal(t, "0 devices\n", fakeMachine(t, "4").with("FAKE_NVML=9", devices, "count").
+		succeeds(t), "a driver that is not loaded")
+	faults := map[string]string{"18": "version mismatch", "4": "no permission", "hang": "did not answer within 200ms"}
+	runs := []command{
+		{devices, "count"},
+		{devices, "early"},
+		ranks(2, "--no-bind", devices, "gather"),
+		ranks(2, "true"),
+		{rankyoke, "bind", "true"},
+	}
+	for fault, words := range faults {
 		machine := fakeMachine(t, "4").with("FAKE_NVML="+fault, "RYK_PROBE_TIMEOUT=0.2")
-		for _, run := range []command{{devices, "count"}, {devices, "early"}, ranks(2, "--no-bind", devices, "gather"), ranks(2, "true"), {rankyoke, "bind", "true"}} {
+		for _, run := range runs {
 			machine.with(run...).fails(t, words)
 		}
 		assert.Regexp(t, "problem +driver .*"+words, machine.with(rankyoke, "doctor").run(t).stdout)
@@ -160,7 +180,8 @@ func TestBrokenDriverIsNeverNoGPU(t *testing.T) {
 func TestShow(t *testing.T) {
 	table := `(?m)^1 +\S+ +1 +\S +1 +Tesla K40c +GPU-00000001 +\S+ +dealt in turn$`
 	for _, launch := range []string{"--pin=auto", "--no-bind"} {
-		shown := fakeMachine(t, "44").with(ranks(2, "--show", launch, program(t, "devices.c"), "gather")...).run(t).stderr
+		run := ranks(2, "--show", launch, program(t, "devices.c"), "gather")
+		shown := fakeMachine(t, "44").with(run...).run(t).stderr
 		assert.Regexp(t, table, shown)
 		assert.Len(t, sortedLines(shown), 3)
 	}
@@ -175,7 +196,8 @@ func TestDoctor(t *testing.T) {
 		assert.Regexp(t, line, report)
 	}
 	for problem, line := range map[string]string{
-		"RYK_SELECT=name=V100": "problem +settings .*V100", "RYK_MEMORY=lots": "problem +settings .*lots", "PMI_SIZE=4": "problem +launcher",
+		"RYK_SELECT=name=V100": "problem +settings .*V100", "RYK_MEMORY=lots": "problem +settings .*lots",
+		"PMI_SIZE=4": "problem +launcher",
 	} {
 		r := fakeMachine(t, "4").with(problem, rankyoke, "doctor").run(t)
 		assert.Regexp(t, "(?s)"+line+".*remedy", r.stdout)
@@ -198,7 +220,8 @@ func TestCapturedMachinePlansTheSameElsewhere(t *testing.T) {
 	}
 	for _, saved := range []string{captured, "\ufeff" + strings.ReplaceAll(captured, "\n", "\r\n"), string(wide)} {
 		var plan struct{ Ranks []struct{ GPU string } }
-		require.NoError(t, json.Unmarshal([]byte(command{rankyoke, "plan", "--json", "-"}.feed(t, saved).stdout), &plan))
+		printed := command{rankyoke, "plan", "--json", "-"}.feed(t, saved).stdout
+		require.NoError(t, json.Unmarshal([]byte(printed), &plan))
 		assert.Equal(t, "GPU-00000001-0000-0000-0000-000000000000", plan.Ranks[1].GPU)
 	}
 }
@@ -215,16 +238,20 @@ func TestQueriesStepUnderADebuggerWhileAnotherRankIsStopped(t *testing.T) {
 		t.Skip("this machine does not let gdb trace its child")
 	}
 	folder := t.TempDir()
-	step := "set scheduler-locking on\nnext\nnext\nnext\nprintf \"stepped %d %d %d\\n\", count, type, number\nset scheduler-locking off\n"
+	step := "set scheduler-locking on\nnext\nnext\nnext\nprintf \"stepped %d %d %d\\n\", count, type, number\n" +
+		"set scheduler-locking off\n"
 	signal := func(name string) string { return fmt.Sprintf("shell kill -%s $(cat %s/pid)\n", name, folder) }
-	script := "break ask\nrun\n" + step + signal("CONT") + "continue\n" + signal("STOP") + step + signal("CONT") + "continue\n"
+	script := "break ask\nrun\n" + step + signal("CONT") + "continue\n" +
+		signal("STOP") + step + signal("CONT") + "continue\n"
 	require.NoError(t, os.WriteFile(folder+"/script", []byte(script), 0o644))
 	rank := `cd "$1"; if [ $RYK_RANK = 1 ]; then echo $$ >pid; kill -STOP $$; exec "$0"; fi
-		until [ -s pid ] && grep -q 'State:.T' /proc/$(cat pid)/status; do sleep 0.01; done; gdb -nx -q -batch -x script "$0"
+		until [ -s pid ] && grep -q 'State:.T' /proc/$(cat pid)/status; do sleep 0.01; done
+		gdb -nx -q -batch -x script "$0"
 		true # gdb can trip over threads as they exit; the launcher still demands that the rank finalize`
 	for launch, answer := range map[string]string{"--no-bind": "stepped 2 5 0", "--pin=auto": "stepped 1 5 0"} {
 		_ = os.Remove(folder + "/pid")
-		output := fakeMachine(t, "44").with(ranks(2, launch, "sh", "-c", rank, program(t, "queries.c", "-O0", "-fopenmp"), folder)...).succeeds(t)
+		run := ranks(2, launch, "sh", "-c", rank, program(t, "queries.c", "-O0", "-fopenmp"), folder)
+		output := fakeMachine(t, "44").with(run...).succeeds(t)
 		assert.Equal(t, 2, strings.Count(output, answer), output)
 	}
 }

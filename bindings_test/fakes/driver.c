@@ -232,6 +232,12 @@ int cuDeviceGetCount(int *n) {
   return count ? 0 : not_initialized;
 }
 
+int cuDeviceGet(int *device, int ordinal) {
+  enum { invalid_device = 101 };
+  *device = ordinal;
+  return ordinal >= 0 && ordinal < count ? 0 : invalid_device;
+}
+
 int cuDeviceGetUuid_v2(unsigned char *uuid, int device) {
   memset(uuid, 0, 16);
   uuid[2] = visible[device] / instance_step;

@@ -20,6 +20,15 @@ for example in heat share; do
 done
 gcc "${flags[@]}" "${offload[@]}" "$here/steered.c" -o "$folder/steered" -lrankyoke
 gcc "${flags[@]}" "$here/../programs/devices.c" -o "$folder/devices" -lrankyoke
+openmp=(-fopenmp -foffload=nvptx-none -foffload-options=-latomic)
+gcc "${flags[@]}" "${openmp[@]}" "$here/../../examples/c/offload.c" -o "$folder/offload-c" -lrankyoke
+gfortran "${flags[@]}" "${openmp[@]}" "$here/../../examples/fortran/offload.f90" -o "$folder/offload-fortran" \
+  -lrankyoke_fortran -lrankyoke
+gcc "${flags[@]}" "${openmp[@]}" "$here/early_target.c" -o "$folder/early_target" -lrankyoke
+# The fake driver only lends its names to the link. The program loads the real one.
+gcc -shared -fPIC -Wl,-soname,libcuda.so.1 "$here"/../fakes/{driver,memory,kernels}.c -o "$folder/names.so"
+gcc "${flags[@]}" "$here/../programs/local_rank.c" "$folder/names.so" -o "$folder/local_rank"
+rm "$folder/names.so"
 mpi=$prefix/lib/rankyoke/mpi/bin
 for program in traffic datatypes nonblocking intercomms views windows on_gpu; do
   "$mpi/mpicc" -O2 "$here/../programs/mpi/$program.c" -o "$folder/$program" -lm

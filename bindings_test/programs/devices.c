@@ -61,7 +61,8 @@ static void describe(const ryk_placement *me) {
     CHECK(ryk_acc_get_property(me->device, ryk_acc_device_nvidia, ryk_acc_property_memory) > 1 << 30);
   }
   CHECK(ryk_acc_get_num_devices(ryk_acc_device_nvidia) == (me->gpu < 0 ? 0 : driver_count()));
-  printf("local %d/%d gpu %d device %d sees %d sharing %d comms %d %d %d\n", me->local_rank, me->local_size, me->gpu, me->device,
+  printf("local %d/%d gpu %d device %d sees %d sharing %d comms %d %d %d\n",
+         me->local_rank, me->local_size, me->gpu, me->device,
          driver_count(), me->sharing, size_of(me->node_comm), size_of(me->gpu_ranks_comm), size_of(me->same_gpu_comm));
 }
 

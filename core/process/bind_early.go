@@ -35,8 +35,8 @@ func (p *Process) BindEarly(out abi.Ptr[abi.Placement]) error {
 	if exposed {
 		p.warnOnce(shm.AboutExposedGPUs, exposedWarning(given.Row.Rank, probe.Settings))
 	}
-	if !at.Kept() && at.LocalRank <= 0 {
-		p.warnOnce(shm.AboutPlacement, placed.Warnings...)
+	if !at.Kept() {
+		p.warnOnce(shm.AboutPlacement, placed.OwnWarnings()...)
 	}
 	if !at.Kept() && probe.Settings.Show {
 		host.Complain(placed.Lines(given.Row))
@@ -67,8 +67,8 @@ func (p *Process) bindAtInit(probe machine.Probe) error {
 	}
 	launch, _ := bind.Launched(probe.Env)
 	if launch.LocalRank == 1 && visible > 1 && inUse[0] == 0 {
-		p.warnOnce(shm.AboutExposedGPUs, fmt.Sprintf("rank %d was using the first of its %d GPUs before ryk_init, so it "+
-			"was not bound, and its node's ranks may all share that GPU; start the program with rankyoke bind, "+
+		p.warnOnce(shm.AboutExposedGPUs, fmt.Sprintf("rank %d was using the first of its %d GPUs before ryk_init, "+
+			"so it was not bound, and its node's ranks may all share that GPU; start the program with rankyoke bind, "+
 			"or set RYK_BIND=off", launch.Rank, visible))
 	}
 	return nil
@@ -113,6 +113,15 @@ func exposedWarning(rank int, settings config.Settings) string {
 		"since OpenMP's runtime may start before main", rank, effect)
 }
 
+// adviceOnAbort is a line of remedy for a bound rank whose program may have asked for a hidden GPU, or empty.
+func (p *Process) adviceOnAbort() string {
+	probe, _ := p.probe()
+	if advice := probe.OwnAdvice(); advice != "" {
+		return "  remedy: " + advice + "\n"
+	}
+	return ""
+}
+
 // CheckContexts warns of each context on a GPU that is not this rank's, and counts them.
 func (p *Process) CheckContexts(strays abi.Ptr[int32]) error {
 	count, err := p.reportStrays()
@@ -126,7 +135,8 @@ func (p *Process) reportStrays() (int, error) {
 	strays, err := p.Devices.Strays()
 	for _, stray := range strays {
 		host.Complain(fault.Warnings(fmt.Sprintf("a stray context%s: it is on %s, which is not this rank's GPU; "+
-			"look for a CUDA or OpenACC call before binding, or a thread that did not set its device", p.onRank(), stray)))
+			"look for a CUDA or OpenACC call before binding, or a thread that did not set its device",
+			p.onRank(), stray)))
 	}
 	return len(strays), err
 }

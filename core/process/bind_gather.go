@@ -246,7 +246,9 @@ func show(c engine.Comm, given verdict, wanted bool) error {
 }
 
 // complete adds what only the gathers can tell, and makes the three communicators.
-func (p *Process) complete(placement *abi.Placement, handle abi.Comm, me int, ids []identity, outcomes []outcome) error {
+func (p *Process) complete(
+	placement *abi.Placement, handle abi.Comm, me int, ids []identity, outcomes []outcome,
+) error {
 	nodes := map[digest]int32{}
 	placement.LocalSize = 0
 	placement.Sharing = 0

@@ -28,7 +28,8 @@ func (p *Process) Abort(_ abi.Comm, code int) error {
 	if status == 0 && code != 0 {
 		status = 1
 	}
-	p.end(fmt.Sprintf("rankyoke: ryk_abort was called%s with code %d\n", p.onRank(), code), status)
+	report := fmt.Sprintf("rankyoke: ryk_abort was called%s with code %d\n", p.onRank(), code)
+	p.end(report+p.adviceOnAbort(), status)
 	return nil
 }
 

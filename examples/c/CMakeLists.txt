@@ -3,16 +3,21 @@ project(RankyokeExamples LANGUAGES C)
 
 find_package(Rankyoke REQUIRED)
 find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED)
 find_package(OpenACC REQUIRED)
 separate_arguments(openacc NATIVE_COMMAND "${OpenACC_C_FLAGS}")
 
-foreach(example heat listener ordered pi queues ring share whereami)
+foreach(example heat listener offload ordered pi queues ring share whereami)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE Rankyoke::Rankyoke m)
 endforeach()
 
 target_link_libraries(listener PRIVATE Threads::Threads)
+target_link_libraries(offload PRIVATE OpenMP::OpenMP_C)
 target_link_libraries(ring PRIVATE Rankyoke::MPI)
+
+# A compiler that offloads needs the flag when it links too.
+target_link_options(offload PRIVATE "SHELL:${OpenMP_C_FLAGS}")
 
 foreach(example heat queues share)
   target_compile_options(${example} PRIVATE ${openacc})

@@ -13,7 +13,8 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
   ryk_bind_mpi(MPI_COMM_WORLD, &me);
-  printf("rank %d is %d of %d on %s, and has %s\n", rank, me.local_rank, me.local_size, me.host, me.gpu < 0 ? "no GPU" : me.name);
+  printf("rank %d is %d of %d on %s, and has %s\n",
+         rank, me.local_rank, me.local_size, me.host, me.gpu < 0 ? "no GPU" : me.name);
 
   /* Rankyoke's collectives can serve the same ranks. */
   ryk_comm_from_mpi(MPI_COMM_WORLD, &world);

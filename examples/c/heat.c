@@ -22,7 +22,8 @@ static void shift_row(double *from, int dest, double *to, int source, int width)
 /* Returns the largest change. */
 static double advance(double *restrict u, double *restrict change, int width, int rows) {
   double largest = 0;
-#pragma acc parallel loop collapse(2) reduction(max : largest) present(u[0:width * (rows + 2)], change[0:width * (rows + 2)])
+#pragma acc parallel loop collapse(2) reduction(max : largest) \
+    present(u[0:width * (rows + 2)], change[0:width * (rows + 2)])
   for (int y = 1; y <= rows; y++)
     for (int x = 1; x < width - 1; x++) {
       int at = y * width + x;

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static int compose(char *line, int rank) { return sprintf(line, "rank %d %.*s\n", rank, 1 + rank % 20, "********************"); }
+static int compose(char *line, int rank) {
+  return sprintf(line, "rank %d %.*s\n", rank, 1 + rank % 20, "********************");
+}
 
 int main(int argc, char **argv) {
   int rank, ranks;

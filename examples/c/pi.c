@@ -1,4 +1,5 @@
-/* Monte Carlo pi. Every batch is reduced with no barrier, and the root's memory stays bounded however far the others run ahead.
+/* Monte Carlo pi. Every batch is reduced with no barrier, and the root's memory stays bounded
+   however far the others run ahead.
      rankyoke run -n 4 ./pi */
 #include <math.h>
 #include <rankyoke.h>
@@ -23,7 +24,9 @@ int main(int argc, char **argv) {
   }
 
   if (rank == 0) {
-    double thrown = (double)batches * darts * ranks, estimate = 4 * hits / thrown, deviation = sqrt(M_PI * (4 - M_PI) / thrown);
+    double thrown = (double)batches * darts * ranks;
+    double estimate = 4 * hits / thrown;
+    double deviation = sqrt(M_PI * (4 - M_PI) / thrown);
     printf("pi is about %.5f, give or take %.5f\n", estimate, deviation);
     if (fabs(estimate - M_PI) > 5 * deviation) ryk_abort(RYK_COMM_WORLD, 1);
     puts("correct");

@@ -6,13 +6,17 @@ find_package(OpenMP REQUIRED)
 find_package(OpenACC REQUIRED)
 separate_arguments(openacc NATIVE_COMMAND "${OpenACC_Fortran_FLAGS}")
 
-foreach(example heat listener ordered pi queues ring share whereami)
+foreach(example heat listener offload ordered pi queues ring share whereami)
   add_executable(${example} ${example}.f90)
   target_link_libraries(${example} PRIVATE Rankyoke::Fortran)
 endforeach()
 
 target_link_libraries(listener PRIVATE OpenMP::OpenMP_Fortran)
+target_link_libraries(offload PRIVATE OpenMP::OpenMP_Fortran)
 target_link_libraries(ring PRIVATE Rankyoke::MPI_Fortran)
+
+# A compiler that offloads needs the flag when it links too.
+target_link_options(offload PRIVATE "SHELL:${OpenMP_Fortran_FLAGS}")
 
 foreach(example heat queues share)
   target_compile_options(${example} PRIVATE ${openacc})

@@ -1,4 +1,5 @@
-!> Monte Carlo pi. Every batch is reduced with no barrier, and the root's memory stays bounded however far the others run ahead.
+!> Monte Carlo pi. Every batch is reduced with no barrier, and the root's memory stays bounded
+!> however far the others run ahead.
 !>   rankyoke run -n 4 ./pi
 program monte_carlo
   use, intrinsic :: iso_fortran_env, only: int64, real64

@@ -15,7 +15,8 @@ program ring
   total = 0
   do hop = 1, ranks
     passed = held
-    call MPI_Sendrecv(passed, 1, MPI_INTEGER, next, 0, held, 1, MPI_INTEGER, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+    call MPI_Sendrecv(passed, 1, MPI_INTEGER, next, 0, held, 1, MPI_INTEGER, previous, 0, &
+                      MPI_COMM_WORLD, MPI_STATUS_IGNORE)
     total = total + held
   end do
   call MPI_Sendrecv(total, 1, MPI_INTEGER, rank, 1, copy, 1, MPI_INTEGER, rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE)

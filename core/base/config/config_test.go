@@ -17,7 +17,9 @@ func parsed(t *testing.T, name, value string) Settings {
 }
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
-	for _, typed := range []string{"6GiB", "6G", "6g", "6 GiB", " 6 GB\r", "6144M", "6144 mib", `"6Gi"`, "6.0G", "6442450944B"} {
+	for _, typed := range []string{
+		"6GiB", "6G", "6g", "6 GiB", " 6 GB\r", "6144M", "6144 mib", `"6Gi"`, "6.0G", "6442450944B",
+	} {
 		assert.Equal(t, uint64(6<<30), parsed(t, "RYK_MEMORY", typed).Memory, typed)
 	}
 	for _, typed := range []string{"host", "HOST", " Host\r\n"} {
@@ -26,7 +28,9 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{"1,none,GPU-ab12", " 1 , NONE, gpu-AB12,\r", "1 none GPU-ab12"} {
 		assert.Equal(t, []MapEntry{{1, ""}, {-1, ""}, {-1, "GPU-ab12"}}, parsed(t, "RYK_MAP", typed).Map, typed)
 	}
-	for _, typed := range []string{"90", "90 s", "1.5m", "90 Seconds", "1.5 min", "0.025 hours", "1 minute 30 secs", "00:01:30"} {
+	for _, typed := range []string{
+		"90", "90 s", "1.5m", "90 Seconds", "1.5 min", "0.025 hours", "1 minute 30 secs", "00:01:30",
+	} {
 		assert.Equal(t, 90*time.Second, parsed(t, "RYK_PROBE_TIMEOUT", typed).ProbeTimeout)
 	}
 }
@@ -42,7 +46,8 @@ func TestDefaults(t *testing.T) {
 func TestSelection(t *testing.T) {
 	for typed, accepts := range map[string]bool{
 		"name=k40": true, "Name = tesla  K40": true, "name!=K40": false, "name=K20": false, "name='K40'": true,
-		"memory>=11GiB": true, "MEMORY >= 12 G": false, "memory<12G,cc>=3.5,": true, "cc>3.5": false, "cc<10.0": true, "cc==3.5": true, "cc>=3": true,
+		"memory>=11GiB": true, "MEMORY >= 12 G": false, "memory<12G,cc>=3.5,": true, "cc>3.5": false, "cc<10.0": true,
+		"cc==3.5": true, "cc>=3": true,
 	} {
 		_, rejected := parsed(t, "RYK_SELECT", typed).Select.Rejects("Tesla K40c", 11441<<20, 305)
 		assert.Equal(t, accepts, !rejected, typed)

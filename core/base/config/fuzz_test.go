@@ -11,7 +11,10 @@ import (
 )
 
 func FuzzSettings(f *testing.F) {
-	for _, value := range []string{"host", "Off", "1.5 GiB", "30s", "0,1 none,GPU-12ab", "name=K40, memory>=12g,cc<8.6", "99999999999t", "1e400", "name=''"} {
+	for _, value := range []string{
+		"host", "Off", "1.5 GiB", "30s", "0,1 none,GPU-12ab", "name=K40, memory>=12g,cc<8.6", "99999999999t", "1e400",
+		"name=''",
+	} {
 		f.Add(value)
 	}
 	f.Fuzz(func(t *testing.T, value string) {

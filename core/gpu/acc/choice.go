@@ -45,7 +45,7 @@ func (b *binding) notOwn(number int) error {
 func (d *Devices) noGPU() error {
 	if d.bound != nil && d.bound.hostOnlyBy != "" {
 		return fault.New(abi.ErrOther, "this rank asks for a GPU, but %s made it host-only", d.bound.hostOnlyBy).
-			Fix("pass ryk_acc_device_default, ask only where ryk_acc_get_num_devices is above 0, or change that setting")
+			Fix("pass ryk_acc_device_default, check ryk_acc_get_num_devices first, or change that setting")
 	}
 	return fault.New(abi.ErrOther, "this rank asks for a GPU, but sees none").
 		Fix("rankyoke doctor shows why; pass ryk_acc_device_default to use the host where there is no GPU")

@@ -86,18 +86,28 @@ func (d *Devices) seenByRuntime(given gpu.Binding) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen, err := v.devices(machine)
+	seen, err := d.devicesOf(v, machine)
 	if err != nil {
 		return nil, err
 	}
+	d.startedWith = seen
 	for _, uuid := range given.UUIDs {
 		if cuda.Ordinal(seen, uuid) < 0 {
 			runtime, _ := v.Tools()
-			return nil, fault.New(abi.ErrOther, "this rank is to use %s, but %s has already started without it", uuid, runtime).
+			return nil, fault.New(abi.ErrOther, "this rank is to use %s, but %s has already started without it", uuid,
+				runtime).
 				Fix("bind before the first call that uses a GPU, or give the settings to the launcher")
 		}
 	}
 	return seen, nil
+}
+
+// devicesOf lists what a vendor's runtime sees, or will see once it starts.
+func (d *Devices) devicesOf(v *vendor, machine Machine) ([]string, error) {
+	if d.startedWith != nil {
+		return d.startedWith, nil
+	}
+	return v.devices(machine)
 }
 
 func changeEnv(before, after config.Env) {
@@ -122,7 +132,8 @@ func (d *Devices) BoundGpus(room int, devices, gpus, count abi.Ptr[int32]) error
 		own := len(d.bound.devices)
 		listed := min(own, room)
 		if room < 0 || listed > 0 && min(devices, gpus) < abi.Ptr[int32](abi.FirstValid) {
-			return fault.New(abi.ErrArg, "max_gpus is %d, but devices and gpus are not both arrays of that length", room).
+			return fault.New(abi.ErrArg, "max_gpus is %d, but devices and gpus are not both arrays of that length",
+				room).
 				Fix("pass two arrays and their length, or a length of 0 to learn the count")
 		}
 		for i := range listed {

@@ -48,6 +48,8 @@ type Devices struct {
 	onHost bool
 	// bound is set once the rank has been placed.
 	bound *binding
+	// startedWith is the devices of a runtime that had started before binding, which the mask no longer describes.
+	startedWith []string
 
 	contexts    map[int]*cuda.Context
 	allocations map[abi.Addr]int // by the device that holds them

@@ -48,7 +48,8 @@ func (d *Devices) Free(memory abi.Addr) error {
 	return d.with(func() error {
 		device, ok := d.allocations[memory]
 		if !ok && memory != 0 {
-			return fault.New(abi.ErrArg, "data_dev is %#x, which is not a live result of ryk_acc_malloc", uintptr(memory)).
+			return fault.New(abi.ErrArg, "data_dev is %#x, which is not a live result of ryk_acc_malloc",
+				uintptr(memory)).
 				Fix("free each allocation once, by the address that was returned, and before ryk_acc_shutdown")
 		}
 		delete(d.allocations, memory)

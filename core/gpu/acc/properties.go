@@ -72,7 +72,7 @@ func (d *Devices) describeGPU(number int) (properties, error) {
 	if err != nil {
 		return properties{}, err
 	}
-	seen, err := d.vendor.devices(machine)
+	seen, err := d.devicesOf(d.vendor, machine)
 	if err != nil {
 		return properties{}, err
 	}

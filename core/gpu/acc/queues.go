@@ -50,7 +50,7 @@ func QueueStream(async int) (stream uintptr, onGPU bool, err error) {
 	case device <= int(abi.DeviceHost):
 		return 0, false, nil
 	case device != calls.nvidia || calls.getStream == 0:
-		return 0, false, fault.New(abi.ErrOther, "OpenACC's device is not an NVIDIA GPU, so its queues cannot be timed").
+		return 0, false, fault.New(abi.ErrOther, "OpenACC's queues can be timed only on an NVIDIA GPU").
 			Fix("wait for the queue inside ryk_trace_begin and ryk_trace_end")
 	}
 	makingQueue.Lock()

@@ -102,8 +102,8 @@ func (v *vendor) openACCReaches(device int) bool {
 	return hasOpenACC() && host.Find("acc_get_num_devices").Call(v.kindInCompiler(), 0) > device
 }
 
-// steerOpenACC sets the number first: libgomp opens whichever device is numbered when the type is set, and ignores a new
-// type that comes with the same number. It never calls acc_init, on which libgomp aborts once a device is set.
+// steerOpenACC sets the number first: libgomp opens whichever device is numbered when the type is set, and ignores a
+// new type that comes with the same number. It never calls acc_init, on which libgomp aborts once a device is set.
 func steerOpenACC(device, kind int) {
 	host.Find("acc_set_device_num").Call(device, kind)
 	host.Find("acc_set_device_type").Call(kind, 0)

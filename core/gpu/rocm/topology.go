@@ -12,15 +12,15 @@ import (
 	"rankyoke/core/gpu"
 )
 
-// The kernel's driver, KFD, lists each NUMA node and then each GPU as a node of its own. ROCm's runtime numbers the GPUs
-// in that order, and passes over those whose device files it may not open (topology.c in libhsakmt).
+// The kernel's driver, KFD, lists each NUMA node and then each GPU as a node of its own. ROCm's runtime numbers the
+// GPUs in that order, and passes over those whose device files it may not open (topology.c in libhsakmt).
 const (
 	kfd         = "sys/class/kfd/kfd"
 	amdVendorID = 0x1002
 )
 
-// Survey finds the GPUs that this process may use. files is the root of the file system, and canOpen tries a device file
-// there. Processes for which ours is true do not count as holders.
+// Survey finds the GPUs that this process may use. files is the root of the file system, and canOpen tries a device
+// file there. Processes for which ours is true do not count as holders.
 func Survey(files fs.FS, canOpen func(path string) bool, ours func(pid int) bool) gpu.Survey {
 	folders, _ := fs.Glob(files, kfd+"/topology/nodes/[0-9]*")
 	if len(folders) == 0 || !canOpen("dev/kfd") {

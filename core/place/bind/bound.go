@@ -150,10 +150,12 @@ func Bound(env config.Env) *Record {
 }
 
 func (r *Record) whole() bool {
-	return gpu.VendorOf(r.Vendor) != nil && len(r.SMI) == len(r.UUIDs) && r.First >= 0 && r.First+len(r.SMI) <= r.Visible
+	return gpu.VendorOf(r.Vendor) != nil && len(r.SMI) == len(r.UUIDs) && r.First >= 0 &&
+		r.First+len(r.SMI) <= r.Visible
 }
 
-// Unbound returns the environment as it was before binding, and the binding to keep, if the settings are still the same.
+// Unbound returns the environment as it was before binding, and the binding to keep, if the settings are still the
+// same.
 // So a program that chooses its own settings can choose among all that it was given, and never more.
 func Unbound(env config.Env, settings config.Settings) (before config.Env, keep *Record) {
 	record := Bound(env)

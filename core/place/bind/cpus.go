@@ -235,8 +235,8 @@ func sendToDomains(nearest []int, domains []*domain) (anyNear bool) {
 	return anyNear
 }
 
-// keepsNear tells whether every rank can stay in its domain: each gets the least that it needs and half of an equal share,
-// and at most half of the cores are idle. Idle cores are a price worth paying only to be near a GPU.
+// keepsNear tells whether every rank can stay in its domain: each gets the least that it needs and half of an equal
+// share, and at most half of the cores are idle. Idle cores are a price worth paying only to be near a GPU.
 func keepsNear(domains []*domain, cores, ranks, least int, anyNear bool) bool {
 	used := 0
 	for _, d := range domains {

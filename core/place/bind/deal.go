@@ -83,10 +83,12 @@ func stepsFrom(steps []step, from *place, before int) []step {
 	return steps
 }
 
-// pickSeveral chooses a rank's units under some loads, or gives nil if too few have room. It takes those whose turn it is.
+// pickSeveral chooses a rank's units under some loads, or gives nil if too few have room. It takes those whose turn it
+// is.
 // Where that leaves a choice, it keeps to one NUMA node, and to one of those that the rank runs on.
 func pickSeveral(g *group, loads []int, runsOn []int) hand {
-	open := slices.DeleteFunc(slices.Clone(g.places), func(here *place) bool { return loads[here.index] >= here.capacity })
+	full := func(here *place) bool { return loads[here.index] >= here.capacity }
+	open := slices.DeleteFunc(slices.Clone(g.places), full)
 	if len(open) < g.perRank {
 		return nil
 	}

@@ -79,7 +79,8 @@ func TestEarlyBindingIsAsNearAndEvenAsTheGather(t *testing.T) {
 		ranks := numaNodes << random.IntN(4)
 		perRank := 1 + random.IntN(min(gpusEach, 2))
 		for name, pin := range pinnings {
-			about := fmt.Sprintf("seed %d, %s, %d ranks of %d GPUs on %d by %d", seed, name, ranks, perRank, numaNodes, gpusEach)
+			about := fmt.Sprintf("seed %d, %s, %d ranks of %d GPUs on %d by %d", seed, name, ranks, perRank, numaNodes,
+				gpusEach)
 			job := pinnedJob(node, ranks, pin)
 			job.Env = env(fmt.Sprint("RYK_GPUS_PER_RANK=", perRank))
 			gathered, err := Place(job)
@@ -92,6 +93,31 @@ func TestEarlyBindingIsAsNearAndEvenAsTheGather(t *testing.T) {
 			require.GreaterOrEqual(t, near, bestNear, about)
 		}
 	}
+}
+
+func TestNodesThatShareALayoutArePlacedAsEachWouldBeAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(0, 7))
+	whole := &Job{Env: env("RYK_GPUS_PER_RANK=2")}
+	var wanted string
+	for number := range 200 {
+		node := evenNode(random, 2, 2)
+		node.BootID = fmt.Sprint(number)
+		node.GPUs[0].Claimed = random.IntN(4) == 0
+		one := pinnedJob(node, 2, func(_, _, _ int) cpuset.Set { return span(random.IntN(2)*coresPerNUMA, 1) })
+		one.Env = whole.Env
+		plan, err := Place(one)
+		require.NoError(t, err)
+		gpus, _ := summary(plan)
+		wanted += gpus
+		whole.Nodes = append(whole.Nodes, node)
+		for _, rank := range one.Ranks {
+			whole.Ranks = append(whole.Ranks, Rank{Node: number, CPUs: rank.CPUs})
+		}
+	}
+	plan, err := Place(whole)
+	require.NoError(t, err)
+	gpus, _ := summary(plan)
+	require.Equal(t, wanted, gpus)
 }
 
 func TestRanksPinnedAtRandomStayEvenIfEachKnowsTheEarlierOnes(t *testing.T) {

@@ -22,7 +22,7 @@ func keepBinding(at *Placement) error {
 		here := g.placeOf(uuid)
 		if here == nil || !here.hasRoom() {
 			return g.refusal(fmt.Sprintf("is already bound to %s, which cannot take it", uuid), g.places).
-				Fix("the ranks were bound without knowing of each other; give each its own GPU, or bind with ryk_bind alone")
+				Fix("the ranks were bound one by one; give each its own GPU, or bind with ryk_bind alone")
 		}
 		here.load++
 		held = append(held, here)
@@ -68,7 +68,8 @@ func (p *planner) followMap(at *Placement) error {
 		case err != nil:
 			return err
 		case slices.Contains(held, here):
-			return fault.New(abi.ErrArg, "is given %v twice by RYK_MAP", here.unit).Fix("name each of a rank's GPUs once")
+			return fault.New(abi.ErrArg, "is given %v twice by RYK_MAP", here.unit).
+				Fix("name each of a rank's GPUs once")
 		case !here.hasRoom():
 			return p.leaveOver(at, []*place{here})
 		}

@@ -195,7 +195,8 @@ func (g *group) objection(unit *gpu.Unit) string {
 		return reason
 	}
 	if unit.Memory > 0 && g.Memory > unit.Free {
-		return fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", gpu.Size(unit.Free), gpu.Size(g.Memory))
+		return fmt.Sprintf("it has %s of free memory, and RYK_MEMORY asks for %s", gpu.Size(unit.Free),
+			gpu.Size(g.Memory))
 	}
 	return ""
 }
@@ -204,7 +205,8 @@ func (g *group) objection(unit *gpu.Unit) string {
 func (p *planner) admit(g *group, unit *gpu.Unit) {
 	free := unit.Free
 	if g.keep != nil && slices.Contains(g.keep.UUIDs, unit.UUID) {
-		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its container.
+		// It passed when the rank was bound. Its holder may now be that very rank, under a pid from outside its
+		// container.
 		free = unit.Memory
 	} else if reason := g.objection(unit); reason != "" {
 		g.drop(unit, reason)
@@ -243,8 +245,8 @@ func (s *seat) restrict(capacity int, by limit) {
 
 func (s *seat) hasRoom() bool { return s.load < s.capacity }
 
-// unitsPerRank says how many units each of some ranks gets. The scheduler's figure is for its own tasks, and one task may
-// be a launcher of many ranks. So it holds only as far as no rank has to share.
+// unitsPerRank says how many units each of some ranks gets. The scheduler's figure is for its own tasks, and one task
+// may be a launcher of many ranks. So it holds only as far as no rank has to share.
 func (g *group) unitsPerRank(ranks int) int {
 	switch {
 	case g.GPUsPerRank > 0:

@@ -94,10 +94,12 @@ type layout struct {
 	cpus map[int]cpuset.Set
 	// lastShared is the latest division of these CPUs.
 	lastShared sharing
+	// deals are the answers of redeal.
+	deals map[string][]hand
 }
 
 func newLayout(n *Node) *layout {
-	l := &layout{allowed: n.AllowedCPUs, cpus: map[int]cpuset.Set{}}
+	l := &layout{allowed: n.AllowedCPUs, cpus: map[int]cpuset.Set{}, deals: map[string][]hand{}}
 	if len(l.allowed) == 0 {
 		l.allowed = cpuset.Union(slices.Collect(maps.Values(n.NUMA))...)
 	}

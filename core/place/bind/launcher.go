@@ -62,7 +62,8 @@ type family struct {
 func prefixed(name, prefix string, job ...string) family {
 	return family{
 		name: name, job: job,
-		localRank: prefix + "LOCAL_RANK", localSize: prefix + "LOCAL_SIZE", rank: prefix + "RANK", size: prefix + "SIZE",
+		localRank: prefix + "LOCAL_RANK", localSize: prefix + "LOCAL_SIZE", rank: prefix + "RANK",
+		size: prefix + "SIZE",
 	}
 }
 
@@ -193,15 +194,19 @@ const (
 	slurmGPUsPerTask = "SLURM_GPUS_PER_TASK"
 	slurmTRESPerTask = "SLURM_TRES_PER_TASK"
 	slurmGPUsOnNode  = "SLURM_GPUS_ON_NODE"
+	// Slurm 22.05's srun states its own --gpus-per-task only here.
+	slurmTRESBind = "SLURMD_TRES_BIND"
 )
 
-var schedulerVariables = []string{slurmGPUsPerTask, slurmTRESPerTask, slurmGPUsOnNode}
+var schedulerVariables = []string{slurmGPUsPerTask, slurmTRESPerTask, slurmGPUsOnNode, slurmTRESBind}
 
 var (
 	// A count may follow a model, as in a100:2.
 	gpuCount = regexp.MustCompile(`(?:^|[,:=])(\d{1,4})(?:,|$)`)
 	// Among other resources, it is gres/gpu=2, gres:gpu:2 or gres/gpu:a100=2.
 	tresCount = regexp.MustCompile(`gres[/:]gpu(?::[^,:=]+)?[:=](\d{1,4})\b`)
+	// In a binding, it is gpu:per_task:2.
+	bindCount = regexp.MustCompile(`gpu:(?:verbose,)?per_task:(\d{1,4})\b`)
 )
 
 // gpusPerTask is how many GPUs the scheduler says that each task has, or 0.
@@ -209,6 +214,9 @@ func gpusPerTask(env config.Env) (gpus int) {
 	counts := gpuCount.FindAllStringSubmatch(strings.TrimSpace(env[slurmGPUsPerTask]), -1)
 	if counts == nil {
 		counts = tresCount.FindAllStringSubmatch(env[slurmTRESPerTask], -1)
+	}
+	if counts == nil {
+		counts = bindCount.FindAllStringSubmatch(env[slurmTRESBind], -1)
 	}
 	for _, count := range counts {
 		n, _ := strconv.Atoi(count[1])

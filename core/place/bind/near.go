@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
@@ -53,10 +54,61 @@ func (p *planner) bringNear(g *group) {
 }
 
 // redeal gives each wish a hand, near where that can be, with loads as even as they were. It changes nothing.
+// The nodes of a large job ask the same question, so the answer is kept with the layout that they share.
 func (g *group) redeal(wishes []wish) []hand {
-	if g.perRank > 1 {
-		return g.redealSeveral(wishes)
+	const mostKept = 64
+	question := g.question(wishes)
+	if known := g.layout.deals[question]; known != nil {
+		return g.sameHands(known)
 	}
+	redeal := g.redealOne
+	if g.perRank > 1 {
+		redeal = g.redealSeveral
+	}
+	hands := redeal(wishes)
+	if len(g.layout.deals) < mostKept {
+		g.layout.deals[question] = hands
+	}
+	return hands
+}
+
+// question spells out all that a new deal depends on.
+func (g *group) question(wishes []wish) string {
+	text := make([]byte, 0, 256)
+	add := func(numbers ...int) {
+		for _, n := range numbers {
+			text = binary.AppendVarint(text, int64(n))
+		}
+	}
+	add(g.perRank, len(g.places))
+	for _, here := range g.places {
+		add(here.unit.NUMA, turn(here, here.load), here.capacity)
+	}
+	for _, w := range wishes {
+		add(len(w.runsOn), len(w.had), len(w.fixed))
+		add(w.runsOn...)
+		for _, held := range [...]hand{w.had, w.fixed} {
+			for _, here := range held {
+				add(here.index)
+			}
+		}
+	}
+	return string(text)
+}
+
+// sameHands gives the group's own places in the stead of another group's.
+func (g *group) sameHands(others []hand) []hand {
+	hands := make([]hand, len(others))
+	for i, other := range others {
+		hands[i] = make(hand, len(other))
+		for j, here := range other {
+			hands[i][j] = g.places[here.index]
+		}
+	}
+	return hands
+}
+
+func (g *group) redealOne(wishes []wish) []hand {
 	q := newQuota(g, wishes)
 	hands := make([]hand, len(wishes))
 	var waiting []int
@@ -88,7 +140,8 @@ func (g *group) redeal(wishes []wish) []hand {
 	return hands
 }
 
-// A quota is the loads that a new deal must reach. The last, incomplete round may fall on any units that could have had it.
+// A quota is the loads that a new deal must reach. The last, incomplete round may fall on any units that could have
+// had it.
 type quota struct {
 	places []*place
 	// By place: its load so far, how many ranks it must still get, and how many near ones it has.

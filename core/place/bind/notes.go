@@ -42,8 +42,7 @@ func (p *planner) warnOfUnits(g *group) {
 			continue
 		}
 		if here.unit.Busy {
-			p.warnf("%v on %s is busy: %s, and both will be slower; wait for it, or run fewer ranks",
-				here.unit, host, holderOf(here.unit))
+			p.warn(busyWarning(here.unit, host))
 		}
 		if here.unit.Memory == 0 && (g.Memory > 0 || g.Select.TestsMemory()) {
 			p.warnf("%v on %s does not report its memory, so it is taken to have enough", here.unit, host)
@@ -51,18 +50,36 @@ func (p *planner) warnOfUnits(g *group) {
 	}
 }
 
-func holderOf(unit *gpu.Unit) string {
-	if unit.HeldBy == 0 {
-		return "this job shares it with another job"
+func busyWarning(unit *gpu.Unit, host string) string {
+	holder := ""
+	if unit.HeldBy != 0 {
+		holder = fmt.Sprintf(" (held by process %d)", unit.HeldBy)
 	}
-	return fmt.Sprintf("this job shares it with another job (held by process %d)", unit.HeldBy)
+	return fmt.Sprintf("%v on %s is busy: this job shares it with another job%s, and both will be slower; "+
+		"wait for it, or run fewer ranks", unit, host, holder)
+}
+
+// OwnWarnings are those that a rank which placed itself alone is to print. The first rank of a node speaks for all,
+// except of the GPUs that it cannot know the others to have.
+func (p *Plan) OwnWarnings() (warnings []string) {
+	at := &p.Ranks[0]
+	if at.LocalRank <= 0 {
+		return p.Warnings
+	}
+	for _, unit := range at.Units {
+		if unit.Busy && p.Supposed == nil && !at.Kept() {
+			warnings = append(warnings, busyWarning(unit, at.Node.Hostname))
+		}
+	}
+	return warnings
 }
 
 // warnOfHidden speaks up where somebody has given each rank several GPUs, and has not said that it is to use only one.
 // A GPU that another rank has is not hidden from the job.
 func (p *planner) warnOfHidden(g *group, given, ranks int) {
 	stated := g.GPUsPerRank > 0 || g.perRank > 1 || g.Order || g.Select != nil
-	if g.isDealt() && !stated && g.view.Mask != "" && len(g.places) > 1 && given >= 2*ranks {
+	allotted := g.view.Mask != "" || gpusOnNode(g.env) > 0
+	if g.isDealt() && !stated && allotted && len(g.places) > 1 && given >= 2*ranks {
 		p.warnf("on %s the job was given %d GPUs for %s, and a rank sees only one; "+
 			"set RYK_GPUS_PER_RANK to %d if it drives several, or to 1 if not",
 			g.node.Hostname, given, fault.Count(ranks, "rank"), given/ranks)

@@ -6,7 +6,8 @@ import (
 	"rankyoke/core/gpu"
 )
 
-// showInOrder serves RYK_BIND=order: a host's ranks all see one list, in which each finds its own unit at its local rank.
+// showInOrder serves RYK_BIND=order: a host's ranks all see one list, in which each finds its own unit at its local
+// rank.
 func (p *planner) showInOrder(ranks []int) error {
 	for _, rank := range ranks {
 		if err := p.showOwnInOrder(&p.plan.Ranks[rank], ranks); err != nil {

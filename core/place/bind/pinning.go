@@ -7,10 +7,10 @@ import (
 	"rankyoke/core/gpu"
 )
 
-// A pinned rank that binds early knows its own CPUs, and must guess the others'. Launchers pin in a few patterns, and the
-// rank takes the first that puts it where it is. A rank may fit several: rank 0 fits nearly all. So the patterns are dealt
-// in a fixed order, and a rank that also fits an earlier one keeps the hand that it got there, while the rest are dealt
-// around it. Whichever pattern is true, every rank then takes its hand from one and the same deal.
+// A pinned rank that binds early knows its own CPUs, and must guess the others'. Launchers pin in a few patterns, and
+// the rank takes the first that puts it where it is. A rank may fit several: rank 0 fits nearly all. So the patterns
+// are dealt in a fixed order, and a rank that also fits an earlier one keeps the hand that it got there, while the
+// rest are dealt around it. Whichever pattern is true, every rank then takes its hand from one and the same deal.
 
 // A spot is where a rank's CPUs lie.
 type spot struct {
@@ -138,7 +138,8 @@ func (a *arrangement) packedFrom(rank, domain, slot int) (start int, packed bool
 	return 0, domain == rank/a.slots%len(a.domains)
 }
 
-// firstFit finds the first pattern that puts a rank in a domain, and in a slot unless that is -1. It gives -1 if none does.
+// firstFit finds the first pattern that puts a rank in a domain, and in a slot unless that is -1. It gives -1 if none
+// does.
 func (a *arrangement) firstFit(rank, domain, slot int) int {
 	return slices.IndexFunc(a.patterns, func(p pattern) bool {
 		if p[rank] != domain || slot < 0 {

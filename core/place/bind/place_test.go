@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -97,7 +98,9 @@ var examples = map[string]example{
 		node: twoSockets(1), env: "RYK_SURPLUS=host", ranks: unpinned(2), gpus: "0-", cpus: "8-15 0-7",
 	},
 	"without GPUs no core idles": {node: twoSockets(), ranks: unpinned(1), gpus: "-", cpus: "0-15"},
-	"pinning off":                {node: twoSockets(0), env: "RYK_PIN=off", ranks: unpinned(2), gpus: "00", cpus: "0-15 0-15"},
+	"pinning off": {
+		node: twoSockets(0), env: "RYK_PIN=off", ranks: unpinned(2), gpus: "00", cpus: "0-15 0-15",
+	},
 	"more ranks than CPUs": {
 		node:  edited(twoSockets(), func(n *Node) { n.AllowedCPUs = cpus("2-3") }),
 		ranks: unpinned(3), gpus: "---", cpus: "2-3 2-3 2-3",
@@ -111,7 +114,8 @@ var examples = map[string]example{
 	},
 	"pinned ranks take near GPUs": {node: twoSockets(0, 0, 1, 1), ranks: pinned("8", "9"), gpus: "23", cpus: "8 9"},
 	"the last round goes near": {
-		node: twoSockets(0, 0, 1, 1), ranks: pinned("0", "1", "2", "8", "9", "10"), gpus: "010232", cpus: "0 1 2 8 9 10",
+		node: twoSockets(0, 0, 1, 1), ranks: pinned("0", "1", "2", "8", "9", "10"), gpus: "010232",
+		cpus: "0 1 2 8 9 10",
 	},
 	"nearness never idles a GPU": {node: twoSockets(0, 1), ranks: pinned("0", "1"), gpus: "01", cpus: "0 1"},
 	"an earlier rank moves aside": {
@@ -159,6 +163,10 @@ var examples = map[string]example{
 	"the scheduler states the number": {
 		node: twoSockets(0, 0, 1, 1), env: "SLURM_TRES_PER_TASK=cpu=4,gres/gpu:a100=2",
 		ranks: pinned("8", "0"), gpus: "2+30+1", cpus: "8 0",
+	},
+	"srun states it only as a binding": {
+		node: twoSockets(0, 0, 1, 1), env: "SLURMD_TRES_BIND=gpu:per_task:2",
+		ranks: masked("0,1", "2,3"), gpus: "0+12+3", cpus: "0-7 8-15",
 	},
 	"a mask's other GPUs are not hidden in silence": {
 		node: twoSockets(0, 0, 1, 1), ranks: masked("0,1", "2,3"), gpus: "02", cpus: "0-7 8-15",
@@ -287,7 +295,8 @@ func TestNetworkCardYieldsToTheUser(t *testing.T) {
 	node.NICs = []NIC{{Name: "mlx5_0", NUMA: new(0)}, {Name: "mlx5_1", NUMA: new(8)}}
 	plan, err := Place(&Job{Nodes: []Node{node}, Env: env("RYK_NIC=near UCX_NET_DEVICES=all"), Ranks: unpinned(1)})
 	require.NoError(t, err)
-	assert.Equal(t, env("NCCL_IB_HCA==mlx5_1 FI_VERBS_DEVICE_NAME=mlx5_1"), only(plan.Ranks[0].Variables(), nicVariables))
+	assert.Equal(t, env("NCCL_IB_HCA==mlx5_1 FI_VERBS_DEVICE_NAME=mlx5_1"),
+		only(plan.Ranks[0].Variables(), nicVariables))
 }
 
 func TestEveryLauncher(t *testing.T) {
@@ -342,17 +351,24 @@ func TestBadDescriptionsNameThePlace(t *testing.T) {
 }
 
 func BenchmarkPlace100000Ranks(b *testing.B) {
-	job := &Job{}
-	for rank := range 100_000 {
-		if rank%8 == 0 {
-			node := twoSockets(0, 0, 1, 1)
-			node.BootID = strconv.Itoa(rank)
-			job.Nodes = append(job.Nodes, node)
+	for _, settings := range []string{"", "RYK_GPUS_PER_RANK=2", "RYK_BIND=order RYK_SURPLUS=host"} {
+		job := &Job{Env: env(settings)}
+		cores := slices.Collect(slices.Chunk(cpus("0-15"), 2))
+		for rank := range 100_000 {
+			if rank%8 == 0 {
+				node := twoSockets(0, 0, 1, 1)
+				node.BootID = strconv.Itoa(rank)
+				job.Nodes = append(job.Nodes, node)
+			}
+			job.Ranks = append(job.Ranks, Rank{Node: rank / 8, Env: hydra(rank%8, 8), CPUs: cores[rank%8]})
 		}
-		job.Ranks = append(job.Ranks, Rank{Node: rank / 8})
-	}
-	for b.Loop() {
-		_, err := Place(job)
-		require.NoError(b, err)
+		for name, place := range map[string]func(*Job) (*Plan, error){"gather": Place, "early": PlaceEarly} {
+			b.Run(name+" "+settings, func(b *testing.B) {
+				for b.Loop() {
+					_, err := place(job)
+					require.NoError(b, err)
+				}
+			})
+		}
 	}
 }

@@ -34,7 +34,8 @@ func ReadJob(from io.Reader) (*Job, error) {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&job)
 	if job.Version > FormatVersion {
-		return nil, fault.New(abi.ErrArg, "its version is %d, and this release reads up to %d", job.Version, FormatVersion).
+		return nil, fault.New(abi.ErrArg, "its version is %d, and this release reads up to %d", job.Version,
+			FormatVersion).
 			Fix("use a newer Rankyoke")
 	}
 	if err != nil {

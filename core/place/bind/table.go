@@ -153,7 +153,8 @@ func number(n int, unknown string) string {
 	return strconv.Itoa(n)
 }
 
-// short is enough of a UUID for a mask and for RYK_MAP. One without dashes is brief already, and may differ only at its end.
+// short is enough of a UUID for a mask and for RYK_MAP. One without dashes is brief already, and may differ only at
+// its end.
 func (g RowGPU) short() string {
 	const first = len("GPU-") + 8
 	if len(g.UUID) > first && g.UUID[first] == '-' {

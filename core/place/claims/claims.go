@@ -1,8 +1,8 @@
 // Package claims lets the jobs on one machine tell each other which GPUs and CPUs they have taken.
 //
 // A claim is a read lock on one byte of a folder that all can read, by default /dev/shm. So nothing is written, jobs of
-// different users see each other, and the kernel drops a job's claims however it ends. Claims are only advice: where they
-// cannot be made, a job is placed as if it were alone.
+// different users see each other, and the kernel drops a job's claims however it ends. Claims are only advice: where
+// they cannot be made, a job is placed as if it were alone.
 //
 //	claims.go  what is claimed, and what a job makes of the others' claims
 //	locks.go   the locks that stand for claims, and taking turns

@@ -12,8 +12,8 @@ import (
 	"rankyoke/core/base/cpuset"
 )
 
-// A lock's offset has three fields: a hash of the job's name, a kind, and an item. Releases that run side by side on one
-// machine read each other's locks, so the layout is fixed.
+// A lock's offset has three fields: a hash of the job's name, a kind, and an item. Releases that run side by side on
+// one machine read each other's locks, so the layout is fixed.
 const (
 	jobBits  = 25
 	kindBits = 3

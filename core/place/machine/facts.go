@@ -56,7 +56,8 @@ func countCards(files fs.FS) (cards int) {
 	const nvidia, displayClass = "0x10de", "0x03"
 	devices, _ := fs.Glob(files, "sys/bus/pci/devices/*")
 	for _, device := range devices {
-		if readLine(files, device+"/vendor") == nvidia && strings.HasPrefix(readLine(files, device+"/class"), displayClass) {
+		isDisplay := strings.HasPrefix(readLine(files, device+"/class"), displayClass)
+		if isDisplay && readLine(files, device+"/vendor") == nvidia {
 			cards++
 		}
 	}

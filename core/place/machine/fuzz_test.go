@@ -48,6 +48,7 @@ func FuzzSystemFiles(f *testing.F) {
 		first, second := plan.Ranks[0], plan.Ranks[1]
 		require.True(t, len(first.CPUs) > 0 && len(second.CPUs) > 0)
 		require.Empty(t, cpuset.Union(first.CPUs, second.CPUs).Without(node.AllowedCPUs))
-		require.False(t, first.Pin && second.Pin && first.CPUs.Overlaps(second.CPUs), "%v and %v", first.CPUs, second.CPUs)
+		require.False(t, first.Pin && second.Pin && first.CPUs.Overlaps(second.CPUs), "%v and %v", first.CPUs,
+			second.CPUs)
 	})
 }

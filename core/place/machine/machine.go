@@ -9,6 +9,7 @@
 //	devices.go    answers the questions of the acc calls
 //	launcher.go   the launcher that started this process
 //	program.go    what a program imports and loads
+//	advice.go     what to say to a program that chooses its device itself
 //	facts.go      all that rankyoke doctor reports on
 package machine
 

@@ -106,7 +106,8 @@ func TestNetworkCardsThatAreUp(t *testing.T) {
 		"sys/class/cxi/cxi0/device/numa_node":          "-1",
 	})
 	node := bind.Node{NUMA: map[int]cpuset.Set{0: {0}, 1: {1}}}
-	assert.Equal(t, []bind.NIC{{Name: "mlx5_1", PCI: "0000:a1:00.0", NUMA: new(1)}, {Name: "cxi0"}}, nicsOf(files, &node))
+	assert.Equal(t, []bind.NIC{{Name: "mlx5_1", PCI: "0000:a1:00.0", NUMA: new(1)}, {Name: "cxi0"}},
+		nicsOf(files, &node))
 }
 
 func TestEveryCPUIsInOneCoreOfATopology(t *testing.T) {
@@ -118,7 +119,8 @@ func TestEveryCPUIsInOneCoreOfATopology(t *testing.T) {
 
 func TestCallsThatChooseADevice(t *testing.T) {
 	for symbol, wanted := range map[string]string{
-		"cudaSetDevice": "cudaSetDevice", "acc_set_device_num_h_": "acc_set_device_num", "cuCtxCreate_v2": "cuCtxCreate",
+		"cudaSetDevice": "cudaSetDevice", "acc_set_device_num_h_": "acc_set_device_num",
+		"cuCtxCreate_v2":          "cuCtxCreate",
 		"omp_set_default_device_": "omp_set_default_device", "cudaSetDeviceFlags": "", "cuDeviceGetName": "",
 	} {
 		chooser, counts := DeviceCalls(diagnose.Object{Imports: []string{"printf", symbol}})

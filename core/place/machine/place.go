@@ -26,9 +26,18 @@ func (p Probe) Place(job *bind.Job, name string) (Placed, error) {
 		held.Drop()
 		return Placed{}, err
 	}
+	return claim(plan, name, held), nil
+}
+
+// claim ends a turn at choosing. Ranks that keep an earlier binding leave their claims to whoever made it.
+func claim(plan *bind.Plan, name string, held *claims.Claims) Placed {
+	if plan.Ranks[0].Kept() {
+		held.Drop()
+		return Placed{Plan: plan, Job: name}
+	}
 	held.Take(plan)
 	held.EndTurn()
-	return Placed{Plan: plan, Job: name, Claims: held}, nil
+	return Placed{Plan: plan, Job: name, Claims: held}
 }
 
 // MarkBusy says in a node what other jobs have, and claims nothing.
@@ -58,10 +67,8 @@ func (p Probe) PlaceSelf() (Placed, error) {
 		held.Drop()
 		return Placed{}, err
 	}
-	held.Take(plan)
 	held.Announce(&plan.Ranks[0])
-	held.EndTurn()
-	return Placed{Plan: plan, Job: name, Claims: held}, nil
+	return claim(plan, name, held), nil
 }
 
 // NodeOfJob is Node with all the CPUs that the job may use, however this rank is pinned.
@@ -82,7 +89,8 @@ func Pinned(permitted cpuset.Set) cpuset.Set {
 	return nil
 }
 
-// WithoutPinning is the probe for a program that binds itself. It may have threads already, so its CPUs stay as they are.
+// WithoutPinning is the probe for a program that binds itself. It may have threads already, so its CPUs stay as they
+// are.
 func (p Probe) WithoutPinning() Probe {
 	p.Env = p.Env.With(config.Env{"RYK_PIN": "off"})
 	return p

@@ -19,26 +19,6 @@ var (
 	startOrEnd = []string{"MPI_Init", "PMPI_Init", "MPI_Finalize", "PMPI_Finalize", "mpi_init_"}
 )
 
-// The calls by which a program chooses a GPU, and those by which it counts them, in C and in Fortran.
-var (
-	choosing = regexp.MustCompile(`(?i)^((?:ryk_)?acc_set_device_num|omp_set_default_device|(?:cuda|hip)SetDevice|` +
-		`(?:cu|hip)DeviceGet|cuDevicePrimaryCtxRetain|cuCtxCreate)(?:_8|_h|_v\d)*_*$`)
-	counting = regexp.MustCompile(`(?i)(acc|omp)_get_num_devices|GetDeviceCount|DeviceGetCount`)
-)
-
-// DeviceCalls names a call by which some object chooses its GPU, if any does, and tells whether any counts the GPUs.
-func DeviceCalls(objects ...diagnose.Object) (chooser string, counts bool) {
-	for _, object := range objects {
-		for _, symbol := range object.Imports {
-			counts = counts || counting.MatchString(symbol)
-			if match := choosing.FindStringSubmatch(symbol); match != nil && chooser == "" {
-				chooser = match[1]
-			}
-		}
-	}
-	return chooser, counts
-}
-
 // PartOfAnMPI tells whether a library belongs to an MPI or to Rankyoke, and not to the program.
 func PartOfAnMPI(path string) bool { return partOfAnMPI.MatchString(filepath.Base(path)) }
 

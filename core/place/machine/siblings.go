@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -33,11 +34,12 @@ func (p Probe) JobName() string {
 	if name := launch.JobName(p.Env); name != "" {
 		return name
 	}
-	return nameOfProcess(launcherOf(root, os.Getpid(), launch.LocalRankVar))
+	return nameOfProcess(cmp.Or(launcherOf(root, os.Getpid(), launch.LocalRankVar), os.Getppid()))
 }
 
 // siblings returns a test for whether a process is self, or another rank that the same launcher process started.
-// Without it, a rank that binds late would find its siblings' exclusive GPUs taken, and count past them to the wrong one.
+// Without it, a rank that binds late would find its siblings' exclusive GPUs taken, and count past them to the wrong
+// one.
 func siblings(files fs.FS, env config.Env, self int) func(pid int) bool {
 	launch, _ := bind.Launched(env)
 	own := sync.OnceValue(func() int { return launcherOf(files, self, launch.LocalRankVar) })

@@ -44,7 +44,7 @@ func Bound(probe machine.Probe, placed machine.Placed) []Rank {
 		}
 		rank.Advice = func() string {
 			path, _ := findProgramFor(*rank)
-			return adviceFor(at, path)
+			return machine.Advice(at, path)
 		}
 	}
 	return ranks

@@ -76,10 +76,16 @@ var flags = []flag{
 		apply: withValue((*parser).mapBy),
 	},
 	{names: "bind-to", values: 1, help: "none, hwthread, core, numa or socket", apply: withValue((*parser).bindTo)},
-	{names: "rank-by", values: 1, help: "ORDER: it must be that of --map-by", apply: withValue((*parser).rankBy)},
+	{
+		names: "rank-by", values: 1, help: "ORDER: it must be that of --map-by",
+		apply: set(func(p *parser, v []string) { p.rankedBy = strings.ToLower(strings.TrimSpace(v[0])) }),
+	},
 	{names: "cpu-set cpu-list", values: 1, help: "LIST: the cores to use, from 0", apply: withValue((*parser).cpuList)},
 	{names: "cpus-per-proc cpus-per-rank", values: 1, help: "N: as PE=N", apply: withValue((*parser).setWidth)},
-	{names: "npersocket", values: 1, help: "N: as --map-by ppr:N:socket", apply: means((*parser).mapBy, "ppr:%s:socket")},
+	{
+		names: "npersocket", values: 1, help: "N: as --map-by ppr:N:socket",
+		apply: means((*parser).mapBy, "ppr:%s:socket"),
+	},
 	{names: "bycore", help: "as --map-by core", apply: means((*parser).mapBy, "core")},
 	{names: "bysocket", help: "as --map-by socket", apply: means((*parser).mapBy, "socket")},
 	{names: "bynode byslot", help: "as --map-by node", apply: means((*parser).mapBy, "node")},

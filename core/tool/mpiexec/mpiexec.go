@@ -195,7 +195,8 @@ func (p *parser) readTimeout() (err error) {
 	}
 	p.Timeout, err = config.ParseSecondsOrOff(text)
 	if err != nil {
-		return fault.New(abi.ErrArg, "%s is %q: %v", name, text, err).Fix("give seconds, a time such as 10m, or 0 for none")
+		return fault.New(abi.ErrArg, "%s is %q: %v", name, text, err).
+			Fix("give seconds, a time such as 10m, or 0 for none")
 	}
 	return nil
 }

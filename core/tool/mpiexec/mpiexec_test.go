@@ -146,7 +146,8 @@ func TestEveryWayToSayHowManyRanks(t *testing.T) {
 }
 
 func TestVariablesAndSettings(t *testing.T) {
-	job, err := parse("-x PATH -x A=1=2 -genv B 3 -env RYK_SURPLUS=host --show --select name=K40 --bind-to NONE app", nil)
+	job, err := parse("-x PATH -x A=1=2 -genv B 3 -env RYK_SURPLUS=host --show --select name=K40 --bind-to NONE app",
+		nil)
 	require.NoError(t, err)
 	assert.Equal(t, config.Env{
 		"A": "1=2", "B": "3", "RYK_SURPLUS": "host", "RYK_SHOW": "on", "RYK_SELECT": "name=K40", "RYK_PIN": "off",

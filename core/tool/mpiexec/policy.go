@@ -97,12 +97,7 @@ func (p *parser) setWidth(text string) error {
 	return positive("the number of cores for a rank", text, &p.Mapping.width)
 }
 
-// rankBy accepts the orders in which ranks are numbered as they were mapped.
-func (p *parser) rankBy(policy string) error {
-	p.rankedBy = strings.ToLower(strings.TrimSpace(policy))
-	return nil
-}
-
+// checkRanking accepts the orders in which ranks are numbered as they were mapped.
 func (p *parser) checkRanking() error {
 	m := &p.Mapping
 	by, known := levels[p.rankedBy]

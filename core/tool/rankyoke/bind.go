@@ -6,6 +6,7 @@ import (
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/place/bind"
+	"rankyoke/core/place/machine"
 	"rankyoke/core/tool/launch"
 	"rankyoke/core/tool/watch"
 )
@@ -37,11 +38,12 @@ func bindAndExec(cmd *cobra.Command, args []string) error {
 	at := &placed.Ranks[0]
 	started, _ := bind.Launched(probe.Env)
 	if at.LocalRank <= 0 {
-		complain(fault.Warnings(append(config.Misspelt(probe.Env), placed.Warnings...)...))
+		complain(fault.Warnings(config.Misspelt(probe.Env)...))
 	}
+	complain(fault.Warnings(placed.OwnWarnings()...))
 	// No report can follow a failure, because this process will be gone. So one rank of the job speaks beforehand.
 	if at.LocalRank == len(at.Shown) && started.Rank <= at.LocalRank && probe.Env["RYK_BIND"] == "" {
-		complain(fault.Warnings(launch.BlindChoice(at, args[0])...))
+		complain(fault.Warnings(machine.BlindChoice(at, args[0])...))
 	}
 	if started.Rank <= 0 {
 		complain(fault.Warnings(watch.Obstacles(probe.Env, probe.Settings, args[0])...))

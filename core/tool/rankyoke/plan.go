@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,8 @@ reading no RYK_ variable. --capture writes such a file.`,
 }
 
 func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
+	// Nearly all that a large plan allocates is needed until the end.
+	debug.SetGCPercent(400)
 	var job *bind.Job
 	here := o.capture || cmd.Flags().Changed("ranks")
 	switch {
