@@ -128,11 +128,14 @@ func (rs *Requests) Wait(request abi.Ptr[abi.Request], status abi.Ptr[abi.Status
 
 // Test completes a request if it is ready.
 func (rs *Requests) Test(request abi.Ptr[abi.Request], flag abi.Ptr[int32], status abi.Ptr[abi.Status]) error {
-	ready := rs.allReady(request.Slice(1))
-	flag.Set(abi.Flag(ready))
-	if !ready {
-		return nil
+	if r := rs.pending.get(*request.Ref()); r.isActive() && !r.Done() {
+		rs.calls.engine.Poll()
+		if r.isActive() && !r.Done() {
+			flag.Set(0)
+			return nil
+		}
 	}
+	flag.Set(1)
 	return rs.complete(request.Ref(), status)
 }
 

@@ -202,3 +202,12 @@ func (c *nfsClient) sync() error {
 }
 
 func (c *nfsClient) close() error { return c.sync() }
+
+// onServer is the storage of a handle on the server itself, which has no cache of its own.
+type onServer struct{ *nfsClient }
+
+func (s onServer) writeAt(data []byte, offset int) (int, error) {
+	defer s.enter()()
+	s.server.resize(max(len(s.server.bytes), offset+len(data)))
+	return copy(s.server.bytes[offset:], data), nil
+}

@@ -106,6 +106,24 @@ func TestInterleavedWritesSurviveOnNFS(t *testing.T) {
 	}
 }
 
+func TestWritesOnTheServerSurviveThoseOfItsClients(t *testing.T) {
+	for seed := range uint64(20) {
+		server := newServer(nil)
+		opened := 0
+		wanted := writeAtOnce(t, seed, func() *File {
+			client := server.mount()
+			f := openOnNFS(client, abi.ModeRdwr)
+			if opened%2 == 1 {
+				f.storage = onServer{nfsClient: client}
+				f.system = fileSystem{exported: true}
+			}
+			opened++
+			return f
+		})
+		require.True(t, bytes.Equal(wanted, server.bytes), "seed %d", seed)
+	}
+}
+
 func TestInterleavedWritesSurviveOnDisk(t *testing.T) {
 	for seed := range uint64(40) {
 		path := t.TempDir() + "/data"

@@ -14,6 +14,9 @@ import (
 type fileSystem struct {
 	// local says that all writers share one page cache, so that a store through a mapping changes no other byte.
 	local bool
+	// exported says that this machine may serve it by NFS. Its clients rewrite gaps under a lock, which only keeps out
+	// the writers here if they lock too.
+	exported bool
 	// cached says that each node has a cache which may be stale, as on NFS. The client there also widens a write to
 	// the whole of a cached page, unless the writer holds a lock. Taking a lock empties the cache, and dropping it
 	// sends the writes to the server.
@@ -31,7 +34,7 @@ func fileSystemOf(d *descriptor) fileSystem {
 	switch stat.Type {
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.TMPFS_MAGIC,
 		unix.OVERLAYFS_SUPER_MAGIC:
-		return fileSystem{local: true}
+		return fileSystem{local: true, exported: servesNFS()}
 	case unix.NFS_SUPER_MAGIC:
 		// Without the list, the locks are taken to be local.
 		mounts, _ := os.ReadFile("/proc/self/mountinfo")
@@ -39,6 +42,9 @@ func fileSystemOf(d *descriptor) fileSystem {
 	}
 	return fileSystem{}
 }
+
+// servesNFS looks for the statistics of the kernel's NFS server.
+func servesNFS() bool { return unix.Access("/proc/net/rpc/nfsd", unix.F_OK) == nil }
 
 // locksReachServer finds an NFS mount in the text of mountinfo. Each line there has the device third, and the
 // file system's options last. Mounting with nolock shows as local_lock=all.

@@ -8,7 +8,9 @@ import (
 
 // needsLocks tells whether an access must lock the bytes that it spans.
 // A handle that only reads keeps its cache, which opening and Sync make fresh.
-func (f *File) needsLocks() bool { return f.atomic || f.system.cached && f.writable() }
+func (f *File) needsLocks() bool {
+	return f.atomic || (f.system.cached || f.system.exported) && f.writable()
+}
 
 // locked runs an access under a lock, which is exclusive for a write.
 func (f *File) locked(way Way, bytes span, access func() error) error {
