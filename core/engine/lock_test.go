@@ -10,7 +10,8 @@ import (
 
 func TestLockAdmitsOneOfManyThreadsAndLosesNone(t *testing.T) {
 	const threads, turns = 100, 30
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads + 2))
+	processors := runtime.GOMAXPROCS(threads + 2)
+	defer runtime.GOMAXPROCS(processors)
 	lock := Lock{On: true}
 	count := 0
 	var running sync.WaitGroup

@@ -9,7 +9,8 @@ import (
 	"rankyoke/core/base/abi"
 )
 
-// Heap gives a program large blocks of the job's memory, which other ranks can then reach. One thread uses it at a time.
+// Heap gives a program large blocks of the job's memory, which other ranks can then reach.
+// One thread uses it at a time.
 type Heap struct {
 	job  *Job
 	live map[abi.Addr]filePart

@@ -52,6 +52,13 @@ func (m *Mailbox) Wake() {
 	}
 }
 
+// WakeIf is Wake for a rank that has set some bits of Asleep.
+func (m *Mailbox) WakeIf(bits uint32) {
+	if m.Asleep.Load()&bits != 0 {
+		m.wake()
+	}
+}
+
 func (m *Mailbox) wake() {
 	if m.Asleep.Swap(0) != 0 {
 		m.Asleep.WakeAll()

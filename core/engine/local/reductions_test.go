@@ -56,7 +56,8 @@ func (s floatSum) check(t *testing.T, c engine.Comm) {
 	assert.NoError(t, err)
 	if getsResult {
 		got := abi.Ptr[float64](s.recv).Slice(s.count)
-		assert.True(t, slices.Equal(sumInRankOrder(c.Size(), s.count), got), "%v on %d ranks", call.Describe(), c.Size())
+		wanted := sumInRankOrder(c.Size(), s.count)
+		assert.True(t, slices.Equal(wanted, got), "%v on %d ranks", call.Describe(), c.Size())
 	}
 }
 

@@ -41,7 +41,7 @@ func (q *queue) start(s *schedule, call *engine.Collective, bytes int, entered *
 	r.lane = &q.comm.Board.Nonblocking
 	r.entered = *entered
 	r.keep(call)
-	r.run.start(s, &r.kept, bytes)
+	r.start(s, &r.kept, bytes)
 
 	if q.first != nil {
 		q.last.next = r

@@ -93,7 +93,8 @@ func (m *mappedReduction) reach(views *shm.Views, call *engine.Collective, ownRa
 	return reached
 }
 
-// combineSlice goes through a small block, since any result may lie on its rank's input. No other rank touches the slice.
+// combineSlice goes through a small block, since any result may lie on its rank's input.
+// No other rank touches the slice.
 func (m *mappedReduction) combineSlice(call *engine.Collective, rank int, block []byte) {
 	bytes := call.Send.Size()
 	ranks := len(m.inputs)

@@ -109,7 +109,8 @@ func (x *run) advance() (moved bool) {
 			}
 			x.consume()
 		case chaining:
-			return x.advanceChain() || moved
+			chained := x.advanceChain()
+			return moved || chained
 		default:
 			return moved
 		}

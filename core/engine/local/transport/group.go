@@ -1,10 +1,7 @@
 package transport
 
 import (
-	"unsafe"
-
 	"rankyoke/core/base/abi"
-	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
@@ -143,50 +140,39 @@ func (e *Endpoint) offer(o *outbox, buf datatype.Buffer, to envelope) *Request {
 	return r
 }
 
-// Recv returns when the message is in the buffer.
+// Recv returns when the message is in the buffer. If that is the next to come from its source, it takes no request.
 func (g *Group) Recv(buf datatype.Buffer, source, tag int) (engine.Status, error) {
 	e := g.Endpoint
 	wanted := g.incoming(source, tag)
 	peer := g.inWorld(source)
 	e.KeepUp()
-	if peer != abi.AnySource && buf.Device == nil && e.matcher.empty() {
-		if in := e.inboxes[peer]; in != nil && e.arrivesSoon(in) && in.holdsWhole(wanted, buf) {
-			e.activity++
-			return in.receiveAtOnce(buf), nil
-		}
+	if peer == abi.AnySource || e.inboxes[peer] == nil || buf.Device != nil || !e.matcher.empty() {
+		return e.receiveByRequest(buf, wanted, peer)
 	}
+	in := e.inboxes[peer]
+	c := in.cell
+	if !in.arrived() && !e.arrivesSoon(in) || !wanted.accepts(c.envelope) {
+		return e.receiveByRequest(buf, wanted, peer)
+	}
+	e.activity++
+	status := engine.Status{Source: c.source, Tag: c.tag, Bytes: c.size}
+	switch {
+	case c.isSmallMessageFor(buf):
+		in.takeSmall(address(buf))
+	case c.isOneFragmentFor(buf):
+		in.takeFragment(buf)
+	default:
+		return e.receiveByRequest(buf, wanted, peer)
+	}
+	return status, nil
+}
+
+func (e *Endpoint) receiveByRequest(buf datatype.Buffer, wanted envelope, peer int) (engine.Status, error) {
 	r := e.startReceive(buf, wanted, peer)
 	if buf.Device != nil && r.unmatched && peer != abi.AnySource {
 		e.expect(r)
 	}
 	return r.Wait()
-}
-
-// holdsWhole tells whether the frame that has arrived is all of a message that suits a receive without question.
-func (in *inbox) holdsWhole(wanted envelope, buf datatype.Buffer) bool {
-	c := in.cell
-	return c.kind == eagerFrame && wanted.accepts(c.envelope) &&
-		c.size <= buf.Size() && c.signature == buf.Type.Code &&
-		(c.size <= inlineLimit || c.size == c.details().length)
-}
-
-// receiveAtOnce takes such a message with no request.
-func (in *inbox) receiveAtOnce(buf datatype.Buffer) engine.Status {
-	c := in.cell
-	status := engine.Status{Source: c.source, Tag: c.tag, Bytes: c.size}
-	switch {
-	case c.size > inlineLimit:
-		fragment := in.nextFragment(c.size)
-		buf.Unpack(fragment, 0)
-	case c.size > 0 && buf.Type.Plain:
-		shm.CopySmall(address(buf), unsafe.Pointer(&c.payload), c.size)
-	case c.size > 0:
-		buf.Unpack(c.payload[:c.size], 0)
-	}
-	in.returnCredit(status.Bytes)
-	in.releaseCell()
-	in.wakeSender()
-	return status
 }
 
 // Irecv posts a receive.

@@ -2,8 +2,10 @@ package transport
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"rankyoke/core/base/shm"
+	"rankyoke/core/data/datatype"
 )
 
 // inbox is the receiving end of a ring.
@@ -31,10 +33,58 @@ func (e *Endpoint) openNewInboxes() {
 	}
 }
 
-// drain handles the frames that have arrived, of which there must be one. It takes no more than a ringful, so that no
-// sender can starve the others. It stops when a receive completes: the next cell would cost its waiter a cache miss.
+// drain handles the frames that have arrived, of which there must be one. It starts with the short way for the
+// commonest of all: a few plain bytes that suit the oldest receive without question.
 func (e *Endpoint) drain(in *inbox) {
 	e.activity++
+	c := in.cell
+	r := e.matcher.oldestReceive()
+	if r == nil || !c.isSmallMessageFor(r.buf) || !r.envelope.accepts(c.envelope) || r.tellsOwner {
+		e.drainAnyFrames(in)
+		return
+	}
+	e.matcher.listedReceives.remove(&r.link)
+	r.header = header{envelope: c.envelope, size: c.size, signature: c.signature}
+	r.unmatched = false
+	r.received = true
+	r.done = true
+	in.takeSmall(address(r.buf))
+}
+
+// isSmallMessageFor tells whether the frame holds a whole message that can be copied to a buffer with no check.
+func (c *cell) isSmallMessageFor(buf datatype.Buffer) bool {
+	return c.kind == eagerFrame && c.size <= inlineLimit && buf.Type.Plain && buf.Device == nil &&
+		c.size <= buf.Size() && c.signature == buf.Type.Code
+}
+
+// takeSmall copies such a message, and is done with its cell.
+func (in *inbox) takeSmall(to unsafe.Pointer) {
+	shm.CopySmall(to, unsafe.Pointer(&in.cell.payload), in.cell.size)
+	in.creditReturned += inlineCharge
+	shm.Publish(&in.receipts.credit, in.creditReturned)
+	shm.Publish(&in.receipts.cells, in.sequence)
+	in.advance()
+	in.wakeSender()
+}
+
+// isOneFragmentFor is isSmallMessageFor, for a message that lies in the data area in one piece.
+func (c *cell) isOneFragmentFor(buf datatype.Buffer) bool {
+	return c.kind == eagerFrame && c.size > inlineLimit && c.size == c.details().length &&
+		c.size <= buf.Size() && c.signature == buf.Type.Code
+}
+
+// takeFragment copies such a message, and is done with its cell.
+func (in *inbox) takeFragment(buf datatype.Buffer) {
+	fragment := in.nextFragment(in.cell.size)
+	buf.Unpack(fragment, 0)
+	in.returnCredit(len(fragment))
+	in.releaseCell()
+	in.wakeSender()
+}
+
+// drainAnyFrames takes no more than a ringful, so that no sender can starve the others. It stops when a receive
+// completes: the next cell would cost its waiter a cache miss.
+func (e *Endpoint) drainAnyFrames(in *inbox) {
 	for range in.cells {
 		completed := e.handle(in)
 		in.releaseCell()
@@ -53,9 +103,7 @@ func (in *inbox) releaseCell() {
 }
 
 func (in *inbox) wakeSender() {
-	if in.peer.Asleep.Load()&wantsRoom != 0 {
-		in.peer.Wake()
-	}
+	in.peer.WakeIf(wantsRoom)
 }
 
 func (in *inbox) returnCredit(size int) {
@@ -91,7 +139,7 @@ func (e *Endpoint) handleEager(in *inbox) (completed bool) {
 		r.accept()
 		in.returnCredit(c.size)
 		if c.size <= inlineLimit {
-			r.fillFromCell(c)
+			r.fill(c.payload[:c.size])
 			return true
 		}
 	}

@@ -133,6 +133,14 @@ func (m *matcher) addReceive(r *Request) {
 	m.listedReceives.push(&r.link)
 }
 
+// oldestReceive is nil if there is none, or if it is not in the list.
+func (m *matcher) oldestReceive() *Request {
+	if m.listedReceives.first == nil || m.indexedReceives.count > 0 {
+		return nil
+	}
+	return m.listedReceives.first.item
+}
+
 // takeReceive removes the earliest receive that matches a message.
 func (m *matcher) takeReceive(message envelope) *Request {
 	if !m.indexedReceives.empty() {

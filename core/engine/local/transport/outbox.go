@@ -147,7 +147,16 @@ func (o *outbox) sendOneFragment(buf datatype.Buffer, to envelope) bool {
 	}
 	o.creditSpent += charge(size)
 	o.writeFragment(buf, to, eagerFrame, 0, size)
+	o.claimData(size)
 	return true
+}
+
+// claimData takes the room for another such message back from the receiver's cache, while nobody is waiting for it.
+func (o *outbox) claimData(size int) {
+	at := o.dataPosition()
+	if n := min(size, len(o.data)-at, o.freeData()); n > 0 {
+		shm.Claim(unsafe.Pointer(&o.data[at]), n)
+	}
 }
 
 // writeInline gathers the message first, so that its stores to the cell come close together.

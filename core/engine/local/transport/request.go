@@ -2,11 +2,9 @@ package transport
 
 import (
 	"fmt"
-	"unsafe"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
-	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/watchdog"
@@ -112,16 +110,6 @@ func (r *Request) fill(bytes []byte) {
 	}
 }
 
-// fillFromCell is fill for a whole message that lies in a cell.
-func (r *Request) fillFromCell(c *cell) {
-	if !r.buf.Type.Plain || r.buf.Device != nil || c.size > r.buf.Size() || r.tellsOwner {
-		r.fill(c.payload[:c.size])
-		return
-	}
-	r.done = true
-	shm.CopySmall(address(r.buf), unsafe.Pointer(&c.payload), c.size)
-}
-
 func (r *Request) finish() {
 	if r.streaming {
 		r.buf.EndStream()
@@ -167,13 +155,13 @@ func (r *Request) Await() {
 		return
 	}
 	e := r.endpoint
-	e.KeepUp()
 	// The peer's ring is the likeliest to hold the answer, and a look at it alone is often enough.
-	if !r.done && r.peer != abi.AnySource {
+	if r.peer != abi.AnySource {
 		if in := e.inboxes[r.peer]; in != nil && in.arrived() {
 			e.drain(in)
 		}
 	}
+	e.KeepUp()
 	switch {
 	case r.done:
 		return

@@ -106,7 +106,8 @@ func (e *Endpoint) readShared(in *inbox, dst []byte, offer details) (copied bool
 		}
 		own++
 		// After a failure the pieces are still taken, so that the sender stops.
-		if at := piece * size; copied {
+		if copied {
+			at := piece * size
 			copied = shm.ReadProcess(pid, dst[at:min(at+size, len(dst))], offer.address+uintptr(at))
 		}
 	}

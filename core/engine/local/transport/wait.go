@@ -155,9 +155,6 @@ const (
 
 // arrivesSoon watches one ring for a moment, if this rank has nothing else to do.
 func (e *Endpoint) arrivesSoon(in *inbox) bool {
-	if in.arrived() {
-		return true
-	}
 	if e.Job.Crowded || e.Lock.On || len(e.blocked)+len(e.uncopied)+len(e.tasks)+e.openOffers > 0 {
 		return false
 	}
