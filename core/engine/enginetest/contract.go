@@ -26,6 +26,7 @@ var clauses = []struct {
 	check func(*rank)
 }{
 	{name: "messages do not overtake", check: messagesKeepTheirOrder},
+	{name: "blocking messages come back whole", check: messagesComeBackWhole},
 	{name: "the earliest posted receive matches", check: earliestReceiveMatches},
 	{name: "a taken message is for one receive", check: takenMessagesAreKept},
 	{name: "only what is unmatched is cancelled", check: unmatchedReceivesCancel},

@@ -32,6 +32,28 @@ func messagesKeepTheirOrder(r *rank) {
 	r.wait(sends)
 }
 
+// Pairs of ranks bounce messages, so that each receive begins before its message has come.
+func messagesComeBackWhole(r *rank) {
+	partner := r.Rank() ^ 1
+	if partner == r.Size() {
+		return
+	}
+	for tag, size := range []int{0, 4, 8, 33, 96, 97, 8192, 8193, 32 << 10, 32<<10 + 1, 200_000} {
+		data := pattern(tag, size)
+		if r.Rank() < partner {
+			r.send(data, partner, tag)
+		}
+		got := make([]byte, size+1)
+		status, err := r.Recv(r.bytes(got), partner, tag)
+		assert.NoError(r, err)
+		assert.Equal(r, size, status.Bytes)
+		r.same(append(data, 0), got, "%d bytes", size)
+		if r.Rank() > partner {
+			r.send(got[:size], partner, tag)
+		}
+	}
+}
+
 func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func earliestReceiveMatches(r *rank) {
