@@ -196,7 +196,9 @@ func (a *checker) newOrphan(from abi.Group, info abi.Info, errhandler abi.Errhan
 	if err != nil {
 		return g.blame(err)
 	}
-	if c := a.calls.Comms.adopt(made, g.handler, a.calls.Groups.sessionOf(from), newcomm.Ref()); c != nil {
+	session := a.calls.Groups.sessionOf(from)
+	c := a.calls.Comms.adopt(made, g.handler, session, newcomm.Ref())
+	if c != nil {
 		c.hints = given
 	}
 	return nil

@@ -18,10 +18,11 @@
 //	Attributes         attributes.go, keyvals.go, names.go
 //	Infos              hints.go, info.go
 //	Handlers           handlers.go, errhandlers.go, codes.go
-//	PointToPoint       messages.go, probes.go, buffered.go, strict.go, tokens.go
-//	Requests           requests.go, completion.go, status.go
+//	PointToPoint       messages.go, sendrecv.go, probes.go, buffered.go, partitioned*.go, strict.go, tokens.go
+//	Requests           requests.go, request_table.go, completion.go, background.go, generalized.go, status*.go
 //	Types              types.go, type_constructors.go, pack.go
 //	Files, Windows     file*.go, window*.go
+//	What only fails    spawning.go
 //
 // Below it, packages group and topology do arithmetic on ranks, hardware finds what ranks share, intercomm builds
 // intercommunicators on any engine, and mpiio reads and writes files.

@@ -58,11 +58,7 @@ func (hs *Handlers) guardOf(kind ObjectKind, handle uintptr, err error) *guard {
 // Survives passes a call's error to its object's handler. It reports false if that is to end the job.
 func (m *Calls) Survives(kind ObjectKind, handle uintptr, err error) bool {
 	g := m.Handlers.guardOf(kind, handle, err)
-	switch {
-	case g.handler.isPredefined():
-	case m.host.DeferErrorHandler == nil:
-		m.callBack(g.handler.function, byAddress(g.handle), byAddress(uintptr(fault.Class(err))))
-	default:
+	if !g.handler.isPredefined() {
 		m.host.DeferErrorHandler(g.handler.function, g.handle, fault.Class(err))
 	}
 	return !g.isFatal()

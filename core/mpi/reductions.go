@@ -171,6 +171,7 @@ func (a *checker) combining(c *collective, given *operands) Checked {
 	onHost := call.Send.Device == nil && call.Recv.Device == nil
 	switch {
 	case t.Plain && !shifted && (call.Op.Own || t.Base.Plain):
+		c.staging = unstaged
 	case t.Predefined() && !t.Plain && !call.Op.Own && onHost:
 		// A pair with padding, such as RYK_DOUBLE_INT, is combined where it lies, padding and all.
 		call.Send.Type = t.Image()

@@ -35,7 +35,8 @@ type sharing struct {
 func (cs *Comms) CommSplitType(comm abi.Comm, splitType, key int, info abi.Info, newcomm abi.Ptr[abi.Comm]) error {
 	a := cs.calls.checkCollective(comm)
 	parent := a.comm
-	wanted := a.sharing(splitType, a.hints(info))
+	guide := a.hints(info)
+	wanted := a.sharing(splitType, guide)
 	c, err := a.newComm(newcomm.Ref(), func() (engine.Comm, error) {
 		color, err := cs.colorFor(&wanted, parent.everyone())
 		if err != nil {

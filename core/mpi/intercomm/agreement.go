@@ -58,6 +58,7 @@ func (c *Comm) notesOn(call *engine.Collective) notes {
 	n.say(theKind, int(call.Kind))
 	switch {
 	case !call.Kind.HasRoot():
+		// There is nothing to say of a root.
 	case call.Root == abi.ProcNull:
 		n.say(theIdleGroup, c.local.first)
 		return n

@@ -92,7 +92,8 @@ func (x *exchange) run() error {
 
 func (x *exchange) start() engine.Request {
 	finish := func(status engine.Status, err error) (engine.Status, error) { return status, x.comm.explained(err) }
-	return &engine.Then{Request: x.comm.Both().Start(&x.step), Finish: finish}
+	started := x.comm.Both().Start(&x.step)
+	return &engine.Then{Request: started, Finish: finish}
 }
 
 // direct is the exchange that does all of a collective that combines nothing.
@@ -107,6 +108,7 @@ func (c *Comm) direct(call *engine.Collective) *exchange {
 		x.sendEach(&call.Send)
 		x.receiveEach(&call.Recv)
 	case call.Root == abi.ProcNull:
+		// The rest of the root's group moves nothing.
 	case call.Kind == engine.Bcast && isRoot:
 		x.sendToAll(call.Recv.Buffer)
 	case call.Kind == engine.Scatter && isRoot:
@@ -170,7 +172,8 @@ func (c *Comm) startFolding(x *exchange, call *engine.Collective, count int) eng
 		result.Unpack(total, 0)
 		return status, nil
 	}
-	return &engine.Then{Request: x.start(), Finish: fold}
+	started := x.start()
+	return &engine.Then{Request: started, Finish: fold}
 }
 
 // elementsBeforeOwn is where this rank's share of a reduction's result starts.

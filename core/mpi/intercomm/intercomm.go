@@ -136,7 +136,8 @@ func (c *Comm) shareChoices(own choice) ([]choice, error) {
 	blocks := datatype.Blocks{Buffer: datatype.Borrow(&pin, choices)}
 	blocks.Count /= len(choices)
 	step := engine.Collective{Kind: engine.Allgather, Send: engine.InPlace, Recv: blocks}
-	return choices, c.Both().Run(partOf(engine.Construct, &step))
+	err := c.Both().Run(partOf(engine.Construct, &step))
+	return choices, err
 }
 
 // choosers lists the members of a group that chose a color, in the order of their keys.
