@@ -52,7 +52,8 @@ test-tools: peers gpu-tools
 	@.ci/need cmake=cmake gfortran=gfortran g++=g++ pkg-config=pkg-config shellcheck=shellcheck gdb=gdb flang-new-19=flang-19 ip=iproute2 \
 	  valgrind=valgrind clang=clang /etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd \
 	  zsh=zsh fish=fish /usr/share/bash-completion/bash_completion=bash-completion git=git dpkg-deb=dpkg meson=meson \
-	  man=man-db modulecmd=environment-modules
+	  man=man-db modulecmd=environment-modules \
+	  /usr/include/hdf5/mpich/hdf5.h=libhdf5-mpich-dev /usr/include/fftw3-mpi.h=libfftw3-mpi-dev /usr/include/fftw3.h=libfftw3-dev
 
 build/tools/golangci-lint:
 	@echo "Installing golangci-lint in $(@D)"
@@ -111,6 +112,7 @@ bench-more: bench-programs
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
 	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	bindings_test/bench/growth.sh "$(BUILD)/bench/bench/growth"
+	bindings_test/bench/layer.sh "$(PREFIX)" "$(BUILD)/bench/layer"
 	"$(BUILD)/bench/bench/exact"
 	rankyoke run -n 2 "$(BUILD)/bench/bench/idle"
 

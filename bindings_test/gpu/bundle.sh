@@ -9,6 +9,9 @@ mkdir -p "$folder/bin" "$folder/lib"
 cp "$prefix/bin/rankyoke" "$folder/bin"
 cp "$prefix/lib/librankyoke.so.0" "$folder/lib"
 cp "$here/run.sh" "$here/binding.sh" "$here/buffers.sh" "$here/runtime.cu" "$folder"
+cp "$here/prebuilt.sh" "$here/arrays.py" "$folder"
+mkdir "$folder/lib/rankyoke"
+cp -a "$prefix/lib/rankyoke/abi" "$folder/lib/rankyoke"
 for library in libgomp.so.1 libgomp-plugin-nvptx.so.1 libgfortran.so.5 libquadmath.so.0; do
   cp "$(gfortran -print-file-name=$library)" "$folder/lib"
 done

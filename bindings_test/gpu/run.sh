@@ -1,6 +1,6 @@
 #!/bin/bash
 # The tests that need a real GPU. Run from the folder that bundle.sh makes, on a machine with one idle GPU.
-# Usage: run.sh [binding] [buffers] [trace]
+# Usage: run.sh [binding] [buffers] [trace] [prebuilt]
 set -uo pipefail
 cd "$(dirname "$0")" || exit
 export PATH=$PWD/bin:$PATH LD_LIBRARY_PATH=$PWD/lib:${LD_LIBRARY_PATH:-}
@@ -32,7 +32,7 @@ try() {
   echo "$((SECONDS - begin)) s, $(tail -n 1 "$log"): $*"
 }
 
-[ $# -gt 0 ] || set -- binding buffers trace
+[ $# -gt 0 ] || set -- binding buffers trace prebuilt
 for part; do
   # shellcheck source=/dev/null
   source "./$part.sh"

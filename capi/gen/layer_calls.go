@@ -36,12 +36,20 @@ func needsFortranTwin(call spec.Call) bool {
 	return call.Only == spec.InFortran || call.FromFortran() && call.Passes(spec.AsFunction)
 }
 
+// wasExtension tells whether Open MPI 4 has the call under an MPIX_ name, as it has the persistent collectives.
+func wasExtension(call spec.Call) bool {
+	return call.Collective && strings.HasSuffix(call.Name, "_init") && call.Name != "session_init"
+}
+
 func twinName(call spec.Call) string { return "ryk_layer_" + call.Name }
 
 func emitLayerCalls(t *text) {
 	t.line("// %s\n\n#include \"c_library.h\"", notice)
 	for name, call := range layerCalls(spec.Call.FromC) {
 		t.line("\nALIAS(%s, P%[1]s);", name)
+		if wasExtension(call) {
+			t.line("ALIAS(%s, P%s);\nALIAS(P%[1]s, P%[2]s);", spec.Extension.Name(call.Name), name)
+		}
 		layerCall{Call: call, name: "P" + name}.emit(t)
 	}
 	for _, call := range layerCalls(needsFortranTwin) {
@@ -139,6 +147,10 @@ func (c layerCall) lastStep() string {
 		return fmt.Sprintf(succeeded+" && *flag) convert_attribute(%s, %s, attribute_val);", c.language(), c.Params[1].Name)
 	case strings.HasSuffix(c.Name, "create_keyval") || c.Name == "keyval_create":
 		return fmt.Sprintf(succeeded+") note_keyval(c_%s, %s, %s);", c.Params[2].Name, c.Params[0].Name, c.Params[1].Name)
+	case c.Name == "get_version":
+		return succeeded + ") limit_version(version, subversion);"
+	case c.Name == "error_class":
+		return succeeded + " && is_vendor_class(errorcode)) *errorclass = errorcode;"
 	case strings.HasPrefix(c.Name, "type_get_contents"):
 		return succeeded + ") convert_contents(our_handle(datatype_kind, datatype), array_of_integers);"
 	}

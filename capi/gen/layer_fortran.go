@@ -41,7 +41,10 @@ func emitLayerEntries(t *text) {
 		e.emit(t, "EXPORTED", defined)
 		t.line("FORTRAN_NAMES(%s, %s);", e.symbol, strings.ToUpper(name))
 		if hasPointerForm(call) {
-			t.line("ALIAS(%s_cptr_, %s);\nALIAS(p%[1]s_cptr_, %[2]s);", e.symbol, defined)
+			emitOtherFortranName(t, e.symbol+"_cptr", defined)
+		}
+		if wasExtension(call) {
+			emitOtherFortranName(t, "mpix_"+call.Name, defined)
 		}
 		if call.Passes(spec.AsDetached) {
 			e.f08 = true
@@ -51,7 +54,14 @@ func emitLayerEntries(t *text) {
 		if !call.Legacy {
 			t.line("F08_NAMES(%s_f08_, %s);", call.Name, defined)
 		}
+		if wasExtension(call) || strings.HasPrefix(e.symbol, "mpix_") {
+			t.line("ALIAS(mpix_%s_f08_, %s);\nALIAS(pmpix_%[1]s_f08_, %[2]s);", call.Name, defined)
+		}
 	}
+}
+
+func emitOtherFortranName(t *text, name, defined string) {
+	t.line("ALIAS(p%s_, %s);\nFORTRAN_NAMES(%[1]s, %[3]s);", name, defined, strings.ToUpper(name))
 }
 
 // emitMPICHEntries writes the rest of MPICH's mpi_f08: the calls that get descriptors, and the large-count forms.
@@ -185,7 +195,8 @@ func (e layerEntry) convertHandles(kind *spec.Kind, handle string) conversion {
 // emitFortranRefusals writes the Fortran forms of the functions that the layer's C library refuses.
 func emitFortranRefusals(t *text, a *spec.ABI) {
 	t.line("")
-	for _, name := range slices.DeleteFunc(refusedCalls(a), isLargeName) {
+	onlyInC := []string{"MPIX_Query_hip_support", "MPIX_Query_ze_support", "MPIX_GPU_query_support"}
+	for _, name := range slices.DeleteFunc(append(refusedCalls(a), onlyInC...), isLargeName) {
 		lower := strings.ToLower(name)
 		t.line("REFUSED_IN_FORTRAN(%s, %s)\nFORTRAN_NAMES(%[1]s, %[3]s);", lower, name, strings.ToUpper(name))
 		t.line("ALIAS(%s_f08_, p%[1]s_);\nALIAS(%[1]s_f08ts_, p%[1]s_);", lower)

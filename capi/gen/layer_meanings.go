@@ -38,7 +38,6 @@ var families = []family{
 	{name: "topology", members: "CART|GRAPH|DIST_GRAPH", through: "constant"},
 	{name: "whence", members: "SEEK_.*", through: "constant"},
 	{name: "lock_type", members: "LOCK_.*", through: "constant"},
-	{name: "block_size", members: "DISTRIBUTE_DFLT_DARG", through: "constant"},
 	{name: "assertion", members: "MODE_NO.*", through: "bits"},
 	{name: "amode", members: "MODE_([^N].*)", through: "bits"},
 }

@@ -16,6 +16,8 @@ import (
 type moduleSymbols struct {
 	// constants have a predefined handle's name, in lower case.
 	constants []string
+	// unusable are the handles that the modules name and that no call of theirs takes.
+	unusable []spec.Object
 	// equal and unequal have a kind of handle.
 	equal, unequal []string
 	// types are the modules that define the handles' types, and pointerTypes that which got type(c_ptr)'s tables.
@@ -42,6 +44,7 @@ var modulesOf = map[*spec.ABI]moduleSymbols{
 	},
 	spec.OpenMPI: {
 		constants:    []string{"__mpi_f08_types_MOD_mpi_%s", "ompi_f08_mpi_%s"},
+		unusable:     []spec.Object{{Name: "INTEGER16", Value: 12}, {Name: "REAL2", Value: 28}},
 		equal:        []string{"__mpi_f08_types_MOD_ompi_%s_op_eq", "__mpi_types_MOD_ompi_%s_op_eq"},
 		unequal:      []string{"__mpi_f08_types_MOD_ompi_%s_op_ne", "__mpi_types_MOD_ompi_%s_op_ne"},
 		types:        []string{"mpi_f08_types", "mpi_types"},
@@ -154,15 +157,17 @@ func emitSentinelTests(t *text, a *spec.ABI) {
 }
 
 func (m moduleSymbols) emitConstants(t *text, a *spec.ABI) {
+	objects := slices.Clone(m.unusable)
 	for _, kind := range a.ObjectKinds() {
-		for _, object := range a.Objects[kind] {
-			for _, pattern := range m.constants {
-				symbol := fmt.Sprintf(pattern, strings.ToLower(object.Name))
-				if strings.HasPrefix(symbol, "ompi_") {
-					symbol = strings.TrimSuffix(symbol, "_t")
-				}
-				t.line("EXPORTED int %s = %d;", symbol, object.FortranValue())
+		objects = append(objects, a.Objects[kind]...)
+	}
+	for _, object := range objects {
+		for _, pattern := range m.constants {
+			symbol := fmt.Sprintf(pattern, strings.ToLower(object.Name))
+			if strings.HasPrefix(symbol, "ompi_") {
+				symbol = strings.TrimSuffix(symbol, "_t")
 			}
+			t.line("EXPORTED int %s = %d;", symbol, object.FortranValue())
 		}
 	}
 }

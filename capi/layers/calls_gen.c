@@ -64,6 +64,7 @@ EXPORTED int PMPI_Error_class(int errorcode, int *errorclass) {
   int c_errorclass = unwritten;
   int code = (ryk_error_class)(our_code(errorcode), is_address(errorclass) ? (void *)&c_errorclass : NULL);
   if (c_errorclass != unwritten) *errorclass = their_code(c_errorclass);
+  if (code == RYK_SUCCESS && is_vendor_class(errorcode)) *errorclass = errorcode;
   return their_code(code);
 }
 
@@ -84,6 +85,7 @@ EXPORTED int PMPI_Is_thread_main(int *flag) {
 ALIAS(MPI_Get_version, PMPI_Get_version);
 EXPORTED int PMPI_Get_version(int *version, int *subversion) {
   int code = (ryk_get_version)(version, subversion);
+  if (code == RYK_SUCCESS) limit_version(version, subversion);
   return their_code(code);
 }
 
@@ -1146,6 +1148,8 @@ EXPORTED int PMPI_Ibarrier(handle_t comm, handle_t *request) {
 }
 
 ALIAS(MPI_Barrier_init, PMPI_Barrier_init);
+ALIAS(MPIX_Barrier_init, PMPI_Barrier_init);
+ALIAS(PMPIX_Barrier_init, PMPI_Barrier_init);
 EXPORTED int PMPI_Barrier_init(handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_barrier_init)(our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1182,6 +1186,8 @@ EXPORTED int PMPI_Ibcast_c(void *buffer, ryk_count count, handle_t datatype, int
 }
 
 ALIAS(MPI_Bcast_init, PMPI_Bcast_init);
+ALIAS(MPIX_Bcast_init, PMPI_Bcast_init);
+ALIAS(PMPIX_Bcast_init, PMPI_Bcast_init);
 EXPORTED int PMPI_Bcast_init(void *buffer, int count, handle_t datatype, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_bcast_init)(our_buffer(buffer), count, our_handle(datatype_kind, datatype), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1226,6 +1232,8 @@ EXPORTED int PMPI_Ireduce_c(const void *sendbuf, void *recvbuf, ryk_count count,
 }
 
 ALIAS(MPI_Reduce_init, PMPI_Reduce_init);
+ALIAS(MPIX_Reduce_init, PMPI_Reduce_init);
+ALIAS(PMPIX_Reduce_init, PMPI_Reduce_init);
 EXPORTED int PMPI_Reduce_init(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_reduce_init)(our_buffer(sendbuf), our_buffer(recvbuf), count, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1270,6 +1278,8 @@ EXPORTED int PMPI_Iallreduce_c(const void *sendbuf, void *recvbuf, ryk_count cou
 }
 
 ALIAS(MPI_Allreduce_init, PMPI_Allreduce_init);
+ALIAS(MPIX_Allreduce_init, PMPI_Allreduce_init);
+ALIAS(PMPIX_Allreduce_init, PMPI_Allreduce_init);
 EXPORTED int PMPI_Allreduce_init(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_allreduce_init)(our_buffer(sendbuf), our_buffer(recvbuf), count, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1314,6 +1324,8 @@ EXPORTED int PMPI_Iscan_c(const void *sendbuf, void *recvbuf, ryk_count count, h
 }
 
 ALIAS(MPI_Scan_init, PMPI_Scan_init);
+ALIAS(MPIX_Scan_init, PMPI_Scan_init);
+ALIAS(PMPIX_Scan_init, PMPI_Scan_init);
 EXPORTED int PMPI_Scan_init(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_scan_init)(our_buffer(sendbuf), our_buffer(recvbuf), count, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1358,6 +1370,8 @@ EXPORTED int PMPI_Iexscan_c(const void *sendbuf, void *recvbuf, ryk_count count,
 }
 
 ALIAS(MPI_Exscan_init, PMPI_Exscan_init);
+ALIAS(MPIX_Exscan_init, PMPI_Exscan_init);
+ALIAS(PMPIX_Exscan_init, PMPI_Exscan_init);
 EXPORTED int PMPI_Exscan_init(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_exscan_init)(our_buffer(sendbuf), our_buffer(recvbuf), count, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1402,6 +1416,8 @@ EXPORTED int PMPI_Ireduce_scatter_c(const void *sendbuf, void *recvbuf, const ry
 }
 
 ALIAS(MPI_Reduce_scatter_init, PMPI_Reduce_scatter_init);
+ALIAS(MPIX_Reduce_scatter_init, PMPI_Reduce_scatter_init);
+ALIAS(PMPIX_Reduce_scatter_init, PMPI_Reduce_scatter_init);
 EXPORTED int PMPI_Reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], handle_t datatype, handle_t op, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_reduce_scatter_init)(our_buffer(sendbuf), our_buffer(recvbuf), recvcounts, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1446,6 +1462,8 @@ EXPORTED int PMPI_Ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, ry
 }
 
 ALIAS(MPI_Reduce_scatter_block_init, PMPI_Reduce_scatter_block_init);
+ALIAS(MPIX_Reduce_scatter_block_init, PMPI_Reduce_scatter_block_init);
+ALIAS(PMPIX_Reduce_scatter_block_init, PMPI_Reduce_scatter_block_init);
 EXPORTED int PMPI_Reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, handle_t datatype, handle_t op, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_reduce_scatter_block_init)(our_buffer(sendbuf), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, datatype), our_handle(op_kind, op), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1490,6 +1508,8 @@ EXPORTED int PMPI_Igather_c(const void *sendbuf, ryk_count sendcount, handle_t s
 }
 
 ALIAS(MPI_Gather_init, PMPI_Gather_init);
+ALIAS(MPIX_Gather_init, PMPI_Gather_init);
+ALIAS(PMPIX_Gather_init, PMPI_Gather_init);
 EXPORTED int PMPI_Gather_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_gather_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1534,6 +1554,8 @@ EXPORTED int PMPI_Igatherv_c(const void *sendbuf, ryk_count sendcount, handle_t 
 }
 
 ALIAS(MPI_Gatherv_init, PMPI_Gatherv_init);
+ALIAS(MPIX_Gatherv_init, PMPI_Gatherv_init);
+ALIAS(PMPIX_Gatherv_init, PMPI_Gatherv_init);
 EXPORTED int PMPI_Gatherv_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_gatherv_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcounts, displs, our_handle(datatype_kind, recvtype), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1578,6 +1600,8 @@ EXPORTED int PMPI_Iscatter_c(const void *sendbuf, ryk_count sendcount, handle_t 
 }
 
 ALIAS(MPI_Scatter_init, PMPI_Scatter_init);
+ALIAS(MPIX_Scatter_init, PMPI_Scatter_init);
+ALIAS(PMPIX_Scatter_init, PMPI_Scatter_init);
 EXPORTED int PMPI_Scatter_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_scatter_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1622,6 +1646,8 @@ EXPORTED int PMPI_Iscatterv_c(const void *sendbuf, const ryk_count sendcounts[],
 }
 
 ALIAS(MPI_Scatterv_init, PMPI_Scatterv_init);
+ALIAS(MPIX_Scatterv_init, PMPI_Scatterv_init);
+ALIAS(PMPIX_Scatterv_init, PMPI_Scatterv_init);
 EXPORTED int PMPI_Scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_scatterv_init)(our_buffer(sendbuf), sendcounts, displs, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_rank(root), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1666,6 +1692,8 @@ EXPORTED int PMPI_Iallgather_c(const void *sendbuf, ryk_count sendcount, handle_
 }
 
 ALIAS(MPI_Allgather_init, PMPI_Allgather_init);
+ALIAS(MPIX_Allgather_init, PMPI_Allgather_init);
+ALIAS(PMPIX_Allgather_init, PMPI_Allgather_init);
 EXPORTED int PMPI_Allgather_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_allgather_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1710,6 +1738,8 @@ EXPORTED int PMPI_Iallgatherv_c(const void *sendbuf, ryk_count sendcount, handle
 }
 
 ALIAS(MPI_Allgatherv_init, PMPI_Allgatherv_init);
+ALIAS(MPIX_Allgatherv_init, PMPI_Allgatherv_init);
+ALIAS(PMPIX_Allgatherv_init, PMPI_Allgatherv_init);
 EXPORTED int PMPI_Allgatherv_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_allgatherv_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcounts, displs, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1754,6 +1784,8 @@ EXPORTED int PMPI_Ialltoall_c(const void *sendbuf, ryk_count sendcount, handle_t
 }
 
 ALIAS(MPI_Alltoall_init, PMPI_Alltoall_init);
+ALIAS(MPIX_Alltoall_init, PMPI_Alltoall_init);
+ALIAS(PMPIX_Alltoall_init, PMPI_Alltoall_init);
 EXPORTED int PMPI_Alltoall_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_alltoall_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1798,6 +1830,8 @@ EXPORTED int PMPI_Ialltoallv_c(const void *sendbuf, const ryk_count sendcounts[]
 }
 
 ALIAS(MPI_Alltoallv_init, PMPI_Alltoallv_init);
+ALIAS(MPIX_Alltoallv_init, PMPI_Alltoallv_init);
+ALIAS(PMPIX_Alltoallv_init, PMPI_Alltoallv_init);
 EXPORTED int PMPI_Alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], handle_t sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_alltoallv_init)(our_buffer(sendbuf), sendcounts, sdispls, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcounts, rdispls, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1858,6 +1892,8 @@ EXPORTED int PMPI_Ialltoallw_c(const void *sendbuf, const ryk_count sendcounts[]
 }
 
 ALIAS(MPI_Alltoallw_init, PMPI_Alltoallw_init);
+ALIAS(MPIX_Alltoallw_init, PMPI_Alltoallw_init);
+ALIAS(PMPIX_Alltoallw_init, PMPI_Alltoallw_init);
 EXPORTED int PMPI_Alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const handle_t sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const handle_t recvtypes[], handle_t comm, handle_t info, handle_t *request) {
   struct array c_sendtypes;
   struct array c_recvtypes;
@@ -1910,6 +1946,8 @@ EXPORTED int PMPI_Ineighbor_allgather_c(const void *sendbuf, ryk_count sendcount
 }
 
 ALIAS(MPI_Neighbor_allgather_init, PMPI_Neighbor_allgather_init);
+ALIAS(MPIX_Neighbor_allgather_init, PMPI_Neighbor_allgather_init);
+ALIAS(PMPIX_Neighbor_allgather_init, PMPI_Neighbor_allgather_init);
 EXPORTED int PMPI_Neighbor_allgather_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_neighbor_allgather_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1954,6 +1992,8 @@ EXPORTED int PMPI_Ineighbor_allgatherv_c(const void *sendbuf, ryk_count sendcoun
 }
 
 ALIAS(MPI_Neighbor_allgatherv_init, PMPI_Neighbor_allgatherv_init);
+ALIAS(MPIX_Neighbor_allgatherv_init, PMPI_Neighbor_allgatherv_init);
+ALIAS(PMPIX_Neighbor_allgatherv_init, PMPI_Neighbor_allgatherv_init);
 EXPORTED int PMPI_Neighbor_allgatherv_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_neighbor_allgatherv_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcounts, displs, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -1998,6 +2038,8 @@ EXPORTED int PMPI_Ineighbor_alltoall_c(const void *sendbuf, ryk_count sendcount,
 }
 
 ALIAS(MPI_Neighbor_alltoall_init, PMPI_Neighbor_alltoall_init);
+ALIAS(MPIX_Neighbor_alltoall_init, PMPI_Neighbor_alltoall_init);
+ALIAS(PMPIX_Neighbor_alltoall_init, PMPI_Neighbor_alltoall_init);
 EXPORTED int PMPI_Neighbor_alltoall_init(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_neighbor_alltoall_init)(our_buffer(sendbuf), sendcount, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcount, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -2042,6 +2084,8 @@ EXPORTED int PMPI_Ineighbor_alltoallv_c(const void *sendbuf, const ryk_count sen
 }
 
 ALIAS(MPI_Neighbor_alltoallv_init, PMPI_Neighbor_alltoallv_init);
+ALIAS(MPIX_Neighbor_alltoallv_init, PMPI_Neighbor_alltoallv_init);
+ALIAS(PMPIX_Neighbor_alltoallv_init, PMPI_Neighbor_alltoallv_init);
 EXPORTED int PMPI_Neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], handle_t sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], handle_t recvtype, handle_t comm, handle_t info, handle_t *request) {
   ryk_request c_request = UNWRITTEN_HANDLE;
   int code = (ryk_neighbor_alltoallv_init)(our_buffer(sendbuf), sendcounts, sdispls, our_handle(datatype_kind, sendtype), our_buffer(recvbuf), recvcounts, rdispls, our_handle(datatype_kind, recvtype), our_handle(comm_kind, comm), our_handle(info_kind, info), is_address(request) ? (void *)&c_request : NULL);
@@ -2102,6 +2146,8 @@ EXPORTED int PMPI_Ineighbor_alltoallw_c(const void *sendbuf, const ryk_count sen
 }
 
 ALIAS(MPI_Neighbor_alltoallw_init, PMPI_Neighbor_alltoallw_init);
+ALIAS(MPIX_Neighbor_alltoallw_init, PMPI_Neighbor_alltoallw_init);
+ALIAS(PMPIX_Neighbor_alltoallw_init, PMPI_Neighbor_alltoallw_init);
 EXPORTED int PMPI_Neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const handle_t sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const handle_t recvtypes[], handle_t comm, handle_t info, handle_t *request) {
   struct array c_sendtypes;
   struct array c_recvtypes;

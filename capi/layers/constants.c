@@ -57,6 +57,7 @@ int their_bits(const struct family *family, int ours) {
 int our_code(int theirs) {
   const struct pair *pair = with_theirs(&code_family, theirs);
   if (pair) return pair->ours;
+  if (is_vendor_class(theirs)) return RYK_ERR_UNKNOWN;
   bool is_added = theirs > THEIR_ERR_LASTCODE && theirs - THEIR_ERR_LASTCODE < INT_MAX - RYK_ERR_LASTCODE;
   if (is_added) return theirs - THEIR_ERR_LASTCODE + RYK_ERR_LASTCODE;
   return theirs > 0 ? -theirs : theirs;
@@ -81,6 +82,26 @@ int our_keyval(int theirs) {
 }
 
 int their_keyval(int ours) { return ours >= first_made_key ? flip_integer(ours) : their_constant(&keyval_family, ours); }
+
+// core/base/abi knows this as BlockOfNineteen.
+enum { block_of_nineteen = INT_MIN + 19 };
+
+int our_block_size(int theirs) {
+  if (theirs == THEIR_DISTRIBUTE_DFLT_DARG) return RYK_DISTRIBUTE_DFLT_DARG;
+  return theirs == RYK_DISTRIBUTE_DFLT_DARG ? block_of_nineteen : theirs;
+}
+
+static int their_block_size(int ours) {
+  if (ours == RYK_DISTRIBUTE_DFLT_DARG) return THEIR_DISTRIBUTE_DFLT_DARG;
+  return ours == block_of_nineteen ? 19 : ours;
+}
+
+void limit_version(int *version, int *subversion) {
+  bool is_newer = *version > newest_version || (*version == newest_version && *subversion > newest_subversion);
+  if (!is_newer) return;
+  *version = newest_version;
+  *subversion = newest_subversion;
+}
 
 void convert_detached_buffer(void *address) {
   void **buffer = address;

@@ -147,8 +147,8 @@ EXPORTED void pmpi_alloc_mem_(void *size, void *info, void *baseptr, int *ierror
   answer(ierror, their_alloc_mem_function(*(intptr_t *)size, C_HANDLE(info_kind, info), baseptr));
 }
 FORTRAN_NAMES(mpi_alloc_mem, MPI_ALLOC_MEM);
-ALIAS(mpi_alloc_mem_cptr_, pmpi_alloc_mem_);
 ALIAS(pmpi_alloc_mem_cptr_, pmpi_alloc_mem_);
+FORTRAN_NAMES(mpi_alloc_mem_cptr, MPI_ALLOC_MEM_CPTR);
 F08_NAMES(alloc_mem_f08_, pmpi_alloc_mem_);
 
 EXPORTED int their_free_mem_function(void *base) IN_C_LIBRARY(MPI_Free_mem);
@@ -850,7 +850,11 @@ EXPORTED void pmpi_barrier_init_(void *comm, void *info, void *request, int *ier
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_barrier_init, MPI_BARRIER_INIT);
+ALIAS(pmpix_barrier_init_, pmpi_barrier_init_);
+FORTRAN_NAMES(mpix_barrier_init, MPIX_BARRIER_INIT);
 F08_NAMES(barrier_init_f08_, pmpi_barrier_init_);
+ALIAS(mpix_barrier_init_f08_, pmpi_barrier_init_);
+ALIAS(pmpix_barrier_init_f08_, pmpi_barrier_init_);
 
 EXPORTED int their_bcast_function(void *buffer, int count, handle_t datatype, int root, handle_t comm) IN_C_LIBRARY(MPI_Bcast);
 EXPORTED void pmpi_bcast_(void *buffer, void *count, void *datatype, void *root, void *comm, int *ierror) {
@@ -875,7 +879,11 @@ EXPORTED void pmpi_bcast_init_(void *buffer, void *count, void *datatype, void *
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_bcast_init, MPI_BCAST_INIT);
+ALIAS(pmpix_bcast_init_, pmpi_bcast_init_);
+FORTRAN_NAMES(mpix_bcast_init, MPIX_BCAST_INIT);
 F08_NAMES(bcast_init_f08_, pmpi_bcast_init_);
+ALIAS(mpix_bcast_init_f08_, pmpi_bcast_init_);
+ALIAS(pmpix_bcast_init_f08_, pmpi_bcast_init_);
 
 EXPORTED int their_reduce_function(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, int root, handle_t comm) IN_C_LIBRARY(MPI_Reduce);
 EXPORTED void pmpi_reduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *root, void *comm, int *ierror) {
@@ -900,7 +908,11 @@ EXPORTED void pmpi_reduce_init_(void *sendbuf, void *recvbuf, void *count, void 
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_reduce_init, MPI_REDUCE_INIT);
+ALIAS(pmpix_reduce_init_, pmpi_reduce_init_);
+FORTRAN_NAMES(mpix_reduce_init, MPIX_REDUCE_INIT);
 F08_NAMES(reduce_init_f08_, pmpi_reduce_init_);
+ALIAS(mpix_reduce_init_f08_, pmpi_reduce_init_);
+ALIAS(pmpix_reduce_init_f08_, pmpi_reduce_init_);
 
 EXPORTED int their_allreduce_function(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm) IN_C_LIBRARY(MPI_Allreduce);
 EXPORTED void pmpi_allreduce_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
@@ -925,7 +937,11 @@ EXPORTED void pmpi_allreduce_init_(void *sendbuf, void *recvbuf, void *count, vo
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_allreduce_init, MPI_ALLREDUCE_INIT);
+ALIAS(pmpix_allreduce_init_, pmpi_allreduce_init_);
+FORTRAN_NAMES(mpix_allreduce_init, MPIX_ALLREDUCE_INIT);
 F08_NAMES(allreduce_init_f08_, pmpi_allreduce_init_);
+ALIAS(mpix_allreduce_init_f08_, pmpi_allreduce_init_);
+ALIAS(pmpix_allreduce_init_f08_, pmpi_allreduce_init_);
 
 EXPORTED int their_scan_function(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm) IN_C_LIBRARY(MPI_Scan);
 EXPORTED void pmpi_scan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
@@ -950,7 +966,11 @@ EXPORTED void pmpi_scan_init_(void *sendbuf, void *recvbuf, void *count, void *d
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_scan_init, MPI_SCAN_INIT);
+ALIAS(pmpix_scan_init_, pmpi_scan_init_);
+FORTRAN_NAMES(mpix_scan_init, MPIX_SCAN_INIT);
 F08_NAMES(scan_init_f08_, pmpi_scan_init_);
+ALIAS(mpix_scan_init_f08_, pmpi_scan_init_);
+ALIAS(pmpix_scan_init_f08_, pmpi_scan_init_);
 
 EXPORTED int their_exscan_function(const void *sendbuf, void *recvbuf, int count, handle_t datatype, handle_t op, handle_t comm) IN_C_LIBRARY(MPI_Exscan);
 EXPORTED void pmpi_exscan_(void *sendbuf, void *recvbuf, void *count, void *datatype, void *op, void *comm, int *ierror) {
@@ -975,7 +995,11 @@ EXPORTED void pmpi_exscan_init_(void *sendbuf, void *recvbuf, void *count, void 
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_exscan_init, MPI_EXSCAN_INIT);
+ALIAS(pmpix_exscan_init_, pmpi_exscan_init_);
+FORTRAN_NAMES(mpix_exscan_init, MPIX_EXSCAN_INIT);
 F08_NAMES(exscan_init_f08_, pmpi_exscan_init_);
+ALIAS(mpix_exscan_init_f08_, pmpi_exscan_init_);
+ALIAS(pmpix_exscan_init_f08_, pmpi_exscan_init_);
 
 EXPORTED int their_reduce_scatter_function(const void *sendbuf, void *recvbuf, const int recvcounts[], handle_t datatype, handle_t op, handle_t comm) IN_C_LIBRARY(MPI_Reduce_scatter);
 EXPORTED void pmpi_reduce_scatter_(void *sendbuf, void *recvbuf, void *recvcounts, void *datatype, void *op, void *comm, int *ierror) {
@@ -1000,7 +1024,11 @@ EXPORTED void pmpi_reduce_scatter_init_(void *sendbuf, void *recvbuf, void *recv
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_reduce_scatter_init, MPI_REDUCE_SCATTER_INIT);
+ALIAS(pmpix_reduce_scatter_init_, pmpi_reduce_scatter_init_);
+FORTRAN_NAMES(mpix_reduce_scatter_init, MPIX_REDUCE_SCATTER_INIT);
 F08_NAMES(reduce_scatter_init_f08_, pmpi_reduce_scatter_init_);
+ALIAS(mpix_reduce_scatter_init_f08_, pmpi_reduce_scatter_init_);
+ALIAS(pmpix_reduce_scatter_init_f08_, pmpi_reduce_scatter_init_);
 
 EXPORTED int their_reduce_scatter_block_function(const void *sendbuf, void *recvbuf, int recvcount, handle_t datatype, handle_t op, handle_t comm) IN_C_LIBRARY(MPI_Reduce_scatter_block);
 EXPORTED void pmpi_reduce_scatter_block_(void *sendbuf, void *recvbuf, void *recvcount, void *datatype, void *op, void *comm, int *ierror) {
@@ -1025,7 +1053,11 @@ EXPORTED void pmpi_reduce_scatter_block_init_(void *sendbuf, void *recvbuf, void
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_reduce_scatter_block_init, MPI_REDUCE_SCATTER_BLOCK_INIT);
+ALIAS(pmpix_reduce_scatter_block_init_, pmpi_reduce_scatter_block_init_);
+FORTRAN_NAMES(mpix_reduce_scatter_block_init, MPIX_REDUCE_SCATTER_BLOCK_INIT);
 F08_NAMES(reduce_scatter_block_init_f08_, pmpi_reduce_scatter_block_init_);
+ALIAS(mpix_reduce_scatter_block_init_f08_, pmpi_reduce_scatter_block_init_);
+ALIAS(pmpix_reduce_scatter_block_init_f08_, pmpi_reduce_scatter_block_init_);
 
 EXPORTED int their_gather_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm) IN_C_LIBRARY(MPI_Gather);
 EXPORTED void pmpi_gather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
@@ -1050,7 +1082,11 @@ EXPORTED void pmpi_gather_init_(void *sendbuf, void *sendcount, void *sendtype, 
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_gather_init, MPI_GATHER_INIT);
+ALIAS(pmpix_gather_init_, pmpi_gather_init_);
+FORTRAN_NAMES(mpix_gather_init, MPIX_GATHER_INIT);
 F08_NAMES(gather_init_f08_, pmpi_gather_init_);
+ALIAS(mpix_gather_init_f08_, pmpi_gather_init_);
+ALIAS(pmpix_gather_init_f08_, pmpi_gather_init_);
 
 EXPORTED int their_gatherv_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, int root, handle_t comm) IN_C_LIBRARY(MPI_Gatherv);
 EXPORTED void pmpi_gatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *root, void *comm, int *ierror) {
@@ -1075,7 +1111,11 @@ EXPORTED void pmpi_gatherv_init_(void *sendbuf, void *sendcount, void *sendtype,
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_gatherv_init, MPI_GATHERV_INIT);
+ALIAS(pmpix_gatherv_init_, pmpi_gatherv_init_);
+FORTRAN_NAMES(mpix_gatherv_init, MPIX_GATHERV_INIT);
 F08_NAMES(gatherv_init_f08_, pmpi_gatherv_init_);
+ALIAS(mpix_gatherv_init_f08_, pmpi_gatherv_init_);
+ALIAS(pmpix_gatherv_init_f08_, pmpi_gatherv_init_);
 
 EXPORTED int their_scatter_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm) IN_C_LIBRARY(MPI_Scatter);
 EXPORTED void pmpi_scatter_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
@@ -1100,7 +1140,11 @@ EXPORTED void pmpi_scatter_init_(void *sendbuf, void *sendcount, void *sendtype,
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_scatter_init, MPI_SCATTER_INIT);
+ALIAS(pmpix_scatter_init_, pmpi_scatter_init_);
+FORTRAN_NAMES(mpix_scatter_init, MPIX_SCATTER_INIT);
 F08_NAMES(scatter_init_f08_, pmpi_scatter_init_);
+ALIAS(mpix_scatter_init_f08_, pmpi_scatter_init_);
+ALIAS(pmpix_scatter_init_f08_, pmpi_scatter_init_);
 
 EXPORTED int their_scatterv_function(const void *sendbuf, const int sendcounts[], const int displs[], handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, int root, handle_t comm) IN_C_LIBRARY(MPI_Scatterv);
 EXPORTED void pmpi_scatterv_(void *sendbuf, void *sendcounts, void *displs, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *root, void *comm, int *ierror) {
@@ -1125,7 +1169,11 @@ EXPORTED void pmpi_scatterv_init_(void *sendbuf, void *sendcounts, void *displs,
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_scatterv_init, MPI_SCATTERV_INIT);
+ALIAS(pmpix_scatterv_init_, pmpi_scatterv_init_);
+FORTRAN_NAMES(mpix_scatterv_init, MPIX_SCATTERV_INIT);
 F08_NAMES(scatterv_init_f08_, pmpi_scatterv_init_);
+ALIAS(mpix_scatterv_init_f08_, pmpi_scatterv_init_);
+ALIAS(pmpix_scatterv_init_f08_, pmpi_scatterv_init_);
 
 EXPORTED int their_allgather_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Allgather);
 EXPORTED void pmpi_allgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
@@ -1150,7 +1198,11 @@ EXPORTED void pmpi_allgather_init_(void *sendbuf, void *sendcount, void *sendtyp
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_allgather_init, MPI_ALLGATHER_INIT);
+ALIAS(pmpix_allgather_init_, pmpi_allgather_init_);
+FORTRAN_NAMES(mpix_allgather_init, MPIX_ALLGATHER_INIT);
 F08_NAMES(allgather_init_f08_, pmpi_allgather_init_);
+ALIAS(mpix_allgather_init_f08_, pmpi_allgather_init_);
+ALIAS(pmpix_allgather_init_f08_, pmpi_allgather_init_);
 
 EXPORTED int their_allgatherv_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Allgatherv);
 EXPORTED void pmpi_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
@@ -1175,7 +1227,11 @@ EXPORTED void pmpi_allgatherv_init_(void *sendbuf, void *sendcount, void *sendty
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_allgatherv_init, MPI_ALLGATHERV_INIT);
+ALIAS(pmpix_allgatherv_init_, pmpi_allgatherv_init_);
+FORTRAN_NAMES(mpix_allgatherv_init, MPIX_ALLGATHERV_INIT);
 F08_NAMES(allgatherv_init_f08_, pmpi_allgatherv_init_);
+ALIAS(mpix_allgatherv_init_f08_, pmpi_allgatherv_init_);
+ALIAS(pmpix_allgatherv_init_f08_, pmpi_allgatherv_init_);
 
 EXPORTED int their_alltoall_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Alltoall);
 EXPORTED void pmpi_alltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
@@ -1200,7 +1256,11 @@ EXPORTED void pmpi_alltoall_init_(void *sendbuf, void *sendcount, void *sendtype
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_alltoall_init, MPI_ALLTOALL_INIT);
+ALIAS(pmpix_alltoall_init_, pmpi_alltoall_init_);
+FORTRAN_NAMES(mpix_alltoall_init, MPIX_ALLTOALL_INIT);
 F08_NAMES(alltoall_init_f08_, pmpi_alltoall_init_);
+ALIAS(mpix_alltoall_init_f08_, pmpi_alltoall_init_);
+ALIAS(pmpix_alltoall_init_f08_, pmpi_alltoall_init_);
 
 EXPORTED int their_alltoallv_function(const void *sendbuf, const int sendcounts[], const int sdispls[], handle_t sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Alltoallv);
 EXPORTED void pmpi_alltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
@@ -1225,7 +1285,11 @@ EXPORTED void pmpi_alltoallv_init_(void *sendbuf, void *sendcounts, void *sdispl
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_alltoallv_init, MPI_ALLTOALLV_INIT);
+ALIAS(pmpix_alltoallv_init_, pmpi_alltoallv_init_);
+FORTRAN_NAMES(mpix_alltoallv_init, MPIX_ALLTOALLV_INIT);
 F08_NAMES(alltoallv_init_f08_, pmpi_alltoallv_init_);
+ALIAS(mpix_alltoallv_init_f08_, pmpi_alltoallv_init_);
+ALIAS(pmpix_alltoallv_init_f08_, pmpi_alltoallv_init_);
 
 EXPORTED int their_alltoallw_function(const void *sendbuf, const int sendcounts[], const int sdispls[], const handle_t sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const handle_t recvtypes[], handle_t comm) IN_C_LIBRARY(MPI_Alltoallw);
 EXPORTED void pmpi_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
@@ -1262,7 +1326,11 @@ EXPORTED void pmpi_alltoallw_init_(void *sendbuf, void *sendcounts, void *sdispl
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_alltoallw_init, MPI_ALLTOALLW_INIT);
+ALIAS(pmpix_alltoallw_init_, pmpi_alltoallw_init_);
+FORTRAN_NAMES(mpix_alltoallw_init, MPIX_ALLTOALLW_INIT);
 F08_NAMES(alltoallw_init_f08_, pmpi_alltoallw_init_);
+ALIAS(mpix_alltoallw_init_f08_, pmpi_alltoallw_init_);
+ALIAS(pmpix_alltoallw_init_f08_, pmpi_alltoallw_init_);
 
 EXPORTED int their_neighbor_allgather_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Neighbor_allgather);
 EXPORTED void pmpi_neighbor_allgather_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
@@ -1287,7 +1355,11 @@ EXPORTED void pmpi_neighbor_allgather_init_(void *sendbuf, void *sendcount, void
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_neighbor_allgather_init, MPI_NEIGHBOR_ALLGATHER_INIT);
+ALIAS(pmpix_neighbor_allgather_init_, pmpi_neighbor_allgather_init_);
+FORTRAN_NAMES(mpix_neighbor_allgather_init, MPIX_NEIGHBOR_ALLGATHER_INIT);
 F08_NAMES(neighbor_allgather_init_f08_, pmpi_neighbor_allgather_init_);
+ALIAS(mpix_neighbor_allgather_init_f08_, pmpi_neighbor_allgather_init_);
+ALIAS(pmpix_neighbor_allgather_init_f08_, pmpi_neighbor_allgather_init_);
 
 EXPORTED int their_neighbor_allgatherv_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, const int recvcounts[], const int displs[], handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Neighbor_allgatherv);
 EXPORTED void pmpi_neighbor_allgatherv_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcounts, void *displs, void *recvtype, void *comm, int *ierror) {
@@ -1312,7 +1384,11 @@ EXPORTED void pmpi_neighbor_allgatherv_init_(void *sendbuf, void *sendcount, voi
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_neighbor_allgatherv_init, MPI_NEIGHBOR_ALLGATHERV_INIT);
+ALIAS(pmpix_neighbor_allgatherv_init_, pmpi_neighbor_allgatherv_init_);
+FORTRAN_NAMES(mpix_neighbor_allgatherv_init, MPIX_NEIGHBOR_ALLGATHERV_INIT);
 F08_NAMES(neighbor_allgatherv_init_f08_, pmpi_neighbor_allgatherv_init_);
+ALIAS(mpix_neighbor_allgatherv_init_f08_, pmpi_neighbor_allgatherv_init_);
+ALIAS(pmpix_neighbor_allgatherv_init_f08_, pmpi_neighbor_allgatherv_init_);
 
 EXPORTED int their_neighbor_alltoall_function(const void *sendbuf, int sendcount, handle_t sendtype, void *recvbuf, int recvcount, handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Neighbor_alltoall);
 EXPORTED void pmpi_neighbor_alltoall_(void *sendbuf, void *sendcount, void *sendtype, void *recvbuf, void *recvcount, void *recvtype, void *comm, int *ierror) {
@@ -1337,7 +1413,11 @@ EXPORTED void pmpi_neighbor_alltoall_init_(void *sendbuf, void *sendcount, void 
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_neighbor_alltoall_init, MPI_NEIGHBOR_ALLTOALL_INIT);
+ALIAS(pmpix_neighbor_alltoall_init_, pmpi_neighbor_alltoall_init_);
+FORTRAN_NAMES(mpix_neighbor_alltoall_init, MPIX_NEIGHBOR_ALLTOALL_INIT);
 F08_NAMES(neighbor_alltoall_init_f08_, pmpi_neighbor_alltoall_init_);
+ALIAS(mpix_neighbor_alltoall_init_f08_, pmpi_neighbor_alltoall_init_);
+ALIAS(pmpix_neighbor_alltoall_init_f08_, pmpi_neighbor_alltoall_init_);
 
 EXPORTED int their_neighbor_alltoallv_function(const void *sendbuf, const int sendcounts[], const int sdispls[], handle_t sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], handle_t recvtype, handle_t comm) IN_C_LIBRARY(MPI_Neighbor_alltoallv);
 EXPORTED void pmpi_neighbor_alltoallv_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtype, void *recvbuf, void *recvcounts, void *rdispls, void *recvtype, void *comm, int *ierror) {
@@ -1362,7 +1442,11 @@ EXPORTED void pmpi_neighbor_alltoallv_init_(void *sendbuf, void *sendcounts, voi
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_neighbor_alltoallv_init, MPI_NEIGHBOR_ALLTOALLV_INIT);
+ALIAS(pmpix_neighbor_alltoallv_init_, pmpi_neighbor_alltoallv_init_);
+FORTRAN_NAMES(mpix_neighbor_alltoallv_init, MPIX_NEIGHBOR_ALLTOALLV_INIT);
 F08_NAMES(neighbor_alltoallv_init_f08_, pmpi_neighbor_alltoallv_init_);
+ALIAS(mpix_neighbor_alltoallv_init_f08_, pmpi_neighbor_alltoallv_init_);
+ALIAS(pmpix_neighbor_alltoallv_init_f08_, pmpi_neighbor_alltoallv_init_);
 
 EXPORTED int their_neighbor_alltoallw_function(const void *sendbuf, const int sendcounts[], const ryk_aint sdispls[], const handle_t sendtypes[], void *recvbuf, const int recvcounts[], const ryk_aint rdispls[], const handle_t recvtypes[], handle_t comm) IN_C_LIBRARY(MPI_Neighbor_alltoallw);
 EXPORTED void pmpi_neighbor_alltoallw_(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, void *comm, int *ierror) {
@@ -1399,7 +1483,11 @@ EXPORTED void pmpi_neighbor_alltoallw_init_(void *sendbuf, void *sendcounts, voi
   if (c_request != -1) INT(request) = handle_to_fortran(request_kind, c_request);
 }
 FORTRAN_NAMES(mpi_neighbor_alltoallw_init, MPI_NEIGHBOR_ALLTOALLW_INIT);
+ALIAS(pmpix_neighbor_alltoallw_init_, pmpi_neighbor_alltoallw_init_);
+FORTRAN_NAMES(mpix_neighbor_alltoallw_init, MPIX_NEIGHBOR_ALLTOALLW_INIT);
 F08_NAMES(neighbor_alltoallw_init_f08_, pmpi_neighbor_alltoallw_init_);
+ALIAS(mpix_neighbor_alltoallw_init_f08_, pmpi_neighbor_alltoallw_init_);
+ALIAS(pmpix_neighbor_alltoallw_init_f08_, pmpi_neighbor_alltoallw_init_);
 
 EXPORTED int ryk_layer_op_create(void *user_fn, int commute, handle_t *op);
 EXPORTED void pmpi_op_create_(void *user_fn, void *commute, void *op, int *ierror) {
@@ -2654,8 +2742,8 @@ EXPORTED void pmpi_win_allocate_(void *size, void *disp_unit, void *info, void *
   if (c_win != -1) INT(win) = handle_to_fortran(win_kind, c_win);
 }
 FORTRAN_NAMES(mpi_win_allocate, MPI_WIN_ALLOCATE);
-ALIAS(mpi_win_allocate_cptr_, pmpi_win_allocate_);
 ALIAS(pmpi_win_allocate_cptr_, pmpi_win_allocate_);
+FORTRAN_NAMES(mpi_win_allocate_cptr, MPI_WIN_ALLOCATE_CPTR);
 F08_NAMES(win_allocate_f08_, pmpi_win_allocate_);
 
 EXPORTED int their_win_allocate_shared_function(ryk_aint size, int disp_unit, handle_t info, handle_t comm, void *baseptr, handle_t *win) IN_C_LIBRARY(MPI_Win_allocate_shared);
@@ -2665,8 +2753,8 @@ EXPORTED void pmpi_win_allocate_shared_(void *size, void *disp_unit, void *info,
   if (c_win != -1) INT(win) = handle_to_fortran(win_kind, c_win);
 }
 FORTRAN_NAMES(mpi_win_allocate_shared, MPI_WIN_ALLOCATE_SHARED);
-ALIAS(mpi_win_allocate_shared_cptr_, pmpi_win_allocate_shared_);
 ALIAS(pmpi_win_allocate_shared_cptr_, pmpi_win_allocate_shared_);
+FORTRAN_NAMES(mpi_win_allocate_shared_cptr, MPI_WIN_ALLOCATE_SHARED_CPTR);
 F08_NAMES(win_allocate_shared_f08_, pmpi_win_allocate_shared_);
 
 EXPORTED int their_win_shared_query_function(handle_t win, int rank, ryk_aint *size, int *disp_unit, void *baseptr) IN_C_LIBRARY(MPI_Win_shared_query);
@@ -2674,8 +2762,8 @@ EXPORTED void pmpi_win_shared_query_(void *win, void *rank, void *size, void *di
   answer(ierror, their_win_shared_query_function(C_HANDLE(win_kind, win), *(int *)rank, size, disp_unit, baseptr));
 }
 FORTRAN_NAMES(mpi_win_shared_query, MPI_WIN_SHARED_QUERY);
-ALIAS(mpi_win_shared_query_cptr_, pmpi_win_shared_query_);
 ALIAS(pmpi_win_shared_query_cptr_, pmpi_win_shared_query_);
+FORTRAN_NAMES(mpi_win_shared_query_cptr, MPI_WIN_SHARED_QUERY_CPTR);
 F08_NAMES(win_shared_query_f08_, pmpi_win_shared_query_);
 
 EXPORTED int their_win_create_dynamic_function(handle_t info, handle_t comm, handle_t *win) IN_C_LIBRARY(MPI_Win_create_dynamic);
@@ -3565,3 +3653,5 @@ EXPORTED int pmpix_query_cuda_support_(void) {
 }
 FORTRAN_NAMES(mpix_query_cuda_support, MPIX_QUERY_CUDA_SUPPORT);
 F08_NAMES(query_cuda_support_f08_, pmpix_query_cuda_support_);
+ALIAS(mpix_query_cuda_support_f08_, pmpix_query_cuda_support_);
+ALIAS(pmpix_query_cuda_support_f08_, pmpix_query_cuda_support_);

@@ -1,5 +1,11 @@
 // A layer is a library that a prebuilt program gets in place of its MPI. Each call converts its arguments from
-// "their" ABI to ours, calls the ryk_ function, and converts the results. docs/architecture.md has the map.
+// "their" ABI to ours, calls the ryk_ function, and converts the results.
+//
+//   - calls_gen.c: the C functions. c_library.h has what they alone use, such as callbacks.
+//   - fortran_gen.c, fortran.h: the Fortran library, which calls the C functions.
+//   - handles.c, constants.c, statuses.c, arrays.c: the conversions, which both libraries hold.
+//   - mpich, openmpi: each ABI's tables and data symbols, and what its vendor adds.
+//   - standard: MPI 5's ABI, which is ours and needs no conversion.
 //
 // This header and the files beside it are compiled once for each ABI, whose folder supplies abi.h.
 // A value that is wrong in their ABI becomes one that is wrong in ours, so that the library reports it.
@@ -68,6 +74,7 @@ int our_code(int theirs);
 int their_failure(int ours);
 int our_keyval(int theirs);
 int their_keyval(int ours);
+int our_block_size(int theirs);
 
 static inline int their_code(int ours) { return ours == RYK_SUCCESS ? ours : their_failure(ours); }
 
@@ -108,6 +115,12 @@ static inline void *our_variable(void *theirs) {
 enum language { in_c, in_fortran };
 void convert_attribute(enum language language, int their_key, void *value);
 void convert_contents(ryk_datatype datatype, int integers[]);
+
+// These are the classes that only their vendor has, such as those of fault tolerance. No call returns one.
+static inline bool is_vendor_class(int theirs) { return theirs >= first_vendor_class && theirs <= last_vendor_class; }
+
+// A program chooses its calls by the version, so it must not hear of one whose constants its header lacks.
+void limit_version(int *version, int *subversion);
 
 // A text is first written here, because their limit may be lower than ours.
 typedef char long_text[RYK_MAX_LIBRARY_VERSION_STRING];

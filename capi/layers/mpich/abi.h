@@ -3,6 +3,12 @@
 
 #include "abi_gen.h"
 
+// This is the version of the standard that the newest mpi.h of this ABI has.
+enum { newest_version = 5, newest_subversion = 0 };
+
+// These run from MPIX_ERR_PROC_FAILED to MPIX_ERR_TIMEOUT.
+enum { first_vendor_class = 101, last_vendor_class = 107 };
+
 // A handle is the same int in C and Fortran. Only a file is a pointer.
 typedef int handle_t;
 enum { fortran_handles_differ = false };

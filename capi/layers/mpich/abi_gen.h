@@ -17,6 +17,7 @@ enum {
 #define THEIR_ANY_SOURCE (-2)
 #define THEIR_ANY_TAG (-1)
 #define THEIR_DISPLACEMENT_CURRENT (-54278278)
+#define THEIR_DISTRIBUTE_DFLT_DARG (-49767)
 #define THEIR_MAX_DATAREP_STRING (128)
 #define THEIR_MAX_ERROR_STRING (512)
 #define THEIR_MAX_INFO_KEY (255)
@@ -74,9 +75,6 @@ int their_whence(int ours);
 extern const struct family lock_type_family;
 int our_lock_type(int theirs);
 int their_lock_type(int ours);
-extern const struct family block_size_family;
-int our_block_size(int theirs);
-int their_block_size(int ours);
 extern const struct family assertion_family;
 int our_assertion(int theirs);
 int their_assertion(int ours);

@@ -710,3 +710,15 @@ REFUSED_IN_FORTRAN(mpi_abi_set_fortran_info, MPI_Abi_set_fortran_info)
 FORTRAN_NAMES(mpi_abi_set_fortran_info, MPI_ABI_SET_FORTRAN_INFO);
 ALIAS(mpi_abi_set_fortran_info_f08_, pmpi_abi_set_fortran_info_);
 ALIAS(mpi_abi_set_fortran_info_f08ts_, pmpi_abi_set_fortran_info_);
+REFUSED_IN_FORTRAN(mpix_query_hip_support, MPIX_Query_hip_support)
+FORTRAN_NAMES(mpix_query_hip_support, MPIX_QUERY_HIP_SUPPORT);
+ALIAS(mpix_query_hip_support_f08_, pmpix_query_hip_support_);
+ALIAS(mpix_query_hip_support_f08ts_, pmpix_query_hip_support_);
+REFUSED_IN_FORTRAN(mpix_query_ze_support, MPIX_Query_ze_support)
+FORTRAN_NAMES(mpix_query_ze_support, MPIX_QUERY_ZE_SUPPORT);
+ALIAS(mpix_query_ze_support_f08_, pmpix_query_ze_support_);
+ALIAS(mpix_query_ze_support_f08ts_, pmpix_query_ze_support_);
+REFUSED_IN_FORTRAN(mpix_gpu_query_support, MPIX_GPU_query_support)
+FORTRAN_NAMES(mpix_gpu_query_support, MPIX_GPU_QUERY_SUPPORT);
+ALIAS(mpix_gpu_query_support_f08_, pmpix_gpu_query_support_);
+ALIAS(mpix_gpu_query_support_f08ts_, pmpix_gpu_query_support_);

@@ -358,13 +358,6 @@ const struct family lock_type_family = {.pairs = lock_type_pairs, .count = COUNT
 int our_lock_type(int theirs) { return our_constant(&lock_type_family, theirs); }
 int their_lock_type(int ours) { return their_constant(&lock_type_family, ours); }
 
-static const struct pair block_size_pairs[] = {
-    {.theirs = -49767, .ours = 19}, // DISTRIBUTE_DFLT_DARG
-};
-const struct family block_size_family = {.pairs = block_size_pairs, .count = COUNT(block_size_pairs)};
-int our_block_size(int theirs) { return our_constant(&block_size_family, theirs); }
-int their_block_size(int ours) { return their_constant(&block_size_family, ours); }
-
 static const struct pair assertion_pairs[] = {
     {.theirs = 1024, .ours = 1024}, // MODE_NOCHECK
     {.theirs = 8192, .ours = 2048}, // MODE_NOPRECEDE

@@ -3,6 +3,12 @@
 
 #include "abi_gen.h"
 
+// This is the version of the standard that the newest mpi.h of this ABI has.
+enum { newest_version = 3, newest_subversion = 1 };
+
+// These run from MPI_ERR_PROC_FAILED to MPI_ERR_REVOKED.
+enum { first_vendor_class = 75, last_vendor_class = 77 };
+
 // A handle is a pointer in C, and a small integer in Fortran.
 typedef intptr_t handle_t;
 enum { fortran_handles_differ = true };

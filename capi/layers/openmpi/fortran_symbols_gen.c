@@ -46,6 +46,10 @@ __attribute__((constructor)) static void tell_c_library(void) {
   F08_STATUSES_IGNORE = mpi_fortran_statuses_ignore_ + 0;
 }
 
+EXPORTED int __mpi_f08_types_MOD_mpi_integer16 = 12;
+EXPORTED int ompi_f08_mpi_integer16 = 12;
+EXPORTED int __mpi_f08_types_MOD_mpi_real2 = 28;
+EXPORTED int ompi_f08_mpi_real2 = 28;
 EXPORTED int __mpi_f08_types_MOD_mpi_comm_null = 2;
 EXPORTED int ompi_f08_mpi_comm_null = 2;
 EXPORTED int __mpi_f08_types_MOD_mpi_comm_world = 0;
@@ -896,3 +900,15 @@ REFUSED_IN_FORTRAN(mpi_session_set_info, MPI_Session_set_info)
 FORTRAN_NAMES(mpi_session_set_info, MPI_SESSION_SET_INFO);
 ALIAS(mpi_session_set_info_f08_, pmpi_session_set_info_);
 ALIAS(mpi_session_set_info_f08ts_, pmpi_session_set_info_);
+REFUSED_IN_FORTRAN(mpix_query_hip_support, MPIX_Query_hip_support)
+FORTRAN_NAMES(mpix_query_hip_support, MPIX_QUERY_HIP_SUPPORT);
+ALIAS(mpix_query_hip_support_f08_, pmpix_query_hip_support_);
+ALIAS(mpix_query_hip_support_f08ts_, pmpix_query_hip_support_);
+REFUSED_IN_FORTRAN(mpix_query_ze_support, MPIX_Query_ze_support)
+FORTRAN_NAMES(mpix_query_ze_support, MPIX_QUERY_ZE_SUPPORT);
+ALIAS(mpix_query_ze_support_f08_, pmpix_query_ze_support_);
+ALIAS(mpix_query_ze_support_f08ts_, pmpix_query_ze_support_);
+REFUSED_IN_FORTRAN(mpix_gpu_query_support, MPIX_GPU_query_support)
+FORTRAN_NAMES(mpix_gpu_query_support, MPIX_GPU_QUERY_SUPPORT);
+ALIAS(mpix_gpu_query_support_f08_, pmpix_gpu_query_support_);
+ALIAS(mpix_gpu_query_support_f08ts_, pmpix_gpu_query_support_);

@@ -96,6 +96,9 @@ func (s *Status) Cancelled() bool { return s.Internal[2] != 0 }
 // SetCancelled records it.
 func (s *Status) SetCancelled(cancelled bool) { s.Internal[2] = Flag(cancelled) }
 
+// BlockOfNineteen is how the layer of another ABI asks darray for that block length, since 19 is DistributeDfltDarg.
+const BlockOfNineteen = -1<<31 + 19
+
 // Name shows a handle as the user would write it, or as a number.
 func Name[H ~uintptr](handle H) string {
 	if name := predefinedName(uintptr(handle)); name != "" {

@@ -83,6 +83,10 @@ func (p Place) isFortranEntry() bool {
 	return p.isOurs() && strings.Contains(p.Function, "mpi") && strings.HasSuffix(p.Function, "_")
 }
 
+// isInLayer tells whether the frame is in a library that stands in for a prebuilt program's MPI.
+// Those keep frame pointers, and a package may have stripped their names.
+func (f Frame) isInLayer() bool { return strings.Contains(f.Path, "/rankyoke/abi/") }
+
 // Finder reads each file and looks up each frame once. Its zero value is ready.
 type Finder struct {
 	files  map[string]*file
@@ -93,7 +97,7 @@ type Finder struct {
 func (f *Finder) Find(frames []Frame) Place {
 	for _, frame := range frames {
 		place := f.placeOf(frame)
-		if !place.isOurs() {
+		if !place.isOurs() && !frame.isInLayer() {
 			return place
 		}
 	}
@@ -103,7 +107,7 @@ func (f *Finder) Find(frames []Frame) Place {
 // FindByFramePointer is Find for frames that were read by following frame pointers.
 // It looks beyond a frame only if that is known to keep one.
 func (f *Finder) FindByFramePointer(frames []Frame) Place {
-	if len(frames) > 1 && !f.placeOf(frames[0]).isFortranEntry() {
+	if len(frames) > 1 && !frames[0].isInLayer() && !f.placeOf(frames[0]).isFortranEntry() {
 		frames = frames[:1]
 	}
 	return f.Find(frames)

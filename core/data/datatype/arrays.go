@@ -104,6 +104,9 @@ func blockLength(size, way, argument, ranks int) int {
 		return 0
 	}
 	byDefault := argument == abi.DistributeDfltDarg
+	if argument == abi.BlockOfNineteen {
+		argument = 19
+	}
 	switch {
 	case way == abi.DistributeNone && ranks == 1:
 		return size
