@@ -111,6 +111,7 @@ func TestPrebuiltProgramsGetOurReports(t *testing.T) {
 		} {
 			ranks(2, program, scenario).fails(t, words...)
 		}
+		quietly(t, ranks(2, program, "agree"))
 		assert.Regexp(t, `a receive from .* at mistakes.c:\d+`, ranks(2, program, "forgotten").run(t).stderr, peer)
 	}
 }

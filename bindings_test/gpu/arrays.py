@@ -41,6 +41,16 @@ def combine(arrays: ModuleType, length: int) -> None:
     assert (values == world.size - 1).all()
 
 
+def combine_halves(arrays: ModuleType) -> None:
+    """Adds half-precision numbers, if the MPI that mpi4py was built for has a type for them."""
+    if MPI.FLOAT16_T == MPI.DATATYPE_NULL:
+        return
+    values = arrays.full(1000, 0.5, dtype="float16")
+    settle(arrays)
+    world.Allreduce(MPI.IN_PLACE, [values, MPI.FLOAT16_T])
+    assert (values == 0.5 * world.size).all()
+
+
 def pass_column(arrays: ModuleType) -> None:
     side = 100
     grid = arrays.full((side, side), world.rank, dtype="float64")
@@ -58,6 +68,8 @@ def main() -> None:
         pass_round(arrays, length)
         combine(arrays, length)
     pass_column(arrays)
+    if hasattr(MPI, "FLOAT16_T"):
+        combine_halves(arrays)
     names = world.gather(MPI.Get_library_version().split()[0])
     if world.rank == 0:
         print(f"correct: {len(names)} ranks on {names[0]}, with arrays of {arrays.__name__}")

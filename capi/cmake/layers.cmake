@@ -33,7 +33,7 @@ foreach(abi mpich openmpi)
   set(conversions layers/${abi}/tables_gen.c layers/handles.c layers/constants.c layers/statuses.c layers/arrays.c)
   add_layer_library(rankyoke_${abi}_layer ${abi} "${${abi}_sonames}"
     layers/calls_gen.c layers/common.c layers/queries.c layers/${abi}/vendor.c layers/${abi}/symbols_gen.c
-    layers/closures.c layers/keyvals.c layers/grequests.c ${conversions})
+    layers/closures.c layers/keyvals.c layers/grequests.c layers/fault_tolerance.c ${conversions})
 
   # This is a library of its own so that it is loaded with the program's Fortran, and binds to the same common blocks.
   add_layer_library(rankyoke_${abi}_fortran_layer ${abi} "${${abi}_fortran_sonames}"

@@ -195,8 +195,7 @@ func (e layerEntry) convertHandles(kind *spec.Kind, handle string) conversion {
 // emitFortranRefusals writes the Fortran forms of the functions that the layer's C library refuses.
 func emitFortranRefusals(t *text, a *spec.ABI) {
 	t.line("")
-	onlyInC := []string{"MPIX_Query_hip_support", "MPIX_Query_ze_support", "MPIX_GPU_query_support"}
-	for _, name := range slices.DeleteFunc(append(refusedCalls(a), onlyInC...), isLargeName) {
+	for _, name := range slices.DeleteFunc(append(refusedCalls(a.Key), refusedCalls("fortran")...), isLargeName) {
 		lower := strings.ToLower(name)
 		t.line("REFUSED_IN_FORTRAN(%s, %s)\nFORTRAN_NAMES(%[1]s, %[3]s);", lower, name, strings.ToUpper(name))
 		t.line("ALIAS(%s_f08_, p%[1]s_);\nALIAS(%[1]s_f08ts_, p%[1]s_);", lower)

@@ -87,22 +87,39 @@ func emitLayerTables(t *text, a *spec.ABI) {
 	ours := spec.StandardABI()
 	for _, kind := range layerKinds() {
 		for _, own := range ours.Objects[kind] {
-			theirs, _, found := a.Object(own.Name)
-			if !found {
-				continue
+			if theirs, _, found := a.Object(own.Name); found {
+				emitObject(t, kind, own, theirs)
 			}
-			value := fmt.Sprintf("%#x", theirs.Value)
-			if theirs.Symbol != "" {
-				value = "(intptr_t)" + theirs.Symbol
-			}
-			t.line("    {.kind = %s_kind, .ours = %#x, .fortran = %d, .theirs = %s}, // %s",
-				kind, own.Value, theirs.FortranValue(), value, own.Name)
 		}
+	}
+	for _, theirs := range vendorTypes[a] {
+		own, _, _ := ours.Object(theirs.Name)
+		emitObject(t, "datatype", own, theirs)
 	}
 	t.line("};\nconst int object_count = COUNT(objects);")
 	for _, f := range families {
 		f.emit(t, a)
 	}
+}
+
+// vendorTypes are the half-precision types that each vendor adds, such as MPIX_C_FLOAT16, under our names for them.
+// Open MPI's have no name in Fortran, so any free number serves there.
+var vendorTypes = map[*spec.ABI][]spec.Object{
+	spec.MPICH: {{Name: "REAL2", Value: 0x4c000246}},
+	spec.OpenMPI: {
+		{Name: "REAL2", Symbol: "ompi_mpi_short_float", Fortran: 100},
+		{Name: "COMPLEX4", Symbol: "ompi_mpi_cxx_sfltcplex", Fortran: 101},
+		{Name: "COMPLEX4", Symbol: "ompi_mpi_c_short_float_complex", Fortran: 102},
+	},
+}
+
+func emitObject(t *text, kind string, own, theirs spec.Object) {
+	value := fmt.Sprintf("%#x", theirs.Value)
+	if theirs.Symbol != "" {
+		value = "(intptr_t)" + theirs.Symbol
+	}
+	t.line("    {.kind = %s_kind, .ours = %#x, .fortran = %d, .theirs = %s}, // %s",
+		kind, own.Value, theirs.FortranValue(), value, own.Name)
 }
 
 // dataSymbol is a variable that a program may copy into itself, so its size is part of the ABI.
@@ -114,7 +131,11 @@ type dataSymbol struct {
 func objectSymbols(a *spec.ABI) []dataSymbol {
 	var symbols []dataSymbol
 	for _, kind := range a.ObjectKinds() {
-		for _, object := range a.Objects[kind] {
+		objects := a.Objects[kind]
+		if kind == "datatype" {
+			objects = slices.Concat(objects, vendorTypes[a])
+		}
+		for _, object := range objects {
 			symbol := dataSymbol{name: object.Symbol, bytes: a.ObjectBytes[kind]}
 			if symbol.name != "" && !slices.Contains(symbols, symbol) {
 				symbols = append(symbols, symbol)
@@ -148,13 +169,13 @@ func emitStandardSymbols(t *text) {
 	emitRefusals(t, spec.StandardABI())
 }
 
-// refusedCalls are the functions of an ABI's real libraries that the table lacks.
-func refusedCalls(a *spec.ABI) []string {
+// refusedCalls are the functions of an ABI's real libraries that the table lacks, by their key in the list.
+func refusedCalls(key string) []string {
 	served := maps.Collect(standardCalls(spec.Call.FromC))
 	var refused []string
 	for line := range strings.Lines(readTemplate("layer_refused.txt")) {
 		keys, names, _ := strings.Cut(line, ":")
-		if strings.HasPrefix(line, "#") || !strings.Contains(keys, a.Key) {
+		if strings.HasPrefix(line, "#") || !strings.Contains(keys, key) {
 			continue
 		}
 		for name := range strings.FieldsSeq(names) {
@@ -168,7 +189,7 @@ func refusedCalls(a *spec.ABI) []string {
 
 func emitRefusals(t *text, a *spec.ABI) {
 	t.line("")
-	for _, name := range refusedCalls(a) {
+	for _, name := range refusedCalls(a.Key) {
 		t.line("REFUSED(%s)", name)
 	}
 }

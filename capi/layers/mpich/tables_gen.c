@@ -111,6 +111,7 @@ const struct object objects[] = {
     {.kind = message_kind, .ours = 0x129, .fortran = 1811939328, .theirs = 0x6c000000}, // MESSAGE_NO_PROC
     {.kind = win_kind, .ours = 0x110, .fortran = 536870912, .theirs = 0x20000000}, // WIN_NULL
     {.kind = session_kind, .ours = 0x120, .fortran = 939524096, .theirs = 0x38000000}, // SESSION_NULL
+    {.kind = datatype_kind, .ours = 0x2ca, .fortran = 1275068998, .theirs = 0x4c000246}, // REAL2
 };
 const int object_count = COUNT(objects);
 

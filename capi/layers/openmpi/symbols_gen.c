@@ -77,6 +77,9 @@ EXPORTED _Alignas(16) char ompi_mpi_lb[512];
 EXPORTED _Alignas(16) char ompi_mpi_ub[512];
 EXPORTED _Alignas(16) char ompi_mpi_2cplex[512];
 EXPORTED _Alignas(16) char ompi_mpi_2dblcplex[512];
+EXPORTED _Alignas(16) char ompi_mpi_short_float[512];
+EXPORTED _Alignas(16) char ompi_mpi_cxx_sfltcplex[512];
+EXPORTED _Alignas(16) char ompi_mpi_c_short_float_complex[512];
 EXPORTED _Alignas(16) char ompi_mpi_errhandler_null[1024];
 EXPORTED _Alignas(16) char ompi_mpi_errors_are_fatal[1024];
 EXPORTED _Alignas(16) char ompi_mpi_errors_abort[1024];
@@ -116,13 +119,5 @@ EXPORTED _Alignas(16) char mpi_fortran_argv_null_[1];
 EXPORTED _Alignas(16) char mpi_fortran_unweighted_[4];
 EXPORTED _Alignas(16) char mpi_fortran_weights_empty_[4];
 
-REFUSED(MPIX_Comm_agree)
-REFUSED(MPIX_Comm_failure_ack)
-REFUSED(MPIX_Comm_failure_get_acked)
-REFUSED(MPIX_Comm_get_failed)
 REFUSED(MPIX_Comm_revoke)
-REFUSED(MPIX_Comm_shrink)
-REFUSED(MPIX_Comm_ack_failed)
-REFUSED(MPIX_Comm_iagree)
-REFUSED(MPIX_Comm_is_revoked)
 REFUSED(MPI_Session_set_info)

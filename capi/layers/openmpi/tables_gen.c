@@ -76,6 +76,9 @@ extern EXPORTED char ompi_mpi_lb[];
 extern EXPORTED char ompi_mpi_ub[];
 extern EXPORTED char ompi_mpi_2cplex[];
 extern EXPORTED char ompi_mpi_2dblcplex[];
+extern EXPORTED char ompi_mpi_short_float[];
+extern EXPORTED char ompi_mpi_cxx_sfltcplex[];
+extern EXPORTED char ompi_mpi_c_short_float_complex[];
 extern EXPORTED char ompi_mpi_errhandler_null[];
 extern EXPORTED char ompi_mpi_errors_are_fatal[];
 extern EXPORTED char ompi_mpi_errors_abort[];
@@ -210,6 +213,9 @@ const struct object objects[] = {
     {.kind = message_kind, .ours = 0x129, .fortran = 1, .theirs = (intptr_t)ompi_message_no_proc}, // MESSAGE_NO_PROC
     {.kind = win_kind, .ours = 0x110, .fortran = 0, .theirs = (intptr_t)ompi_mpi_win_null}, // WIN_NULL
     {.kind = session_kind, .ours = 0x120, .fortran = 0, .theirs = (intptr_t)ompi_mpi_instance_null}, // SESSION_NULL
+    {.kind = datatype_kind, .ours = 0x2ca, .fortran = 100, .theirs = (intptr_t)ompi_mpi_short_float}, // REAL2
+    {.kind = datatype_kind, .ours = 0x2d3, .fortran = 101, .theirs = (intptr_t)ompi_mpi_cxx_sfltcplex}, // COMPLEX4
+    {.kind = datatype_kind, .ours = 0x2d3, .fortran = 102, .theirs = (intptr_t)ompi_mpi_c_short_float_complex}, // COMPLEX4
 };
 const int object_count = COUNT(objects);
 

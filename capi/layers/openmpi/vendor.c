@@ -32,7 +32,6 @@ EXPORTED int OMPI_Affinity_str(void) { return REFUSE("OMPI_Affinity_str"); }
 
 // These datatypes are in some builds of Open MPI. They are not the library's, so a call reports them.
 EXPORTED _Alignas(16) char ompi_mpi_ldblcplex[512], ompi_mpi_c_complex[512], ompi_mpi_unavailable[512];
-EXPORTED _Alignas(16) char ompi_mpi_short_float[512], ompi_mpi_c_short_float_complex[512];
 EXPORTED _Alignas(16) char ompi_mpi_integer16[512], ompi_mpi_real2[512], ompi_mpi_complex4[512];
 
 // The rest is for libmpi_cxx.so.40, which every C++ program of Open MPI 4 loads, and which is the site's own.
