@@ -24,6 +24,8 @@ func TestHostIsLeftAsItWas(t *testing.T) {
 	assert.NotZero(t, command{guest(t), "a scenario that does not exist"}.run(t).status)
 }
 
+func TestHundredsOfThreadsComeInWithoutSpinning(t *testing.T) { undisturbed(t, guest(t), "crowd") }
+
 func TestProcessEndsWithItsLastOwnThread(t *testing.T) {
 	for _, scenario := range []string{"main-ends-last", "caller-ends-last", "stranger-ends-last"} {
 		undisturbed(t, guest(t), scenario)

@@ -98,6 +98,15 @@ __attribute__((constructor)) static void share_reports(void) {
   errno = host_errno;
 }
 
+// Threads come in one at a time, so that each finds the processor that the one before has left spare.
+// In a crowd they would wait for Go's drowsy monitor to free one, and the runtime has them spin meanwhile.
+static void introduce_thread_to_go(void) {
+  static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&one_at_a_time);
+  rykgo_adopt_thread(ryk_add_calling_thread());
+  pthread_mutex_unlock(&one_at_a_time);
+}
+
 static void adopt_thread(void) {
   static pthread_once_t go_started = PTHREAD_ONCE_INIT;
   int host_errno = errno;
@@ -110,7 +119,7 @@ static void adopt_thread(void) {
   share_reports();
   ryk_give_signal_stack();
   pthread_once(&go_started, start_go);
-  rykgo_adopt_thread(ryk_add_calling_thread());
+  introduce_thread_to_go();
   ryk_thread_adopted = true;
 
   pthread_sigmask(SIG_SETMASK, &host_mask, NULL);

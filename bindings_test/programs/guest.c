@@ -140,7 +140,7 @@ static void nested(void) {
   CHECK(reached == depth);
 }
 
-// How often the library's threads have gone to sleep.
+// How often the process's other threads have gone to sleep.
 static long sleeps(void) {
   struct rusage all, own;
   getrusage(RUSAGE_SELF, &all);
@@ -205,6 +205,30 @@ static void threads(void) {
     if (i == 20) mapped_kib = status_field("VmSize:");
   }
   CHECK(status_field("VmSize:") - mapped_kib < 200 << 10);
+}
+
+enum { crowd_size = 300 };
+static pthread_barrier_t gate;
+
+static void *exchange_in_crowd(void *number) {
+  int tag = (intptr_t)number;
+  int received = -1;
+  pthread_barrier_wait(&gate);
+  ryk_sendrecv(&tag, 1, RYK_INT, 1 - rank, tag, &received, 1, RYK_INT, 1 - rank, tag, WORLD, RYK_STATUS_IGNORE);
+  CHECK(received == tag);
+  return NULL;
+}
+
+// Threads that make their first calls together must sleep until their turn. Polling shows as thousands of naps each.
+static void crowd(void) {
+  int provided;
+  ryk_init_thread(NULL, NULL, RYK_THREAD_MULTIPLE, &provided);
+  ryk_comm_rank(WORLD, &rank);
+  pthread_t threads[crowd_size];
+  pthread_barrier_init(&gate, NULL, crowd_size);
+  for (intptr_t i = 0; i < crowd_size; i++) CHECK(pthread_create(&threads[i], NULL, exchange_in_crowd, (void *)i) == 0);
+  for (int i = 0; i < crowd_size; i++) CHECK(pthread_join(threads[i], NULL) == 0);
+  CHECK(sleeps() < 200 * crowd_size);
 }
 
 static void forks(void) {
@@ -275,6 +299,7 @@ int main(int argc, char **argv) {
   SCENARIO("monitor") monitor();
   SCENARIO("floats") floats();
   SCENARIO("threads") threads();
+  SCENARIO("crowd") crowd();
   SCENARIO("fork") forks();
   SCENARIO("setenv") bad_setting();
   SCENARIO("main-ends-last") end_main_thread(NULL, true);
