@@ -34,34 +34,26 @@ func (b Buffer) InPlace() bool { return b.Addr == abi.InPlace }
 
 // Pack fills dst from the stream, starting at offset.
 func (b Buffer) Pack(dst []byte, offset int) {
-	if b.Device != nil {
+	switch {
+	case b.Device != nil:
 		b.Device.Pack(b, dst, offset)
-		return
-	}
-	if b.Type.Plain {
+	case b.Type.Plain:
 		copy(dst, b.Run(offset, len(dst)))
-		return
+	default:
+		copier{memory: b.Addr, packed: dst, packs: true}.copy(b.Type, offset)
 	}
-	b.Type.Walk(offset, len(dst), func(s Strip) {
-		s.Gather(dst, b.Addr)
-		dst = dst[s.Bytes():]
-	})
 }
 
 // Unpack stores src in the stream, starting at offset.
 func (b Buffer) Unpack(src []byte, offset int) {
-	if b.Device != nil {
+	switch {
+	case b.Device != nil:
 		b.Device.Unpack(b, src, offset)
-		return
-	}
-	if b.Type.Plain {
+	case b.Type.Plain:
 		copy(b.Run(offset, len(src)), src)
-		return
+	default:
+		copier{memory: b.Addr, packed: src}.copy(b.Type, offset)
 	}
-	b.Type.Walk(offset, len(src), func(s Strip) {
-		s.Scatter(b.Addr, src)
-		src = src[s.Bytes():]
-	})
 }
 
 // Run views n bytes of a plain buffer in host memory, where they lie.

@@ -7,7 +7,8 @@
 //	construct.go, arrays.go    MPI's constructors
 //	recipe.go                  the record of a constructor's arguments
 //	shape.go, layout.go        a type's bounds, and where its bytes lie
-//	walk.go, strip.go          visiting and copying any part of a stream
+//	walk.go                    visiting any part of a stream
+//	strip.go, copier.go        copying it
 //	signature.go               the sequence of basic types, by which mismatches are found
 //	rebuild.go                 describing a layout to another library
 //	external.go, convert.go    the portable representation, external32

@@ -1,5 +1,7 @@
 package datatype
 
+import "slices"
+
 // layout places the bytes of one element, in the order of the stream. It is a single run, copies of an inner layout,
 // or a list of parts. Its memory grows with the constructor's arguments, never with the bytes described.
 type layout struct {
@@ -9,6 +11,8 @@ type layout struct {
 	count, stride int
 	// If parts is not nil, the layout is that list. Its last entry only marks the end.
 	parts []part
+	// onlyRuns says that no part of the list is another layout.
+	onlyRuns bool
 }
 
 // part is an entry of a list: another layout or, if inner is nil, a run that begins at at.
@@ -65,6 +69,7 @@ func (l *layout) endsWithRunUpTo(at int) bool {
 func (l layout) ended() layout {
 	switch {
 	case len(l.parts) > 1:
+		l.onlyRuns = !slices.ContainsFunc(l.parts, func(p part) bool { return p.inner != nil })
 		l.parts = append(l.parts, part{start: l.size})
 		return l
 	case len(l.parts) == 0:

@@ -7,6 +7,9 @@ type visitor struct {
 	strip func(Strip)
 	// copies may be nil. It is offered several whole copies of a layout at once, and tells whether it took them.
 	copies func(l *layout, base, stride, count int) (taken bool)
+	// runs may be nil. It takes the place of strip for whole runs of a list.
+	// The last of the parts only marks their end.
+	runs func(parts []part, base int)
 }
 
 // Walk visits, in order, where n bytes of the stream of consecutive elements lie, from offset on.
@@ -29,21 +32,36 @@ func (l *layout) walk(base, offset, n int, v visitor) {
 	}
 }
 
-func (l *layout) walkParts(base, offset, n int, v visitor) {
-	i := 0
-	if offset > 0 {
-		i = sort.Search(len(l.parts), func(i int) bool { return l.parts[i].start > offset }) - 1
+// partAt gives the index of the part that holds a byte of the stream, or that of the end mark.
+func (l *layout) partAt(offset int) int {
+	switch offset {
+	case 0:
+		return 0
+	case l.size:
+		return len(l.parts) - 1
 	}
-	for ; n > 0; i++ {
+	return sort.Search(len(l.parts), func(i int) bool { return l.parts[i].start > offset }) - 1
+}
+
+func (l *layout) walkParts(base, offset, n int, v visitor) {
+	end := offset + n
+	for i := l.partAt(offset); offset < end; i++ {
+		if v.runs != nil && l.onlyRuns && offset == l.parts[i].start && end >= l.parts[i+1].start {
+			// After this, at most the beginning of one more run is left.
+			last := l.partAt(end)
+			v.runs(l.parts[i:last+1], base)
+			offset = l.parts[last].start
+			i = last - 1
+			continue
+		}
 		p := &l.parts[i]
-		length := min(n, l.parts[i+1].start-offset)
+		length := min(end, l.parts[i+1].start) - offset
 		if p.inner == nil {
 			v.strip(Strip{At: base + p.at + offset - p.start, Size: length, Count: 1})
 		} else {
 			p.inner.walk(base, offset-p.start, length, v)
 		}
 		offset += length
-		n -= length
 	}
 }
 
@@ -89,13 +107,23 @@ func (l *layout) walkWholeCopies(stride, base, count int, v visitor) {
 // WalkAcross is Walk in few strips and no order: an array of structs gives one for each member.
 // A strip's runs lie in the stream from at bytes after offset, and step bytes apart.
 func (t *Type) WalkAcross(offset, n int, visit func(s Strip, at, step int)) {
+	t.walkAcross(offset, n, visit, nil)
+}
+
+// fewCopies do not repay the search for a better order, where a strip costs only a call.
+const fewCopies = 8
+
+// walkAcross gives the whole runs of lists to visitRuns, if that is not nil.
+func (t *Type) walkAcross(
+	offset, n int, visit func(s Strip, at, step int), visitRuns func(parts []part, base, at int),
+) {
 	at := 0
 	inOrder := func(s Strip) {
 		visit(s, at, s.Size)
 		at += s.Bytes()
 	}
 	across := func(l *layout, base, stride, count int) bool {
-		if !l.hasFewerStripsAcross(count) {
+		if visitRuns != nil && count < fewCopies || !l.hasFewerStripsAcross(count) {
 			return false
 		}
 		l.walk(base, 0, l.size, visitor{strip: func(s Strip) {
@@ -107,8 +135,15 @@ func (t *Type) WalkAcross(offset, n int, visit func(s Strip, at, step int)) {
 		at += (count - 1) * l.size
 		return true
 	}
+	v := visitor{strip: inOrder, copies: across}
+	if visitRuns != nil {
+		v.runs = func(parts []part, base int) {
+			visitRuns(parts, base, at)
+			at += parts[len(parts)-1].start - parts[0].start
+		}
+	}
 	if n > 0 {
-		t.layout.walkCopies(t.Extent, 0, offset, n, visitor{strip: inOrder, copies: across})
+		t.layout.walkCopies(t.Extent, 0, offset, n, v)
 	}
 }
 
