@@ -10,11 +10,16 @@ import (
 func memoryChecks(t *testing.T, tool command, flags ...string) (mistake func(scenario string) string) {
 	flags = append(pkgConfig(t), flags...)
 	inC := compiled(t, command{"gcc"}.with(strict...), "../checked.c", flags...)
-	inFortran := compiled(t, command{"gfortran"}, "../../../examples/fortran/heat.f90", append(flags, "-fopenacc", "-foffload=disable")...)
-	for _, clean := range []command{ranks(2, tool...).with(inC, "clean", t.TempDir()+"/file"), ranks(1, tool...).with(inFortran, "31", "10")} {
+	flags = append(flags, "-fopenacc", "-foffload=disable")
+	inFortran := compiled(t, command{"gfortran"}, "../../../examples/fortran/heat.f90", flags...)
+	for _, clean := range []command{
+		ranks(2, tool...).with(inC, "clean", t.TempDir()+"/file"),
+		ranks(1, tool...).with(inFortran, "31", "10"),
+	} {
 		r := clean.run(t)
 		assert.Zero(t, r.status, clean)
 		assert.Empty(t, r.stderr, clean)
+		assert.NotEmpty(t, r.stdout, clean)
 	}
 	return func(scenario string) string {
 		r := tool.with(inC, scenario).run(t)

@@ -15,7 +15,8 @@ import (
 
 // completes lists what the command offers a shell for the last word.
 func completes(t *testing.T, words ...string) []string {
-	return regexp.MustCompile(`(?m)^[^:\s]+`).FindAllString(command{rankyoke, "__complete"}.with(words...).succeeds(t), -1)
+	offered := command{rankyoke, "__complete"}.with(words...).succeeds(t)
+	return regexp.MustCompile(`(?m)^[^:\s]+`).FindAllString(offered, -1)
 }
 
 func TestEveryCommandHasShortHelpWithAnExample(t *testing.T) {
@@ -42,7 +43,8 @@ func TestEveryCommandHasShortHelpWithAnExample(t *testing.T) {
 }
 
 func TestEveryPartGivesOneVersion(t *testing.T) {
-	version := command{"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "pkg-config", "--modversion", "rankyoke"}.succeeds(t)
+	path := "PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig"
+	version := command{path, "pkg-config", "--modversion", "rankyoke"}.succeeds(t)
 	assert.Regexp(t, `^\d+\.\d+\.\d+\n$`, version)
 	assert.Equal(t, "rankyoke version "+version, command{rankyoke, "--version"}.succeeds(t))
 	assert.Equal(t, "mpiexec (Rankyoke) "+version, command{wrapper("mpiexec"), "--version"}.succeeds(t))
@@ -51,8 +53,13 @@ func TestEveryPartGivesOneVersion(t *testing.T) {
 
 func TestAMistakenCommandGetsARemedy(t *testing.T) {
 	for line, remedy := range map[string]string{
-		"rnu -n 2 a": "the nearest is rankyoke run", "help docter": "the nearest is rankyoke doctor", "./app": "rankyoke run -n N PROGRAM",
-		"version": "rankyoke --version", "completion csh": "not bash, zsh or fish", "doctor a b": "examines one", "--versions": "unknown flag",
+		"rnu -n 2 a":     "the nearest is rankyoke run",
+		"help docter":    "the nearest is rankyoke doctor",
+		"./app":          "rankyoke run -n N PROGRAM",
+		"version":        "rankyoke --version",
+		"completion csh": "not bash, zsh or fish",
+		"doctor a b":     "examines one",
+		"--versions":     "unknown flag",
 	} {
 		command{rankyoke}.with(strings.Fields(line)...).fails(t, remedy)
 	}
@@ -60,8 +67,12 @@ func TestAMistakenCommandGetsARemedy(t *testing.T) {
 
 func TestCompletionOffersTheValuesOfSettings(t *testing.T) {
 	for flag, values := range map[string][]string{
-		"--surplus": {"error", "host", "share"}, "--check": {"off", "on", "strict"}, "--engine": {"auto", "embedded", "local", "site"},
-		"--pin": {"auto", "off"}, "--memory": nil, "-n": nil,
+		"--surplus": {"error", "host", "share"},
+		"--check":   {"off", "on", "strict"},
+		"--engine":  {"auto", "embedded", "local", "site"},
+		"--pin":     {"auto", "off"},
+		"--memory":  nil,
+		"-n":        nil,
 	} {
 		assert.Equal(t, values, completes(t, "run", flag, ""), flag)
 	}
@@ -71,8 +82,10 @@ func TestCompletionOffersTheValuesOfSettings(t *testing.T) {
 var tabIn = map[string]command{
 	"fish": {"fish", "--no-config", "-c", `set fish_complete_path $PREFIX/share/fish/vendor_completions.d
 		echo (string replace -r '\S*$' '' -- $argv[1])(complete -C $argv[1] | cut -f1)`, "--"},
-	"bash": onTerminal("bash --norc", `. /usr/share/bash-completion/bash_completion; . $PREFIX/share/bash-completion/completions/rankyoke`),
-	"zsh":  onTerminal("zsh -f", `bindkey -e; fpath+=$PREFIX/share/zsh/site-functions; autoload compinit; compinit -u -D`),
+	"bash": onTerminal("bash --norc", `. /usr/share/bash-completion/bash_completion; `+
+		`. $PREFIX/share/bash-completion/completions/rankyoke`),
+	"zsh": onTerminal("zsh -f", `bindkey -e; fpath+=$PREFIX/share/zsh/site-functions; `+
+		`autoload compinit; compinit -u -D`),
 }
 
 func onTerminal(shell, setup string) command {
@@ -86,17 +99,26 @@ func onTerminal(shell, setup string) command {
 }
 
 func TestTabCompletesInEachShell(t *testing.T) {
-	folder, bin := t.TempDir(), t.TempDir()
+	folder := t.TempDir()
+	bin := t.TempDir()
 	for _, path := range []string{folder + "/solver", folder + "/run.json", folder + "/input.dat", bin + "/wavemodel"} {
 		require.NoError(t, os.WriteFile(path, nil, 0o755))
 	}
 	path := "PATH=" + strings.Join([]string{filepath.Dir(rankyoke), bin, os.Getenv("PATH")}, ":")
+	inFolder := command{path, "PREFIX=" + prefix, "TERM=vt100", "env", "-C", folder}
 	for shell, tab := range tabIn {
 		for typed, rest := range map[string]string{
-			"doc": "tor", "run --surp": "lus", "run --two": "-levels", "bind --surplus h": "ost", "run -n 2 ./so": "lver", "run -np 2 wavem": "odel",
-			"run -n 2 ./solver --in in": "put.dat", "trace r": "un.json", "run --trace r": "un.json",
+			"doc":                       "tor",
+			"run --surp":                "lus",
+			"run --two":                 "-levels",
+			"bind --surplus h":          "ost",
+			"run -n 2 ./so":             "lver",
+			"run -np 2 wavem":           "odel",
+			"run -n 2 ./solver --in in": "put.dat",
+			"trace r":                   "un.json",
+			"run --trace r":             "un.json",
 		} {
-			line := command{path, "PREFIX=" + prefix, "TERM=vt100", "env", "-C", folder}.with(tab...).with("rankyoke " + typed).succeeds(t)
+			line := inFolder.with(tab...).with("rankyoke " + typed).succeeds(t)
 			assert.Equal(t, "rankyoke "+typed+rest, strings.TrimSpace(line), shell)
 		}
 	}

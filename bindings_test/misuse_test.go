@@ -9,66 +9,115 @@ import (
 	"rankyoke/core/base/abi"
 )
 
+// misuse is what a scenario of misuse.c must draw.
+type misuse struct {
+	class int
+	words string
+}
+
+// fatalMisuses end the job whatever the error handler.
+var fatalMisuses = map[string]misuse{
+	"before-init":          {class: abi.ErrOther, words: "ryk_barrier: the call comes before ryk_init"},
+	"query-before-init":    {class: abi.ErrOther, words: "ryk_comm_rank: the call comes before ryk_init"},
+	"after-finalize":       {class: abi.ErrOther, words: "ryk_send: the call comes after ryk_finalize"},
+	"query-after-finalize": {class: abi.ErrOther, words: "ryk_comm_size: the call comes after ryk_finalize"},
+	"unmapped": {
+		class: abi.ErrBuffer,
+		words: "ryk_allreduce: an argument points to memory that cannot be used, at 0x",
+	},
+	"unmapped-large": {
+		class: abi.ErrBuffer,
+		words: "ryk_sendrecv: an argument points to memory that cannot be used",
+	},
+	"unmapped-extended": {
+		class: abi.ErrBuffer,
+		words: "ryk_allreduce: an argument points to memory that cannot be used",
+	},
+	"value-as-output": {
+		class: abi.ErrBuffer,
+		words: "ryk_comm_dup: an argument points to memory that cannot be used",
+	},
+}
+
+var returnedMisuses = map[string]misuse{
+	"init-twice":  {class: abi.ErrOther, words: "ryk_init: the library was initialized already"},
+	"dest":        {class: abi.ErrRank, words: "ryk_send: dest is 7, but RYK_COMM_WORLD has 3 ranks"},
+	"wild-dest":   {class: abi.ErrRank, words: "ryk_isend: dest is -1"},
+	"source":      {class: abi.ErrRank, words: "ryk_recv: source is -9"},
+	"tag":         {class: abi.ErrTag, words: "ryk_send: tag is -5"},
+	"root":        {class: abi.ErrRoot, words: "ryk_bcast: root is 3"},
+	"count":       {class: abi.ErrCount, words: "ryk_allreduce: count is -3"},
+	"counts":      {class: abi.ErrCount, words: "ryk_allgatherv: recvcounts[1] is -4"},
+	"null-counts": {class: abi.ErrArg, words: "ryk_reduce_scatter: recvcounts is NULL"},
+	"whole-count": {
+		class: abi.ErrCount,
+		words: "ryk_allgather: this rank sends blocks of 8 bytes (1 of RYK_DOUBLE), but expects 24",
+	},
+	"type": {
+		class: abi.ErrType,
+		words: "ryk_allreduce: datatype is RYK_SUM, which is not a datatype",
+	},
+	"op": {
+		class: abi.ErrOp,
+		words: "ryk_allreduce: op is RYK_BXOR, which is not an operation on RYK_DOUBLE",
+	},
+	"null-op":    {class: abi.ErrOp, words: "ryk_scan: op is 0x0"},
+	"null-comm":  {class: abi.ErrComm, words: "ryk_barrier: comm is RYK_COMM_NULL"},
+	"wild-comm":  {class: abi.ErrComm, words: "ryk_comm_size: comm is 0x"},
+	"zero-comm":  {class: abi.ErrComm, words: "ryk_comm_size: comm is 0x0"},
+	"freed-comm": {class: abi.ErrComm, words: "ryk_comm_rank: comm is 0x1000000"},
+	"free-world": {
+		class: abi.ErrComm,
+		words: "ryk_comm_free: comm is RYK_COMM_WORLD, which cannot be freed",
+	},
+	"color": {class: abi.ErrArg, words: "ryk_comm_split: color is -2"},
+	"request": {
+		class: abi.ErrRequest,
+		words: "ryk_waitall: requests[1] is 0x1000001, which is not a pending request",
+	},
+	"null-buffer": {class: abi.ErrBuffer, words: "ryk_send: buf is NULL, but count is 2"},
+	"null-output": {class: abi.ErrArg, words: "ryk_comm_rank: rank is NULL"},
+	"in-place":    {class: abi.ErrBuffer, words: "ryk_bcast: buffer is RYK_IN_PLACE"},
+	"truncated": {
+		class: abi.ErrTruncate,
+		words: "sent 40 bytes with tag 4, but the receive holds 16 (2 of RYK_DOUBLE)",
+	},
+	"truncated-large": {
+		class: abi.ErrTruncate,
+		words: "sent 524288 bytes with tag 4, but the receive holds 80",
+	},
+	"option":       {class: abi.ErrArg, words: `ryk_set_option: "RYK_SURPLUSS" is not a setting`},
+	"option-value": {class: abi.ErrArg, words: `ryk_set_option: RYK_MEMORY is "6": 6 has no unit`},
+	"no-gpu":       {class: abi.ErrOther, words: "ryk_acc_init: this rank asks for a GPU, but sees none"},
+	"device-type":  {class: abi.ErrArg, words: "ryk_acc_set_device_num: dev_type is 77"},
+	"device-free":  {class: abi.ErrArg, words: "which is not a live result of ryk_acc_malloc"},
+}
+
+// requireReport gives the job's output.
+func (m misuse) requireReport(t *testing.T, job command) string {
+	const form = `^rankyoke: error on rank \d of 3 in ryk_\w+: .*\n    called at misuse\.c:\d+\n  remedy: .*\n$`
+	r := job.fails(t, m.words)
+	assert.Regexp(t, form, r.stderr)
+	assert.Equal(t, m.class, r.status)
+	return r.stdout
+}
+
 func TestEachMistakeGivesOneReportOrItsCode(t *testing.T) {
-	const alwaysFatal = true
-	for _, c := range []struct {
-		scenario string
-		class    int
-		words    string
-		fatal    bool
-	}{
-		{"before-init", abi.ErrOther, "ryk_barrier: the call comes before ryk_init", alwaysFatal},
-		{"query-before-init", abi.ErrOther, "ryk_comm_rank: the call comes before ryk_init", alwaysFatal},
-		{"after-finalize", abi.ErrOther, "ryk_send: the call comes after ryk_finalize", alwaysFatal},
-		{"query-after-finalize", abi.ErrOther, "ryk_comm_size: the call comes after ryk_finalize", alwaysFatal},
-		{"unmapped", abi.ErrBuffer, "ryk_allreduce: an argument points to memory that cannot be used, at 0x", alwaysFatal},
-		{"unmapped-large", abi.ErrBuffer, "ryk_sendrecv: an argument points to memory that cannot be used", alwaysFatal},
-		{"unmapped-extended", abi.ErrBuffer, "ryk_allreduce: an argument points to memory that cannot be used", alwaysFatal},
-		{"value-as-output", abi.ErrBuffer, "ryk_comm_dup: an argument points to memory that cannot be used", alwaysFatal},
-		{"init-twice", abi.ErrOther, "ryk_init: the library was initialized already", false},
-		{"dest", abi.ErrRank, "ryk_send: dest is 7, but RYK_COMM_WORLD has 3 ranks", false},
-		{"wild-dest", abi.ErrRank, "ryk_isend: dest is -1", false},
-		{"source", abi.ErrRank, "ryk_recv: source is -9", false},
-		{"tag", abi.ErrTag, "ryk_send: tag is -5", false},
-		{"root", abi.ErrRoot, "ryk_bcast: root is 3", false},
-		{"count", abi.ErrCount, "ryk_allreduce: count is -3", false},
-		{"counts", abi.ErrCount, "ryk_allgatherv: recvcounts[1] is -4", false},
-		{"null-counts", abi.ErrArg, "ryk_reduce_scatter: recvcounts is NULL", false},
-		{"whole-count", abi.ErrCount, "ryk_allgather: this rank sends blocks of 8 bytes (1 of RYK_DOUBLE), but expects 24", false},
-		{"type", abi.ErrType, "ryk_allreduce: datatype is RYK_SUM, which is not a datatype", false},
-		{"op", abi.ErrOp, "ryk_allreduce: op is RYK_BXOR, which is not an operation on RYK_DOUBLE", false},
-		{"null-op", abi.ErrOp, "ryk_scan: op is 0x0", false},
-		{"null-comm", abi.ErrComm, "ryk_barrier: comm is RYK_COMM_NULL", false},
-		{"wild-comm", abi.ErrComm, "ryk_comm_size: comm is 0x", false},
-		{"zero-comm", abi.ErrComm, "ryk_comm_size: comm is 0x0", false},
-		{"freed-comm", abi.ErrComm, "ryk_comm_rank: comm is 0x1000000", false},
-		{"free-world", abi.ErrComm, "ryk_comm_free: comm is RYK_COMM_WORLD, which cannot be freed", false},
-		{"color", abi.ErrArg, "ryk_comm_split: color is -2", false},
-		{"request", abi.ErrRequest, "ryk_waitall: requests[1] is 0x1000001, which is not a pending request", false},
-		{"null-buffer", abi.ErrBuffer, "ryk_send: buf is NULL, but count is 2", false},
-		{"null-output", abi.ErrArg, "ryk_comm_rank: rank is NULL", false},
-		{"in-place", abi.ErrBuffer, "ryk_bcast: buffer is RYK_IN_PLACE", false},
-		{"truncated", abi.ErrTruncate, "sent 40 bytes with tag 4, but the receive holds 16 (2 of RYK_DOUBLE)", false},
-		{"truncated-large", abi.ErrTruncate, "sent 524288 bytes with tag 4, but the receive holds 80", false},
-		{"option", abi.ErrArg, `ryk_set_option: "RYK_SURPLUSS" is not a setting`, false},
-		{"option-value", abi.ErrArg, `ryk_set_option: RYK_MEMORY is "6": 6 has no unit`, false},
-		{"no-gpu", abi.ErrOther, "ryk_acc_init: this rank asks for a GPU, but sees none", false},
-		{"device-type", abi.ErrArg, "ryk_acc_set_device_num: dev_type is 77", false},
-		{"device-free", abi.ErrArg, "which is not a live result of ryk_acc_malloc", false},
-	} {
-		t.Run(c.scenario, func(t *testing.T) {
-			run := ranks(3, program(t, "misuse.c"), c.scenario)
-			r := run.fails(t, c.words)
-			assert.Regexp(t, `^rankyoke: error on rank \d of 3 in ryk_\w+: .*\n    called at misuse\.c:\d+\n  remedy: .*\n$`, r.stderr)
-			assert.Equal(t, c.class, r.status)
-			if c.fatal {
-				run.with("return").fails(t, c.words)
-				return
-			}
-			assert.Len(t, sortedLines(r.stdout), 3, "what each rank had printed is kept")
-			returned := run.with("return").succeeds(t)
-			assert.Contains(t, returned, fmt.Sprintf("code %d: %s; last in ", c.class, abi.ClassText(c.class)))
-			assert.Contains(t, returned, c.words)
+	for scenario, m := range fatalMisuses {
+		t.Run(scenario, func(t *testing.T) {
+			job := ranks(3, program(t, "misuse.c"), scenario)
+			m.requireReport(t, job)
+			m.requireReport(t, job.with("return"))
+		})
+	}
+	for scenario, m := range returnedMisuses {
+		t.Run(scenario, func(t *testing.T) {
+			job := ranks(3, program(t, "misuse.c"), scenario)
+			printed := m.requireReport(t, job)
+			assert.Len(t, sortedLines(printed), 3, "what each rank had printed is kept")
+			returned := job.with("return").succeeds(t)
+			assert.Contains(t, returned, fmt.Sprintf("code %d: %s; last in ", m.class, abi.ClassText(m.class)))
+			assert.Contains(t, returned, m.words)
 		})
 	}
 }
@@ -86,9 +135,11 @@ func TestAbortEndsTheJobWithItsCode(t *testing.T) {
 }
 
 func TestSettingsAreCheckedOnceForTheJob(t *testing.T) {
-	for _, run := range []command{command{"RYK_SURPLUSS=host"}.with(ranks(3)...), ranks(3, "env", "RYK_SURPLUSS=host")} {
+	const misspelt = "RYK_SURPLUSS=host"
+	const warning = "rankyoke: warning: RYK_SURPLUSS is not a setting and is ignored; the nearest is RYK_SURPLUS\n"
+	for _, run := range []command{command{misspelt}.with(ranks(3)...), ranks(3, "env", misspelt)} {
 		r := run.with(program(t, "misuse.c"), "none").run(t)
-		assert.Equal(t, "rankyoke: warning: RYK_SURPLUSS is not a setting and is ignored; the nearest is RYK_SURPLUS\n", r.stderr)
+		assert.Equal(t, warning, r.stderr)
 		assert.Zero(t, r.status)
 	}
 	ranks(3, "env", "RYK_PIN=maybe", program(t, "misuse.c"), "none").fails(t, `RYK_PIN is "maybe"`, "auto or off")

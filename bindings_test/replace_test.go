@@ -74,7 +74,8 @@ func TestProgramWithoutMPIIsNotDisturbed(t *testing.T) {
 
 	// An audited program has little room for its libraries' thread-local variables, unless the module makes more.
 	folder := t.TempDir()
-	const library = `__thread char big[1 << 20] __attribute__((tls_model("initial-exec"))); char *get(void) { return big; }`
+	const library = `__thread char big[1 << 20] __attribute__((tls_model("initial-exec")));
+		char *get(void) { return big; }`
 	const main = `#include <stdio.h>
 		char *get(void);
 		int main(int argc, char **argv) { return *get() + (printf("%d %s\n", argc, argv[1]) < 0); }`
@@ -96,7 +97,8 @@ func TestJobThatARankStartsWithAnotherLauncherKeepsItsOwnMPI(t *testing.T) {
 
 func TestSitesLauncherLeavesAPrebuiltProgramItsMPI(t *testing.T) {
 	for _, peer := range peers {
-		assert.Equal(t, "2 of 2 on "+firstWords[peer]+"\n", under(peer, 2, rankyoke, "bind", world(t, peer)).succeeds(t))
+		bound := under(peer, 2, rankyoke, "bind", world(t, peer))
+		assert.Equal(t, "2 of 2 on "+firstWords[peer]+"\n", bound.succeeds(t))
 	}
 }
 

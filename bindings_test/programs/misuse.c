@@ -7,9 +7,12 @@
 #define WORLD RYK_COMM_WORLD
 
 int main(int argc, char **argv) {
-  int rank, size, code = RYK_SUCCESS, length, counts[] = {1, -4, 1}, displs[] = {0, 1, 2};
+  int rank, size, length;
+  int code = RYK_SUCCESS;
+  const int counts[] = {1, -4, 1};
+  const int displs[] = {0, 1, 2};
   static double x[1 << 16], y[1 << 16];
-  ryk_comm comm, stale;
+  ryk_comm comm = WORLD;
   ryk_request requests[2];
   ryk_status statuses[2];
   char text[RYK_MAX_ERROR_STRING];
@@ -20,6 +23,7 @@ int main(int argc, char **argv) {
   ryk_init(&argc, &argv);
   ryk_comm_rank(WORLD, &rank);
   ryk_comm_size(WORLD, &size);
+  int next = (rank + 1) % size;
   if (argc > 2) ryk_comm_set_errhandler(WORLD, RYK_ERRORS_RETURN);
   printf("rank %d was here\n", rank);
   ryk_barrier(WORLD);
@@ -41,14 +45,17 @@ int main(int argc, char **argv) {
   SCENARIO("wild-comm") code = ryk_comm_size((ryk_comm)x, &length);
   SCENARIO("zero-comm") code = ryk_comm_size(NULL, &length);
   SCENARIO("freed-comm") {
-    ryk_comm_dup(WORLD, &comm), stale = comm;
-    ryk_comm_free(&comm), ryk_comm_dup(WORLD, &comm);
+    ryk_comm_dup(WORLD, &comm);
+    ryk_comm stale = comm;
+    ryk_comm_free(&comm);
+    ryk_comm_dup(WORLD, &comm);
     code = ryk_comm_rank(stale, &length);
   }
-  SCENARIO("free-world") comm = WORLD, code = ryk_comm_free(&comm);
+  SCENARIO("free-world") code = ryk_comm_free(&comm);
   SCENARIO("color") code = ryk_comm_split(WORLD, -2, 0, &comm);
   SCENARIO("request") {
-    ryk_isend(x, 1, RYK_DOUBLE, RYK_PROC_NULL, 0, WORLD, requests), requests[1] = requests[0];
+    ryk_isend(x, 1, RYK_DOUBLE, RYK_PROC_NULL, 0, WORLD, requests);
+    requests[1] = requests[0];
     ryk_wait(requests, RYK_STATUS_IGNORE);
     code = ryk_waitall(2, requests, statuses);
   }
@@ -58,11 +65,12 @@ int main(int argc, char **argv) {
   SCENARIO("truncated") code = ryk_sendrecv(x, 5, RYK_DOUBLE, rank, 4, y, 2, RYK_DOUBLE, rank, 4, WORLD, statuses);
   SCENARIO("truncated-large") {
     x[9] = x[10] = 1;
-    code = ryk_sendrecv(x, COUNT(x), RYK_DOUBLE, (rank + 1) % size, 4, y, 10, RYK_DOUBLE, RYK_ANY_SOURCE, 4, WORLD, statuses);
+    code = ryk_sendrecv(x, COUNT(x), RYK_DOUBLE, next, 4, y, 10, RYK_DOUBLE, RYK_ANY_SOURCE, 4, WORLD, statuses);
     CHECK(y[9] == 1 && y[10] == 0);
   }
   SCENARIO("truncated-in-waitall") {
-    ryk_isend(x, 5, RYK_DOUBLE, rank, 4, WORLD, requests), ryk_irecv(y, 2, RYK_DOUBLE, rank, 4, WORLD, requests + 1);
+    ryk_isend(x, 5, RYK_DOUBLE, rank, 4, WORLD, requests);
+    ryk_irecv(y, 2, RYK_DOUBLE, rank, 4, WORLD, requests + 1);
     statuses[0].RYK_ERROR = -1;
     code = ryk_waitall(2, requests, statuses);
     CHECK(statuses[0].RYK_ERROR == RYK_SUCCESS && statuses[1].RYK_ERROR == RYK_ERR_TRUNCATE);
@@ -73,7 +81,9 @@ int main(int argc, char **argv) {
   SCENARIO("device-type") code = ryk_acc_set_device_num(5, (ryk_acc_device_t)77);
   SCENARIO("device-free") code = ryk_acc_free(x);
   SCENARIO("unmapped") ryk_allreduce(unmapped, y, 1000, RYK_DOUBLE, RYK_SUM, WORLD);
-  SCENARIO("unmapped-large") ryk_sendrecv(unmapped, COUNT(y), RYK_DOUBLE, (rank + 1) % size, 0, y, COUNT(y), RYK_DOUBLE, RYK_ANY_SOURCE, 0, WORLD, statuses);
+  SCENARIO("unmapped-large") {
+    ryk_sendrecv(unmapped, COUNT(y), RYK_DOUBLE, next, 0, y, COUNT(y), RYK_DOUBLE, RYK_ANY_SOURCE, 0, WORLD, statuses);
+  }
   SCENARIO("unmapped-extended") ryk_allreduce((void *)x, unmapped, 2, RYK_LONG_DOUBLE, RYK_SUM, WORLD);
   SCENARIO("value-as-output") ryk_comm_dup(WORLD, (ryk_comm *)8);
   SCENARIO("abort") if (rank == 1) ryk_abort(WORLD, 42);

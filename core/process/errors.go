@@ -68,7 +68,8 @@ func (p *Process) explainPanic(cause any) error {
 			Fix(checkBuffers)
 	case runtime.Error:
 		if strings.Contains(cause.Error(), "invalid memory address") {
-			return fault.New(abi.ErrBuffer, "an argument points to memory that cannot be used (met in %s)", panicSite()).
+			return fault.New(abi.ErrBuffer,
+				"an argument points to memory that cannot be used (met in %s)", panicSite()).
 				Fix(checkBuffers)
 		}
 	}

@@ -4,6 +4,7 @@
 //   - process.go: the state, the settings, and the way into a call.
 //   - lifetime.go, sessions.go: init, finalize and sessions, which open and close the library.
 //   - start.go, site.go: the engine, which starts once.
+//   - beside.go, second_mpi.go, layer.go: a program that has an MPI of its own, or a layer in its place.
 //   - errors.go, ending.go, reporter.go: what a failed call does, and the job's one report.
 //   - bind_*.go, tracing.go: binding from inside the program, and traces.
 //   - queries.go, codes.go, memory.go, items.go: the calls that need no engine.
@@ -42,7 +43,7 @@ type Process struct {
 	lock    engine.Lock
 	codes   mpi.Codes
 	trace   tracing
-	// job is the launcher's job, or nil. It is there before init and after finalize, so that it can end with one report.
+	// job is the launcher's job, or nil. It is there before init and after finalize too, for the job's one report.
 	job func() (*shm.Job, error)
 
 	// starting is held while the library opens or closes. It guards the fields down to mu.

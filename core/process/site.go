@@ -109,7 +109,8 @@ func (p *Process) compareSettings(c engine.Comm) error {
 	probe, _ := p.probe()
 	s := probe.Settings
 	own := int(digestOf(fmt.Sprint(s.Placement(), s.Check == config.Strict)).number())
-	if least, greatest, err := engine.Extremes(c, own); err != nil || least == greatest {
+	least, greatest, err := engine.Extremes(c, own)
+	if err != nil || least == greatest {
 		return err
 	}
 	var given []string
@@ -119,72 +120,18 @@ func (p *Process) compareSettings(c engine.Comm) error {
 		}
 	}
 	other, theirs, ours, err := engine.FirstToDiffer(c, cmp.Or(strings.Join(given, " "), "none"))
-	return cmp.Or[error](err, fault.New(abi.ErrNotSame, "the settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
-		Fix("give every rank the same; Open MPI's mpirun needs -x NAME to pass a variable to other nodes"))
+	if err != nil {
+		return err
+	}
+	return fault.New(abi.ErrNotSame, "the settings are %s on rank 0, but %s on rank %d", ours, theirs, other).
+		Fix("give every rank the same; Open MPI's mpirun needs -x NAME to pass a variable to other nodes")
 }
 
-// afterFirstRank holds back a failure to start that every rank probably has, so that the launcher can end the job after one report.
+// afterFirstRank holds back a failure to start that every rank probably has,
+// so that the launcher can end the job after one report.
 func (p *Process) afterFirstRank(err error) error {
 	if launch, _ := bind.Launched(host.Env()); launch.Launcher != bind.OwnLauncher && launch.Rank > 0 {
 		time.Sleep(2 * time.Second)
 	}
 	return err
-}
-
-// CommFromMpi starts the library if the program has not, but leaves RYK_COMM_WORLD for ryk_init, which all ranks must call.
-func (p *Process) CommFromMpi(fortran bool, theirs int, newcomm abi.Ptr[abi.Comm]) error {
-	return p.adopt(fortran, theirs, newcomm.Ref())
-}
-
-func (p *Process) adopt(fortran bool, theirs int, newcomm *abi.Comm) error {
-	if p.answers.StandardNames.Load() != 0 {
-		// The program's MPI is ourselves.
-		ours := p.commOfLayer(fortran, theirs)
-		p.Enter()
-		defer p.lock.Release()
-		return p.Messages.Split(ours, 0, 0, newcomm)
-	}
-	if err := p.startBeside(); err != nil {
-		return err
-	}
-	p.Enter()
-	defer p.lock.Release()
-	adopted, err := p.site.Adopt(theirs, fortran)
-	if err == nil {
-		p.Messages.Adopt(adopted, newcomm)
-	}
-	return err
-}
-
-func (p *Process) startBeside() error {
-	p.starting.Lock()
-	defer p.starting.Unlock()
-	if p.site != nil {
-		return nil
-	}
-	library, err := site.Loaded()
-	if err != nil || library == nil || !library.Initialized() {
-		return cmp.Or[error](err, fault.New(abi.ErrOther, "the program has not initialized an MPI of its own").Fix("call this after MPI_Init"))
-	}
-	if p.answers.Phase.Load() == abi.BeforeInit {
-		if err := p.start(abi.ThreadSingle); err != nil {
-			return p.afterFirstRank(err)
-		}
-	}
-	if p.site == nil {
-		return fault.New(abi.ErrOther, "the program's communicator belongs to %s, but Rankyoke is running on its embedded engine", library.Path).
-			Fix("start the program with that MPI's launcher, call MPI_Init before ryk_init, and leave RYK_ENGINE unset")
-	}
-	return nil
-}
-
-func (p *Process) BindMpi(fortran bool, theirs int, out abi.Ptr[abi.Placement]) error {
-	var ours abi.Comm
-	if err := p.adopt(fortran, theirs, &ours); err != nil {
-		return err
-	}
-	err := p.Bind(ours, out)
-	p.Enter()
-	defer p.lock.Release()
-	return cmp.Or(err, p.Messages.Free(&ours))
 }

@@ -104,10 +104,11 @@ func (f foreignMPI) refusal(ranks []Rank) error {
 	case f.library != "":
 		problem = fmt.Sprintf("uses %q, which Rankyoke cannot replace", f.library)
 	}
-	return fault.New(abi.ErrOther, "%s %s, so each of the %d ranks would be a world of one", program, problem, len(ranks)).
-		Fix("%s, or start the program with that MPI's launcher:\n"+
-			"    %s %s\n"+
-			"  if the copies are meant to be separate, set RYK_REPLACE_MPI=off", remedy, f.launcher(), boundPrograms(ranks))
+	command := f.launcher() + " " + boundPrograms(ranks)
+	return fault.New(abi.ErrOther,
+		"%s %s, so each of the %d ranks would be a world of one", program, problem, len(ranks)).
+		Fix("%s, or start the program with that MPI's launcher:\n    %s\n"+
+			"  if the copies are meant to be separate, set RYK_REPLACE_MPI=off", remedy, command)
 }
 
 // launcher is the likeliest command of the MPI's own.

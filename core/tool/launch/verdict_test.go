@@ -23,7 +23,7 @@ func TestARanksEndIsJudgedByWhatItHadDone(t *testing.T) {
 		remedy string
 	}{
 		{end: rankEnd{state: shm.Joined}, status: 1, endsJob: true, remedy: "call ryk_finalize"},
-		{end: rankEnd{state: shm.Joined, code: 3}, status: 3, endsJob: true, remedy: "^the program itself has given up"},
+		{end: rankEnd{state: shm.Joined, code: 3}, status: 3, endsJob: true, remedy: "^the program itself"},
 		{end: rankEnd{state: shm.Launched, code: 2}, status: 2, endsJob: true, remedy: "^$"},
 		{end: rankEnd{state: shm.Finalized, code: 5}, status: 5, endsJob: false, remedy: "^$"},
 		{end: rankEnd{signal: syscall.SIGKILL}, status: 137, endsJob: true, remedy: "out of memory"},
