@@ -126,7 +126,7 @@ var blockingRules = rules{
 	engine.Bcast:     {{use: byMessages, aboveBytes: 32 * kib, maxRanks: 2}},
 	engine.Allgather: {{use: singleCopy, aboveBytes: 4 * kib, maxRanks: 2}},
 	engine.Alltoall: {
-		{use: singleCopy, aboveBytes: 4 * kib, maxRanks: 8},
+		{use: singleCopy, aboveBytes: 4 * kib, maxRanks: 16},
 		{use: singleCopy, aboveBytes: 16 * kib},
 	},
 	engine.Reduce:    append([]rule{{use: reduceHalves, aboveBytes: 32 * kib, maxRanks: 2}}, reduceRules...),

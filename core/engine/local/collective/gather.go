@@ -170,16 +170,35 @@ func (c *Comm) scatter(send *datatype.Blocks, recv datatype.Buffer, root int) er
 func (c *Comm) scatterFromRoot(send *datatype.Blocks, recv datatype.Buffer) error {
 	root := c.lane.Rank
 	others := c.lane.Size - 1
-	if send.Uniform() && fitOnBoard(send.Size(), others) {
+	switch {
+	case c.receiversShouldCopy(send):
+		c.announceMessages()
+		c.messages().offerBlocks(send)
+	case send.Uniform() && fitOnBoard(send.Size(), others):
 		before := send.Part(0, send.Count*root)
 		after := send.Part(send.Count*(root+1), send.Count*(others-root))
 		c.publishBlocks(send.Buffer, before, after)
-	} else {
+	default:
 		c.announceMessages()
 		c.messages().sendBlocks(send)
 	}
 	err := c.copyOwn(send.Block(root), recv)
 	return c.finishMessages(err)
+}
+
+// receiversShouldCopy tells whether a system call on each of them, all at once, beats the root's copying every block.
+func (c *Comm) receiversShouldCopy(send *datatype.Blocks) bool {
+	return c.lane.Size >= 4 && isArray(send) && send.Size() > 4*kib && c.endpoint.SingleCopy && !c.endpoint.Job.Crowded
+}
+
+// offerBlocks is sendBlocks, but leaves each block for its receiver to copy.
+func (x *exchange) offerBlocks(send *datatype.Blocks) {
+	for rank := range x.size {
+		if rank != x.rank {
+			r := x.channel.Offer(send.Block(rank), rank)
+			x.pending = append(x.pending, r)
+		}
+	}
 }
 
 // sendBlocks sends each other rank its own. Large ones are all copied at once, by their receivers.

@@ -256,8 +256,7 @@ type Channel struct {
 // Isend returns nil if the message has already gone.
 func (c *Channel) Isend(buf datatype.Buffer, dest int) *Request {
 	g := c.Group
-	to := g.outgoing(c.Tag).in(c.Space)
-	to.context |= uint64(c.Check) << checkShift
+	to := c.outgoing()
 	o := g.Endpoint.outbox(int(g.members[dest]))
 	sent := o.sendSmall(buf, to)
 	if sent {
@@ -268,6 +267,21 @@ func (c *Channel) Isend(buf datatype.Buffer, dest int) *Request {
 		r.owner = c.Owner
 	}
 	return r
+}
+
+// Offer is Isend, but leaves even a small message for its receiver to copy.
+func (c *Channel) Offer(buf datatype.Buffer, dest int) *Request {
+	g := c.Group
+	o := g.Endpoint.outbox(int(g.members[dest]))
+	r := g.Endpoint.offer(o, buf, c.outgoing())
+	r.owner = c.Owner
+	return r
+}
+
+func (c *Channel) outgoing() envelope {
+	to := c.Group.outgoing(c.Tag).in(c.Space)
+	to.context |= uint64(c.Check) << checkShift
+	return to
 }
 
 // Irecv posts a receive.
