@@ -203,6 +203,12 @@ func TestProgramsThatBindThemselvesAvoidAnotherJob(t *testing.T) {
 	}
 }
 
+func TestMissingFolderOfClaimsIsNamed(t *testing.T) {
+	r := ranks(2, "--claims", t.TempDir()+"/missing", "true").run(t)
+	assert.Zero(t, r.status)
+	assert.Contains(t, r.stderr, `/missing", which is not a folder`)
+}
+
 func TestMpiexecObeysMappingsAndTimeouts(t *testing.T) {
 	mpiexec := command{wrapper("mpiexec")}
 	cpus := command{"sh", "-c", "nproc"}

@@ -11,7 +11,7 @@ elif ! printf '%s\n' "$needed" "$2" | sort -V --check=quiet; then
   echo "$1 needs glibc $needed, which is later than $2, for:" >&2
   readelf --dyn-syms --wide "${binaries[@]}" | grep -o "[^ ]*@GLIBC_$needed" | sort -u >&2
   exit 1
-elif readelf --dynamic "${binaries[@]}" | grep -E '(RPATH|RUNPATH).*[[:]/' >&2; then
+elif readelf --dynamic "${binaries[@]}" | grep -E '(RPATH|RUNPATH).*(\[|:)/' >&2; then
   echo "$1 has an absolute run path." >&2
   exit 1
 fi

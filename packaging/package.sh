@@ -19,7 +19,6 @@ if [ "$(uname -m)" != x86_64 ]; then
   echo "The packages are made on x86-64, and this is $(uname -m). Install from source: see docs/installing.md." >&2
   exit 1
 fi
-"$here/../.ci/need" cmake=cmake make=make gfortran=gfortran readelf=binutils dpkg-deb=dpkg pkg-config=pkg-config bwrap=bubblewrap
 if [ -z "${TOOLCHAIN:-}" ] && ! is_installed && command -v micromamba >/dev/null; then
   echo "Installing gcc $gcc and glibc $glibc from conda-forge in $toolchain"
   micromamba create --quiet --yes --prefix "$toolchain" --override-channels -c conda-forge "${wanted[@]}"
@@ -34,6 +33,7 @@ END
   exit 1
 fi
 
+"$here/../.ci/need" cmake=cmake make=make gfortran=gfortran readelf=binutils dpkg-deb=dpkg pkg-config=pkg-config bwrap=bubblewrap
 build=$out/build-$(echo "$toolchain" | cksum | cut -d' ' -f1)
 mkdir -p "$build"
 ln -sfn "$tools-gcc" "$build/gcc"

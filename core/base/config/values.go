@@ -68,13 +68,16 @@ func parseNIC(value string) (bool, error) {
 	return choice != Off, err
 }
 
+// DefaultClaims is the folder of claims under RYK_CLAIMS=auto.
+const DefaultClaims = "/dev/shm"
+
 func parseClaims(value string) (string, error) {
 	if strings.HasPrefix(value, "/") {
 		return value, nil
 	}
 	on, err := parseSwitch(value)
 	if on {
-		return "/dev/shm", nil
+		return DefaultClaims, nil
 	}
 	return "", err
 }

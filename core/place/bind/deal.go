@@ -54,7 +54,7 @@ func dealOne(rank int, g *group) bool {
 		if here.hasRoom() && (best.to == nil || turn(here, here.load) < turn(best.to, best.to.load)) {
 			best = steps[i]
 		}
-		for _, other := range here.seat.places {
+		for _, other := range here.places {
 			if other.group != here.group && other.group.perRank == 1 && len(other.ranks) > 0 {
 				steps = stepsFrom(steps, other, i)
 			}

@@ -273,8 +273,10 @@ func (pic *picture) avoidSiblings(own hand, had []hand, runsOn []int, siblings m
 	}
 	if g.perRank > 1 {
 		top := slices.Max(g.loads())
-		other := pickSeveral(g, taken, runsOn)
-		if other != nil && slices.ContainsFunc(own, func(here *place) bool { return taken[here.index] >= top }) {
+		if !slices.ContainsFunc(own, func(here *place) bool { return taken[here.index] >= top }) {
+			return own
+		}
+		if other := pickSeveral(g, taken, runsOn); other != nil {
 			return other
 		}
 		return own

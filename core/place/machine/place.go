@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"fmt"
+
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/cpuset"
 	"rankyoke/core/place/bind"
@@ -26,11 +28,15 @@ func (p Probe) Place(job *bind.Job, name string) (Placed, error) {
 		held.Drop()
 		return Placed{}, err
 	}
-	return claim(plan, name, held), nil
+	return p.claim(plan, name, held), nil
 }
 
 // claim ends a turn at choosing. Ranks that keep an earlier binding leave their claims to whoever made it.
-func claim(plan *bind.Plan, name string, held *claims.Claims) Placed {
+func (p Probe) claim(plan *bind.Plan, name string, held *claims.Claims) Placed {
+	if folder := p.Settings.Claims; held == nil && folder != "" && folder != config.DefaultClaims {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf(
+			"RYK_CLAIMS is %q, which is not a folder that can be read, so other jobs' claims are not seen", folder))
+	}
 	if plan.Ranks[0].Kept() {
 		held.Drop()
 		return Placed{Plan: plan, Job: name}
@@ -68,7 +74,7 @@ func (p Probe) PlaceSelf() (Placed, error) {
 		return Placed{}, err
 	}
 	held.Announce(&plan.Ranks[0])
-	return claim(plan, name, held), nil
+	return p.claim(plan, name, held), nil
 }
 
 // NodeOfJob is Node with all the CPUs that the job may use, however this rank is pinned.
