@@ -1,8 +1,9 @@
 package mpi
 
 import (
+	"math"
+
 	"rankyoke/core/base/abi"
-	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
 
@@ -58,7 +59,7 @@ func (rs *Requests) StatusSetElements(status abi.Ptr[abi.Status], handle abi.Dat
 	if err != nil {
 		return err
 	}
-	if most, _ := t.Basics(datatype.MaxBytes); count < 0 || t.Size > 0 && count > most {
+	if most, _ := t.Basics(math.MaxInt); count < 0 || t.Size > 0 && count > most {
 		return badCount("count", count)
 	}
 	status.Ref().SetBytes(t.Bytes(count))

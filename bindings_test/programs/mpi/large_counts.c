@@ -133,6 +133,9 @@ static void types(void) {
   MPI_Get_elements_c(&status, MPI_SHORT, &extent);
   MPI_Get_count(&status, MPI_SHORT, &small);
   CHECK(extent == n && small == MPI_UNDEFINED);
+  MPI_Status_set_elements_x(&status, MPI_BYTE, 0x7654321ff1234567);
+  MPI_Get_elements_c(&status, MPI_BYTE, &extent);
+  CHECK(extent == 0x7654321ff1234567);
 }
 
 // The position starts beyond 32 bits, in a buffer that is otherwise never touched.
