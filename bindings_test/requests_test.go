@@ -41,7 +41,8 @@ func TestGeneralizedRequests(t *testing.T) {
 }
 
 func TestTheOtherRequestsOfMPI4(t *testing.T) {
-	onEveryEngine(t, "requests.c", "isendrecv", "statuses-without-freeing", "buffers", "session-buffer", "value-and-index")
+	onEveryEngine(t, "requests.c",
+		"isendrecv", "statuses-without-freeing", "buffers", "session-buffer", "value-and-index")
 }
 
 func TestRequestsFromFortran(t *testing.T) {
