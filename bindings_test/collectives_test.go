@@ -61,10 +61,20 @@ func TestMistakesWithIntercommunicatorsGiveOneReport(t *testing.T) {
 	assert.Contains(t, flat.run(t).stderr, "some called MPI_Barrier, and others MPI_Allreduce")
 }
 
-func TestOverlappingLocalOperandsGiveAWarningAndTheResult(t *testing.T) {
-	r := ranks(1, standard(t, "collectives.c"), "overlap").run(t)
-	assert.Zero(t, r.status)
-	assert.Contains(t, r.stderr, "warning on rank 0 of 1 in MPI_Reduce_local: inbuf and inoutbuf overlap")
+func TestOverlappingBuffersGiveAWarningAndTheResult(t *testing.T) {
+	path := standard(t, "collectives.c")
+	for scenario, warning := range map[string]string{
+		"overlap":   "in MPI_Reduce_local: inbuf and inoutbuf overlap",
+		"overlap-v": "in MPI_Alltoallv: sendbuf and recvbuf overlap",
+		"overlap-w": "in MPI_Alltoallw: sendbuf and recvbuf overlap",
+	} {
+		for _, launch := range []command{ranks(3), command{"RYK_TWO_LEVELS=off"}.with(under("openmpi", 3)...)} {
+			r := launch.with(path, scenario).run(t)
+			assert.Zero(t, r.status, r.stderr)
+			assert.Contains(t, r.stderr, warning)
+		}
+	}
+	assert.Empty(t, ranks(3, path, "interleaved").run(t))
 }
 
 func TestTwoThreadsInOneCommunicatorsCollectivesAreTold(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 // The blocking, nonblocking and persistent forms of a call differ only in what they then do with that.
 type Collectives struct {
 	calls *Calls
+	// inputs and outputs are where a call's buffers are compared, so that it allocates nothing.
+	inputs, outputs []run
 }
 
 // Checked is a collective whose arguments have been checked, or else what was wrong with them.

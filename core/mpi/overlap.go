@@ -1,6 +1,9 @@
 package mpi
 
 import (
+	"cmp"
+	"slices"
+
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/shm"
@@ -53,17 +56,65 @@ func (c *collective) inPlaceRemedy() string {
 func (a *checker) separate(c *collective, sendBlocks, recvBlocks int) {
 	send := &c.call.Send
 	recv := &c.call.Recv
-	if a.err != nil || send.Type == nil || recv.Type == nil || !send.Uniform() {
+	if a.err != nil || send.Type == nil || recv.Type == nil || send.InPlace() || recv.InPlace() {
 		return
 	}
-	in := send.Part(0, send.Count*sendBlocks)
-	out := recv.Part(0, recv.Count*recvBlocks)
-	if recv.Counts != nil && !c.comm.isInter() {
-		out = recv.Block(c.comm.rank)
-	}
-	if overlap(in, out) {
-		a.adviseInPlace(in, out, c.inPlaceRemedy())
+	cs := &a.calls.Collectives
+	cs.inputs = appendRuns(cs.inputs[:0], send, sendBlocks)
+	cs.outputs = appendRuns(cs.outputs[:0], recv, recvBlocks)
+	if in, out, found := firstOverlap(cs.inputs, cs.outputs); found {
+		a.adviseInPlace(in.buffer(), out.buffer(), c.inPlaceRemedy())
 		c.staging = inputCopied
-		c.inputs = in.Count
+		c.inputs = send.Count * sendBlocks
 	}
+}
+
+// run is some bytes of memory that follow each other.
+type run struct{ start, end abi.Addr }
+
+func (r run) buffer() datatype.Buffer {
+	return datatype.Buffer{Addr: r.start, Count: int(r.end - r.start), Type: datatype.Byte}
+}
+
+// appendRuns adds the memory of so many blocks. It leaves out those with gaps, and joins those that follow each other.
+func appendRuns(runs []run, blocks *datatype.Blocks, count int) []run {
+	if blocks.Uniform() {
+		return appendRun(runs, blocks.Part(0, blocks.Count*count))
+	}
+	for rank := range count {
+		runs = appendRun(runs, blocks.Block(rank))
+	}
+	return runs
+}
+
+func appendRun(runs []run, block datatype.Buffer) []run {
+	if block.Size() == 0 || !block.Type.Plain {
+		return runs
+	}
+	end := block.Addr + abi.Addr(block.Size())
+	if last := len(runs) - 1; last >= 0 && runs[last].end == block.Addr {
+		runs[last].end = end
+		return runs
+	}
+	return append(runs, run{start: block.Addr, end: end})
+}
+
+// firstOverlap finds an input and an output that share a byte. It sorts both lists.
+func firstOverlap(inputs, outputs []run) (in, out run, found bool) {
+	byStart := func(a, b run) int { return cmp.Compare(a.start, b.start) }
+	if len(inputs) > 1 || len(outputs) > 1 {
+		slices.SortFunc(inputs, byStart)
+		slices.SortFunc(outputs, byStart)
+	}
+	for len(inputs) > 0 && len(outputs) > 0 {
+		switch {
+		case inputs[0].end <= outputs[0].start:
+			inputs = inputs[1:]
+		case outputs[0].end <= inputs[0].start:
+			outputs = outputs[1:]
+		default:
+			return inputs[0], outputs[0], true
+		}
+	}
+	return run{}, run{}, false
 }

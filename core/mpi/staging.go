@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 )
@@ -20,6 +21,11 @@ const (
 // stage gives the call for the engine, and the step to take once that is complete.
 func (c *collective) stage() (staged *engine.Collective, finish func()) {
 	call := c.call
+	if !call.Send.Uniform() && c.staging == inputCopied {
+		copies, memory := copyBlocks(&call.Send)
+		call.Send = copies
+		return &call, memory.Release
+	}
 	input := call.Send.Part(0, c.inputs)
 	if c.staging == inputCopied {
 		copied := datatype.Snapshot(input)
@@ -36,6 +42,31 @@ func (c *collective) stage() (staged *engine.Collective, finish func()) {
 		in.Release()
 		out.Release()
 	}
+}
+
+// copyBlocks copies the blocks of a v or w form, one after another. The result has the same form.
+func copyBlocks(blocks *datatype.Blocks) (datatype.Blocks, *datatype.Spare) {
+	count := len(blocks.Counts) + len(blocks.List)
+	bytes := 0
+	for rank := range count {
+		bytes += blocks.Block(rank).Size()
+	}
+	memory := datatype.NewSpare(bytes)
+	copies := datatype.Blocks{Buffer: memory.As(0, blocks.Type), Counts: blocks.Counts}
+	offset := 0
+	for rank := range count {
+		block := blocks.Block(rank)
+		block.Pack(memory.Bytes[offset:][:block.Size()], 0)
+		if blocks.Counts != nil {
+			copies.Displs = append(copies.Displs, offset/blocks.Type.Size)
+		} else {
+			copied := memory.Like(block)
+			copied.Addr += abi.Addr(offset)
+			copies.List = append(copies.List, copied)
+		}
+		offset += block.Size()
+	}
+	return copies, memory
 }
 
 // packedOperand is a copy of a buffer that has gaps. For a predefined operation it is an array of the base type.

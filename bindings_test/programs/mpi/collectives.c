@@ -170,6 +170,32 @@ static void overlapping_operands(void) {
   for (int i = 1; i < COUNT(values); i++) CHECK(values[i] == 2 * i - 1);
 }
 
+// The blocks of one array are sent from some places and received at others, with the w form if there are types.
+// The same places are a mistake. Interleaved ones are not.
+static void exchange_within_an_array(int has_types, int interleaved) {
+  enum { length = 30000 };
+  int *values = malloc(2 * size * length * sizeof(int));
+  int counts[size], from[size], to[size];
+  MPI_Datatype types[size];
+  int unit = has_types ? sizeof(int) : 1;
+  for (int r = 0; r < size; r++) {
+    counts[r] = length;
+    types[r] = MPI_INT;
+    from[r] = 2 * r * length * unit;
+    to[r] = (2 * (size - 1 - r) + interleaved) * length * unit;
+    for (int i = 0; i < length; i++) values[from[r] / unit + i] = (rank * size + r) * length + i;
+  }
+  if (has_types) {
+    MPI_Alltoallw(values, counts, from, types, values, counts, to, types, MPI_COMM_WORLD);
+  } else {
+    MPI_Alltoallv(values, counts, from, MPI_INT, values, counts, to, MPI_INT, MPI_COMM_WORLD);
+  }
+  for (int r = 0; r < size; r++) {
+    for (int i = 0; i < length; i++) CHECK(values[to[r] / unit + i] == (r * size + rank) * length + i);
+  }
+  free(values);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -185,6 +211,12 @@ int main(int argc, char **argv) {
     failed_constructor();
   }
   SCENARIO("overlap") overlapping_operands();
+  SCENARIO("overlap-v") exchange_within_an_array(0, 0);
+  SCENARIO("overlap-w") exchange_within_an_array(1, 0);
+  SCENARIO("interleaved") {
+    exchange_within_an_array(0, 1);
+    exchange_within_an_array(1, 1);
+  }
   CHECK(scenarios_run == 1);
   return MPI_Finalize();
 }
