@@ -16,60 +16,143 @@ static int rarity;
 
 static int draw(int below) { return next_random(&script) % below; }
 
-// Each of these returns the number of calls that it made.
-static int common(MPI_Comm comm) {
-  int n = 1 + draw(draw(rarity) ? 24 : most), shift = draw(size), tag = draw(30000), mark = draw(1000), root = draw(size);
-  int next = (rank + shift) % size, previous = (rank + size - shift) % size, calls = 1, wanted = mark + previous;
+// One exchange, which all ranks draw alike. Each puts mark + rank in the last of the n elements that it sends.
+struct round {
+  MPI_Comm comm;
+  int n, next, previous, tag, mark, root;
+};
+
+// Each kind of exchange returns what the last element that it has received must be.
+
+static int sendrecv(struct round r) {
+  MPI_Sendrecv(in, r.n, MPI_INT, r.next, r.tag, out, r.n, MPI_INT, r.previous, r.tag, r.comm, MPI_STATUS_IGNORE);
+  return r.mark + r.previous;
+}
+
+static int synchronous(struct round r) {
   MPI_Request requests[2];
+  MPI_Irecv(out, r.n, MPI_INT, r.previous, MPI_ANY_TAG, r.comm, &requests[0]);
+  MPI_Issend(in, r.n, MPI_INT, r.next, r.tag, r.comm, &requests[1]);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  return r.mark + r.previous;
+}
+
+static int probed(struct round r) {
+  MPI_Request request;
   MPI_Message message;
-  in[n - 1] = mark + rank;
-  switch (draw(9)) {
-  case 0: MPI_Sendrecv(in, n, MPI_INT, next, tag, out, n, MPI_INT, previous, tag, comm, MPI_STATUS_IGNORE); break;
-  case 1:
-    MPI_Irecv(out, n, MPI_INT, previous, MPI_ANY_TAG, comm, requests), MPI_Issend(in, n, MPI_INT, next, tag, comm, requests + 1);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE), calls = 3;
-    break;
-  case 2:
-    MPI_Isend(in, n, MPI_INT, next, tag, comm, requests), MPI_Mprobe(previous, tag, comm, &message, MPI_STATUS_IGNORE);
-    MPI_Mrecv(out, n, MPI_INT, &message, MPI_STATUS_IGNORE), MPI_Wait(requests, MPI_STATUS_IGNORE), calls = 4;
-    break;
-  case 3:
-    MPI_Recv_init(out, n, MPI_INT, previous, tag, comm, requests), MPI_Start(requests), MPI_Send(in, n, MPI_INT, next, tag, comm);
-    MPI_Wait(requests, MPI_STATUS_IGNORE), MPI_Request_free(requests), calls = 5;
-    break;
-  case 4: MPI_Allreduce(in, out, n, MPI_INT, MPI_MAX, comm), wanted = mark + size - 1; break;
-  case 5: out[n - 1] = in[n - 1], MPI_Bcast(out, n, MPI_INT, root, comm), wanted = mark + root; break;
-  case 6: MPI_Allgather(in, n, MPI_INT, out, n, MPI_INT, comm), wanted = mark; break;
-  case 7: MPI_Iscan(in, out, n, MPI_INT, MPI_MIN, comm, requests), MPI_Wait(requests, MPI_STATUS_IGNORE), wanted = mark, calls = 2; break;
-  case 8: out[n - 1] = wanted = mark, MPI_Reduce(in, out, n, MPI_INT, MPI_MIN, root, comm); break;
-  }
-  CHECK(out[n - 1] == wanted);
-  return calls;
+  MPI_Isend(in, r.n, MPI_INT, r.next, r.tag, r.comm, &request);
+  MPI_Mprobe(r.previous, r.tag, r.comm, &message, MPI_STATUS_IGNORE);
+  MPI_Mrecv(out, r.n, MPI_INT, &message, MPI_STATUS_IGNORE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  return r.mark + r.previous;
+}
+
+static int persistent(struct round r) {
+  MPI_Request request;
+  MPI_Recv_init(out, r.n, MPI_INT, r.previous, r.tag, r.comm, &request);
+  MPI_Start(&request);
+  MPI_Send(in, r.n, MPI_INT, r.next, r.tag, r.comm);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+  return r.mark + r.previous;
+}
+
+static int allreduce(struct round r) {
+  MPI_Allreduce(in, out, r.n, MPI_INT, MPI_MAX, r.comm);
+  return r.mark + size - 1;
+}
+
+static int bcast(struct round r) {
+  out[r.n - 1] = in[r.n - 1];
+  MPI_Bcast(out, r.n, MPI_INT, r.root, r.comm);
+  return r.mark + r.root;
+}
+
+static int allgather(struct round r) {
+  MPI_Allgather(in, r.n, MPI_INT, out, r.n, MPI_INT, r.comm);
+  return r.mark;
+}
+
+static int scan(struct round r) {
+  MPI_Request request;
+  MPI_Iscan(in, out, r.n, MPI_INT, MPI_MIN, r.comm, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  return r.mark;
+}
+
+enum { untouched = -1 };
+
+static int reduce(struct round r) {
+  MPI_Reduce(in, out, r.n, MPI_INT, MPI_MIN, r.root, r.comm);
+  return rank == r.root ? r.mark : untouched;
+}
+
+static const struct {
+  int (*run)(struct round);
+  int calls;
+} exchanges[] = {
+    {.run = sendrecv, .calls = 1},   {.run = synchronous, .calls = 3}, {.run = probed, .calls = 4},
+    {.run = persistent, .calls = 5}, {.run = allreduce, .calls = 1},   {.run = bcast, .calls = 1},
+    {.run = allgather, .calls = 1},  {.run = scan, .calls = 2},        {.run = reduce, .calls = 1},
+};
+
+// This and the next two return the number of calls that they have made.
+static int common(MPI_Comm comm) {
+  struct round r = {.comm = comm};
+  int longest = draw(rarity) ? 24 : most;
+  r.n = 1 + draw(longest);
+  int shift = draw(size);
+  r.next = (rank + shift) % size;
+  r.previous = (rank + size - shift) % size;
+  r.tag = draw(30000);
+  r.mark = draw(1000);
+  r.root = draw(size);
+  in[r.n - 1] = r.mark + rank;
+  out[r.n - 1] = untouched;
+  int kind = draw(COUNT(exchanges));
+  int wanted = exchanges[kind].run(r);
+  CHECK(out[r.n - 1] == wanted);
+  return exchanges[kind].calls;
 }
 
 static int objects(void) {
   MPI_Comm comm;
+  if (draw(2)) {
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  } else {
+    MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
+  }
   MPI_Datatype type;
+  MPI_Type_vector(1 + draw(100), 2, 3, MPI_INT, &type);
+  MPI_Type_commit(&type);
   MPI_Group group;
-  draw(2) ? MPI_Comm_dup(MPI_COMM_WORLD, &comm) : MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
-  MPI_Type_vector(1 + draw(100), 2, 3, MPI_INT, &type), MPI_Type_commit(&type), MPI_Comm_group(comm, &group);
+  MPI_Comm_group(comm, &group);
   MPI_Alltoall(in, 1, type, out, 1, type, comm);
   int calls = common(comm);
-  MPI_Group_free(&group), MPI_Type_free(&type), MPI_Comm_free(&comm);
+  MPI_Group_free(&group);
+  MPI_Type_free(&type);
+  MPI_Comm_free(&comm);
   return calls + 8;
 }
 
 static int file_access(const char *path) {
   MPI_File file;
   MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
-  MPI_File_write_ordered(file, in, 8, MPI_INT, MPI_STATUS_IGNORE), MPI_File_write_shared(file, in, 8, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_write_ordered(file, in, 8, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_write_shared(file, in, 8, MPI_INT, MPI_STATUS_IGNORE);
   MPI_File_close(&file);
   return 4;
 }
 
 static void mix(long calls, int how_rare, const char *path) {
   rarity = how_rare;
-  for (long made = 0; made < calls;) made += draw(rarity) ? common(MPI_COMM_WORLD) : draw(10) ? objects() : file_access(path);
+  for (long made = 0; made < calls;) {
+    if (draw(rarity)) {
+      made += common(MPI_COMM_WORLD);
+    } else {
+      made += draw(10) ? objects() : file_access(path);
+    }
+  }
 }
 
 struct holdings {
@@ -77,7 +160,7 @@ struct holdings {
 };
 
 static struct holdings holdings(const char *memory) {
-  struct holdings now = {status_field(memory), 0, 0};
+  struct holdings now = {.kib = status_field(memory)};
   FILE *maps = fopen("/proc/self/maps", "r");
   for (int c; (c = getc(maps)) != EOF;) now.mappings += c == '\n';
   fclose(maps);
@@ -88,7 +171,8 @@ static struct holdings holdings(const char *memory) {
 }
 
 int main(int argc, char **argv) {
-  printf("pid %d\n", (int)getpid()), fflush(stdout);
+  printf("pid %d\n", (int)getpid());
+  fflush(stdout);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -101,7 +185,10 @@ int main(int argc, char **argv) {
   struct holdings warm = holdings("VmHWM:");
   mix(calls / 2, 1000, argv[3]);
   struct holdings last = holdings("VmRSS:");
-  printf("peak KiB %ld at half way, %ld at the end; mappings %ld to %ld\n", warm.kib, last.kib, warm.mappings, last.mappings);
-  CHECK(last.kib - warm.kib < 4096 && last.mappings - warm.mappings < 20 && last.descriptors == warm.descriptors);
+  printf("peak KiB %ld at half way, %ld at the end; mappings %ld to %ld\n", warm.kib, last.kib, warm.mappings,
+         last.mappings);
+  CHECK(last.kib - warm.kib < 4096);
+  CHECK(last.mappings - warm.mappings < 20);
+  CHECK(last.descriptors == warm.descriptors);
   return MPI_Finalize();
 }
