@@ -25,7 +25,8 @@ func buildProject(t *testing.T, source string) string {
 func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
 	for _, language := range []string{"c", "fortran"} {
 		folder := buildProject(t, "../examples/"+language)
-		for _, example := range []string{"heat", "pi", "share", "whereami", "ordered", "listener", "ring", "queues", "offload"} {
+		examples := []string{"heat", "pi", "share", "whereami", "ordered", "listener", "ring", "queues", "offload"}
+		for _, example := range examples {
 			path := filepath.Join(folder, example)
 			assert.Contains(t, command{"env", "-C", folder, path}.succeeds(t), "correct\n", "%s alone", path)
 			assert.Contains(t, ranks(3, "env", "-C", folder, path).succeeds(t), "correct\n", path)
