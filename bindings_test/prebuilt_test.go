@@ -134,7 +134,8 @@ func TestPrebuiltProgramsMayCallOurOwnNames(t *testing.T) {
 		quietly(t, ranks(4, beside, "subset"))
 		quietly(t, ranks(2, beside, "progress"))
 		assert.Contains(t, ranks(2, beside, "nodes").succeeds(t), "node 0 of 1, local 1 of 2")
-		assert.Contains(t, ranks(2, linkedWith(t, "mpifort."+peer, "../../../examples/fortran/beside.f90")).succeeds(t), "correct")
+		inFortran := linkedWith(t, "mpifort."+peer, "../../../examples/fortran/beside.f90")
+		assert.Contains(t, ranks(2, inFortran).succeeds(t), "correct")
 	}
 }
 

@@ -8,12 +8,13 @@ function(add_layer_library target abi sonames)
   list(POP_FRONT sonames soname)
   list(TRANSFORM ARGN PREPEND capi/)
   add_library(${target} SHARED ${ARGN})
-  # Nearly all of the code is a run of calls, for which -O1 is as fast as -O2, and half as slow to compile.
+  # The generated code is runs of calls, which leave little to optimise, and there is much of it to compile.
   # The library finds the line that made a request by the frame pointer.
   target_compile_options(${target} PRIVATE -O1 -fno-omit-frame-pointer -fno-plt -fno-strict-aliasing)
   target_include_directories(${target} PRIVATE capi/layers/${abi})
   target_link_libraries(${target} PRIVATE ${library} pthread)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  # A layer is never unloaded, because the library keeps the addresses of its functions.
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${soname} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
     C_STANDARD 11 C_EXTENSIONS ON C_VISIBILITY_PRESET hidden LINK_DEPENDS_NO_SHARED ON
@@ -27,6 +28,10 @@ function(add_layer_library target abi sonames)
     install(FILES ${PROJECT_BINARY_DIR}/${folder}/${other} DESTINATION ${folder})
   endforeach()
 endfunction()
+
+# Every call goes through these, and they are small.
+set_source_files_properties(capi/layers/handles.c capi/layers/constants.c capi/layers/statuses.c capi/layers/arrays.c
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 set(mpich_fortran_sources layers/mpich/f08_gen.c layers/mpich/copies.c layers/mpich/fortran_vendor.c)
 foreach(abi mpich openmpi)

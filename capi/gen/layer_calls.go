@@ -41,14 +41,26 @@ func wasExtension(call spec.Call) bool {
 	return call.Collective && strings.HasSuffix(call.Name, "_init") && call.Name != "session_init"
 }
 
+// otherCName is a second name that a call has in some release, or empty. MPI 5 renames the conversions of handles.
+func otherCName(name string, call spec.Call) string {
+	if wasExtension(call) {
+		return spec.Extension.Name(call.Name)
+	}
+	renamed := strings.NewReplacer("_c2f", "_toint", "_f2c", "_fromint").Replace(name)
+	if renamed == name || call.Result == nil {
+		return ""
+	}
+	return renamed
+}
+
 func twinName(call spec.Call) string { return "ryk_layer_" + call.Name }
 
 func emitLayerCalls(t *text) {
 	t.line("// %s\n\n#include \"c_library.h\"", notice)
 	for name, call := range layerCalls(spec.Call.FromC) {
 		t.line("\nALIAS(%s, P%[1]s);", name)
-		if wasExtension(call) {
-			t.line("ALIAS(%s, P%s);\nALIAS(P%[1]s, P%[2]s);", spec.Extension.Name(call.Name), name)
+		if other := otherCName(name, call); other != "" {
+			t.line("ALIAS(%s, P%s);\nALIAS(P%[1]s, P%[2]s);", other, name)
 		}
 		layerCall{Call: call, name: "P" + name}.emit(t)
 	}
@@ -164,7 +176,8 @@ func (c layerCall) convert(param spec.Param) conversion {
 		return conversion{actual: "our_variable(#)"}
 	case kind.Fortran != "" && handleKindOf(kind) != "":
 		return c.convertHandle(kind)
-	case kind.IsBuffer():
+	case kind.IsBuffer() && param.Name != "location":
+		// MPI_Get_address gives any address back as it is, even that of MPI_IN_PLACE.
 		return conversion{actual: "our_buffer(#)"}
 	case kind.Passing == spec.AsWeights:
 		return conversion{actual: "our_weights(#)"}

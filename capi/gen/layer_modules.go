@@ -44,7 +44,7 @@ var modulesOf = map[*spec.ABI]moduleSymbols{
 	},
 	spec.OpenMPI: {
 		constants:    []string{"__mpi_f08_types_MOD_mpi_%s", "ompi_f08_mpi_%s"},
-		unusable:     []spec.Object{{Name: "INTEGER16", Value: 12}, {Name: "REAL2", Value: 28}},
+		unusable:     []spec.Object{{Name: "INTEGER16", Value: 12}, {Name: "REAL2", Value: 28}, {Name: "COMPLEX4"}},
 		equal:        []string{"__mpi_f08_types_MOD_ompi_%s_op_eq", "__mpi_types_MOD_ompi_%s_op_eq"},
 		unequal:      []string{"__mpi_f08_types_MOD_ompi_%s_op_ne", "__mpi_types_MOD_ompi_%s_op_ne"},
 		types:        []string{"mpi_f08_types", "mpi_types"},
@@ -64,7 +64,8 @@ func mpichSizes() map[string]int {
 	for number, bytes := range numberSizes {
 		sizes["__mpi_f08_types_MOD_mpi_sizeof_x"+number] = bytes
 	}
-	for bytes, kinds := range map[int]string{1: "ch ch1 i1", 2: "i2", 4: "i i4 l l4 r r4", 8: "cx cx8 d i8 r8", 16: "cx16"} {
+	kindsOfSize := map[int]string{1: "ch ch1 i1", 2: "i2", 4: "i i4 l l4 r r4", 8: "cx cx8 d i8 r8", 16: "cx16"}
+	for bytes, kinds := range kindsOfSize {
 		for kind := range strings.FieldsSeq(kinds) {
 			sizes["__mpi_sizeofs_MOD_mpi_sizeof_"+kind] = bytes
 			sizes["__mpi_sizeofs_MOD_mpi_sizeof_"+kind+"v"] = bytes

@@ -36,7 +36,7 @@ func layerKinds() []string {
 
 // layerIntegers and layerPointers are the constants that the C of the layers names.
 var (
-	layerIntegers = []string{"ANY_SOURCE", "ANY_TAG", "DISPLACEMENT_CURRENT", "DISTRIBUTE_DFLT_DARG"}
+	layerIntegers = []string{"ANY_SOURCE", "PROC_NULL", "ANY_TAG", "DISPLACEMENT_CURRENT", "DISTRIBUTE_DFLT_DARG"}
 	layerPointers = []string{
 		"BOTTOM", "IN_PLACE", "BUFFER_AUTOMATIC", "UNWEIGHTED", "WEIGHTS_EMPTY", "STATUS_IGNORE", "STATUSES_IGNORE",
 		"ERRCODES_IGNORE", "T_PVAR_ALL_HANDLES",

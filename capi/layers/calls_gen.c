@@ -176,111 +176,155 @@ EXPORTED ryk_aint PMPI_Aint_diff(ryk_aint addr1, ryk_aint addr2) {
 }
 
 ALIAS(MPI_Comm_c2f, PMPI_Comm_c2f);
+ALIAS(MPI_Comm_toint, PMPI_Comm_c2f);
+ALIAS(PMPI_Comm_toint, PMPI_Comm_c2f);
 EXPORTED int PMPI_Comm_c2f(handle_t comm) {
   return handle_to_fortran(comm_kind, comm);
 }
 
 ALIAS(MPI_Comm_f2c, PMPI_Comm_f2c);
+ALIAS(MPI_Comm_fromint, PMPI_Comm_f2c);
+ALIAS(PMPI_Comm_fromint, PMPI_Comm_f2c);
 EXPORTED handle_t PMPI_Comm_f2c(int comm) {
   return handle_from_fortran(comm_kind, comm);
 }
 
 ALIAS(MPI_Type_c2f, PMPI_Type_c2f);
+ALIAS(MPI_Type_toint, PMPI_Type_c2f);
+ALIAS(PMPI_Type_toint, PMPI_Type_c2f);
 EXPORTED int PMPI_Type_c2f(handle_t datatype) {
   return handle_to_fortran(datatype_kind, datatype);
 }
 
 ALIAS(MPI_Type_f2c, PMPI_Type_f2c);
+ALIAS(MPI_Type_fromint, PMPI_Type_f2c);
+ALIAS(PMPI_Type_fromint, PMPI_Type_f2c);
 EXPORTED handle_t PMPI_Type_f2c(int datatype) {
   return handle_from_fortran(datatype_kind, datatype);
 }
 
 ALIAS(MPI_Op_c2f, PMPI_Op_c2f);
+ALIAS(MPI_Op_toint, PMPI_Op_c2f);
+ALIAS(PMPI_Op_toint, PMPI_Op_c2f);
 EXPORTED int PMPI_Op_c2f(handle_t op) {
   return handle_to_fortran(op_kind, op);
 }
 
 ALIAS(MPI_Op_f2c, PMPI_Op_f2c);
+ALIAS(MPI_Op_fromint, PMPI_Op_f2c);
+ALIAS(PMPI_Op_fromint, PMPI_Op_f2c);
 EXPORTED handle_t PMPI_Op_f2c(int op) {
   return handle_from_fortran(op_kind, op);
 }
 
 ALIAS(MPI_Request_c2f, PMPI_Request_c2f);
+ALIAS(MPI_Request_toint, PMPI_Request_c2f);
+ALIAS(PMPI_Request_toint, PMPI_Request_c2f);
 EXPORTED int PMPI_Request_c2f(handle_t request) {
   return handle_to_fortran(request_kind, request);
 }
 
 ALIAS(MPI_Request_f2c, PMPI_Request_f2c);
+ALIAS(MPI_Request_fromint, PMPI_Request_f2c);
+ALIAS(PMPI_Request_fromint, PMPI_Request_f2c);
 EXPORTED handle_t PMPI_Request_f2c(int request) {
   return handle_from_fortran(request_kind, request);
 }
 
 ALIAS(MPI_Info_c2f, PMPI_Info_c2f);
+ALIAS(MPI_Info_toint, PMPI_Info_c2f);
+ALIAS(PMPI_Info_toint, PMPI_Info_c2f);
 EXPORTED int PMPI_Info_c2f(handle_t info) {
   return handle_to_fortran(info_kind, info);
 }
 
 ALIAS(MPI_Info_f2c, PMPI_Info_f2c);
+ALIAS(MPI_Info_fromint, PMPI_Info_f2c);
+ALIAS(PMPI_Info_fromint, PMPI_Info_f2c);
 EXPORTED handle_t PMPI_Info_f2c(int info) {
   return handle_from_fortran(info_kind, info);
 }
 
 ALIAS(MPI_Errhandler_c2f, PMPI_Errhandler_c2f);
+ALIAS(MPI_Errhandler_toint, PMPI_Errhandler_c2f);
+ALIAS(PMPI_Errhandler_toint, PMPI_Errhandler_c2f);
 EXPORTED int PMPI_Errhandler_c2f(handle_t errhandler) {
   return handle_to_fortran(errhandler_kind, errhandler);
 }
 
 ALIAS(MPI_Errhandler_f2c, PMPI_Errhandler_f2c);
+ALIAS(MPI_Errhandler_fromint, PMPI_Errhandler_f2c);
+ALIAS(PMPI_Errhandler_fromint, PMPI_Errhandler_f2c);
 EXPORTED handle_t PMPI_Errhandler_f2c(int errhandler) {
   return handle_from_fortran(errhandler_kind, errhandler);
 }
 
 ALIAS(MPI_Group_c2f, PMPI_Group_c2f);
+ALIAS(MPI_Group_toint, PMPI_Group_c2f);
+ALIAS(PMPI_Group_toint, PMPI_Group_c2f);
 EXPORTED int PMPI_Group_c2f(handle_t group) {
   return handle_to_fortran(group_kind, group);
 }
 
 ALIAS(MPI_Group_f2c, PMPI_Group_f2c);
+ALIAS(MPI_Group_fromint, PMPI_Group_f2c);
+ALIAS(PMPI_Group_fromint, PMPI_Group_f2c);
 EXPORTED handle_t PMPI_Group_f2c(int group) {
   return handle_from_fortran(group_kind, group);
 }
 
 ALIAS(MPI_File_c2f, PMPI_File_c2f);
+ALIAS(MPI_File_toint, PMPI_File_c2f);
+ALIAS(PMPI_File_toint, PMPI_File_c2f);
 EXPORTED int PMPI_File_c2f(intptr_t file) {
   return handle_to_fortran(file_kind, file);
 }
 
 ALIAS(MPI_File_f2c, PMPI_File_f2c);
+ALIAS(MPI_File_fromint, PMPI_File_f2c);
+ALIAS(PMPI_File_fromint, PMPI_File_f2c);
 EXPORTED intptr_t PMPI_File_f2c(int file) {
   return handle_from_fortran(file_kind, file);
 }
 
 ALIAS(MPI_Message_c2f, PMPI_Message_c2f);
+ALIAS(MPI_Message_toint, PMPI_Message_c2f);
+ALIAS(PMPI_Message_toint, PMPI_Message_c2f);
 EXPORTED int PMPI_Message_c2f(handle_t message) {
   return handle_to_fortran(message_kind, message);
 }
 
 ALIAS(MPI_Message_f2c, PMPI_Message_f2c);
+ALIAS(MPI_Message_fromint, PMPI_Message_f2c);
+ALIAS(PMPI_Message_fromint, PMPI_Message_f2c);
 EXPORTED handle_t PMPI_Message_f2c(int message) {
   return handle_from_fortran(message_kind, message);
 }
 
 ALIAS(MPI_Win_c2f, PMPI_Win_c2f);
+ALIAS(MPI_Win_toint, PMPI_Win_c2f);
+ALIAS(PMPI_Win_toint, PMPI_Win_c2f);
 EXPORTED int PMPI_Win_c2f(handle_t win) {
   return handle_to_fortran(win_kind, win);
 }
 
 ALIAS(MPI_Win_f2c, PMPI_Win_f2c);
+ALIAS(MPI_Win_fromint, PMPI_Win_f2c);
+ALIAS(PMPI_Win_fromint, PMPI_Win_f2c);
 EXPORTED handle_t PMPI_Win_f2c(int win) {
   return handle_from_fortran(win_kind, win);
 }
 
 ALIAS(MPI_Session_c2f, PMPI_Session_c2f);
+ALIAS(MPI_Session_toint, PMPI_Session_c2f);
+ALIAS(PMPI_Session_toint, PMPI_Session_c2f);
 EXPORTED int PMPI_Session_c2f(handle_t session) {
   return handle_to_fortran(session_kind, session);
 }
 
 ALIAS(MPI_Session_f2c, PMPI_Session_f2c);
+ALIAS(MPI_Session_fromint, PMPI_Session_f2c);
+ALIAS(PMPI_Session_fromint, PMPI_Session_f2c);
 EXPORTED handle_t PMPI_Session_f2c(int session) {
   return handle_from_fortran(session_kind, session);
 }
@@ -2558,7 +2602,7 @@ EXPORTED int PMPI_Type_get_contents_c(handle_t datatype, ryk_count max_integers,
 
 ALIAS(MPI_Get_address, PMPI_Get_address);
 EXPORTED int PMPI_Get_address(const void *location, ryk_aint *address) {
-  int code = (ryk_get_address)(our_buffer(location), address);
+  int code = (ryk_get_address)(location, address);
   return their_code(code);
 }
 
@@ -2662,7 +2706,7 @@ EXPORTED int PMPI_Type_struct(int count, const int array_of_blocklengths[], cons
 
 ALIAS(MPI_Address, PMPI_Address);
 EXPORTED int PMPI_Address(const void *location, ryk_aint *address) {
-  int code = (ryk_address)(our_buffer(location), address);
+  int code = (ryk_address)(location, address);
   return their_code(code);
 }
 

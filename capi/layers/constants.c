@@ -81,7 +81,9 @@ int our_keyval(int theirs) {
   return pair ? pair->ours : RYK_KEYVAL_INVALID;
 }
 
-int their_keyval(int ours) { return ours >= first_made_key ? flip_integer(ours) : their_constant(&keyval_family, ours); }
+int their_keyval(int ours) {
+  return ours >= first_made_key ? flip_integer(ours) : their_constant(&keyval_family, ours);
+}
 
 // core/base/abi knows this as BlockOfNineteen.
 enum { block_of_nineteen = INT_MIN + 19 };

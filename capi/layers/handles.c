@@ -6,8 +6,6 @@ enum {
   // All of our predefined handles are below this, and the first is at the lower bound.
   first_predefined = 0x20,
   predefined_end = 0x400,
-  // All of Open MPI's predefined Fortran handles are below this.
-  fortran_end = 128,
   hash_bits = 10,
 };
 
@@ -17,7 +15,7 @@ static struct slot {
   void *ours;
 } by_theirs[1 << hash_bits];
 static const struct object *by_ours[predefined_end];
-static short by_fortran[kind_end][fortran_end];
+intptr_t theirs_by_fortran[kind_end][fortran_end];
 
 // Kinds start at 1, so no key is 0.
 static uintptr_t key_of(enum kind kind, intptr_t theirs) { return (uintptr_t)theirs * kind_end + kind; }
@@ -35,7 +33,7 @@ __attribute__((constructor)) static void fill_tables(void) {
     uintptr_t key = key_of(object->kind, object->theirs);
     *slot_for(key) = (struct slot){.key = key, .ours = (void *)(intptr_t)object->ours};
     by_ours[object->ours] = object;
-    if (fortran_handles_differ) by_fortran[object->kind][object->fortran] = object->ours;
+    if (fortran_handles_differ) theirs_by_fortran[object->kind][object->fortran] = object->theirs;
   }
 }
 
@@ -64,11 +62,7 @@ intptr_t their_handle(const void *ours) {
   return object ? object->theirs : made_handle((intptr_t)ours);
 }
 
-void *our_fortran_handle(enum kind kind, int fortran) {
-  if (!fortran_handles_differ) return our_handle(kind, fortran);
-  if ((unsigned)fortran < fortran_end) return (void *)(intptr_t)by_fortran[kind][fortran];
-  return (void *)(intptr_t)flip_integer(fortran);
-}
+void *our_fortran_handle(enum kind kind, int fortran) { return our_handle(kind, handle_from_fortran(kind, fortran)); }
 
 int their_fortran_handle(const void *ours) {
   const struct object *object = predefined(ours);

@@ -52,12 +52,17 @@ intptr_t their_handle(const void *ours);
 void *our_fortran_handle(enum kind kind, int fortran);
 int their_fortran_handle(const void *ours);
 
+// These are the C handles of Open MPI's predefined Fortran ones, all of which are below the end. 0 is no handle.
+enum { fortran_end = 128 };
+extern intptr_t theirs_by_fortran[kind_end][fortran_end];
+
 // MPI_Comm_c2f and MPI_Comm_f2c, for any kind.
 static inline int handle_to_fortran(enum kind kind, intptr_t theirs) {
   return fortran_handles_differ ? their_fortran_handle(our_handle(kind, theirs)) : (int)theirs;
 }
 static inline intptr_t handle_from_fortran(enum kind kind, int fortran) {
-  return fortran_handles_differ ? their_handle(our_fortran_handle(kind, fortran)) : fortran;
+  if (!fortran_handles_differ) return fortran;
+  return (unsigned)fortran < fortran_end ? theirs_by_fortran[kind][fortran] : made_handle(flip_integer(fortran));
 }
 
 // The library's results are first given these values, so that what it leaves alone stays as the program had it.
@@ -80,6 +85,7 @@ static inline int their_code(int ours) { return ours == RYK_SUCCESS ? ours : the
 
 static inline int our_rank(int theirs) {
   if (theirs >= 0) return theirs;
+  if (theirs == THEIR_PROC_NULL) return RYK_PROC_NULL;
   return theirs == THEIR_ANY_SOURCE ? RYK_ANY_SOURCE : our_constant(&rank_family, theirs);
 }
 static inline int their_rank(int ours) { return ours >= 0 ? ours : their_constant(&rank_family, ours); }

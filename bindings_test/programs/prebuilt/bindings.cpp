@@ -10,6 +10,22 @@ static void keep_larger(const void *in, void *inout, int count, const MPI::Datat
   }
 }
 
+static void throw_code(MPI_Comm *, int *code, ...) { throw *code; }
+
+// An exception leaves an error handler through the layer's frames.
+static bool catches_error(MPI_Comm comm) {
+  MPI_Errhandler handler;
+  MPI_Comm_create_errhandler(throw_code, &handler);
+  MPI_Comm_set_errhandler(comm, handler);
+  MPI_Errhandler_free(&handler);
+  try {
+    MPI_Bcast(&handler, 1, MPI_BYTE, 1000, comm);
+  } catch (int code) {
+    return code == MPI_ERR_ROOT;
+  }
+  return false;
+}
+
 int main(int argc, char **argv) {
   MPI::Init(argc, argv);
   MPI::Intracomm comm = MPI::COMM_WORLD.Dup();
@@ -18,7 +34,8 @@ int main(int argc, char **argv) {
   MPI::Op larger;
   larger.Init(keep_larger, true);
   comm.Allreduce(&rank, &largest, 1, MPI::INT, larger);
-  if (rank == 0 && largest > 0 && largest == comm.Get_size() - 1) std::puts("correct");
+  bool caught = catches_error(comm);
+  if (rank == 0 && caught && largest > 0 && largest == comm.Get_size() - 1) std::puts("correct");
   larger.Free();
   comm.Free();
   MPI::Finalize();

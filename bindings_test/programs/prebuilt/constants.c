@@ -137,6 +137,9 @@ static void datatypes(void) {
   MPI_Type_size(type, &counts[0]);
   CHECK(counts[0] == 8);
 
+  MPI_Get_address(MPI_IN_PLACE, &no_addresses[0]);
+  CHECK(no_addresses[0] == (MPI_Aint)MPI_IN_PLACE);
+
   // The room is what the program's own header asks for.
   char room[2 * (sizeof(int) + MPI_BSEND_OVERHEAD)];
   void *detached;

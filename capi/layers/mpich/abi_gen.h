@@ -28,6 +28,7 @@ enum {
 #define THEIR_MAX_PROCESSOR_NAME (128)
 #define THEIR_MAX_PSET_NAME_LEN (256)
 #define THEIR_MAX_STRINGTAG_LEN (256)
+#define THEIR_PROC_NULL (-1)
 #define THEIR_ERR_LASTCODE 1073741823
 #define THEIR_BOTTOM ((void *)0)
 #define THEIR_IN_PLACE ((void *)-1)

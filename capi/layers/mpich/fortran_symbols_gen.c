@@ -646,10 +646,6 @@ REFUSED_IN_FORTRAN(mpix_win_set_notify, MPIX_Win_set_notify)
 FORTRAN_NAMES(mpix_win_set_notify, MPIX_WIN_SET_NOTIFY);
 ALIAS(mpix_win_set_notify_f08_, pmpix_win_set_notify_);
 ALIAS(mpix_win_set_notify_f08ts_, pmpix_win_set_notify_);
-REFUSED_IN_FORTRAN(mpi_abi_get_info, MPI_Abi_get_info)
-FORTRAN_NAMES(mpi_abi_get_info, MPI_ABI_GET_INFO);
-ALIAS(mpi_abi_get_info_f08_, pmpi_abi_get_info_);
-ALIAS(mpi_abi_get_info_f08ts_, pmpi_abi_get_info_);
 REFUSED_IN_FORTRAN(mpix_comm_revoke, MPIX_Comm_revoke)
 FORTRAN_NAMES(mpix_comm_revoke, MPIX_COMM_REVOKE);
 ALIAS(mpix_comm_revoke_f08_, pmpix_comm_revoke_);
@@ -678,10 +674,6 @@ REFUSED_IN_FORTRAN(mpi_abi_get_fortran_booleans, MPI_Abi_get_fortran_booleans)
 FORTRAN_NAMES(mpi_abi_get_fortran_booleans, MPI_ABI_GET_FORTRAN_BOOLEANS);
 ALIAS(mpi_abi_get_fortran_booleans_f08_, pmpi_abi_get_fortran_booleans_);
 ALIAS(mpi_abi_get_fortran_booleans_f08ts_, pmpi_abi_get_fortran_booleans_);
-REFUSED_IN_FORTRAN(mpi_abi_get_fortran_info, MPI_Abi_get_fortran_info)
-FORTRAN_NAMES(mpi_abi_get_fortran_info, MPI_ABI_GET_FORTRAN_INFO);
-ALIAS(mpi_abi_get_fortran_info_f08_, pmpi_abi_get_fortran_info_);
-ALIAS(mpi_abi_get_fortran_info_f08ts_, pmpi_abi_get_fortran_info_);
 REFUSED_IN_FORTRAN(mpi_abi_set_fortran_booleans, MPI_Abi_set_fortran_booleans)
 FORTRAN_NAMES(mpi_abi_set_fortran_booleans, MPI_ABI_SET_FORTRAN_BOOLEANS);
 ALIAS(mpi_abi_set_fortran_booleans_f08_, pmpi_abi_set_fortran_booleans_);
@@ -734,3 +726,15 @@ REFUSED_IN_FORTRAN(mpix_query_ze_support, MPIX_Query_ze_support)
 FORTRAN_NAMES(mpix_query_ze_support, MPIX_QUERY_ZE_SUPPORT);
 ALIAS(mpix_query_ze_support_f08_, pmpix_query_ze_support_);
 ALIAS(mpix_query_ze_support_f08ts_, pmpix_query_ze_support_);
+REFUSED_IN_FORTRAN(mpi_abi_get_version, MPI_Abi_get_version)
+FORTRAN_NAMES(mpi_abi_get_version, MPI_ABI_GET_VERSION);
+ALIAS(mpi_abi_get_version_f08_, pmpi_abi_get_version_);
+ALIAS(mpi_abi_get_version_f08ts_, pmpi_abi_get_version_);
+REFUSED_IN_FORTRAN(mpi_abi_get_info, MPI_Abi_get_info)
+FORTRAN_NAMES(mpi_abi_get_info, MPI_ABI_GET_INFO);
+ALIAS(mpi_abi_get_info_f08_, pmpi_abi_get_info_);
+ALIAS(mpi_abi_get_info_f08ts_, pmpi_abi_get_info_);
+REFUSED_IN_FORTRAN(mpi_abi_get_fortran_info, MPI_Abi_get_fortran_info)
+FORTRAN_NAMES(mpi_abi_get_fortran_info, MPI_ABI_GET_FORTRAN_INFO);
+ALIAS(mpi_abi_get_fortran_info_f08_, pmpi_abi_get_fortran_info_);
+ALIAS(mpi_abi_get_fortran_info_f08ts_, pmpi_abi_get_fortran_info_);

@@ -50,6 +50,8 @@ EXPORTED int __mpi_f08_types_MOD_mpi_integer16 = 12;
 EXPORTED int ompi_f08_mpi_integer16 = 12;
 EXPORTED int __mpi_f08_types_MOD_mpi_real2 = 28;
 EXPORTED int ompi_f08_mpi_real2 = 28;
+EXPORTED int __mpi_f08_types_MOD_mpi_complex4 = 0;
+EXPORTED int ompi_f08_mpi_complex4 = 0;
 EXPORTED int __mpi_f08_types_MOD_mpi_comm_null = 2;
 EXPORTED int ompi_f08_mpi_comm_null = 2;
 EXPORTED int __mpi_f08_types_MOD_mpi_comm_world = 0;
@@ -912,3 +914,15 @@ REFUSED_IN_FORTRAN(mpix_query_ze_support, MPIX_Query_ze_support)
 FORTRAN_NAMES(mpix_query_ze_support, MPIX_QUERY_ZE_SUPPORT);
 ALIAS(mpix_query_ze_support_f08_, pmpix_query_ze_support_);
 ALIAS(mpix_query_ze_support_f08ts_, pmpix_query_ze_support_);
+REFUSED_IN_FORTRAN(mpi_abi_get_version, MPI_Abi_get_version)
+FORTRAN_NAMES(mpi_abi_get_version, MPI_ABI_GET_VERSION);
+ALIAS(mpi_abi_get_version_f08_, pmpi_abi_get_version_);
+ALIAS(mpi_abi_get_version_f08ts_, pmpi_abi_get_version_);
+REFUSED_IN_FORTRAN(mpi_abi_get_info, MPI_Abi_get_info)
+FORTRAN_NAMES(mpi_abi_get_info, MPI_ABI_GET_INFO);
+ALIAS(mpi_abi_get_info_f08_, pmpi_abi_get_info_);
+ALIAS(mpi_abi_get_info_f08ts_, pmpi_abi_get_info_);
+REFUSED_IN_FORTRAN(mpi_abi_get_fortran_info, MPI_Abi_get_fortran_info)
+FORTRAN_NAMES(mpi_abi_get_fortran_info, MPI_ABI_GET_FORTRAN_INFO);
+ALIAS(mpi_abi_get_fortran_info_f08_, pmpi_abi_get_fortran_info_);
+ALIAS(mpi_abi_get_fortran_info_f08ts_, pmpi_abi_get_fortran_info_);

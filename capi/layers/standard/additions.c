@@ -1,4 +1,4 @@
-// What MPI 5's standard ABI has beyond the calls of the table.
+// MPI 5's names for the conversions of handles, which the table has under their older names.
 #include "../../private_gen.h"
 #include "../export.h"
 
@@ -18,10 +18,3 @@ CONVERSIONS(Request, ryk_request)
 CONVERSIONS(Session, ryk_session)
 CONVERSIONS(Type, ryk_datatype)
 CONVERSIONS(Win, ryk_win)
-
-PROFILED(int, MPI_Abi_get_info, ryk_info *info) {
-  static const char *const keys[] = {"mpi_aint_size", "mpi_count_size", "mpi_offset_size"};
-  int code = ryk_info_create(info);
-  for (size_t i = 0; code == RYK_SUCCESS && i < sizeof keys / sizeof *keys; i++) code = ryk_info_set(*info, keys[i], "8");
-  return code;
-}
