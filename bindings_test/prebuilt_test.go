@@ -36,6 +36,10 @@ func TestPrebuiltSeededProgramsGiveTheirOwnMPIsResults(t *testing.T) {
 	const n = 2
 	for _, peer := range peers {
 		for source := range seeded {
+			if peer == "openmpi" && source == "intercomms.c" {
+				// It needs MPI 4's calls, so Open MPI 4 cannot build it.
+				continue
+			}
 			t.Run(peer+"/"+source, func(t *testing.T) {
 				// MPICH is the oracle for both, since Open MPI 4.1 has faults of its own in views and datatypes.
 				wanted := results(t, mpich(n).with(compiled(t, command{"mpicc.mpich"}, source)), source, n)
@@ -61,10 +65,10 @@ func TestPrebuiltProgramsSeeTheirOwnConstants(t *testing.T) {
 
 // Our own mpi.h has the values of the standard ABI, which TestConstantsAreThoseOfTheStandardABI checks.
 func TestProgramOfTheStandardABI(t *testing.T) {
-	library := layerPath("standard", "libmpi_abi.so.1")
-	program := prebuilt(t, "gcc", "constants.c", "-I"+mpiHome()+"/include", library, "-Wl,-rpath-link,"+prefix+"/lib",
-		"-L"+prefix+"/lib", "-lrankyoke")
+	flags := append([]string{"-I" + mpiHome() + "/include", layerPath("standard", "libmpi_abi.so.1")}, pkgConfig(t)...)
+	program := prebuilt(t, "gcc", "constants.c", flags...)
 	assert.Equal(t, "correct\n", quietly(t, ranks(2, program, t.TempDir()+"/file")))
+	quietly(t, ranks(2, prebuilt(t, "gcc", "../mpi/beside.c", flags...), "progress"))
 }
 
 func TestPrebuiltFortranPrograms(t *testing.T) {

@@ -49,6 +49,8 @@ endforeach()
 
 # The standard ABI is our own, so its functions are the jumps that our wrappers link.
 add_layer_library(rankyoke_standard_layer standard "${standard_sonames}"
-  standard/names_gen.c layers/queries.c layers/standard/additions.c layers/standard/symbols_gen.c)
+  standard/names_gen.c layers/queries.c layers/standard/additions.c layers/standard/lifetime.c
+  layers/standard/symbols_gen.c)
+target_link_options(rankyoke_standard_layer PRIVATE LINKER:--wrap=ryk_init,--wrap=ryk_init_thread,--wrap=ryk_finalize)
 target_compile_definitions(rankyoke_standard_layer PRIVATE RYK_STANDARD_ABI RYK_EXPORT_NAMES)
 target_compile_options(rankyoke_standard_layer PRIVATE -foptimize-sibling-calls)

@@ -33,14 +33,6 @@ PROFILED(int, MPIX_Comm_agree, handle_t comm, int *flag) {
   return their_code(ryk_allreduce(&own, flag, 1, RYK_INT, RYK_BAND, our_handle(comm_kind, comm)));
 }
 
-// The library reports an intercommunicator, on which no reduction works in place.
-PROFILED(int, MPIX_Comm_iagree, handle_t comm, int *flag, handle_t *request) {
-  ryk_request started = RYK_REQUEST_NULL;
-  int code = ryk_iallreduce(RYK_IN_PLACE, flag, 1, RYK_INT, RYK_BAND, our_handle(comm_kind, comm), &started);
-  *request = their_handle(started);
-  return their_code(code);
-}
-
 // A split keeps every rank, and unlike a duplicate it copies no attributes.
 PROFILED(int, MPIX_Comm_shrink, handle_t comm, handle_t *newcomm) {
   ryk_comm survivors = RYK_COMM_NULL;

@@ -870,6 +870,10 @@ REFUSED_IN_FORTRAN(mpi_session_set_info, MPI_Session_set_info)
 FORTRAN_NAMES(mpi_session_set_info, MPI_SESSION_SET_INFO);
 ALIAS(mpi_session_set_info_f08_, pmpi_session_set_info_);
 ALIAS(mpi_session_set_info_f08ts_, pmpi_session_set_info_);
+REFUSED_IN_FORTRAN(mpix_comm_iagree, MPIX_Comm_iagree)
+FORTRAN_NAMES(mpix_comm_iagree, MPIX_COMM_IAGREE);
+ALIAS(mpix_comm_iagree_f08_, pmpix_comm_iagree_);
+ALIAS(mpix_comm_iagree_f08ts_, pmpix_comm_iagree_);
 REFUSED_IN_FORTRAN(mpix_comm_failure_ack, MPIX_Comm_failure_ack)
 FORTRAN_NAMES(mpix_comm_failure_ack, MPIX_COMM_FAILURE_ACK);
 ALIAS(mpix_comm_failure_ack_f08_, pmpix_comm_failure_ack_);
@@ -894,10 +898,6 @@ REFUSED_IN_FORTRAN(mpix_comm_agree, MPIX_Comm_agree)
 FORTRAN_NAMES(mpix_comm_agree, MPIX_COMM_AGREE);
 ALIAS(mpix_comm_agree_f08_, pmpix_comm_agree_);
 ALIAS(mpix_comm_agree_f08ts_, pmpix_comm_agree_);
-REFUSED_IN_FORTRAN(mpix_comm_iagree, MPIX_Comm_iagree)
-FORTRAN_NAMES(mpix_comm_iagree, MPIX_COMM_IAGREE);
-ALIAS(mpix_comm_iagree_f08_, pmpix_comm_iagree_);
-ALIAS(mpix_comm_iagree_f08ts_, pmpix_comm_iagree_);
 REFUSED_IN_FORTRAN(mpix_comm_shrink, MPIX_Comm_shrink)
 FORTRAN_NAMES(mpix_comm_shrink, MPIX_COMM_SHRINK);
 ALIAS(mpix_comm_shrink_f08_, pmpix_comm_shrink_);

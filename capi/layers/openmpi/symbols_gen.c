@@ -121,3 +121,4 @@ EXPORTED _Alignas(16) char mpi_fortran_weights_empty_[4];
 
 REFUSED(MPIX_Comm_revoke)
 REFUSED(MPI_Session_set_info)
+REFUSED(MPIX_Comm_iagree)
