@@ -46,6 +46,8 @@ foreach(abi mpich openmpi)
     standard/fortran.c standard/sections.c ${${abi}_fortran_sources} ${conversions})
   target_link_libraries(rankyoke_${abi}_fortran_layer PRIVATE rankyoke_${abi}_layer)
 endforeach()
+target_link_options(rankyoke_openmpi_layer PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/layers/openmpi/exports.map)
 
 # The standard ABI is our own, so its functions are the jumps that our wrappers link.
 add_layer_library(rankyoke_standard_layer standard "${standard_sonames}"
