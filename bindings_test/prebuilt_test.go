@@ -99,7 +99,8 @@ func TestDebiansLibrariesGiveTheirOwnMPIsResults(t *testing.T) {
 		wanted := under(peer, 2, program, t.TempDir()+"/file").succeeds(t)
 		require.Contains(t, wanted, "2 ranks")
 		assert.Equal(t, wanted, quietly(t, ranks(2, program, t.TempDir()+"/file")))
-		assert.Equal(t, strings.Replace(wanted, "2 ranks", "4 ranks", 1), quietly(t, ranks(4, program, t.TempDir()+"/file")))
+		onFour := strings.Replace(wanted, "2 ranks", "4 ranks", 1)
+		assert.Equal(t, onFour, quietly(t, ranks(4, program, t.TempDir()+"/file")))
 	}
 }
 
@@ -170,7 +171,8 @@ var (
 	// forItself matches those among them that only the MPI's own parts use.
 	forItself = regexp.MustCompile(`^MPIR_(Err|C_|[a-z]|Break)|_delete_error_\w+_f08_|` +
 		`^P?MPIX?_\w*[a-z]_f(08)?$|(?i:_f90_*$)|_fn(_null)?_f$|^MPI_F_ARGV|` +
-		`^mpi_fortran_\w+_addr$|^__mpi_c_interface|_(c2f|f2c)$|_assign_|^mpix?_\w+_fn_*$|^(?i:pmpi_\w+_fn|pmpi_f_sync_reg)`)
+		`^mpi_fortran_\w+_addr$|^__mpi_c_interface|_(c2f|f2c)$|_assign_|` +
+		`^mpix?_\w+_fn_*$|^(?i:pmpi_\w+_fn|pmpi_f_sync_reg)`)
 )
 
 func TestLayersExportWhatTheRealLibrariesDo(t *testing.T) {

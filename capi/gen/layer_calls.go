@@ -156,9 +156,11 @@ func (c layerCall) lastStep() string {
 	const succeeded = "if (code == RYK_SUCCESS"
 	switch {
 	case strings.HasSuffix(c.Name, "get_attr") || c.Name == "attr_get":
-		return fmt.Sprintf(succeeded+" && *flag) convert_attribute(%s, %s, attribute_val);", c.language(), c.Params[1].Name)
+		key := c.Params[1].Name
+		return fmt.Sprintf(succeeded+" && *flag) convert_attribute(%s, %s, attribute_val);", c.language(), key)
 	case strings.HasSuffix(c.Name, "create_keyval") || c.Name == "keyval_create":
-		return fmt.Sprintf(succeeded+") note_keyval(c_%s, %s, %s);", c.Params[2].Name, c.Params[0].Name, c.Params[1].Name)
+		functions := join(c.Params[:2], paramName)
+		return fmt.Sprintf(succeeded+") note_keyval(c_%s, %s);", c.Params[2].Name, functions)
 	case c.Name == "get_version":
 		return succeeded + ") limit_version(version, subversion);"
 	case c.Name == "error_class":
@@ -220,7 +222,8 @@ func (c layerCall) convertHandle(kind *spec.Kind) conversion {
 	case kind.Passing == spec.ByHandle:
 		return conversion{actual: "our_handle(" + handle + "_kind, #)"}
 	case !isArray(kind):
-		return throughCell(kind, "ryk_"+handle+" ", "UNWRITTEN_HANDLE", "our_handle("+handle+"_kind, *#)", "their_handle")
+		toOurs := "our_handle(" + handle + "_kind, *#)"
+		return throughCell(kind, "ryk_"+handle+" ", "UNWRITTEN_HANDLE", toOurs, "their_handle")
 	}
 	step := conversion{
 		before: "struct array c_#;",

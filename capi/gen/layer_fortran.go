@@ -172,7 +172,8 @@ func (e layerEntry) convertHandle(kind *spec.Kind) conversion {
 }
 
 func (e layerEntry) convertHandles(kind *spec.Kind, handle string) conversion {
-	length := strings.NewReplacer("ryk_f_peers(", "fortran_peers(", "MPI_IN_PLACE", "THEIR_IN_PLACE").Replace(kind.Length)
+	inTheirWords := strings.NewReplacer("ryk_f_peers(", "fortran_peers(", "MPI_IN_PLACE", "THEIR_IN_PLACE")
+	length := inTheirWords.Replace(kind.Length)
 	if name, isParam := strings.CutPrefix(length, "*"); isParam {
 		length = e.valueOf(name)
 	} else if e.descriptors {

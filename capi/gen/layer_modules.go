@@ -31,12 +31,12 @@ var modulesOf = map[*spec.ABI]moduleSymbols{
 	spec.MPICH: {
 		constants: []string{"__mpi_f08_compile_constants_MOD_mpi_%s"},
 		equal: []string{
-			"__mpi_f08_types_MOD_mpi_%s_eq", "__mpi_f08_types_MOD_mpi_%s_f08_eq_f", "__mpi_f08_types_MOD_mpi_%s_f_eq_f08",
-			"__mpi_constants_MOD_%seq",
+			"__mpi_f08_types_MOD_mpi_%s_eq", "__mpi_f08_types_MOD_mpi_%s_f08_eq_f",
+			"__mpi_f08_types_MOD_mpi_%s_f_eq_f08", "__mpi_constants_MOD_%seq",
 		},
 		unequal: []string{
-			"__mpi_f08_types_MOD_mpi_%s_neq", "__mpi_f08_types_MOD_mpi_%s_f08_neq_f", "__mpi_f08_types_MOD_mpi_%s_f_neq_f08",
-			"__mpi_constants_MOD_%sneq",
+			"__mpi_f08_types_MOD_mpi_%s_neq", "__mpi_f08_types_MOD_mpi_%s_f08_neq_f",
+			"__mpi_f08_types_MOD_mpi_%s_f_neq_f08", "__mpi_constants_MOD_%sneq",
 		},
 		types:        []string{"mpi_f08_types", "mpi_constants"},
 		pointerTypes: "mpi_c_interface_types",

@@ -45,7 +45,8 @@ var (
 
 func emitLayerHeader(t *text, a *spec.ABI) {
 	t.line("// %s\n#pragma once\n", notice)
-	t.line("enum kind { %s_kind = 1, %s_kind, kind_end };\n", layerKinds()[0], strings.Join(layerKinds()[1:], "_kind, "))
+	kinds := layerKinds()
+	t.line("enum kind { %s_kind = 1, %s_kind, kind_end };\n", kinds[0], strings.Join(kinds[1:], "_kind, "))
 
 	s := a.Status
 	t.line("enum {\n  status_words = %d,", s.Words)
