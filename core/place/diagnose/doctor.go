@@ -1,8 +1,6 @@
-// Package diagnose is pure: facts go in, and findings with their remedies come out.
 package diagnose
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -42,40 +40,11 @@ type Facts struct {
 // Unlimited is the kernel's value for no limit.
 const Unlimited = ^uint64(0)
 
-// Level is how much a finding matters.
-type Level string
-
-// The levels. A problem stops a job; a note may surprise its owner.
-const (
-	Fine    Level = "ok"
-	Note    Level = "note"
-	Problem Level = "problem"
-)
-
-// Finding is one line of the report.
-type Finding struct {
-	Level         Level
-	Topic         string
-	State, Remedy string
-}
-
-type findings []Finding
-
-func (f *findings) add(level Level, topic, remedy, format string, args ...any) {
-	*f = append(*f, Finding{level, topic, fmt.Sprintf(format, args...), remedy})
-}
-
-func (f *findings) failed(topic string, err error) bool {
-	if err != nil {
-		f.add(Problem, topic, fault.From(err).Remedy, "%v", err)
-	}
-	return err != nil
-}
-
 // Examine goes through the driver, the GPUs, the mask, the settings, the launcher and the limits.
 func Examine(facts Facts) []Finding {
 	var f findings
-	if f.driver(facts) {
+	f.driver(facts)
+	if facts.DriverFault == nil && len(facts.Drivers) > 0 {
 		f.gpus(facts)
 		f.mask(facts)
 	}
@@ -87,31 +56,33 @@ func Examine(facts Facts) []Finding {
 }
 
 func (f *findings) engine(facts Facts) {
-	switch c := facts.Engine; {
-	case f.failed("engine", facts.EngineFault):
-	case c.Site && f.failed("engine", facts.MPIFault):
-	case c.Site:
-		f.add(Fine, "engine", "", "the site's MPI, %s, because %s", facts.MPI, c.Reason)
+	reason := facts.Engine.Reason
+	switch {
+	case facts.EngineFault != nil:
+		f.failed("engine", facts.EngineFault)
+	case facts.Engine.Site && facts.MPIFault != nil:
+		f.failed("engine", facts.MPIFault)
+	case facts.Engine.Site:
+		f.fine("engine", "the site's MPI, %s, because %s", facts.MPI, reason)
 	case facts.MPIFault != nil:
-		f.add(Fine, "engine", "", "embedded, because %s; no MPI was found for jobs on several nodes", c.Reason)
+		f.fine("engine", "embedded, because %s; no MPI was found for jobs on several nodes", reason)
 	default:
-		f.add(Fine, "engine", "", "embedded, because %s; the site engine would load %s", c.Reason, facts.MPI)
+		f.fine("engine", "embedded, because %s; the site engine would load %s", reason, facts.MPI)
 	}
 }
 
-func (f *findings) driver(facts Facts) bool {
+func (f *findings) driver(facts Facts) {
 	switch {
-	case f.failed("driver", facts.DriverFault):
+	case facts.DriverFault != nil:
+		f.failed("driver", facts.DriverFault)
 	case len(facts.Drivers) > 0:
-		f.add(Fine, "driver", "", "version %s", strings.Join(slices.Sorted(maps.Values(facts.Drivers)), " and "))
-		return true
+		f.fine("driver", "version %s", strings.Join(slices.Sorted(maps.Values(facts.Drivers)), " and "))
 	case facts.Cards > 0:
 		f.add(Note, "driver", "install or load the NVIDIA driver; start a container with its GPUs",
 			"none, though the PCI bus has %s; ranks run on the host", fault.Count(facts.Cards, "NVIDIA GPU"))
 	default:
-		f.add(Fine, "driver", "", "none, and no NVIDIA or AMD GPU; ranks run on the host")
+		f.fine("driver", "none, and no NVIDIA or AMD GPU; ranks run on the host")
 	}
-	return false
 }
 
 func (f *findings) gpus(facts Facts) {
@@ -120,78 +91,106 @@ func (f *findings) gpus(facts Facts) {
 		f.add(Note, "GPUs", "ask the scheduler for one, as with --gpus=1", "the driver shows none to this process")
 	}
 	for _, u := range units {
-		level, remedy, mode := Fine, "", "default mode"
-		switch reason := u.Unusable(facts.Node.MPS); {
-		case reason != "":
-			level, remedy, mode = Note, "ranks will avoid it; wait for it, or ask the administrator", reason
-		case u.TakesOneProcess(facts.Node.MPS):
-			level, remedy, mode = Note, "run one rank for each GPU, set RYK_SURPLUS=host, or start MPS", "exclusive-process mode"
-		case u.Busy:
-			level, remedy, mode = Note, "ranks will take it last", "another job has it"
-		case facts.Node.MPS:
-			mode = "shared through MPS"
+		mode, remedy := modeOf(u, facts.Node.MPS)
+		level := Fine
+		if remedy != "" {
+			level = Note
 		}
 		f.add(level, "GPU", remedy, "%v %s: %s", u, u.UUID, strings.Join(append(u.Facts(), mode), ", "))
 	}
+}
+
+// modeOf says who may use a GPU. The remedy is empty if anyone may.
+func modeOf(u *gpu.Unit, mps bool) (mode, remedy string) {
+	switch {
+	case u.Unusable(mps) != "":
+		return u.Unusable(mps), "ranks will avoid it; wait for it, or ask the administrator"
+	case u.TakesOneProcess(mps):
+		return "exclusive-process mode", "run one rank for each GPU, set RYK_SURPLUS=host, or start MPS"
+	case u.Busy:
+		return "another job has it", "ranks will take it last"
+	case mps:
+		return "shared through MPS", ""
+	}
+	return "default mode", ""
 }
 
 func (f *findings) mask(facts Facts) {
 	vendor, view := bind.Look(facts.Node.Units(), facts.Env, nil)
 	switch {
 	case view.Warning != "":
-		f.add(Problem, "mask", "list each GPU once, by number from 0 or by UUID, or unset the variable", "%s", view.Warning)
+		f.add(Problem, "mask", "list each GPU once, by number from 0 or by UUID, or unset the variable",
+			"%s", view.Warning)
 	case view.Mask == "":
-		f.add(Fine, "mask", "", "none is set, so every GPU is visible")
+		f.fine("mask", "none is set, so every GPU is visible")
 	case len(view.Units) == 0:
 		f.add(Note, "mask", "unset it, or ask the scheduler for a GPU", "%s hides every GPU", view.Mask)
 	default:
-		f.add(Fine, "mask", "", "%s shows %v", view.Mask, view.Units)
+		f.fine("mask", "%s shows %v", view.Mask, view.Units)
 	}
-	if vendor != gpu.NVIDIA || f.failed("CUDA", facts.CUDAFault) {
-		return
+	if vendor == gpu.NVIDIA {
+		f.cuda(facts, view.Units, view.Numbered)
 	}
+}
+
+// cuda compares the driver's reading of the mask with ours.
+func (f *findings) cuda(facts Facts, visible, numbered []*gpu.Unit) {
 	var expected []string
-	for _, u := range view.Numbered {
+	for _, u := range numbered {
 		expected = append(expected, u.UUID)
 	}
 	// One process can use only one MIG instance, so the driver lists fewer than are visible.
-	mig := slices.ContainsFunc(view.Units, (*gpu.Unit).IsInstance)
-	if !mig && !slices.Equal(expected, facts.CUDASees) {
-		f.add(Problem, "CUDA", "name the GPUs by UUID in "+gpu.CUDAMask, "the driver sees %v, where the mask was read as %v", facts.CUDASees, expected)
-		return
+	mig := slices.ContainsFunc(visible, (*gpu.Unit).IsInstance)
+	switch {
+	case facts.CUDAFault != nil:
+		f.failed("CUDA", facts.CUDAFault)
+	case !mig && !slices.Equal(expected, facts.CUDASees):
+		f.add(Problem, "CUDA", "name the GPUs by UUID in "+gpu.CUDAMask,
+			"the driver sees %v, where the mask was read as %v", facts.CUDASees, expected)
+	default:
+		f.fine("CUDA", "the driver starts and sees %s", fault.Count(len(facts.CUDASees), "device"))
 	}
-	f.add(Fine, "CUDA", "", "the driver starts and sees %s", fault.Count(len(facts.CUDASees), "device"))
 }
 
 func (f *findings) settings(facts Facts) {
 	for _, warning := range config.Misspelt(facts.Env) {
 		f.add(Note, "settings", "correct or unset it", "%s", warning)
 	}
-	if _, err := config.Parse(facts.Env); f.failed("settings", err) || facts.DriverFault != nil {
+	if _, err := config.Parse(facts.Env); err != nil {
+		f.failed("settings", err)
 		return
 	}
-	_, err := bind.Place(&bind.Job{Nodes: []bind.Node{facts.Node}, Env: facts.Env, Ranks: make([]bind.Rank, 1)})
-	if !f.failed("settings", err) {
-		f.add(Fine, "settings", "", "a job of one rank can be placed")
+	if facts.DriverFault != nil {
+		return
 	}
+	alone := &bind.Job{Nodes: []bind.Node{facts.Node}, Env: facts.Env, Ranks: make([]bind.Rank, 1)}
+	if _, err := bind.Place(alone); err != nil {
+		f.failed("settings", err)
+		return
+	}
+	f.fine("settings", "a job of one rank can be placed")
 }
 
 func (f *findings) launcher(env config.Env) {
-	switch launch, err := bind.Launched(env); {
-	case f.failed("launcher", err):
+	launch, err := bind.Launched(env)
+	switch {
+	case err != nil:
+		f.failed("launcher", err)
 	case launch.LocalRank >= 0:
-		f.add(Fine, "launcher", "", "%s, with %s=%d", launch.Launcher, launch.LocalRankVar, launch.LocalRank)
+		f.fine("launcher", "%s, with %s=%d", launch.Launcher, launch.LocalRankVar, launch.LocalRank)
 	case launch.Several():
-		f.add(Problem, "launcher", "set RYK_LOCAL_RANK for each rank", "this process is one of several, but has no local rank to bind by")
+		f.add(Problem, "launcher", "set RYK_LOCAL_RANK for each rank",
+			"this process is one of several, but has no local rank to bind by")
 	default:
-		f.add(Fine, "launcher", "", "none; run rankyoke doctor under one to check it")
+		f.fine("launcher", "none; run rankyoke doctor under one to check it")
 	}
 }
 
 func (f *findings) limits(facts Facts) {
 	before := len(*f)
 	if facts.AddressSpace < 4<<30 {
-		f.add(Problem, "limits", "raise ulimit -v", "the address space is limited to %s, and a rank reserves 1.8 GB", gpu.Size(facts.AddressSpace))
+		f.add(Problem, "limits", "raise ulimit -v",
+			"the address space is limited to %s, and a rank reserves 1.8 GB", gpu.Size(facts.AddressSpace))
 	}
 	if facts.FileSize != Unlimited {
 		f.add(Note, "limits", "run ulimit -f unlimited if a job is refused; that file takes no disk space",
@@ -201,26 +200,14 @@ func (f *findings) limits(facts Facts) {
 		f.add(Note, "limits", "raise ulimit -Hn", "%d open files are too few for one rank on each CPU", facts.OpenFiles)
 	}
 	if cpus := len(facts.Node.AllowedCPUs); facts.UsableCPUs < cpus {
-		f.add(Note, "limits", "run no more ranks than that", "a quota allows the time of %s out of %d", fault.Count(facts.UsableCPUs, "CPU"), cpus)
+		f.add(Note, "limits", "run no more ranks than that",
+			"a quota allows the time of %s out of %d", fault.Count(facts.UsableCPUs, "CPU"), cpus)
 	}
 	if facts.PtraceScope > 1 {
-		f.add(Note, "limits", "nothing is lost but speed", "kernel.yama.ptrace_scope is %d, so large messages are copied twice", facts.PtraceScope)
+		f.add(Note, "limits", "nothing is lost but speed",
+			"kernel.yama.ptrace_scope is %d, so large messages are copied twice", facts.PtraceScope)
 	}
 	if len(*f) == before {
-		f.add(Fine, "limits", "", "CPUs %v, and no limit in the way", facts.Node.AllowedCPUs)
+		f.fine("limits", "CPUs %v, and no limit in the way", facts.Node.AllowedCPUs)
 	}
-}
-
-// Report lays findings out.
-func Report(all []Finding) string {
-	const indent = "\n                  "
-	var text strings.Builder
-	for _, f := range all {
-		fmt.Fprintf(&text, "%-8s%-10s%s", f.Level, f.Topic, strings.ReplaceAll(f.State, "\n", indent))
-		if f.Remedy != "" {
-			text.WriteString(indent + "remedy: " + f.Remedy)
-		}
-		text.WriteString("\n")
-	}
-	return text.String()
 }

@@ -88,7 +88,7 @@ func (f *findings) builtFor(objects []Object, hasLayer func(*mpiabi.ABI) bool) {
 			f.failed("MPI", SecondMPI(o))
 		}
 	case ours:
-		f.add(Fine, "MPI", "", "%s was built with Rankyoke's wrappers, and runs under any launcher", program.Path)
+		f.fine("MPI", "%s was built with Rankyoke's wrappers, and runs under any launcher", program.Path)
 	case len(callers) > 0:
 		f.prebuilt(program, callers, hasLayer)
 	case program.DefinesMPI:
@@ -114,9 +114,10 @@ func (f *findings) prebuilt(program Object, callers []Object, hasLayer func(*mpi
 	switch {
 	case family == nil:
 		f.add(Problem, "MPI", keepItsOwn,
-			"%s was built for %s, whose ABI Rankyoke does not know, so rankyoke run cannot serve it", program.Path, soname)
+			"%s was built for %s, whose ABI Rankyoke does not know, so rankyoke run cannot serve it",
+			program.Path, soname)
 	case hasLayer(family):
-		f.add(Fine, "MPI", "", "%s was built for %s (%s), and rankyoke run can serve it",
+		f.fine("MPI", "%s was built for %s (%s), and rankyoke run can serve it",
 			program.Path, family.Title, soname)
 	default:
 		f.add(Note, "MPI", keepItsOwn, "%s was built for %s (%s), and this installation has no layer for that",
@@ -142,7 +143,7 @@ func (f *findings) missingCalls(objects []Object) {
 			f.add(Problem, "calls", "build without the feature that makes them, or "+keepItsOwn,
 				"%s uses %s, and Rankyoke lacks %d: %s", o.Path, uses, len(missing), strings.Join(missing, ", "))
 		} else if len(calls) > 0 {
-			f.add(Fine, "calls", "", "%s uses %s, and Rankyoke has them all", o.Path, uses)
+			f.fine("calls", "%s uses %s, and Rankyoke has them all", o.Path, uses)
 		}
 	}
 }
