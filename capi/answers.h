@@ -14,4 +14,5 @@ struct ryk_answers {
   uint32_t threaded;
   uintptr_t call_site[2];
   uint32_t may_reside;
+  uintptr_t forwarding;
 };

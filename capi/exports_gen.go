@@ -364,6 +364,9 @@ func rykgo_send(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	if library.Messages.Front.HasFailed() {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Front.Failure(0))
+	}
 	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Send(mpi.Standard, abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5])))
 }
 
@@ -496,6 +499,9 @@ func rykgo_recv(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	if library.Messages.Front.HasFailed() {
+		return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.Front.Failure(abi.Ptr[abi.Status](a[6])))
+	}
 	return library.Leave(call, mpi.OfComm, uintptr(a[5]), library.Messages.PointToPoint.Recv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Comm(a[5]), abi.Ptr[abi.Status](a[6])))
 }
 
@@ -528,6 +534,9 @@ func rykgo_sendrecv(a *arguments) int {
 	library.Enter()
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
+	}
+	if library.Messages.Front.HasFailed() {
+		return library.Leave(call, mpi.OfComm, uintptr(a[10]), library.Messages.Front.Failure(abi.Ptr[abi.Status](a[11])))
 	}
 	return library.Leave(call, mpi.OfComm, uintptr(a[10]), library.Messages.PointToPoint.Sendrecv(abi.Addr(a[0]), int(a[1]), abi.Datatype(a[2]), int(a[3]), int(a[4]), abi.Addr(a[5]), int(a[6]), abi.Datatype(a[7]), int(a[8]), int(a[9]), abi.Comm(a[10]), abi.Ptr[abi.Status](a[11])))
 }
@@ -805,6 +814,7 @@ func rykgo_pready(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.Pready(int(a[0]), abi.Request(a[1])))
 }
 
@@ -814,6 +824,7 @@ func rykgo_pready_range(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyRange(int(a[0]), int(a[1]), abi.Request(a[2])))
 }
 
@@ -823,6 +834,7 @@ func rykgo_pready_list(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.PointToPoint.PreadyList(int(a[0]), abi.Ptr[int32](a[1]), abi.Request(a[2])))
 }
 
@@ -832,6 +844,7 @@ func rykgo_parrived(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
@@ -844,6 +857,7 @@ func rykgo_wait(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[0] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
@@ -856,6 +870,7 @@ func rykgo_test(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[0] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
@@ -871,6 +886,7 @@ func rykgo_waitall(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Waitall(int(a[0]), abi.Ptr[abi.Request](a[1]), abi.Ptr[abi.Status](a[2])))
 }
 
@@ -880,6 +896,7 @@ func rykgo_testall(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
@@ -892,6 +909,7 @@ func rykgo_waitany(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
@@ -904,6 +922,7 @@ func rykgo_testany(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
@@ -919,6 +938,7 @@ func rykgo_waitsome(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Wait).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
@@ -931,6 +951,7 @@ func rykgo_testsome(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
@@ -943,6 +964,7 @@ func rykgo_request_get_status(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[1] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
@@ -955,6 +977,7 @@ func rykgo_request_get_status_all(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("flag"))
 	}
@@ -967,6 +990,7 @@ func rykgo_request_get_status_any(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("index"))
 	}
@@ -982,6 +1006,7 @@ func rykgo_request_get_status_some(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Poll).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[2] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("outcount"))
 	}
@@ -994,6 +1019,7 @@ func rykgo_start(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[0] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
@@ -1006,6 +1032,7 @@ func rykgo_startall(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.Startall(int(a[0]), abi.Ptr[abi.Request](a[1])))
 }
 
@@ -1015,6 +1042,7 @@ func rykgo_request_free(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[0] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
@@ -1027,6 +1055,7 @@ func rykgo_cancel(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	if a[0] == 0 {
 		return library.Leave(call, mpi.OfComm, 0, mpi.NullArgument("request"))
 	}
@@ -1063,6 +1092,7 @@ func rykgo_grequest_complete(a *arguments) int {
 	if library.Tracing() {
 		defer library.TraceCall(call, trace.Call).End()
 	}
+	library.Messages.Front.TakeOver()
 	return library.Leave(call, mpi.OfComm, 0, library.Messages.Requests.GrequestComplete(abi.Request(a[0])))
 }
 

@@ -9,6 +9,7 @@
 #include "../core/base/host/call.h"
 #include "../core/base/host/last_report.h"
 #include "answers.h"
+#include "forwarding.h"
 #include "private_gen.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -70,6 +71,12 @@ void ryk_explain_heap_to_valgrind(uintptr_t start, size_t length);
 // callback.c
 int ryk_call_back(uintptr_t function, const uintptr_t arguments[7]);
 int ryk_run_error_handler(const struct host_call *call, int returned);
+
+// forward.c: each of these returns false if Go must make the call, or finish it.
+extern struct ryk_forwarding ryk_forwarding;
+typedef bool ryk_forwarder(const uintptr_t *words);
+ryk_forwarder ryk_forward_send, ryk_forward_recv, ryk_forward_sendrecv, ryk_forward_isend, ryk_forward_irecv;
+ryk_forwarder ryk_forward_wait, ryk_forward_waitall, ryk_forward_test;
 
 // query.c: each ryk_cached_ function returns false if Go must answer.
 extern struct ryk_answers ryk_answers;

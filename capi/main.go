@@ -2,6 +2,7 @@
 //
 //   - calls_gen.c, exports_gen.go, front.h: each public function, and the export that it calls.
 //   - resident.c, go_runtime.h, resident: the way into Go that costs no crossing.
+//   - forward.c, forwarding.h: the messages that C passes to the site's MPI without Go.
 //   - query.c, answers.h: the queries that C answers without Go.
 //   - callback.c: the program's own functions, and exceptions that leave them.
 //   - start.c, late_start.ld: Go starts at the first call.
@@ -19,6 +20,7 @@ package main
 #include <stdbool.h>
 #include <stdint.h>
 #include "answers.h"
+#include "forwarding.h"
 */
 import "C"
 
@@ -35,6 +37,8 @@ import (
 
 // C and Go must agree on the layout of the answers.
 var _ [unsafe.Sizeof(abi.Answers{})]byte = [C.sizeof_struct_ryk_answers]byte{}
+
+var _ [unsafe.Sizeof(abi.Forwarding{})]byte = [C.sizeof_struct_ryk_forwarding]byte{}
 
 var library *process.Process
 

@@ -78,6 +78,7 @@ static void start_go(void) {
   getrlimit(RLIMIT_NOFILE, &files);
 
   ryk_answers.call_back = (uintptr_t)ryk_call_back;
+  ryk_answers.forwarding = (uintptr_t)&ryk_forwarding;
   run_go_init();
   rykgo_start_process((uintptr_t)&ryk_answers, (uintptr_t)command);
 

@@ -43,6 +43,7 @@ func emitExport(t *text, owner spec.Owner, call spec.Call) {
 	if category := call.Traced(); category != "" {
 		t.line("if library.Tracing() {\ndefer library.TraceCall(call, trace.%s).End()\n}", category)
 	}
+	emitHandOver(t, owner, call)
 	for i, param := range goParams(call) {
 		if param.Kind.Required {
 			isNull := fmt.Sprintf("mpi.NullArgument(%q)", param.Name)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"rankyoke/capi/spec"
@@ -49,7 +51,11 @@ func emitFrontCall(t *text, call spec.Call) {
 	if makesRequest(call) {
 		t.line("  ryk_note_call_site(&this_call);")
 	}
-	t.line("  %s = (%s)ryk_call_go(%d, words);", cResult(call, "returned"), cResultType(call), exportIndex(call))
+	inGo := fmt.Sprintf("(%s)ryk_call_go(%d, words)", cResultType(call), exportIndex(call))
+	if slices.Contains(forwardedCalls, call.Name) {
+		inGo = fmt.Sprintf("ryk_forwarding.on && ryk_forward_%s(words) ? RYK_SUCCESS : %s", call.Name, inGo)
+	}
+	t.line("  %s = %s;", cResult(call, "returned"), inGo)
 	if call.Result == nil {
 		t.line("  return ryk_leave(returned);\n}")
 	} else {

@@ -6,6 +6,7 @@
 //	description.go    what its ranks must agree on
 //	aside.go          messages that the program cannot match
 //	shared_memory.go  what an engine within one node can offer besides
+//	forwarder.go      what an engine on a C library can offer besides
 //	gpu_paths.go      what an engine may use to move GPU memory
 //	requests.go       requests that are made of other requests
 //	values.go         collectives on the library's own values

@@ -22,6 +22,8 @@ type Host struct {
 	Warn func(string)
 	// PlaceOf says where the program made an earlier call, as in " at app.c:10", or is empty.
 	PlaceOf func(abi.CallSite) string
+	// Untraced is the address of a 32-bit word that is not 0 while no trace is being recorded.
+	Untraced abi.Addr
 	// InfoObjects and Errhandlers are there before any engine is.
 	InfoObjects *InfoObjects
 	Errhandlers *Errhandlers
@@ -37,6 +39,7 @@ type Calls struct {
 	// compares says that the engine leaves it to us to compare the ranks' collectives.
 	compares bool
 
+	Front        Front
 	Comms        Comms
 	PointToPoint PointToPoint
 	Requests     Requests
@@ -57,6 +60,7 @@ type Calls struct {
 func New(e engine.Engine, host Host) *Calls {
 	m := &Calls{host: host, engine: e, traits: e.Traits(), strict: host.Checks.Strict}
 	m.compares = m.strict && !m.traits.Compares
+	m.Front.init(m)
 	m.Comms.init(m)
 	m.PointToPoint = PointToPoint{calls: m}
 	m.Requests = Requests{calls: m}
@@ -89,10 +93,13 @@ func (m *Calls) OpenWorld() {
 	m.Comms.openWorld = world
 	m.Comms.worldStarted = true
 	m.host.Answers.SetComm(abi.CommWorld, world.rank, world.size)
+	m.Front.offer(world)
 }
 
 // CloseWorld undoes OpenWorld. The communicators of sessions go on working.
 func (m *Calls) CloseWorld() {
+	m.Front.withdraw(abi.CommWorld)
+	m.Front.withdraw(abi.CommSelf)
 	m.Comms.openWorld = nil
 	m.Comms.world.handler = fatal
 	m.Comms.self.handler = fatal

@@ -81,6 +81,7 @@ func (cs *Comms) describe(handle abi.Comm, made engine.Comm, h *handler) *commun
 		c.peers = len(c.remote)
 	}
 	cs.calls.host.Answers.SetComm(handle, c.rank, c.size)
+	cs.calls.Front.offer(c)
 	return c
 }
 
@@ -248,6 +249,7 @@ func (cs *Comms) freeAllOf(session abi.Session) error {
 func (cs *Comms) discard(c *communicator, comm *abi.Comm) {
 	handle := abi.Comm(c.handle)
 	cs.calls.host.Answers.ForgetComm(handle)
+	cs.calls.Front.withdraw(handle)
 	cs.calls.PointToPoint.forget(&c.object)
 	cs.made.remove(handle)
 	*comm = abi.CommNull

@@ -20,6 +20,7 @@
 //	Handlers           handlers.go, errhandlers.go, codes.go
 //	PointToPoint       messages.go, sendrecv.go, probes.go, buffered.go, partitioned*.go, strict.go, tokens.go
 //	Requests           requests.go, request_table.go, completion.go, background.go, generalized.go, status*.go
+//	Front              forwarded.go
 //	Types              types.go, type_constructors.go, pack.go
 //	Files, Windows     file*.go, window*.go
 //	What only fails    spawning.go

@@ -73,6 +73,7 @@ func (m *Calls) Leftovers(unreceived []deadlock.Message, count int) {
 
 // forgottenRequests leaves out the inactive ones, and the messages to nobody, which hold nothing.
 func (m *Calls) forgottenRequests() (forgotten []*request) {
+	m.Front.TakeOver()
 	for _, r := range m.Requests.pending.all() {
 		if r.Request != nil && r.Request != engine.Request(withNobody) {
 			forgotten = append(forgotten, r)

@@ -71,6 +71,7 @@ func (p *Process) startOnce(level int) error {
 		CallBack:          p.callBack,
 		DeferErrorHandler: host.DeferErrorHandler,
 		Warn:              func(warning string) { p.warnOnce(shm.AboutFiles, warning) },
+		Untraced:          abi.AddressOf(&p.trace.idle),
 		PlaceOf:           host.PlaceOf,
 		InfoObjects:       &p.InfoObjects,
 		Errhandlers:       &p.Errhandlers,

@@ -22,6 +22,8 @@ type Answers struct {
 	CallSite CallSite
 	// MayReside lets a thread that keeps calling enter Go without a crossing.
 	MayReside atomic.Bool
+	// Forwarding is set by the front before Go starts.
+	Forwarding Ptr[Forwarding]
 }
 
 // CallSite is a call's return address and, if its caller keeps a frame pointer, the caller's.

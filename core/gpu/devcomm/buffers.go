@@ -85,6 +85,9 @@ func (b *Buffers) driverLoaded() bool {
 // Absent is true while the program has not loaded CUDA. It is all that such a program pays.
 func (b *Buffers) Absent() bool { return *b.watch == 0 }
 
+// WatchAddress lets C do as Absent does. It is the address of a pointer to a word that is 0 while Absent is true.
+func (b *Buffers) WatchAddress() abi.Addr { return abi.AddressOf(&b.watch) }
+
 // allocation is one of the program's. It implements datatype.Memory.
 type allocation struct {
 	cuda.Allocation
