@@ -18,7 +18,8 @@ func under(peer string, n int, words ...string) command {
 	if peer == "mpich" {
 		return mpich(n).with(words...)
 	}
-	return command{"mpirun.openmpi", "--oversubscribe", "--mca", "btl", "self,vader", "-n", strconv.Itoa(n)}.with(words...)
+	launcher := command{"mpirun.openmpi", "--oversubscribe", "--mca", "btl", "self,vader", "-n", strconv.Itoa(n)}
+	return launcher.with(words...)
 }
 
 // linkedWith builds a program against a peer's MPI and our library.
@@ -32,7 +33,8 @@ func TestOneBinaryGivesTheSameResultsOnEveryEngine(t *testing.T) {
 		for _, peer := range peers {
 			for _, levels := range []string{"auto", "off"} {
 				t.Run(source+peer+levels, func(t *testing.T) {
-					requireSameLines(t, wanted, results(t, command{"RYK_TWO_LEVELS=" + levels}.with(under(peer, 3, standard(t, source))...), source, 3))
+					job := command{"RYK_TWO_LEVELS=" + levels}.with(under(peer, 3, standard(t, source))...)
+					requireSameLines(t, wanted, results(t, job, source, 3))
 				})
 			}
 		}
@@ -63,12 +65,14 @@ func TestBesideTheProgramsOwnMPI(t *testing.T) {
 		command{beside, "no-world"}.fails(t, "call ryk_init on every rank first")
 		command{beside, "too-early"}.fails(t, "call this after MPI_Init")
 		for compiler, source := range map[string]string{"mpicc.": "c/beside.c", "mpifort.": "fortran/beside.f90"} {
-			output := fakeMachine(t, "44").with(under(peer, 2, linkedWith(t, compiler+peer, "../../../examples/"+source))...).succeeds(t)
+			example := linkedWith(t, compiler+peer, "../../../examples/"+source)
+			output := fakeMachine(t, "44").with(under(peer, 2, example)...).succeeds(t)
 			assert.Regexp(t, `rank 1 is 1 of 2 on \S+, and has Tesla K40c`, output)
 			assert.Contains(t, output, "correct")
 		}
 	}
-	assert.Contains(t, ranks(2, compiled(t, command{wrapper("mpicc")}, "../../../examples/c/beside.c")).succeeds(t), "correct", "beside ourselves")
+	besideOurselves := compiled(t, command{wrapper("mpicc")}, "../../../examples/c/beside.c")
+	assert.Contains(t, ranks(2, besideOurselves).succeeds(t), "correct")
 }
 
 func TestStandardProgramsAreBoundUnderTheSitesLauncher(t *testing.T) {
@@ -77,7 +81,8 @@ func TestStandardProgramsAreBoundUnderTheSitesLauncher(t *testing.T) {
 		masks := sortedLines(fakeMachine(t, "44").with(run...).succeeds(t))
 		require.Regexp(t, `^GPU-\S+ GPU-\S+$`, strings.Join(masks, " "))
 		assert.NotEqual(t, masks[0], masks[1])
-		assert.Equal(t, "unset\nunset\n", command{"RYK_BIND=off"}.with(fakeMachine(t, "44")...).with(run...).succeeds(t))
+		unbound := command{"RYK_BIND=off"}.with(fakeMachine(t, "44")...).with(run...)
+		assert.Equal(t, "unset\nunset\n", unbound.succeeds(t))
 	}
 }
 
@@ -95,7 +100,8 @@ func TestAJobThatCannotWorkEndsWithTheCause(t *testing.T) {
 	for _, peer := range peers {
 		with := func(setting string) command { return under(peer, 2, "env", setting, idle, "none") }
 		requireEnds(t, with("RYK_MPI_LIBRARY="+other[peer]), "makes each a world of one")
-		requireEnds(t, with("RYK_MPI_LIBRARY=/nowhere/libmpi.so"), "none can be loaded:\n    /nowhere/libmpi.so: cannot open")
+		requireEnds(t, with("RYK_MPI_LIBRARY=/nowhere/libmpi.so"),
+			"none can be loaded:\n    /nowhere/libmpi.so: cannot open")
 		requireEnds(t, with("RYK_MPI_LIBRARY=libm.so.6"), "the MPI library has no PMPI_")
 		requireEnds(t, with("RYK_ENGINE=embedded"), "each would be a world of one")
 		second := func(setting string) command {
@@ -103,7 +109,8 @@ func TestAJobThatCannotWorkEndsWithTheCause(t *testing.T) {
 		}
 		requireEnds(t, second("RYK_MPI_LIBRARY=/nowhere/libmpi.so"), "on rank 1 of 2")
 		requireEnds(t, second("RYK_SURPLUS=host"), "the settings are none on rank 0, but RYK_SURPLUS=host on rank 1")
-		requireEnds(t, under(peer, 1, idle, "none", ":", "-n", "1", rankyoke, "bind", "--map", "7,7", idle, "none"), "RYK_MAP")
+		badlyBound := command{rankyoke, "bind", "--map", "7,7", idle, "none"}
+		requireEnds(t, under(peer, 1, idle, "none", ":", "-n", "1").with(badlyBound...), "RYK_MAP")
 		second("RYK_SURPLUS=Share").succeeds(t)
 		requireEnds(t, second("LD_PRELOAD="+anotherVersion(t)), "but rank 1 has 9.9.9")
 
@@ -121,12 +128,15 @@ func anotherVersion(t *testing.T) string {
 	require.NoError(t, err)
 	version := strings.Fields(command{rankyoke, "--version"}.succeeds(t))[2]
 	path := filepath.Join(t.TempDir(), "librankyoke.so.0")
-	require.NoError(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(library), version+"\x00", "9.9.9\x00")), 0o755))
+	changed := strings.ReplaceAll(string(library), version+"\x00", "9.9.9\x00")
+	require.NoError(t, os.WriteFile(path, []byte(changed), 0o755))
 	return path
 }
 
 func TestDoctorShowsTheEngine(t *testing.T) {
 	assert.Contains(t, command{rankyoke, "doctor"}.succeeds(t), "embedded, because this process is the only rank")
-	assert.Regexp(t, `the site's MPI, \S+/libmpich.so.12 \(the MPICH ABI\), because Hydra started`, under("mpich", 2, rankyoke, "doctor").succeeds(t))
-	assert.Contains(t, under("openmpi", 2, rankyoke, "doctor").succeeds(t), "libmpi.so.40 (Open MPI's ABI), because Open MPI started")
+	assert.Regexp(t, `the site's MPI, \S+/libmpich.so.12 \(the MPICH ABI\), because Hydra started`,
+		under("mpich", 2, rankyoke, "doctor").succeeds(t))
+	assert.Contains(t, under("openmpi", 2, rankyoke, "doctor").succeeds(t),
+		"libmpi.so.40 (Open MPI's ABI), because Open MPI started")
 }

@@ -27,7 +27,8 @@ left)
     nsenter --target "$NODES_RIGHT" --net tc qdisc add dev link0 root "${discipline[@]}"
   fi
   until [ "$(cat /sys/class/net/link0/operstate)" = up ]; do sleep 0.01; done
-  NODES_STAGE=ssh "$@"
+  # Open MPI names its files by host and process, which are the same in every such pair of nodes.
+  OMPI_MCA_orte_tmpdir_base=/dev/shm NODES_STAGE=ssh "$@"
   ;;
 ssh)
   while [[ $1 == -* ]]; do shift; done

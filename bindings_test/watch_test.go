@@ -163,11 +163,24 @@ func TestTheSiteEngineHasTheSameWatcher(t *testing.T) {
 	for scenario, peer := range map[string]string{"too-few": "openmpi", "intercomm": "mpich", "fence": "openmpi"} {
 		cases[scenario] = endsAs(hangsInCAlone[scenario], withWindows(t, peer), ours, scenario)
 	}
+	ownNames := program(t, "stall.f90")
+	cases["the module rankyoke"] = func(t *testing.T) {
+		job := under("openmpi", 2, "env", "RYK_STALL=0.5", "RYK_STALL_END=on", ownNames)
+		inFolder(t.TempDir(), job).fails(t, proved,
+			"rank 1: in ryk_recv at stall.f90:9, waiting for a message from rank 0")
+	}
 	cases["the setting alone"] = func(t *testing.T) {
 		job := under("openmpi", 4, "env", "RYK_STALL=0.5", "RYK_STALL_END=on", ours.path, "any")
 		inFolder(t.TempDir(), job).fails(t, proved, hangsInCAlone["any"].state)
 	}
 	fewAtATime(t, cases)
+}
+
+func TestAnMPIThatIsOpenedLateIsWatched(t *testing.T) {
+	host := compiled(t, command{"gcc"}, "opens_mpi.c", "-ldl")
+	library := compiled(t, command{"mpicc.openmpi", "-shared", "-fPIC"}, "stalls.c", "-pthread")
+	job := under("openmpi", 4).with(watching()...).with(host, library, "tag")
+	inFolder(t.TempDir(), job).fails(t, proved, withLines(t, "stalls.c", hangs["tag"].state), hangs["tag"].cause)
 }
 
 // running is a job whose standard error a test reads while it runs.
@@ -235,7 +248,8 @@ func TestALoopThatPollsIsExplainedAndLeftRunning(t *testing.T) {
 	for _, peer := range peers {
 		for _, program := range []build{builtFor(t, peer), builtInFortran(t, peer, "F08")} {
 			cases[peer+" "+program.source] = func(t *testing.T) {
-				job := startIn(t, t.TempDir(), onTwoNodes(t, peer, 4, false).with(watching()...).with(program.path, "polling"))
+				launch := onTwoNodes(t, peer, 4, false).with(watching()...)
+				job := startIn(t, t.TempDir(), launch.with(program.path, "polling"))
 				defer job.interrupt()
 				// A second report shows that the first has ended nothing.
 				said := job.awaitReports(t, "is not proved: rank 3 polls, and a loop may end by itself", 2)
@@ -278,6 +292,25 @@ func TestAJobThatIsOnlySlowIsNeverEnded(t *testing.T) {
 	fewAtATime(t, cases)
 }
 
+func TestSeededTrafficWithPausesOnASlowLinkIsNeverEnded(t *testing.T) {
+	needNodes(t)
+	pauses, err := filepath.Abs("programs/mpi/pauses.c")
+	require.NoError(t, err)
+	program := compiled(t, command{"mpicc.openmpi"}, "traffic.c", pauses)
+	launch := command{"NODES_LINK=tbf rate 20mbit burst 16kb latency 5s"}.with(onTwoNodes(t, "openmpi", 4, false)...)
+	cases := map[string]func(*testing.T){}
+	for _, seed := range []string{"1", "2", "3"} {
+		cases[seed] = func(t *testing.T) {
+			job := launch.with(watching()...).with("--stall", "0.1", program, seed, "3", ".")
+			r := inFolder(t.TempDir(), job).run(t)
+			assert.Zero(t, r.status, r.stderr)
+			assert.Contains(t, r.stderr, "rankyoke: stall")
+			assert.NotContains(t, r.stderr, "deadlock")
+		}
+	}
+	fewAtATime(t, cases)
+}
+
 func TestADeadlockIsLeftRunningByDefault(t *testing.T) {
 	needNodes(t)
 	launch := onTwoNodes(t, "openmpi", 4, false).
@@ -293,14 +326,14 @@ func TestStatusShowsWhereTheRanksAre(t *testing.T) {
 	needNodes(t)
 	waiting := withLines(t, "stalls.c", "ranks 0-2: in MPI_Barrier{meet} on MPI_COMM_WORLD, waiting for rank 3")
 	ours := builtWithOurs(t).path
-	prebuilt := command{rankyoke, "bind", "--stall", "1h", builtFor(t, "openmpi").path}
+	prebuilt := onTwoNodes(t, "openmpi", 4, false).with(rankyoke, "bind", "--stall", "1h", builtFor(t, "openmpi").path)
 	cases := map[string]func(*testing.T){}
 	for name, c := range map[string]struct {
 		launch  command
 		heading string
 		folders int
 	}{
-		"two nodes":     {launch: onTwoNodes(t, "openmpi", 4, false).with(prebuilt...), heading: "4 ranks on 2 nodes", folders: 1},
+		"two nodes":     {launch: prebuilt, heading: "4 ranks on 2 nodes", folders: 1},
 		"run":           {launch: ranks(4, ours), heading: "rankyoke run, process "},
 		"run, from far": {launch: ranks(4, "--stall", "1h", ours), heading: "rankyoke run, process ", folders: 1},
 	} {
@@ -331,7 +364,7 @@ func TestStatusShowsWhereTheRanksAre(t *testing.T) {
 func TestARankInNoCallIsDescribed(t *testing.T) {
 	job := startIn(t, t.TempDir(), under("mpich", 4).with(watching()...).with(builtFor(t, "mpich").path, "until-told"))
 	said := job.awaitReports(t, "likely cause: rank 0 waits for rank 3, which is asleep outside MPI", 1)
-	assert.Regexp(t, `rank 3: not in a call, and asleep; its last was MPI_Allreduce at stalls.c:\d+, \d+\.\d s ago`, said)
+	assert.Regexp(t, `rank 3: not in a call, and asleep; its last was MPI_Allreduce at stalls.c:\d+, \S+ s ago`, said)
 	assert.Regexp(t, `gdb -p \d+ on `, said)
 	job.tellToGo(t)
 }
@@ -340,9 +373,10 @@ func TestNodesThatCannotMeetSayWhy(t *testing.T) {
 	needNodes(t)
 	program := builtFor(t, "openmpi").path
 	launch := onTwoNodes(t, "openmpi", 4, false)
+	watched := launch.with(watching()...)
 	fewAtATime(t, map[string]func(*testing.T){
 		"a folder of each node's own": func(t *testing.T) {
-			job := startIn(t, t.TempDir(), launch.with(watching()...).with("--stall-dir", "/dev/shm", program, "cycle"))
+			job := startIn(t, t.TempDir(), watched.with("--stall-dir", "/dev/shm", program, "cycle"))
 			defer job.interrupt()
 			job.awaitReports(t, "ranks 0-1: not in this report", 1)
 			said := job.awaitReports(t, "ranks 2-3: not in this report", 1)
@@ -351,7 +385,7 @@ func TestNodesThatCannotMeetSayWhy(t *testing.T) {
 			assert.NotContains(t, said, proved)
 		},
 		"a folder that cannot be made": func(t *testing.T) {
-			job := startIn(t, t.TempDir(), launch.with(watching()...).with("--stall-dir", "/proc/none", program, "cycle"))
+			job := startIn(t, t.TempDir(), watched.with("--stall-dir", "/proc/none", program, "cycle"))
 			defer job.interrupt()
 			job.awaitReports(t, "the nodes have nowhere to meet: mkdir /proc/none", 2)
 		},
@@ -386,10 +420,11 @@ func TestNothingIsLoadedUnlessAskedFor(t *testing.T) {
 
 func TestBindSaysWhenItCannotWatch(t *testing.T) {
 	source := filepath.Join(t.TempDir(), "static.c")
-	require.NoError(t, os.WriteFile(source, []byte("int MPI_Init() { return 0; } int main() { return MPI_Init(); }"), 0o600))
+	text := "int MPI_Init() { return 0; } int main() { return MPI_Init(); }"
+	require.NoError(t, os.WriteFile(source, []byte(text), 0o600))
 	command{"gcc", source, "-o", source + ".out"}.succeeds(t)
 	assert.Contains(t, watching().with(source+".out").run(t).stderr, "has its MPI linked statically")
-	assert.Contains(t, command{rankyoke, "bind", "--stall-end", "on", "true"}.run(t).stderr, "no effect without RYK_STALL")
+	assert.Contains(t, command{rankyoke, "bind", "--stall-end", "on", "true"}.run(t).stderr, "has no effect")
 
 	healthy := command{builtFor(t, "openmpi").path, "healthy"}
 	r := under("openmpi", 4, rankyoke, "bind", "--trace", "/nowhere/run.json").with(healthy...).run(t)

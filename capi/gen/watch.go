@@ -46,8 +46,8 @@ func emitWatchedABIs(t *text) {
 			pointer, _ := a.Pointer(name)
 			t.line("  .%s = %d,", strings.ToLower(name), pointer.Value)
 		}
-		status := a.Status
-		t.line("  .status_length = %d,\n  .status_source = %d,\n  .status_tag = %d,", status.Words, status.Source, status.Tag)
+		t.line("  .status_length = %d,", a.Status.Words)
+		t.line("  .status_source = %d,\n  .status_tag = %d,", a.Status.Source, a.Status.Tag)
 		for _, name := range []string{"COMM_WORLD", "COMM_SELF", "COMM_NULL", "REQUEST_NULL", "DATATYPE_NULL"} {
 			object, _, _ := a.Object(name)
 			if object.Symbol != "" {
@@ -150,7 +150,8 @@ func (w watchedCall) closing(n notes) (lines []string) {
 		lines = append(lines, "come_back(thread, true);")
 	} else {
 		done = "found"
-		lines = append(lines, "bool found = code == 0 && "+w.expand(n.found)+";", "come_back(thread, found || code != 0);")
+		lines = append(lines, "bool found = code == 0 && "+w.expand(n.found)+";")
+		lines = append(lines, "come_back(thread, found || code != 0);")
 	}
 	if n.counted {
 		lines = append(lines, "if (code != 0) doubt(watch_call_failed);")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -174,9 +175,10 @@ func notesFor(call spec.Call) (n notes, watched bool) {
 	return notes{}, call.Traced() == "Wait" || transferCall.MatchString(name)
 }
 
+var sendKinds = map[string]string{"s": "watch_synchronous_send", "b": "watch_free_running"}
+
 func sending(mode string, nonblocking, persistent bool) notes {
-	kinds := map[string]string{"s": "watch_synchronous_send", "b": "watch_free_running", "r": "watch_send", "": "watch_send"}
-	message := kinds[mode] + ", $5, #3, #4, bytes_of(#1, $2))"
+	message := cmp.Or(sendKinds[mode], "watch_send") + ", $5, #3, #4, bytes_of(#1, $2))"
 	if persistent {
 		return notes{after: []string{"add_persistent($6, " + message}}
 	}
@@ -226,6 +228,12 @@ var (
 	blockCall    = regexp.MustCompile(`^i?(allgather|alltoall)$`)
 )
 
+// rootedBlocks gives the size of a block from the half of the arguments that counts on this rank.
+var rootedBlocks = map[string]string{
+	"gather":  "block_bytes($7, #6, #4, $5, #1, $2)",
+	"scatter": "block_bytes($7, #6, #1, $2, #4, $5)",
+}
+
 func collective(call spec.Call, name, object, place string) notes {
 	root, bytes := "watch_none", "watch_none"
 	if i := placeOf(call, "root"); i >= 0 {
@@ -236,6 +244,9 @@ func collective(call spec.Call, name, object, place string) notes {
 	}
 	if i := placeOf(call, "recvcount"); blockCall.MatchString(name) {
 		bytes = fmt.Sprintf("bytes_of(#%d, $%d)", i, i+1)
+	}
+	if block, found := rootedBlocks[strings.TrimPrefix(name, "i")]; found {
+		bytes = block
 	}
 	n := notes{
 		before: []string{fmt.Sprintf("note_collective(thread, %s, %s, %s, %s)", place, object, root, bytes)},

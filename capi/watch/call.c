@@ -11,7 +11,7 @@
 // Set while a Fortran entry is on the stack, to its return address.
 THREAD_LOCAL uintptr_t fortran_caller;
 // Set by the site engine. It gives the call of Rankyoke's that this thread is in, or NULL.
-const char *(*site_origin)(uint64_t frames[2]);
+const char *(*site_origin)(uint64_t frames[3]);
 
 static THREAD_LOCAL struct thread *this_thread;
 static struct thread threads[watch_most_threads];

@@ -2311,7 +2311,7 @@ static int watched_gather(struct entry *entry, uintptr_t caller, word a0, word a
   int (*next)(word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, (int)a4, a5, (int)a1, a2));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7);
   come_back(thread, true);
@@ -2329,7 +2329,7 @@ static int watched_gather_c(struct entry *entry, uintptr_t caller, word a0, word
   int (*next)(word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, a4, a5, a1, a2));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7);
   come_back(thread, true);
@@ -2344,7 +2344,7 @@ static int watched_igather(struct entry *entry, uintptr_t caller, word a0, word 
   int (*next)(word, word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, (int)a4, a5, (int)a1, a2));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
   come_back(thread, true);
@@ -2363,7 +2363,7 @@ static int watched_igather_c(struct entry *entry, uintptr_t caller, word a0, wor
   int (*next)(word, word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, a4, a5, a1, a2));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
   come_back(thread, true);
@@ -2517,7 +2517,7 @@ static int watched_scatter(struct entry *entry, uintptr_t caller, word a0, word 
   int (*next)(word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, (int)a1, a2, (int)a4, a5));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7);
   come_back(thread, true);
@@ -2535,7 +2535,7 @@ static int watched_scatter_c(struct entry *entry, uintptr_t caller, word a0, wor
   int (*next)(word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, a1, a2, a4, a5));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7);
   come_back(thread, true);
@@ -2550,7 +2550,7 @@ static int watched_iscatter(struct entry *entry, uintptr_t caller, word a0, word
   int (*next)(word, word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, (int)a1, a2, (int)a4, a5));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
   come_back(thread, true);
@@ -2569,7 +2569,7 @@ static int watched_iscatter_c(struct entry *entry, uintptr_t caller, word a0, wo
   int (*next)(word, word, word, word, word, word, word, word, word) = next_of(entry, caller);
   struct thread *thread = enter(entry, caller);
   if (!thread) return next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
-  note_collective(thread, a7, watch_communicator, (int)a6, watch_none);
+  note_collective(thread, a7, watch_communicator, (int)a6, block_bytes(a7, (int)a6, a1, a2, a4, a5));
   pass_on(thread);
   int code = next(a0, a1, a2, a3, a4, a5, a6, a7, a8);
   come_back(thread, true);

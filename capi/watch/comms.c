@@ -131,6 +131,13 @@ void note_collective(struct thread *thread, word handle, enum watch_object objec
       .kind = watch_collective, .comm = comm->id, .comm_slot = comm - record->comms, .ordinal = number};
 }
 
+// The size of a gather's or a scatter's block, which the root gives with other arguments than the rest do.
+int64_t block_bytes(word handle, int root, int64_t root_count, word root_type, int64_t count, word type) {
+  const struct watch_comm *comm = find_comm(handle, watch_communicator);
+  if (!comm || comm->remote_size > 0) return watch_none;
+  return comm->rank == root ? bytes_of(root_count, root_type) : bytes_of(count, type);
+}
+
 // Gives the ranks in the world of a group's first members, hashed. Returns false if one is not in the world.
 static bool hash_group(word group, int count, uint64_t *hash, int *first) {
   int *ranks = calloc(2 * count, sizeof *ranks);

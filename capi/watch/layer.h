@@ -128,7 +128,7 @@ bool await_watcher(bool (*is_done)(void));
 
 // call.c. A noted call is: enter, notes, pass_on, the MPI's call, come_back, notes, leave.
 extern THREAD_LOCAL uintptr_t fortran_caller;
-extern const char *(*site_origin)(uint64_t frames[2]);
+extern const char *(*site_origin)(uint64_t frames[3]);
 struct thread *enter(struct entry *entry, uintptr_t caller);
 struct thread *enter_lastingly(struct entry *entry, uintptr_t caller);
 void pass_on(struct thread *thread);
@@ -149,6 +149,7 @@ struct watch_comm *find_to_free(word pointer, enum watch_object object);
 void forget_comm(struct watch_comm *comm);
 void name_comm(word handle, enum watch_object object, word name);
 void note_collective(struct thread *thread, word handle, enum watch_object object, int root, int64_t bytes);
+int64_t block_bytes(word comm, int root, int64_t root_count, word root_type, int64_t count, word type);
 void add_copy(struct thread *thread, word made, enum watch_object object, word name);
 void add_duplicate(struct thread *thread, word made);
 void add_part(struct thread *thread, word made);

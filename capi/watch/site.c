@@ -2,7 +2,7 @@
 #include "layer.h"
 
 // The library is a handle from dlopen, or NULL if the program has linked its MPI.
-EXPORTED void ryk_watch_attach(void *library, const char *settings, const char *(*origin)(uint64_t frames[2])) {
+EXPORTED void ryk_watch_attach(void *library, const char *settings, const char *(*origin)(uint64_t frames[3])) {
   if (library) use_library(library);
   use_settings(settings);
   site_origin = origin;

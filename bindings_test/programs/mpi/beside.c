@@ -3,7 +3,7 @@
 #include <rankyoke.h>
 #include <unistd.h>
 
-#include "../check.h"
+#include "../scenario.h"
 
 static int rank, size;
 
@@ -16,8 +16,11 @@ static void subset(void) {
     ryk_comm ours;
     int stray, matched, count = 1;
     MPI_Irecv(&stray, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, odd, &anything);
-    if (turn % 2) ryk_comm_from_mpi(odd, &ours);
-    else ryk_comm_from_mpi_fint(MPI_Comm_c2f(odd), &ours);
+    if (turn % 2) {
+      ryk_comm_from_mpi(odd, &ours);
+    } else {
+      ryk_comm_from_mpi_fint(MPI_Comm_c2f(odd), &ours);
+    }
     ryk_sendrecv_replace(&count, 1, RYK_INT, rank / 2, 0, rank / 2, 0, ours, RYK_STATUS_IGNORE);
     ryk_allreduce(RYK_IN_PLACE, &count, 1, RYK_INT, RYK_SUM, ours);
     ryk_comm_free(&ours);
@@ -52,12 +55,17 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   SCENARIO("subset") subset();
   SCENARIO("progress") progress();
-  SCENARIO("no-world") ryk_comm_from_mpi(MPI_COMM_WORLD, &ours), ryk_barrier(RYK_COMM_WORLD);
+  SCENARIO("no-world") {
+    ryk_comm_from_mpi(MPI_COMM_WORLD, &ours);
+    ryk_barrier(RYK_COMM_WORLD);
+  }
   SCENARIO("nodes") {
     ryk_placement me;
     ryk_bind_mpi(MPI_COMM_WORLD, &me);
-    printf("%d on %s: node %d of %d, local %d of %d\n", rank, me.host, me.node, me.num_nodes, me.local_rank, me.local_size);
+    printf("%d on %s: node %d of %d, local %d of %d\n", rank, me.host, me.node, me.num_nodes, me.local_rank,
+           me.local_size);
   }
+  CHECK(scenarios_run > 0);
   MPI_Barrier(MPI_COMM_WORLD);
   usleep(200000);  // or MPICH 4.0 over TCP may hang in finalize
   return MPI_Finalize();

@@ -26,6 +26,18 @@ static void meet(MPI_Comm comm) {
   MPI_Barrier(comm);  // meet
 }
 
+#if MPI_VERSION < 4
+// A program may look for a newer call in this way, and must not find the layer's.
+__attribute__((weak)) int MPI_Send_c(const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm);
+
+static void send_large_count(int dest) {
+  CHECK(MPI_Send_c == NULL);
+  give(dest, 0, WORLD);
+}
+#else
+static void send_large_count(int dest) { MPI_Send_c(&rank, 1, MPI_INT, dest, 0, WORLD); }
+#endif
+
 // Every way of sending and receiving comes before a hang, so a count that is wrong spoils the proof.
 static void warm_up(void) {
   int next = (rank + 1) % ranks;
@@ -57,6 +69,8 @@ static void warm_up(void) {
   MPI_Irecv(&value, 1, MPI_INT, previous, 99, WORLD, &requests[0]);
   MPI_Cancel(&requests[0]);
   MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+  send_large_count(next);
+  take(previous, 0, WORLD);
   give(MPI_PROC_NULL, 0, WORLD);
   MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_SUM, WORLD);
   CHECK(value == 6);

@@ -77,7 +77,8 @@ func (s *search) withItself(rank int) *fault.Error {
 	for _, m := range r.Awaits {
 		if m.Peer == rank && m.Sends {
 			return because("rank %d sends to itself, and cannot receive while it waits", rank).
-				Fix("skip the send on that rank, or post the receive first with ryk_irecv; ryk_bcast reaches every rank")
+				Fix("skip the send on that rank, or post the receive first with ryk_irecv; " +
+					"ryk_bcast reaches every rank")
 		}
 		if m.Peer == rank && !hasSent {
 			return because("rank %d waits for a message from itself, and has sent none", rank).

@@ -3,7 +3,6 @@
 #include <link.h>
 #include <stddef.h>
 
-#include "../../base/host/call.h"
 #include "foreign.h"
 
 // Every argument of the MPI calls that we make is an integer or a pointer, and a function ignores those that it
@@ -92,19 +91,6 @@ static int copy_nothing(word comm, word keyval, word extra, word in, word out, i
   *flag = 0;
   return 0;
 }
-
-// Tells the watching layer which call of the program's this thread is in, and where that was made.
-// The second address is right only if the caller keeps a frame pointer, as our Fortran entries do.
-static const char *origin(uint64_t frames[2]) {
-  enum { largest_entry_frame = 1024 };
-  const uintptr_t *frame = (const uintptr_t *)host_caller();
-  if (!frame) return NULL;
-  frames[0] = frame[1];
-  frames[1] = frame[0] - (uintptr_t)frame < largest_entry_frame ? ((const uintptr_t *)frame[0])[1] : 0;
-  return host_call_name();
-}
-
-word site_origin(void) { return (word)origin; }
 
 word site_combiner(void) { return (word)combine; }
 

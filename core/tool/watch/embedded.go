@@ -77,7 +77,8 @@ func statusOf(job *shm.Job) string {
 			ranks[i].Remark = "not waiting in a call, and " + activity.String()
 		}
 	}
-	heading := fmt.Sprintf("rankyoke run, process %d on %s: %s", job.Launcher, hostName(), fault.Count(len(ranks), "rank"))
+	heading := fmt.Sprintf("rankyoke run, process %d on %s: %s",
+		job.Launcher, hostName(), fault.Count(len(ranks), "rank"))
 	text := layOutStatus(heading, fault.New(abi.ErrOther, "%s", deadlock.Table(ranks)))
 	if job.StandardNames.Load() != 0 {
 		return abi.InStandardNames(text)

@@ -35,7 +35,8 @@ func Obstacles(env config.Env, settings config.Settings, program string) []strin
 	if !object.DefinesMPI || object.UsesOurNames() || slices.ContainsFunc(object.Needs, isMPI) {
 		return nil
 	}
-	return []string{program + " has its MPI linked statically, and cannot be watched or traced; link it with a shared MPI"}
+	warning := " has its MPI linked statically, and cannot be watched or traced; link it with a shared MPI"
+	return []string{program + warning}
 }
 
 // Preload gives the environment in which a program is watched or traced. If it is to be neither, nothing changes.
@@ -49,7 +50,7 @@ func Preload(env config.Env, settings config.Settings, prefix string) (config.En
 		return nil, fault.New(abi.ErrOther, "the program cannot be watched: %v", err).Fix("install Rankyoke again")
 	}
 	if strings.ContainsAny(layer, ": ") {
-		return nil, fault.New(abi.ErrOther, "the program cannot be watched, because the loader cannot preload %q", layer).
+		return nil, fault.New(abi.ErrOther, "the program cannot be watched: the loader cannot preload %q", layer).
 			Fix("install Rankyoke in a folder whose path has no blank or colon")
 	}
 	// A sanitizer or a profiler that is preloaded already stays first.

@@ -108,7 +108,8 @@ func (p *picture) cause() *fault.Error {
 	if len(p.silent) == 0 {
 		return p.Cause
 	}
-	return fault.New(abi.ErrOther, "%s does not answer: it is down or cut off, or its watcher has died", p.silent[0].Host).
+	return fault.New(abi.ErrOther,
+		"%s does not answer: it is down or cut off, or its watcher has died", p.silent[0].Host).
 		Fix("check that node; if it is healthy, check that it can reach %s", p.folder)
 }
 
@@ -137,7 +138,8 @@ func (p *picture) explanation() *fault.Error {
 func (p *picture) report(endsJob bool) string {
 	explained := p.explanation()
 	heading := "stall"
-	summary := fmt.Sprintf("rank %d has waited for %s; the job goes on", p.longest.Rank, counts.Seconds(p.longest.Waited))
+	summary := fmt.Sprintf("rank %d has waited for %s; the job goes on",
+		p.longest.Rank, counts.Seconds(p.longest.Waited))
 	if p.Deadlocked {
 		heading = "error"
 		summary = "deadlock: every rank is waiting, and no message can be delivered"

@@ -35,13 +35,14 @@ func Status(parent string) (string, error) {
 		reports = append(reports, report)
 	}
 	for _, job := range launchedHere() {
-		served := slices.ContainsFunc(folders, func(f folder) bool { return filepath.Base(string(f)) == folderPrefix+job.key })
-		if !served && (parent == "" || job.startedIn(path)) {
+		isItsOwn := func(f folder) bool { return filepath.Base(string(f)) == folderPrefix+job.key }
+		if !slices.ContainsFunc(folders, isItsOwn) && (parent == "" || job.startedIn(path)) {
 			reports = append(reports, job.status())
 		}
 	}
 	if len(reports) == 0 {
-		return "", fault.New(abi.ErrArg, "no watched job meets in %s, and rankyoke run has none there on this machine", path).
+		return "", fault.New(abi.ErrArg,
+			"no watched job meets in %s, and rankyoke run has none there on this machine", path).
 			Fix("start the job with --stall or RYK_STALL, and name its working folder or its %s", folderVariable)
 	}
 	return strings.Join(reports, "\n"), nil
@@ -66,7 +67,8 @@ func jobFolders(path string) (folders []folder) {
 func (f folder) status() (string, error) {
 	question := status + "-" + rand.Text()
 	if err := f.ask(question); err != nil {
-		return "", fault.New(abi.ErrOther, "cannot ask the job: %v", err).Fix("run this as the user who started the job")
+		return "", fault.New(abi.ErrOther, "cannot ask the job: %v", err).
+			Fix("run this as the user who started the job")
 	}
 	defer f.remove(question)
 	r := f.gather(question)

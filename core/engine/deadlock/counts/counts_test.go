@@ -48,7 +48,8 @@ func (m *model) count(rank, peer, tag int, received bool) uint64 {
 
 func (m *model) send(kind Kind, source, dest, tag, bytes int) Operation {
 	m.unreceived[dest] = append(m.unreceived[dest], message{source: source, tag: tag})
-	return Operation{Kind: kind, Comm: world, Peer: dest, Tag: tag, Bytes: bytes, Ordinal: m.count(source, dest, tag, false)}
+	ordinal := m.count(source, dest, tag, false)
+	return Operation{Kind: kind, Comm: world, Peer: dest, Tag: tag, Bytes: bytes, Ordinal: ordinal}
 }
 
 func (msg message) matches(receive Operation) bool {
@@ -116,8 +117,8 @@ func TestTheCountsAgreeWithTheMessagesThemselves(t *testing.T) {
 		canGoOn := false
 		for r, state := range m.ranks {
 			for _, receive := range state.Posted {
-				hasMessage := slices.ContainsFunc(m.unreceived[r], func(msg message) bool { return msg.matches(receive) })
-				canGoOn = canGoOn || hasMessage
+				isForIt := func(msg message) bool { return msg.matches(receive) }
+				canGoOn = canGoOn || slices.ContainsFunc(m.unreceived[r], isForIt)
 			}
 		}
 		proved := Judge(m.ranks).Deadlocked
@@ -147,8 +148,10 @@ func TestWhatIsProvedAndWhatIsOnlySuspected(t *testing.T) {
 		"an opaque wait":     {prepare: func(m *model) { m.await(0, Operation{}) }},
 		"a large send":       {proved: true, prepare: func(m *model) { m.await(0, m.send(Send, 0, 2, 5, large)) }},
 		"a small, near send": {proved: true, prepare: func(m *model) { m.await(0, m.send(Send, 0, 1, 5, small)) }},
-		"a small, far send":  {unproved: "buffered", prepare: func(m *model) { m.await(0, m.send(Send, 0, 2, 5, small)) }},
-		"polling":            {unproved: "polls", prepare: func(m *model) { vainly(m).Polls = true }},
+		"a small, far send": {unproved: "buffered", prepare: func(m *model) {
+			m.await(0, m.send(Send, 0, 2, 5, small))
+		}},
+		"polling": {unproved: "polls", prepare: func(m *model) { vainly(m).Polls = true }},
 		"a debugger": {unproved: "debugger", prepare: func(m *model) {
 			vainly(m)
 			m.ranks[0].Activity = Debugged
@@ -243,7 +246,8 @@ func TestAnOverwrittenRecordCannotCrashTheJudge(t *testing.T) {
 			})
 			r.Tallies = []Tally{{Comm: uint64(random.IntN(3)), Peer: wild(), Bucket: wild(), Count: uint64(wild())}}
 			m.await(rank, Operation{
-				Kind: Kind(random.IntN(7)), Comm: uint64(random.IntN(3)), Peer: wild(), Tag: wild(), Ordinal: uint64(wild()),
+				Kind: Kind(random.IntN(7)), Comm: uint64(random.IntN(3)),
+				Peer: wild(), Tag: wild(), Ordinal: uint64(wild()),
 			})
 		}
 		require.Len(t, Judge(m.ranks).Ranks, 3)

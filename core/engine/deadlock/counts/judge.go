@@ -104,7 +104,7 @@ func (j *judge) describe(world int, into *deadlock.Rank) standing {
 	switch {
 	case r.Finalized:
 		into.Call = deadlock.Finalize
-		into.Place = j.finder.FindByFramePointer(r.Last.Frames)
+		into.Place = j.finder.Find(r.Last.Frames)
 	case r.Activity == Ended:
 		into.Remark = "ended without calling ryk_finalize"
 	case len(r.Waits) == 0:
@@ -146,7 +146,7 @@ const mostJudged = 1000
 
 func (j *judge) describeWait(world int, wait *Wait, into *deadlock.Rank) standing {
 	into.Call = wait.Name
-	into.Place = j.finder.FindByFramePointer(wait.Frames)
+	into.Place = j.finder.Find(wait.Frames)
 	into.Polls = wait.Polls
 	judged := wait.Operations[:min(len(wait.Operations), mostJudged)]
 	outlooks := make([]outlook, len(judged))
@@ -253,7 +253,7 @@ func (j *judge) describeOutsiders(ranks []deadlock.Rank) {
 			continue
 		}
 		text := fmt.Sprintf("not in a call, and %s; its last was %s%v",
-			r.Activity, r.Last.Name, j.finder.FindByFramePointer(r.Last.Frames))
+			r.Activity, r.Last.Name, j.finder.Find(r.Last.Frames))
 		ranks[world].Remark = text
 		if still, seen := shortest[text]; !seen || r.Still < still {
 			shortest[text] = r.Still

@@ -1,4 +1,4 @@
-// The memory in which a watched rank notes its calls. The layer in capi/watch writes it, and the node's watcher reads it.
+// The memory in which a watched rank notes its calls. capi/watch writes it, and the node's watcher reads it.
 //
 // The file is sparse, so a rank pays only for the entries that it uses. The rank never reads a clock unless it is
 // traced: the watcher learns how long a wait has lasted by seeing that `progress` stands still.
@@ -120,8 +120,8 @@ struct watch_thread {
   // The current or the latest call, as an index into `names`, and the value of `progress` at its start.
   uint32_t call;
   uint64_t called_at;
-  // Its return address and, where that is in a Fortran entry of ours, the next.
-  uint64_t frames[2];
+  // Its return addresses, up to the first that is 0. The program's own is the first that is not in our Fortran.
+  uint64_t frames[3];
 };
 
 // The reasons for which a rank's counts may be wrong.

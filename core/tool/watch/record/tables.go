@@ -96,9 +96,12 @@ func (r *Record) readThreads(polling Polling, into *counts.Rank) (waiting []int)
 }
 
 func (r *Record) callOf(thread *C.struct_watch_thread) counts.Call {
-	addresses := []uintptr{uintptr(thread.frames[0]), uintptr(thread.frames[1])}
-	if addresses[1] == 0 {
-		addresses = addresses[:1]
+	var addresses []uintptr
+	for _, address := range thread.frames {
+		if address == 0 {
+			break
+		}
+		addresses = append(addresses, uintptr(address))
 	}
 	maps := fmt.Sprintf("/proc/%d/maps", r.Process())
 	return counts.Call{Name: r.Name(int(thread.call)), Frames: source.FramesIn(maps, addresses)}
