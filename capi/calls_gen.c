@@ -379,7 +379,7 @@ int (ryk_bind_mpi_fint)(int mpi_comm, ryk_placement *placement) {
 int (ryk_send)(const void *buf, int count, ryk_datatype datatype, int dest, int tag, ryk_comm comm) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(34, words);
+  int returned = ryk_forwarding.on && ryk_forward_send(words) ? RYK_SUCCESS : (int)ryk_call_go(34, words);
   return ryk_leave(returned);
 }
 
@@ -394,7 +394,7 @@ int (ryk_isend)(const void *buf, int count, ryk_datatype datatype, int dest, int
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)dest, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)request};
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
-  int returned = (int)ryk_call_go(35, words);
+  int returned = ryk_forwarding.on && ryk_forward_isend(words) ? RYK_SUCCESS : (int)ryk_call_go(35, words);
   return ryk_leave(returned);
 }
 
@@ -563,7 +563,7 @@ int (ryk_bsend_init_c)(const void *buf, ryk_count count, ryk_datatype datatype, 
 int (ryk_recv)(void *buf, int count, ryk_datatype datatype, int source, int tag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(46, words);
+  int returned = ryk_forwarding.on && ryk_forward_recv(words) ? RYK_SUCCESS : (int)ryk_call_go(46, words);
   return ryk_leave(returned);
 }
 
@@ -578,7 +578,7 @@ int (ryk_irecv)(void *buf, int count, ryk_datatype datatype, int source, int tag
   const uintptr_t words[] = {(uintptr_t)buf, (uintptr_t)count, (uintptr_t)datatype, (uintptr_t)source, (uintptr_t)tag, (uintptr_t)comm, (uintptr_t)request};
   ryk_enter(__func__);
   ryk_note_call_site(&this_call);
-  int returned = (int)ryk_call_go(47, words);
+  int returned = ryk_forwarding.on && ryk_forward_irecv(words) ? RYK_SUCCESS : (int)ryk_call_go(47, words);
   return ryk_leave(returned);
 }
 
@@ -609,7 +609,7 @@ int (ryk_recv_init_c)(void *buf, ryk_count count, ryk_datatype datatype, int sou
 int (ryk_sendrecv)(const void *sendbuf, int sendcount, ryk_datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, ryk_datatype recvtype, int source, int recvtag, ryk_comm comm, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)sendbuf, (uintptr_t)sendcount, (uintptr_t)sendtype, (uintptr_t)dest, (uintptr_t)sendtag, (uintptr_t)recvbuf, (uintptr_t)recvcount, (uintptr_t)recvtype, (uintptr_t)source, (uintptr_t)recvtag, (uintptr_t)comm, (uintptr_t)status};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(49, words);
+  int returned = ryk_forwarding.on && ryk_forward_sendrecv(words) ? RYK_SUCCESS : (int)ryk_call_go(49, words);
   return ryk_leave(returned);
 }
 
@@ -900,21 +900,21 @@ int (ryk_parrived)(ryk_request request, int partition, int *flag) {
 int (ryk_wait)(ryk_request *request, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)status};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(77, words);
+  int returned = ryk_forwarding.on && ryk_forward_wait(words) ? RYK_SUCCESS : (int)ryk_call_go(77, words);
   return ryk_leave(returned);
 }
 
 int (ryk_test)(ryk_request *request, int *flag, ryk_status *status) {
   const uintptr_t words[] = {(uintptr_t)request, (uintptr_t)flag, (uintptr_t)status};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(78, words);
+  int returned = ryk_forwarding.on && ryk_forward_test(words) ? RYK_SUCCESS : (int)ryk_call_go(78, words);
   return ryk_leave(returned);
 }
 
 int (ryk_waitall)(int count, ryk_request requests[], ryk_status *statuses) {
   const uintptr_t words[] = {(uintptr_t)count, (uintptr_t)requests, (uintptr_t)statuses};
   ryk_enter(__func__);
-  int returned = (int)ryk_call_go(79, words);
+  int returned = ryk_forwarding.on && ryk_forward_waitall(words) ? RYK_SUCCESS : (int)ryk_call_go(79, words);
   return ryk_leave(returned);
 }
 

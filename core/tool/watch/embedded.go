@@ -107,7 +107,7 @@ func Serve(job *shm.Job, env config.Env) (stop func()) {
 	}()
 	return func() {
 		ticks.Stop()
-		f.remove()
+		f.removeWhole()
 	}
 }
 

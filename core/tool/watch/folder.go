@@ -142,7 +142,17 @@ func (f folder) remove(parts ...string) { _ = os.RemoveAll(f.path(parts...)) }
 func (f folder) leave(node string) {
 	f.remove(nodesFolder, node)
 	if os.Remove(f.path(nodesFolder)) == nil {
-		f.remove()
+		f.removeWhole()
+	}
+}
+
+// removeWhole tries again if a survey that is just closing has added a file meanwhile.
+func (f folder) removeWhole() {
+	const tries = 5
+	for range tries {
+		if os.RemoveAll(string(f)) == nil {
+			return
+		}
 	}
 }
 
