@@ -92,5 +92,6 @@ func notAttached(rank int, run Region) error {
 	return fault.New(abi.ErrRmaRange,
 		"the access reaches %s at %#x on rank %d, and that rank has not attached all of it",
 		fault.Count(run.Size, "byte"), uintptr(run.Base), rank).
-		Fix("in a dynamic window, target_disp is the target's own address of attached memory, from ryk_get_address")
+		Fix("in a dynamic window, target_disp is the target's own address of attached memory, from ryk_get_address; " +
+			"and the target may detach it only after a synchronization has told it that the access is complete")
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 )
 
 // Windows makes the windows of one-sided communication.
@@ -41,6 +42,8 @@ type WindowGPUs interface {
 type Window interface {
 	// Part gives the address of a rank's memory in this process, or false if loads and stores cannot reach it.
 	Part(rank int) (abi.Addr, bool)
+	// Mapped is nil unless, under a fence or a lock, a copy to or from any Part is a whole transfer.
+	Mapped() MappedParts
 	// Model is abi.WinUnified or abi.WinSeparate.
 	Model() int
 	// Attach and Detach change this rank's memory in a dynamic window.
@@ -56,6 +59,12 @@ type Window interface {
 	PassiveTarget
 	// Free is collective.
 	Free() error
+}
+
+// MappedParts is a window that every rank reaches with loads and stores.
+type MappedParts interface {
+	// Update combines bytes of a rank's part with an operand, atomically among that part's accumulations.
+	Update(rank int, target, operand []byte, combine reduce.Kernel)
 }
 
 // ActiveTarget is the synchronization in which the target takes part. An assert is a set of abi's Mode bits.

@@ -39,6 +39,13 @@ func (ws *Windows) Put(
 	if err != nil {
 		return err
 	}
+	if request == 0 && t == targetType && count == targetCount {
+		if target := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp); target != nil {
+			copy(target, addr.Bytes(len(target)))
+			w.transferred = true
+			return nil
+		}
+	}
 	a := ws.checkAccess(w, engine.Put, rank)
 	a.access.Origin = a.bufferFor(rank, originData, addr, count, t)
 	a.target(disp, targetCount, "target_datatype", targetType)
@@ -55,6 +62,13 @@ func (ws *Windows) Get(
 	if err != nil {
 		return err
 	}
+	if request == 0 && t == targetType && count == targetCount {
+		if target := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp); target != nil {
+			copy(addr.Bytes(len(target)), target)
+			w.transferred = true
+			return nil
+		}
+	}
 	a := ws.checkAccess(w, engine.Get, rank)
 	a.access.Result = a.bufferFor(rank, originData, addr, count, t)
 	a.target(disp, targetCount, "target_datatype", targetType)
@@ -70,6 +84,11 @@ func (ws *Windows) Accumulate(
 	w, err := ws.find(win)
 	if err != nil {
 		return err
+	}
+	if request == 0 && t == targetType && count == targetCount {
+		if ws.accumulateDirectly(w, addr, count, datatype.Lookup(t), rank, disp, op) {
+			return nil
+		}
 	}
 	a := ws.checkAccess(w, engine.Accumulate, rank)
 	a.access.Origin = a.bufferFor(rank, originData, addr, count, t)

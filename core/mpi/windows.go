@@ -16,7 +16,7 @@ import (
 )
 
 // Windows owns the windows of one-sided communication. This file makes and frees them,
-// window_epochs.go synchronizes them, and window_access.go transfers data.
+// window_epochs.go synchronizes them, and window_access.go and window_direct.go transfer data.
 type Windows struct {
 	calls *Calls
 	made  table[abi.Win, *window]
@@ -40,6 +40,8 @@ type window struct {
 	ranks map[int32]int32
 	// parts is by rank. Those of a dynamic window are empty.
 	parts []windowPart
+	// mapped is nil unless the engine lets transfers use the parts directly.
+	mapped engine.MappedParts
 	// attached is this rank's memory in a dynamic window.
 	attached engine.Regions
 	// access is scratch for the transfer that is being called, so that it allocates nothing.
@@ -47,7 +49,11 @@ type window struct {
 }
 
 // windowPart is what an origin must know of a target's memory.
-type windowPart struct{ size, unit int }
+type windowPart struct {
+	size, unit int
+	// mapped is the part's address in this process if transfers may use it directly, and else 0.
+	mapped abi.Addr
+}
 
 func (ws *Windows) init(m *Calls) {
 	ws.calls = m
@@ -174,6 +180,7 @@ func (ws *Windows) open(
 	if err != nil {
 		return nil, err
 	}
+	w.findMappedParts()
 	handle, entry := ws.made.add("windows")
 	*entry = w
 	w.object = newObject(handle, fatal)

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "../check.h"
+#include "../scenario.h"
 
 enum { length = 16 };
 
@@ -160,8 +161,7 @@ static void describe(void) {
 }
 
 // A refused access goes to the window's handler, and writes not even the part of its data that would fit.
-static void survive_refusals(void) {
-  MPI_Win win = create();
+static void survive_refusals(MPI_Win win, int *memory) {
   MPI_Errhandler handler;
   MPI_Win_create_errhandler(note_error, &handler);
   MPI_Win_set_errhandler(win, handler);
@@ -171,9 +171,12 @@ static void survive_refusals(void) {
   MPI_Win_fence(0, win);
   CHECK(MPI_Put(ones, 2, MPI_INT, next, length - 1, 2, MPI_INT, win) != MPI_SUCCESS);
   CHECK(handled_class == MPI_ERR_RMA_RANGE);
+  CHECK(MPI_Accumulate(ones, 1, MPI_INT, next, -1, 1, MPI_INT, MPI_SUM, win) != MPI_SUCCESS);
+  CHECK(MPI_Accumulate(&(float){1}, 1, MPI_FLOAT, next, 0, 1, MPI_FLOAT, MPI_BAND, win) != MPI_SUCCESS);
+  CHECK(MPI_Get(ones, 1, MPI_INT, size, 0, 1, MPI_INT, win) != MPI_SUCCESS && handled_class == MPI_ERR_RANK);
   CHECK(MPI_Put(ones, 2, MPI_INT, MPI_PROC_NULL, length, 2, MPI_INT, win) == MPI_SUCCESS);
   MPI_Win_fence(0, win);
-  for (int i = 0; i < length; i++) CHECK(created_memory[i] == 0);
+  for (int i = 0; i < length; i++) CHECK(memory[i] == 0);
   MPI_Win_free(&win);
 }
 
@@ -344,11 +347,17 @@ int main(int argc, char **argv) {
   }
   SCENARIO("shared") share();
   SCENARIO("attributes") describe();
-  SCENARIO("refusals") survive_refusals();
+  SCENARIO("refusals") {
+    survive_refusals(create(), created_memory);
+    MPI_Win win = allocate(&memory);
+    survive_refusals(win, memory);
+  }
   SCENARIO("much") move_much();
   SCENARIO("churn") churn();
   SCENARIO("threads") add_from_threads();
   if (argc > 2 && strcmp(argv[2], "deadlock") == 0) deadlock(argc, argv);
   if (argc > 2 && strcmp(argv[2], "misuse") == 0) misuse(argc, argv);
+  // A mistake is made by some ranks only.
+  CHECK(scenarios_run > 0 || argc > 2);
   return MPI_Finalize();
 }

@@ -62,6 +62,17 @@ func (w *window) accumulate(a *engine.Access, target datatype.Buffer) {
 	}
 }
 
+// Update implements engine.MappedParts. Every plain element's size divides a piece's.
+func (w *window) Update(rank int, target, operand []byte, combine reduce.Kernel) {
+	updating := &w.slots[rank].updating
+	for offset := 0; offset < len(target); offset += pieceSize {
+		end := min(offset+pieceSize, len(target))
+		updating.lock()
+		combine(target[offset:end], target[offset:end], operand[offset:end])
+		updating.unlock()
+	}
+}
+
 // operand gives a piece of the origin's data.
 func (w *window) operand(a *engine.Access, offset, n int) []byte {
 	if n <= 0 {

@@ -120,7 +120,7 @@ func (w *window) FlushLocal(int) error { return w.Sync() }
 // Sync implements engine.PassiveTarget. Programs spin on it and on the flushes, so now and then it also moves messages
 // and lets a crowded core's other ranks run.
 func (w *window) Sync() error {
-	const pollEvery = 8
+	const pollEvery = 32
 	w.order.Add(1)
 	w.flushes++
 	if w.flushes%pollEvery == 0 {

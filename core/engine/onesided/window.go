@@ -241,6 +241,14 @@ func (w *window) Part(rank int) (abi.Addr, bool) {
 	return w.parts[rank].base, w.allocates() || rank == w.rank
 }
 
+// Mapped implements engine.Window.
+func (w *window) Mapped() engine.MappedParts {
+	if !w.allocates() {
+		return nil
+	}
+	return w
+}
+
 // Model implements engine.Window.
 func (w *window) Model() int { return abi.WinUnified }
 
