@@ -101,19 +101,18 @@ type rules [engine.KindCount][]rule
 const kib = 1 << 10
 
 var (
-	longChain = rule{use: reduceChain, aboveBytes: 64 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true}
 	scanRules = []rule{
 		{use: reduceChain, aboveBytes: 16 * kib, minRanks: 3, uncrowded: true},
 	}
 	reduceRules = []rule{
 		{use: reducePair, maxRanks: 2},
-		longChain,
+		{use: reduceChain, aboveBytes: 64 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
 		{use: reduceSliced, aboveBytes: 4 * kib},
 		{use: reduceSliced, aboveBytes: 2 * kib, minRanks: 8},
 		{use: reduceSliced, minRanks: 32},
 	}
 	allreduceRules = []rule{
-		longChain,
+		{use: reduceChain, aboveBytes: 256 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
 		{use: reduceSliced, aboveBytes: 8 * kib},
 		{use: reduceSliced, aboveBytes: 2 * kib, minRanks: 4},
 		{use: reduceSliced, aboveBytes: 1 * kib, minRanks: 6},
