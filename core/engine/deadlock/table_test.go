@@ -16,10 +16,16 @@ func TestAnyJobFitsOnAScreenAndHasACause(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		job := make([]Rank, 1+random.IntN(300))
 		message := func() Message {
-			return Message{Sends: random.IntN(3) == 0, Peer: random.IntN(len(job)), Tag: random.IntN(1 + int(seed)), Comm: Comm{ID: uint64(random.IntN(2))}}
+			return Message{
+				Sends: random.IntN(3) == 0,
+				Peer:  random.IntN(len(job)),
+				Tag:   random.IntN(1 + int(seed)),
+				Comm:  Comm{ID: uint64(random.IntN(2))},
+			}
 		}
 		for rank := range job {
-			job[rank] = Rank{Call: "ryk_wait", Place: source.Place{File: "a.c", Line: random.IntN(3)}, Awaits: []Message{message()}}
+			place := source.Place{File: "a.c", Line: random.IntN(3)}
+			job[rank] = Rank{Call: "ryk_wait", Place: place, Awaits: []Message{message()}}
 			if m := &job[rank].Awaits[0]; !m.Sends && random.IntN(9) == 0 {
 				m.Peer = abi.AnySource
 			}

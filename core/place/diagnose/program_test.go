@@ -29,7 +29,8 @@ func TestWhichMPIAProgramWasBuiltFor(t *testing.T) {
 		},
 		{
 			objects: []Object{{Path: "app"}, calling("libfftw.so", "libmpi_mpifh.so.40")},
-			level:   Fine, state: "app was built for Open MPI's ABI (libmpi_mpifh.so.40), and rankyoke run can serve it",
+			level:   Fine,
+			state:   "app was built for Open MPI's ABI (libmpi_mpifh.so.40), and rankyoke run can serve it",
 		},
 		{objects: []Object{calling("app", "libmpi_gnu_123.so.12")}, level: Note, state: "for the MPICH ABI"},
 		{objects: []Object{calling("app", "libmpi.so.20")}, level: Problem, state: "does not know"},
