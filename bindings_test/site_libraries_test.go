@@ -12,7 +12,8 @@ import (
 
 func sharedLibrary(t *testing.T, name, compiler, source string, flags ...string) string {
 	return once(t, name, func(path string) command {
-		return command{compiler, "-shared", "-fPIC", "-Wl,--no-as-needed", source, "-o", path}.with(strict...).with(flags...)
+		return command{compiler, "-shared", "-fPIC", "-Wl,--no-as-needed", source, "-o", path}.
+			with(strict...).with(flags...)
 	})
 }
 
@@ -43,7 +44,8 @@ func TestDoctorSaysWhichMPIAProgramWasBuiltFor(t *testing.T) {
 		"mpicc.openmpi":  "built for Open MPI's ABI (libmpi.so.40)",
 		wrapper("mpicc"): "built with Rankyoke's wrappers",
 	} {
-		assert.Contains(t, command{rankyoke, "doctor", compiled(t, command{compiler}, "second_mpi.c")}.succeeds(t), words)
+		path := compiled(t, command{compiler}, "second_mpi.c")
+		assert.Contains(t, command{rankyoke, "doctor", path}.succeeds(t), words)
 	}
 }
 

@@ -26,7 +26,11 @@ func TestChoices(t *testing.T) {
 		{env: "RYK_ENGINE=Local", facts: Facts{Initialized: true}},
 		{env: "", facts: Facts{Initialized: true}, wanted: "libmpi.so.40"},
 		{env: "RYK_ENGINE=SITE RYK_MPI_LIBRARY=/a/libmpi.so", wanted: "/a/libmpi.so"},
-		{env: openMPI, facts: Facts{Launcher: "/site/bin/prted", OnPath: "/other/bin/mpiexec"}, wanted: "/site/lib64/libmpi.so.40"},
+		{
+			env:    openMPI,
+			facts:  Facts{Launcher: "/site/bin/prted", OnPath: "/other/bin/mpiexec"},
+			wanted: "/site/lib64/libmpi.so.40",
+		},
 		{env: hydra, facts: Facts{Launcher: "/site/bin/hydra_pmi_proxy"}, wanted: "/site/lib64/libmpi.so.12"},
 		{env: slurm, facts: Facts{OnPath: "/other/bin/mpiexec"}, wanted: "/other/lib64/libmpi.so.40"},
 		{env: "PALS_LOCAL_RANKID=0 PALS_RANKID=0", wanted: "libmpi.so.12"},
@@ -36,7 +40,8 @@ func TestChoices(t *testing.T) {
 		{env: slurm + " PMI_FD=9", wanted: "libmpi.so.12"},
 	} {
 		f := c.facts
-		f.Env, f.Exists = config.EnvOf(strings.Fields(c.env)), func(path string) bool { return strings.Contains(path, "/lib64/") }
+		f.Env = config.EnvOf(strings.Fields(c.env))
+		f.Exists = func(path string) bool { return strings.Contains(path, "/lib64/") }
 		f.Settings, _ = config.Parse(f.Env)
 		f.Launch, _ = bind.Launched(f.Env)
 		chosen, err := Make(f)
