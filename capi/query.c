@@ -55,10 +55,17 @@ static double seconds(struct timespec time) {
   return result;
 }
 
+// Programs time single calls with this, and saving the float state would double its cost. So the time is cut to a
+// double's 53 bits as an integer, after which the arithmetic is exact, and can neither trap nor leave a flag.
 double ryk_wtime(void) {
+  const uint64_t nanosecond = UINT64_MAX / 1000000000;
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return seconds(now);
+  uint64_t fraction = (uint64_t)now.tv_nsec * nanosecond >> 32;
+  uint64_t ticks = (uint64_t)now.tv_sec << 32 | fraction;
+  uint64_t excess = ticks >> 53;
+  if (excess) ticks &= UINT64_MAX << (64 - __builtin_clzll(excess));
+  return (double)(int64_t)ticks * 0x1p-32;
 }
 
 double ryk_wtick(void) {

@@ -285,10 +285,25 @@ static _Noreturn void end_main_thread(void *(*last_thread)(void *), bool finaliz
   pthread_exit(NULL);
 }
 
+static double system_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+// The margin covers the rounding of a double that counts years.
+static void check_clock(void) {
+  const double margin = 1e-7;
+  double before = system_clock();
+  double ours = ryk_wtime();
+  CHECK(before - margin < ours && ours < system_clock() + margin);
+}
+
 int main(int argc, char **argv) {
   threadprivate[argc] = 1;
   // A query starts nothing.
-  CHECK(ryk_wtime() > 0 && status_field("Threads:") == 1);
+  check_clock();
+  CHECK(status_field("Threads:") == 1);
 
   SCENARIO("none") start();
   SCENARIO("state") state();
