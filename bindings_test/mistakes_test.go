@@ -225,12 +225,19 @@ func TestMismatchesThatChangeAResultAreErrors(t *testing.T) {
 			"but its rank 1 called MPI_Iallreduce of 4 bytes with MPI_MAX",
 		"precision": "in MPI_Recv: type mismatch: rank 0 sent 8 bytes as MPI_FLOAT, " +
 			"and this rank takes them as MPI_DOUBLE\n    called" + marked(t, "mistakes.c", "// trade"),
+		"lone-ibcast":     "its rank 0 called MPI_Ibcast of 4 bytes",
 		"precision-large": "rank 0 sent 400000 bytes as MPI_INT",
 		"part":            "rank 0 sent 3 bytes as MPI_CHAR",
 	} {
 		ranks(2, path, scenario).fails(t, words)
 	}
 	assert.Equal(t, result{}, ranks(2, "--check", "off", path, "precision").run(t))
+}
+
+func TestOnlyStrictCheckingOrdersBlockingAndNonblockingCollectivesTogether(t *testing.T) {
+	path := standard(t, "mistakes.c")
+	assert.Equal(t, result{}, ranks(2, path, "interleaved").run(t))
+	ranks(2, "--check", "strict", path, "interleaved").fails(t, "called MPI_Iallreduce", "called MPI_Barrier")
 }
 
 func TestHarmlessMismatchesAreOneWarning(t *testing.T) {

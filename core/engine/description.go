@@ -97,6 +97,9 @@ func (d Description) Nonblocking() Description {
 	return d
 }
 
+// IsNonblocking tells whether the description came from Nonblocking.
+func (d Description) IsNonblocking() bool { return d.what&nonblockingBit != 0 }
+
 // Kind is the call's.
 func (d Description) Kind() Kind { return Kind(d.what & kindMask) }
 

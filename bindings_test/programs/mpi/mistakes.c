@@ -202,6 +202,20 @@ static void mismatches_that_change_a_result(int argc, char **argv) {
     MPI_Iallreduce(in, out, 1, MPI_INT, op, WORLD, &request);
     MPI_Wait(&request, IGNORE);
   }
+  SCENARIO("interleaved") {
+    MPI_Request request;
+    int sum = rank + 1;
+    if (rank == 1) MPI_Barrier(WORLD);
+    MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, WORLD, &request);
+    if (rank == 0) MPI_Barrier(WORLD);
+    MPI_Wait(&request, IGNORE);
+    CHECK(sum == 3);
+  }
+  SCENARIO("lone-ibcast") {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0) MPI_Ibcast(in, 1, MPI_INT, 0, WORLD, &request);
+    MPI_Wait(&request, IGNORE);
+  }
   SCENARIO("gather-scatter") {
     if (rank == 0) MPI_Gather(in, 1, MPI_INT, out, 1, MPI_INT, 0, WORLD);
     if (rank == 1) MPI_Scatter(in, 1, MPI_INT, out, 1, MPI_INT, 1, WORLD);

@@ -34,6 +34,8 @@ type Board struct {
 	// calls counts the collectives, and hash sums them up.
 	calls uint32
 	hash  uint64
+	// These sum up each form by itself.
+	blockingHash, nonblockingHash uint64
 }
 
 // counters start the board.

@@ -13,7 +13,7 @@ import (
 )
 
 // signature travels in the cache line that the ranks read anyway. Its low bits are the type of this call's data, and
-// the rest is a hash of all the communicator's calls so far. So a call in which two ranks never hear from each other
+// the rest is a hash of the communicator's calls so far. So a call in which two ranks never hear from each other
 // is compared at the next.
 type signature uint64
 
@@ -56,13 +56,30 @@ func (b *Board) Enter(call *Call, description engine.Description, dataType *data
 	b.calls++
 	b.hash = description.After(b.hash)
 	call.Description = description
-	call.signature = signature(b.hash<<typeBits | uint64(description.Type))
+	call.signature = signature(b.compared(description)<<typeBits | uint64(description.Type))
 	call.dataType = dataType
 	entry := &b.ownHistory[b.calls%historyDepth]
 	entry.number = b.calls
 	entry.hash = uint32(b.hash)
 	entry.description = description
 	b.endpoint.NoteActivity()
+}
+
+// compared adds a call to the hash of its form, and gives the hash that the ranks must share.
+// MPI orders blocking and nonblocking calls in one series. Other MPIs let ranks interleave the two forms differently,
+// and programs such as mpi4py lean on that, so only strict checking refuses it.
+func (b *Board) compared(description engine.Description) uint64 {
+	switch {
+	case b.endpoint.Checks.Strict:
+		return b.hash
+	case description.IsNonblocking():
+		b.nonblockingHash = description.After(b.nonblockingHash)
+		return b.nonblockingHash
+	case description.Kind() == engine.Finalize:
+		return description.After(b.blockingHash ^ b.nonblockingHash)
+	}
+	b.blockingHash = description.After(b.blockingHash)
+	return b.blockingHash
 }
 
 func (l *Lane) reconcileAll(from, to int) {
