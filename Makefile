@@ -68,7 +68,7 @@ lint: test-tools build/tools/golangci-lint
 	build/tools/golangci-lint run ./...
 	shellcheck -x .ci/run .ci/need $$(find core bindings_test packaging -name '*.sh')
 	mkdir -p "$(BUILD)/lint"
-	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go exports_gen.go
+	cd capi && go tool cgo -objdir "$(BUILD)/lint" main.go
 	$(CC) $(STRICT) -fsyntax-only -I"$(BUILD)/lint" -Icapi -Icore/gpu/cuda/abi $$(find capi core -name '*.c' ! -path 'capi/layers/*')
 	for abi in mpich openmpi; do $(CC) $(STRICT) -fsyntax-only -Icapi/layers/$$abi capi/layers/*.c capi/layers/$$abi/*.c || exit; done
 	$(CC) $(STRICT) -fsyntax-only capi/layers/standard/*.c
@@ -108,6 +108,7 @@ bench: bench-programs
 bench-more: bench-programs
 	bindings_test/bench/jobs.sh "$(BUILD)/bench"
 	bindings_test/bench/compare.sh "$(BUILD)/bench/windows" 2
+	ARGUMENTS="apart alloc-mem reduce allreduce" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	ARGUMENTS=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
 	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)

@@ -1,6 +1,7 @@
 // Times one library. Each line is: operation, bytes, microseconds on the slowest rank, wrong results.
 // The same source is built with each peer. The arguments may name the operations to run, give sizes as LEAST-MOST,
 // and say "apart", which times each collective by itself after a barrier, as OSU's benchmarks do.
+// With "alloc-mem" the buffers come from MPI_Alloc_mem.
 #include <mpi.h>
 #include <stdbool.h>
 
@@ -184,6 +185,13 @@ static bool is_among(const char *word, int argc, char **argv) {
   return false;
 }
 
+static double *allocate(long bytes, bool from_library) {
+  void *memory;
+  if (from_library) MPI_Alloc_mem(bytes, MPI_INFO_NULL, &memory);
+  else CHECK(posix_memalign(&memory, 4096, bytes) == 0);
+  return memory;
+}
+
 int main(int argc, char **argv) {
   const long sizes[] = {8, 128, 1 << 10, 8 << 10, 64 << 10, 256 << 10, 1 << 20, 16 << 20, largest};
   MPI_Init(&argc, &argv);
@@ -198,8 +206,9 @@ int main(int argc, char **argv) {
   for (int i = 0; i < COUNT(operations); i++) some_are_named |= is_among(operations[i].name, argc, argv);
 
   const long room = most < largest / window ? most * window : largest;
-  CHECK(posix_memalign((void **)&in, 4096, room) == 0);
-  CHECK(posix_memalign((void **)&out, 4096, room) == 0);
+  bool from_library = is_among("alloc-mem", argc, argv);
+  in = allocate(room, from_library);
+  out = allocate(room, from_library);
   for (size_t i = 0; i < room / sizeof *in; i++) in[i] = input(rank, i, 0);
 
   for (const struct operation *o = operations; o < operations + COUNT(operations); o++) {
