@@ -13,7 +13,8 @@ import (
 )
 
 var (
-	loadedLibrary = regexp.MustCompile(`(?m)=> (/.*) \(0x`)
+	// ldd prints no arrow for a library that was linked by its path and has no soname.
+	loadedLibrary = regexp.MustCompile(`(?m)(?:=> |^\t)(/.*) \(0x`)
 	partOfAnMPI   = regexp.MustCompile(`^(mca_|lib(p?mpi|fmpi|open-|mca|ompi|oshmem|rankyoke))`)
 	// Any MPI, and any profiler, defines one of these.
 	startOrEnd = []string{"MPI_Init", "PMPI_Init", "MPI_Finalize", "PMPI_Finalize", "mpi_init_"}
