@@ -72,7 +72,7 @@ func (h *Heap) newBlock(size int) (b block, made bool) {
 	if err != nil {
 		return block{}, false
 	}
-	memory, err := h.job.Map(offset, size)
+	memory, err := h.job.MapBuffers(offset, size)
 	if err != nil {
 		h.job.Release(offset, size)
 		return block{}, false

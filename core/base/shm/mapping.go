@@ -20,7 +20,13 @@ func (j *Job) Map(offset uint64, size int) (unsafe.Pointer, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := mapFile(fd, offset, size)
+	return mapFile(fd, offset, size)
+}
+
+// MapBuffers is Map for memory that the program will use, and that Locate must find. The engine's own mappings are
+// too many to list.
+func (j *Job) MapBuffers(offset uint64, size int) (unsafe.Pointer, error) {
+	memory, err := j.Map(offset, size)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +48,7 @@ func mapFile(fd int, offset uint64, size int) (unsafe.Pointer, error) {
 	return memory, nil
 }
 
-// Unmap undoes Map. It accepts nil.
+// Unmap undoes Map or MapBuffers. It accepts nil.
 func Unmap(memory unsafe.Pointer, size int) {
 	if memory != nil {
 		mapped.remove(abi.Addr(memory))

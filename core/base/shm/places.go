@@ -23,7 +23,7 @@ type filePart struct {
 	size   int
 }
 
-// mapping is one result of Job.Map.
+// mapping is one result of Job.MapBuffers.
 type mapping struct {
 	start abi.Addr
 	part  filePart

@@ -189,7 +189,11 @@ func (w *window) answerTo(offers []offer) answer {
 
 // mapRange ends the job if it fails, because the other ranks have the window already.
 func (w *window) mapRange(offset uint64) {
-	memory, err := w.job.Map(offset, w.size)
+	mapMemory := w.job.Map
+	if w.allocates() {
+		mapMemory = w.job.MapBuffers
+	}
+	memory, err := mapMemory(offset, w.size)
 	if err != nil {
 		fault.Raise(err)
 	}
