@@ -41,6 +41,9 @@ else()
   include(capi/cmake/RankyokeTargets.cmake)
   add_dependencies(Rankyoke::Rankyoke rankyoke_go)
   add_dependencies(Rankyoke::Command rankyoke_go)
+  # A project that builds only its own programs must still be able to install, and to run prebuilt ones.
+  add_dependencies(Rankyoke::Rankyoke ${layer_targets})
+  add_dependencies(Rankyoke::Command ${layer_targets})
 endif()
 
 configure_file(capi/cmake/rankyoke.pc.in rankyoke.pc @ONLY)

@@ -21,6 +21,7 @@ function(add_layer_library target abi sonames)
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/../../..")
   add_dependencies(${target} rankyoke_go)
   install(TARGETS ${target} DESTINATION ${folder})
+  set(layer_targets ${layer_targets} ${target} PARENT_SCOPE)
 
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   foreach(other ${sonames})

@@ -14,6 +14,8 @@ set_target_properties(rankyoke_mpi PROPERTIES
   C_EXTENSIONS ON
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${mpi}/lib)
 install(TARGETS rankyoke_mpi DESTINATION ${mpi}/lib)
+# The wrappers no longer need this script, but builds that recorded what mpicc -show once printed still name it.
+install(FILES capi/standard/keep_offload.ld DESTINATION ${mpi}/lib)
 install(DIRECTORY capi/standard/include DESTINATION ${mpi})
 
 # Meson asks every wrapper that it finds, under any of these names, and takes the one with the highest version.
