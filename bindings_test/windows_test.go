@@ -30,11 +30,6 @@ func TestRandomWindowsGiveTheSameResultsAsMPICH(t *testing.T) {
 			"within a node":      under("openmpi", n, path),
 			"on MPICH":           forwarded.with(under("mpich", n, path)...),
 		}
-		// Open MPI 4.1's default component crashes or fetches wrong values in this program, without us too.
-		// On more ranks, pt2pt sometimes hangs while a rank locks its own part.
-		if n <= 2 {
-			launches["on Open MPI"] = forwarded.with("OMPI_MCA_osc=sm,pt2pt").with(under("openmpi", n, path)...)
-		}
 		for name, launch := range launches {
 			t.Run(strconv.Itoa(n)+" "+name, func(t *testing.T) {
 				requireSameLines(t, wanted, windowResults(t, launch, n, rounds))
@@ -73,6 +68,10 @@ func TestWindowScenarios(t *testing.T) {
 	}
 	for _, scenario := range everywhere {
 		forwarded.with(under("mpich", 2, path, scenario)...).succeeds(t)
+	}
+	// Open MPI 4.1 cannot finish the seeded program, without us too, so it gets simpler scenarios.
+	for _, scenario := range []string{"contention", "shared", "attributes", "refusals"} {
+		forwarded.with("OMPI_MCA_osc=sm,pt2pt").with(under("openmpi", 2, path, scenario)...).succeeds(t)
 	}
 	under("openmpi", 3, path, "computing").succeeds(t)
 }
