@@ -76,9 +76,10 @@ lint: test-tools build/tools/golangci-lint
 	gfortran $(STRICT) -std=f2018 -fsyntax-only -J"$(BUILD)/lint" fortran/rankyoke.f90 fortran/openacc.f90 fortran/mpi_f08.f90
 	gfortran $(STRICT) -std=gnu -fsyntax-only -J"$(BUILD)/lint" fortran/mpi.f90
 
+# The site engine's tests are left out, because they start real MPIs.
 quick:
 	! gofmt -l capi core bindings_test 2>&1 | grep .
-	go test $(GO_FLAGS) -short ./capi/... ./core/...
+	go test $(GO_FLAGS) $$(go list ./capi/... ./core/... | grep -v /engine/site)
 
 test: lint
 	go test $(GO_FLAGS) -count=1 -p 1 -timeout 60m ./...
