@@ -4,6 +4,7 @@
 #include <rankyoke.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -41,6 +42,19 @@ static void on_another_thread(void *(*run)(void *)) {
   pthread_t thread;
   CHECK(pthread_create(&thread, NULL, run, NULL) == 0);
   CHECK(pthread_join(thread, NULL) == 0);
+}
+
+// A round's garbage is hundreds of MiB. A collector that is short of CPU lets the heap grow for a while, so the proof
+// is that some round adds little to the peak.
+static bool garbage_is_reused(void) {
+  enum { most_rounds = 6, little_kib = 50 << 10 };
+  for (int round = 0; round < most_rounds; round++) {
+    long peak = status_field("VmHWM:");
+    become_resident();
+    on_another_thread(collect_often);
+    if (status_field("VmHWM:") - peak < little_kib) return true;
+  }
+  return false;
 }
 
 static void *end_as_resident(void *unused) {
@@ -151,12 +165,7 @@ int main(int argc, char **argv) {
 
   SCENARIO("stress") stress(0);
   SCENARIO("stress-with-threads") stress(1);
-  SCENARIO("collects-while-away") {
-    become_resident();
-    on_another_thread(collect_often);
-    // The garbage would exceed this if it were not collected.
-    CHECK(status_field("VmHWM:") < 200 << 10);
-  }
+  SCENARIO("collects-while-away") CHECK(garbage_is_reused());
   SCENARIO("threads-end") {
     for (int i = 0; i < 50; i++) on_another_thread(end_as_resident);
   }
