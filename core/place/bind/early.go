@@ -15,12 +15,24 @@ import (
 // PlaceEarly places each rank as it would place itself, from its own environment and its own node alone.
 // A rank pictures its node full of ranks like itself, places them all, and takes the place of its local rank.
 func PlaceEarly(job *Job) (*Plan, error) {
-	e := &early{planner: newPlanner(job), pictures: map[premise]*picture{}, spots: map[spotKey]spot{}}
-	e.siblings = map[int]map[string]int{}
+	e := &early{
+		planner:  newPlanner(job),
+		spots:    map[spotKey]spot{},
+		pictures: make([]map[premise]*picture, len(job.Nodes)),
+		siblings: make([]map[string]int, len(job.Nodes)),
+	}
 	hosts := e.numberRanks()
-	for rank := range job.Ranks {
+	unplaced := make([]int, len(job.Nodes))
+	for _, r := range job.Ranks {
+		unplaced[r.Node]++
+	}
+	for rank, r := range job.Ranks {
 		if err := e.place(rank); err != nil {
 			return nil, err
+		}
+		unplaced[r.Node]--
+		if unplaced[r.Node] == 0 {
+			e.forget(r.Node)
 		}
 	}
 	for _, ranks := range hosts {
@@ -43,10 +55,17 @@ func PlaceEarly(job *Job) (*Plan, error) {
 
 type early struct {
 	*planner
-	pictures map[premise]*picture
-	spots    map[spotKey]spot
+	spots map[spotKey]spot
+	// pictures are by node.
+	pictures []map[premise]*picture
 	// siblings stands in for the claims in a dry run: by node and UUID, the pinned ranks that have been placed so far.
-	siblings map[int]map[string]int
+	siblings []map[string]int
+}
+
+// forget frees what only a node's own ranks need, which is most of the memory of a large dry run.
+func (e *early) forget(node int) {
+	e.pictures[node] = nil
+	e.siblings[node] = nil
 }
 
 // premise is all that a rank's picture of its node depends on.
@@ -174,7 +193,7 @@ func (on premise) needsLocalRank() bool {
 
 // imagine places the ranks of a premise, with a planner of their own.
 func (e *early) imagine(node int, on premise) (*picture, error) {
-	if known := e.pictures[on]; known != nil {
+	if known := e.pictures[node][on]; known != nil {
 		return known, nil
 	}
 	p := newPlanner(&Job{Nodes: e.job.Nodes[node : node+1], Ranks: make([]Rank, on.size)})
@@ -212,7 +231,10 @@ func (e *early) imagine(node int, on premise) (*picture, error) {
 		p.warnOfHidden(g, max(len(g.places), gpusOnNode(g.env)), on.size)
 	}
 	e.warn(p.plan.Warnings...)
-	e.pictures[on] = made
+	if e.pictures[node] == nil {
+		e.pictures[node] = map[premise]*picture{}
+	}
+	e.pictures[node][on] = made
 	return made, nil
 }
 

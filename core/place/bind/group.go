@@ -77,14 +77,21 @@ type place struct {
 // A hand is the places of one rank.
 type hand []*place
 
-func (p *planner) profileOf(own config.Env) (*profile, error) {
-	var key strings.Builder
-	for _, name := range variables {
-		if value, set := own[name]; set {
-			key.WriteString(name + "=" + value + "\x00")
+// profileKey is the same for ranks whose own variables differ in nothing that Place reads.
+func profileKey(own config.Env) string {
+	var entries []string
+	for name, value := range own {
+		if slices.Contains(variables, name) {
+			entries = append(entries, name+"="+value)
 		}
 	}
-	if known := p.profiles[key.String()]; known != nil {
+	slices.Sort(entries)
+	return strings.Join(entries, "\x00")
+}
+
+func (p *planner) profileOf(own config.Env) (*profile, error) {
+	key := profileKey(own)
+	if known := p.profiles[key]; known != nil {
 		return known, nil
 	}
 	env := p.job.Env.With(own)
@@ -94,7 +101,7 @@ func (p *planner) profileOf(own config.Env) (*profile, error) {
 	}
 	made := &profile{Settings: settings, threads: threadsOf(env), gpusPerTask: gpusPerTask(env)}
 	made.env, made.keep = Unbound(env, settings)
-	p.profiles[key.String()] = made
+	p.profiles[key] = made
 	return made, nil
 }
 

@@ -122,6 +122,13 @@ func (l *layout) touched(cpus cpuset.Set) (numa []int) {
 	return numa
 }
 
+func (job *Job) countGPUs() (count int) {
+	for i := range job.Nodes {
+		count += len(job.Nodes[i].GPUs)
+	}
+	return count
+}
+
 // Override gives every rank these variables, whatever the description says.
 func (job *Job) Override(env config.Env) {
 	job.Env = job.Env.With(env)

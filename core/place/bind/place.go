@@ -65,9 +65,9 @@ func newPlanner(job *Job) *planner {
 	return &planner{
 		job:      job,
 		facts:    make([]nodeFacts, len(job.Nodes)),
-		seats:    map[seatKey]*seat{},
+		seats:    make(map[seatKey]*seat, job.countGPUs()),
 		profiles: map[string]*profile{},
-		groups:   map[groupKey]*group{},
+		groups:   make(map[groupKey]*group, len(job.Nodes)),
 	}
 }
 
@@ -102,7 +102,7 @@ func onHost(rank int, node *Node, err error) error {
 // numberRanks gives each rank its place on its host, and lists each host's ranks.
 func (p *planner) numberRanks() [][]int {
 	type hostID struct{ hostname, bootID string }
-	numbers := map[hostID]int{}
+	numbers := make(map[hostID]int, len(p.job.Nodes))
 	var hosts [][]int
 	p.plan.Ranks = make([]Placement, len(p.job.Ranks))
 	for rank, r := range p.job.Ranks {

@@ -2,23 +2,34 @@ package bind
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
+	"rankyoke/core/base/cpuset"
 	"rankyoke/core/base/fault"
 	"rankyoke/core/gpu"
 )
 
 // maxJobBytes holds MaxRanks ranks with a launcher's variables each.
 const maxJobBytes = 1 << 30
+
+// The decoder is Go 1.27's encoding/json/v2, which reads a large job in half the time. Stored descriptions may lean on
+// what the older one forgives, such as capitals in names and repeated fields, so it is told to forgive the same.
+var readOptions = json.JoinOptions(
+	jsonv1.DefaultOptionsV1(),
+	jsonv1.ReportErrorsWithLegacySemantics(false),
+	json.RejectUnknownMembers(true),
+)
 
 // ReadJob reads and checks a job description in UTF-8.
 func ReadJob(from io.Reader) (*Job, error) {
@@ -30,9 +41,9 @@ func ReadJob(from io.Reader) (*Job, error) {
 		return nil, errors.New("it is larger than the limit of 1 GiB")
 	}
 	var job Job
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&job)
+	if err = json.Unmarshal(text, &job, readOptions); err != nil {
+		job.Version = versionOf(text)
+	}
 	if job.Version > FormatVersion {
 		return nil, fault.New(abi.ErrArg, "its version is %d, and this release reads up to %d", job.Version,
 			FormatVersion).
@@ -41,14 +52,19 @@ func ReadJob(from io.Reader) (*Job, error) {
 	if err != nil {
 		return nil, locate(text, err)
 	}
-	if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
-		where := position(text, bytes.LastIndex(text, rest))
-		return nil, fmt.Errorf("%s: there is more text after the description", where)
-	}
 	if err := job.check(); err != nil {
 		return nil, fault.New(abi.ErrArg, "%v", err).Fix("rankyoke plan --capture prints a description to start from")
 	}
 	return &job, nil
+}
+
+// versionOf ignores all else, since a newer release may write fields that this one does not know.
+func versionOf(text []byte) int {
+	var only struct {
+		Version int `json:"version"`
+	}
+	_ = json.Unmarshal(text, &only, readOptions, json.RejectUnknownMembers(false))
+	return only.Version
 }
 
 func position(text []byte, offset int) string {
@@ -58,38 +74,48 @@ func position(text []byte, offset int) string {
 	return fmt.Sprintf("line %d, column %d", line, column)
 }
 
-// firstQuoted finds the name or value that an error without an offset is about.
-var firstQuoted = regexp.MustCompile(`"[^"]*"`)
-
 // locate gives an error of the JSON decoder its line and column, and a remedy.
 func locate(text []byte, err error) error {
-	remedy := "the fields are " + strings.Join([]string{
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		cause := syntax.Err.Error()
+		offset := int(syntax.ByteOffset)
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			cause = "the text ends before the description does"
+		case jsontext.Value(text[:offset]).IsValid(readOptions):
+			cause = "there is more text after the description"
+		}
+		return fault.New(abi.ErrArg, "%s: %s", position(text, offset), cause).
+			Fix("write one JSON object, with double quotes, no comments and no comma before a closing bracket")
+	}
+	meaning, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	kinds := []string{
 		fields[Job]("a job"), fields[Node]("a node"), fields[gpu.Card]("a GPU"),
 		fields[gpu.Instance]("a MIG instance"), fields[NIC]("a network card"), fields[Rank]("a rank"),
-	}, "; ")
-	offset := len(text)
-	cause := strings.TrimPrefix(err.Error(), "json: ")
-	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
-	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
-	quoted := firstQuoted.FindString(cause)
-	switch {
-	case isSyntax:
-		offset = int(syntax.Offset) - 1
-		remedy = "write JSON, with double quotes, no comments and no comma before a closing bracket"
-	case isMismatch:
-		offset = int(mismatch.Offset) - 1
-		cause = fmt.Sprintf("%q must be %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
-	case quoted != "":
-		offset = bytes.Index(text, []byte(quoted))
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		cause = "the text ends before the description does"
 	}
-	return fault.New(abi.ErrArg, "%s: %s", position(text, offset), cause).Fix("%s", remedy)
+	return fault.New(abi.ErrArg, "%s: %s", position(text, int(meaning.ByteOffset)), causeOf(meaning)).
+		Fix("the fields are %s", strings.Join(kinds, "; "))
+}
+
+func causeOf(err *json.SemanticError) string {
+	const quoted = '"'
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Sprintf("unknown field %q", err.JSONPointer.LastToken())
+	case err.GoType == reflect.TypeFor[cpuset.Set]() && err.JSONKind == quoted:
+		return err.Err.Error()
+	case err.JSONPointer == "":
+		return "the description must be an object"
+	}
+	return fmt.Sprintf("%q must be %s", strings.TrimPrefix(string(err.JSONPointer), "/"), describe(err.GoType))
 }
 
 func describe(t reflect.Type) string {
 	switch {
-	case t.Kind() == reflect.String || strings.HasSuffix(t.String(), "cpuset.Set"):
+	case t.Kind() == reflect.String || t == reflect.TypeFor[cpuset.Set]():
 		return "a text in quotes"
 	case t.Kind() == reflect.Slice:
 		return "a list"

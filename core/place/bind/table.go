@@ -65,7 +65,9 @@ func (p *Plan) UnusedRows() []Row {
 
 // Table lays out placements, and then the GPUs that are not used.
 func Table(rows, unused []Row) string {
+	const usualWidth = 160
 	var text strings.Builder
+	text.Grow(usualWidth * (len(rows) + len(unused)))
 	t := table{writer: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	runtime, monitor := vendorOf(rows, unused).Tools()
 	withNICs := slices.ContainsFunc(rows, func(r Row) bool { return r.NIC != "" })

@@ -2,8 +2,10 @@ package bind
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
+	"sync"
 
 	"rankyoke/core/base/config"
 )
@@ -32,25 +34,51 @@ type unusedJSON struct {
 
 // WriteJSON prints a plan with a rank on each line, so that a large one is never whole in memory, and grep can read it.
 func (p *Plan) WriteJSON(to io.Writer, warnings []string) error {
-	out := bufio.NewWriterSize(to, 1<<16)
-	encoder := json.NewEncoder(out)
+	out := bufio.NewWriter(to)
 	// A failed write is kept by out, and returned by Flush.
 	put := func(before string, value any) {
 		_, _ = out.WriteString(before)
-		_ = encoder.Encode(value)
+		_ = json.NewEncoder(out).Encode(value)
 	}
-	before := "{\"ranks\": [\n "
-	var line rankJSON
-	for rank := range p.Ranks {
-		line = p.Ranks[rank].forJSON(rank)
-		put(before, &line)
-		before = ","
-	}
+	_, _ = out.WriteString("{\"ranks\": [\n")
+	p.writeRanks(out)
 	put(`], "rejected": `, unusedForJSON(p.Rejected))
 	put(`, "idle": `, unusedForJSON(p.Idle))
 	put(`, "warnings": `, append([]string{}, warnings...))
 	_, _ = out.WriteString("}\n")
 	return out.Flush()
+}
+
+// writeRanks encodes several batches at once, because that is a fifth of the work of a large plan.
+func (p *Plan) writeRanks(out io.Writer) {
+	const batchSize = 1024
+	var batches [4]bytes.Buffer
+	for first := 0; first < len(p.Ranks); first += len(batches) * batchSize {
+		var encoding sync.WaitGroup
+		for i := range batches {
+			from := first + i*batchSize
+			to := min(from+batchSize, len(p.Ranks))
+			encoding.Go(func() { p.encodeRanks(&batches[i], from, to) })
+		}
+		encoding.Wait()
+		for i := range batches {
+			_, _ = batches[i].WriteTo(out)
+		}
+	}
+}
+
+func (p *Plan) encodeRanks(text *bytes.Buffer, from, to int) {
+	encoder := json.NewEncoder(text)
+	var line rankJSON
+	for rank := from; rank < to; rank++ {
+		if rank == 0 {
+			text.WriteByte(' ')
+		} else {
+			text.WriteByte(',')
+		}
+		line = p.Ranks[rank].forJSON(rank)
+		_ = encoder.Encode(&line)
+	}
 }
 
 func (p *Placement) forJSON(rank int) rankJSON {
