@@ -61,7 +61,7 @@ func TestRandomWindowsGiveTheSameResultsFromGPUMemory(t *testing.T) {
 func TestWindowScenarios(t *testing.T) {
 	path := standard(t, "one_sided.c")
 	everywhere := []string{"contention", "shared", "attributes", "refusals", "much", "threads"}
-	for _, scenario := range append(everywhere, "computing", "churn") {
+	for _, scenario := range append(everywhere, "computing", "churn", "flushes") {
 		ranks(1, path, scenario).succeeds(t)
 		ranks(5, path, scenario).succeeds(t)
 		ranks(3, "--single-copy", "off", path, scenario).succeeds(t)

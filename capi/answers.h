@@ -5,6 +5,12 @@
 
 enum { ryk_cached_comms = 1024 };
 
+struct ryk_flush_permit {
+  uintptr_t win;
+  const uint32_t *untraced;
+  uint32_t first, ranks, left;
+};
+
 struct ryk_answers {
   int32_t phase;
   uint32_t devices;
@@ -15,4 +21,5 @@ struct ryk_answers {
   uintptr_t call_site[2];
   uint32_t may_reside;
   uintptr_t forwarding;
+  struct ryk_flush_permit flushes;
 };

@@ -3854,6 +3854,7 @@ int (ryk_win_unlock_all)(ryk_win win) {
 }
 
 int (ryk_win_flush)(int rank, ryk_win win) {
+  if (ryk_cached_win_flush(rank, win)) return RYK_SUCCESS;
   const uintptr_t words[] = {(uintptr_t)rank, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(385, words);
@@ -3861,6 +3862,7 @@ int (ryk_win_flush)(int rank, ryk_win win) {
 }
 
 int (ryk_win_flush_all)(ryk_win win) {
+  if (ryk_cached_win_flush_all(win)) return RYK_SUCCESS;
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(386, words);
@@ -3868,6 +3870,7 @@ int (ryk_win_flush_all)(ryk_win win) {
 }
 
 int (ryk_win_flush_local)(int rank, ryk_win win) {
+  if (ryk_cached_win_flush_local(rank, win)) return RYK_SUCCESS;
   const uintptr_t words[] = {(uintptr_t)rank, (uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(387, words);
@@ -3875,6 +3878,7 @@ int (ryk_win_flush_local)(int rank, ryk_win win) {
 }
 
 int (ryk_win_flush_local_all)(ryk_win win) {
+  if (ryk_cached_win_flush_local_all(win)) return RYK_SUCCESS;
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(388, words);
@@ -3882,6 +3886,7 @@ int (ryk_win_flush_local_all)(ryk_win win) {
 }
 
 int (ryk_win_sync)(ryk_win win) {
+  if (ryk_cached_win_sync(win)) return RYK_SUCCESS;
   const uintptr_t words[] = {(uintptr_t)win};
   ryk_enter(__func__);
   int returned = (int)ryk_call_go(389, words);

@@ -84,6 +84,11 @@ bool ryk_cached_initialized(int *flag);
 bool ryk_cached_finalized(int *flag);
 bool ryk_cached_comm_rank(ryk_comm comm, int *rank);
 bool ryk_cached_comm_size(ryk_comm comm, int *size);
+bool ryk_cached_win_flush(int rank, ryk_win win);
+bool ryk_cached_win_flush_all(ryk_win win);
+#define ryk_cached_win_flush_local ryk_cached_win_flush
+#define ryk_cached_win_flush_local_all ryk_cached_win_flush_all
+#define ryk_cached_win_sync ryk_cached_win_flush_all
 bool ryk_cached_acc_get_num_devices(int *count, ryk_acc_device_t type);
 bool ryk_cached_acc_get_device_type(int *type);
 bool ryk_cached_acc_get_device_num(int *number, ryk_acc_device_t type);

@@ -42,6 +42,21 @@ bool ryk_cached_comm_rank(ryk_comm comm, int *rank) { return answer_comm_field(c
 
 bool ryk_cached_comm_size(ryk_comm comm, int *size) { return answer_comm_field(comm, size_shift, size); }
 
+// Most one-sided transfers are followed by a flush, and entering Go for it would take as long as the transfer.
+bool ryk_cached_win_flush_all(ryk_win win) {
+  struct ryk_flush_permit *permit = &ryk_answers.flushes;
+  if (permit->win == 0 || permit->win != (uintptr_t)win || permit->left == 0) return false;
+  if (!__atomic_load_n(permit->untraced, __ATOMIC_RELAXED)) return false;
+  permit->left--;
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  return true;
+}
+
+bool ryk_cached_win_flush(int rank, ryk_win win) {
+  bool is_locked = (uint32_t)rank - ryk_answers.flushes.first < ryk_answers.flushes.ranks;
+  return is_locked && ryk_cached_win_flush_all(win);
+}
+
 int ryk_private_use_standard_names(void) {
   __atomic_store_n(&ryk_answers.standard_names, 1, __ATOMIC_RELAXED);
   return RYK_SUCCESS;

@@ -91,12 +91,12 @@ var epochCalls = []Call{
 	{Name: "win_unlock", Params: args(lockedRank, win), Doc: "Completes those transfers and gives up the lock."},
 	{Name: "win_lock_all", Params: args(assertion, win), Doc: "Takes a shared lock on every rank."},
 	{Name: "win_unlock_all", Params: args(win), Doc: "Completes all transfers and gives up those locks."},
-	{Name: "win_flush", Params: args(lockedRank, win), Doc: "Completes the transfers to a locked rank."},
-	{Name: "win_flush_all", Params: args(win), Doc: "Completes the transfers to every locked rank."},
-	{Name: "win_flush_local", Params: args(lockedRank, win),
+	{Name: "win_flush", Params: args(lockedRank, win), Cached: true, Doc: "Completes the transfers to a locked rank."},
+	{Name: "win_flush_all", Params: args(win), Cached: true, Doc: "Completes the transfers to every locked rank."},
+	{Name: "win_flush_local", Params: args(lockedRank, win), Cached: true,
 		Doc: "Frees the buffers of the transfers to a locked rank."},
-	{Name: "win_flush_local_all", Params: args(win), Doc: "Frees the buffers of all transfers."},
-	{Name: "win_sync", Params: args(win),
+	{Name: "win_flush_local_all", Params: args(win), Cached: true, Doc: "Frees the buffers of all transfers."},
+	{Name: "win_sync", Params: args(win), Cached: true,
 		Doc: "Orders this rank's loads and stores of a window with other ranks' accesses."},
 }
 

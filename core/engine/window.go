@@ -87,6 +87,8 @@ type PassiveTarget interface {
 	FlushLocal(rank int) error
 	// Sync orders this rank's loads and stores of the window with the others' transfers.
 	Sync() error
+	// FlushIsFence tells whether those three only order loads and stores, and now and then make progress.
+	FlushIsFence() bool
 }
 
 // AllRanks stands for every rank of a window.

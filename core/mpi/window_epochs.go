@@ -304,6 +304,7 @@ func (ws *Windows) WinUnlock(rank int, win abi.Win) error {
 	w.locks--
 	w.towards[rank] = noEpoch
 	w.transferred = false
+	ws.forbidFlushes()
 	return w.Unlock(rank)
 }
 
@@ -332,62 +333,6 @@ func (ws *Windows) WinUnlockAll(win abi.Win) error {
 	}
 	w.lockedAll = false
 	w.transferred = false
+	ws.forbidFlushes()
 	return w.Unlock(engine.AllRanks)
-}
-
-// flushOne runs a flush of one rank, which must be locked.
-func (ws *Windows) flushOne(rank int, win abi.Win, flush func(engine.Window, int) error) error {
-	w, err := ws.find(win)
-	if err != nil || rank == abi.ProcNull {
-		return err
-	}
-	if err := w.checkRank("rank", rank); err != nil {
-		return err
-	}
-	if !w.isLocked(rank) {
-		return w.notLocked(rank)
-	}
-	w.transferred = false
-	return flush(w.Window, rank)
-}
-
-func (ws *Windows) flushAll(win abi.Win, flush func(engine.Window, int) error) error {
-	w, err := ws.find(win)
-	if err != nil {
-		return err
-	}
-	if !w.isPassive() {
-		return fault.New(abi.ErrRmaSync, "this rank holds no lock on %s", w.title()).
-			Fix("flush only after ryk_win_lock or ryk_win_lock_all; " +
-				"other epochs complete their transfers at their end")
-	}
-	w.transferred = false
-	return flush(w.Window, engine.AllRanks)
-}
-
-// WinFlush completes the transfers to a rank.
-func (ws *Windows) WinFlush(rank int, win abi.Win) error {
-	return ws.flushOne(rank, win, engine.Window.Flush)
-}
-
-// WinFlushLocal frees the buffers of the transfers to a rank.
-func (ws *Windows) WinFlushLocal(rank int, win abi.Win) error {
-	return ws.flushOne(rank, win, engine.Window.FlushLocal)
-}
-
-// WinFlushAll completes every transfer.
-func (ws *Windows) WinFlushAll(win abi.Win) error { return ws.flushAll(win, engine.Window.Flush) }
-
-// WinFlushLocalAll frees the buffers of every transfer.
-func (ws *Windows) WinFlushLocalAll(win abi.Win) error {
-	return ws.flushAll(win, engine.Window.FlushLocal)
-}
-
-// WinSync is allowed outside a lock too, since programs with shared windows use it so.
-func (ws *Windows) WinSync(win abi.Win) error {
-	w, err := ws.find(win)
-	if err != nil {
-		return err
-	}
-	return w.Sync()
 }

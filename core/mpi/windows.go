@@ -16,7 +16,7 @@ import (
 )
 
 // Windows owns the windows of one-sided communication. This file makes and frees them,
-// window_epochs.go synchronizes them, and window_access.go and window_direct.go transfer data.
+// window_epochs.go and window_flushes.go synchronize them, and window_access.go and window_direct.go transfer data.
 type Windows struct {
 	calls *Calls
 	made  table[abi.Win, *window]

@@ -76,6 +76,7 @@ func (p *Process) closeIfUnused() {
 	}
 	p.Messages = nil
 	p.answers.ForgetComms()
+	p.answers.Flushes = abi.FlushPermit{}
 	p.tellLauncher(shm.Finalized)
 	if p.calls.Sessions.Used() {
 		C.leave_at_exit(1)

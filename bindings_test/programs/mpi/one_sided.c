@@ -2,6 +2,8 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
+#include <unistd.h>
 
 #include "../check.h"
 #include "../scenario.h"
@@ -78,6 +80,56 @@ static void contend(MPI_Win win) {
   MPI_Get(seen, 3, MPI_INT, 0, 0, 3, MPI_INT, win);
   MPI_Win_unlock(0, win);
   for (int i = 0; i < 3; i++) CHECK(seen[i] == rounds * size);
+  MPI_Win_free(&win);
+}
+
+static bool is_out_of_epoch(int code) {
+  int class;
+  MPI_Error_class(code, &class);
+  return class == MPI_ERR_RMA_SYNC;
+}
+
+// A repeated flush skips its checks, which must not let a wrong one through.
+static void flush_wrongly_after_rightly(MPI_Win win, MPI_Win other) {
+  MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+  MPI_Win_set_errhandler(other, MPI_ERRORS_RETURN);
+  MPI_Win_lock(MPI_LOCK_SHARED, next, 0, win);
+  for (int i = 0; i < 100; i++) {
+    CHECK(MPI_Win_flush(next, win) == MPI_SUCCESS);
+    if (next != rank) CHECK(is_out_of_epoch(MPI_Win_flush_local(rank, win)));
+    CHECK(is_out_of_epoch(MPI_Win_flush(next, other)));
+    CHECK(MPI_Win_flush_all(win) == MPI_SUCCESS);
+  }
+  MPI_Win_unlock(next, win);
+  CHECK(is_out_of_epoch(MPI_Win_flush(next, win)));
+  CHECK(is_out_of_epoch(MPI_Win_flush_all(win)));
+
+  MPI_Win_lock_all(0, win);
+  CHECK(MPI_Win_flush(rank, win) == MPI_SUCCESS);
+  CHECK(MPI_Win_flush(size, win) != MPI_SUCCESS);
+  MPI_Win_unlock_all(win);
+  CHECK(is_out_of_epoch(MPI_Win_flush_local_all(win)));
+  MPI_Win_free(&other);
+}
+
+// The last rank raises a flag only when rank 0, which does nothing but flush, has matched its message.
+static void spin_on_flushes(MPI_Win win, volatile int *memory) {
+  int last = size - 1;
+  int one = 1;
+  int received = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Win_lock_all(0, win);
+  if (rank == 0) MPI_Irecv(&received, 1, MPI_INT, last, 0, MPI_COMM_WORLD, &request);
+  if (rank == last) {
+    usleep(20 * 1000);
+    MPI_Ssend(&one, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    MPI_Put(&one, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
+    MPI_Win_flush(0, win);
+  }
+  while (rank == 0 && memory[0] == 0) MPI_Win_flush(0, win);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(received == (rank == 0));
+  MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
 }
 
@@ -344,6 +396,11 @@ int main(int argc, char **argv) {
   SCENARIO("contention") {
     contend(allocate(&memory));
     contend(create());
+  }
+  SCENARIO("flushes") {
+    MPI_Win win = allocate(&memory);
+    flush_wrongly_after_rightly(win, create());
+    spin_on_flushes(win, memory);
   }
   SCENARIO("shared") share();
   SCENARIO("attributes") describe();

@@ -24,6 +24,20 @@ type Answers struct {
 	MayReside atomic.Bool
 	// Forwarding is set by the front before Go starts.
 	Forwarding Ptr[Forwarding]
+	Flushes    FlushPermit
+}
+
+// FlushPermit names the flushes that are known to be correct, and to be no more than a memory fence.
+// There is none while threads may call at once.
+type FlushPermit struct {
+	// Win is locked, or 0.
+	Win Win
+	// Untraced points to a 32-bit word that is not 0 while no trace is being recorded.
+	Untraced Addr
+	// So many ranks from the first are locked.
+	First, Ranks uint32
+	// Left counts down the flushes before the next one that Go must make.
+	Left uint32
 }
 
 // CallSite is a call's return address and, if its caller keeps a frame pointer, the caller's.

@@ -17,7 +17,7 @@
 //	reports.go     one report, and one warning on each topic, for the whole job
 //	process.go     copying to and from another rank's private memory
 //	copy.go        copying a few bytes
-//	order_*        ordered stores, and hints about cache lines
+//	order*         ordered stores, fences, and hints about cache lines
 package shm
 
 import (

@@ -1,27 +1,5 @@
 package shm
 
-import (
-	"unsafe"
-
-	"rankyoke/core/base/abi"
-)
-
 // Publish stores v after all earlier reads and writes. x86 keeps them in order, so this needs none of
 // the full fence that sync/atomic's store would cost.
 func Publish[T uint32 | uint64](p *T, v T) { *p = v }
-
-// Relax tells the core that the caller is spinning.
-func Relax()
-
-// Fetch starts to read some cache lines, so that the misses overlap. It is a hint, and changes no result.
-//
-//go:noescape
-func Fetch(at unsafe.Pointer, bytes int)
-
-// Claim takes some cache lines from their last readers, so that a later store need not wait. It is a hint too.
-//
-//go:noescape
-func Claim(at unsafe.Pointer, bytes int)
-
-// FetchEach is Fetch for one or more runs, stride bytes apart.
-func FetchEach(first abi.Addr, bytes, stride, runs int)

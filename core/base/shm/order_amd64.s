@@ -1,5 +1,11 @@
 #include "textflag.h"
 
+// A locked instruction orders as much as MFENCE does in ordinary memory, and sooner.
+TEXT ·Fence(SB), NOSPLIT, $0-0
+	LOCK
+	ORL $0, -8(SP)
+	RET
+
 TEXT ·Relax(SB), NOSPLIT, $0-0
 	PAUSE
 	RET

@@ -45,7 +45,7 @@ func (l *lockWait) Blockers() ([]int, string) {
 // Lock implements engine.PassiveTarget.
 func (w *window) Lock(rank int, exclusive bool, assert int) error {
 	if assert&abi.ModeNocheck != 0 {
-		w.order.Add(1)
+		shm.Fence()
 		return nil
 	}
 	if rank != engine.AllRanks {
@@ -117,11 +117,14 @@ func (w *window) Flush(int) error { return w.Sync() }
 // FlushLocal has nothing to wait for.
 func (w *window) FlushLocal(int) error { return w.Sync() }
 
+// FlushIsFence implements engine.PassiveTarget.
+func (w *window) FlushIsFence() bool { return true }
+
 // Sync implements engine.PassiveTarget. Programs spin on it and on the flushes, so now and then it also moves messages
 // and lets a crowded core's other ranks run.
 func (w *window) Sync() error {
 	const pollEvery = 32
-	w.order.Add(1)
+	shm.Fence()
 	w.flushes++
 	if w.flushes%pollEvery == 0 {
 		w.engine.Poll()

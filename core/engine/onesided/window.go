@@ -3,7 +3,6 @@ package onesided
 import (
 	"os"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/dustin/go-humanize"
@@ -41,8 +40,6 @@ type window struct {
 	exposure exposureWait
 	// targets are the ranks of the epoch that Start has begun.
 	targets []int32
-	// order is changed only to order this rank's loads and stores.
-	order atomic.Uint32
 }
 
 // part is one rank's memory as this rank sees it.

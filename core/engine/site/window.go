@@ -2,7 +2,6 @@ package site
 
 import (
 	"runtime"
-	"sync/atomic"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
@@ -40,8 +39,6 @@ type window struct {
 	locks int
 	// staged lists the transfers whose GPU buffers have copies on the host.
 	staged []stagedTransfer
-	// order is changed only to order this rank's loads and stores.
-	order atomic.Uint32
 }
 
 // NewWindow keeps a window on the node if all its ranks are there, and else makes one of the site's.

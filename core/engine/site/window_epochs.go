@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
 )
 
@@ -127,10 +128,13 @@ func (w *window) FlushLocal(rank int) error {
 	return w.completingOneOrAll(rank, winFlushLocal, winFlushLocalAll)
 }
 
+// FlushIsFence implements engine.PassiveTarget.
+func (w *window) FlushIsFence() bool { return false }
+
 // Sync is only a memory fence outside a lock, where MPICH refuses the call.
 func (w *window) Sync() error {
 	if w.locks == 0 {
-		w.order.Add(1)
+		shm.Fence()
 		return nil
 	}
 	return w.engine.call(winSync, w.handle)
