@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"os"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -46,6 +47,13 @@ func mapFile(fd int, offset uint64, size int) (unsafe.Pointer, error) {
 	// A core dump would touch every page.
 	_ = unix.Madvise(unsafe.Slice((*byte)(memory), size), unix.MADV_DONTDUMP)
 	return memory, nil
+}
+
+// Populate gives some mapped memory its pages now. It is a hint, which Linux before 5.14 ignores.
+func Populate(memory []byte) {
+	start := uintptr(abi.AddrOf(memory))
+	offset := start % uintptr(os.Getpagesize())
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start-offset, offset+uintptr(len(memory)), unix.MADV_POPULATE_WRITE)
 }
 
 // Unmap undoes Map or MapBuffers. It accepts nil.

@@ -108,6 +108,8 @@ func (e *Endpoint) startSend(o *outbox, buf datatype.Buffer, to envelope) *Reque
 	if buf.Device != nil && e.isExpected(o, buf, to) {
 		return e.offer(o, buf, to)
 	}
+	o.isStreaming = o.activitySeen == e.activity
+	o.activitySeen = e.activity
 	sent := o.sendAtOnce(buf, to)
 	if sent {
 		return nil

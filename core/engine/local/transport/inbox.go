@@ -75,11 +75,12 @@ func (c *cell) isOneFragmentFor(buf datatype.Buffer) bool {
 
 // takeFragment copies such a message, and is done with its cell.
 func (in *inbox) takeFragment(buf datatype.Buffer) {
-	fragment := in.nextFragment(in.cell.size)
+	fragment := in.nextFragment(in.cell.size, in.cell.details().gap)
 	buf.Unpack(fragment, 0)
 	in.returnCredit(len(fragment))
 	in.releaseCell()
 	in.wakeSender()
+	in.countFragment()
 }
 
 // drainAnyFrames takes no more than a ringful, so that no sender can starve the others. It stops when a receive
@@ -215,7 +216,9 @@ func (in *inbox) nextPulled() *Request {
 }
 
 func (in *inbox) deliverFragment() (completed bool) {
-	fragment := in.nextFragment(in.cell.details().length)
+	frame := in.cell.details()
+	fragment := in.nextFragment(frame.length, frame.gap)
+	in.countFragment()
 	return in.deliver(fragment)
 }
 

@@ -29,6 +29,9 @@ type outbox struct {
 	credit      uint64
 	// backlog holds, in order, the requests whose frames did not fit.
 	backlog requestQueue
+	// isStreaming says that the endpoint did nothing between the last two sends, at which its count was activitySeen.
+	isStreaming  bool
+	activitySeen uint64
 	// wasExpected says that a receive was waiting for the last small message from GPU memory.
 	wasExpected bool
 	// packed is a small message that had to be gathered, on its way to a cell.
@@ -80,7 +83,8 @@ func (o *outbox) room(wanted int) int {
 	return min(wanted, o.freeData())
 }
 
-func (o *outbox) freeData() int { return len(o.data) - int(o.dataDone-o.dataSeen) }
+// freeData is 0 while a gap reaches into what the receiver has yet to read.
+func (o *outbox) freeData() int { return max(len(o.data)-int(o.dataDone-o.dataSeen), 0) }
 
 // publish hands the next cell to the receiver.
 func (o *outbox) publish(kind frameKind) {
@@ -168,13 +172,35 @@ func (o *outbox) writeInline(buf datatype.Buffer, to envelope) {
 	o.publish(eagerFrame)
 }
 
-// writeFragment sends n bytes of a message through the data area.
+// gapAfter keeps the receiver's hardware, which reads on past a short fragment, away from the room that claimData takes
+// for the next. In a stream that reading ahead is a gain, and a small ring has no room to spare.
+func (o *outbox) gapAfter(n int) int {
+	const shortest, longest, gap, leastArea = 512, 2 << 10, 1 << 10, 64 << 10
+	if n < shortest || n > longest || o.isStreaming || len(o.data) < leastArea {
+		return 0
+	}
+	return gap
+}
+
+// writeFragment sends n bytes of a message through the data area. As in sendSmall, the stores to the cell come
+// together.
 func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind, offset, n int) {
-	fragment := o.nextFragment(n)
+	size := buf.Size()
+	signature := buf.Type.Signature(size)
+	gap := o.gapAfter(n)
+	fragment := o.nextFragment(n, gap)
 	buf.Pack(fragment, offset)
-	o.writeHeader(buf, to)
-	o.cell.details().length = n
-	o.publish(kind)
+	c := o.cell
+	c.kind = kind
+	c.signature = signature
+	c.envelope = to
+	c.size = size
+	c.details().length = n
+	c.details().gap = gap
+	shm.Publish(&c.sequence, o.sequence)
+	o.advance()
+	o.peer.Wake()
+	o.countFragment()
 }
 
 func (o *outbox) writeHeader(buf datatype.Buffer, to envelope) {
@@ -258,6 +284,9 @@ func (o *outbox) writeData(r *Request) (written bool) {
 		o.writeFragment(r.buf, r.envelope, r.frame, r.moved, n)
 		r.moved += n
 		r.frame = moreFrame
+	}
+	if r.size > fragmentLimit && r.size <= EagerLimit {
+		o.claimData(r.size)
 	}
 	r.finish()
 	return true

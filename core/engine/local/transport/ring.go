@@ -61,8 +61,8 @@ type cell struct {
 
 // details is the payload of a frame that carries no message inline.
 type details struct {
-	// length is that of the fragment in the data area.
-	length int
+	// length is that of the fragment in the data area, and gap is how much is left unused after it.
+	length, gap int
 	// token names the request that made the offer.
 	token uint32
 	// reply names the receiver's request in a push, and the shared copy in a call for help.
@@ -149,6 +149,8 @@ type ring struct {
 	cellsLeft int
 	// dataDone is the running total of the data area's bytes that this end has passed.
 	dataDone uint64
+	// fragments counts those that have passed, up to busyFragments.
+	fragments int
 
 	receipts *receipts
 	cells    []cell
@@ -192,9 +194,23 @@ func (r *ring) advance() {
 
 func (r *ring) dataPosition() int { return int(r.dataDone) & (len(r.data) - 1) }
 
-// nextFragment steps over the next n bytes of the data area. Fragments start on a cache line and never wrap.
-func (r *ring) nextFragment(n int) []byte {
+// nextFragment steps over the next n bytes of the data area, and a gap. Fragments start on a cache line and never wrap.
+func (r *ring) nextFragment(n, gap int) []byte {
 	at := r.dataPosition()
 	r.dataDone += uint64((n + shm.Line - 1) &^ (shm.Line - 1))
+	r.dataDone += uint64(gap)
 	return r.data[at : at+n]
+}
+
+// busyFragments is how many show that a ring will go on to use all of its data area.
+const busyFragments = 32
+
+// countFragment then maps the whole area in one call, since a fault for each page costs more than the page's messages.
+func (r *ring) countFragment() {
+	if r.fragments < busyFragments {
+		r.fragments++
+		if r.fragments == busyFragments {
+			shm.Populate(r.data)
+		}
+	}
 }
