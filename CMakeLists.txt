@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(Rankyoke VERSION 0.1.0 LANGUAGES C)
+project(Rankyoke VERSION 0.2.0 LANGUAGES C)
 
 include(CMakePackageConfigHelpers)
 
