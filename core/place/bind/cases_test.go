@@ -1,7 +1,8 @@
-package bind
+package bind_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 
 	"rankyoke/core/base/cpuset"
 	"rankyoke/core/gpu"
+	"rankyoke/core/place/bind"
+	"rankyoke/core/place/jobfile"
 )
 
 // expectation is what a case says of its plan. What it leaves out is not checked.
@@ -53,11 +56,11 @@ func runCase(t *testing.T, path string) {
 	decoder.DisallowUnknownFields()
 	require.NoError(t, decoder.Decode(&c))
 	t.Log(c.Story)
-	job, err := ReadJob(bytes.NewReader(c.Job))
+	job, err := jobfile.Read(bytes.NewReader(c.Job))
 	require.NoError(t, err)
-	place := Place
+	place := bind.Place
 	if c.Early {
-		place = PlaceEarly
+		place = bind.PlaceEarly
 	}
 	plan, err := place(job)
 	if c.Expect.Refused != nil {
@@ -71,7 +74,7 @@ func runCase(t *testing.T, path string) {
 	c.Expect.checkPlan(t, plan)
 }
 
-func (e *expectation) checkPlan(t *testing.T, plan *Plan) {
+func (e *expectation) checkPlan(t *testing.T, plan *bind.Plan) {
 	var used cpuset.Set
 	load := map[string]int{}
 	for rank := range plan.Ranks {
@@ -87,13 +90,13 @@ func (e *expectation) checkPlan(t *testing.T, plan *Plan) {
 	assert.Contains(t, strings.ToLower(strings.Join(plan.Warnings, " ")), strings.ToLower(e.Warns))
 }
 
-func (e *expectation) checkRank(t *testing.T, rank int, at *Placement) {
+func (e *expectation) checkRank(t *testing.T, rank int, at *bind.Placement) {
 	assert.NotEmpty(t, at.CPUs)
 	if e.GPUs != nil {
-		assert.Equal(t, or(e.GPUs[rank], ""), at.UUID())
+		assert.Equal(t, *cmp.Or(e.GPUs[rank], new("")), at.UUID())
 	}
 	if e.GPULists != nil {
-		assert.Equal(t, e.GPULists[rank], uuidsOf(at.Units))
+		assert.Equal(t, e.GPULists[rank], at.Assignment().UUIDs)
 	}
 	if e.NICs != nil {
 		assert.Equal(t, e.NICs[rank], at.NIC.Name)
@@ -108,7 +111,7 @@ func (e *expectation) checkRank(t *testing.T, rank int, at *Placement) {
 		assert.Equal(t, at.UUID(), strings.Split(at.Variables()[gpu.CUDAMask], ",")[at.LocalRank])
 	}
 	if e.Near {
-		assert.Empty(t, at.CPUs.Without(at.Node.NUMA[at.numa()]))
+		assert.Empty(t, at.CPUs.Without(at.Node.NUMA[at.Units[0].NUMA]))
 	}
 	if e.CPUsWithin != nil {
 		assert.Empty(t, at.CPUs.Without(e.CPUsWithin))

@@ -1,17 +1,11 @@
 package bind
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"rankyoke/core/base/config"
-	"rankyoke/core/gpu"
 )
 
 func FuzzLauncherVariables(f *testing.F) {
@@ -28,44 +22,6 @@ func FuzzLauncherVariables(f *testing.F) {
 			require.True(t, min(l.Rank, l.LocalRank) >= -1 && min(l.Size, l.LocalSize) >= 0, "%+v", l)
 			require.LessOrEqual(t, max(l.Rank, l.LocalRank, l.Size, l.LocalSize), MaxRanks)
 			require.True(t, l.LocalSize == 0 || l.LocalRank < l.LocalSize, "%+v", l)
-		}
-	})
-}
-
-func FuzzJobDescriptions(f *testing.F) {
-	paths, _ := filepath.Glob("testdata/cases/*.json")
-	for _, path := range paths {
-		var c struct{ Job json.RawMessage }
-		var compact bytes.Buffer
-		text, _ := os.ReadFile(path)
-		require.NoError(f, json.Unmarshal(text, &c))
-		require.NoError(f, json.Compact(&compact, c.Job))
-		f.Add(compact.Bytes())
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, place := range []func(*Job) (*Plan, error){Place, PlaceEarly} {
-			job, err := ReadJob(bytes.NewReader(text))
-			if err != nil {
-				return
-			}
-			written, err := json.Marshal(job)
-			require.NoError(t, err)
-			_, err = ReadJob(bytes.NewReader(written))
-			require.NoError(t, err)
-			job.Misspelt()
-			plan, err := place(job)
-			if err != nil {
-				continue
-			}
-			require.Len(t, plan.Ranks, len(job.Ranks))
-			table := Table(plan.Rows(), plan.UnusedRows())
-			for rank, at := range plan.Ranks {
-				require.Contains(t, table, fmt.Sprint(rank))
-				for _, unit := range at.Units {
-					require.True(t, unit.Card.Mode != gpu.Prohibited || at.Kept())
-				}
-				require.True(t, !at.Pin || len(at.CPUs) > 0)
-			}
 		}
 	})
 }

@@ -1,7 +1,7 @@
 // Package bind places ranks on GPUs and CPUs. It is pure: facts about a job go in, and a plan or a refusal comes out.
 // The library, the launcher, the wrapper and the dry run all call it. docs/binding.md states the rules.
 //
-//	job.go, read.go    the facts, and their JSON form
+//	job.go             the facts, and their JSON form
 //	launcher.go        what a launcher's variables say about a rank
 //	place.go           the steps of placing a job whose ranks are all known
 //	group.go           which units a rank may have, and how many ranks a unit takes

@@ -328,49 +328,6 @@ func TestEveryLauncher(t *testing.T) {
 	assert.ErrorContains(t, err, `MPI_LOCALRANKID is "one"`)
 }
 
-func TestBadDescriptionsNameThePlace(t *testing.T) {
-	good, err := json.MarshalIndent(Job{Nodes: []Node{twoSockets(0, 1)}, Ranks: make([]Rank, 1)}, "", " ")
-	require.NoError(t, err)
-	for _, c := range [][3]string{
-		{`"memory_mib"`, `"memory_mb"`, `line 16, column 6: unknown field "memory_mb"`},
-		{`40960`, `"40G"`, `line 16, column 20: "nodes/0/gpus/0/memory_mib" must be a whole number`},
-		{`"8.0"`, `"8.0",`, "line 17, column 17: invalid character ','"},
-		{`40960`, `-1`, `line 16, column 20: "nodes/0/gpus/0/memory_mib" must be a whole number`},
-		{`"0-7"`, `[0, 7]`, `line 7, column 10: "nodes/0/numa/0" must be a text in quotes`},
-		{`"0-7"`, `"7-0"`, `line 7, column 10: "7-0" is not a list of CPUs`},
-		{`"cc"`, `"mode": "shared", "cc"`, `nodes[0].gpus[0].mode is "shared"`},
-		{`"A100"`, `" "`, "nodes[0].gpus[0].name is missing"},
-		{`GPU-e531`, `GPU-e530`, "nodes[0].gpus[1].uuid"},
-		{`0001:01:00.0`, `second`, `nodes[0].gpus[1].pci is "second"`},
-		{`"node": 0`, `"node": 1`, "ranks[0].node is 1"},
-		{`"nodes"`, `"fabric": 1, "version": 2, "nodes"`, "its version is 2"},
-		{"\n}", "", "ends before"},
-		{"\n}", "\n}{}", "more text"},
-	} {
-		_, err := ReadJob(bytes.NewReader(bytes.Replace(good, []byte(c[0]), []byte(c[1]), 1)))
-		assert.ErrorContains(t, err, c[2])
-	}
-}
-
-func TestUntidyDescriptionsMeanTheSame(t *testing.T) {
-	good, err := json.Marshal(Job{Nodes: []Node{twoSockets(0, 1)}, Ranks: make([]Rank, 1)})
-	require.NoError(t, err)
-	wanted, err := ReadJob(bytes.NewReader(good))
-	require.NoError(t, err)
-	for tidy, untidy := range map[string]string{
-		`"memory_mib"`: `"Memory_MiB"`,
-		`"node":0`:     `"node":7, "node":0`,
-		`"0":"0-7"`:    `"00":" 0 - 7 "`,
-		`"ranks"`:      "\r\n\t\"env\": null, \"ranks\"",
-		`"hostname"`:   "\"hostname\": \"caf\xe9\", \"hostname\"",
-	} {
-		require.Contains(t, string(good), tidy)
-		job, err := ReadJob(strings.NewReader(strings.Replace(string(good), tidy, untidy, 1)))
-		require.NoError(t, err, untidy)
-		assert.Equal(t, wanted, job, untidy)
-	}
-}
-
 func TestLargePlansArePrintedInOrder(t *testing.T) {
 	const ranks = 5000
 	plan, err := Place(&Job{Nodes: []Node{twoSockets(0, 1)}, Ranks: make([]Rank, ranks)})

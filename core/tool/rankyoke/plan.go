@@ -14,6 +14,7 @@ import (
 
 	"rankyoke/core/base/fault"
 	"rankyoke/core/place/bind"
+	"rankyoke/core/place/jobfile"
 	"rankyoke/core/place/machine"
 	"rankyoke/core/tool/launch"
 )
@@ -106,7 +107,7 @@ func readJob(cmd *cobra.Command, path string) (job *bind.Job, err error) {
 			return nil, err
 		}
 	}
-	job, err = bind.ReadJob(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	job, err = jobfile.Read(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
