@@ -129,6 +129,9 @@ func TestMistakesInWindowsAreReported(t *testing.T) {
 		"flavors":              "rank 0 called MPI_Win_create, but rank 1 called MPI_Win_allocate",
 		"too-large":            "asks for a window of 32 TiB",
 		"dynamic-past-the-end": "on rank 1, and that rank has not attached all of it",
+		"put-to-read-only":     "memory that can",
+		"sum-to-read-only":     "memory that can",
+		"get-to-read-only":     "memory that can",
 		"dynamic-twice":        "which are attached to window 2 already",
 		"dynamic-detach":       "where no memory is attached",
 	} {

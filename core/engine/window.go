@@ -44,6 +44,8 @@ type Window interface {
 	Part(rank int) (abi.Addr, bool)
 	// Mapped is nil unless, under a fence or a lock, a copy to or from any Part is a whole transfer.
 	Mapped() MappedParts
+	// Foreign is nil unless, under a fence or a lock, a copy by the kernel to or from a rank is a whole transfer.
+	Foreign(rank int) *ForeignPart
 	// Model is abi.WinUnified or abi.WinSeparate.
 	Model() int
 	// Attach and Detach change this rank's memory in a dynamic window.
@@ -65,6 +67,15 @@ type Window interface {
 type MappedParts interface {
 	// Update combines bytes of a rank's part with an operand, atomically among that part's accumulations.
 	Update(rank int, target, operand []byte, combine reduce.Kernel)
+}
+
+// ForeignPart is a rank's part of a window, in that rank's own memory.
+type ForeignPart struct {
+	PID  int32
+	Base uintptr
+	// Update is that of MappedParts, for bytes at an address in the process. It reports false if the operand is long, or
+	// the address is bad.
+	Update func(address uintptr, operand []byte, combine reduce.Kernel) (updated bool)
 }
 
 // ActiveTarget is the synchronization in which the target takes part. An assert is a set of abi's Mode bits.

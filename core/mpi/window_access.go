@@ -5,6 +5,7 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
@@ -40,8 +41,14 @@ func (ws *Windows) Put(
 		return err
 	}
 	if request == 0 && t == targetType && count == targetCount {
-		if target := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp); target != nil {
-			copy(target, addr.Bytes(len(target)))
+		part, offset, bytes := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp)
+		done := part != nil
+		if done && part.foreign != nil {
+			done = shm.WriteProcess(part.foreign.PID, addr.Bytes(bytes), part.foreign.Base+uintptr(offset))
+		} else if done {
+			copy(part.mappedBytes(offset, bytes), addr.Bytes(bytes))
+		}
+		if done {
 			w.transferred = true
 			return nil
 		}
@@ -63,8 +70,14 @@ func (ws *Windows) Get(
 		return err
 	}
 	if request == 0 && t == targetType && count == targetCount {
-		if target := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp); target != nil {
-			copy(addr.Bytes(len(target)), target)
+		part, offset, bytes := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp)
+		done := part != nil
+		if done && part.foreign != nil {
+			done = shm.ReadProcess(part.foreign.PID, addr.Bytes(bytes), part.foreign.Base+uintptr(offset))
+		} else if done {
+			copy(addr.Bytes(bytes), part.mappedBytes(offset, bytes))
+		}
+		if done {
 			w.transferred = true
 			return nil
 		}
@@ -86,7 +99,9 @@ func (ws *Windows) Accumulate(
 		return err
 	}
 	if request == 0 && t == targetType && count == targetCount {
-		if ws.accumulateDirectly(w, addr, count, datatype.Lookup(t), rank, disp, op) {
+		done := ws.accumulateDirectly(w, addr, count, datatype.Lookup(t), rank, disp, op)
+		if done {
+			w.transferred = true
 			return nil
 		}
 	}

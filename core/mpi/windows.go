@@ -53,6 +53,8 @@ type windowPart struct {
 	size, unit int
 	// mapped is the part's address in this process if transfers may use it directly, and else 0.
 	mapped abi.Addr
+	// foreign is set if transfers may instead use the kernel directly.
+	foreign *engine.ForeignPart
 }
 
 func (ws *Windows) init(m *Calls) {
@@ -180,7 +182,7 @@ func (ws *Windows) open(
 	if err != nil {
 		return nil, err
 	}
-	w.findMappedParts()
+	w.findDirectParts()
 	handle, entry := ws.made.add("windows")
 	*entry = w
 	w.object = newObject(handle, fatal)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../check.h"
@@ -359,6 +360,21 @@ static void misuse_dynamic(int argc, char **argv) {
   MPI_Win_free(&win);
 }
 
+// The memory of a window is read-only, which fails only the second half of an accumulation.
+static void misuse_protected(int argc, char **argv) {
+  MPI_Win win;
+  void *page = mmap(NULL, sizeof(int), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  MPI_Win_create(page, sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+  MPI_Win_fence(0, win);
+  if (rank == 0) {
+    SCENARIO("put-to-read-only") MPI_Put(&rank, 1, MPI_INT, 1, 0, 1, MPI_INT, win);
+    SCENARIO("sum-to-read-only") MPI_Accumulate(&rank, 1, MPI_INT, 1, 0, 1, MPI_INT, MPI_SUM, win);
+    SCENARIO("get-to-read-only") MPI_Get(page, 1, MPI_INT, 1, 0, 1, MPI_INT, win);
+  }
+  MPI_Win_fence(0, win);
+  MPI_Win_free(&win);
+}
+
 static void misuse(int argc, char **argv) {
   int *memory;
   MPI_Win win = create();
@@ -376,6 +392,7 @@ static void misuse(int argc, char **argv) {
   }
   MPI_Win_free(&win);
   misuse_dynamic(argc, argv);
+  misuse_protected(argc, argv);
 }
 
 // Arguments: a scenario that checks itself, or else a mistake and its kind, which is "deadlock" or "misuse".

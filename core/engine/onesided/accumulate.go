@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
@@ -71,6 +72,23 @@ func (w *window) Update(rank int, target, operand []byte, combine reduce.Kernel)
 		combine(target[offset:end], target[offset:end], operand[offset:end])
 		updating.unlock()
 	}
+}
+
+// updateForeign can fail to write only where memory is read-only, which the full path then reports.
+func (w *window) updateForeign(rank int, pid int32, address uintptr, operand []byte, combine reduce.Kernel) bool {
+	if len(operand) > pieceSize {
+		return false
+	}
+	held := w.room().held[:len(operand)]
+	updating := &w.slots[rank].updating
+	updating.lock()
+	updated := shm.ReadProcess(pid, held, address)
+	if updated {
+		combine(held, held, operand)
+		updated = shm.WriteProcess(pid, held, address)
+	}
+	updating.unlock()
+	return updated
 }
 
 // operand gives a piece of the origin's data.

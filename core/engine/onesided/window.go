@@ -12,6 +12,7 @@ import (
 	"rankyoke/core/base/fault"
 	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
+	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
 )
 
@@ -47,6 +48,8 @@ type part struct {
 	base abi.Addr
 	// device is nil if loads and stores reach the memory.
 	device *datatype.Device
+	// isForeign says that the kernel copies to and from it.
+	isForeign bool
 	// agent is the way through the rank's agent, once that has been needed.
 	agent *datatype.Device
 	// release closes memory that was opened on a GPU.
@@ -212,6 +215,7 @@ func (w *window) reachOwnMemories(offers []offer, own datatype.Buffer) {
 			p.device = w.throughAgent(rank)
 		default:
 			p.device = w.throughKernel(rank)
+			p.isForeign = true
 		}
 	}
 }
@@ -248,6 +252,18 @@ func (w *window) Mapped() engine.MappedParts {
 		return nil
 	}
 	return w
+}
+
+// Foreign implements engine.Window.
+func (w *window) Foreign(rank int) *engine.ForeignPart {
+	if !w.parts[rank].isForeign {
+		return nil
+	}
+	pid, _ := w.engine.Process(int(w.members[rank]))
+	update := func(address uintptr, operand []byte, combine reduce.Kernel) bool {
+		return w.updateForeign(rank, pid, address, operand, combine)
+	}
+	return &engine.ForeignPart{PID: pid, Base: uintptr(w.parts[rank].base), Update: update}
 }
 
 // Model implements engine.Window.
