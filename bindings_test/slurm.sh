@@ -120,4 +120,13 @@ RYK_BIND=order check ".*--gpu-bind=none.*" srun -n 2 --gpus-per-task=1 rankyoke 
 # With no wrapper, MPI_Init binds, and the gather agrees.
 RYK_MPI_LIBRARY=libmpich.so.12 check "correct;rank 0 .* GPU 0 .*;rank 1 .* GPU 1 .*" \
   srun -n 2 --mpi=pmi2 --gres=gpu:2 ./whereami
+
+# The watcher explains a prebuilt program's hang, ends it, and leaves a healthy one alone.
+mpicc.mpich -g -pthread "$here/programs/mpi/stalls.c" -o stalls
+watched=(srun -n 4 --overcommit --mpi=pmi2 rankyoke bind --surplus host --stall 1 --stall-end on)
+check ".*rank 0 has sent tag 7, but rank 3 is waiting for tag 8.*deadlock: every rank is waiting.*srun: error: .*" \
+  "${watched[@]}" ./stalls tag
+mkdir meeting
+RYK_MPI_LIBRARY=libmpich.so.12 check "correct(;rank [0-3] [^;]*){4}" "${watched[@]}" --stall-dir meeting ./whereami
+check "" ls -A meeting
 exit $failed
