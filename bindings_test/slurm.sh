@@ -1,5 +1,5 @@
 #!/bin/bash
-# Tries rankyoke bind under Debian's Slurm, on one node with four GPUs of the fake driver.
+# Tries rankyoke bind and its watcher under Debian's Slurm, on one node with four GPUs of the fake driver.
 # The daemons run in namespaces of their own, with no network, and end with this script. That needs root.
 # Usage: slurm.sh PREFIX
 set -euo pipefail

@@ -3,7 +3,7 @@
 //   - calls_gen.c, exports_gen.go, front.h: each public function, and the export that it calls.
 //   - resident.c, go_runtime.h, resident: the way into Go that costs no crossing.
 //   - forward.c, forwarding.h: the messages that C passes to the site's MPI without Go.
-//   - query.c, answers.h: the queries that C answers without Go.
+//   - query.c, answers.h: the queries and repeated flushes that C answers without Go.
 //   - callback.c: the program's own functions, and exceptions that leave them.
 //   - start.c, late_start.ld: Go starts at the first call.
 //   - threads.c, go_memory.c, go_signals.c: what the runtime is told and kept from.

@@ -1,4 +1,4 @@
-// Queries, answered from what Go has published. They take no lock and need no other thread,
+// Queries and repeated flushes, answered from what Go has published. They take no lock and need no other thread,
 // so a debugger can step through them with every other thread stopped.
 #define _GNU_SOURCE
 #include <errno.h>
