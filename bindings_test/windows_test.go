@@ -76,6 +76,12 @@ func TestWindowScenarios(t *testing.T) {
 	under("openmpi", 3, path, "computing").succeeds(t)
 }
 
+func TestRepeatedFlushesAreTraced(t *testing.T) {
+	f := newTrace(t)
+	f.on(ranks(1, standard(t, "one_sided.c"), "flushes")...).succeeds(t)
+	assert.Equal(t, 101, f.counts(t)["MPI_Win_flush_all"])
+}
+
 func TestWindowsFromFortran(t *testing.T) {
 	compiler := command{wrapper("mpifort")}.with(strict...)
 	for _, path := range []string{compiled(t, compiler, "windows.F90"), compiled(t, compiler, "windows.F90", "-DF08")} {

@@ -73,8 +73,8 @@ type MappedParts interface {
 type ForeignPart struct {
 	PID  int32
 	Base uintptr
-	// Update is that of MappedParts, for bytes at an address in the process. It reports false if the operand is long, or
-	// the address is bad.
+	// Update is that of MappedParts, for bytes at an address in the process. It reports false if the operand is long,
+	// or the address is bad.
 	Update func(address uintptr, operand []byte, combine reduce.Kernel) (updated bool)
 }
 
