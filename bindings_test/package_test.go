@@ -35,6 +35,11 @@ func TestExamplesBuildWithFindPackageAndCheckThemselves(t *testing.T) {
 		assert.Regexp(t,
 			`rank 2 is 2 of 3 on node 0 \(\S+\), CPUs \S+, GPU 0 \(Tesla K40c, GPU-0{8}-\S+\), shared by 2\n`,
 			fakeMachine(t, "44").with(ranks(3, folder+"/whereami")...).succeeds(t))
+
+		// A search for the site's MPI would stop the build on a machine that has only its run-time files.
+		assert.NotContains(t, command{"cmake", "-N", "-LA", folder}.succeeds(t), "MPIEXEC")
+		assert.Contains(t, command{"cmake", "-LA", "-DWITH_SITE_MPI=ON", folder}.succeeds(t), "MPIEXEC")
+		command{"cmake", "--build", folder, "--target", "beside"}.succeeds(t)
 	}
 }
 

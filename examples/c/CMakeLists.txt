@@ -24,9 +24,10 @@ foreach(example heat queues share)
   target_link_options(${example} PRIVATE ${openacc})
 endforeach()
 
-# This one is for the site's MPI.
-find_package(MPI QUIET)
-if(MPI_C_FOUND)
+# This one is built only on request, because looking for an MPI fails where one is installed without its headers.
+option(WITH_SITE_MPI "Also build the example that runs beside the site's MPI" OFF)
+if(WITH_SITE_MPI)
+  find_package(MPI REQUIRED)
   add_executable(beside beside.c)
   target_link_libraries(beside PRIVATE Rankyoke::Rankyoke MPI::MPI_C)
 endif()

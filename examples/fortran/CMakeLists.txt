@@ -23,9 +23,10 @@ foreach(example heat queues share)
   target_link_options(${example} PRIVATE ${openacc})
 endforeach()
 
-# This one is for the site's MPI.
-find_package(MPI QUIET)
-if(MPI_Fortran_FOUND)
+# This one is built only on request, because looking for an MPI fails where one is installed without its headers.
+option(WITH_SITE_MPI "Also build the example that runs beside the site's MPI" OFF)
+if(WITH_SITE_MPI)
+  find_package(MPI REQUIRED)
   add_executable(beside beside.f90)
   target_link_libraries(beside PRIVATE Rankyoke::Fortran MPI::MPI_Fortran)
 endif()
