@@ -54,6 +54,8 @@ type Calls struct {
 	Files        Files
 	Windows      Windows
 	Sessions     Sessions
+	// threadedCollectives counts the first blocking ones that were made with the lock on.
+	threadedCollectives int
 }
 
 // New starts with the predefined objects.

@@ -104,6 +104,9 @@ func (k Checked) Run() error {
 	c := k.collective
 	var err error
 	c.comm.inCollective = true
+	if c.calls.host.Lock.On {
+		c.calls.exposeRaces()
+	}
 	if c.direct {
 		err = c.comm.Run(&c.call)
 	} else {
@@ -111,6 +114,16 @@ func (k Checked) Run() error {
 	}
 	c.comm.inCollective = false
 	return err
+}
+
+// exposeRaces lets other threads run during a rank's first collectives. Threads that share a core and wrongly share a
+// communicator would otherwise seldom meet in one, and the report would come late in a run, or only in some runs.
+func (m *Calls) exposeRaces() {
+	const firstCalls = 8
+	if m.threadedCollectives < firstCalls {
+		m.threadedCollectives++
+		m.host.Lock.Without(engine.Yield)
+	}
 }
 
 func (c *collective) runIndirectly() error {

@@ -38,6 +38,9 @@ func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
 	p.admitCalls()
 	p.initCalled = true
 	p.Messages.OpenWorld()
+	if p.embedded != nil {
+		p.embedded.LineUp()
+	}
 	provided.Set(int32(p.threadLevel))
 	return nil
 }

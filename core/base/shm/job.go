@@ -12,7 +12,7 @@
 //	places.go      reaching what lies in another rank's mapping
 //	mailbox.go     what the others know of a rank
 //	futex.go       sleeping and waking
-//	presence.go    telling whether a rank's process is still there
+//	presence.go    telling whether a rank has come, and whether it is still there
 //	lifeline.go    killing the ranks when the launcher ends
 //	reports.go     one report, and one warning on each topic, for the whole job
 //	process.go     copying to and from another rank's private memory
@@ -69,9 +69,11 @@ type Header struct {
 	// Survey counts the times that the ranks have been asked what they are waiting for.
 	Survey atomic.Uint32
 
-	// Waiting ranks read the fields above all the time, so the one that changes often has a cache line to itself.
+	// Waiting ranks read the fields above all the time, so those that change often have a cache line to themselves.
 	_      [LinePair]byte
 	serial atomic.Uint32
+	// linedUp counts the ranks that have called LineUp.
+	linedUp atomic.Int32
 }
 
 // Job is one process's view of the file.

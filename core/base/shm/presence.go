@@ -2,6 +2,7 @@ package shm
 
 import (
 	"fmt"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -63,4 +64,18 @@ func (j *Job) endedAs(rank int, last uint32) bool {
 	}
 	// The rank may have changed its state, and then ended, since the first look.
 	return lock.Type == unix.F_UNLCK && state.Load() == last
+}
+
+// LineUp lets the ranks leave init together, as they do on other MPIs. Timers that they start next, such as a
+// profiler's, then interrupt them all at once; otherwise each rank's interruptions would hold up every collective.
+// MPI promises no such wait, so it is brief, and a rank that is late is not waited for.
+func (j *Job) LineUp() {
+	const patience = 25 * time.Millisecond
+	j.linedUp.Add(1)
+	if j.Crowded || j.Rationed {
+		return
+	}
+	for start := time.Now(); j.linedUp.Load() < j.Size && time.Since(start) < patience; {
+		Yield()
+	}
 }
