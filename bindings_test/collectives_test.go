@@ -86,6 +86,16 @@ func TestTwoThreadsInOneCommunicatorsCollectivesAreTold(t *testing.T) {
 	under("openmpi", 4, path, "threads").fails(t, report)
 }
 
+// The kernel decides who runs after a yield, so one of several runs is enough.
+func TestThreadsThatTakeTurnsOnACoreAreToldToo(t *testing.T) {
+	path := standard(t, "shared_core.c")
+	var reports string
+	for range 10 {
+		reports += ranks(1, path).run(t).stderr
+	}
+	assert.Contains(t, reports, "another thread of this rank is inside a collective call on MPI_COMM_WORLD")
+}
+
 func TestAForgottenRequestIsNamedByItsLine(t *testing.T) {
 	r := ranks(4, standard(t, collectiveMistakes), "never-completed").run(t)
 	assert.Contains(t, r.stderr, marked(t, collectiveMistakes, "// forgotten")+"\n")
