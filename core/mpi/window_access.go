@@ -5,7 +5,6 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
-	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/data/reduce"
 	"rankyoke/core/engine"
@@ -41,13 +40,7 @@ func (ws *Windows) Put(
 		return err
 	}
 	if request == 0 && t == targetType && count == targetCount {
-		part, offset, bytes := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp)
-		done := part != nil
-		if done && part.foreign != nil {
-			done = shm.WriteProcess(part.foreign.PID, addr.Bytes(bytes), part.foreign.Base+uintptr(offset))
-		} else if done {
-			copy(part.mappedBytes(offset, bytes), addr.Bytes(bytes))
-		}
+		done := ws.putDirectly(w, addr, count, datatype.Lookup(t), rank, disp)
 		if done {
 			w.transferred = true
 			return nil
@@ -70,13 +63,7 @@ func (ws *Windows) Get(
 		return err
 	}
 	if request == 0 && t == targetType && count == targetCount {
-		part, offset, bytes := ws.directTarget(w, addr, count, datatype.Lookup(t), rank, disp)
-		done := part != nil
-		if done && part.foreign != nil {
-			done = shm.ReadProcess(part.foreign.PID, addr.Bytes(bytes), part.foreign.Base+uintptr(offset))
-		} else if done {
-			copy(addr.Bytes(bytes), part.mappedBytes(offset, bytes))
-		}
+		done := ws.getDirectly(w, addr, count, datatype.Lookup(t), rank, disp)
 		if done {
 			w.transferred = true
 			return nil

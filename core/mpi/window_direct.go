@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/data/reduce"
 )
@@ -45,7 +46,31 @@ func (ws *Windows) directTarget(
 
 func (p *windowPart) mappedBytes(offset, n int) []byte { return (p.mapped + abi.Addr(offset)).Bytes(n) }
 
-// accumulateDirectly reports false if the transfer needs the full checks.
+// putDirectly, and the two that follow, report false if the transfer needs the full checks.
+func (ws *Windows) putDirectly(w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int) (done bool) {
+	part, offset, bytes := ws.directTarget(w, addr, count, t, rank, disp)
+	if part == nil {
+		return false
+	}
+	if foreign := part.foreign; foreign != nil {
+		return shm.WriteProcess(foreign.PID, addr.Bytes(bytes), foreign.Base+uintptr(offset))
+	}
+	copy(part.mappedBytes(offset, bytes), addr.Bytes(bytes))
+	return true
+}
+
+func (ws *Windows) getDirectly(w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int) (done bool) {
+	part, offset, bytes := ws.directTarget(w, addr, count, t, rank, disp)
+	if part == nil {
+		return false
+	}
+	if foreign := part.foreign; foreign != nil {
+		return shm.ReadProcess(foreign.PID, addr.Bytes(bytes), foreign.Base+uintptr(offset))
+	}
+	copy(addr.Bytes(bytes), part.mappedBytes(offset, bytes))
+	return true
+}
+
 func (ws *Windows) accumulateDirectly(
 	w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int, op abi.Op,
 ) (done bool) {

@@ -38,11 +38,19 @@ func (p *Process) InitThread(required int, provided abi.Ptr[int32]) error {
 	p.admitCalls()
 	p.initCalled = true
 	p.Messages.OpenWorld()
-	if p.embedded != nil {
-		p.embedded.LineUp()
-	}
+	p.lineUp()
 	provided.Set(int32(p.threadLevel))
 	return nil
+}
+
+// lineUp is for the ranks of our launcher's job on the embedded engine. A site's MPI does the like by itself.
+func (p *Process) lineUp() {
+	if p.site != nil {
+		return
+	}
+	if job, _ := p.job(); job != nil {
+		job.LineUp()
+	}
 }
 
 // connectWorld is collective the first time, on the site's MPI. The caller holds p.starting and the lock.

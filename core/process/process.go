@@ -53,9 +53,7 @@ type Process struct {
 	site *site.Engine
 	// mailbox is what the launcher knows of this rank, if the engine is the embedded one.
 	mailbox *shm.Mailbox
-	// embedded is then the job that it has joined.
-	embedded *shm.Job
-	checks   *engine.Checks
+	checks  *engine.Checks
 	// calls outlasts Messages, because a session may open after all else has closed.
 	calls      *mpi.Calls
 	initCalled bool

@@ -130,7 +130,6 @@ func (p *Process) startEmbedded(probe machine.Probe, launch bind.Launch, options
 		return err
 	}
 	p.engine = joined
-	p.embedded = job
 	p.mailbox = &job.Mailboxes[rank]
 	if job.Size > 1 && joined.AcceptsWrites() && shm.HasAddressSpace() {
 		p.shareAllocations(job)

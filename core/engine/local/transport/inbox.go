@@ -80,7 +80,6 @@ func (in *inbox) takeFragment(buf datatype.Buffer) {
 	in.returnCredit(len(fragment))
 	in.releaseCell()
 	in.wakeSender()
-	in.countFragment()
 }
 
 // drainAnyFrames takes no more than a ringful, so that no sender can starve the others. It stops when a receive
@@ -218,7 +217,6 @@ func (in *inbox) nextPulled() *Request {
 func (in *inbox) deliverFragment() (completed bool) {
 	frame := in.cell.details()
 	fragment := in.nextFragment(frame.length, frame.gap)
-	in.countFragment()
 	return in.deliver(fragment)
 }
 

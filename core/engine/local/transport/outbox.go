@@ -200,7 +200,6 @@ func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind,
 	shm.Publish(&c.sequence, o.sequence)
 	o.advance()
 	o.peer.Wake()
-	o.countFragment()
 }
 
 func (o *outbox) writeHeader(buf datatype.Buffer, to envelope) {

@@ -196,6 +196,7 @@ func (r *ring) dataPosition() int { return int(r.dataDone) & (len(r.data) - 1) }
 
 // nextFragment steps over the next n bytes of the data area, and a gap. Fragments start on a cache line and never wrap.
 func (r *ring) nextFragment(n, gap int) []byte {
+	r.countFragment()
 	at := r.dataPosition()
 	r.dataDone += uint64((n + shm.Line - 1) &^ (shm.Line - 1))
 	r.dataDone += uint64(gap)
