@@ -5,7 +5,7 @@ TEXT ·Fence(SB), NOSPLIT, $0-0
 	DMB $0xb
 	RET
 
-// YIELD takes no time on a core with one thread, whereas this takes about as long as x86's PAUSE.
+// YIELD need not pause a core that has one thread, whereas this does.
 TEXT ·Relax(SB), NOSPLIT, $0-0
 	ISB $0xf
 	RET
