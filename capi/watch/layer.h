@@ -93,6 +93,7 @@ void find_abi(uintptr_t caller);
 void *find_next(struct entry *entry, uintptr_t caller);
 void *mpi_function(const char *symbol);
 void hide_missing_functions(void);
+bool is_open_mpi(void);
 
 static inline void *next_of(struct entry *entry, uintptr_t caller) {
   void *next = __atomic_load_n(&entry->next, __ATOMIC_RELAXED);

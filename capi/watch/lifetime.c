@@ -138,12 +138,31 @@ static struct entry finalize_entry = {.name = "ryk_finalize", .category = watch_
 static uintptr_t finalize_caller;
 static struct thread *finalizing_thread;
 
+// A probe that finds nothing keeps this rank's last sends moving, as the wait in MPI_Finalize would.
+static bool may_finalize(void) {
+  enum { rare_tag = 32767 };
+  int found;
+  ASK(PMPI_Iprobe, (word)0, (word)rare_tag, abi.comm_self.value, (word)&found, abi.status_ignore);
+  return LOAD(memory->may_finalize);
+}
+
+// Open MPI's MPI_Finalize waits for every rank in a barrier of the launcher's. If a job on one node is killed while
+// some ranks are in it, PMIx 4.2 frees the barrier twice, and mpirun crashes or hangs. So the ranks wait here instead.
+static void await_other_ranks(void) {
+  uint32_t reminders;
+  do {
+    reminders = LOAD(memory->reminders);
+  } while (!await_watcher(may_finalize) && LOAD(memory->reminders) != reminders);
+}
+
 // MPI_Finalize first runs the program's callbacks, which may still send. This one was set first, and so runs last.
 static int last_callback(void) {
+  STORE(memory->called_finalize, true);
   finalizing_thread = enter_lastingly(&finalize_entry, finalize_caller);
   if (!finalizing_thread) return 0;
   STORE(record->phase, watch_finalizing);
   pass_on(finalizing_thread);
+  if (is_open_mpi()) await_other_ranks();
   return 0;
 }
 
@@ -173,6 +192,7 @@ void after_init(int code) {
 
 void before_finalize(uintptr_t caller) {
   if (!finalize_caller) finalize_caller = caller;
+  if (record) STORE(record->called_finalize, true);
 }
 
 static bool is_released(void) { return LOAD(memory->released); }

@@ -79,6 +79,9 @@ void find_abi(uintptr_t caller) {
   }
 }
 
+// Only Open MPI's predefined handles are symbols.
+bool is_open_mpi(void) { return abi.comm_world.symbol != NULL; }
+
 void *find_next(struct entry *entry, uintptr_t caller) {
   find_library(caller);
   void *next = mpi_function(entry->symbol);

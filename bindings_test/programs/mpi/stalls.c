@@ -234,11 +234,30 @@ static void stopped(void) {
   meet(WORLD);
 }
 
-// Rank 3 waits for a file named "go", so that a test can look at the job for as long as it likes.
+// Waits for a file named "go", so that a test can look at the job for as long as it likes.
+static void await_test(void) {
+  fclose(fopen("ready", "w"));
+  while (access("go", F_OK) != 0) usleep(20000);
+}
+
 static void until_told(void) {
-  if (rank == 3) fclose(fopen("ready", "w"));
-  while (rank == 3 && access("go", F_OK) != 0) usleep(20000);
+  if (rank == 3) await_test();
   meet(WORLD);
+}
+
+// Rank 0 goes to MPI_Finalize with a large message unsent, which rank 3 takes once a test has said "go".
+static void unsent(void) {
+  static char room[sizeof numbers + MPI_BSEND_OVERHEAD];
+  if (rank == 0) {
+    numbers[large - 1] = 42;
+    MPI_Buffer_attach(room, sizeof room);
+    MPI_Bsend(numbers, large, MPI_INT, 3, 0, WORLD);
+  }
+  if (rank == 3) {
+    await_test();
+    MPI_Recv(others, large, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    CHECK(others[large - 1] == 42);
+  }
 }
 
 static void healthy(void) {
@@ -260,6 +279,7 @@ static const struct {
     {"callback", late_callback},  {"long", long_collective},
     {"link", slow_link},          {"stopped", stopped},
     {"until-told", until_told},   {"healthy", healthy},
+    {"unsent", unsent},
 };
 
 int main(int argc, char **argv) {

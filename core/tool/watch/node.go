@@ -86,6 +86,7 @@ func (n *node) step() bool {
 		r.sample(now, n.pace)
 		n.tracer.drain(r)
 	}
+	n.admitToFinalize()
 	if !slices.ContainsFunc(n.ranks, func(r *rank) bool { return !r.over }) {
 		return false
 	}
@@ -99,6 +100,24 @@ func (n *node) step() bool {
 		n.attend(now)
 	}
 	return true
+}
+
+// admitToFinalize keeps the ranks of a job on one node out of the launcher's last barrier until all have come to it,
+// so that the job can be killed safely. capi/watch/lifetime.c says why.
+func (n *node) admitToFinalize() {
+	isAtWork := func(r *rank) bool { return !r.CalledFinalize() && !r.ended }
+	someAreAtWork := slices.ContainsFunc(n.ranks, isAtWork)
+	for _, r := range n.ranks {
+		if !r.Finalizing() {
+			continue
+		}
+		_, size := r.Place()
+		if someAreAtWork && size == len(n.ranks) {
+			r.KeepWaiting()
+		} else {
+			r.LetFinalize()
+		}
+	}
 }
 
 // adopt takes the records that ranks have left in the lobby.

@@ -81,6 +81,15 @@ func (r *Record) Adopted() bool { return atomic.LoadInt32((*int32)(&r.shared.wat
 // Release lets a rank return from MPI_Finalize.
 func (r *Record) Release() { atomic.StoreUint32((*uint32)(&r.shared.released), 1) }
 
+// LetFinalize lets a rank go on with MPI_Finalize, now or when it gets there.
+func (r *Record) LetFinalize() { atomic.StoreUint32((*uint32)(&r.shared.may_finalize), 1) }
+
+// KeepWaiting shows a rank which waits for LetFinalize that its watcher is still at work.
+func (r *Record) KeepWaiting() { atomic.AddUint32((*uint32)(&r.shared.reminders), 1) }
+
+// CalledFinalize tells whether the rank has entered MPI_Finalize, where its callbacks may still be running.
+func (r *Record) CalledFinalize() bool { return load32(&r.shared.called_finalize) != 0 }
+
 // Initialized tells whether MPI_Init has returned.
 func (r *Record) Initialized() bool { return load32(&r.shared.phase) != C.watch_starting }
 

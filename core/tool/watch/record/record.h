@@ -144,8 +144,12 @@ struct watch_record {
   // The watcher sets these. `released` tells a rank that has finalized that it may go.
   int32_t watcher;
   uint32_t traced, released;
+  // `may_finalize` lets a rank into its launcher's last barrier. Until then, the watcher keeps adding to `reminders`.
+  uint32_t may_finalize, reminders;
 
   uint32_t phase;
+  // Whether the program has called MPI_Finalize. The phase changes later, when the program's callbacks have run.
+  uint32_t called_finalize;
   int32_t rank, size;
   // Whether the program knows the calls by their ryk_ names.
   uint32_t own_names;
