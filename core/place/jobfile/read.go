@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -114,7 +115,20 @@ func causeOf(err *json.SemanticError) string {
 	case err.JSONPointer == "":
 		return "the description must be an object"
 	}
-	return fmt.Sprintf("%q must be %s", strings.TrimPrefix(string(err.JSONPointer), "/"), describe(err.GoType))
+	return fmt.Sprintf("%q must be %s", pathOf(err.JSONPointer), describe(err.GoType))
+}
+
+// pathOf names a place as the checks of values do: nodes[0].gpus[1].uuid.
+func pathOf(pointer jsontext.Pointer) string {
+	var path strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.Atoi(token); err == nil {
+			path.WriteString("[" + token + "]")
+		} else {
+			path.WriteString("." + token)
+		}
+	}
+	return strings.TrimPrefix(path.String(), ".")
 }
 
 func describe(t reflect.Type) string {

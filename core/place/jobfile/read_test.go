@@ -35,10 +35,10 @@ func TestBadDescriptionsNameThePlace(t *testing.T) {
 	require.NoError(t, err)
 	for _, c := range [][3]string{
 		{`"memory_mib"`, `"memory_mb"`, `line 16, column 6: unknown field "memory_mb"`},
-		{`40960`, `"40G"`, `line 16, column 20: "nodes/0/gpus/0/memory_mib" must be a whole number`},
+		{`40960`, `"40G"`, `line 16, column 20: "nodes[0].gpus[0].memory_mib" must be a whole number`},
 		{`"8.0"`, `"8.0",`, "line 17, column 17: invalid character ','"},
-		{`40960`, `-1`, `line 16, column 20: "nodes/0/gpus/0/memory_mib" must be a whole number`},
-		{`"0-7"`, `[0, 7]`, `line 7, column 10: "nodes/0/numa/0" must be a text in quotes`},
+		{`40960`, `-1`, `line 16, column 20: "nodes[0].gpus[0].memory_mib" must be a whole number`},
+		{`"0-7"`, `[0, 7]`, `line 7, column 10: "nodes[0].numa[0]" must be a text in quotes`},
 		{`"0-7"`, `"7-0"`, `line 7, column 10: "7-0" is not a list of CPUs`},
 		{`"cc"`, `"mode": "shared", "cc"`, `nodes[0].gpus[0].mode is "shared"`},
 		{`"A100"`, `" "`, "nodes[0].gpus[0].name is missing"},
