@@ -25,10 +25,11 @@ func TestRandomWindowsGiveTheSameResultsAsMPICH(t *testing.T) {
 	for n, rounds := range map[int]int{1: 40, 2: 60, 3: 6} {
 		wanted := windowResults(t, mpich(n).with(oracle), n, rounds)
 		launches := map[string]command{
-			"through the kernel": ranks(n, path),
-			"through agents":     ranks(n, "--single-copy", "off", path),
-			"within a node":      under("openmpi", n, path),
-			"on MPICH":           forwarded.with(under("mpich", n, path)...),
+			"through the kernel":  ranks(n, path),
+			"through agents":      ranks(n, "--single-copy", "off", path),
+			"on allocated blocks": command{"ALLOC_MEM=1"}.with(ranks(n, path)...),
+			"within a node":       under("openmpi", n, path),
+			"on MPICH":            forwarded.with(under("mpich", n, path)...),
 		}
 		for name, launch := range launches {
 			t.Run(strconv.Itoa(n)+" "+name, func(t *testing.T) {
@@ -74,6 +75,11 @@ func TestWindowScenarios(t *testing.T) {
 		forwarded.with("OMPI_MCA_osc=sm,pt2pt").with(under("openmpi", 2, path, scenario)...).succeeds(t)
 	}
 	under("openmpi", 3, path, "computing").succeeds(t)
+}
+
+func TestWindowsOnAllocatedBlocksAreMappedUpToALimit(t *testing.T) {
+	assert.Equal(t, "4096 of 4200 parts are mapped\n4096 of 4200 parts are mapped\n",
+		ranks(3, standard(t, "window_views.c")).succeeds(t))
 }
 
 func TestRepeatedFlushesAreTraced(t *testing.T) {

@@ -1,4 +1,5 @@
-// Times one-sided transfers from rank 0 to rank 1, each completed by a flush, in allocated and in created windows.
+// Times one-sided transfers from rank 0 to rank 1, each completed by a flush, in allocated windows, and in windows that
+// are created on an array and on a block from MPI_Alloc_mem.
 // Each line is: operation, bytes, microseconds, wrong results. The same source is built with each peer.
 #include <mpi.h>
 
@@ -56,5 +57,9 @@ int main(int argc, char **argv) {
   measure_all("allocated", win);
   MPI_Win_create(created, largest, sizeof(double), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
   measure_all("created", win);
+  MPI_Alloc_mem(largest, MPI_INFO_NULL, &allocated);
+  MPI_Win_create(allocated, largest, sizeof(double), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+  measure_all("alloc_mem", win);
+  MPI_Free_mem(allocated);
   return MPI_Finalize();
 }

@@ -42,8 +42,8 @@ type WindowGPUs interface {
 type Window interface {
 	// Part gives the address of a rank's memory in this process, or false if loads and stores cannot reach it.
 	Part(rank int) (abi.Addr, bool)
-	// Mapped is nil unless, under a fence or a lock, a copy to or from any Part is a whole transfer.
-	Mapped() MappedParts
+	// Mapped is nil unless, under a fence or a lock, a copy to or from a rank's Part is a whole transfer.
+	Mapped(rank int) MappedParts
 	// Foreign is nil unless, under a fence or a lock, a copy by the kernel to or from a rank is a whole transfer.
 	Foreign(rank int) *ForeignPart
 	// Model is abi.WinUnified or abi.WinSeparate.
@@ -63,7 +63,7 @@ type Window interface {
 	Free() error
 }
 
-// MappedParts is a window that every rank reaches with loads and stores.
+// MappedParts is the parts of a window that this rank reaches with loads and stores.
 type MappedParts interface {
 	// Update combines bytes of a rank's part with an operand, atomically among that part's accumulations.
 	Update(rank int, target, operand []byte, combine reduce.Kernel)

@@ -14,10 +14,10 @@ import (
 // does one that the kernel refuses.
 
 func (w *window) findDirectParts() {
-	w.mapped = w.Mapped()
 	for rank := range w.parts {
 		w.parts[rank].foreign = w.Foreign(rank)
-		if w.mapped != nil {
+		if mapped := w.Mapped(rank); mapped != nil {
+			w.mapped = mapped
 			w.parts[rank].mapped, _ = w.Part(rank)
 		}
 	}

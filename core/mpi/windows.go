@@ -40,7 +40,7 @@ type window struct {
 	ranks map[int32]int32
 	// parts is by rank. Those of a dynamic window are empty.
 	parts []windowPart
-	// mapped is nil unless the engine lets transfers use the parts directly.
+	// mapped is nil unless the engine lets transfers use some of the parts directly.
 	mapped engine.MappedParts
 	// attached is this rank's memory in a dynamic window.
 	attached engine.Regions

@@ -17,8 +17,8 @@ func (p *Process) shareAllocations(job *shm.Job) {
 	p.sharedHeap = shm.NewHeap(job)
 }
 
-// AllocMem allocates from the job's memory, where reductions can use it as it lies, or else from the C library's heap.
-// Even a size of 0 gets an address of its own.
+// AllocMem allocates from the job's memory, where reductions and windows can use it as it lies, or else from the C
+// library's heap. Even a size of 0 gets an address of its own.
 func (p *Process) AllocMem(size int, _ abi.Info, base abi.Ptr[abi.Addr]) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

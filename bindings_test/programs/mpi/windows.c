@@ -225,11 +225,24 @@ static void run_epoch(void) {
   step++;
 }
 
+// With ALLOC_MEM set, the even ranks' parts lie inside a large block from MPI_Alloc_mem.
+static void create_window(void) {
+  enum { margin = 200 << 10 };
+  static char *block;
+  if (getenv("ALLOC_MEM") && world_rank % 2 == 0) {
+    if (!block) MPI_Alloc_mem(margin + sizeof own_memory, MPI_INFO_NULL, &block);
+    w.memory = block + margin;
+    MPI_Win_create(w.memory, part_bytes(), w.unit, MPI_INFO_NULL, w.comm, &w.win);
+    return;
+  }
+  MPI_Win_create(ON(own_memory), part_bytes(), w.unit, MPI_INFO_NULL, w.comm, &w.win);
+}
+
 static void open_window(void) {
   w.flavor = draw(flavors);
   w.unit = draw(2) ? w.width : 1;
   w.memory = own_memory;
-  if (w.flavor == created) MPI_Win_create(ON(own_memory), part_bytes(), w.unit, MPI_INFO_NULL, w.comm, &w.win);
+  if (w.flavor == created) create_window();
   if (w.flavor == allocated) MPI_Win_allocate(part_bytes(), w.unit, MPI_INFO_NULL, w.comm, &w.memory, &w.win);
   if (w.flavor == shared) MPI_Win_allocate_shared(part_bytes(), w.unit, MPI_INFO_NULL, w.comm, &w.memory, &w.win);
   if (w.flavor == dynamic) {

@@ -110,6 +110,9 @@ const (
 	mostViews = 2 * MaxRanks
 )
 
+// Count is how many mappings there are.
+func (v *Views) Count() int { return len(v.byPart) }
+
 // Trim starts afresh if there are many. It is called between operations.
 func (v *Views) Trim() {
 	if len(v.byPart) > min(viewsPerRank*int(v.job.Size), mostViews) {

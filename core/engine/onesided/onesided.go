@@ -10,6 +10,7 @@
 //	access.go      put and get, and finding a target's memory
 //	accumulate.go  the atomic updates
 //	dynamic.go     the attached regions of a dynamic window
+//	views.go       another rank's created part, where that lies in the job's memory
 //	remote.go      another process's own memory, through the kernel
 //	agent.go       the same through a thread of that process, where the kernel refuses or the memory is a GPU's
 package onesided
@@ -39,6 +40,9 @@ type Windows struct {
 	agent agent
 	// channels are those of the other ranks' agents, by their offsets in the job's memory.
 	channels map[uint64]*channel
+
+	// viewCount is how many mappings of other ranks' created parts there are, in all the windows.
+	viewCount int
 
 	scratch *scratch
 	// strips is room for a list of the places that one transfer touches.

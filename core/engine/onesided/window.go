@@ -36,6 +36,8 @@ type window struct {
 	parts  []part
 	// usesAgent says that this rank's agent runs for this window.
 	usesAgent bool
+	// views maps the created parts that lie in the job's memory. It is nil if there are none.
+	views *shm.Views
 
 	barrier  barrierWait
 	exposure exposureWait
@@ -70,6 +72,9 @@ type offer struct {
 	probe    abi.Addr
 	onDevice bool
 	spaced   bool
+	// place is where a created part lies, if that is in the job's memory.
+	place    shm.Place
+	isPlaced bool
 }
 
 // answer is what each rank says once it has seen the offers.
@@ -131,6 +136,9 @@ func (ws *Windows) offerFor(plan engine.WindowPlan) offer {
 	}
 	if ws.engine.AcceptsWrites() {
 		own.probe = abi.AddressOf(&ws.probe)
+	}
+	if plan.Flavor == abi.WinFlavorCreate && own.size > 0 && !own.onDevice {
+		own.place, own.isPlaced = ws.job.Locate(own.base, own.size)
 	}
 	return own
 }
@@ -208,9 +216,14 @@ func (w *window) reachOwnMemories(offers []offer, own datatype.Buffer) {
 	for rank, o := range offers {
 		p := &w.parts[rank]
 		p.base = o.base
-		switch {
-		case rank == w.rank:
+		if rank == w.rank {
 			p.device = own.Device
+			continue
+		}
+		viewed, isViewed := w.view(o)
+		switch {
+		case isViewed:
+			p.base = viewed
 		case o.onDevice || !w.writable[w.members[rank]]:
 			p.device = w.throughAgent(rank)
 		default:
@@ -243,12 +256,12 @@ func (w *window) openGPUMemories(c engine.Comm, offers []offer, own datatype.Buf
 
 // Part implements engine.Window.
 func (w *window) Part(rank int) (abi.Addr, bool) {
-	return w.parts[rank].base, w.allocates() || rank == w.rank
+	return w.parts[rank].base, w.parts[rank].device == nil || rank == w.rank
 }
 
 // Mapped implements engine.Window.
-func (w *window) Mapped() engine.MappedParts {
-	if !w.allocates() {
+func (w *window) Mapped(rank int) engine.MappedParts {
+	if w.flavor == abi.WinFlavorDynamic || w.parts[rank].device != nil {
 		return nil
 	}
 	return w
@@ -282,6 +295,7 @@ func (w *window) Free() error {
 		w.agent.release()
 	}
 	last := w.header.left.Add(1) == uint64(len(w.parts))
+	w.closeViews()
 	shm.Unmap(w.memory, w.size)
 	if last {
 		w.job.Release(w.offset, w.size)

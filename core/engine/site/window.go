@@ -127,7 +127,7 @@ func (w *window) Part(rank int) (abi.Addr, bool) {
 }
 
 // Mapped is nil, since the site's MPI may not have taken a lock when its call returns.
-func (w *window) Mapped() engine.MappedParts { return nil }
+func (w *window) Mapped(int) engine.MappedParts { return nil }
 
 // Foreign implements engine.Window.
 func (w *window) Foreign(int) *engine.ForeignPart { return nil }
