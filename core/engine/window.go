@@ -67,6 +67,11 @@ type Window interface {
 type MappedParts interface {
 	// Update combines bytes of a rank's part with an operand, atomically among that part's accumulations.
 	Update(rank int, target, operand []byte, combine reduce.Kernel)
+	// FetchAndUpdate is Update that first copies the target to a result, which is apart from the operand.
+	// If combine is nil it only fetches.
+	FetchAndUpdate(rank int, target []byte, operand, result abi.Addr, combine reduce.Kernel)
+	// CompareAndSwap is for one element. Its three buffers may be the same.
+	CompareAndSwap(rank int, target []byte, replacement, expected, result abi.Addr)
 }
 
 // ForeignPart is a rank's part of a window, in that rank's own memory.

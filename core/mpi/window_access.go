@@ -35,16 +35,15 @@ func (ws *Windows) Put(
 	addr abi.Addr, count int, t abi.Datatype, rank, disp, targetCount int, targetType abi.Datatype,
 	win abi.Win, request abi.Ptr[abi.Request],
 ) error {
+	if request == 0 && t == targetType && count == targetCount {
+		target := ws.findTarget(win, addr, count, datatype.Lookup(t), rank, disp)
+		if done := target.put(addr); done {
+			return nil
+		}
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
-	}
-	if request == 0 && t == targetType && count == targetCount {
-		done := ws.putDirectly(w, addr, count, datatype.Lookup(t), rank, disp)
-		if done {
-			w.transferred = true
-			return nil
-		}
 	}
 	a := ws.checkAccess(w, engine.Put, rank)
 	a.access.Origin = a.bufferFor(rank, originData, addr, count, t)
@@ -58,16 +57,15 @@ func (ws *Windows) Get(
 	addr abi.Addr, count int, t abi.Datatype, rank, disp, targetCount int, targetType abi.Datatype,
 	win abi.Win, request abi.Ptr[abi.Request],
 ) error {
+	if request == 0 && t == targetType && count == targetCount {
+		target := ws.findTarget(win, addr, count, datatype.Lookup(t), rank, disp)
+		if done := target.get(addr); done {
+			return nil
+		}
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
-	}
-	if request == 0 && t == targetType && count == targetCount {
-		done := ws.getDirectly(w, addr, count, datatype.Lookup(t), rank, disp)
-		if done {
-			w.transferred = true
-			return nil
-		}
 	}
 	a := ws.checkAccess(w, engine.Get, rank)
 	a.access.Result = a.bufferFor(rank, originData, addr, count, t)
@@ -81,16 +79,16 @@ func (ws *Windows) Accumulate(
 	addr abi.Addr, count int, t abi.Datatype, rank, disp, targetCount int, targetType abi.Datatype,
 	op abi.Op, win abi.Win, request abi.Ptr[abi.Request],
 ) error {
+	if request == 0 && t == targetType && count == targetCount {
+		element := datatype.Lookup(t)
+		target := ws.findTarget(win, addr, count, element, rank, disp)
+		if done := target.accumulate(rank, addr, element, op); done {
+			return nil
+		}
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
-	}
-	if request == 0 && t == targetType && count == targetCount {
-		done := ws.accumulateDirectly(w, addr, count, datatype.Lookup(t), rank, disp, op)
-		if done {
-			w.transferred = true
-			return nil
-		}
 	}
 	a := ws.checkAccess(w, engine.Accumulate, rank)
 	a.access.Origin = a.bufferFor(rank, originData, addr, count, t)
@@ -104,6 +102,14 @@ func (ws *Windows) GetAccumulate(
 	addr abi.Addr, count int, t abi.Datatype, result abi.Addr, resultCount int, resultType abi.Datatype,
 	rank, disp, targetCount int, targetType abi.Datatype, op abi.Op, win abi.Win, request abi.Ptr[abi.Request],
 ) error {
+	originFits := op == abi.OpNoOp || t == targetType && count == targetCount
+	if request == 0 && originFits && resultType == targetType && resultCount == targetCount {
+		element := datatype.Lookup(targetType)
+		target := ws.findTarget(win, result, targetCount, element, rank, disp)
+		if done := target.fetchAndUpdate(rank, addr, result, element, op); done {
+			return nil
+		}
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
@@ -122,6 +128,11 @@ func (ws *Windows) GetAccumulate(
 
 // FetchAndOp is GetAccumulate for one element.
 func (ws *Windows) FetchAndOp(addr, result abi.Addr, t abi.Datatype, rank, disp int, op abi.Op, win abi.Win) error {
+	element := datatype.Lookup(t)
+	target := ws.findTarget(win, result, 1, element, rank, disp)
+	if done := target.fetchAndUpdate(rank, addr, result, element, op); done {
+		return nil
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
@@ -132,8 +143,8 @@ func (ws *Windows) FetchAndOp(addr, result abi.Addr, t abi.Datatype, rank, disp 
 	}
 	a.access.Result = a.bufferFor(rank, resultElement, result, 1, t)
 	a.target(disp, 1, "datatype", t)
-	if element := a.access.Target.Type; a.err == nil && !isElement(element) {
-		a.fail(fault.New(abi.ErrType, "datatype is %s", element.Name()).
+	if given := a.access.Target.Type; a.err == nil && !isElement(given) {
+		a.fail(fault.New(abi.ErrType, "datatype is %s", given.Name()).
 			Fix("pass a predefined type, or call ryk_get_accumulate"))
 	}
 	a.update(op)
@@ -147,6 +158,11 @@ func isElement(t *datatype.Type) bool {
 
 // CompareAndSwap replaces one element if it has the expected bits.
 func (ws *Windows) CompareAndSwap(addr, compare, result abi.Addr, t abi.Datatype, rank, disp int, win abi.Win) error {
+	element := datatype.Lookup(t)
+	target := ws.findTarget(win, result, 1, element, rank, disp)
+	if done := target.compareAndSwap(rank, addr, compare, result, element); done {
+		return nil
+	}
 	w, err := ws.find(win)
 	if err != nil {
 		return err
@@ -156,8 +172,8 @@ func (ws *Windows) CompareAndSwap(addr, compare, result abi.Addr, t abi.Datatype
 	a.access.Compare = a.bufferFor(rank, compareElement, compare, 1, t)
 	a.access.Result = a.bufferFor(rank, resultElement, result, 1, t)
 	a.target(disp, 1, "datatype", t)
-	if element := a.access.Target.Type; a.err == nil && !isComparable(element) {
-		a.fail(fault.New(abi.ErrType, "datatype is %s, which cannot be compared bit for bit", element.Name()).
+	if given := a.access.Target.Type; a.err == nil && !isComparable(given) {
+		a.fail(fault.New(abi.ErrType, "datatype is %s, which cannot be compared bit for bit", given.Name()).
 			Fix("pass a predefined integer or logical type, or RYK_BYTE"))
 	}
 	return a.begin(0)

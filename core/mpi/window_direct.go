@@ -10,8 +10,8 @@ import (
 )
 
 // Most transfers move an array of one predefined type, under a fence or a lock, to a part that loads and stores reach,
-// or the kernel. Put, Get and Accumulate recognise those in a few comparisons. All others take the full checks, and so
-// does one that the kernel refuses.
+// or the kernel. The calls recognise those in a few comparisons. All others take the full checks, and so does one that
+// the kernel refuses.
 
 func (w *window) findDirectParts() {
 	for rank := range w.parts {
@@ -23,68 +23,125 @@ func (w *window) findDirectParts() {
 	}
 }
 
-// directTarget gives the part and the bytes in it that such a transfer touches, or nil if it is of another kind.
-// The caller has seen that the origin and the target have the same count and type.
-func (ws *Windows) directTarget(
-	w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int,
-) (part *windowPart, offset, bytes int) {
-	if t == nil || !t.Plain || addr < abi.FirstValid || uint(rank) >= uint(len(w.parts)) {
-		return nil, 0, 0
+// directTarget is the bytes that such a transfer touches. Its part is nil for a transfer of any other kind.
+type directTarget struct {
+	window        *window
+	part          *windowPart
+	offset, bytes int
+}
+
+// findTarget is for a caller that has seen that the origin and the target have the same count and type.
+func (ws *Windows) findTarget(win abi.Win, addr abi.Addr, count int, t *datatype.Type, rank, disp int) directTarget {
+	entry := ws.made.get(win)
+	if entry == nil || t == nil || !t.Plain || addr < abi.FirstValid {
+		return directTarget{}
 	}
-	part = &w.parts[rank]
+	w := *entry
+	if uint(rank) >= uint(len(w.parts)) {
+		return directTarget{}
+	}
+	part := &w.parts[rank]
 	if part.mapped == 0 && part.foreign == nil || count <= 0 || uint(count|disp|part.unit) > math.MaxInt32 {
-		return nil, 0, 0
+		return directTarget{}
 	}
-	offset = disp * part.unit
-	bytes = count * t.Size
+	offset := disp * part.unit
+	bytes := count * t.Size
 	inEpoch := w.fenced || w.isLocked(rank)
 	if !inEpoch || offset+bytes > part.size || !ws.calls.host.GPUBuffers.Absent() {
-		return nil, 0, 0
+		return directTarget{}
 	}
-	return part, offset, bytes
+	return directTarget{window: w, part: part, offset: offset, bytes: bytes}
 }
 
-func (p *windowPart) mappedBytes(offset, n int) []byte { return (p.mapped + abi.Addr(offset)).Bytes(n) }
+func (d directTarget) isMapped() bool { return d.part != nil && d.part.mapped != 0 }
 
-// putDirectly, and the two that follow, report false if the transfer needs the full checks.
-func (ws *Windows) putDirectly(w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int) (done bool) {
-	part, offset, bytes := ws.directTarget(w, addr, count, t, rank, disp)
-	if part == nil {
+func (d directTarget) mapped() []byte { return (d.part.mapped + abi.Addr(d.offset)).Bytes(d.bytes) }
+
+func (d directTarget) foreignAddress() uintptr { return d.part.foreign.Base + uintptr(d.offset) }
+
+// put, and the methods that follow, report false if the transfer needs the full checks.
+func (d directTarget) put(origin abi.Addr) (done bool) {
+	switch {
+	case d.part == nil:
 		return false
+	case d.part.mapped != 0:
+		copy(d.mapped(), origin.Bytes(d.bytes))
+		done = true
+	default:
+		done = shm.WriteProcess(d.part.foreign.PID, origin.Bytes(d.bytes), d.foreignAddress())
 	}
-	if foreign := part.foreign; foreign != nil {
-		return shm.WriteProcess(foreign.PID, addr.Bytes(bytes), foreign.Base+uintptr(offset))
-	}
-	copy(part.mappedBytes(offset, bytes), addr.Bytes(bytes))
-	return true
+	return d.note(done)
 }
 
-func (ws *Windows) getDirectly(w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int) (done bool) {
-	part, offset, bytes := ws.directTarget(w, addr, count, t, rank, disp)
-	if part == nil {
+func (d directTarget) get(origin abi.Addr) (done bool) {
+	switch {
+	case d.part == nil:
 		return false
+	case d.part.mapped != 0:
+		copy(origin.Bytes(d.bytes), d.mapped())
+		done = true
+	default:
+		done = shm.ReadProcess(d.part.foreign.PID, origin.Bytes(d.bytes), d.foreignAddress())
 	}
-	if foreign := part.foreign; foreign != nil {
-		return shm.ReadProcess(foreign.PID, addr.Bytes(bytes), foreign.Base+uintptr(offset))
-	}
-	copy(addr.Bytes(bytes), part.mappedBytes(offset, bytes))
-	return true
+	return d.note(done)
 }
 
-func (ws *Windows) accumulateDirectly(
-	w *window, addr abi.Addr, count int, t *datatype.Type, rank, disp int, op abi.Op,
-) (done bool) {
-	part, offset, bytes := ws.directTarget(w, addr, count, t, rank, disp)
-	if part == nil {
+func (d directTarget) accumulate(rank int, origin abi.Addr, t *datatype.Type, op abi.Op) (done bool) {
+	if d.part == nil {
 		return false
 	}
-	kernel, defined := reduce.Lookup(op, t, bytes)
-	if !defined {
+	combine := kernelFor(op, t, d.bytes)
+	switch {
+	case combine == nil:
 		return false
+	case d.part.mapped != 0:
+		d.window.mapped.Update(rank, d.mapped(), origin.Bytes(d.bytes), combine)
+		done = true
+	case op != abi.OpReplace:
+		done = d.part.foreign.Update(d.foreignAddress(), origin.Bytes(d.bytes), combine)
 	}
-	if foreign := part.foreign; foreign != nil {
-		return foreign.Update(foreign.Base+uintptr(offset), addr.Bytes(bytes), kernel.Combine)
-	}
-	w.mapped.Update(rank, part.mappedBytes(offset, bytes), addr.Bytes(bytes), kernel.Combine)
-	return true
+	return d.note(done)
 }
+
+// fetchAndUpdate takes a target that was found for the result's buffer.
+func (d directTarget) fetchAndUpdate(rank int, origin, result abi.Addr, t *datatype.Type, op abi.Op) (done bool) {
+	if !d.isMapped() {
+		return false
+	}
+	var combine reduce.Kernel
+	if op != abi.OpNoOp {
+		combine = kernelFor(op, t, d.bytes)
+		overlap := origin-result < abi.Addr(d.bytes) || result-origin < abi.Addr(d.bytes)
+		if combine == nil || origin < abi.FirstValid || overlap {
+			return false
+		}
+	}
+	d.window.mapped.FetchAndUpdate(rank, d.mapped(), origin, result, combine)
+	return d.note(true)
+}
+
+// compareAndSwap takes a target that was found for the result's buffer.
+func (d directTarget) compareAndSwap(rank int, origin, compare, result abi.Addr, t *datatype.Type) (done bool) {
+	if !d.isMapped() || origin < abi.FirstValid || compare < abi.FirstValid || !isComparable(t) {
+		return false
+	}
+	d.window.mapped.CompareAndSwap(rank, d.mapped(), origin, compare, result)
+	return d.note(true)
+}
+
+func (d directTarget) note(done bool) bool {
+	if done {
+		d.window.transferred = true
+	}
+	return done
+}
+
+// kernelFor is nil unless an accumulation takes the operation for the type.
+func kernelFor(op abi.Op, t *datatype.Type, bytes int) reduce.Kernel {
+	if op == abi.OpReplace {
+		return replace
+	}
+	return reduce.KernelFor(op, t, bytes)
+}
+
+func replace(dst, _, operand []byte) { copy(dst, operand) }

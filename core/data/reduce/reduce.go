@@ -97,6 +97,18 @@ func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	return bound, bound.Combine != nil
 }
 
+// KernelFor is Lookup's Combine alone, or nil.
+func KernelFor(op abi.Op, t *datatype.Type, bytes int) Kernel {
+	k := table[t.Family][t.Extent]
+	switch {
+	case k == nil || op-firstOp >= abi.Op(len(k)):
+		return nil
+	case bytes < vectorBytes:
+		return k.of(op).short
+	}
+	return k.of(op).long
+}
+
 // For lists the operations that a type has.
 func For(t *datatype.Type) []abi.Op {
 	var ops []abi.Op

@@ -63,17 +63,6 @@ func (w *window) accumulate(a *engine.Access, target datatype.Buffer) {
 	}
 }
 
-// Update implements engine.MappedParts. Every plain element's size divides a piece's.
-func (w *window) Update(rank int, target, operand []byte, combine reduce.Kernel) {
-	updating := &w.slots[rank].updating
-	for offset := 0; offset < len(target); offset += pieceSize {
-		end := min(offset+pieceSize, len(target))
-		updating.lock()
-		combine(target[offset:end], target[offset:end], operand[offset:end])
-		updating.unlock()
-	}
-}
-
 // updateForeign can fail to write only where memory is read-only, which the full path then reports.
 func (w *window) updateForeign(rank int, pid int32, address uintptr, operand []byte, combine reduce.Kernel) bool {
 	if len(operand) > pieceSize {

@@ -81,6 +81,12 @@ func (w *window) link(origin, target int) *link {
 type mutex struct{ held atomic.Uint32 }
 
 func (m *mutex) lock() {
+	if !m.held.CompareAndSwap(0, 1) {
+		m.lockContended()
+	}
+}
+
+func (m *mutex) lockContended() {
 	for tries := 0; m.held.Load() != 0 || !m.held.CompareAndSwap(0, 1); tries++ {
 		pause(tries)
 	}

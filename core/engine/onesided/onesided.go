@@ -9,6 +9,7 @@
 //	passive.go     locks and flushes
 //	access.go      put and get, and finding a target's memory
 //	accumulate.go  the atomic updates
+//	mapped.go      the same for plain arrays that loads and stores reach
 //	dynamic.go     the attached regions of a dynamic window
 //	views.go       another rank's created part, where that lies in the job's memory
 //	remote.go      another process's own memory, through the kernel
