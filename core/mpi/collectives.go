@@ -17,7 +17,8 @@ func (cs *Collectives) Barrier(comm abi.Comm) Checked {
 
 // Bcast checks a broadcast.
 func (cs *Collectives) Bcast(buffer abi.Addr, count int, t abi.Datatype, root int, comm abi.Comm) Checked {
-	same := movementRepeat(engine.Bcast, root, count, t, count, t)
+	var same repeat
+	same.setMovement(engine.Bcast, root, count, t, count, t)
 	if c := cs.repeated(comm, &same, 0, buffer); c != nil {
 		return Checked{collective: c}
 	}
@@ -37,7 +38,8 @@ func (cs *Collectives) Bcast(buffer abi.Addr, count int, t abi.Datatype, root in
 func (cs *Collectives) Gather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm,
 ) Checked {
-	same := movementRepeat(engine.Gather, root, sendcount, sendtype, recvcount, recvtype)
+	var same repeat
+	same.setMovement(engine.Gather, root, sendcount, sendtype, recvcount, recvtype)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}
@@ -56,7 +58,8 @@ func (cs *Collectives) Gatherv(sendbuf abi.Addr, sendcount int, sendtype abi.Dat
 func (cs *Collectives) Scatter(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, root int, comm abi.Comm,
 ) Checked {
-	same := movementRepeat(engine.Scatter, root, sendcount, sendtype, recvcount, recvtype)
+	var same repeat
+	same.setMovement(engine.Scatter, root, sendcount, sendtype, recvcount, recvtype)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}
@@ -75,7 +78,8 @@ func (cs *Collectives) Scatterv(sendbuf abi.Addr, sendcounts, displs abi.Counts,
 func (cs *Collectives) Allgather(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm,
 ) Checked {
-	same := movementRepeat(engine.Allgather, 0, sendcount, sendtype, recvcount, recvtype)
+	var same repeat
+	same.setMovement(engine.Allgather, 0, sendcount, sendtype, recvcount, recvtype)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}
@@ -94,7 +98,8 @@ func (cs *Collectives) Allgatherv(sendbuf abi.Addr, sendcount int, sendtype abi.
 func (cs *Collectives) Alltoall(sendbuf abi.Addr, sendcount int, sendtype abi.Datatype,
 	recvbuf abi.Addr, recvcount int, recvtype abi.Datatype, comm abi.Comm,
 ) Checked {
-	same := movementRepeat(engine.Alltoall, 0, sendcount, sendtype, recvcount, recvtype)
+	var same repeat
+	same.setMovement(engine.Alltoall, 0, sendcount, sendtype, recvcount, recvtype)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}

@@ -21,7 +21,8 @@ type operands struct {
 func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op,
 	root int, comm abi.Comm,
 ) Checked {
-	same := reductionRepeat(engine.Reduce, root, count, t, op)
+	var same repeat
+	same.setReduction(engine.Reduce, root, count, t, op)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}
@@ -36,7 +37,8 @@ func (cs *Collectives) Reduce(sendbuf, recvbuf abi.Addr, count int, t abi.Dataty
 func (cs *Collectives) Allreduce(sendbuf, recvbuf abi.Addr, count int, t abi.Datatype, op abi.Op,
 	comm abi.Comm,
 ) Checked {
-	same := reductionRepeat(engine.Allreduce, 0, count, t, op)
+	var same repeat
+	same.setReduction(engine.Allreduce, 0, count, t, op)
 	if c := cs.repeated(comm, &same, sendbuf, recvbuf); c != nil {
 		return Checked{collective: c}
 	}

@@ -19,20 +19,23 @@ type repeat struct {
 	other uintptr
 }
 
-func reductionRepeat(kind engine.Kind, root, count int, t abi.Datatype, op abi.Op) repeat {
-	return repeat{kindAndRoot: root<<8 | int(kind), count: count, datatype: t, other: uintptr(op)}
+// setReduction and setMovement fill in place. A result would be copied with loads that are wider than its stores,
+// and those wait for every earlier store, even one to a cache line that another rank holds.
+func (r *repeat) setReduction(kind engine.Kind, root, count int, t abi.Datatype, op abi.Op) {
+	r.kindAndRoot = root<<8 | int(kind)
+	r.count = count
+	r.datatype = t
+	r.other = uintptr(op)
 }
 
-func movementRepeat(kind engine.Kind, root, sendcount int, sendtype abi.Datatype,
+func (r *repeat) setMovement(kind engine.Kind, root, sendcount int, sendtype abi.Datatype,
 	recvcount int, recvtype abi.Datatype,
-) repeat {
-	return repeat{
-		kindAndRoot: root<<8 | int(kind),
-		count:       sendcount,
-		recvCount:   recvcount,
-		datatype:    sendtype,
-		other:       uintptr(recvtype),
-	}
+) {
+	r.kindAndRoot = root<<8 | int(kind)
+	r.count = sendcount
+	r.recvCount = recvcount
+	r.datatype = sendtype
+	r.other = uintptr(recvtype)
 }
 
 // equals is ==, which for a struct of this size the compiler would make a call.

@@ -15,6 +15,9 @@ import (
 // reading all earlier ones, and that is the only acknowledgement there is. Areas are reused in rotation, which bounds
 // how far a rank can run ahead.
 //
+// A rank should not read back what it has published. On Xeons the first reader of a written cache line takes it away,
+// so its writer would have a miss of its own, after the one that it has waited for.
+//
 // A round is Begin, Publish and Await. A caller that must not wait asks CanBegin before Begin, and uses Expect, Done
 // and Verify in place of Await.
 type Lane struct {
@@ -287,8 +290,9 @@ func (l *Lane) Done() bool {
 	slots := l.slotsOf(round, x.from, x.to)
 	// Look at every slot, not just the first late one, so that the cache misses overlap.
 	firstLate := len(slots)
+	own := l.Rank - x.from
 	for i := len(slots) - 1; i >= 0; i-- {
-		if atomic.LoadUint64(&slots[i].round) < round {
+		if i != own && atomic.LoadUint64(&slots[i].round) < round {
 			firstLate = i
 		}
 	}
@@ -321,8 +325,11 @@ func (l *Lane) Wait() {
 func (l *Lane) Verify(from, to int) {
 	slots := l.slotsOf(l.round, from, to)
 	var differences signature
+	own := l.Rank - from
 	for i := range slots {
-		differences |= slots[i].signature ^ l.Call.signature
+		if i != own {
+			differences |= slots[i].signature ^ l.Call.signature
+		}
 	}
 	if differences != 0 {
 		l.reconcileAll(from, to)
@@ -358,12 +365,18 @@ func (l *Lane) describeRound(into *deadlock.Rank, round uint64) {
 // PrefetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.
 const PrefetchLimit = 2 << 10
 
-// Prefetch starts to read the same part of so many ranks' areas. Short parts would otherwise cost one miss after
-// another.
-func (r Row) Prefetch(ranks, offset, n int) {
-	if r.Stride != SlotStride && n > 0 {
-		shm.FetchEach(r.First+abi.Addr(offset), min(n, PrefetchLimit), r.Stride, ranks)
+// Prefetch starts to read the same part of the areas of the ranks in [from, to). Short parts would otherwise cost one
+// miss after another.
+func (r Row) Prefetch(from, to, offset, n int) {
+	if r.Stride != SlotStride && n > 0 && from < to {
+		shm.FetchEach(r.Of(from)+abi.Addr(offset), min(n, PrefetchLimit), r.Stride, to-from)
 	}
+}
+
+// PrefetchOthers is Prefetch for the first ranks, without this one.
+func (l *Lane) PrefetchOthers(row Row, ranks, offset, n int) {
+	row.Prefetch(0, min(l.Rank, ranks), offset, n)
+	row.Prefetch(l.Rank+1, ranks, offset, n)
 }
 
 // ReadAhead follows Await in a rank that the others do not wait for. If they have been ahead twice in a row, it starts

@@ -6,7 +6,7 @@ import (
 )
 
 // An allgather publishes each block once, and every rank copies it out: one round for each area of the largest block.
-var allgatherSchedule = schedule{plan: planAllgather, write: writeAllgather, read: readAllgather}
+var allgatherSchedule = schedule{plan: planAllgather, write: writeAllgather, keep: keepAllgather, read: readAllgather}
 
 func planAllgather(x *run) round {
 	last := x.cut(board.AreaLimit)
@@ -18,15 +18,21 @@ func writeAllgather(x *run, area []byte) {
 	own.Pack(area[:within(own.Size(), x.offset, x.length)], x.offset)
 }
 
+func keepAllgather(x *run) {
+	if !x.call.Send.InPlace() {
+		x.keepBlock(x.call.Send.Buffer, 0)
+	}
+}
+
 func readAllgather(x *run) {
 	l := x.lane
 	row := x.row(x.length)
-	row.Prefetch(l.Size, 0, x.length)
+	l.PrefetchOthers(row, l.Size, 0, x.length)
 	if recv := &x.call.Recv; x.bytes <= board.PrefetchLimit && isArray(recv) {
-		gatherRow(recv.Run(0, x.bytes*l.Size), row, 0, x.bytes)
+		gatherOthers(recv.Addr, l, row, 0, x.bytes)
 		return
 	}
-	for i := range l.Size {
+	for i := 1; i < l.Size; i++ {
 		rank := rotated(l.Rank, i, l.Size)
 		block := x.call.Recv.Block(rank)
 		block.Unpack(row.Of(rank).Bytes(within(block.Size(), x.offset, x.length)), x.offset)

@@ -40,7 +40,9 @@ func writeRooted(x *run, area []byte) {
 	l := x.lane
 	own := l.Rank * x.slice
 	inputs := operands{row: l.Row(l.Round()-1, x.bytes), offset: own, ranks: l.Size}
-	x.fold(area[:within(x.bytes, own, x.slice)], &inputs)
+	n := within(x.bytes, own, x.slice)
+	inputs.own = x.publishedInput(own, n)
+	x.fold(area[:n], &inputs)
 }
 
 func readRooted(x *run) {
@@ -49,7 +51,7 @@ func readRooted(x *run) {
 	}
 	roots := x.round.to
 	results := x.row(x.slice)
-	results.Prefetch(roots, 0, x.slice)
+	results.Prefetch(0, roots, 0, x.slice)
 	for root := range roots {
 		at := root * x.slice
 		x.call.Recv.Unpack(results.Of(root).Bytes(within(x.bytes, at, x.slice)), at)

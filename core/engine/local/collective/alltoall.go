@@ -9,7 +9,7 @@ import (
 
 // An alltoall on the board wins for small blocks. In each round every rank publishes the next piece of each of its
 // blocks, and takes its own piece from every rank. That is two copies, and it is safe in place.
-var alltoallSchedule = schedule{plan: planPieces, write: writePieces, read: readAlltoall}
+var alltoallSchedule = schedule{plan: planPieces, write: writePieces, keep: keepAlltoall, read: readAlltoall}
 
 func planPieces(x *run) round {
 	last := x.cut(areaShare(x.lane.Size))
@@ -31,16 +31,23 @@ func writePieces(x *run, area []byte) {
 	}
 }
 
+func keepAlltoall(x *run) {
+	if rank := x.lane.Rank; !x.call.Send.InPlace() {
+		x.keepBlock(x.call.Send.Block(rank), rank*x.length)
+	}
+}
+
 func readAlltoall(x *run) {
 	l := x.lane
 	own := x.length * l.Rank
 	row := x.row(x.round.size)
-	row.Prefetch(l.Size, own, x.length)
+	l.PrefetchOthers(row, l.Size, own, x.length)
 	if recv := &x.call.Recv; x.length == x.bytes && isArray(recv) {
-		gatherRow(recv.Run(0, x.round.size), row, own, x.length)
+		gatherOthers(recv.Addr, l, row, own, x.length)
 		return
 	}
-	for rank := range l.Size {
+	for i := 1; i < l.Size; i++ {
+		rank := rotated(l.Rank, i, l.Size)
 		x.call.Recv.Block(rank).Unpack(bytesAt(row.Of(rank), own, x.length), x.offset)
 	}
 }

@@ -34,6 +34,8 @@ type Comm struct {
 	run      run
 	exchange exchange
 	mapped   mappedReduction
+	// ownInput keeps the input of a small reduction in place. It is allocated apart, so as to be aligned for any type.
+	ownInput *[board.SlotStride]byte
 
 	queue queue
 	// started counts the nonblocking collectives. It is the tag of their messages.

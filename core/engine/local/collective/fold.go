@@ -18,7 +18,7 @@ type operands struct {
 	offset int
 	// ranks is how many are combined, from the first.
 	ranks int
-	// own stands for this rank's area, if it did not publish this part.
+	// own stands for this rank's area, unless it is nil.
 	own []byte
 }
 
@@ -43,9 +43,21 @@ func (x *run) fold(dst []byte, in *operands) {
 	inputs := x.listInputs(in.row, in.ranks)
 	if in.own != nil {
 		inputs[x.lane.Rank] = abi.AddrOf(in.own) - abi.Addr(in.offset)
+		x.lane.PrefetchOthers(in.row, in.ranks, in.offset, len(dst))
+	} else {
+		in.row.Prefetch(0, in.ranks, in.offset, len(dst))
 	}
-	in.row.Prefetch(in.ranks, in.offset, len(dst))
 	combineAll(&x.call.Op, dst, inputs, in.offset)
+}
+
+// publishedInput gives a part of this rank's input that it has published, where the program has it, or else nil.
+// Some programs reuse the input of a small nonblocking call too early, and are spared a wrong result.
+func (x *run) publishedInput(offset, n int) []byte {
+	send := x.call.Send.Buffer
+	if send.Device != nil || x.lane.Call.Description.IsNonblocking() {
+		return nil
+	}
+	return send.Run(offset, n)
 }
 
 // listInputs gives the starts of the first ranks' areas.

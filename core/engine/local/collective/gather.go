@@ -6,7 +6,6 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
-	"rankyoke/core/engine/local/board"
 	"rankyoke/core/engine/local/transport"
 )
 
@@ -115,10 +114,10 @@ func (c *Comm) gatherAtRoot(send datatype.Buffer, recv *datatype.Blocks) error {
 	if fitOnBoard(recv.Size(), 1) {
 		size := blockHeaderSize + recv.Size()
 		row := l.Row(l.Round(), size)
-		row.Prefetch(l.Size, 0, size)
+		l.PrefetchOthers(row, l.Size, 0, size)
 		l.ReadAhead(0, l.Size, size)
 		if isArray(recv) && c.allSentLike(recv.Buffer) {
-			gatherOthers(recv.Buffer, row, l.Rank, l.Size)
+			gatherOthers(recv.Addr, l, row, blockHeaderSize, recv.Size())
 			return first
 		}
 	}
@@ -136,19 +135,11 @@ func (c *Comm) allSentLike(block datatype.Buffer) bool {
 	slots := c.lane.Slots()
 	wanted := blockHeader{bytes: int32(block.Size()), signature: block.Type.Code}
 	for rank := range c.lane.Size {
-		if *abi.Ptr[blockHeader](slots.Of(rank)).Ref() != wanted && rank != c.lane.Rank {
+		if rank != c.lane.Rank && *abi.Ptr[blockHeader](slots.Of(rank)).Ref() != wanted {
 			return false
 		}
 	}
 	return true
-}
-
-// gatherOthers copies such blocks, but the root's, to the array that starts with the given one.
-func gatherOthers(block datatype.Buffer, row board.Row, root, ranks int) {
-	size := block.Size()
-	gatherRow(block.Run(0, root*size), row, blockHeaderSize, size)
-	row.First = row.Of(root + 1)
-	gatherRow(block.Run((root+1)*size, (ranks-root-1)*size), row, blockHeaderSize, size)
 }
 
 func (c *Comm) scatter(send *datatype.Blocks, recv datatype.Buffer, root int) error {

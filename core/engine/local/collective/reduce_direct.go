@@ -1,6 +1,10 @@
 package collective
 
 import (
+	"unsafe"
+
+	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 	"rankyoke/core/engine"
 	"rankyoke/core/engine/local/board"
 )
@@ -18,7 +22,12 @@ func planDirect(x *run) round {
 func writeInput(x *run, area []byte) { x.call.Send.Pack(area, x.offset) }
 
 func readDirect(x *run) {
-	x.foldResult(x.length, &operands{row: x.row(x.length), ranks: x.round.to})
+	inputs := operands{row: x.row(x.length), ranks: x.round.to}
+	isOverwritten := x.call.Send.Addr == x.call.Recv.Addr && inputs.ranks > 2
+	if x.lane.Rank < inputs.ranks && !isOverwritten {
+		inputs.own = x.publishedInput(x.offset, x.length)
+	}
+	x.foldResult(x.length, &inputs)
 	if x.call.Kind == engine.Reduce {
 		x.lane.ReadAhead(0, x.lane.Size, x.length)
 	}
@@ -33,6 +42,14 @@ func (c *Comm) reduceInSlots(call *engine.Collective, bytes int) {
 	}
 	// This is done while the other ranks' lines are on their way.
 	inputs := c.run.listInputs(l.Slots(), l.Size)
+	inputs[l.Rank] = call.Send.Addr
+	if call.Send.Addr == call.Recv.Addr {
+		if c.ownInput == nil {
+			c.ownInput = new([board.SlotStride]byte)
+		}
+		shm.CopySmall(unsafe.Pointer(c.ownInput), address(call.Send.Buffer), bytes)
+		inputs[l.Rank] = abi.AddressOf(c.ownInput)
+	}
 	l.AwaitAll()
 	combineAll(&call.Op, call.Recv.Run(0, bytes), inputs, 0)
 	if call.Kind == engine.Reduce {

@@ -1,6 +1,7 @@
 package collective
 
 import (
+	"rankyoke/core/base/abi"
 	"rankyoke/core/base/shm"
 	"rankyoke/core/engine/local/board"
 )
@@ -9,7 +10,7 @@ import (
 // chunk is cut into one slice for each rank, which that rank combines. A rank's area holds its input for the others'
 // slices of one chunk and, in its own slice, its result for the chunk before. So a chunk costs one round, and each
 // rank moves about three times the data however many ranks there are.
-var slicedSchedule = schedule{plan: planSliced, write: writeSliced, read: readSliced}
+var slicedSchedule = schedule{plan: planSliced, write: writeSliced, keep: keepSliced, read: readSliced}
 
 func planSliced(x *run) round {
 	l := x.lane
@@ -45,6 +46,17 @@ func writeSliced(x *run, area []byte) {
 	}
 }
 
+// keepSliced reads this rank's result before the other ranks have taken it away.
+func keepSliced(x *run) {
+	if x.step == 0 || !x.wantsResult() {
+		return
+	}
+	own := x.slice * x.lane.Rank
+	at := x.offset - x.round.size + own
+	area := x.row(x.round.size).Of(x.lane.Rank)
+	x.call.Recv.Unpack(bytesAt(area, own, within(x.bytes, at, x.slice)), at)
+}
+
 func readSliced(x *run) {
 	if x.step == 0 || !x.wantsResult() {
 		return
@@ -54,13 +66,13 @@ func readSliced(x *run) {
 	// Each rank's result lies one slice further into its area than that of the rank before.
 	results := x.row(chunk)
 	results.Stride += x.slice
-	shm.FetchEach(results.First, min(x.slice, board.PrefetchLimit), results.Stride, l.Size)
+	l.PrefetchOthers(results, l.Size, 0, x.slice)
 	start := x.offset - chunk
 	if recv := x.call.Recv.Buffer; recv.Device == nil && x.slice <= board.PrefetchLimit && x.offset <= x.bytes {
-		gatherRow(recv.Run(start, chunk), results, 0, x.slice)
+		gatherOthers(recv.Addr+abi.Addr(start), l, results, 0, x.slice)
 		return
 	}
-	for i := range l.Size {
+	for i := 1; i < l.Size; i++ {
 		rank := rotated(l.Rank, i, l.Size)
 		at := start + rank*x.slice
 		x.call.Recv.Unpack(results.Of(rank).Bytes(within(x.bytes, at, x.slice)), at)

@@ -15,6 +15,9 @@ type schedule struct {
 	plan func(x *run) round
 	// write fills this rank's area. It is not called for an empty one.
 	write func(x *run, area []byte)
+	// keep follows a write, and takes this rank's own part of the result while the others' are on their way.
+	// It may be nil.
+	keep func(x *run)
 	// read uses the areas of the round's sources. It is not called if there are none, and may be nil.
 	read func(x *run)
 	// thenChain says that reduce_chain.go takes over after the last round.
@@ -125,6 +128,9 @@ func (x *run) publish() {
 		area := x.lane.Begin(x.round.size)
 		x.schedule.write(x, area)
 		x.lane.Publish()
+		if x.schedule.keep != nil {
+			x.schedule.keep(x)
+		}
 	}
 	x.lane.Expect(x.round.from, x.round.to)
 	x.phase = reading
@@ -164,11 +170,29 @@ func isArray(blocks *datatype.Blocks) bool {
 	return blocks.Uniform() && blocks.Type.Plain && blocks.Device == nil
 }
 
-// gatherRow fills dst with size bytes from the same offset in each of the first areas of a row.
-func gatherRow(dst []byte, row board.Row, offset, size int) {
-	if len(dst) > 0 {
-		datatype.Strip{At: offset, Size: size, Stride: row.Stride, Count: len(dst) / size}.Gather(dst, row.First)
+// gatherOthers copies size bytes from the same offset in each other rank's area to that rank's place in an array.
+func gatherOthers(array abi.Addr, l *board.Lane, row board.Row, offset, size int) {
+	gatherRanks(array, row, 0, l.Rank, offset, size)
+	gatherRanks(array, row, l.Rank+1, l.Size, offset, size)
+}
+
+func gatherRanks(array abi.Addr, row board.Row, from, to, offset, size int) {
+	if from < to && size > 0 {
+		parts := datatype.Strip{At: offset, Size: size, Stride: row.Stride, Count: to - from}
+		parts.Gather(bytesAt(array, from*size, parts.Bytes()), row.Of(from))
 	}
+}
+
+// keepBlock copies this round's part of the block that this rank sends to itself, which it has published at an offset
+// in its area. The program's own buffer is the better source, if that is plain.
+func (x *run) keepBlock(sent datatype.Buffer, offset int) {
+	block := x.call.Recv.Block(x.lane.Rank)
+	n := within(min(sent.Size(), block.Size()), x.offset, x.length)
+	if sent.Type.Plain && sent.Device == nil {
+		block.Unpack(sent.Run(x.offset, n), x.offset)
+		return
+	}
+	block.Unpack(bytesAt(x.row(x.round.size).Of(x.lane.Rank), offset, n), x.offset)
 }
 
 // within is how many of the limit bytes from offset lie inside size.

@@ -55,11 +55,11 @@ func (c *Comm) readFrom(rank int, into []byte, address uintptr) (read bool) {
 func (c *Comm) allCould(could bool) bool {
 	share(c, could)
 	for rank := range c.lane.Size {
-		if !shared[bool](c, rank) {
+		if rank != c.lane.Rank && !shared[bool](c, rank) {
 			return false
 		}
 	}
-	return true
+	return could
 }
 
 // share is a round in which every rank publishes a small value that holds no pointer.
