@@ -110,6 +110,7 @@ bench-more: bench-programs
 	bindings_test/bench/jobs.sh "$(BUILD)/bench"
 	bindings_test/bench/compare.sh "$(BUILD)/bench/windows" 2
 	ARGUMENTS="apart alloc-mem reduce allreduce" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
+	ARGUMENTS="apart together 8-1024 bcast scatter gather reduce" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	ARGUMENTS=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)
 	bindings_test/bench/compare.sh "$(BUILD)/bench/subarray" $(BENCH_RANKS)
 	bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)

@@ -1,9 +1,11 @@
 // Times one library. Each line is: operation, bytes, microseconds on the slowest rank, wrong results.
 // The same source is built with each peer. The arguments may name the operations to run, give sizes as LEAST-MOST,
 // and say "apart", which times each collective by itself after a barrier, as OSU's benchmarks do.
+// With "together" as well, the ranks start each at one instant, since barriers differ in whom they let out first.
 // With "alloc-mem" the buffers come from MPI_Alloc_mem.
 #include <mpi.h>
 #include <stdbool.h>
+#include <time.h>
 
 #include "../programs/check.h"
 
@@ -15,7 +17,7 @@ static const double no_result = -1;
 
 static int rank, ranks;
 static double *in, *out;
-static bool apart;
+static bool apart, together;
 
 // An operation works on blocks of n doubles. result gives out[i] after a turn, or no_result if this rank gets none.
 struct operation {
@@ -123,6 +125,20 @@ static int by_value(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
+// MPI_Wtime need not be the same on every rank.
+static double node_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+static void await_common_instant(void) {
+  const double time_to_agree = 5e-6;
+  double instant = node_clock() + time_to_agree;
+  MPI_Allreduce(MPI_IN_PLACE, &instant, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+  while (node_clock() < instant) continue;
+}
+
 // One point of the benchmark.
 struct point {
   const struct operation *operation;
@@ -143,7 +159,8 @@ static double trial(struct point *p, int turns) {
     p->turn++;
     in[0] = rank + p->turn;
     if (apart && o->is_collective) {
-      MPI_Barrier(WORLD);
+      if (together) await_common_instant();
+      else MPI_Barrier(WORLD);
       inside -= MPI_Wtime();
       o->run(p->n);
       inside += MPI_Wtime();
@@ -202,6 +219,7 @@ int main(int argc, char **argv) {
   long least = 0, most = largest;
   for (int i = 1; i < argc; i++) sscanf(argv[i], "%ld-%ld", &least, &most);
   apart = is_among("apart", argc, argv);
+  together = is_among("together", argc, argv);
   bool some_are_named = false;
   for (int i = 0; i < COUNT(operations); i++) some_are_named |= is_among(operations[i].name, argc, argv);
 

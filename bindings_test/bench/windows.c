@@ -6,8 +6,9 @@
 #include "../programs/check.h"
 
 enum { largest = 1 << 20, most_doubles = largest / sizeof(double), target = 1 };
-enum transfer { put, get, accumulate, transfers };
-static const char *const transfer_names[] = {[put] = "put", [get] = "get", [accumulate] = "accumulate"};
+enum transfer { put, get, accumulate, fetch_and_add, transfers };
+static const char *const transfer_names[] = {
+    [put] = "put", [get] = "get", [accumulate] = "accumulate", [fetch_and_add] = "fetch-and-add"};
 
 static double origin[most_doubles], fetched[most_doubles], created[most_doubles];
 
@@ -15,6 +16,8 @@ static void run(enum transfer transfer, int n, MPI_Win win) {
   if (transfer == put) MPI_Put(origin, n, MPI_DOUBLE, target, 0, n, MPI_DOUBLE, win);
   if (transfer == get) MPI_Get(fetched, n, MPI_DOUBLE, target, 0, n, MPI_DOUBLE, win);
   if (transfer == accumulate) MPI_Accumulate(origin, n, MPI_DOUBLE, target, 0, n, MPI_DOUBLE, MPI_SUM, win);
+  if (transfer == fetch_and_add)
+    MPI_Get_accumulate(origin, n, MPI_DOUBLE, fetched, n, MPI_DOUBLE, target, 0, n, MPI_DOUBLE, MPI_SUM, win);
   MPI_Win_flush(target, win);
 }
 
@@ -28,7 +31,7 @@ static void measure(const char *flavor, enum transfer transfer, int n, MPI_Win w
 
   memset(fetched, 0, n * sizeof *fetched);
   run(get, n, win);
-  int copies = transfer == accumulate ? turns + 1 : 1;
+  int copies = transfer == put || transfer == get ? 1 : turns + 1;
   long wrong = 0;
   for (int i = 0; i < n; i++) wrong += fetched[i] != copies * origin[i];
   printf("%s,%s %zu %.3f %ld\n", transfer_names[transfer], flavor, n * sizeof(double), microseconds, wrong);
