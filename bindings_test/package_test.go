@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,14 @@ func TestLibraryExportsOnlyItsCallsAndNeedsOnlyLibc(t *testing.T) {
 		}
 	}
 	assert.Contains(t, command{"LD_BIND_NOW=1", program(t, "module.f90")}.succeeds(t), "correct")
+}
+
+// Once any package can call a method by its name, as text/template does, the linker keeps every method.
+// That costs each rank a fifth of a MiB.
+func TestLibraryLetsTheLinkerDropUnusedMethods(t *testing.T) {
+	symbols := strings.Fields(command{"nm", "--format=just-symbols", prefix + "/lib/librankyoke.so"}.succeeds(t))
+	assert.True(t, slices.Contains(symbols, "runtime.mallocgc"), "Go's symbols are missing")
+	assert.False(t, slices.Contains(symbols, "reflect.Value.MethodByName"))
 }
 
 func TestHeaderIsPlainCAndCPlusPlus(t *testing.T) {

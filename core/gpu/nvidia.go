@@ -3,7 +3,6 @@ package gpu
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // The CUDA driver's variables.
@@ -125,13 +125,13 @@ func cudaNumbering(units []*Unit, order string) (numbered []*Unit, doubt string)
 // The driver ignores whatever follows a number or a whole UUID.
 const cudaUUIDLength = len("GPU-") + 36
 
-var numberForm = regexp.MustCompile(`^\s*([+-]?\d+)`)
+var numberForm = lazy.Regexp(`^\s*([+-]?\d+)`)
 
 func leadingNumber(entry string) (int, bool) {
 	if len(entry) == 1 {
 		return int(entry[0] - '0'), '0' <= entry[0] && entry[0] <= '9'
 	}
-	parts := numberForm.FindStringSubmatch(entry)
+	parts := numberForm().FindStringSubmatch(entry)
 	if parts == nil {
 		return 0, false
 	}

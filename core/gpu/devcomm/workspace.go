@@ -101,7 +101,7 @@ func (w *workspace) kernel(k ptx.Kernel) (cuda.Kernel, error) {
 	if kernel, loaded := w.kernels[k]; loaded {
 		return kernel, nil
 	}
-	kernel, err := cuda.Load(ptx.Source(k), k.Name())
+	kernel, err := cuda.Load(k.Source(), k.Name())
 	if err == nil {
 		w.kernels[k] = kernel
 	}

@@ -1,38 +1,46 @@
 // Package ptx writes the library's kernels as PTX, which the driver compiles, so that users need no toolkit.
-// copy.ptx and combine.ptx are templates, and the methods of Copy and Combine fill them in.
+// copy.ptx and combine.ptx are outlines, whose blanks Copy and Combine fill in.
 package ptx
 
 import (
-	"embed"
+	_ "embed"
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
-	"sync"
-	"text/template"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 )
 
-//go:embed *.ptx
-var files embed.FS
-
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.ParseFS(files, "*.ptx"))
-})
+var (
+	//go:embed copy.ptx
+	copyOutline string
+	//go:embed combine.ptx
+	combineOutline string
+)
 
 // Kernel describes a kernel. It is comparable, so that it can be the key of a cache.
 type Kernel interface {
+	// Name is that of its entry.
 	Name() string
+	// Source writes it out.
+	Source() string
 }
 
-// Source writes a kernel out.
-func Source(k Kernel) string {
-	var text strings.Builder
-	if err := templates().ExecuteTemplate(&text, k.Name()+".ptx", k); err != nil {
-		panic(err)
-	}
-	return text.String()
+// firstIndex sets %i to a thread's first element, and %step to the distance between its elements.
+const firstIndex = `
+  mov.u32 %block, %ctaid.x;
+  mov.u32 %blocks, %nctaid.x;
+  mov.u32 %thread, %tid.x;
+  mov.u32 %threads, %ntid.x;
+  cvt.u64.u32 %i, %thread;
+  mad.wide.u32 %i, %block, %threads, %i;
+  mul.wide.u32 %step, %blocks, %threads;`
+
+// fill does not use text/template, whose reflection would make the linker keep every method in the library.
+func fill(outline string, blanks map[string]any) string {
+	return os.Expand(outline, func(name string) string { return fmt.Sprint(blanks[name]) })
 }
 
 // These fit a launch's strips, or its inputs and outputs, into the 4 KiB that a kernel's parameters can have.
@@ -45,26 +53,24 @@ const (
 // Copy moves strips whose addresses, strides and sizes are multiples of Unit, which is 1, 4, 8 or 16.
 type Copy struct{ Unit int }
 
-// Name is that of the template and of its entry.
+// Name implements Kernel.
 func (Copy) Name() string { return "copy" }
 
-// TableBytes is the size of the parameter that holds the strips.
-func (Copy) TableBytes() int { return MaxStrips * StripWords * 8 }
-
-// Type is the PTX type of a unit.
-func (c Copy) Type() string {
+// Source implements Kernel.
+func (c Copy) Source() string {
+	unitType := fmt.Sprint("u", 8*c.Unit)
+	registers := "%low"
 	if c.Unit == 16 {
-		return "v2.u64"
+		unitType = "v2.u64"
+		registers = "{%low, %high}"
 	}
-	return fmt.Sprint("u", 8*c.Unit)
-}
-
-// Registers are those that hold a unit.
-func (c Copy) Registers() string {
-	if c.Unit == 16 {
-		return "{%low, %high}"
-	}
-	return "%low"
+	return fill(copyOutline, map[string]any{
+		"unit":       c.Unit,
+		"tableBytes": MaxStrips * StripWords * 8,
+		"first":      firstIndex,
+		"type":       unitType,
+		"registers":  registers,
+	})
 }
 
 // Scalar is an operation on a machine type.
@@ -105,25 +111,50 @@ type Combine struct {
 	Scan                bool
 }
 
-// Name is that of the template and of its entry.
+// Name implements Kernel.
 func (Combine) Name() string { return "combine" }
 
-// Bits is the width of a register. Narrower integers are widened as they are loaded.
-func (c Combine) Bits() int { return max(32, 8*c.Size) }
-
-// Stored is the PTX type of an element in memory.
-func (c Combine) Stored() string { return fmt.Sprintf("%c%d", c.Class, 8*c.Size) }
-
-// Outputs gives the last input of each.
-func (c Combine) Outputs() []int {
-	last := make([]int, c.OutputCount)
-	for i := range last {
-		last[i] = c.Inputs - 1
-		if c.Scan {
-			last[i] = i
-		}
+// Source implements Kernel.
+func (c Combine) Source() string {
+	var parameters, body strings.Builder
+	for i := range c.Inputs {
+		fmt.Fprintf(&parameters, ", .param .u64 in%d", i)
+		body.WriteString(c.address("in", i))
+		fmt.Fprintf(&body, "  ld.global.%s %s, [%%at];\n", c.stored(), register(i))
 	}
-	return last
+	for i := 1; i < c.Inputs; i++ {
+		body.WriteString(c.step(i) + "\n")
+	}
+	for i := range c.OutputCount {
+		fmt.Fprintf(&parameters, ", .param .u64 out%d", i)
+		body.WriteString(c.address("out", i))
+		fmt.Fprintf(&body, "  st.global.%s [%%at], %s;\n", c.stored(), register(c.lastInput(i)))
+	}
+	return fill(combineOutline, map[string]any{
+		"parameters": parameters.String(),
+		"bits":       c.bits(),
+		"inputs":     c.Inputs,
+		"first":      firstIndex,
+		"body":       body.String(),
+	})
+}
+
+// address sets %at to the thread's element in one of the inputs or outputs.
+func (c Combine) address(prefix string, i int) string {
+	return fmt.Sprintf("  ld.param.u64 %%at, [%s%d];\n  mad.lo.u64 %%at, %%i, %d, %%at;\n", prefix, i, c.Size)
+}
+
+// bits is the width of a register. Narrower integers are widened as they are loaded.
+func (c Combine) bits() int { return max(32, 8*c.Size) }
+
+// stored is the PTX type of an element in memory.
+func (c Combine) stored() string { return fmt.Sprintf("%c%d", c.Class, 8*c.Size) }
+
+func (c Combine) lastInput(output int) int {
+	if c.Scan {
+		return output
+	}
+	return c.Inputs - 1
 }
 
 // truths sets a predicate for each operand that is not zero.
@@ -150,8 +181,8 @@ const hostNaN = `
   or.BITS %nan, %nan, QUIET;
   setp.nan.TYPE %p, %y, %y; selp.BITS B, %nan, %y, %p;`
 
-// Step combines input i with those before it. An explicit rounding keeps the compiler from fusing anything.
-func (c Combine) Step(i int) string {
+// step combines input i with those before it. An explicit rounding keeps the compiler from fusing anything.
+func (c Combine) step(i int) string {
 	step := steps[c.Op]
 	// quiet is the bits that make a NaN quiet, and fresh the sign that the host gives to one that it makes.
 	quiet := uint64(0x7fc00000)
@@ -160,13 +191,13 @@ func (c Combine) Step(i int) string {
 		quiet = 0x7ff8 << 48
 	}
 	if runtime.GOARCH == "amd64" {
-		fresh = 1 << (c.Bits() - 1)
+		fresh = 1 << (c.bits() - 1)
 	}
 	if c.Class == 'f' && (c.Op == abi.OpSum || c.Op == abi.OpProd) {
 		step = step[:len("add")] + ".rn.TYPE %y, A, B;" + hostNaN
 	}
 	return "  " + strings.NewReplacer(
-		"TYPE", fmt.Sprintf("%c%d", c.Class, c.Bits()), "BITS", fmt.Sprint("b", c.Bits()),
+		"TYPE", fmt.Sprintf("%c%d", c.Class, c.bits()), "BITS", fmt.Sprint("b", c.bits()),
 		"FRESH", fmt.Sprintf("%#x", fresh), "QUIET", fmt.Sprintf("%#x", quiet), "A", register(i-1), "B", register(i),
 	).Replace(step)
 }
