@@ -1,9 +1,10 @@
 package abi
 
 import (
-	"regexp"
 	"strings"
 	"sync"
+
+	"rankyoke/core/base/lazy"
 )
 
 // StandardCalls lists the MPI_ and MPIX_ calls that the library has.
@@ -23,9 +24,7 @@ var standardNames = sync.OnceValue(func() map[string]string {
 })
 
 // A token is a quoted string, or a word together with any path or file name that it is part of.
-var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(\\.|[^"\\\n])*"|/?\w+([./-]+\w+)*/?`)
-})
+var token = lazy.Regexp(`"(\\.|[^"\\\n])*"|/?\w+([./-]+\w+)*/?`)
 
 // InStandardNames rewrites a message for a program that knows us as MPI. Names that MPI does not have are kept.
 // So is the user's own text, which a message must quote with %q unless it is a path or a file name.

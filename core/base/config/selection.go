@@ -3,10 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"rankyoke/core/base/lazy"
 )
 
 // Selection is the tests of RYK_SELECT. A GPU must pass them all.
@@ -63,7 +64,7 @@ func (t Test) holdsFor(value uint64) bool {
 
 func plain(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
 
-var testForm = regexp.MustCompile(`(?i)^(name|memory|cc)\s*(==|!=|<=|>=|=|<|>)\s*([^=<>!;\s][^=<>!;]*)$`)
+var testForm = lazy.Regexp(`(?i)^(name|memory|cc)\s*(==|!=|<=|>=|=|<|>)\s*([^=<>!;\s][^=<>!;]*)$`)
 
 func parseSelection(value string) (Selection, error) {
 	var selection Selection
@@ -82,7 +83,7 @@ func parseSelection(value string) (Selection, error) {
 }
 
 func parseTest(text string) (test Test, err error) {
-	parts := testForm.FindStringSubmatch(text)
+	parts := testForm().FindStringSubmatch(text)
 	if parts == nil {
 		return test, fmt.Errorf("%q is not name, memory or cc, then a comparison, then a value", text)
 	}
@@ -100,11 +101,11 @@ func parseTest(text string) (test Test, err error) {
 	return test, err
 }
 
-var capabilityForm = regexp.MustCompile(`^(\d{1,2})(?:\.(\d{1,2}))?$`)
+var capabilityForm = lazy.Regexp(`^(\d{1,2})(?:\.(\d{1,2}))?$`)
 
 // ParseCapability turns a compute capability such as 8.6 into a number that compares rightly.
 func ParseCapability(text string) (uint64, error) {
-	parts := capabilityForm.FindStringSubmatch(strings.TrimSpace(text))
+	parts := capabilityForm().FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		return 0, fmt.Errorf("%q is not a compute capability such as 8.0", text)
 	}

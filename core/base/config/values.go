@@ -3,13 +3,14 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"rankyoke/core/base/lazy"
 )
 
 var errUnknownValue = errors.New("that is not one of its values")
@@ -102,14 +103,14 @@ func ParseSecondsOrOff(value string) (time.Duration, error) {
 }
 
 var (
-	unitWords = regexp.MustCompile(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
+	unitWords = lazy.Regexp(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
 	// Two parts could be minutes and seconds or hours and minutes, so a clock needs all three.
-	clockForm = regexp.MustCompile(`^(\d+):(\d\d):(\d\d)$`)
+	clockForm = lazy.Regexp(`^(\d+):(\d\d):(\d\d)$`)
 )
 
 func parseSeconds(value string) (time.Duration, error) {
 	value = strings.ToLower(strings.ReplaceAll(value, " ", ""))
-	value = clockForm.ReplaceAllString(unitWords.ReplaceAllString(value, "$1$2$3"), "${1}h${2}m${3}s")
+	value = clockForm().ReplaceAllString(unitWords().ReplaceAllString(value, "$1$2$3"), "${1}h${2}m${3}s")
 	if _, err := strconv.ParseFloat(value, 64); err == nil {
 		value += "s"
 	}
@@ -119,11 +120,11 @@ func parseSeconds(value string) (time.Duration, error) {
 	return 0, errors.New("that is not a time above zero")
 }
 
-var sizeForm = regexp.MustCompile(`(?i)^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?b?|(b))?$`)
+var sizeForm = lazy.Regexp(`(?i)^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?b?|(b))?$`)
 
 // parseSize reads every unit as binary, as Slurm and GPU data sheets do.
 func parseSize(value string) (uint64, error) {
-	parts := sizeForm.FindStringSubmatch(value)
+	parts := sizeForm().FindStringSubmatch(value)
 	switch {
 	case parts == nil:
 		return 0, fmt.Errorf("%q is not a size", value)
@@ -155,7 +156,7 @@ func (m MapEntry) String() string {
 	return m.UUID
 }
 
-var uuidForm = regexp.MustCompile(`(?i)^(GPU|MIG)-[0-9a-f-]+$`)
+var uuidForm = lazy.Regexp(`(?i)^(GPU|MIG)-[0-9a-f-]+$`)
 
 func parseMap(value string) ([]MapEntry, error) {
 	var entries []MapEntry
@@ -170,7 +171,7 @@ func parseMap(value string) ([]MapEntry, error) {
 			switch {
 			case err == nil && position >= 0:
 				entry.Position = position
-			case uuidForm.MatchString(item):
+			case uuidForm().MatchString(item):
 				entry.UUID = strings.ToUpper(item[:4]) + strings.ToLower(item[4:])
 			case !strings.EqualFold(item, "none"):
 				return nil, fmt.Errorf("entry %d, %q, is not a position, a UUID or none", len(entries)+1, item)

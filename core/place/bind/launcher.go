@@ -1,13 +1,13 @@
 package bind
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // MaxRanks is the largest job that can be placed.
@@ -202,21 +202,21 @@ var schedulerVariables = []string{slurmGPUsPerTask, slurmTRESPerTask, slurmGPUsO
 
 var (
 	// A count may follow a model, as in a100:2.
-	gpuCount = regexp.MustCompile(`(?:^|[,:=])(\d{1,4})(?:,|$)`)
+	gpuCount = lazy.Regexp(`(?:^|[,:=])(\d{1,4})(?:,|$)`)
 	// Among other resources, it is gres/gpu=2, gres:gpu:2 or gres/gpu:a100=2.
-	tresCount = regexp.MustCompile(`gres[/:]gpu(?::[^,:=]+)?[:=](\d{1,4})\b`)
+	tresCount = lazy.Regexp(`gres[/:]gpu(?::[^,:=]+)?[:=](\d{1,4})\b`)
 	// In a binding, it is gpu:per_task:2.
-	bindCount = regexp.MustCompile(`gpu:(?:verbose,)?per_task:(\d{1,4})\b`)
+	bindCount = lazy.Regexp(`gpu:(?:verbose,)?per_task:(\d{1,4})\b`)
 )
 
 // gpusPerTask is how many GPUs the scheduler says that each task has, or 0.
 func gpusPerTask(env config.Env) (gpus int) {
-	counts := gpuCount.FindAllStringSubmatch(strings.TrimSpace(env[slurmGPUsPerTask]), -1)
+	counts := gpuCount().FindAllStringSubmatch(strings.TrimSpace(env[slurmGPUsPerTask]), -1)
 	if counts == nil {
-		counts = tresCount.FindAllStringSubmatch(env[slurmTRESPerTask], -1)
+		counts = tresCount().FindAllStringSubmatch(env[slurmTRESPerTask], -1)
 	}
 	if counts == nil {
-		counts = bindCount.FindAllStringSubmatch(env[slurmTRESBind], -1)
+		counts = bindCount().FindAllStringSubmatch(env[slurmTRESBind], -1)
 	}
 	for _, count := range counts {
 		n, _ := strconv.Atoi(count[1])

@@ -2,12 +2,12 @@ package diagnose
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 	"rankyoke/core/base/mpiabi"
 )
 
@@ -22,17 +22,17 @@ type Object struct {
 
 var (
 	// A call's symbol has these forms in C, in Fortran and in mpi_f08.
-	mpiSymbol = regexp.MustCompile(`^p?(mpix?_[a-z0-9_]+?)(_f08|_f08ts|_f08_large|_f08ts_large)?_*$`)
+	mpiSymbol = lazy.Regexp(`^p?(mpix?_[a-z0-9_]+?)(_f08|_f08ts|_f08_large|_f08ts_large)?_*$`)
 	// notACall is the other MPIs' variables and module helpers, and what our Fortran layer has outside the table.
-	notACall = regexp.MustCompile(`^mpi_(fortran_|f_|f08_|sizeof|unweighted|weights_empty|.*_fn(_null)?$)`)
+	notACall = lazy.Regexp(`^mpi_(fortran_|f_|f08_|sizeof|unweighted|weights_empty|.*_fn(_null)?$)`)
 )
 
 // calls lists the MPI calls that it leaves to a library, in lower case.
 func (o Object) calls() []string {
 	calls := map[string]bool{}
 	for _, symbol := range o.Imports {
-		match := mpiSymbol.FindStringSubmatch(strings.ToLower(symbol))
-		if match != nil && !notACall.MatchString(match[1]) {
+		match := mpiSymbol().FindStringSubmatch(strings.ToLower(symbol))
+		if match != nil && !notACall().MatchString(match[1]) {
 			calls[match[1]] = true
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 	"rankyoke/core/place/bind"
 	"rankyoke/core/place/diagnose"
 )
@@ -18,17 +18,17 @@ import (
 
 // The calls by which a program chooses a GPU, and those by which it counts them, in C and in Fortran.
 var (
-	choosing = regexp.MustCompile(`(?i)^((?:ryk_)?acc_set_device_num|omp_set_default_device|(?:cuda|hip)SetDevice|` +
+	choosing = lazy.Regexp(`(?i)^((?:ryk_)?acc_set_device_num|omp_set_default_device|(?:cuda|hip)SetDevice|` +
 		`(?:cu|hip)DeviceGet|cuDevicePrimaryCtxRetain|cuCtxCreate)(?:_8|_h|_v\d)*_*$`)
-	counting = regexp.MustCompile(`(?i)(acc|omp)_get_num_devices|GetDeviceCount|DeviceGetCount`)
+	counting = lazy.Regexp(`(?i)(acc|omp)_get_num_devices|GetDeviceCount|DeviceGetCount`)
 )
 
 // DeviceCalls names a call by which some object chooses its GPU, if any does, and tells whether any counts the GPUs.
 func DeviceCalls(objects ...diagnose.Object) (chooser string, counts bool) {
 	for _, object := range objects {
 		for _, symbol := range object.Imports {
-			counts = counts || counting.MatchString(symbol)
-			if match := choosing.FindStringSubmatch(symbol); match != nil && chooser == "" {
+			counts = counts || counting().MatchString(symbol)
+			if match := choosing().FindStringSubmatch(symbol); match != nil && chooser == "" {
 				chooser = match[1]
 			}
 		}

@@ -4,24 +4,24 @@ import (
 	"debug/elf"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 	"rankyoke/core/place/diagnose"
 )
 
 var (
 	// ldd prints no arrow for a library that was linked by its path and has no soname.
-	loadedLibrary = regexp.MustCompile(`(?m)(?:=> |^\t)(/.*) \(0x`)
-	partOfAnMPI   = regexp.MustCompile(`^(mca_|lib(p?mpi|fmpi|open-|mca|ompi|oshmem|rankyoke))`)
+	loadedLibrary = lazy.Regexp(`(?m)(?:=> |^\t)(/.*) \(0x`)
+	partOfAnMPI   = lazy.Regexp(`^(mca_|lib(p?mpi|fmpi|open-|mca|ompi|oshmem|rankyoke))`)
 	// Any MPI, and any profiler, defines one of these.
 	startOrEnd = []string{"MPI_Init", "PMPI_Init", "MPI_Finalize", "PMPI_Finalize", "mpi_init_"}
 )
 
 // PartOfAnMPI tells whether a library belongs to an MPI or to Rankyoke, and not to the program.
-func PartOfAnMPI(path string) bool { return partOfAnMPI.MatchString(filepath.Base(path)) }
+func PartOfAnMPI(path string) bool { return partOfAnMPI().MatchString(filepath.Base(path)) }
 
 // Objects reads a program and the libraries that it loads, except for its MPI's own.
 func Objects(program string) ([]diagnose.Object, error) {
@@ -36,7 +36,7 @@ func Objects(program string) ([]diagnose.Object, error) {
 	objects := []diagnose.Object{first}
 	absolute, _ := filepath.Abs(program)
 	listing, _ := exec.Command("ldd", absolute).Output() // it fails for a file that loads nothing
-	for _, match := range loadedLibrary.FindAllStringSubmatch(string(listing), -1) {
+	for _, match := range loadedLibrary().FindAllStringSubmatch(string(listing), -1) {
 		if PartOfAnMPI(match[1]) {
 			continue
 		}

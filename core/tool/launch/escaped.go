@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"rankyoke/core/base/config"
+	"rankyoke/core/base/lazy"
 )
 
 // A wrapper may keep our module from its program: env -i and sudo clear the environment, and a container hides our
@@ -79,11 +79,11 @@ func foreignMPIOf(pid int) foreignMPI {
 	return found
 }
 
-var mpiLibrary = regexp.MustCompile(`(?m)/.*/libmpi(ch|_abi)?\.so[.\d]*$`)
+var mpiLibrary = lazy.Regexp(`(?m)/.*/libmpi(ch|_abi)?\.so[.\d]*$`)
 
 // mappedMPI takes the text of /proc/PID/maps.
 func mappedMPI(mappings string) string {
-	for _, path := range mpiLibrary.FindAllString(mappings, -1) {
+	for _, path := range mpiLibrary().FindAllString(mappings, -1) {
 		if !strings.Contains(path, "/"+layerFolder+"/") {
 			return path
 		}

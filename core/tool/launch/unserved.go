@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/config"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // listener hears of an MPI that has not been replaced, and would make each rank a world of one. The ranks inherit one
@@ -148,13 +148,13 @@ func boundPrograms(ranks []Rank) string {
 	return strings.Join(programs, " : ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w./=:,+@%-]+$`)
+var plainWord = lazy.Regexp(`^[\w./=:,+@%-]+$`)
 
 func shellWords(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -7,8 +7,9 @@ package manpage
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"rankyoke/core/base/lazy"
 )
 
 // Page is one command's page, in section 1.
@@ -20,8 +21,8 @@ type Page struct {
 }
 
 var (
-	heading = regexp.MustCompile(`^([A-Z][a-z]+):(?: (.*))?$`)
-	entry   = regexp.MustCompile(`^ {2,6}(\S.*?) {2,}(\S.*)$`)
+	heading = lazy.Regexp(`^([A-Z][a-z]+):(?: (.*))?$`)
+	entry   = lazy.Regexp(`^ {2,6}(\S.*?) {2,}(\S.*)$`)
 	escapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "~", `\(ti`, "^", `\(ha`)
 )
 
@@ -67,7 +68,7 @@ func split(help string) map[string][]string {
 	sections := map[string][]string{}
 	current := description
 	for line := range strings.SplitSeq(help, "\n") {
-		match := heading.FindStringSubmatch(line)
+		match := heading().FindStringSubmatch(line)
 		switch {
 		case match != nil && sectionNames[match[1]] != "":
 			current = sectionNames[match[1]]
@@ -104,7 +105,7 @@ func format(lines []string, holdsCommands bool) string {
 	}
 	for _, line := range lines {
 		text := escaped(strings.TrimSpace(line)) + "\n"
-		match := entry.FindStringSubmatch(line)
+		match := entry().FindStringSubmatch(line)
 		switch {
 		case text == "\n":
 			start(nothing, "")

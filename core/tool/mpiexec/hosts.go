@@ -1,22 +1,22 @@
 package mpiexec
 
 import (
-	"regexp"
 	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // hostEntry is NAME, NAME:SLOTS or NAME slots=SLOTS.
-var hostEntry = regexp.MustCompile(`(?i)^([^\s:]+)(?::(\d+)|.*?\sslots\s*=\s*(\d+))?`)
+var hostEntry = lazy.Regexp(`(?i)^([^\s:]+)(?::(\d+)|.*?\sslots\s*=\s*(\d+))?`)
 
 // hosts refuses other machines, because running their ranks here would look like success.
 func (p *parser) hosts(entries []string) error {
 	short := func(host string) string { return strings.ToLower(strings.Split(host, ".")[0]) }
 	for _, entry := range entries {
 		entry, _, _ = strings.Cut(entry, "#")
-		match := hostEntry.FindStringSubmatch(strings.TrimSpace(entry))
+		match := hostEntry().FindStringSubmatch(strings.TrimSpace(entry))
 		if match == nil {
 			continue
 		}

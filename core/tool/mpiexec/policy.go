@@ -1,12 +1,12 @@
 package mpiexec
 
 import (
-	"regexp"
 	"strings"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/cpuset"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // levels has the words of Open MPI and of Hydra.
@@ -62,13 +62,13 @@ func (p *parser) bindTo(policy string) error {
 		p.Mapping.bindTo = levels[parts[0]]
 	}
 	// Hydra's core:4 gives each rank four cores.
-	if len(parts) == 2 && digits.MatchString(parts[1]) && (p.Mapping.bindTo == core || p.Mapping.bindTo == thread) {
+	if len(parts) == 2 && digits().MatchString(parts[1]) && (p.Mapping.bindTo == core || p.Mapping.bindTo == thread) {
 		return p.setWidth(parts[1])
 	}
 	return p.modifiers(parts[1:], refusal)
 }
 
-var digits = regexp.MustCompile(`^\d+$`)
+var digits = lazy.Regexp(`^\d+$`)
 
 func (p *parser) modifiers(words []string, refusal error) error {
 	for _, word := range words {
@@ -118,7 +118,7 @@ func (p *parser) cpuList(list string) (err error) {
 }
 
 // placingParameter matches the MCA parameters of Open MPI 4 and 5 that decide where ranks run.
-var placingParameter = regexp.MustCompile(`^(rmaps|hwloc|orte_rankfile|.*_paffinity)`)
+var placingParameter = lazy.Regexp(`^(rmaps|hwloc|orte_rankfile|.*_paffinity)`)
 
 // parameter obeys or refuses an MCA parameter that places ranks. The others tune Open MPI itself.
 func (p *parser) parameter(name, value string) error {
@@ -131,7 +131,7 @@ func (p *parser) parameter(name, value string) error {
 		p.Mapping.overload = true
 		return nil
 	}
-	if placingParameter.MatchString(name) && !strings.HasSuffix(name, "_verbose") {
+	if placingParameter().MatchString(name) && !strings.HasSuffix(name, "_verbose") {
 		return cannotObey("--mca", name, "--map-by and --bind-to")
 	}
 	return nil

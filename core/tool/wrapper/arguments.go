@@ -2,16 +2,16 @@ package wrapper
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"rankyoke/core/base/config"
+	"rankyoke/core/base/lazy"
 )
 
 var (
-	questionFlag = regexp.MustCompile(`^--?(show|showme(:.*)?|compile[-_]info|link[-_]info)$`)
-	compilerFlag = regexp.MustCompile(`^-(cc|cxx|fc|f90|f77)=(.+)`)
+	questionFlag = lazy.Regexp(`^--?(show|showme(:.*)?|compile[-_]info|link[-_]info)$`)
+	compilerFlag = lazy.Regexp(`^-(cc|cxx|fc|f90|f77)=(.+)`)
 )
 
 // invocation is how a wrapper was called.
@@ -33,9 +33,9 @@ func parse(language *config.Compiler, args []string, env config.Env) invocation 
 		}
 	}
 	for _, arg := range args {
-		if match := questionFlag.FindStringSubmatch(arg); match != nil {
+		if match := questionFlag().FindStringSubmatch(arg); match != nil {
 			call.question = strings.ReplaceAll(match[1], "_", "-")
-		} else if match := compilerFlag.FindStringSubmatch(arg); match != nil {
+		} else if match := compilerFlag().FindStringSubmatch(arg); match != nil {
 			call.compiler = strings.Fields(match[2])
 		} else {
 			call.args = append(call.args, arg)
@@ -75,8 +75,8 @@ func links(args []string) bool {
 }
 
 var (
-	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	pathFlag   = regexp.MustCompile(`^(-[IL]|-Wl,)`)
+	plainWord  = lazy.Regexp(`^[\w@%+=:,./-]+$`)
+	pathFlag   = lazy.Regexp(`^(-[IL]|-Wl,)`)
 	shellQuote = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
 )
 
@@ -84,8 +84,8 @@ var (
 func quoted(words []string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			flag := pathFlag.FindString(word)
+		if !plainWord().MatchString(word) {
+			flag := pathFlag().FindString(word)
 			words[i] = flag + `"` + shellQuote.Replace(word[len(flag):]) + `"`
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // Flags can change the size of Fortran's default INTEGER and REAL, but not that of MPI_INTEGER and MPI_REAL.
@@ -16,17 +17,17 @@ import (
 
 var (
 	// These have the spellings of gfortran, flang, Intel, NVIDIA, Cray and IBM. Some flags are two words.
-	integerFlag = regexp.MustCompile(` (-fdefault-integer-8|-finteger-4-integer-8|-i[28]|` +
+	integerFlag = lazy.Regexp(` (-fdefault-integer-8|-finteger-4-integer-8|-i[28]|` +
 		`-integer[-_]size[ =](?:16|64)|-s ?(?:integer|default)64|-qintsize=[28]) `)
-	realFlag = regexp.MustCompile(` (-fdefault-real-(?:8|10|16)|-freal-4-real-\d+|-r8|` +
+	realFlag = lazy.Regexp(` (-fdefault-real-(?:8|10|16)|-freal-4-real-\d+|-r8|` +
 		`-real[-_]size[ =](?:64|128)|-s ?(?:real|default)64|-qrealsize=8) `)
 
-	fixedForm = regexp.MustCompile(`(?i)\.(f|for|ftn|fpp|f77)$`)
+	fixedForm = lazy.Regexp(`(?i)\.(f|for|ftn|fpp|f77)$`)
 
-	includeFile    = regexp.MustCompile(`(?i)include\s*["'<](mpif\.h)`)
-	anyCall        = regexp.MustCompile(`(?i)\b((?:MPI|RYK)_\w+)`)
-	defaultInteger = regexp.MustCompile(`(?i)\b(MPI_(?:INTEGER|2INTEGER|LOGICAL))\b`)
-	defaultReal    = regexp.MustCompile(`(?i)\b(MPI_(?:REAL|COMPLEX|2REAL))\b`)
+	includeFile    = lazy.Regexp(`(?i)include\s*["'<](mpif\.h)`)
+	anyCall        = lazy.Regexp(`(?i)\b((?:MPI|RYK)_\w+)`)
+	defaultInteger = lazy.Regexp(`(?i)\b(MPI_(?:INTEGER|2INTEGER|LOGICAL))\b`)
+	defaultReal    = lazy.Regexp(`(?i)\b(MPI_(?:REAL|COMPLEX|2REAL))\b`)
 )
 
 // findFlag gives the first flag that matches and that a later -fno- form does not undo, or "".
@@ -46,7 +47,7 @@ func findFlag(words []string, flags *regexp.Regexp) string {
 
 // mention is the first match in a source, outside its comments, or "".
 func (s source) mention(name *regexp.Regexp) string {
-	isFixed := fixedForm.MatchString(s.path)
+	isFixed := fixedForm().MatchString(s.path)
 	for line := range strings.Lines(s.text) {
 		if isFixed && isFixedComment(line) {
 			continue
@@ -68,7 +69,7 @@ func isFixedComment(line string) bool {
 // the size of its integers is right under any default, and the modules' interfaces check its other arguments.
 func checkIntegerSize(call invocation) error {
 	words := call.words()
-	flag := findFlag(words, integerFlag)
+	flag := findFlag(words, integerFlag())
 	if flag == "" {
 		return nil
 	}
@@ -77,14 +78,14 @@ func checkIntegerSize(call invocation) error {
 			filepath.Base(s.path), name, flag)
 	}
 	for _, s := range call.fortranSources() {
-		if name := s.mention(anyCall); name != "" && flag == "-finteger-4-integer-8" {
+		if name := s.mention(anyCall()); name != "" && flag == "-finteger-4-integer-8" {
 			return refuse(s, name).Fix("compile the files that call MPI without that flag")
 		}
-		if name := s.mention(includeFile); name != "" {
+		if name := s.mention(includeFile()); name != "" {
 			return refuse(s, name).Fix("compile it without that flag; or replace the include with \"use mpi\", " +
 				"declare MPI's arguments as integer(4), and pass MPI_INTEGER8 for buffers of 8-byte integers")
 		}
-		if name := s.mention(defaultInteger); name != "" && !slices.Contains(words, noTypeChecks) {
+		if name := s.mention(defaultInteger()); name != "" && !slices.Contains(words, noTypeChecks) {
 			return refuse(s, name).Fix("compile it without that flag, or name each buffer's size, as in MPI_INTEGER8 "+
 				"and MPI_LOGICAL4; if %s is only used for items of 4 bytes, add %s", name, noTypeChecks)
 		}
@@ -94,12 +95,12 @@ func checkIntegerSize(call invocation) error {
 
 // warnOfWideReals does not refuse, since programs often choose between MPI_REAL and MPI_REAL8 as they run.
 func warnOfWideReals(call invocation) (warnings []string) {
-	flag := findFlag(call.words(), realFlag)
+	flag := findFlag(call.words(), realFlag())
 	if flag == "" {
 		return nil
 	}
 	for _, s := range call.fortranSources() {
-		if name := s.mention(defaultReal); name != "" {
+		if name := s.mention(defaultReal()); name != "" {
 			warnings = append(warnings, fmt.Sprintf(
 				"%s uses %s, which stays 4 bytes under %s; for default reals, pass MPI_REAL8 or its like",
 				filepath.Base(s.path), name, flag))

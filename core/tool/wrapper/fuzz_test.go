@@ -48,7 +48,7 @@ func FuzzCommandLines(f *testing.F) {
 			return
 		}
 		require.Nil(t, Names[outcome.Command[0]], "it would call itself")
-		passed := slices.DeleteFunc(slices.Clone(args), compilerFlag.MatchString)
+		passed := slices.DeleteFunc(slices.Clone(args), compilerFlag().MatchString)
 		require.Contains(t, strings.Join(outcome.Command, "|"), strings.Join(passed, "|"))
 		if len(passed) > 0 {
 			shown, err := installation.Wrap(c, append(args, "-show"), env)

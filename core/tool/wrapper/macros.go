@@ -1,23 +1,24 @@
 package wrapper
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"rankyoke/core/base/lazy"
 )
 
 // noTypeChecks is the flag by which a user says that the buffers agree with their datatypes.
 const noTypeChecks = "-DRYK_NO_TYPE_CHECKS"
 
 var (
-	cFile     = regexp.MustCompile(`\.[ch]$`)
-	callMacro = regexp.MustCompile(`^#\s*define\s+MPI_[A-Z][a-z]`)
+	cFile     = lazy.Regexp(`\.[ch]$`)
+	callMacro = lazy.Regexp(`^#\s*define\s+MPI_[A-Z][a-z]`)
 )
 
 // typeCheckFlags tells mpi.h whether it may make macros of the calls' names, to check buffers against datatypes.
 // It may not if the program or a library's header, such as PETSc's, has macros of those names.
 func typeCheckFlags(words []string) []string {
-	sources := readSources(words, cFile, readText)
+	sources := readSources(words, cFile(), readText)
 	switch {
 	case len(sources) == 0 || slices.Contains(words, noTypeChecks):
 		return nil
@@ -33,7 +34,7 @@ func (s source) definesCall() bool {
 	}
 	for line := range strings.Lines(s.text) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "#") && callMacro.MatchString(line) {
+		if strings.HasPrefix(line, "#") && callMacro().MatchString(line) {
 			return true
 		}
 	}

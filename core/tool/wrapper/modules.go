@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/lazy"
 )
 
 // addModules finds modules that this compiler can read. A .mod file serves one compiler, so any other than the
@@ -51,11 +51,11 @@ func identify(compiler []string) (string, error) {
 	return identity, err
 }
 
-var gfortranIdentity = regexp.MustCompile(`^GNU Fortran .*\) (\d+)\.`)
+var gfortranIdentity = lazy.Regexp(`^GNU Fortran .*\) (\d+)\.`)
 
 // gfortranRelease is 0 for another compiler.
 func gfortranRelease(identity string) int {
-	match := gfortranIdentity.FindStringSubmatch(identity)
+	match := gfortranIdentity().FindStringSubmatch(identity)
 	if match == nil {
 		return 0
 	}
@@ -91,7 +91,7 @@ func (i Installation) cachedModules(compiler []string, identity string) (string,
 // moduleCompiler is the user's compiler as it must be run in another folder, to build modules that serve any program.
 func moduleCompiler(compiler []string, identity string) []string {
 	flags := slices.DeleteFunc(slices.Clone(compiler[1:]), func(word string) bool {
-		return findFlag([]string{word}, integerFlag) != ""
+		return findFlag([]string{word}, integerFlag()) != ""
 	})
 	compiler = append([]string{compiler[0]}, flags...)
 	if strings.Contains(compiler[0], "/") {

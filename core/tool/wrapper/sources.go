@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"rankyoke/core/base/lazy"
 )
 
 // source is a file that the compiler will read.
@@ -29,21 +31,21 @@ func readText(path string) string {
 }
 
 // inclusion is C's directive or Fortran's line.
-var inclusion = regexp.MustCompile(`(?i)^#?\s*include\s*["'<]([^"'>]+)`)
+var inclusion = lazy.Regexp(`(?i)^#?\s*include\s*["'<]([^"'>]+)`)
 
 // ourHeaders are not read: they name everything that the wrappers look for.
 var ourHeaders = []string{"mpi.h", "mpif.h", "rankyoke.h"}
 
-var fortranFile = regexp.MustCompile(`(?i)\.(f|for|ftn|fpp|f77|f90|f95|f03|f08|f18)$`)
+var fortranFile = lazy.Regexp(`(?i)\.(f|for|ftn|fpp|f77|f90|f95|f03|f08|f18)$`)
 
 // fortranSources reads a command's Fortran as the compiler will see it, after the preprocessor.
 func (call invocation) fortranSources() []source {
 	words := call.words()
 	flags := slices.Concat([]string{"-E", "-cpp"}, prefixed("-D", valuesOf(words, "-D")),
 		prefixed("-U", valuesOf(words, "-U")), prefixed("-I", valuesOf(words, "-I")))
-	return readSources(words, fortranFile, func(path string) string {
+	return readSources(words, fortranFile(), func(path string) string {
 		text := readText(path)
-		if !fortranFile.MatchString(path) || !strings.Contains(text, "#") {
+		if !fortranFile().MatchString(path) || !strings.Contains(text, "#") {
 			return text
 		}
 		expanded, err := exec.Command(call.compiler[0], append(flags, path)...).Output()
@@ -103,7 +105,7 @@ func (s source) includes() (names []string) {
 		if line == "" || !strings.ContainsAny(line[:1], "#iI") {
 			continue
 		}
-		if match := inclusion.FindStringSubmatch(line); match != nil {
+		if match := inclusion().FindStringSubmatch(line); match != nil {
 			names = append(names, match[1])
 		}
 	}
