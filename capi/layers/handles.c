@@ -2,28 +2,17 @@
 // No handle is ever followed, since MPI lets a program pass anything for an argument that its rank does not use.
 #include "layer.h"
 
-enum {
-  // All of our predefined handles are below this, and the first is at the lower bound.
-  first_predefined = 0x20,
-  predefined_end = 0x400,
-  hash_bits = 10,
-};
+// None of our predefined handles is below this.
+enum { first_predefined = 0x20 };
 
 // Open MPI's handles are addresses that may lie in the executable, so these tables are filled at load.
-static struct slot {
-  uintptr_t key;
-  void *ours;
-} by_theirs[1 << hash_bits];
-static const struct object *by_ours[predefined_end];
+struct slot by_theirs[1 << hash_bits];
+const struct object *by_ours[predefined_end];
 intptr_t theirs_by_fortran[kind_end][fortran_end];
-
-// Kinds start at 1, so no key is 0.
-static uintptr_t key_of(enum kind kind, intptr_t theirs) { return (uintptr_t)theirs * kind_end + kind; }
 
 // Returns the slot that has a key, or the empty one where it belongs.
 static struct slot *slot_for(uintptr_t key) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  size_t i = key * golden_ratio >> (64 - hash_bits);
+  size_t i = first_slot(key);
   while (by_theirs[i].key != key && by_theirs[i].key != 0) i = (i + 1) % COUNT(by_theirs);
   return &by_theirs[i];
 }
@@ -46,20 +35,9 @@ __attribute__((cold)) static void *wrong_handle(intptr_t theirs) {
   return (void *)(is_ours_too ? -theirs : theirs);
 }
 
-void *our_handle(enum kind kind, intptr_t theirs) {
-  if (is_made(theirs)) return (void *)unmade_handle(theirs);
+void *search_for_handle(enum kind kind, intptr_t theirs) {
   const struct slot *slot = slot_for(key_of(kind, theirs));
   return slot->key ? slot->ours : wrong_handle(theirs);
-}
-
-static const struct object *predefined(const void *ours) {
-  return (uintptr_t)ours < predefined_end ? by_ours[(uintptr_t)ours] : NULL;
-}
-
-// A predefined handle that their ABI lacks is treated as if it had been made.
-intptr_t their_handle(const void *ours) {
-  const struct object *object = predefined(ours);
-  return object ? object->theirs : made_handle((intptr_t)ours);
 }
 
 void *our_fortran_handle(enum kind kind, int fortran) { return our_handle(kind, handle_from_fortran(kind, fortran)); }

@@ -47,8 +47,44 @@ struct object {
 extern const struct object objects[];
 extern const int object_count;
 
-void *our_handle(enum kind kind, intptr_t theirs);
-intptr_t their_handle(const void *ours);
+// All of our predefined handles are below predefined_end.
+enum { predefined_end = 0x400, hash_bits = 10 };
+
+struct slot {
+  uintptr_t key;
+  void *ours;
+};
+extern struct slot by_theirs[1 << hash_bits];
+extern const struct object *by_ours[predefined_end];
+
+// Kinds start at 1, so no key is 0.
+static inline uintptr_t key_of(enum kind kind, intptr_t theirs) { return (uintptr_t)theirs * kind_end + kind; }
+
+static inline size_t first_slot(uintptr_t key) {
+  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  return key * golden_ratio >> (64 - hash_bits);
+}
+
+__attribute__((cold)) void *search_for_handle(enum kind kind, intptr_t theirs);
+
+// The usual cases are inline, because a call would make its caller save all of its own arguments.
+static inline void *our_handle(enum kind kind, intptr_t theirs) {
+  if (is_made(theirs)) return (void *)unmade_handle(theirs);
+  uintptr_t key = key_of(kind, theirs);
+  const struct slot *slot = &by_theirs[first_slot(key)];
+  return slot->key == key ? slot->ours : search_for_handle(kind, theirs);
+}
+
+static inline const struct object *predefined(const void *ours) {
+  return (uintptr_t)ours < predefined_end ? by_ours[(uintptr_t)ours] : NULL;
+}
+
+// A predefined handle that their ABI lacks is treated as if it had been made.
+static inline intptr_t their_handle(const void *ours) {
+  const struct object *object = predefined(ours);
+  return object ? object->theirs : made_handle((intptr_t)ours);
+}
+
 void *our_fortran_handle(enum kind kind, int fortran);
 int their_fortran_handle(const void *ours);
 
