@@ -21,10 +21,10 @@ static void run(enum transfer transfer, int n, MPI_Win win) {
   MPI_Win_flush(target, win);
 }
 
-// The first put is a warm-up, and also gives the target a known value.
+// The first puts are a warm-up, and also give the target a known value.
 static void measure(const char *flavor, enum transfer transfer, int n, MPI_Win win) {
   int turns = n * sizeof(double) < (64 << 10) ? 4000 : 200;
-  run(put, n, win);
+  for (int i = 0; i < turns / 4; i++) run(put, n, win);
   double start = MPI_Wtime();
   for (int i = 0; i < turns; i++) run(transfer, n, win);
   double microseconds = 1e6 * (MPI_Wtime() - start) / turns;
