@@ -62,7 +62,7 @@ func TestRandomWindowsGiveTheSameResultsFromGPUMemory(t *testing.T) {
 func TestWindowScenarios(t *testing.T) {
 	path := standard(t, "one_sided.c")
 	everywhere := []string{"contention", "shared", "attributes", "refusals", "much", "threads"}
-	for _, scenario := range append(everywhere, "computing", "churn", "flushes") {
+	for _, scenario := range append(everywhere, "computing", "churn", "flushes", "one-variable") {
 		ranks(1, path, scenario).succeeds(t)
 		ranks(5, path, scenario).succeeds(t)
 		ranks(3, "--single-copy", "off", path, scenario).succeeds(t)

@@ -134,6 +134,26 @@ static void spin_on_flushes(MPI_Win win, volatile int *memory) {
   MPI_Win_free(&win);
 }
 
+// MPI does not allow one variable as both operand and result, but programs do it, and other MPIs serve them.
+static void fetch_into_operands(MPI_Win win) {
+  int value = 5;
+  const int replacement = 20;
+  MPI_Win_lock(MPI_LOCK_EXCLUSIVE, next, 0, win);
+  MPI_Fetch_and_op(&value, &value, MPI_INT, next, 0, MPI_SUM, win);
+  CHECK(value == 0);
+  value = 9;
+  MPI_Fetch_and_op(&value, &value, MPI_INT, next, 0, MPI_REPLACE, win);
+  CHECK(value == 5);
+  MPI_Compare_and_swap(&replacement, &value, &value, MPI_INT, next, 0, win);
+  CHECK(value == 9);
+  MPI_Compare_and_swap(&replacement, &value, &value, MPI_INT, next, 0, win);
+  CHECK(value == 9);
+  MPI_Fetch_and_op(NULL, &value, MPI_INT, next, 0, MPI_NO_OP, win);
+  CHECK(value == replacement);
+  MPI_Win_unlock(next, win);
+  MPI_Win_free(&win);
+}
+
 static void share(void) {
   MPI_Win win;
   MPI_Aint bytes;
@@ -418,6 +438,10 @@ int main(int argc, char **argv) {
     MPI_Win win = allocate(&memory);
     flush_wrongly_after_rightly(win, create());
     spin_on_flushes(win, memory);
+  }
+  SCENARIO("one-variable") {
+    fetch_into_operands(allocate(&memory));
+    fetch_into_operands(create());
   }
   SCENARIO("shared") share();
   SCENARIO("attributes") describe();
