@@ -129,7 +129,24 @@ void note_send(struct thread *thread, enum watch_kind kind, word comm, int dest,
   start_operation(send);
 }
 
+// A loop that repeats one probe leaves the record alone.
+static void note_probe(struct watch_thread *shared, word comm, int source, int tag) {
+  struct watch_operation probe;
+  describe_message(&probe, watch_probe, comm, source, tag);
+  const struct watch_operation *last = &shared->own[1];
+  bool same_source = probe.comm == last->comm && probe.peer == last->peer;
+  if (probe.kind == last->kind && same_source && probe.tag == last->tag) return;
+  STORE(shared->rewrites, shared->rewrites + 1);
+  __atomic_thread_fence(__ATOMIC_RELEASE);
+  shared->own[1] = probe;
+  STORE(shared->rewrites, shared->rewrites + 1);
+}
+
 void note_receive(struct thread *thread, enum watch_kind kind, word comm, int source, int tag) {
+  if (kind == watch_probe) {
+    note_probe(thread->shared, comm, source, tag);
+    return;
+  }
   struct watch_operation *receive = &thread->shared->own[1];
   describe_message(receive, kind, comm, source, tag);
   start_operation(receive);

@@ -109,6 +109,16 @@ static void polling(void) {
   while (!found) MPI_Iprobe(0, 5, WORLD, &found, MPI_STATUS_IGNORE);  // poll
 }
 
+// Rank 3 looks for two messages in turn.
+static void polling_two(void) {
+  int found = rank != 3;
+  if (rank == 3) fclose(fopen("ready", "w"));
+  while (!found) {
+    MPI_Iprobe(1, 5, WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Iprobe(2, 6, WORLD, &found, MPI_STATUS_IGNORE);
+  }
+}
+
 // Ranks 1 and 3 form one half, in reverse order. One message comes, and two are awaited.
 static void one_too_few(void) {
   MPI_Comm half;
@@ -279,7 +289,7 @@ static const struct {
     {"callback", late_callback},  {"long", long_collective},
     {"link", slow_link},          {"stopped", stopped},
     {"until-told", until_told},   {"healthy", healthy},
-    {"unsent", unsent},
+    {"unsent", unsent},           {"polling-two", polling_two},
 };
 
 int main(int argc, char **argv) {

@@ -115,6 +115,8 @@ struct watch_thread {
   // The thread waits for its own operations and for the requests that have its stamp.
   uint64_t stamp;
   struct watch_operation own[2];
+  // A probe that finds nothing is no progress, yet may replace own[1]. This count is odd while it does.
+  uint64_t rewrites;
   // Whether it also waits for a request that is not in `requests`.
   uint32_t awaits_unknown;
   // The current or the latest call, as an index into `names`, and the value of `progress` at its start.

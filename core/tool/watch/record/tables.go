@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"rankyoke/core/base/source"
 	"rankyoke/core/engine/deadlock/counts"
@@ -107,9 +108,24 @@ func (r *Record) callOf(thread *C.struct_watch_thread) counts.Call {
 	return counts.Call{Name: r.Name(int(thread.call)), Frames: source.FramesIn(maps, addresses)}
 }
 
+// incoming copies a thread's receive or probe. It is opaque, and so proves nothing, if no whole copy can be had.
+func incoming(thread *C.struct_watch_thread) *C.struct_watch_operation {
+	const tries = 100
+	for range tries {
+		before := load64(&thread.rewrites)
+		operation := thread.own[1]
+		if before%2 == 0 && load64(&thread.rewrites) == before {
+			return &operation
+		}
+		// The rank may be waiting for this core.
+		time.Sleep(100 * time.Microsecond)
+	}
+	return &C.struct_watch_operation{kind: C.watch_opaque}
+}
+
 func (r *Record) awaitedBy(thread *C.struct_watch_thread) (operations []counts.Operation) {
 	// The receive comes first, because it is the more telling half of an exchange.
-	for _, own := range []*C.struct_watch_operation{&thread.own[1], &thread.own[0]} {
+	for _, own := range []*C.struct_watch_operation{incoming(thread), &thread.own[0]} {
 		if own.kind != C.watch_unused {
 			operations = append(operations, operationOf(own))
 		}
