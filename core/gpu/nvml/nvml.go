@@ -173,10 +173,12 @@ func (r *reader) usage(device nvml.Device) (gpu.Instance, nvml.Return) {
 	uuid, uuidStatus := device.GetUUID()
 	memory, memoryStatus := device.GetMemoryInfo()
 	unit := gpu.Instance{UUID: uuid, MemoryMiB: memory.Total >> 20}
-	for _, process := range r.processes(device) {
+	processes := r.processes(device)
+	strangers := r.strangers(device, processes)
+	for _, process := range processes {
 		pid := int(process.Pid)
 		r.found.Processes[uuid] = append(r.found.Processes[uuid], pid)
-		if !r.ours(pid) {
+		if strangers[process.Pid] {
 			unit.HeldBy = pid
 		} else if process.UsedGpuMemory <= memory.Total {
 			memory.Free += process.UsedGpuMemory
@@ -184,6 +186,25 @@ func (r *reader) usage(device nvml.Device) (gpu.Instance, nvml.Return) {
 	}
 	unit.FreeMiB = new(min(memory.Free, memory.Total) >> 20)
 	return unit, cmp.Or(uuidStatus, optional(memoryStatus))
+}
+
+// strangers picks out the processes of other jobs. One of this job's that has just ended cannot be recognised,
+// so a stranger counts only if it is still on the device afterwards.
+func (r *reader) strangers(device nvml.Device, processes []nvml.ProcessInfo) map[uint32]bool {
+	suspects := map[uint32]bool{}
+	for _, process := range processes {
+		if !r.ours(int(process.Pid)) {
+			suspects[process.Pid] = true
+		}
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	strangers := map[uint32]bool{}
+	for _, process := range r.processes(device) {
+		strangers[process.Pid] = suspects[process.Pid]
+	}
+	return strangers
 }
 
 // processes lists who computes on a device. An MPS server is nobody's job, so its clients stand in its place.

@@ -38,6 +38,20 @@ func idle(machine *server.Server) *server.Server {
 	return machine
 }
 
+func TestAProcessThatEndsDuringTheSurveyHoldsNothing(t *testing.T) {
+	machine := idle(dgxa100.New())
+	running := []nvml.ProcessInfo{{Pid: 42}}
+	card(machine, 0).GetComputeRunningProcessesFunc = func() ([]nvml.ProcessInfo, nvml.Return) {
+		return running, nvml.SUCCESS
+	}
+	found, err := survey(machine, func(int) bool {
+		running = nil
+		return false
+	})
+	require.NoError(t, err)
+	assert.Zero(t, found.Cards[0].HeldBy)
+}
+
 func TestDGXMachines(t *testing.T) {
 	machines := map[string]*server.Server{"A100": dgxa100.New(), "H100": dgxh100.New(), "B200": dgxb200.New()}
 	for model, machine := range machines {

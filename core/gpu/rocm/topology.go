@@ -120,7 +120,8 @@ func (n node) addUsage(card *gpu.Card, ours func(pid int) bool) (pids []int) {
 		}
 		pid := lastNumber(path.Dir(account))
 		pids = append(pids, pid)
-		if !ours(pid) {
+		// One of this job's that has just ended cannot be recognised, but its account has gone too.
+		if !ours(pid) && readLine(n.files, account) != "" {
 			card.HeldBy = pid
 			others += bytes >> 20
 		}

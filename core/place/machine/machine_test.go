@@ -88,11 +88,17 @@ func TestSiblingsShareALauncher(t *testing.T) {
 		"10": {"1", ""}, "11": {"10", "0"}, "12": {"11", "0"}, "13": {"10", "1"}, "14": {"10", ""},
 		"20": {"1", ""}, "21": {"20", "1"},
 	} {
-		files["proc/"+pid+"/status"] = "Name:\tapp\nPPid:\t" + p[0] + "\nUid:\t0"
+		files["proc/"+pid+"/status"] = "Name:\tapp\nPPid:\t" + p[0] + "\nVmSize:\t100 kB"
 		files["proc/"+pid+"/environ"] = "A=b\x00MPI_LOCALRANKID=" + p[1]
 	}
+	// These are ending, and so have neither memory nor an environment.
+	for pid, parent := range map[string]string{"15": "10", "16": "11", "22": "20"} {
+		files["proc/"+pid+"/status"] = "Name:\tapp\nPPid:\t" + parent + "\nThreads:\t1"
+	}
 	ours := siblings(tree(files), config.Env{"MPI_LOCALRANKID": "1"}, 13)
-	for pid, wanted := range map[int]bool{13: true, 11: true, 12: true, 14: false, 21: false, 99: false} {
+	for pid, wanted := range map[int]bool{
+		13: true, 11: true, 12: true, 14: false, 21: false, 99: false, 15: true, 16: true, 22: false,
+	} {
 		assert.Equal(t, wanted, ours(pid), pid)
 	}
 }

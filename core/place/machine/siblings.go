@@ -47,8 +47,22 @@ func siblings(files fs.FS, env config.Env, self int) func(pid int) bool {
 		if pid == self {
 			return true
 		}
-		return launch.LocalRankVar != "" && own() != 0 && launcherOf(files, pid, launch.LocalRankVar) == own()
+		if launch.LocalRankVar == "" || own() == 0 {
+			return false
+		}
+		if launcherOf(files, pid, launch.LocalRankVar) == own() {
+			return true
+		}
+		// A process that is ending has lost its environment, and may still hold its GPU.
+		parent := parentOf(files, pid)
+		return isEnding(files, pid) && (parent == own() || launcherOf(files, parent, launch.LocalRankVar) == own())
 	}
+}
+
+// isEnding tells whether a process is still listed, but has given up its memory.
+func isEnding(files fs.FS, pid int) bool {
+	status := readLine(files, fmt.Sprintf("proc/%d/status", pid))
+	return status != "" && !strings.Contains(status, "\nVmSize:")
 }
 
 // launcherOf finds the nearest ancestor that did not start with a process's local rank, or 0 if the process has none.
