@@ -23,5 +23,11 @@ func Fetch(at unsafe.Pointer, bytes int)
 //go:noescape
 func Claim(at unsafe.Pointer, bytes int)
 
+// Demote pushes some cache lines that this core has written out to the cache that all share, where their reader finds
+// them sooner. It is a hint that older processors ignore, and takes the writer about 10 ns a line.
+//
+//go:noescape
+func Demote(at unsafe.Pointer, bytes int)
+
 // FetchEach is Fetch for one or more runs, stride bytes apart.
 func FetchEach(first abi.Addr, bytes, stride, runs int)

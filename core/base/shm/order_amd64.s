@@ -35,6 +35,18 @@ next:
 	JCS  next
 	RET
 
+TEXT ·Demote(SB), NOSPLIT, $0-16
+	MOVQ at+0(FP), AX
+	MOVQ bytes+8(FP), BX
+	ADDQ AX, BX
+
+next:
+	CLDEMOTE (AX)
+	ADDQ     $64, AX
+	CMPQ     AX, BX
+	JCS      next
+	RET
+
 TEXT ·FetchEach(SB), NOSPLIT, $0-32
 	MOVQ first+0(FP), SI
 	MOVQ bytes+8(FP), BX

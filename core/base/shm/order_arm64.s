@@ -18,5 +18,8 @@ TEXT ·Fetch(SB), NOSPLIT, $0-16
 TEXT ·Claim(SB), NOSPLIT, $0-16
 	RET
 
+TEXT ·Demote(SB), NOSPLIT, $0-16
+	RET
+
 TEXT ·FetchEach(SB), NOSPLIT, $0-32
 	RET

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"rankyoke/core/base/abi"
+	"rankyoke/core/base/shm"
 )
 
 // Buffer is Count elements in the caller's memory. Engines see it as a stream of Size bytes, and reach it only
@@ -38,7 +39,7 @@ func (b Buffer) Pack(dst []byte, offset int) {
 	case b.Device != nil:
 		b.Device.Pack(b, dst, offset)
 	case b.Type.Plain:
-		copy(dst, b.Run(offset, len(dst)))
+		shm.Copy(dst, b.Run(offset, len(dst)))
 	default:
 		copier{memory: b.Addr, packed: dst, packs: true}.copy(b.Type, offset)
 	}
@@ -50,7 +51,7 @@ func (b Buffer) Unpack(src []byte, offset int) {
 	case b.Device != nil:
 		b.Device.Unpack(b, src, offset)
 	case b.Type.Plain:
-		copy(b.Run(offset, len(src)), src)
+		shm.Copy(b.Run(offset, len(src)), src)
 	default:
 		copier{memory: b.Addr, packed: src}.copy(b.Type, offset)
 	}

@@ -35,8 +35,7 @@ type Lane struct {
 	expected expectation
 	// readEarly is the latest round whose sources ReadAhead found to have been ahead.
 	readEarly uint64
-	// wroteSmallArea is the latest round in which this rank did.
-	wroteSmallArea uint64
+	habit     habit
 
 	slots, areas unsafe.Pointer
 	board        *Board
@@ -104,6 +103,11 @@ func (l *Lane) slot(rank int, round uint64) *slot {
 
 func (l *Lane) hasPublished(rank int, round uint64) bool {
 	return atomic.LoadUint64(&l.slot(rank, round).round) >= round
+}
+
+// HasEntered tells, without waiting, whether a rank has published this round in the same call.
+func (l *Lane) HasEntered(rank int) bool {
+	return l.hasPublished(rank, l.round) && l.slot(rank, l.round).signature == l.Call.signature
 }
 
 // Round is the number of the latest one that this rank has begun.
@@ -217,18 +221,7 @@ func (l *Lane) Publish() {
 	*(*[slotNear]byte)(own.payload[:]) = near
 	l.seal(own)
 	if size > SlotLimit && size <= smallLimit {
-		l.claimNextSmallArea(size)
-	}
-}
-
-// claimNextSmallArea takes it back from its last readers now, while nobody is waiting for it. A program's calls repeat,
-// so the next round that needs one is probably as far ahead as the last is behind.
-func (l *Lane) claimNextSmallArea(size int) {
-	period := l.round - l.wroteSmallArea
-	l.wroteSmallArea = l.round
-	if period <= smallDepth/2 {
-		next := l.Area(l.Rank, l.round+period, size)
-		shm.Claim(unsafe.Pointer(&next[0]), size)
+		l.noteSmallArea(size)
 	}
 }
 
@@ -360,42 +353,4 @@ func (l *Lane) describeRound(into *deadlock.Rank, round uint64) {
 		}
 	}
 	l.board.Describe(into, l.Call.Description, missing)
-}
-
-// PrefetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.
-const PrefetchLimit = 2 << 10
-
-// Prefetch starts to read the same part of the areas of the ranks in [from, to). Short parts would otherwise cost one
-// miss after another.
-func (r Row) Prefetch(from, to, offset, n int) {
-	if r.Stride != SlotStride && n > 0 && from < to {
-		shm.FetchEach(r.Of(from)+abi.Addr(offset), min(n, PrefetchLimit), r.Stride, to-from)
-	}
-}
-
-// PrefetchOthers is Prefetch for the first ranks, without this one.
-func (l *Lane) PrefetchOthers(row Row, ranks, offset, n int) {
-	row.Prefetch(0, min(l.Rank, ranks), offset, n)
-	row.Prefetch(l.Rank+1, ranks, offset, n)
-}
-
-// ReadAhead follows Await in a rank that the others do not wait for. If they have been ahead twice in a row, it starts
-// to read their next rounds, which are probably of the same size.
-func (l *Lane) ReadAhead(from, to, size int) {
-	if l.expected.missed {
-		return
-	}
-	twice := l.readEarly == l.round-1
-	l.readEarly = l.round
-	if !twice {
-		return
-	}
-	shm.FetchEach(abi.AddressOf(l.slot(from, l.round+2)), 1, SlotStride, to-from)
-	source := from
-	if source == l.Rank {
-		source = to - 1
-	}
-	if size > SlotLimit && size <= PrefetchLimit && l.hasPublished(source, l.round+1) {
-		shm.FetchEach(l.Row(l.round+1, size).Of(from), size, rankStride, to-from)
-	}
 }

@@ -11,19 +11,16 @@ import (
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
 var bcastSchedule = schedule{plan: planBcast, write: writeBcast, read: readBcast}
 
-// largestBcastChunk is large enough that a round's cost is lost in the copy.
-const largestBcastChunk = 64 * kib
-
-// bcastChunk lets the readers start after a small part of the data.
+// bcastChunk lets the readers start early. They are slower than the root, and each chunk costs them over a microsecond.
 func bcastChunk(bytes int) int {
 	switch {
 	case bytes <= 96*kib:
 		// The lane has enough areas of this size that the root waits for nobody.
 		return 8 * kib
-	case bytes <= 512*kib:
-		return 32 * kib
+	case bytes <= 192*kib:
+		return 64 * kib
 	}
-	return largestBcastChunk
+	return 128 * kib
 }
 
 func planBcast(x *run) round {
@@ -38,7 +35,7 @@ func planBcast(x *run) round {
 	return round{from: root, to: root + 1, last: last}
 }
 
-func writeBcast(x *run, area []byte) { x.call.Recv.Pack(area, x.offset) }
+func writeBcast(x *run, area []byte) { x.fill(area, x.call.Recv.Buffer, x.offset) }
 
 func readBcast(x *run) {
 	root := x.call.Root

@@ -27,7 +27,7 @@ const (
 	slotReduce
 	reducePair
 	reduceHalves
-	allreduceRooted
+	reduceByOwners
 	reduceSliced
 	reduceChain
 	flatReduceScatter
@@ -46,7 +46,7 @@ var schedules = [algorithmCount]*schedule{
 	reduceDirect:      &directSchedule,
 	slotReduce:        &directSchedule,
 	reducePair:        &pairSchedule,
-	allreduceRooted:   &rootedSchedule,
+	reduceByOwners:    &ownersSchedule,
 	reduceSliced:      &slicedSchedule,
 	reduceChain:       &chainSchedule,
 	flatReduceScatter: &reduceScatterSchedule,
@@ -107,18 +107,18 @@ var (
 	reduceRules = []rule{
 		{use: reducePair, maxRanks: 2},
 		{use: reduceChain, aboveBytes: 64 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
-		{use: reduceSliced, aboveBytes: 4 * kib},
-		{use: reduceSliced, aboveBytes: 2 * kib, minRanks: 8},
+		{use: reduceSliced, aboveBytes: 128 * kib},
 		{use: reduceSliced, minRanks: 32},
+		{use: reduceByOwners, aboveBytes: 8 * kib},
+		{use: reduceByOwners, aboveBytes: 1 * kib, minRanks: 12},
 	}
 	allreduceRules = []rule{
 		{use: reduceChain, aboveBytes: 256 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
 		{use: reduceSliced, aboveBytes: 32 * kib},
 		{use: reduceSliced, aboveBytes: 8 * kib, minRanks: 3},
-		{use: reduceSliced, aboveBytes: 2 * kib, minRanks: 4},
-		{use: reduceSliced, aboveBytes: 1 * kib, minRanks: 6},
 		{use: reduceSliced, aboveBytes: 256, minRanks: 24},
-		{use: allreduceRooted, minRanks: 6},
+		{use: reduceByOwners, minRanks: 6},
+		{use: reduceSliced, aboveBytes: 2 * kib, minRanks: 4},
 	}
 )
 

@@ -6,6 +6,7 @@
 //	run.go         running a schedule of rounds on the board, whether blocking or not
 //	queue.go       nonblocking calls that wait their turn on the board
 //	exchange.go    running steps of messages, whether blocking or not
+//	blocks.go      the blocks of a gather or a scatter, on the board or as messages
 //	fold.go        combining what the ranks have published
 //
 // The other files are named for a collective or an algorithm.

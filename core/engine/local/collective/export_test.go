@@ -13,6 +13,7 @@ const unlimited = 1 << 40
 
 var reductionCandidates = []Candidate{
 	{Name: "direct", use: reduceDirect, MostBytes: 64 * kib, MaxRanks: unlimited},
+	{Name: "owners", use: reduceByOwners, MostBytes: 256 * kib, MaxRanks: unlimited},
 	{Name: "sliced", use: reduceSliced, MostBytes: unlimited, MaxRanks: unlimited},
 	{Name: "chain", use: reduceChain, LeastBytes: 8 * kib, MostBytes: unlimited, MaxRanks: unlimited},
 }
@@ -31,9 +32,7 @@ var Candidates = [engine.KindCount][]Candidate{
 		{Name: "pair", use: reducePair, MostBytes: unlimited, MaxRanks: 2},
 		{Name: "halves", use: reduceHalves, LeastBytes: 8 * kib, MostBytes: unlimited, MaxRanks: 2},
 	}, reductionCandidates...),
-	engine.Allreduce: append([]Candidate{
-		{Name: "rooted", use: allreduceRooted, MostBytes: 8 * kib, MaxRanks: unlimited},
-	}, reductionCandidates...),
+	engine.Allreduce: reductionCandidates,
 	engine.Allgather: {
 		{Name: "flat", use: flatAllgather, MostBytes: unlimited, MaxRanks: unlimited},
 		singleCopyCandidate,

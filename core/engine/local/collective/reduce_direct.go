@@ -19,7 +19,7 @@ func planDirect(x *run) round {
 	return round{size: x.length, to: combinedRanks(x.call, x.lane.Rank, x.lane.Size), last: last}
 }
 
-func writeInput(x *run, area []byte) { x.call.Send.Pack(area, x.offset) }
+func writeInput(x *run, area []byte) { x.fill(area, x.call.Send.Buffer, x.offset) }
 
 func readDirect(x *run) {
 	inputs := operands{row: x.row(x.length), ranks: x.round.to}

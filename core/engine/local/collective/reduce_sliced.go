@@ -40,9 +40,9 @@ func writeSliced(x *run, area []byte) {
 		x.fold(area[own:own+n], &inputs)
 	}
 	n := within(x.bytes, x.offset, chunk)
-	send.Pack(area[:min(n, own)], x.offset)
+	x.fill(area[:min(n, own)], send, x.offset)
 	if after := own + x.slice; after < n {
-		send.Pack(area[after:n], x.offset+after)
+		x.fill(area[after:n], send, x.offset+after)
 	}
 }
 

@@ -132,6 +132,9 @@ func (x *run) publish() {
 			x.schedule.keep(x)
 		}
 	}
+	if x.round.last || x.round.from < x.round.to {
+		x.lane.ClaimAhead()
+	}
 	x.lane.Expect(x.round.from, x.round.to)
 	x.phase = reading
 }
@@ -152,6 +155,18 @@ func (x *run) consume() {
 	default:
 		x.phase = finished
 	}
+}
+
+// claimedLimit is the most data for which ClaimAhead can be relied on to have made the areas ready.
+const claimedLimit = 8 * kib
+
+// fill packs a part of a buffer into this rank's area.
+func (x *run) fill(area []byte, from datatype.Buffer, offset int) {
+	if x.bytes > claimedLimit && from.Type.Plain && from.Device == nil {
+		shm.Overwrite(area, from.Run(offset, len(area)))
+		return
+	}
+	from.Pack(area, offset)
 }
 
 // cut makes this round carry the next chunk of the data, and tells whether that is the last. Nothing at all is one

@@ -13,6 +13,8 @@ const (
 	EagerLimit = 32 << 10
 	// fragmentLimit lets the receiver copy one piece out while the sender copies the next one in.
 	fragmentLimit = 8 << 10
+	// demotedLimit is the largest message that the sender pushes out of its cache faster than the receiver fetches it.
+	demotedLimit = 1 << 10
 )
 
 // outbox is the sending end of a ring.
@@ -198,6 +200,9 @@ func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind,
 	c.details().length = n
 	c.details().gap = gap
 	shm.Publish(&c.sequence, o.sequence)
+	if size <= demotedLimit {
+		shm.Demote(unsafe.Pointer(&fragment[0]), n)
+	}
 	o.advance()
 	o.peer.Wake()
 }
