@@ -15,6 +15,7 @@
 //	singlecopy.go  reading a message from the sender's memory, with its help in sharedcopy.go
 //	gpu.go         offers of GPU memory
 //	wait.go        progress, and waiting: spin, yield, sleep
+//	rival.go       noticing that another program wants this rank's core
 //	threads.go     waiting among many threads
 //	describe.go    saying what a rank waits for
 package transport
@@ -87,6 +88,7 @@ type Endpoint struct {
 	// announcements counts this rank's sleeps.
 	announcements uint32
 	threads       threads
+	rival         rival
 	// failedProbe is valid from a probe that fails until the end of the wait's next step.
 	failedProbe struct {
 		envelope

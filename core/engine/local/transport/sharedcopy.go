@@ -2,6 +2,7 @@ package transport
 
 import (
 	"sync/atomic"
+	"time"
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/shm"
@@ -113,7 +114,7 @@ func (e *Endpoint) readShared(in *inbox, dst []byte, offer details) (copied bool
 	}
 	for looks := 0; int(shared.written.Load()) < pieces-own; looks++ {
 		shm.Relax()
-		if looks > spins {
+		if looks > spins && !e.rival.isPresent(time.Since(epoch)) {
 			shm.Yield()
 		}
 	}

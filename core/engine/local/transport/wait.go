@@ -184,20 +184,36 @@ func (e *Endpoint) step(b *engine.Backoff, c Condition) {
 		}
 	case e.Meanwhile != nil:
 		e.Meanwhile()
-		e.yield()
+		e.offerCore()
 	case b.SleepFrom == 0:
 		b.SleepFrom = time.Since(epoch) + e.timeToYield()
-		e.yield()
+		e.offerCore()
 	case b.NextSleep == 0 && time.Since(epoch) < b.SleepFrom:
-		e.yield()
+		e.offerCore()
 	default:
 		e.Watchdog.AnswerSurvey(c)
 		e.sleep(b, c)
 	}
 }
 
+// offerCore yields, unless that would only hand the core to another program.
+func (e *Endpoint) offerCore() {
+	if e.Job.Crowded || e.Lock.Wanted() {
+		e.yield()
+		return
+	}
+	start := time.Since(epoch)
+	if !e.rival.isPresent(start) {
+		e.yield()
+		e.rival.noteYield(start, time.Since(epoch))
+	}
+}
+
 func (e *Endpoint) timeToYield() time.Duration {
-	if e.Job.Crowded || e.Job.Rationed {
+	switch {
+	case e.rival.isPresent(time.Since(epoch)):
+		return 0
+	case e.Job.Crowded || e.Job.Rationed:
 		return crowdedYieldTime
 	}
 	return yieldTime
