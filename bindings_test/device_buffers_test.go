@@ -61,7 +61,8 @@ func onGPU(t *testing.T, machine command, n int, scenario string) command {
 }
 
 func TestScenariosInGPUMemory(t *testing.T) {
-	for _, scenario := range []string{"bits", "small", "many", "scattered", "truncated", "reuse", "reset", "thread"} {
+	scenarios := []string{"bits", "small", "alternating", "many", "scattered", "truncated", "reuse", "reset", "thread"}
+	for _, scenario := range scenarios {
 		for n, gpus := range map[int]string{1: "4", 2: "44", 3: "4"} {
 			assert.Equal(t, "correct\n", onGPU(t, fakeMachine(t, gpus), n, scenario).succeeds(t), scenario)
 		}

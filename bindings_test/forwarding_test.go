@@ -14,6 +14,7 @@ func TestPlainMessagesReachTheSitesMPIWithoutGo(t *testing.T) {
 			assert.Zero(t, r.status, "%s on %s: %s", scenario, peer, r.stderr)
 			assert.NotContains(t, r.stderr, "rankyoke:")
 		}
+		fakeMachine(t, "4").with(under(peer, 2, path, "with-cuda")...).succeeds(t)
 	}
 	warning := under("openmpi", 2, path, "forgotten").run(t).stderr
 	assert.Regexp(t, `1 request never completed:\s+a send to rank \d with tag 8 at forwarded.c:\d+`, warning)

@@ -16,7 +16,7 @@ static bool is_address(uintptr_t value) { return value >= 4096; }
 
 static bool is_status(uintptr_t status) { return status == 0 || is_address(status); }
 
-static bool is_open(void) { return !ryk_answers.threaded && *f->untraced && **f->gpu_watch == 0; }
+static bool is_open(void) { return !ryk_answers.threaded && *f->untraced; }
 
 // Returns NULL for a communicator that only Go can use.
 static const struct ryk_forwarded_comm *find_comm(uintptr_t handle) {
@@ -45,8 +45,14 @@ static intptr_t length_of(const struct message *m) {
   return bytes <= INT_MAX ? bytes : -1;
 }
 
+static bool is_on_host(uintptr_t buffer) {
+  if (**f->gpu_watch == 0) return true;
+  bool (*is_on_gpu)(uintptr_t) = *f->is_on_gpu;
+  return is_on_gpu && !is_on_gpu(buffer);
+}
+
 static bool is_plain(const struct message *m, enum ryk_forwarded_kind kind, const struct ryk_forwarded_comm *comm) {
-  if (!comm || length_of(m) < 0) return false;
+  if (!comm || length_of(m) < 0 || !is_on_host(m->buffer)) return false;
   bool receives = kind == ryk_forwarded_receive;
   bool has_peer = (m->peer >= 0 && m->peer < comm->size) || m->peer == RYK_PROC_NULL;
   bool has_tag = m->tag >= 0 && m->tag <= f->tag_limit;

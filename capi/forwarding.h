@@ -2,6 +2,7 @@
 // describes the fields.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { ryk_forwarded_comms = 64, ryk_forwarded_types = 256, ryk_forwarded_slots = 1024, ryk_site_status_length = 8 };
@@ -30,6 +31,7 @@ struct ryk_forwarding {
   int32_t any_source, any_tag, tag_limit;
   int32_t source_word, tag_word, low_word;
   const uintptr_t *const volatile *gpu_watch;
+  bool (*const volatile *is_on_gpu)(uintptr_t);
   const volatile uint32_t *untraced;
   uintptr_t send, receive, start_send, start_receive, wait, test;
   intptr_t byte_type;

@@ -2,12 +2,11 @@
 // The same source is built with each peer. The arguments may name the operations to run, give sizes as LEAST-MOST,
 // and say "apart", which times each collective by itself after a barrier, as OSU's benchmarks do.
 // With "together" as well, the ranks start each at one instant, since barriers differ in whom they let out first.
-// With "alloc-mem" the buffers come from MPI_Alloc_mem.
+// With "alloc-mem" the buffers come from MPI_Alloc_mem. With "cuda" the ranks first start CUDA, as a GPU code has.
 #include <mpi.h>
 #include <stdbool.h>
-#include <time.h>
 
-#include "../programs/check.h"
+#include "../programs/gpu_memory.h"
 
 #define WORLD MPI_COMM_WORLD
 
@@ -125,18 +124,11 @@ static int by_value(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-// MPI_Wtime need not be the same on every rank.
-static double node_clock(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + 1e-9 * now.tv_nsec;
-}
-
 static void await_common_instant(void) {
   const double time_to_agree = 5e-6;
-  double instant = node_clock() + time_to_agree;
+  double instant = system_clock() + time_to_agree;
   MPI_Allreduce(MPI_IN_PLACE, &instant, 1, MPI_DOUBLE, MPI_MAX, WORLD);
-  while (node_clock() < instant) continue;
+  while (system_clock() < instant) continue;
 }
 
 // One point of the benchmark.
@@ -220,6 +212,7 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) sscanf(argv[i], "%ld-%ld", &least, &most);
   apart = is_among("apart", argc, argv);
   together = is_among("together", argc, argv);
+  if (is_among("cuda", argc, argv)) start_gpu();
   bool some_are_named = false;
   for (int i = 0; i < COUNT(operations); i++) some_are_named |= is_among(operations[i].name, argc, argv);
 

@@ -3,13 +3,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { not_initialized = 0x100b, radeon = 8, gpu_agent = 1, allocated = 1 };
+enum { not_initialized = 0x100b, radeon = 8, gpu_agent = 1, allocated = 1, gpu_bytes = 4096 };
 
 static bool started;
-char fake_gpu_memory[64];
+// As in the real one, this is a mapping of its own.
+char *fake_gpu_memory;
 
 int hsa_init(void) {
+  if (!started) fake_gpu_memory = mmap(NULL, gpu_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   started = true;
   return 0;
 }
@@ -35,7 +38,7 @@ struct pointer_info {
 };
 
 int hsa_amd_pointer_info(uintptr_t address, struct pointer_info *info) {
-  bool on_gpu = address - (uintptr_t)fake_gpu_memory < sizeof fake_gpu_memory;
+  bool on_gpu = address - (uintptr_t)fake_gpu_memory < gpu_bytes;
   info->type = on_gpu ? allocated : 0;
   info->owner = on_gpu ? gpu_agent : 0;
   return started ? 0 : not_initialized;

@@ -18,7 +18,7 @@ for program in traffic:100 datatypes:200 nonblocking:40 intercomms:20 views:4 wi
   same_results "${program%:*}" "${program#*:}" env MEMORY=mixed rankyoke run -n 3
 done
 same_results nonblocking 20 env MEMORY=mixed RYK_TWO_LEVELS=off mpirun -n 3
-for scenario in bits small many large scattered truncated reuse reset thread; do
+for scenario in bits small alternating many large scattered truncated reuse reset thread; do
   try rankyoke run -n 3 ./on_gpu $scenario
   expect 2 "^correct|^status 0"
 done

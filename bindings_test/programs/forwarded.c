@@ -6,6 +6,7 @@
 #include <rankyoke.h>
 #include <stdbool.h>
 
+#include "gpu_memory.h"
 #include "scenario.h"
 
 #define WORLD RYK_COMM_WORLD
@@ -67,6 +68,24 @@ static void ways(void) {
   ryk_sendrecv(out, 2, RYK_INT, rank, 6, in, 9, RYK_INT, rank, RYK_ANY_TAG, WORLD, &status);
   CHECK(came_straight);
   check_status(&status, rank, 6, 2);
+}
+
+// Once CUDA is loaded, only the messages that lie in its memory go through Go.
+static void with_cuda(void) {
+  start_gpu();
+  int *device = gpu_sequence(3, 7);
+  // The first calls notice the driver.
+  exchange(RYK_INT);
+  for (int turn = 0; turn < 3; turn++) {
+    exchange(RYK_INT);
+    CHECK(came_straight);
+    in[2] = 0;
+    ryk_sendrecv(device, 3, RYK_INT, rank, 0, in, 3, RYK_INT, rank, 0, WORLD, RYK_STATUS_IGNORE);
+    CHECK(!came_straight && in[2] == 9);
+    ryk_sendrecv(out + turn, 3, RYK_INT, rank, 0, device, 3, RYK_INT, rank, 0, WORLD, RYK_STATUS_IGNORE);
+    expect_sequence(device, 3, out[turn], 1);
+    to_gpu(device, out + 6, 3 * sizeof *out);
+  }
 }
 
 // More requests than the front can hold are completed in every way, through copies of their handles.
@@ -150,6 +169,7 @@ int main(int argc, char **argv) {
   ryk_init(&argc, &argv);
   ryk_comm_rank(WORLD, &rank);
   SCENARIO("ways") ways();
+  SCENARIO("with-cuda") with_cuda();
   SCENARIO("mixed") mixed();
   SCENARIO("failures") failures();
   SCENARIO("forgotten") forgotten();

@@ -285,12 +285,6 @@ static _Noreturn void end_main_thread(void *(*last_thread)(void *), bool finaliz
   pthread_exit(NULL);
 }
 
-static double system_clock(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + 1e-9 * now.tv_nsec;
-}
-
 // The margin covers the rounding of a double that counts years.
 static void check_clock(void) {
   const double margin = 1e-7;

@@ -4,7 +4,7 @@
 #include "scenario.h"
 
 int hsa_init(void);
-extern char fake_gpu_memory[];
+extern char *fake_gpu_memory;
 
 int main(int argc, char **argv) {
   ryk_placement me;

@@ -46,14 +46,18 @@ type transfer struct {
 	mode      Mode
 }
 
-// Most messages are usual: a modest array of a usual type, with the default checks and no GPU about. Send, Recv, Isend,
-// Irecv and Sendrecv recognise those in a few inlined comparisons, and hand them straight to the engine.
+// Most messages are usual: a modest array of a usual type, plainly in host memory, with the default checks. Send, Recv,
+// Isend, Irecv and Sendrecv recognise those in a few comparisons, and hand them straight to the engine.
 // All others, mistakes included, go through checkTransfer and start.
 
 // isUsualBuffer takes the result of usualTypes.find.
 func (pp *PointToPoint) isUsualBuffer(buf abi.Addr, count int, t *datatype.Type) bool {
-	return t != nil && uint(count) <= math.MaxInt32 && buf >= abi.FirstValid &&
-		!pp.calls.strict && pp.calls.host.GPUBuffers.Absent()
+	if t == nil || uint(count) > math.MaxInt32 || buf < abi.FirstValid || pp.calls.strict {
+		return false
+	}
+	// A derived type's data may lie far from the address.
+	devices := pp.calls.host.GPUBuffers
+	return devices.Absent() || t.Plain && devices.SurelyOnHost(buf)
 }
 
 // isUsualSend takes the result of Comms.find.

@@ -69,7 +69,7 @@ const recentLimit = 4
 // repeated gives a recent call, with these buffers put in it, if that is the same as this one. Otherwise it gives nil.
 func (cs *Collectives) repeated(comm abi.Comm, call *repeat, send, recv abi.Addr) *collective {
 	c := cs.calls.Comms.find(comm)
-	if c == nil || c.inCollective || !cs.calls.host.GPUBuffers.Absent() {
+	if c == nil || c.inCollective {
 		return nil
 	}
 	for i := range c.recent.calls {
@@ -89,6 +89,10 @@ func (cs *Collectives) repeated(comm abi.Comm, call *repeat, send, recv abi.Addr
 		case recent.writes == 0:
 			recv = 0
 		case send-recv < recent.writes || recv-send < recent.reads:
+			return nil
+		}
+		devices := cs.calls.host.GPUBuffers
+		if send != 0 && !devices.SurelyOnHost(send) || recv != 0 && !devices.SurelyOnHost(recv) {
 			return nil
 		}
 		checked.Send.Addr = send
@@ -117,7 +121,7 @@ func (k Checked) remember(same *repeat, sendBlocks, recvBlocks int) Checked {
 
 func (c *collective) isRepeatable(same *repeat) bool {
 	retyped := c.call.Op.Handle != 0 && c.call.Send.Type.Handle != same.datatype
-	return c.direct && same.isLasting() && !retyped && !c.comm.isInter() && c.calls.host.GPUBuffers.Absent() &&
+	return c.direct && same.isLasting() && !retyped && !c.comm.isInter() &&
 		isReusable(c.call.Send.Buffer) && isReusable(c.call.Recv.Buffer)
 }
 
@@ -142,9 +146,9 @@ func (r *recentCalls) add(recent recentCall) (unused *collective) {
 	return unused
 }
 
-// isReusable holds for an array, and for a buffer that this rank ignores.
+// isReusable holds for an array in host memory, and for a buffer that this rank ignores.
 func isReusable(buf datatype.Buffer) bool {
-	return buf.Addr == 0 || buf.Count > 0 && buf.Type.Plain
+	return buf.Addr == 0 || buf.Count > 0 && buf.Type.Plain && buf.Device == nil
 }
 
 func bytesOf(buf datatype.Buffer, blocks int) abi.Addr {

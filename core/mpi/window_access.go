@@ -102,7 +102,7 @@ func (ws *Windows) GetAccumulate(
 	addr abi.Addr, count int, t abi.Datatype, result abi.Addr, resultCount int, resultType abi.Datatype,
 	rank, disp, targetCount int, targetType abi.Datatype, op abi.Op, win abi.Win, request abi.Ptr[abi.Request],
 ) error {
-	originFits := op == abi.OpNoOp || t == targetType && count == targetCount
+	originFits := op == abi.OpNoOp || t == targetType && count == targetCount && ws.isOnHost(addr)
 	if request == 0 && originFits && resultType == targetType && resultCount == targetCount {
 		element := datatype.Lookup(targetType)
 		target := ws.findTarget(win, result, targetCount, element, rank, disp)
@@ -128,10 +128,12 @@ func (ws *Windows) GetAccumulate(
 
 // FetchAndOp is GetAccumulate for one element.
 func (ws *Windows) FetchAndOp(addr, result abi.Addr, t abi.Datatype, rank, disp int, op abi.Op, win abi.Win) error {
-	element := datatype.Lookup(t)
-	target := ws.findTarget(win, result, 1, element, rank, disp)
-	if done := target.fetchAndUpdate(rank, addr, result, element, op); done {
-		return nil
+	if op == abi.OpNoOp || ws.isOnHost(addr) {
+		element := datatype.Lookup(t)
+		target := ws.findTarget(win, result, 1, element, rank, disp)
+		if done := target.fetchAndUpdate(rank, addr, result, element, op); done {
+			return nil
+		}
 	}
 	w, err := ws.find(win)
 	if err != nil {
@@ -158,10 +160,12 @@ func isElement(t *datatype.Type) bool {
 
 // CompareAndSwap replaces one element if it has the expected bits.
 func (ws *Windows) CompareAndSwap(addr, compare, result abi.Addr, t abi.Datatype, rank, disp int, win abi.Win) error {
-	element := datatype.Lookup(t)
-	target := ws.findTarget(win, result, 1, element, rank, disp)
-	if done := target.compareAndSwap(rank, addr, compare, result, element); done {
-		return nil
+	if ws.isOnHost(addr) && ws.isOnHost(compare) {
+		element := datatype.Lookup(t)
+		target := ws.findTarget(win, result, 1, element, rank, disp)
+		if done := target.compareAndSwap(rank, addr, compare, result, element); done {
+			return nil
+		}
 	}
 	w, err := ws.find(win)
 	if err != nil {

@@ -47,10 +47,15 @@ func (ws *Windows) findTarget(win abi.Win, addr abi.Addr, count int, t *datatype
 	offset := disp * part.unit
 	bytes := count * t.Size
 	inEpoch := w.fenced || w.isLocked(rank)
-	if !inEpoch || offset+bytes > part.size || !ws.calls.host.GPUBuffers.Absent() {
+	if !inEpoch || offset+bytes > part.size || !ws.calls.host.GPUBuffers.SurelyOnHost(addr) {
 		return directTarget{}
 	}
 	return directTarget{window: w, part: part, offset: offset, bytes: bytes}
+}
+
+// isOnHost is for a transfer's other buffers, which findTarget does not see.
+func (ws *Windows) isOnHost(addr abi.Addr) bool {
+	return addr >= abi.FirstValid && ws.calls.host.GPUBuffers.SurelyOnHost(addr)
 }
 
 func (d directTarget) isMapped() bool { return d.part != nil && d.part.mapped != 0 }
@@ -103,7 +108,7 @@ func (d directTarget) accumulate(rank int, origin abi.Addr, t *datatype.Type, op
 	return d.note(done)
 }
 
-// fetchAndUpdate takes a target that was found for the result's buffer.
+// fetchAndUpdate takes a target that was found for the result's buffer, and an origin that is on the host or unused.
 func (d directTarget) fetchAndUpdate(rank int, origin, result abi.Addr, t *datatype.Type, op abi.Op) (done bool) {
 	if !d.isMapped() {
 		return false
@@ -112,7 +117,7 @@ func (d directTarget) fetchAndUpdate(rank int, origin, result abi.Addr, t *datat
 	if op != abi.OpNoOp {
 		combine = kernelFor(op, t, d.bytes)
 		overlap := origin-result < abi.Addr(d.bytes) || result-origin < abi.Addr(d.bytes)
-		if combine == nil || origin < abi.FirstValid || overlap {
+		if combine == nil || overlap {
 			return false
 		}
 	}
@@ -120,9 +125,9 @@ func (d directTarget) fetchAndUpdate(rank int, origin, result abi.Addr, t *datat
 	return d.note(true)
 }
 
-// compareAndSwap takes a target that was found for the result's buffer.
+// compareAndSwap takes a target that was found for the result's buffer, and two other buffers on the host.
 func (d directTarget) compareAndSwap(rank int, origin, compare, result abi.Addr, t *datatype.Type) (done bool) {
-	if !d.isMapped() || origin < abi.FirstValid || compare < abi.FirstValid || !isComparable(t) {
+	if !d.isMapped() || !isComparable(t) {
 		return false
 	}
 	d.window.mapped.CompareAndSwap(rank, d.mapped(), origin, compare, result)

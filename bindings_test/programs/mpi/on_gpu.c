@@ -3,6 +3,7 @@
 #include <mpi-ext.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <stdbool.h>
 
 #include "../gpu_memory.h"
 #include "../scenario.h"
@@ -252,6 +253,67 @@ static void full(void) {
   expect_sequence(buffer, 9000, ranks - 1, 1);
 }
 
+struct cell {
+  int *at;
+  bool on_gpu;
+};
+
+static void set_cell(struct cell c, int value) {
+  if (c.on_gpu) to_gpu(c.at, &value, sizeof value);
+  else *c.at = value;
+}
+
+static int get_cell(struct cell c) {
+  int value;
+  if (c.on_gpu) from_gpu(&value, c.at, sizeof value);
+  else value = *c.at;
+  return value;
+}
+
+// The same calls are made again and again, with each buffer now on the host and now on the GPU.
+static void alternating(void) {
+  static int fixed[3];
+  int automatic[3];
+  int *small_block = malloc(sizeof automatic);
+  int *large_block = malloc(64 << 20);
+  int *device = gpu_sequence(3, 0);
+  int *const places[] = {fixed, automatic, device, small_block, large_block};
+  enum { count = COUNT(places) };
+  int *counter;
+  MPI_Win win;
+  MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD, &counter, &win);
+  *counter = 0;
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Win_lock_all(0, win);
+  int total = 0;
+  for (int turn = 0; turn < count * count * count; turn++) {
+    const int chosen[] = {(turn + rank) % count, turn / count % count, turn / count / count};
+    struct cell cells[COUNT(chosen)];
+    for (int i = 0; i < COUNT(cells); i++)
+      cells[i] = (struct cell){.at = places[chosen[i]] + i, .on_gpu = places[chosen[i]] == device};
+    struct cell in = cells[0];
+    struct cell out = cells[1];
+    struct cell expected = cells[2];
+    set_cell(in, turn + rank);
+    MPI_Allreduce(in.at, out.at, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    CHECK(get_cell(out) == turn + ranks - 1);
+    MPI_Sendrecv(in.at, 1, MPI_INT, next, 0, out.at, 1, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CHECK(get_cell(out) == turn + previous);
+    MPI_Fetch_and_op(in.at, out.at, MPI_INT, next, 0, MPI_SUM, win);
+    MPI_Win_flush(next, win);
+    CHECK(get_cell(out) == total);
+    set_cell(expected, total + turn + rank);
+    MPI_Compare_and_swap(in.at, expected.at, out.at, MPI_INT, next, 0, win);
+    MPI_Win_flush(next, win);
+    CHECK(get_cell(out) == total + turn + rank);
+    total = turn + rank;
+  }
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+  free(large_block);
+  free(small_block);
+}
+
 int main(int argc, char **argv) {
   int level;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
@@ -275,6 +337,7 @@ int main(int argc, char **argv) {
   SCENARIO("truncated") truncated();
   SCENARIO("pingpong") pingpong(1 << 18);
   SCENARIO("small") small();
+  SCENARIO("alternating") alternating();
   SCENARIO("reuse") reuse();
   SCENARIO("reset") resets();
   SCENARIO("thread") other_thread();

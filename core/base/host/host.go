@@ -2,6 +2,7 @@
 // Go's own os package has only a copy of the environment, and exits without flushing.
 //
 //   - host.go: the environment, output, memory, threads, and other libraries' functions.
+//   - own_memory.go: the addresses at which nothing else can be mapped.
 //   - call.go, call.c, float_state.h: the record of the call in progress, and the program's frames beyond it.
 //   - last_report.go, last_report.c: the report that ends a job when Go cannot run.
 //   - limits.c, runtime_failure.c: the causes that such a report names.

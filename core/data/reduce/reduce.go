@@ -97,7 +97,7 @@ func Lookup(op abi.Op, t *datatype.Type, bytes int) (Op, bool) {
 	return bound, bound.Combine != nil
 }
 
-// KernelFor is Lookup's Combine alone, or nil.
+// KernelFor is Lookup's Combine alone, or nil. A small accumulation would notice the time that Lookup takes.
 func KernelFor(op abi.Op, t *datatype.Type, bytes int) Kernel {
 	k := table[t.Family][t.Extent]
 	switch {

@@ -70,17 +70,18 @@ func private(t *testing.T, count int) abi.Addr {
 
 func TestEveryAlgorithmGivesTheBitsOfRankOrder(t *testing.T) {
 	const most = 70_001
-	for _, ranks := range []int{2, 3, 8} {
+	for _, ranks := range []int{2, 3, 8, 13} {
 		inProcess{Options: Options{SingleCopy: true}}.run(t, ranks, func(e *Engine) {
 			sum := floatSum{send: private(t, most), recv: private(t, most)}
-			for _, count := range []int{1, 2, 7, 14, 15, 100, 300, 1025, 5000, 13_000, most} {
+			for _, count := range []int{1, 2, 7, 14, 15, 100, 300, 1025, 2500, 5000, 13_000, most} {
 				sum.count = count
 				sum.kind = engine.Allreduce
 				sum.root = 0
 				sum.check(t, e.world)
 				sum.kind = engine.Reduce
-				sum.root = count % ranks
-				sum.check(t, e.world)
+				for _, sum.root = range []int{count % ranks, ranks - 1} {
+					sum.check(t, e.world)
+				}
 			}
 		})
 	}

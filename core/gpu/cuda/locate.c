@@ -47,12 +47,27 @@ bool cuda_installed(void) {
   return driver != NULL;
 }
 
+// These are values of CUpointer_attribute.
+enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, start = 11, length = 12 };
+
+static bool is_on_device(const struct cuda_pointer *p) {
+  enum { device_memory = 2 };
+  return p->memory_type == device_memory || p->managed;
+}
+
 struct cuda_pointer cuda_locate(uintptr_t address) {
-  // These are values of CUpointer_attribute.
-  enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, base = 11, size = 12 };
-  static const int wanted[] = {context, memory_type, buffer_id, is_managed, ordinal, has_ipc, base, size};
+  static const int wanted[] = {context, memory_type, buffer_id, is_managed, ordinal, has_ipc, start, length};
   struct cuda_pointer p = {0};
   void *into[] = {&p.context, &p.memory_type, &p.id, &p.managed, &p.ordinal, &p.has_ipc, &p.base, &p.size};
   int failed = get_attributes(sizeof wanted / sizeof *wanted, wanted, into, address);
+  p.on_device = is_on_device(&p);
   return failed ? (struct cuda_pointer){0} : p;
+}
+
+bool cuda_is_on_device(uintptr_t address) {
+  static const int wanted[] = {memory_type, is_managed};
+  struct cuda_pointer p = {0};
+  void *into[] = {&p.memory_type, &p.managed};
+  int failed = get_attributes(sizeof wanted / sizeof *wanted, wanted, into, address);
+  return !failed && is_on_device(&p);
 }

@@ -32,7 +32,6 @@ type Allocation struct {
 
 // Locate finds the allocation that holds an address. It may be called once Watch has seen the driver.
 func Locate(address abi.Addr) Allocation {
-	const deviceMemory = 2
 	p := C.cuda_locate(C.uintptr_t(address))
 	return Allocation{
 		ID:         uint64(p.id),
@@ -40,10 +39,13 @@ func Locate(address abi.Addr) Allocation {
 		Size:       int(p.size),
 		Context:    uintptr(p.context),
 		Ordinal:    int(p.ordinal),
-		OnDevice:   p.memory_type == deviceMemory || p.managed != 0,
+		OnDevice:   bool(p.on_device),
 		Exportable: p.has_ipc != 0 && p.managed == 0,
 	}
 }
+
+// OnDeviceTest is the address of a C function that gives Locate's OnDevice for an address.
+func OnDeviceTest() abi.Addr { return abi.Addr(uintptr(C.cuda_is_on_device)) }
 
 // Handle lets another process map an allocation.
 type Handle [64]byte

@@ -21,6 +21,7 @@ import (
 
 	"rankyoke/core/base/abi"
 	"rankyoke/core/base/fault"
+	"rankyoke/core/base/host"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
 	"rankyoke/core/gpu/cuda"
@@ -42,6 +43,10 @@ type Buffers struct {
 	watch *uintptr
 	// loaded says that the program has the CUDA driver, and amd that it has AMD's, whose memory is refused.
 	loaded, amd bool
+	// ownMemory needs no question to a driver. It is empty until there is one.
+	ownMemory host.OwnMemory
+	// onDeviceTest is the C function that asks CUDA, or 0 if that is not all there is to ask.
+	onDeviceTest abi.Addr
 
 	options Options
 	// process is a random number that tells this process from the others of the job.
@@ -69,6 +74,11 @@ func (b *Buffers) lookForDrivers() {
 	b.amd = b.amd || rocm.Loaded()
 	if b.amd {
 		b.watch = &alwaysPresent
+	} else if b.loaded {
+		b.onDeviceTest = cuda.OnDeviceTest()
+	}
+	if b.amd || b.loaded {
+		b.ownMemory = host.FindOwnMemory()
 	}
 }
 
@@ -84,6 +94,14 @@ func (b *Buffers) driverLoaded() bool {
 
 // Absent is true while the program has not loaded CUDA. It is all that such a program pays.
 func (b *Buffers) Absent() bool { return *b.watch == 0 }
+
+// SurelyOnHost is true for an address of which no driver need be asked.
+func (b *Buffers) SurelyOnHost(address abi.Addr) bool {
+	return *b.watch == 0 || b.ownMemory.Holds(address)
+}
+
+// TestAddress lets C find out what Locate would. It is the address of a word that holds a function, or 0.
+func (b *Buffers) TestAddress() abi.Addr { return abi.AddressOf(&b.onDeviceTest) }
 
 // WatchAddress lets C do as Absent does. It is the address of a pointer to a word that is 0 while Absent is true.
 func (b *Buffers) WatchAddress() abi.Addr { return abi.AddressOf(&b.watch) }
@@ -106,6 +124,9 @@ func (b *Buffers) Locate(name string, buf datatype.Buffer) (datatype.Buffer, err
 		return buf, nil
 	}
 	lower, _ := buf.Type.TrueBounds()
+	if b.ownMemory.Holds(buf.Addr + abi.Addr(lower)) {
+		return buf, nil
+	}
 	if b.amd {
 		if err := rocm.RefuseDeviceMemory(name, buf.Addr+abi.Addr(lower)); err != nil {
 			return buf, err

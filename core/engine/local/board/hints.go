@@ -20,13 +20,10 @@ type habit struct {
 	size     int
 }
 
-// demotedLimit is the largest area that its writer pushes out of its cache before the readers have fetched it.
-const demotedLimit = 512 + shm.Line
+// longestPeriod bounds the guess, which is the more often wrong the further it looks.
+const longestPeriod = smallDepth * 3 / 4
 
 func (l *Lane) noteSmallArea(size int) {
-	if size <= demotedLimit {
-		shm.Demote(unsafe.Pointer(&l.Area(l.Rank, l.round, size)[0]), size)
-	}
 	h := &l.habit
 	if h.call != l.Call.signature {
 		h.call = l.Call.signature
@@ -50,14 +47,25 @@ func (l *Lane) ClaimAhead() {
 
 func (l *Lane) claimAhead() {
 	h := &l.habit
-	// Areas that are further ahead may still be in use.
-	if h.period <= smallDepth/2 && h.to-h.from <= h.period {
-		for round := h.from; round < h.to; round++ {
-			next := l.Area(l.Rank, round+h.period, h.size)
+	if h.period <= longestPeriod && h.to-h.from <= h.period {
+		// The areas are used in rotation, and this call's own are still being read.
+		end := min(h.to+h.period, h.first+smallDepth)
+		for round := h.from + h.period; round < end; round++ {
+			next := l.Area(l.Rank, round, h.size)
 			shm.Claim(unsafe.Pointer(&next[0]), h.size)
 		}
 	}
 	h.from = h.to
+}
+
+// demotedLimit is the largest area that its writer can push out of its cache before a reader has fetched it.
+const demotedLimit = 512 + shm.Line
+
+// Demote follows Publish, and moves a short area to the cache that all the cores share.
+func (l *Lane) Demote() {
+	if l.begun > SlotLimit && l.begun <= demotedLimit {
+		shm.Demote(unsafe.Pointer(&l.Area(l.Rank, l.round, l.begun)[0]), l.begun)
+	}
 }
 
 // PrefetchLimit is how much of each rank's data is asked for ahead. Beyond it the hardware has seen the pattern.

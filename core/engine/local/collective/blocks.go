@@ -38,6 +38,7 @@ func (c *Comm) publishBlocks(like, first, second datatype.Buffer) {
 	header := blockHeader{bytes: int32(like.Size()), signature: like.Type.Signature(like.Size())}
 	*(*blockHeader)(unsafe.Pointer(c.lane.Draft())) = header
 	c.lane.Publish()
+	c.lane.Demote()
 	c.lane.ClaimAhead()
 }
 

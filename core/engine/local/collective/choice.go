@@ -106,11 +106,12 @@ var (
 	}
 	reduceRules = []rule{
 		{use: reducePair, maxRanks: 2},
-		{use: reduceChain, aboveBytes: 64 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
-		{use: reduceSliced, aboveBytes: 128 * kib},
+		{use: reduceChain, aboveBytes: 64 * kib, abovePerRank: 6 * kib, minRanks: 3, uncrowded: true},
+		{use: reduceSliced, aboveBytes: 32 * kib},
 		{use: reduceSliced, minRanks: 32},
-		{use: reduceByOwners, aboveBytes: 8 * kib},
 		{use: reduceByOwners, aboveBytes: 1 * kib, minRanks: 12},
+		{use: reduceByOwners, aboveBytes: 8 * kib, minRanks: 6},
+		{use: reduceSliced, aboveBytes: 8 * kib},
 	}
 	allreduceRules = []rule{
 		{use: reduceChain, aboveBytes: 256 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},

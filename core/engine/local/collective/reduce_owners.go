@@ -16,7 +16,7 @@ func planOwners(x *run) round {
 	// The elements of a program's own operation cannot be cut.
 	x.slice = x.bytes
 	if !x.call.Op.Own && x.bytes > leastOwnedSlice {
-		most := max(l.Size/2, min(l.Size, 2))
+		most := (l.Size + 1) / 2
 		x.slice = max(leastOwnedSlice, roundUp((x.bytes+most-1)/most, shm.Line))
 	}
 	first, end := x.owners()

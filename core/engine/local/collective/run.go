@@ -128,6 +128,10 @@ func (x *run) publish() {
 		area := x.lane.Begin(x.round.size)
 		x.schedule.write(x, area)
 		x.lane.Publish()
+		// The first of a broadcast's many readers does as much for the rest.
+		if x.call.Kind != engine.Bcast || x.lane.Size == 2 {
+			x.lane.Demote()
+		}
 		if x.schedule.keep != nil {
 			x.schedule.keep(x)
 		}

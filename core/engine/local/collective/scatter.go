@@ -40,10 +40,13 @@ func (c *Comm) scatterFromRoot(send *datatype.Blocks, recv datatype.Buffer) erro
 	return c.finishMessages(err)
 }
 
-// scattersOnBoard is false for blocks that take so long to write that the first receivers should not wait for the last.
+// scattersOnBoard is false if the blocks take so long to write that the first receiver should not wait for the last.
 func (c *Comm) scattersOnBoard(send *datatype.Blocks) bool {
-	fewRanks := c.lane.Size < 4 || c.endpoint.Job.Crowded
-	return send.Uniform() && fitOnBoard(send.Size(), c.lane.Size-1) && (fewRanks || send.Size() <= 1*kib)
+	others := c.lane.Size - 1
+	if !send.Uniform() || !fitOnBoard(send.Size(), others) {
+		return false
+	}
+	return others < 3 || c.endpoint.Job.Crowded || send.Size() <= 1*kib || send.Size()*others <= 8*kib
 }
 
 // The kernel takes one lock for all the pages in 2 MiB of the root's memory. So receivers that read neighbouring blocks
