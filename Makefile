@@ -123,6 +123,8 @@ bench-more: bench-programs
 bench-gpu: bench-programs
 	rm "$(BUILD)/bench/device/mpich"
 	OPENMPI_BTL="smcuda --mca opal_cuda_support 1" bindings_test/bench/compare.sh "$(BUILD)/bench/device" $(BENCH_RANKS)
+	ARGUMENTS="apart cuda 8-1024" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
+	ARGUMENTS=cuda bindings_test/bench/site.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 
 package:
 	packaging/package.sh "$(BUILD)"

@@ -1,10 +1,12 @@
 // Times Rankyoke's site engine beside the MPI that it runs on, in one process, in alternate trials.
-// Build it with that MPI's mpicc.
+// Build it with that MPI's mpicc. With the argument "cuda" the ranks first start CUDA, as a GPU code has.
 #include <mpi.h>
 #include <rankyoke.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "../programs/gpu_memory.h"
 
 enum { largest = 16 << 20, trials = 31 };
 static int rank, ranks;
@@ -125,6 +127,7 @@ int main(int argc, char **argv) {
   ryk_init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (argc > 1 && strcmp(argv[1], "cuda") == 0) start_gpu();
   in = malloc(largest);
   out = malloc(largest);
   for (size_t i = 0; i < largest / sizeof(double); i++) in[i] = out[i] = i;

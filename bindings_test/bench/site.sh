@@ -1,5 +1,6 @@
 #!/bin/bash
 # Runs site.c on each peer. Usage: site.sh FOLDER RANKS...
+# ARGUMENTS may be the one word that it takes.
 set -euo pipefail
 folder=$1
 shift
@@ -9,6 +10,6 @@ for peer in openmpi mpich; do
   read -ra launcher <<<"${launchers[$peer]}"
   for ranks; do
     printf '\nOn %s:\n' "$peer"
-    "${launcher[@]}" -n "$ranks" "$folder/site-$peer" </dev/null
+    "${launcher[@]}" -n "$ranks" "$folder/site-$peer" "${ARGUMENTS:-}" </dev/null
   done
 done

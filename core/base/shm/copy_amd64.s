@@ -40,3 +40,28 @@ last:
 	COPY_LINE
 	VZEROUPPER
 	RET
+
+TEXT ·streamLines(SB), NOSPLIT, $0-24
+	MOVQ to+0(FP), DI
+	MOVQ from+8(FP), SI
+	MOVQ n+16(FP), CX
+
+line:
+	CMPQ       CX, $(2*AHEAD)
+	JLE        fetched
+	PREFETCHT1 (2*AHEAD)(SI)
+
+fetched:
+	VMOVDQU  (SI), Y0
+	VMOVDQU  32(SI), Y1
+	VMOVNTDQ Y0, (DI)
+	VMOVNTDQ Y1, 32(DI)
+	ADDQ     $64, SI
+	ADDQ     $64, DI
+	SUBQ     $64, CX
+	JGT      line
+
+	// Such stores are not ordered with others until a fence.
+	SFENCE
+	VZEROUPPER
+	RET

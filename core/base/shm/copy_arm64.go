@@ -2,9 +2,8 @@ package shm
 
 import "unsafe"
 
-// Go's own copy is used until another can be measured on this architecture.
-const canCopyForward = false
+// Go's own copy is used until others can be measured on this architecture.
+const hasOwnLoops = false
 
-func copyForward(to, from unsafe.Pointer, n int) {
-	copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
-}
+func copyForward(to, from *byte, n int) { copy(unsafe.Slice(to, n), unsafe.Slice(from, n)) }
+func streamLines(to, from *byte, n int) { copyForward(to, from, n) }

@@ -16,7 +16,8 @@ func TestCopiesDoWhatGosDoes(t *testing.T) {
 	for i := range before {
 		before[i] = byte(random.Uint32())
 	}
-	for name, ours := range map[string]func(dst, src []byte){"Copy": Copy, "Overwrite": Overwrite} {
+	copies := map[string]func(dst, src []byte){"Copy": Copy, "Overwrite": Overwrite, "Stream": Stream}
+	for name, ours := range copies {
 		for n := range longest {
 			to := random.IntN(len(before) - n)
 			from := random.IntN(len(before) - n)

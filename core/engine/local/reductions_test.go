@@ -87,6 +87,18 @@ func TestEveryAlgorithmGivesTheBitsOfRankOrder(t *testing.T) {
 	}
 }
 
+// Such a result is stored past the caches, in whole lines where it can be. This one starts and ends within a line.
+func TestAResultLargerThanTheCaches(t *testing.T) {
+	const count = 1<<20 + 3
+	for _, p := range []inProcess{{}, {crowded: true}} {
+		p.run(t, 3, func(e *Engine) {
+			sum := floatSum{kind: engine.Allreduce, count: count, send: private(t, count)}
+			sum.recv = private(t, count+1) + 8
+			sum.check(t, e.world)
+		})
+	}
+}
+
 func TestBuffersInSharedMemoryAreReducedWhereTheyLie(t *testing.T) {
 	const count = 100_003
 	for _, ranks := range []int{2, 5} {

@@ -220,6 +220,7 @@ func (l *Lane) Publish() {
 	near := *(*[slotNear]byte)(l.draft[:])
 	*(*[slotNear]byte)(own.payload[:]) = near
 	l.seal(own)
+	l.followSeal()
 	if size > SlotLimit && size <= smallLimit {
 		l.noteSmallArea(size)
 	}
@@ -232,8 +233,13 @@ func (l *Lane) PublishSmall(from unsafe.Pointer, size int) {
 	}
 	l.round++
 	own := l.slot(l.Rank, l.round)
-	shm.CopySmall(unsafe.Pointer(&own.payload), from, size)
+	if size > slotNear {
+		shm.CopyAcross(unsafe.Pointer(&own.payload), from, size, slotNear)
+	} else {
+		shm.CopySmall(unsafe.Pointer(&own.payload), from, size)
+	}
 	l.seal(own)
+	l.followSeal()
 }
 
 // Pass is Begin and Publish for a rank that has nothing to publish.
@@ -243,11 +249,16 @@ func (l *Lane) Pass() {
 	}
 	l.round++
 	l.seal(l.slot(l.Rank, l.round))
+	l.followSeal()
 }
 
+// seal is short enough to be inlined, so that nothing comes between the stores to the slot.
 func (l *Lane) seal(own *slot) {
 	own.signature = l.Call.signature
 	shm.Publish(&own.round, l.round)
+}
+
+func (l *Lane) followSeal() {
 	// A line that was read in an earlier round is taken back now, while nobody is waiting for it.
 	if l.round > l.settled+1 {
 		shm.Claim(unsafe.Pointer(l.slot(l.Rank, l.round+2)), 1)

@@ -35,7 +35,7 @@ func readAllgather(x *run) {
 	for i := 1; i < l.Size; i++ {
 		rank := rotated(l.Rank, i, l.Size)
 		block := x.call.Recv.Block(rank)
-		block.Unpack(row.Of(rank).Bytes(within(block.Size(), x.offset, x.length)), x.offset)
+		x.deliver(block, row.Of(rank).Bytes(within(block.Size(), x.offset, x.length)), x.offset)
 	}
 }
 

@@ -39,7 +39,7 @@ func writeBcast(x *run, area []byte) { x.fill(area, x.call.Recv.Buffer, x.offset
 
 func readBcast(x *run) {
 	root := x.call.Root
-	x.call.Recv.Unpack(x.row(x.length).Of(root).Bytes(x.length), x.offset)
+	x.deliver(x.call.Recv.Buffer, x.row(x.length).Of(root).Bytes(x.length), x.offset)
 	x.lane.ReadAhead(root, root+1, x.length)
 }
 

@@ -46,7 +46,7 @@ func (x *run) advanceChain() (moved bool) {
 		}
 		total, index := chain.ToRead()
 		if total != nil {
-			x.call.Recv.Unpack(x.usedPart(total, index), index*x.slice)
+			x.deliver(x.call.Recv.Buffer, x.usedPart(total, index), index*x.slice)
 			chain.Release()
 		}
 		if unfinished == nil && total == nil {
@@ -70,7 +70,7 @@ func (x *run) addToPiece(piece []byte, offset int) {
 	if x.lane.Rank == 0 {
 		call.Send.Pack(piece, offset)
 		if call.Kind == engine.Scan {
-			recv.Unpack(piece, offset)
+			x.deliver(recv, piece, offset)
 		}
 		return
 	}
@@ -80,7 +80,7 @@ func (x *run) addToPiece(piece []byte, offset int) {
 		// In place, the result overwrites this rank's input.
 		next := x.shared.scratchFor(scratchOutput)[:len(piece)]
 		call.Op.Combine(next, piece, own)
-		recv.Unpack(piece, offset)
+		x.deliver(recv, piece, offset)
 		copy(piece, next)
 	case call.Kind == engine.Reduce && isLast && x.wantsTotal():
 		// Nobody else needs the total.
@@ -90,7 +90,7 @@ func (x *run) addToPiece(piece []byte, offset int) {
 	default:
 		call.Op.Combine(piece, piece, own)
 		if call.Kind == engine.Scan || isLast && x.wantsTotal() {
-			recv.Unpack(piece, offset)
+			x.deliver(recv, piece, offset)
 		}
 	}
 }

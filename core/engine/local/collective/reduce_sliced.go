@@ -54,7 +54,7 @@ func keepSliced(x *run) {
 	own := x.slice * x.lane.Rank
 	at := x.offset - x.round.size + own
 	area := x.row(x.round.size).Of(x.lane.Rank)
-	x.call.Recv.Unpack(bytesAt(area, own, within(x.bytes, at, x.slice)), at)
+	x.deliver(x.call.Recv.Buffer, bytesAt(area, own, within(x.bytes, at, x.slice)), at)
 }
 
 func readSliced(x *run) {
@@ -75,6 +75,6 @@ func readSliced(x *run) {
 	for i := 1; i < l.Size; i++ {
 		rank := rotated(l.Rank, i, l.Size)
 		at := start + rank*x.slice
-		x.call.Recv.Unpack(results.Of(rank).Bytes(within(x.bytes, at, x.slice)), at)
+		x.deliver(x.call.Recv.Buffer, results.Of(rank).Bytes(within(x.bytes, at, x.slice)), at)
 	}
 }

@@ -173,6 +173,22 @@ func (x *run) fill(area []byte, from datatype.Buffer, offset int) {
 	from.Pack(area, offset)
 }
 
+// leastStreamed is more than a core's share of the caches.
+const leastStreamed = 8 << 20
+
+// deliver unpacks a part of this rank's result.
+func (x *run) deliver(into datatype.Buffer, part []byte, offset int) {
+	total := x.bytes
+	if x.call.Kind == engine.Allgather {
+		total *= x.lane.Size
+	}
+	if total >= leastStreamed && into.Type.Plain && into.Device == nil {
+		shm.Stream(into.Run(offset, len(part)), part)
+		return
+	}
+	into.Unpack(part, offset)
+}
+
 // cut makes this round carry the next chunk of the data, and tells whether that is the last. Nothing at all is one
 // empty chunk, so that ranks that disagree about the size still meet and find out.
 func (x *run) cut(chunk int) (last bool) {
@@ -208,7 +224,7 @@ func (x *run) keepBlock(sent datatype.Buffer, offset int) {
 	block := x.call.Recv.Block(x.lane.Rank)
 	n := within(min(sent.Size(), block.Size()), x.offset, x.length)
 	if sent.Type.Plain && sent.Device == nil {
-		block.Unpack(sent.Run(x.offset, n), x.offset)
+		x.deliver(block, sent.Run(x.offset, n), x.offset)
 		return
 	}
 	block.Unpack(bytesAt(x.row(x.round.size).Of(x.lane.Rank), offset, n), x.offset)

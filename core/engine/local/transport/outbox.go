@@ -118,11 +118,17 @@ func (o *outbox) sendSmall(buf datatype.Buffer, to envelope) (sent bool) {
 	}
 	o.creditSpent = spent
 	c := o.cell
+	if size > inlineNear {
+		// Naming the field would have Go read the cell to see that it is there, which costs a miss.
+		shm.CopyAcross(unsafe.Add(unsafe.Pointer(c), headerSize), address(buf), size, inlineNear)
+	}
 	c.kind = eagerFrame
 	c.signature = t.Code
 	c.envelope = to
 	c.size = size
-	shm.CopySmall(unsafe.Pointer(&c.payload), address(buf), size)
+	if size <= inlineNear {
+		shm.CopySmall(unsafe.Pointer(&c.payload), address(buf), size)
+	}
 	shm.Publish(&o.cell.sequence, o.sequence)
 	o.advance()
 	o.peer.Wake()

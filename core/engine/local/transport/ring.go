@@ -45,8 +45,9 @@ const (
 const (
 	cellSize   = shm.LinePair
 	headerSize = 32
-	// inlineLimit is the payload that fits in a cell. Its start shares a cache line with the sequence number.
+	// inlineLimit is the payload that fits in a cell. inlineNear of it shares a cache line with the sequence number.
 	inlineLimit = cellSize - headerSize
+	inlineNear  = shm.Line - headerSize
 )
 
 type cell struct {
