@@ -48,7 +48,7 @@ bool cuda_installed(void) {
 }
 
 // These are values of CUpointer_attribute.
-enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, start = 11, length = 12 };
+enum { context = 1, memory_type = 2, buffer_id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, base = 11, bytes = 12 };
 
 static bool is_on_device(const struct cuda_pointer *p) {
   enum { device_memory = 2 };
@@ -56,7 +56,7 @@ static bool is_on_device(const struct cuda_pointer *p) {
 }
 
 struct cuda_pointer cuda_locate(uintptr_t address) {
-  static const int wanted[] = {context, memory_type, buffer_id, is_managed, ordinal, has_ipc, start, length};
+  static const int wanted[] = {context, memory_type, buffer_id, is_managed, ordinal, has_ipc, base, bytes};
   struct cuda_pointer p = {0};
   void *into[] = {&p.context, &p.memory_type, &p.id, &p.managed, &p.ordinal, &p.has_ipc, &p.base, &p.size};
   int failed = get_attributes(sizeof wanted / sizeof *wanted, wanted, into, address);

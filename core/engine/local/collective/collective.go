@@ -7,6 +7,7 @@
 //	queue.go       nonblocking calls that wait their turn on the board
 //	exchange.go    running steps of messages, whether blocking or not
 //	blocks.go      the blocks of a gather or a scatter, on the board or as messages
+//	copies.go      copying between the program's buffers and the board
 //	fold.go        combining what the ranks have published
 //
 // The other files are named for a collective or an algorithm.

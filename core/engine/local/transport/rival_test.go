@@ -14,7 +14,7 @@ func TestOnlyRepeatedLossesOfTheCoreShowARival(t *testing.T) {
 		yields []yield
 		found  bool
 	}{
-		"a free core":             {yields: []yield{{start: ms, length: ms / 1000}, {start: 2 * ms, length: ms / 1000}}},
+		"a free core":             {yields: []yield{{start: ms, length: ms / 500}, {start: 2 * ms, length: ms / 500}}},
 		"a peer's short turns":    {yields: []yield{{start: ms, length: ms / 10}, {start: 2 * ms, length: ms / 10}}},
 		"one interruption":        {yields: []yield{{start: ms, length: 5 * ms}}},
 		"interruptions far apart": {yields: []yield{{start: ms, length: 5 * ms}, {start: 100 * ms, length: 5 * ms}}},
