@@ -6,6 +6,7 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+#include "../programs/clock.h"
 #include "../programs/gpu_memory.h"
 
 #define WORLD MPI_COMM_WORLD

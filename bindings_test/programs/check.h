@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define CHECK(condition) \
   ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), exit(99)))
@@ -22,13 +21,6 @@ static inline long status_field(const char *name) {
   fclose(status);
   CHECK(value >= 0);
   return value;
-}
-
-// Unlike MPI_Wtime, this is sure to be the same for all the ranks of a node.
-static inline double system_clock(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
 static inline uint32_t next_random(uint64_t *state) {

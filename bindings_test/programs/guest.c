@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "scenario.h"
 
 #define WORLD RYK_COMM_WORLD
