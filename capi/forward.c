@@ -45,8 +45,14 @@ static intptr_t length_of(const struct message *m) {
   return bytes <= INT_MAX ? bytes : -1;
 }
 
+static bool is_own_memory(uintptr_t address) {
+  const volatile struct ryk_own_memory *own = f->own_memory;
+  if (address - own->stack < own->stack_size || address - own->variables < own->variables_size) return true;
+  return own->heap_end && own->heap <= address && address < *own->heap_end;
+}
+
 static bool is_on_host(uintptr_t buffer) {
-  if (**f->gpu_watch == 0) return true;
+  if (**f->gpu_watch == 0 || is_own_memory(buffer)) return true;
   bool (*is_on_gpu)(uintptr_t) = *f->is_on_gpu;
   return is_on_gpu && !is_on_gpu(buffer);
 }

@@ -25,6 +25,12 @@ struct ryk_forwarded_comm {
   intptr_t theirs, size;
 };
 
+// Go sees this as host.OwnMemory.
+struct ryk_own_memory {
+  uintptr_t variables, variables_size, stack, stack_size, heap;
+  const volatile uintptr_t *heap_end;
+};
+
 struct ryk_forwarding {
   uint32_t on, wants_go, failed;
   uint32_t pending, lent;
@@ -32,6 +38,7 @@ struct ryk_forwarding {
   int32_t source_word, tag_word, low_word;
   const uintptr_t *const volatile *gpu_watch;
   bool (*const volatile *is_on_gpu)(uintptr_t);
+  const volatile struct ryk_own_memory *own_memory;
   const volatile uint32_t *untraced;
   uintptr_t send, receive, start_send, start_receive, wait, test;
   intptr_t byte_type;

@@ -128,13 +128,19 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (argc > 1 && strcmp(argv[1], "cuda") == 0) start_gpu();
-  in = malloc(largest);
-  out = malloc(largest);
-  for (size_t i = 0; i < largest / sizeof(double); i++) in[i] = out[i] = i;
   if (rank == 0) {
     puts("| Ranks | Measure | Bytes | Through Rankyoke | Direct | Speed-up | Wrong |");
     puts("|---|---|---|---|---|---|---|");
   }
+  // With CUDA, the driver is asked about a large block, and not about a variable.
+  double variables[2];
+  in = &variables[0];
+  out = &variables[1];
+  measure("one call of a message to self, in variables", to_self, 8, 3);
+  measure("allreduce in variables", allreduce, 8, 1);
+  in = malloc(largest);
+  out = malloc(largest);
+  for (size_t i = 0; i < largest / sizeof(double); i++) in[i] = out[i] = i;
   measure("one call of a message to self", to_self, 8, 3);
   measure("barrier", barrier, 0, 1);
   measure_sizes("ping-pong", pingpong, 2);

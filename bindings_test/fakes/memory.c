@@ -121,8 +121,12 @@ int cuMemGetAddressRange_v2(uint64_t *base, size_t *size, uint64_t address) {
 }
 
 int cuPointerSetAttribute(void) { return 0; }
+// A test may read this.
+_Atomic long pointer_queries;
+
 int cuPointerGetAttributes(unsigned count, const int *wanted, void **into, uint64_t address) {
   enum { context = 1, memory_type = 2, id = 7, is_managed = 8, ordinal = 9, has_ipc = 10, base = 11, size = 12 };
+  pointer_queries++;
   struct block *found = block_at(address);
   struct block b = found ? *found : (struct block){0};
   for (unsigned i = 0; i < count; i++) switch (wanted[i]) {

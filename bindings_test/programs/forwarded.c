@@ -88,6 +88,31 @@ static void with_cuda(void) {
   }
 }
 
+// Gives the number of questions to the fake driver in a message and a collective, made twice.
+static long queries_about(int *buffer) {
+  const _Atomic long *queries = driver_entry("pointer_queries");
+  long before = *queries;
+  for (int turn = 0; turn < 2; turn++) {
+    *buffer = 1;
+    ryk_sendrecv(buffer, 1, RYK_INT, rank, 0, buffer + 1, 1, RYK_INT, rank, 0, WORLD, RYK_STATUS_IGNORE);
+    ryk_allreduce(buffer + 1, buffer, 1, RYK_INT, RYK_SUM, WORLD);
+    CHECK(*buffer == 2);
+  }
+  return *queries - before;
+}
+
+static void asks_only_about_mappings(void) {
+  int automatic[2];
+  int *small_block = malloc(sizeof automatic);
+  int *large_block = malloc(64 << 20);
+  CHECK(queries_about(large_block) > 0 && came_straight);
+  CHECK(queries_about(in) == 0);
+  CHECK(queries_about(automatic) == 0);
+  CHECK(queries_about(small_block) == 0);
+  free(large_block);
+  free(small_block);
+}
+
 // More requests than the front can hold are completed in every way, through copies of their handles.
 static void mixed(void) {
   static ryk_request receives[many], sends[many];
@@ -169,7 +194,10 @@ int main(int argc, char **argv) {
   ryk_init(&argc, &argv);
   ryk_comm_rank(WORLD, &rank);
   SCENARIO("ways") ways();
-  SCENARIO("with-cuda") with_cuda();
+  SCENARIO("with-cuda") {
+    with_cuda();
+    asks_only_about_mappings();
+  }
   SCENARIO("mixed") mixed();
   SCENARIO("failures") failures();
   SCENARIO("forgotten") forgotten();

@@ -36,6 +36,7 @@ func (f *Front) init(m *Calls) {
 	}
 	f.shared.GPUWatch = m.host.GPUBuffers.WatchAddress()
 	f.shared.GPUTest = m.host.GPUBuffers.TestAddress()
+	f.shared.OwnMemory = m.host.GPUBuffers.OwnMemoryAddress()
 	f.shared.Untraced = m.host.Untraced
 	f.shared.On = 1
 }

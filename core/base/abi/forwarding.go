@@ -17,8 +17,9 @@ type Forwarding struct {
 	SourceWord, TagWord, LowWord int32
 	// GPUWatch leads through two pointers to a word that is 0 while no buffer can be on a device.
 	// GPUTest points to a C function that tells whether one is, or to 0 if only Go can tell.
+	// OwnMemory points to a host.OwnMemory, in which none is.
 	// Untraced points to a 32-bit word that is not 0 while no trace is being recorded.
-	GPUWatch, GPUTest, Untraced Addr
+	GPUWatch, GPUTest, OwnMemory, Untraced Addr
 	// These are the site's functions and its MPI_BYTE.
 	Send, Receive, StartSend, StartReceive, Wait, Test int
 	ByteType                                           int

@@ -46,6 +46,7 @@ import (
 
 // OwnMemory is where nothing else, such as a GPU's memory, can ever be mapped: the program's variables, its main
 // thread's stack, and the heap from which malloc takes small blocks. The zero value holds nothing.
+// The C front reads it as struct ryk_own_memory.
 type OwnMemory struct {
 	variables, stack extent
 	heapStart        abi.Addr

@@ -100,6 +100,9 @@ func (b *Buffers) SurelyOnHost(address abi.Addr) bool {
 	return *b.watch == 0 || b.ownMemory.Holds(address)
 }
 
+// OwnMemoryAddress lets C do as SurelyOnHost does.
+func (b *Buffers) OwnMemoryAddress() abi.Addr { return abi.AddressOf(&b.ownMemory) }
+
 // TestAddress lets C find out what Locate would. It is the address of a word that holds a function, or 0.
 func (b *Buffers) TestAddress() abi.Addr { return abi.AddressOf(&b.onDeviceTest) }
 
