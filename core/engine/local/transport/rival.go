@@ -3,7 +3,7 @@ package transport
 import "time"
 
 // rival is what a rank has learnt of a busy program that shares its core. A yield hands that program a whole time
-// slice, however soon the awaited message comes, whereas a sleeper gets the core back when it is woken.
+// slice, however soon the awaited message comes. Sleeping early is little better, so the rank spins instead.
 type rival struct {
 	// lastLoss is when a yield last lost the core for long.
 	lastLoss time.Duration

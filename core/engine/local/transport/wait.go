@@ -203,17 +203,16 @@ func (e *Endpoint) offerCore() {
 		return
 	}
 	start := time.Since(epoch)
-	if !e.rival.isPresent(start) {
-		e.yield()
-		e.rival.noteYield(start, time.Since(epoch))
+	if e.rival.isPresent(start) {
+		shm.Relax()
+		return
 	}
+	e.yield()
+	e.rival.noteYield(start, time.Since(epoch))
 }
 
 func (e *Endpoint) timeToYield() time.Duration {
-	switch {
-	case e.rival.isPresent(time.Since(epoch)):
-		return 0
-	case e.Job.Crowded || e.Job.Rationed:
+	if e.Job.Crowded || e.Job.Rationed {
 		return crowdedYieldTime
 	}
 	return yieldTime
