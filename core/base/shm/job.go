@@ -72,7 +72,7 @@ type Header struct {
 	// Waiting ranks read the fields above all the time, so those that change often have a cache line to themselves.
 	_      [LinePair]byte
 	serial atomic.Uint32
-	// linedUp counts the ranks that have called LineUp.
+	// linedUp counts the passes that the ranks have made in LineUp.
 	linedUp atomic.Int32
 }
 

@@ -71,11 +71,20 @@ func (j *Job) endedAs(rank int, last uint32) bool {
 // MPI promises no such wait, so it is brief, and a rank that is late is not waited for.
 func (j *Job) LineUp() {
 	const patience = 25 * time.Millisecond
-	j.linedUp.Add(1)
+	// One pass shows only that all have come. On busy cores it takes a few to find them all running at once.
+	const passes = 16
 	if j.Crowded || j.Rationed {
 		return
 	}
-	for start := time.Now(); j.linedUp.Load() < j.Size && time.Since(start) < patience; {
-		Yield()
+	start := time.Now()
+	for pass := int32(1); pass <= passes; pass++ {
+		j.linedUp.Add(1)
+		for j.linedUp.Load() < pass*j.Size && time.Since(start) < patience {
+			if pass == 1 {
+				Yield()
+			} else {
+				Relax()
+			}
+		}
 	}
 }
