@@ -65,11 +65,12 @@ func FindOwnMemory() OwnMemory {
 	// These are the numbers of the fields in proc_pid_stat(5).
 	const stackStartField, heapStartField = 28, 47
 	stat, _ := os.ReadFile("/proc/self/stat")
-	if top := statField(stat, stackStartField); top != 0 {
+	if top := abi.Addr(StatField(stat, stackStartField)); top != 0 {
 		size := stackRoom()
 		own.stack = extent{start: top - size, size: size}
 	}
-	if own.heapStart = statField(stat, heapStartField); own.heapStart != 0 {
+	own.heapStart = abi.Addr(StatField(stat, heapStartField))
+	if own.heapStart != 0 {
 		own.heapEnd = abi.Ptr[abi.Addr](C.find_heap_end()).Ref()
 	}
 	return own
@@ -83,8 +84,8 @@ func stackRoom() abi.Addr {
 	return abi.Addr(min(limit.Cur, usualLimit))
 }
 
-// statField is 0 if there is no such field.
-func statField(stat []byte, number int) abi.Addr {
+// StatField reads a number from a process's stat file in /proc. It is 0 if there is no such field.
+func StatField(stat []byte, number int) uint64 {
 	// The second field is a name in parentheses, which may hold any character.
 	const firstAfterName = 3
 	text := string(stat)
@@ -93,7 +94,7 @@ func statField(stat []byte, number int) abi.Addr {
 		return 0
 	}
 	value, _ := strconv.ParseUint(fields[number-firstAfterName], 10, 64)
-	return abi.Addr(value)
+	return value
 }
 
 // Holds tells whether an address lies in it.

@@ -28,7 +28,7 @@ func TestOwnMemoryHoldsVariablesAndNoMapping(t *testing.T) {
 
 func TestAProgramsNameDoesNotShiftTheFieldsOfItsStatus(t *testing.T) {
 	stat := []byte("12 (a) 7 (b) R 40 50\n")
-	assert.EqualValues(t, 50, statField(stat, 5))
-	assert.Zero(t, statField(stat, 6))
-	assert.Zero(t, statField(nil, 28))
+	assert.EqualValues(t, 50, StatField(stat, 5))
+	assert.Zero(t, StatField(stat, 6))
+	assert.Zero(t, StatField(nil, 28))
 }

@@ -46,10 +46,11 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"rankyoke/core/base/host"
 )
 
 // clock is the node's steady clock, the one of ryk_wtime, counted from a trace's origin.
@@ -86,11 +87,10 @@ func finishAtExit() { C.finish_at_exit() }
 
 // parentProcess names the process that started this one, by node, pid and time of birth.
 func parentProcess(node string) string {
-	const startTime = 19 // among the fields after the program's name
+	const startTimeField = 22
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", os.Getppid()))
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) <= startTime {
+	if len(stat) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s %d %s", node, os.Getppid(), fields[startTime])
+	return fmt.Sprintf("%s %d %d", node, os.Getppid(), host.StatField(stat, startTimeField))
 }
