@@ -148,7 +148,7 @@ func (r *recentCalls) add(recent recentCall) (unused *collective) {
 
 // isReusable holds for an array in host memory, and for a buffer that this rank ignores.
 func isReusable(buf datatype.Buffer) bool {
-	return buf.Addr == 0 || buf.Count > 0 && buf.Type.Plain && buf.Device == nil
+	return buf.Addr == 0 || buf.Count > 0 && buf.IsPlainOnHost()
 }
 
 func bytesOf(buf datatype.Buffer, blocks int) abi.Addr {

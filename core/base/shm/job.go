@@ -37,7 +37,7 @@ import (
 const MaxRanks = 4096
 
 // LayoutVersion changes with anything that two processes read from the file, the engine's rings and boards included.
-const LayoutVersion = 8
+const LayoutVersion = 9
 
 // MaxBytes is the length of the file, unless ulimit -f allows less. Only the pages that are touched take memory.
 const MaxBytes = 1 << 48

@@ -57,6 +57,9 @@ func (b Buffer) Unpack(src []byte, offset int) {
 	}
 }
 
+// IsPlainOnHost tells whether Run may be used.
+func (b Buffer) IsPlainOnHost() bool { return b.Type.Plain && b.Device == nil }
+
 // Run views n bytes of a plain buffer in host memory, where they lie.
 func (b Buffer) Run(offset, n int) []byte { return (b.Addr + abi.Addr(offset)).Bytes(n) }
 

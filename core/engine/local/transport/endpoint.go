@@ -1,8 +1,8 @@
 // Package transport carries the messages of the embedded engine, and does all its waiting.
 //
 // Each ordered pair of ranks has a ring in shared memory. A message of up to EagerLimit bytes goes through it at once,
-// against a credit that bounds what its receiver may have to hold. Any other is only offered. Once it is matched,
-// the receiver reads it from the sender's memory or, failing that, has it streamed through the ring.
+// against a credit that bounds what its receiver may have to hold. So may a larger one in an exchange. Any other is
+// only offered. Once it is matched, the receiver reads it from the sender's memory or, failing that, has it streamed.
 //
 //	endpoint.go    one rank's state
 //	group.go       a communicator's sends, receives and probes
@@ -10,6 +10,8 @@
 //	ring.go        the rings and their frames
 //	outbox.go      the sending end of a ring
 //	inbox.go       the receiving end
+//	swap.go        buffers that two ranks pass back and forth
+//	fresh.go       guessing whether a large buffer is better copied once or twice
 //	match.go       pairing messages with receives, with the hash table in index.go
 //	message.go     messages that came before their receives
 //	singlecopy.go  reading a message from the sender's memory, with its help in sharedcopy.go
@@ -67,6 +69,9 @@ type Endpoint struct {
 	inboxes  []*inbox
 	polled   []*inbox
 	access   []access
+	// swapPools are by rank too, and swapMade counts the buffers that this rank has made for them all.
+	swapPools []*swapPool
+	swapMade  int
 
 	matcher  matcher
 	requests requestPool
@@ -113,6 +118,7 @@ func New(job *shm.Job, rank int, ringsOffset uint64, options Options) *Endpoint 
 		outboxes:    make([]*outbox, ranks),
 		inboxes:     make([]*inbox, ranks),
 		access:      make([]access, ranks),
+		swapPools:   make([]*swapPool, ranks),
 	}
 	e.Watchdog = watchdog.New(job, rank, watchdog.Options{
 		Reporter:   options.Reporter,
@@ -124,7 +130,7 @@ func New(job *shm.Job, rank int, ringsOffset uint64, options Options) *Endpoint 
 	return e
 }
 
-// Close unmaps the rings.
+// Close unmaps the rings and the swap buffers.
 func (e *Endpoint) Close() {
 	for _, o := range e.outboxes {
 		if o != nil {
@@ -133,6 +139,11 @@ func (e *Endpoint) Close() {
 	}
 	for _, in := range e.polled {
 		shm.Unmap(unsafe.Pointer(in.receipts), e.geometry.ringSize())
+	}
+	for _, s := range e.swapPools {
+		if s != nil {
+			s.unmap()
+		}
 	}
 }
 

@@ -115,7 +115,7 @@ func (e *Endpoint) startSend(o *outbox, buf datatype.Buffer, to envelope) *Reque
 		return nil
 	}
 	size := buf.Size()
-	if size > EagerLimit || !o.hasCredit(charge(size)) {
+	if size > EagerLimit && !e.canSwap(o, buf) || !o.hasCredit(charge(size)) {
 		return e.offer(o, buf, to)
 	}
 	o.creditSpent += charge(size)
@@ -125,6 +125,22 @@ func (e *Endpoint) startSend(o *outbox, buf datatype.Buffer, to envelope) *Reque
 	r.beginStream()
 	e.submit(o, r, eagerFrame)
 	return r
+}
+
+// canSwap tells whether a message above EagerLimit should go eagerly all the same. It must fit in swap buffers whole,
+// so that its receiver needs nothing more of a sender that goes on to compute.
+func (e *Endpoint) canSwap(o *outbox, buf datatype.Buffer) bool {
+	if buf.Size() > largestSwapped || buf.Device != nil || o.peerRank == e.rank {
+		return false
+	}
+	fragments := fragmentsIn(buf.Size())
+	if fragments > len(o.swap.held)+o.swap.earned {
+		return false
+	}
+	if flat, inOnePiece := buf.Flat(); inOnePiece && !e.IsFresh(&o.samples, flat) {
+		return false
+	}
+	return o.backlog.empty() && o.hasCells(fragments) && o.swap.has(fragments)
 }
 
 func (e *Endpoint) offer(o *outbox, buf datatype.Buffer, to envelope) *Request {

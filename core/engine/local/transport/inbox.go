@@ -53,7 +53,7 @@ func (e *Endpoint) drain(in *inbox) {
 
 // isSmallMessageFor tells whether the frame holds a whole message that can be copied to a buffer with no check.
 func (c *cell) isSmallMessageFor(buf datatype.Buffer) bool {
-	return c.kind == eagerFrame && c.size <= inlineLimit && buf.Type.Plain && buf.Device == nil &&
+	return c.kind == eagerFrame && c.size <= inlineLimit && buf.IsPlainOnHost() &&
 		c.size <= buf.Size() && c.signature == buf.Type.Code
 }
 
@@ -67,15 +67,15 @@ func (in *inbox) takeSmall(to unsafe.Pointer) {
 	in.wakeSender()
 }
 
-// isOneFragmentFor is isSmallMessageFor, for a message that lies in the data area in one piece.
+// isOneFragmentFor is isSmallMessageFor, for a message that is one fragment.
 func (c *cell) isOneFragmentFor(buf datatype.Buffer) bool {
-	return c.kind == eagerFrame && c.size > inlineLimit && c.size == c.details().length &&
+	return c.kind == eagerFrame && c.size > inlineLimit && c.size == int(c.details().length) &&
 		c.size <= buf.Size() && c.signature == buf.Type.Code
 }
 
 // takeFragment copies such a message, and is done with its cell.
 func (in *inbox) takeFragment(buf datatype.Buffer) {
-	fragment := in.nextFragment(in.cell.size, in.cell.details().gap)
+	fragment := in.fragment()
 	buf.Unpack(fragment, 0)
 	in.returnCredit(len(fragment))
 	in.releaseCell()
@@ -153,6 +153,7 @@ func (e *Endpoint) handleEager(in *inbox) (completed bool) {
 func (e *Endpoint) handleOffer(in *inbox) (completed bool) {
 	c := in.cell
 	ticket := in.takeTicket()
+	in.swap.earn(c.size)
 	r := e.matcher.takeReceive(c.matchable())
 	if r == nil {
 		m := e.keepUnexpected(in)
@@ -214,11 +215,17 @@ func (in *inbox) nextPulled() *Request {
 	return r
 }
 
-func (in *inbox) deliverFragment() (completed bool) {
+// fragment gives the one that the frame carries, which must be read at once.
+func (in *inbox) fragment() []byte {
 	frame := in.cell.details()
-	fragment := in.nextFragment(frame.length, frame.gap)
-	return in.deliver(fragment)
+	if frame.swapped != 0 {
+		return in.swap.receive(frame)
+	}
+	in.swap.earn(int(frame.length))
+	return in.nextFragment(int(frame.length), int(frame.gap))
 }
+
+func (in *inbox) deliverFragment() (completed bool) { return in.deliver(in.fragment()) }
 
 // deliver passes on the next bytes of the message that is arriving, and tells whether they completed a receive.
 func (in *inbox) deliver(bytes []byte) (completed bool) {

@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	// EagerLimit is the largest message that a send can leave behind before the receive is posted.
+	// EagerLimit is the largest message that a send always tries to leave behind before the receive is posted.
 	EagerLimit = 32 << 10
 	// fragmentLimit lets the receiver copy one piece out while the sender copies the next one in.
 	fragmentLimit = 8 << 10
 	// demotedLimit is the largest message that the sender pushes out of its cache faster than the receiver fetches it.
+	// In a swap buffer, which the sender need not claim, twice as much is.
 	demotedLimit = 1 << 10
 )
 
@@ -36,6 +37,9 @@ type outbox struct {
 	activitySeen uint64
 	// wasExpected says that a receive was waiting for the last small message from GPU memory.
 	wasExpected bool
+	// wasSwapped says that the last fragment went in a swap buffer.
+	wasSwapped bool
+	samples    Samples
 	// packed is a small message that had to be gathered, on its way to a cell.
 	packed [inlineLimit]byte
 }
@@ -68,9 +72,21 @@ func (o *outbox) hasCredit(charge uint64) bool {
 // hasCell tells whether the next cell may be written.
 func (o *outbox) hasCell() bool {
 	if o.sequence == o.fullAt {
-		o.fullAt = atomic.LoadUint32(&o.receipts.cells) + 1 + uint32(len(o.cells))
+		o.readFullAt()
 	}
 	return o.sequence != o.fullAt
+}
+
+// hasCells is hasCell for so many.
+func (o *outbox) hasCells(n int) bool {
+	if int(o.fullAt-o.sequence) < n {
+		o.readFullAt()
+	}
+	return int(o.fullAt-o.sequence) >= n
+}
+
+func (o *outbox) readFullAt() {
+	o.fullAt = atomic.LoadUint32(&o.receipts.cells) + 1 + uint32(len(o.cells))
 }
 
 // isClear tells whether a new frame can be written now without overtaking any.
@@ -78,6 +94,9 @@ func (o *outbox) isClear() bool { return o.backlog.empty() && o.hasCell() }
 
 // room is how many of the wanted bytes the next fragment can hold.
 func (o *outbox) room(wanted int) int {
+	if o.swap.has(1) {
+		return min(wanted, fragmentLimit)
+	}
 	wanted = min(wanted, fragmentLimit, len(o.data)-o.dataPosition())
 	if o.freeData() < wanted {
 		o.dataSeen = atomic.LoadUint64(&o.receipts.data)
@@ -165,6 +184,9 @@ func (o *outbox) sendOneFragment(buf datatype.Buffer, to envelope) bool {
 
 // claimData takes the room for another such message back from the receiver's cache, while nobody is waiting for it.
 func (o *outbox) claimData(size int) {
+	if o.wasSwapped {
+		return
+	}
 	at := o.dataPosition()
 	if n := min(size, len(o.data)-at, o.freeData()); n > 0 {
 		shm.Claim(unsafe.Pointer(&o.data[at]), n)
@@ -190,23 +212,35 @@ func (o *outbox) gapAfter(n int) int {
 	return gap
 }
 
-// writeFragment sends n bytes of a message through the data area. As in sendSmall, the stores to the cell come
-// together.
+// nextRoom takes what room has found, and describes it for the frame.
+func (o *outbox) nextRoom(n int) (fragment []byte, swapped uint64, gap int) {
+	o.wasSwapped = len(o.swap.held) > 0
+	if o.wasSwapped {
+		b := o.swap.give()
+		return b.memory[:n], b.offset, 0
+	}
+	gap = o.gapAfter(n)
+	return o.nextFragment(n, gap), 0, gap
+}
+
+// writeFragment sends n bytes of a message. As in sendSmall, the stores to the cell come together.
 func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind, offset, n int) {
 	size := buf.Size()
 	signature := buf.Type.Signature(size)
-	gap := o.gapAfter(n)
-	fragment := o.nextFragment(n, gap)
+	fragment, swapped, gap := o.nextRoom(n)
 	buf.Pack(fragment, offset)
 	c := o.cell
 	c.kind = kind
 	c.signature = signature
 	c.envelope = to
 	c.size = size
-	c.details().length = n
-	c.details().gap = gap
+	frame := (*details)(unsafe.Add(unsafe.Pointer(c), headerSize))
+	frame.length = int32(n)
+	frame.gap = int32(gap)
+	frame.swapped = swapped
+	frame.address = uintptr(o.swap.own.offset)
 	shm.Publish(&c.sequence, o.sequence)
-	if size <= demotedLimit {
+	if size <= demotedLimit || size <= 2*demotedLimit && o.wasSwapped {
 		shm.Demote(unsafe.Pointer(&fragment[0]), n)
 	}
 	o.advance()

@@ -11,7 +11,7 @@ import (
 )
 
 // A ring carries frames from one rank to another. Each frame is a cell; a payload that does not fit in the cell lies
-// in the ring's data area. Only the sender writes either, and only the receiver writes receipts.
+// in the ring's data area, or in a swap buffer. Only the sender writes these, and only the receiver writes receipts.
 
 type frameKind uint16
 
@@ -62,13 +62,15 @@ type cell struct {
 
 // details is the payload of a frame that carries no message inline.
 type details struct {
-	// length is that of the fragment in the data area, and gap is how much is left unused after it.
-	length, gap int
+	// length is that of the fragment, and gap is how much of the data area is left unused after it.
+	length, gap int32
+	// swapped names the swap buffer that holds the fragment, or is 0 if that is in the data area.
+	swapped uint64
 	// token names the request that made the offer.
 	token uint32
 	// reply names the receiver's request in a push, and the shared copy in a call for help.
 	reply uint32
-	// address is 0 if the message does not lie in one piece.
+	// address is 0 if an offered message does not lie in one piece. With swapped, it is the sender's swap area.
 	address uintptr
 }
 
@@ -158,6 +160,7 @@ type ring struct {
 	data     []byte
 	peer     *shm.Mailbox
 	peerRank int
+	swap     *swapPool
 }
 
 func (e *Endpoint) openRing(from, to, peer int) ring {
@@ -173,6 +176,7 @@ func (e *Endpoint) openRing(from, to, peer int) ring {
 		data:      unsafe.Slice((*byte)(unsafe.Add(memory, (g.cells+1)*cellSize)), g.data),
 		peer:      &e.Job.Mailboxes[peer],
 		peerRank:  peer,
+		swap:      e.swapPool(peer),
 	}
 }
 
