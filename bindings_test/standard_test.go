@@ -41,6 +41,7 @@ func mpich(n int) command { return command{"UCX_TLS=sm,self", "mpirun.mpich", "-
 // More ranks get fewer, because MPICH spins when they outnumber the cores.
 var seeded = map[string]int{
 	"traffic.c":     100,
+	"exchanges.c":   150,
 	"datatypes.c":   300,
 	"nonblocking.c": 60,
 	"views.c":       12,

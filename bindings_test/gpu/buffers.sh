@@ -13,7 +13,7 @@ same_results() {
   expect 3 "are identical"
 }
 
-for program in traffic:100 datatypes:200 nonblocking:40 intercomms:20 views:4 windows:8; do
+for program in traffic:100 exchanges:60 datatypes:200 nonblocking:40 intercomms:20 views:4 windows:8; do
   same_results "${program%:*}" "${program#*:}" env MEMORY=device rankyoke run -n 3
   same_results "${program%:*}" "${program#*:}" env MEMORY=mixed rankyoke run -n 3
 done

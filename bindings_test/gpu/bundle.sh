@@ -33,7 +33,7 @@ gcc -shared -fPIC -Wl,-soname,libcuda.so.1 "$here"/../fakes/{driver,memory,kerne
 gcc "${flags[@]}" "$here/../programs/local_rank.c" "$folder/names.so" -o "$folder/local_rank"
 rm "$folder/names.so"
 mpi=$prefix/lib/rankyoke/mpi/bin
-for program in traffic datatypes nonblocking intercomms views windows on_gpu; do
+for program in traffic exchanges datatypes nonblocking intercomms views windows on_gpu; do
   "$mpi/mpicc" -O2 "$here/../programs/mpi/$program.c" -o "$folder/$program" -lm
 done
 "$mpi/mpicc" "${flags[@]}" "${offload[@]}" "$here/../programs/mpi/offloaded.c" -o "$folder/offloaded"

@@ -5,6 +5,7 @@
 //
 //	board.go      the layout, and giving it back
 //	lane.go       rounds, in which every rank publishes something and reads what the others have
+//	grid.go       rounds with a piece for each pair of ranks
 //	hints.go      moving the rounds' cache lines before they are needed, which changes no result
 //	chain.go      a ring of pieces that pass from each rank to the next
 //	history.go    finding ranks that disagree about a call

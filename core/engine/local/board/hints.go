@@ -79,10 +79,15 @@ func (r Row) Prefetch(from, to, offset, n int) {
 	}
 }
 
-// PrefetchOthers is Prefetch for the first ranks, without this one.
+// largestPrefetchedPart is for ranks that all read at once. Hints for more only get in the way of their reading.
+const largestPrefetchedPart = 512
+
+// PrefetchOthers is Prefetch for the first ranks, without this one. Each rank starts at a different peer.
 func (l *Lane) PrefetchOthers(row Row, ranks, offset, n int) {
-	row.Prefetch(0, min(l.Rank, ranks), offset, n)
-	row.Prefetch(l.Rank+1, ranks, offset, n)
+	if n <= largestPrefetchedPart {
+		row.Prefetch(l.Rank+1, ranks, offset, n)
+		row.Prefetch(0, min(l.Rank, ranks), offset, n)
+	}
 }
 
 // PrefetchSlots starts to read every rank's slot for this round.

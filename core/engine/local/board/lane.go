@@ -36,6 +36,8 @@ type Lane struct {
 	// readEarly is the latest round whose sources ReadAhead found to have been ahead.
 	readEarly uint64
 	habit     habit
+	// transposesNext tells, for each large area, how its next Grid lies.
+	transposesNext [largeDepth]bool
 
 	slots, areas unsafe.Pointer
 	board        *Board

@@ -3,8 +3,10 @@ package collective
 import (
 	"cmp"
 
+	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
+	"rankyoke/core/engine/local/board"
 )
 
 // An alltoall on the board wins for small blocks. In each round every rank publishes the next piece of each of its
@@ -21,13 +23,24 @@ func writePieces(x *run, area []byte) {
 	if send.InPlace() {
 		send = &x.call.Recv
 	}
-	if x.length == x.bytes && isArray(send) && send.Size() == x.bytes {
+	x.grid = x.lane.Grid(x.length)
+	isOneCopy := x.length == x.bytes && isArray(send) && send.Size() == x.bytes && !x.grid.IsTransposed()
+	if isOneCopy && x.length <= board.PrefetchLimit {
 		copy(area, send.Run(0, len(area)))
 		return
 	}
+	pieces := x.grid.From(x.lane.Rank)
+	if !x.grid.IsTransposed() {
+		// The smallest areas are drafted elsewhere.
+		pieces.First = abi.AddrOf(area)
+	}
 	for rank := range x.lane.Size {
 		block := send.Block(rank)
-		block.Pack(area[rank*x.length:][:within(block.Size(), x.offset, x.length)], x.offset)
+		if rank == x.lane.Rank && x.call.Kind == engine.Alltoall && block.IsPlainOnHost() {
+			// keepBlock takes it from where it is.
+			continue
+		}
+		block.Pack(pieces.Of(rank).Bytes(within(block.Size(), x.offset, x.length)), x.offset)
 	}
 }
 
@@ -39,16 +52,15 @@ func keepAlltoall(x *run) {
 
 func readAlltoall(x *run) {
 	l := x.lane
-	own := x.length * l.Rank
-	row := x.row(x.round.size)
-	l.PrefetchOthers(row, l.Size, own, x.length)
+	row := x.grid.To(l.Rank)
+	l.PrefetchOthers(row, l.Size, 0, x.length)
 	if recv := &x.call.Recv; x.length == x.bytes && isArray(recv) {
-		gatherOthers(recv.Addr, l, row, own, x.length)
+		gatherOthers(recv.Addr, l, row, 0, x.length)
 		return
 	}
 	for i := 1; i < l.Size; i++ {
 		rank := rotated(l.Rank, i, l.Size)
-		x.call.Recv.Block(rank).Unpack(bytesAt(row.Of(rank), own, x.length), x.offset)
+		x.call.Recv.Block(rank).Unpack(row.Of(rank).Bytes(x.length), x.offset)
 	}
 }
 

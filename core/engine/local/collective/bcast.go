@@ -11,14 +11,13 @@ import (
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
 var bcastSchedule = schedule{plan: planBcast, write: writeBcast, read: readBcast}
 
+// The lane has many areas of this size, so the root seldom waits.
+const smallBcastChunk = 8 * kib
+
 // bcastChunk lets the readers start early. They are slower than the root, and each chunk costs them over a microsecond.
 func bcastChunk(bytes int) int {
-	switch {
-	case bytes <= 96*kib:
-		// The lane has enough areas of this size that the root waits for nobody.
-		return 8 * kib
-	case bytes <= 192*kib:
-		return 64 * kib
+	if bytes <= 192*kib {
+		return smallBcastChunk
 	}
 	return 128 * kib
 }
@@ -39,7 +38,15 @@ func writeBcast(x *run, area []byte) { x.fill(area, x.call.Recv.Buffer, x.offset
 
 func readBcast(x *run) {
 	root := x.call.Root
-	x.deliver(x.call.Recv.Buffer, x.row(x.length).Of(root).Bytes(x.length), x.offset)
+	recv := x.call.Recv.Buffer
+	chunk := x.row(x.length).Of(root).Bytes(x.length)
+	if x.length > smallBcastChunk && x.lane.Size > 2 && x.lane.Rank%2 == 1 {
+		// Readers in step all wait for each line's first trip. Half of them start in the middle, to share that work.
+		middle := roundUp(x.length/2, shm.Line)
+		x.deliver(recv, chunk[middle:], x.offset+middle)
+		chunk = chunk[:middle]
+	}
+	x.deliver(recv, chunk, x.offset)
 	x.lane.ReadAhead(root, root+1, x.length)
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // In a gather or a scatter only the two ends of a block know its size. So whoever sends says in its slot how large its
-// blocks are, and they follow on the board if they are small. Otherwise they are messages, and each is copied once.
+// blocks are, and they follow on the board if they are small. Otherwise they are messages.
 
 // blockHeader starts such a slot.
 type blockHeader struct {
@@ -21,9 +21,10 @@ type blockHeader struct {
 
 const blockHeaderSize = int(unsafe.Sizeof(blockHeader{}))
 
-// fitOnBoard tells whether two copies through the board beat one by the kernel, for the blocks that one rank sends.
+// fitOnBoard tells whether the board beats messages, for the blocks that one rank sends. A larger message is read
+// while its rest is being written.
 func fitOnBoard(bytes, blocks int) bool {
-	return bytes <= transport.EagerLimit && bytes*blocks <= 64*kib
+	return bytes <= 8*kib && bytes*blocks <= 64*kib
 }
 
 // publishBlocks publishes the blocks of two buffers, all of which are like the given one.

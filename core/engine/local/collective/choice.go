@@ -114,7 +114,7 @@ var (
 		{use: reduceSliced, aboveBytes: 8 * kib},
 	}
 	allreduceRules = []rule{
-		{use: reduceChain, aboveBytes: 256 * kib, abovePerRank: 12 * kib, minRanks: 3, uncrowded: true},
+		{use: reduceChain, aboveBytes: 256 * kib, abovePerRank: 12 * kib, uncrowded: true},
 		{use: reduceSliced, aboveBytes: 32 * kib},
 		{use: reduceSliced, aboveBytes: 8 * kib, minRanks: 3},
 		{use: reduceSliced, aboveBytes: 256, minRanks: 24},
@@ -126,10 +126,7 @@ var (
 var blockingRules = rules{
 	engine.Bcast:     {{use: byMessages, aboveBytes: 32 * kib, maxRanks: 2}},
 	engine.Allgather: {{use: singleCopy, aboveBytes: 16 * kib, maxRanks: 2}},
-	engine.Alltoall: {
-		{use: singleCopy, aboveBytes: 4 * kib, minRanks: 3, maxRanks: 16},
-		{use: singleCopy, aboveBytes: 16 * kib},
-	},
+	engine.Alltoall:  {{use: singleCopy, aboveBytes: 16 * kib}},
 	engine.Reduce:    append([]rule{{use: reduceHalves, aboveBytes: 32 * kib, maxRanks: 2}}, reduceRules...),
 	engine.Allreduce: allreduceRules,
 	engine.Scan:      scanRules,

@@ -36,6 +36,8 @@ type Comm struct {
 	run      run
 	exchange exchange
 	mapped   mappedReduction
+	// samples are of the inputs that the kernel might have copied.
+	samples transport.Samples
 	// ownInput keeps the input of a small reduction in place. It is allocated apart, so as to be aligned for any type.
 	ownInput *[board.SlotStride]byte
 

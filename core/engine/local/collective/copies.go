@@ -13,7 +13,7 @@ const claimedLimit = 8 * kib
 
 // fill packs a part of a buffer into this rank's area.
 func (x *run) fill(area []byte, from datatype.Buffer, offset int) {
-	if x.bytes > claimedLimit && from.Type.Plain && from.Device == nil {
+	if x.bytes > claimedLimit && from.IsPlainOnHost() {
 		shm.Overwrite(area, from.Run(offset, len(area)))
 		return
 	}
@@ -29,7 +29,7 @@ func (x *run) deliver(into datatype.Buffer, part []byte, offset int) {
 	if x.call.Kind == engine.Allgather {
 		total *= x.lane.Size
 	}
-	if total >= leastStreamed && into.Type.Plain && into.Device == nil {
+	if total >= leastStreamed && into.IsPlainOnHost() {
 		shm.Stream(into.Run(offset, len(part)), part)
 		return
 	}
@@ -38,13 +38,14 @@ func (x *run) deliver(into datatype.Buffer, part []byte, offset int) {
 
 // isArray tells whether the blocks are one plain array in host memory.
 func isArray(blocks *datatype.Blocks) bool {
-	return blocks.Uniform() && blocks.Type.Plain && blocks.Device == nil
+	return blocks.Uniform() && blocks.IsPlainOnHost()
 }
 
 // gatherOthers copies size bytes from the same offset in each other rank's area to that rank's place in an array.
+// It takes them in the order of rotated.
 func gatherOthers(array abi.Addr, l *board.Lane, row board.Row, offset, size int) {
-	gatherRanks(array, row, 0, l.Rank, offset, size)
 	gatherRanks(array, row, l.Rank+1, l.Size, offset, size)
+	gatherRanks(array, row, 0, l.Rank, offset, size)
 }
 
 func gatherRanks(array abi.Addr, row board.Row, from, to, offset, size int) {
@@ -59,7 +60,7 @@ func gatherRanks(array abi.Addr, row board.Row, from, to, offset, size int) {
 func (x *run) keepBlock(sent datatype.Buffer, offset int) {
 	block := x.call.Recv.Block(x.lane.Rank)
 	n := within(min(sent.Size(), block.Size()), x.offset, x.length)
-	if sent.Type.Plain && sent.Device == nil {
+	if sent.IsPlainOnHost() {
 		x.deliver(block, sent.Run(x.offset, n), x.offset)
 		return
 	}

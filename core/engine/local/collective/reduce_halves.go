@@ -8,7 +8,7 @@ import (
 
 // reduceHalves wins for large data when two ranks reduce to one. Each reads half of the other's input from its memory
 // and combines it with its own, and the one that is not the root writes its result across.
-// It reports false, on both, if they cannot.
+// It reports false, on both, if they cannot, or had better not.
 func (c *Comm) reduceHalves(call *engine.Collective) (done bool) {
 	send := call.Send.Buffer
 	recv := call.Recv.Buffer
@@ -16,6 +16,9 @@ func (c *Comm) reduceHalves(call *engine.Collective) (done bool) {
 	if c.lane.Rank == call.Root {
 		// A failure half way must leave the input as it was.
 		able = able && recv.Device == nil && send.Addr != recv.Addr && !c.endpoint.Unaided
+	}
+	if able && send.Size() <= largestFreshInPair && c.endpoint.IsFresh(&c.samples, send) {
+		able = false
 	}
 	var own bufferAddresses
 	if able {
@@ -29,6 +32,9 @@ func (c *Comm) reduceHalves(call *engine.Collective) (done bool) {
 	combined := c.combineHalf(call, theirs)
 	return c.allCould(combined)
 }
+
+// largestFreshInPair is the most data for which the pair reduction wins if either rank has just written its input.
+const largestFreshInPair = 1 << 20
 
 type bufferAddresses struct{ send, recv uintptr }
 

@@ -48,9 +48,8 @@ func (x *run) owners() (first, end int) {
 	return first, first + count
 }
 
-// ownedSlice is where an owner's slice lies in the data.
-func (x *run) ownedSlice(owner int) (offset, n int) {
-	first, _ := x.owners()
+// ownedSlice is where an owner's slice lies in the data, given the first owner.
+func (x *run) ownedSlice(first, owner int) (offset, n int) {
 	offset = (owner - first) * x.slice
 	return offset, within(x.bytes, offset, x.slice)
 }
@@ -61,7 +60,8 @@ func writeOwners(x *run, area []byte) {
 		return
 	}
 	l := x.lane
-	offset, n := x.ownedSlice(l.Rank)
+	first, _ := x.owners()
+	offset, n := x.ownedSlice(first, l.Rank)
 	inputs := operands{row: l.Row(l.Round()-1, x.bytes), offset: offset, ranks: l.Size}
 	inputs.own = x.publishedInput(offset, n)
 	x.fold(area[:n], &inputs)
@@ -70,7 +70,7 @@ func writeOwners(x *run, area []byte) {
 // keepOwners reads this rank's result before the other ranks have taken it away.
 func keepOwners(x *run) {
 	if x.step > 0 && x.wantsResult() {
-		offset, n := x.ownedSlice(x.lane.Rank)
+		offset, n := x.ownedSlice(x.round.from, x.lane.Rank)
 		x.call.Recv.Unpack(x.row(x.slice).Of(x.lane.Rank).Bytes(n), offset)
 	}
 }
@@ -85,8 +85,9 @@ func readOwners(x *run) {
 	results.Prefetch(first, min(end, l.Rank), 0, x.slice)
 	results.Prefetch(max(first, l.Rank+1), end, 0, x.slice)
 	for owner := first; owner < end; owner++ {
-		if offset := (owner - first) * x.slice; owner != l.Rank {
-			x.call.Recv.Unpack(results.Of(owner).Bytes(within(x.bytes, offset, x.slice)), offset)
+		if owner != l.Rank {
+			offset, n := x.ownedSlice(first, owner)
+			x.call.Recv.Unpack(results.Of(owner).Bytes(n), offset)
 		}
 	}
 }

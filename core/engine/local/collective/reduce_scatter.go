@@ -6,6 +6,6 @@ var reduceScatterSchedule = schedule{plan: planPieces, write: writePieces, read:
 
 func readReduceScatter(x *run) {
 	l := x.lane
-	pieces := operands{row: x.row(x.round.size), offset: x.length * l.Rank, ranks: l.Size}
+	pieces := operands{row: x.grid.To(l.Rank), ranks: l.Size}
 	x.foldResult(within(x.call.Recv.Size(), x.offset, x.length), &pieces)
 }

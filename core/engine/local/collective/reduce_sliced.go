@@ -14,7 +14,7 @@ var slicedSchedule = schedule{plan: planSliced, write: writeSliced, keep: keepSl
 
 func planSliced(x *run) round {
 	l := x.lane
-	x.slice = min(areaShare(l.Size), roundUp((x.bytes+l.Size-1)/l.Size, shm.Line))
+	x.slice = min(largestSlice(l.Size), roundUp((x.bytes+l.Size-1)/l.Size, shm.Line))
 	chunk := x.slice * l.Size
 	x.offset = x.step * chunk
 	// The last round carries only results.
@@ -23,6 +23,12 @@ func planSliced(x *run) round {
 		next.to = 0
 	}
 	return next
+}
+
+// largestSlice leaves half of each area unused among a few ranks, so that all the areas stay in cache.
+func largestSlice(ranks int) int {
+	const worthARound = 8 * kib
+	return min(areaShare(ranks), max(areaShare(2*ranks), worthARound))
 }
 
 func (x *run) wantsResult() bool { return combinedRanks(x.call, x.lane.Rank, x.lane.Size) > 0 }
@@ -35,14 +41,33 @@ func writeSliced(x *run, area []byte) {
 	if x.step > 0 {
 		at := x.offset - chunk + own
 		n := within(x.bytes, at, x.slice)
-		inputs := operands{row: l.Row(l.Round()-1, chunk), offset: own, ranks: l.Size}
+		inputs := operands{row: x.grid.To(l.Rank), ranks: l.Size}
 		inputs.own = x.shared.input(send, at, n)
 		x.fold(area[own:own+n], &inputs)
 	}
 	n := within(x.bytes, x.offset, chunk)
+	if n == 0 {
+		return
+	}
+	x.grid = l.Grid(x.slice)
+	if x.grid.IsTransposed() {
+		x.writeSlices()
+		return
+	}
 	x.fill(area[:min(n, own)], send, x.offset)
 	if after := own + x.slice; after < n {
 		x.fill(area[after:n], send, x.offset+after)
+	}
+}
+
+// writeSlices publishes the input for each other rank's slice by itself.
+func (x *run) writeSlices() {
+	l := x.lane
+	slices := x.grid.From(l.Rank)
+	for i := 1; i < l.Size; i++ {
+		rank := rotated(l.Rank, i, l.Size)
+		at := x.offset + rank*x.slice
+		x.fill(slices.Of(rank).Bytes(within(x.bytes, at, x.slice)), x.call.Send.Buffer, at)
 	}
 }
 

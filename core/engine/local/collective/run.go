@@ -56,6 +56,8 @@ type run struct {
 	// These are for plan to leave for write and read: the part of the data that the round carries, and the size
 	// of one rank's slice of it.
 	offset, length, slice int
+	// grid is that of the latest round that had one.
+	grid board.Grid
 	// inputs is room for a list of one address for each rank.
 	inputs []abi.Addr
 }
@@ -179,7 +181,8 @@ func areaShare(ranks int) int { return board.AreaLimit / ranks &^ (shm.Line - 1)
 
 func roundUp(size, unit int) int { return (size + unit - 1) / unit * unit }
 
-// rotated is the rank that comes i after this one. Visiting the ranks so keeps them from all reading the same peer.
+// rotated is the rank that comes i after this one. Visiting the ranks so keeps them from all reading the same peer,
+// whose core would hold them up.
 func rotated(rank, i, ranks int) int {
 	if rank+i >= ranks {
 		return rank + i - ranks

@@ -26,19 +26,32 @@ func (c *Comm) readDirectly(call *engine.Collective) (done bool) {
 	in, inOnePiece := send.Flat()
 	out, outInOnePiece := call.Recv.Part(0, call.Recv.Count*l.Size).Flat()
 	able = able && inOnePiece && outInOnePiece
-	if !able {
+	if !able || size*l.Size <= largestFreshOnBoard && c.endpoint.IsFresh(&c.samples, in) {
 		in = datatype.Buffer{}
 	}
 	share(c, uintptr(in.Addr))
-	if able {
-		copy(out.Run(l.Rank*size, size), in.Run(wanted, size))
+	if in.Addr == 0 || !c.allHaveShown() {
+		return false
 	}
+	copy(out.Run(l.Rank*size, size), in.Run(wanted, size))
 	for i := 1; i < l.Size && able; i++ {
 		rank := rotated(l.Rank, i, l.Size)
-		from := shared[uintptr](c, rank)
-		able = from != 0 && c.readFrom(rank, out.Run(rank*size, size), from+uintptr(wanted))
+		able = c.readFrom(rank, out.Run(rank*size, size), shared[uintptr](c, rank)+uintptr(wanted))
 	}
 	return c.allCould(able)
+}
+
+// largestFreshOnBoard is the largest result for which the board wins if any rank has just written its input.
+const largestFreshOnBoard = 512 * kib
+
+// allHaveShown tells whether every other rank has shared an address.
+func (c *Comm) allHaveShown() bool {
+	for rank := range c.lane.Size {
+		if rank != c.lane.Rank && shared[uintptr](c, rank) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // process gives a member's process ID, and tells whether this rank can read its memory. It must have been heard from.
