@@ -109,6 +109,7 @@ bench: bench-programs
 bench-more: bench-programs
 	bindings_test/bench/jobs.sh "$(BUILD)/bench"
 	bindings_test/bench/compare.sh "$(BUILD)/bench/windows" 2
+	ARGUMENTS="apart fresh 1024-1048576" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	ARGUMENTS="apart alloc-mem reduce allreduce" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	ARGUMENTS="apart together 8-1024 bcast scatter gather reduce" bindings_test/bench/compare.sh "$(BUILD)/bench/bench" $(BENCH_RANKS)
 	ARGUMENTS=memory bindings_test/bench/compare.sh "$(BUILD)/bench/footprint" $(BENCH_RANKS)

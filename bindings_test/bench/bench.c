@@ -3,6 +3,7 @@
 // and say "apart", which times each collective by itself after a barrier, as OSU's benchmarks do.
 // With "together" as well, the ranks start each at one instant, since barriers differ in whom they let out first.
 // With "alloc-mem" the buffers come from MPI_Alloc_mem. With "cuda" the ranks first start CUDA, as a GPU code has.
+// With "fresh" each call is timed together with writing its whole input anew, as a real program would have.
 #include <mpi.h>
 #include <stdbool.h>
 
@@ -17,7 +18,7 @@ static const double no_result = -1;
 
 static int rank, ranks;
 static double *in, *out;
-static bool apart, together;
+static bool apart, together, fresh;
 
 // An operation works on blocks of n doubles. result gives out[i] after a turn, or no_result if this rank gets none.
 struct operation {
@@ -26,13 +27,15 @@ struct operation {
   double (*result)(int n, int i, int turn);
   // blocks is how many a buffer holds, or 0 for one for each rank.
   int blocks;
+  // sends_one_block says that only the output holds so many.
+  bool sends_one_block;
   // transfers divides the time, unless it is 0.
   int transfers;
   bool is_collective;
 };
 
-// A rank's input is in[i] = rank + i, except that in[0] also has the turn added.
-static double input(int of, int i, int turn) { return of + i + (i ? 0 : turn); }
+// A rank's input is in[i] = rank + i, except that in[0] also has the turn added. In fresh input they all have.
+static double input(int of, int i, int turn) { return of + i + (i && !fresh ? 0 : turn); }
 
 static void barrier(int n) {
   (void)n;
@@ -112,9 +115,9 @@ static const struct operation operations[] = {
     {.name = "reduce", .run = reduce, .result = sum_at_first, .blocks = 1, .is_collective = true},
     {.name = "allreduce", .run = allreduce, .result = sum, .blocks = 1, .is_collective = true},
     {.name = "iallreduce", .run = iallreduce, .result = sum, .blocks = 1, .is_collective = true},
-    {.name = "allgather", .run = allgather, .result = gathered, .is_collective = true},
+    {.name = "allgather", .run = allgather, .result = gathered, .sends_one_block = true, .is_collective = true},
     {.name = "alltoall", .run = alltoall, .result = transposed, .is_collective = true},
-    {.name = "gather", .run = gather, .result = gathered_at_first, .is_collective = true},
+    {.name = "gather", .run = gather, .result = gathered_at_first, .sends_one_block = true, .is_collective = true},
     {.name = "scatter", .run = scatter, .result = scattered, .is_collective = true},
 };
 
@@ -140,6 +143,28 @@ struct point {
   long wrong;
 };
 
+// Four numbers at a time keep this quick beside the calls. The buffers have room for that.
+static void write_ramp(double *to, int length, double first) {
+  typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+  pair low = {first, first + 1};
+  pair high = low + 2;
+  for (int i = 0; i < length; i += 4) {
+    memcpy(to + i, &low, sizeof low);
+    memcpy(to + i + 2, &high, sizeof high);
+    low += 4;
+    high += 4;
+  }
+}
+
+static void rewrite_and_run(const struct point *p) {
+  const struct operation *o = p->operation;
+  if (fresh) {
+    int length = o->sends_one_block ? p->n : p->n * blocks_of(o);
+    write_ramp(in, length, rank + p->turn);
+  }
+  o->run(p->n);
+}
+
 // Gives the slowest rank's time for a call, and checks the first element after each.
 static double trial(struct point *p, int turns) {
   const struct operation *o = p->operation;
@@ -155,10 +180,10 @@ static double trial(struct point *p, int turns) {
       if (together) await_common_instant();
       else MPI_Barrier(WORLD);
       inside -= MPI_Wtime();
-      o->run(p->n);
+      rewrite_and_run(p);
       inside += MPI_Wtime();
     } else {
-      o->run(p->n);
+      rewrite_and_run(p);
     }
     p->wrong += first != no_result && out[0] != first + step * p->turn;
   }
@@ -213,6 +238,7 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) sscanf(argv[i], "%ld-%ld", &least, &most);
   apart = is_among("apart", argc, argv);
   together = is_among("together", argc, argv);
+  fresh = is_among("fresh", argc, argv);
   if (is_among("cuda", argc, argv)) start_gpu();
   bool some_are_named = false;
   for (int i = 0; i < COUNT(operations); i++) some_are_named |= is_among(operations[i].name, argc, argv);
