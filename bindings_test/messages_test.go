@@ -28,6 +28,8 @@ func TestEngineAtItsLimits(t *testing.T) {
 		{scenario: "huge", ranks: 2, flag: "--single-copy=auto"},
 		{scenario: "huge", ranks: 2, flag: "--single-copy=off"},
 		{scenario: "forbidden-copy", ranks: 2},
+		{scenario: "forbidden-write", ranks: 3},
+		{scenario: "large-gather", ranks: 4},
 		{scenario: "sleeping-root", ranks: 4},
 		{scenario: "flood", ranks: 3},
 		{scenario: "progress", ranks: 2},

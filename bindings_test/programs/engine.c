@@ -41,16 +41,36 @@ static void exchange(size_t count) {
 }
 
 // A container's default profile does the same.
-static void forbid_single_copy(void) {
+static void forbid(int system_call) {
   struct sock_filter rules[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, system_call, 0, 1),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };
   struct sock_fprog filter = {.len = COUNT(rules), .filter = rules};
   CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
   CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+// Each root comes twice, since it learns from a failure. In the last turns one rank sends more than there is room for.
+static void gather_large_blocks(void) {
+  enum { count = 400001, untouched = -1 };
+  int *block = malloc((count + 1) * sizeof *block);
+  int *all = malloc((size * count + 1) * sizeof *all);
+  ryk_comm_set_errhandler(WORLD, RYK_ERRORS_RETURN);
+  for (int turn = 0; turn < 3 * size; turn++) {
+    int root = turn % size;
+    int sender_of_too_much = turn < 2 * size ? -1 : (root + size - 1) % size;
+    for (int i = 0; i <= count; i++) block[i] = rank * count + i + turn;
+    for (int i = 0; i <= size * count; i++) all[i] = untouched;
+    int error = ryk_gather(block, count + (rank == sender_of_too_much), RYK_INT, all, count, RYK_INT, root, WORLD);
+    CHECK((error != RYK_SUCCESS) == (rank == root && sender_of_too_much >= 0));
+    for (int i = 0; rank == root && i < size * count; i++) CHECK(all[i] == i + turn);
+    CHECK(all[size * count] == untouched);
+  }
+  free(block);
+  free(all);
 }
 
 static long kib_at_start;
@@ -192,7 +212,8 @@ static void wide(void) {
 }
 
 int main(int argc, char **argv) {
-  SCENARIO("forbidden-copy") forbid_single_copy();
+  SCENARIO("forbidden-copy") forbid(SYS_process_vm_readv);
+  SCENARIO("forbidden-write") forbid(SYS_process_vm_writev);
   ryk_init(&argc, &argv);
   ryk_comm_rank(WORLD, &rank);
   ryk_comm_size(WORLD, &size);
@@ -202,6 +223,8 @@ int main(int argc, char **argv) {
   const char *scenario = argv[1];
   if (strcmp(scenario, "huge") == 0) exchange(((size_t)1 << 28) + 1001);
   else if (strcmp(scenario, "forbidden-copy") == 0) exchange(1000003);
+  else if (strcmp(scenario, "forbidden-write") == 0) gather_large_blocks();
+  else if (strcmp(scenario, "large-gather") == 0) gather_large_blocks();
   else if (strcmp(scenario, "sleeping-root") == 0) sleeping_root();
   else if (strcmp(scenario, "flood") == 0) flood();
   else if (strcmp(scenario, "progress") == 0) progress();

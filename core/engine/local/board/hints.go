@@ -80,7 +80,7 @@ func (r Row) Prefetch(from, to, offset, n int) {
 }
 
 // largestPrefetchedPart is for ranks that all read at once. Hints for more only get in the way of their reading.
-const largestPrefetchedPart = 512
+const largestPrefetchedPart = 1 << 10
 
 // PrefetchOthers is Prefetch for the first ranks, without this one. Each rank starts at a different peer.
 func (l *Lane) PrefetchOthers(row Row, ranks, offset, n int) {

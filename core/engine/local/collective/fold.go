@@ -12,6 +12,9 @@ import (
 // first-level cache.
 const foldBlock = 8 * kib
 
+// largestPrefetchedInput is small, because a kernel reads all its inputs side by side, and so overlaps their misses.
+const largestPrefetchedInput = 512
+
 // operands says where the inputs of a reduction lie: at the same offset in each rank's area for one round.
 type operands struct {
 	row    board.Row
@@ -43,9 +46,12 @@ func (x *run) fold(dst []byte, in *operands) {
 	inputs := x.listInputs(in.row, in.ranks)
 	if in.own != nil {
 		inputs[x.lane.Rank] = abi.AddrOf(in.own) - abi.Addr(in.offset)
-		x.lane.PrefetchOthers(in.row, in.ranks, in.offset, len(dst))
-	} else {
+	}
+	switch {
+	case in.own == nil:
 		in.row.Prefetch(0, in.ranks, in.offset, len(dst))
+	case len(dst) <= largestPrefetchedInput:
+		x.lane.PrefetchOthers(in.row, in.ranks, in.offset, len(dst))
 	}
 	combineAll(&x.call.Op, dst, inputs, in.offset)
 }

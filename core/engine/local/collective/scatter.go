@@ -49,9 +49,10 @@ func (c *Comm) scattersOnBoard(send *datatype.Blocks) bool {
 	return others < 3 || c.endpoint.Job.Crowded || send.Size() <= 1*kib || send.Size()*others <= 8*kib
 }
 
-// The kernel takes one lock for all the pages in 2 MiB of the root's memory. So receivers that read neighbouring blocks
-// at once are slower than if they took turns, unless the blocks are so large that few of them share a lock.
+// The kernel takes one lock for all the pages in a stretch of the root's memory. So receivers that read neighbouring
+// blocks at once are slower than if they took turns, unless the blocks are so large that few of them share a lock.
 const (
+	bytesUnderOneLock = 2 << 20
 	concurrentReaders = 3
 	largestDealt      = 128 * kib
 	// A smaller block is not worth a system call.

@@ -53,18 +53,6 @@ func (e *Endpoint) useTicket(in *inbox, r *Request, ticket []byte) frameKind {
 	return pullFrame
 }
 
-// push makes the receiver's copy for it, or else tells it to pull.
-func (e *Endpoint) push(in *inbox, send *Request, receive uint32) {
-	ticket := in.takeTicket()
-	delivered := e.GPUPaths.Deliver(send.buf, ticket)
-	if delivered {
-		send.offer = receive
-		e.submit(e.outbox(in.peerRank), send, takenFrame)
-	} else {
-		e.notify(in.peerRank, refusedFrame, receive)
-	}
-}
-
 // A small message is normally left with the receiver, which takes a copy in each context. It may be offered instead
 // if a blocking receive on the same GPU is sure to match it: one that was posted after the receiver had seen all the
 // sender's frames. The receiver publishes a hash of all that.

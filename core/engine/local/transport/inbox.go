@@ -181,9 +181,13 @@ func (e *Endpoint) handleControl(in *inbox) {
 		e.submit(e.outbox(in.peerRank), r, streamFrame)
 	case pushFrame:
 		r := e.answered(c)
-		e.push(in, r, c.details().reply)
+		e.push(in, r, *c.details())
 	case refusedFrame:
-		e.answer(in, e.requests.all[c.details().token], pullFrame)
+		r := e.requests.all[c.details().token]
+		if r.leftToSender && r.buf.Device == nil {
+			e.access[in.peerRank] = allowedUnaided
+		}
+		e.answer(in, r, pullFrame)
 	case revokeFrame:
 		m := e.matcher.takeOffer(in.peerRank, c.details().token)
 		if m != nil {
@@ -282,6 +286,10 @@ func (e *Endpoint) answerOffer(in *inbox, r *Request, offer details, ticket []by
 	n := min(r.size, r.buf.Size())
 	copied := n == 0
 	if flat, inOnePiece := r.buf.Flat(); n > 0 && inOnePiece && offer.address != 0 {
+		if r.leftToSender && n == r.size && e.acceptsWritesFrom(in.peerRank) {
+			e.answer(in, r, pushFrame)
+			return
+		}
 		copied = e.copyFromSender(in, flat.Run(0, n), offer)
 	}
 	kind := pullFrame

@@ -290,18 +290,23 @@ func (o *outbox) write(r *Request) (written bool) {
 	return true
 }
 
-func (o *outbox) writeOffer(r *Request) {
-	offer := details{token: r.token}
-	if flat, inOnePiece := r.buf.Flat(); inOnePiece {
-		offer.address = uintptr(flat.Addr)
+// flatAddress is 0 unless the buffer lies in one piece in host memory.
+func flatAddress(buf datatype.Buffer) uintptr {
+	flat, inOnePiece := buf.Flat()
+	if !inOnePiece {
+		return 0
 	}
+	return uintptr(flat.Addr)
+}
+
+func (o *outbox) writeOffer(r *Request) {
 	o.writeHeader(r.buf, r.envelope)
-	*o.cell.details() = offer
+	*o.cell.details() = details{token: r.token, address: flatAddress(r.buf)}
 	o.publish(offerFrame)
 }
 
 func (o *outbox) writeAnswer(r *Request) {
-	*o.cell.details() = details{token: r.offer, reply: r.token}
+	*o.cell.details() = details{token: r.offer, reply: r.token, address: flatAddress(r.buf)}
 	o.publish(r.frame)
 	if r.frame == takenFrame {
 		r.finish()

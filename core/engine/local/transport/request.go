@@ -51,6 +51,8 @@ type progress struct {
 	done, cancelled bool
 	// streaming says that buf has been made a stream.
 	streaming bool
+	// leftToSender marks a receive whose sender is to make the copy, if it can.
+	leftToSender bool
 	// tellsOwner says that the owner is to be told when it is done.
 	tellsOwner bool
 }
@@ -65,6 +67,10 @@ type Owner interface {
 
 // TellOwner has the owner told when the request is done, which it must not be yet.
 func (r *Request) TellOwner() { r.tellsOwner = true }
+
+// LeaveToSender asks that an offered message be written by its sender, which must be waiting for it to go.
+// It has no effect on a receive that has made its copy.
+func (r *Request) LeaveToSender() { r.leftToSender = true }
 
 // Arrival describes the message that a receive has got.
 type Arrival struct {

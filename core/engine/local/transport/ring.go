@@ -70,7 +70,7 @@ type details struct {
 	token uint32
 	// reply names the receiver's request in a push, and the shared copy in a call for help.
 	reply uint32
-	// address is 0 if an offered message does not lie in one piece. With swapped, it is the sender's swap area.
+	// address is that of the buffer of an offer or an answer, or 0. With swapped, it is the sender's swap area.
 	address uintptr
 }
 

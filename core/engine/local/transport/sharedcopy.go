@@ -82,7 +82,7 @@ func (s *sharedCopy) take(number uint32, from side) (piece int, ok bool) {
 
 // isWorthSharing tells whether the sender probably has a core to spare, and can be asked for it now.
 func (e *Endpoint) isWorthSharing(sender, size int) bool {
-	return size >= leastShared && e.access[sender] == allowed && !e.Unaided &&
+	return size >= leastShared && e.acceptsWritesFrom(sender) &&
 		e.openOffers == 0 && !e.Job.Crowded && e.outbox(sender).isClear()
 }
 

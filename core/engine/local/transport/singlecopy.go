@@ -68,3 +68,26 @@ func (e *Endpoint) copyFromSender(in *inbox, dst []byte, offer details) (copied 
 	}
 	return shm.ReadProcess(pid, dst, offer.address)
 }
+
+// acceptsWritesFrom is true until a rank that this one can read has failed to write here.
+func (e *Endpoint) acceptsWritesFrom(rank int) bool {
+	_, readable := e.Process(rank)
+	return readable && e.access[rank] == allowed && !e.Unaided
+}
+
+// push makes the receiver's copy for it, or else tells it to pull.
+func (e *Endpoint) push(in *inbox, send *Request, answer details) {
+	var delivered bool
+	if flat, inHostMemory := send.buf.Flat(); inHostMemory {
+		pid, reachable := e.Process(in.peerRank)
+		delivered = reachable && shm.WriteProcess(pid, flat.Run(0, send.size), answer.address)
+	} else {
+		delivered = e.GPUPaths.Deliver(send.buf, in.takeTicket())
+	}
+	if !delivered {
+		e.notify(in.peerRank, refusedFrame, answer.reply)
+		return
+	}
+	send.offer = answer.reply
+	e.submit(e.outbox(in.peerRank), send, takenFrame)
+}
