@@ -6,11 +6,11 @@ import (
 	"rankyoke/core/base/abi"
 	"rankyoke/core/data/datatype"
 	"rankyoke/core/engine"
-	"rankyoke/core/engine/local/board"
 )
 
-// An alltoall on the board wins for small blocks. In each round every rank publishes the next piece of each of its
-// blocks, and takes its own piece from every rank. That is two copies, and it is safe in place.
+// An alltoall on the board wins for small blocks, and for middling ones that have just been written. In each round
+// every rank publishes the next piece of each of its blocks, and takes its own piece from every rank.
+// That is two copies, and it is safe in place.
 var alltoallSchedule = schedule{plan: planPieces, write: writePieces, keep: keepAlltoall, read: readAlltoall}
 
 func planPieces(x *run) round {
@@ -18,14 +18,17 @@ func planPieces(x *run) round {
 	return round{size: x.length * x.lane.Size, to: x.lane.Size, last: last}
 }
 
+// A short piece costs less to copy along with the others than to leave out.
+const shortPiece = 2 * kib
+
 func writePieces(x *run, area []byte) {
 	send := &x.call.Send
 	if send.InPlace() {
 		send = &x.call.Recv
 	}
 	x.grid = x.lane.Grid(x.length)
-	isOneCopy := x.length == x.bytes && isArray(send) && send.Size() == x.bytes && !x.grid.IsTransposed()
-	if isOneCopy && x.length <= board.PrefetchLimit {
+	areInOrder := x.length == x.bytes && isArray(send) && send.Size() == x.bytes && !x.grid.IsTransposed()
+	if areInOrder && x.length <= shortPiece {
 		copy(area, send.Run(0, len(area)))
 		return
 	}

@@ -11,13 +11,16 @@ import (
 // Each rank copies the data once, and the root waits for nobody until it is a few rounds ahead.
 var bcastSchedule = schedule{plan: planBcast, write: writeBcast, read: readBcast}
 
-// The lane has many areas of this size, so the root seldom waits.
+// The lane has enough areas of this size that the root waits for nobody.
 const smallBcastChunk = 8 * kib
 
 // bcastChunk lets the readers start early. They are slower than the root, and each chunk costs them over a microsecond.
 func bcastChunk(bytes int) int {
-	if bytes <= 192*kib {
+	switch {
+	case bytes <= 96*kib:
 		return smallBcastChunk
+	case bytes <= 192*kib:
+		return 64 * kib
 	}
 	return 128 * kib
 }

@@ -10,7 +10,7 @@ import (
 
 // readDirectly wins for the large blocks of an alltoall, or of an allgather between two. Each rank publishes where its
 // input lies, reads its blocks from the others' memory, and then publishes whether it could. That is one copy and two
-// rounds. It reports false, on every rank, if the call must go through the board.
+// rounds. It reports false, on every rank, if the call must go through the board, or is faster there.
 func (c *Comm) readDirectly(call *engine.Collective) (done bool) {
 	l := c.lane
 	size := call.Recv.Size()
