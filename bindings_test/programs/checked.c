@@ -115,6 +115,8 @@ static void churn(void) {
 
 static void use_everything(char *path) {
   for (int n = 1; n < 100000; n *= 6) traffic(n);
+  // This many are reduced along a chain.
+  traffic(70000);
   pthread_t thread;
   CHECK(pthread_create(&thread, NULL, objects, path) == 0);
   CHECK(pthread_join(thread, NULL) == 0);

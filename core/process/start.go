@@ -53,7 +53,10 @@ func (p *Process) startOnce(level int) error {
 		Lock:       &p.lock,
 		GPUPaths:   devices,
 		Checks:     p.checks,
-		Unaided:    strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck"),
+	}
+	if strings.Contains(probe.Env["LD_PRELOAD"], "vgpreload_memcheck") {
+		near.Unaided = true
+		near.MarkDefined = host.MarkDefined
 	}
 	if err := p.startEngine(probe, near, level); err != nil {
 		return err

@@ -4,6 +4,7 @@
 //   - host.go: the environment, output, memory, threads, and other libraries' functions.
 //   - own_memory.go: the addresses at which nothing else can be mapped.
 //   - call.go, call.c, float_state.h: the record of the call in progress, and the program's frames beyond it.
+//   - valgrind.go, valgrind.h: requests to valgrind.
 //   - last_report.go, last_report.c: the report that ends a job when Go cannot run.
 //   - limits.c, runtime_failure.c: the causes that such a report names.
 package host

@@ -33,6 +33,8 @@ type Options struct {
 	SingleCopy bool
 	// Unaided keeps other ranks from writing to this process, which valgrind would not see.
 	Unaided bool
+	// MarkDefined is as in transport.Options.
+	MarkDefined func([]byte)
 	// Lock is given up in every wait.
 	Lock *engine.Lock
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the engine never sleeps.
@@ -87,14 +89,15 @@ func Join(job *shm.Job, rank int, options Options) (*Engine, error) {
 	ranks := int(job.Size)
 	e := &Engine{job: job, rank: rank, program: options.Program, collectives: collective.NewShared(job)}
 	e.endpoint = transport.New(job, rank, job.EngineOffset()+uint64(ringsOffset(ranks)), transport.Options{
-		SingleCopy: options.SingleCopy,
-		Unaided:    options.Unaided,
-		Lock:       options.Lock,
-		Meanwhile:  options.Meanwhile,
-		GPUPaths:   options.GPUPaths,
-		Checks:     cmp.Or(options.Checks, &engine.Checks{Lenient: true}),
-		Reporter:   options.Reporter,
-		Stall:      options.Stall,
+		SingleCopy:  options.SingleCopy,
+		Unaided:     options.Unaided,
+		MarkDefined: options.MarkDefined,
+		Lock:        options.Lock,
+		Meanwhile:   options.Meanwhile,
+		GPUPaths:    options.GPUPaths,
+		Checks:      cmp.Or(options.Checks, &engine.Checks{Lenient: true}),
+		Reporter:    options.Reporter,
+		Stall:       options.Stall,
 	})
 	everyone := make([]int32, ranks)
 	for i := range everyone {

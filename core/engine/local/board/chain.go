@@ -110,6 +110,9 @@ func (c *Chain) findFreePieces() {
 
 // Pass hands that piece to the next rank.
 func (c *Chain) Pass() {
+	if mark := c.lane.endpoint.MarkDefined; mark != nil {
+		mark(c.piece(c.passed)[:])
+	}
 	c.passed++
 	shm.Publish(&c.totalsOf(c.lane.Rank).passed, c.passed)
 	if c.reads {

@@ -2,7 +2,7 @@ package board
 
 import "rankyoke/core/base/abi"
 
-// Grid is a round in which each rank publishes one piece for each rank. In every other use of a large area the pieces
+// Grid is a round in which each rank publishes one piece for each rank. In every second use of a large area the pieces
 // are transposed, and lie in their readers' areas. So a rank writes the lines that it read last time, which are still
 // in its cache, and need not take its own back from the others. Small areas have ClaimAhead for that.
 type Grid struct {
@@ -37,3 +37,10 @@ func (g Grid) line(rank int, acrossAreas bool) Row {
 
 // IsTransposed is false if what a rank writes is its own area, in order.
 func (g Grid) IsTransposed() bool { return g.transposed }
+
+// markDefined follows any round with a large area, since any may be a Grid's next, and a Grid writes to all of them.
+func (l *Lane) markDefined() {
+	for rank := range l.Size {
+		l.endpoint.MarkDefined(l.Area(rank, l.round, l.begun))
+	}
+}

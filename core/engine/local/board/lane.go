@@ -226,6 +226,9 @@ func (l *Lane) Publish() {
 	if size > SlotLimit && size <= smallLimit {
 		l.noteSmallArea(size)
 	}
+	if size > smallLimit && l.endpoint.MarkDefined != nil {
+		l.markDefined()
+	}
 }
 
 // PublishSmall is Begin and Publish for at most SlotLimit bytes that lie in one piece.

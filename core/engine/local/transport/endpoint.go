@@ -38,6 +38,9 @@ type Options struct {
 	SingleCopy bool
 	// Unaided keeps other ranks from writing to this process, which valgrind would not see.
 	Unaided bool
+	// MarkDefined is nil except under valgrind. It is told of shared memory that this rank has written and that another
+	// will write next, or the other's data would count as no better initialised than this rank's.
+	MarkDefined func([]byte)
 	// Lock is given up in every wait.
 	Lock *engine.Lock
 	// Meanwhile, if not nil, is other work that must go on during a wait. Then the rank never sleeps.

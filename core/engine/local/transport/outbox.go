@@ -243,6 +243,9 @@ func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind,
 	if size <= demotedLimit || size <= 2*demotedLimit && o.wasSwapped {
 		shm.Demote(unsafe.Pointer(&fragment[0]), n)
 	}
+	if mark := o.swap.endpoint.MarkDefined; mark != nil {
+		mark(fragment)
+	}
 	o.advance()
 	o.peer.Wake()
 }
