@@ -185,6 +185,7 @@ func (e *Endpoint) handleControl(in *inbox) {
 	case refusedFrame:
 		r := e.requests.all[c.details().token]
 		if r.leftToSender && r.buf.Device == nil {
+			// The sender cannot write here, and is not asked again.
 			e.access[in.peerRank] = allowedUnaided
 		}
 		e.answer(in, r, pullFrame)

@@ -14,8 +14,9 @@ const (
 	// fragmentLimit lets the receiver copy one piece out while the sender copies the next one in.
 	fragmentLimit = 8 << 10
 	// demotedLimit is the largest message that the sender pushes out of its cache faster than the receiver fetches it.
-	// In a swap buffer, which the sender need not claim, twice as much is.
 	demotedLimit = 1 << 10
+	// demotedSwapLimit is larger, because the sender of a swap buffer has no room to claim afterwards.
+	demotedSwapLimit = 2 << 10
 )
 
 // outbox is the sending end of a ring.
@@ -39,7 +40,8 @@ type outbox struct {
 	wasExpected bool
 	// wasSwapped says that the last fragment went in a swap buffer.
 	wasSwapped bool
-	samples    Samples
+	// samples are of the last large messages to this peer.
+	samples Samples
 	// packed is a small message that had to be gathered, on its way to a cell.
 	packed [inlineLimit]byte
 }
@@ -234,13 +236,14 @@ func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind,
 	c.signature = signature
 	c.envelope = to
 	c.size = size
+	// This too avoids naming the field.
 	frame := (*details)(unsafe.Add(unsafe.Pointer(c), headerSize))
 	frame.length = int32(n)
 	frame.gap = int32(gap)
 	frame.swapped = swapped
 	frame.address = uintptr(o.swap.own.offset)
 	shm.Publish(&c.sequence, o.sequence)
-	if size <= demotedLimit || size <= 2*demotedLimit && o.wasSwapped {
+	if size <= demotedLimit || size <= demotedSwapLimit && o.wasSwapped {
 		shm.Demote(unsafe.Pointer(&fragment[0]), n)
 	}
 	if mark := o.swap.endpoint.MarkDefined; mark != nil {
