@@ -36,6 +36,15 @@ static void cancel_send(void) {
   MPI_Request request;
   MPI_Issend(&size, 1, MPI_INT, (rank + 1) % size, 3, MPI_COMM_WORLD, &request);
   CHECK(cancelled(&request));
+  // A large send can be cancelled too, even once its pair of ranks has settled into an exchange.
+  static char out[50000], in[sizeof out];
+  int partner = (rank ^ 1) < size ? rank ^ 1 : rank;
+  for (int i = 0; i < 30; i++) {
+    MPI_Sendrecv(out, sizeof out, MPI_CHAR, partner, 4, in, sizeof in, MPI_CHAR, partner, 4, MPI_COMM_WORLD, &status);
+    memset(out, i + 1, sizeof out);
+  }
+  MPI_Isend(out, sizeof out, MPI_CHAR, partner, 5, MPI_COMM_WORLD, &request);
+  CHECK(cancelled(&request));
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &flag, &status);
   CHECK(!flag);

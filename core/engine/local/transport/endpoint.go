@@ -1,8 +1,8 @@
 // Package transport carries the messages of the embedded engine, and does all its waiting.
 //
 // Each ordered pair of ranks has a ring in shared memory. A message of up to EagerLimit bytes goes through it at once,
-// against a credit that bounds what its receiver may have to hold. So may a larger one in an exchange. Any other is
-// only offered. Once it is matched, the receiver reads it from the sender's memory or, failing that, has it streamed.
+// against a credit that bounds what its receiver may have to hold. Any other is only offered. Once it is matched,
+// the receiver reads it from the sender's memory or, failing that, has it streamed through the ring.
 //
 //	endpoint.go    one rank's state
 //	group.go       a communicator's sends, receives and probes
@@ -11,6 +11,7 @@
 //	outbox.go      the sending end of a ring
 //	inbox.go       the receiving end
 //	swap.go        buffers that two ranks pass back and forth
+//	staged.go      offers that bring their messages with them, in those
 //	fresh.go       guessing whether a large buffer is better copied once or twice
 //	match.go       pairing messages with receives, with the hash table in index.go
 //	message.go     messages that came before their receives

@@ -115,7 +115,10 @@ func (e *Endpoint) startSend(o *outbox, buf datatype.Buffer, to envelope) *Reque
 		return nil
 	}
 	size := buf.Size()
-	if size > EagerLimit && !e.canSwap(o, buf) || !o.hasCredit(charge(size)) {
+	if size > EagerLimit && e.canStage(o, buf) {
+		return e.stage(o, buf, to)
+	}
+	if size > EagerLimit || !o.hasCredit(charge(size)) {
 		return e.offer(o, buf, to)
 	}
 	o.creditSpent += charge(size)
@@ -127,29 +130,18 @@ func (e *Endpoint) startSend(o *outbox, buf datatype.Buffer, to envelope) *Reque
 	return r
 }
 
-// canSwap tells whether a message above EagerLimit should go eagerly all the same. It must fit in swap buffers whole,
-// so that its receiver needs nothing more of a sender that goes on to compute.
-func (e *Endpoint) canSwap(o *outbox, buf datatype.Buffer) bool {
-	if buf.Size() > largestSwapped || buf.Device != nil || o.peerRank == e.rank {
-		return false
-	}
-	fragments := fragmentsIn(buf.Size())
-	if fragments > len(o.swap.held)+o.swap.earned {
-		return false
-	}
-	if flat, inOnePiece := buf.Flat(); inOnePiece && !e.IsFresh(&o.samples, flat) {
-		return false
-	}
-	return o.backlog.empty() && o.hasCells(fragments) && o.swap.has(fragments)
-}
-
-func (e *Endpoint) offer(o *outbox, buf datatype.Buffer, to envelope) *Request {
+func (e *Endpoint) newOffer(o *outbox, buf datatype.Buffer, to envelope) *Request {
 	r := e.newRequest(buf, to, o.peerRank)
 	r.size = buf.Size()
 	r.sends = true
 	r.offered = true
 	r.revocable = true
 	e.openOffers++
+	return r
+}
+
+func (e *Endpoint) offer(o *outbox, buf datatype.Buffer, to envelope) *Request {
+	r := e.newOffer(o, buf, to)
 	if buf.Device != nil && r.size > 0 {
 		r.ticket = e.GPUPaths.Ticket(buf)
 	}

@@ -118,6 +118,8 @@ func (e *Endpoint) handle(in *inbox) (completed bool) {
 		return e.handleEager(in)
 	case offerFrame:
 		return e.handleOffer(in)
+	case stagedFrame:
+		return e.handleStaged(in)
 	case streamFrame:
 		in.receive = in.nextPulled()
 		return in.deliverFragment()
@@ -172,7 +174,7 @@ func (e *Endpoint) handleOffer(in *inbox) (completed bool) {
 func (e *Endpoint) handleControl(in *inbox) {
 	c := in.cell
 	switch c.kind {
-	case takenFrame, revokedFrame:
+	case takenFrame, matchedFrame, revokedFrame:
 		r := e.answered(c)
 		r.cancelled = c.kind == revokedFrame
 		r.finish()
@@ -190,16 +192,25 @@ func (e *Endpoint) handleControl(in *inbox) {
 		}
 		e.answer(in, r, pullFrame)
 	case revokeFrame:
-		m := e.matcher.takeOffer(in.peerRank, c.details().token)
-		if m != nil {
-			e.notify(in.peerRank, revokedFrame, m.offer.token)
-			e.messages.put(m)
-		}
+		e.revoke(in, c.details().token)
 	case ticketFrame:
 		in.ticket = append(in.ticket, c.payload[:c.size]...)
 	case helpFrame:
 		e.help(in, c.size, *c.details())
 	}
+}
+
+// revoke drops an offer, unless it has been matched.
+func (e *Endpoint) revoke(in *inbox, token uint32) {
+	m := e.matcher.takeOffer(in.peerRank, token)
+	if m == nil {
+		return
+	}
+	if m.staged {
+		in.returnCredit(m.size)
+	}
+	e.notify(in.peerRank, revokedFrame, token)
+	e.messages.put(m)
 }
 
 // answered gives the request whose offer a frame answers, which can then no longer be withdrawn.
@@ -255,7 +266,10 @@ func (e *Endpoint) keepUnexpected(in *inbox) *message {
 func (e *Endpoint) claim(r *Request, m *message) {
 	r.header = m.header
 	r.accept()
-	if m.offered {
+	if m.staged {
+		e.notify(m.from.peerRank, matchedFrame, m.offer.token)
+	}
+	if m.offered && !m.staged {
 		e.answerOffer(m.from, r, m.offer, m.ticket)
 	} else {
 		m.from.returnCredit(m.size)

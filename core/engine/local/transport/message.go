@@ -13,10 +13,12 @@ type message struct {
 	from *inbox
 	// data is what has come of an eager message.
 	data []byte
-	// The next three are for a message that is only offered.
+	// The next four are for a message that is offered.
 	offered bool
 	offer   details
 	ticket  []byte
+	// staged says that data holds an offered message too.
+	staged bool
 
 	links    [patterns]link[message]
 	nextFree *message
@@ -96,6 +98,7 @@ func (p *messagePool) put(m *message) {
 	}
 	m.data = nil
 	m.offered = false
+	m.staged = false
 	m.nextFree = p.free
 	p.free = m
 }

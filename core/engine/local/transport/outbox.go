@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// EagerLimit is the largest message that a send always tries to leave behind before the receive is posted.
+	// EagerLimit is the largest message that a send can leave behind before the receive is posted.
 	EagerLimit = 32 << 10
 	// fragmentLimit lets the receiver copy one piece out while the sender copies the next one in.
 	fragmentLimit = 8 << 10
@@ -178,8 +178,9 @@ func (o *outbox) sendOneFragment(buf datatype.Buffer, to envelope) bool {
 	if size > fragmentLimit || !o.isClear() || o.room(size) < size || !o.hasCredit(charge(size)) {
 		return false
 	}
+	const noToken = 0
 	o.creditSpent += charge(size)
-	o.writeFragment(buf, to, eagerFrame, 0, size)
+	o.writeFragment(buf, to, eagerFrame, noToken, 0, size)
 	o.claimData(size)
 	return true
 }
@@ -226,7 +227,7 @@ func (o *outbox) nextRoom(n int) (fragment []byte, swapped uint64, gap int) {
 }
 
 // writeFragment sends n bytes of a message. As in sendSmall, the stores to the cell come together.
-func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind, offset, n int) {
+func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind, token uint32, offset, n int) {
 	size := buf.Size()
 	signature := buf.Type.Signature(size)
 	fragment, swapped, gap := o.nextRoom(n)
@@ -241,6 +242,7 @@ func (o *outbox) writeFragment(buf datatype.Buffer, to envelope, kind frameKind,
 	frame.length = int32(n)
 	frame.gap = int32(gap)
 	frame.swapped = swapped
+	frame.token = token
 	frame.address = uintptr(o.swap.own.offset)
 	shm.Publish(&c.sequence, o.sequence)
 	if size <= demotedLimit || size <= demotedSwapLimit && o.wasSwapped {
@@ -288,7 +290,7 @@ func (o *outbox) write(r *Request) (written bool) {
 		o.writeOffer(r)
 	case takenFrame, pullFrame, pushFrame:
 		o.writeAnswer(r)
-	case revokeFrame, revokedFrame, refusedFrame:
+	case revokeFrame, revokedFrame, refusedFrame, matchedFrame:
 		o.writeNotice(r)
 	default:
 		return o.writeData(r)
@@ -336,14 +338,16 @@ func (o *outbox) writeData(r *Request) (written bool) {
 		if n == 0 || !o.hasCell() {
 			return false
 		}
-		o.writeFragment(r.buf, r.envelope, r.frame, r.moved, n)
+		o.writeFragment(r.buf, r.envelope, r.frame, r.token, r.moved, n)
 		r.moved += n
 		r.frame = moreFrame
 	}
 	if r.size > fragmentLimit && r.size <= EagerLimit {
 		o.claimData(r.size)
 	}
-	r.finish()
+	if !r.staged {
+		r.finish()
+	}
 	return true
 }
 

@@ -46,6 +46,8 @@ type progress struct {
 	unmatched, revocable bool
 	// sends marks a send, and offered one that began with an offer.
 	sends, offered bool
+	// staged marks an offer that has brought its message with it.
+	staged bool
 	// received marks a receive that has been matched.
 	received        bool
 	done, cancelled bool

@@ -26,7 +26,7 @@ const (
 	pullFrame
 	// A stream frame starts the message for the oldest pull.
 	streamFrame
-	// More continues an eager or streamed message.
+	// More continues an eager, staged or streamed message.
 	moreFrame
 	// Revoke asks for an offer back. It has no answer if the offer has had one.
 	revokeFrame
@@ -40,6 +40,10 @@ const (
 	refusedFrame
 	// Help comes before the answer to an offer: the sender may write a part of the message.
 	helpFrame
+	// A staged frame starts an offer that brings its message with it.
+	stagedFrame
+	// Matched answers such an offer.
+	matchedFrame
 )
 
 const (

@@ -49,14 +49,20 @@ func (s *stepped) rewrite() {
 	}
 }
 
-// send delivers one message, and tells whether it had gone before its receiver did anything.
-func (s *stepped) send(from, to, size int) (wasEager bool) {
-	buffer := func(data []byte) datatype.Buffer {
-		return datatype.Buffer{Addr: abi.AddrOf(data), Count: size, Type: datatype.Byte}
-	}
-	send := s.groups[from].Isend(buffer(s.outgoing[from]), to, 0)
-	wasEager = send.Done()
-	receive := s.groups[to].Irecv(buffer(s.incoming[to]), from, 0)
+func firstBytes(data []byte, size int) datatype.Buffer {
+	return datatype.Buffer{Addr: abi.AddrOf(data), Count: size, Type: datatype.Byte}
+}
+
+func isStaged(send engine.Request) bool {
+	r, isUnderWay := send.(*Request)
+	return isUnderWay && r.staged
+}
+
+// send delivers one message, and tells whether its data had left before its receiver did anything.
+func (s *stepped) send(from, to, size int) (wentAhead bool) {
+	send := s.groups[from].Isend(firstBytes(s.outgoing[from], size), to, 0)
+	wentAhead = send.Done() || isStaged(send)
+	receive := s.groups[to].Irecv(firstBytes(s.incoming[to], size), from, 0)
 	for !send.Done() || !receive.Done() {
 		s.groups[to].Endpoint.Progress()
 		s.groups[from].Endpoint.Progress()
@@ -66,17 +72,17 @@ func (s *stepped) send(from, to, size int) (wasEager bool) {
 		require.NoError(s, err)
 	}
 	require.True(s, slices.Equal(s.outgoing[from][:size], s.incoming[to][:size]))
-	return wasEager
+	return wentAhead
 }
 
-// bounce sends new data back and forth until the pair has settled, and tells whether the last went eagerly.
-func (s *stepped) bounce(first, second, size int) (wasEager bool) {
+// bounce sends new data back and forth until the pair has settled, and tells whether the last went ahead.
+func (s *stepped) bounce(first, second, size int) (wentAhead bool) {
 	for range arrivalsBeforeSwap + 2 {
 		s.rewrite()
 		s.send(first, second, size)
-		wasEager = s.send(second, first, size)
+		wentAhead = s.send(second, first, size)
 	}
-	return wasEager
+	return wentAhead
 }
 
 func (s *stepped) made(rank int) int { return s.groups[rank].Endpoint.swapMade * fragmentLimit }
@@ -90,7 +96,7 @@ func TestAnExchangeReusesTheSameBuffers(t *testing.T) {
 	}
 }
 
-func TestOnlyNewDataOfAnExchangeIsSwappedAboveTheEagerLimit(t *testing.T) {
+func TestOnlyNewDataOfAnExchangeIsStaged(t *testing.T) {
 	const size = 2 * EagerLimit
 	s := newStepped(t, 3)
 	require.True(t, s.bounce(0, 1, size))
@@ -102,6 +108,31 @@ func TestOnlyNewDataOfAnExchangeIsSwappedAboveTheEagerLimit(t *testing.T) {
 		assert.False(t, s.send(2, 0, size), "one way")
 	}
 	assert.Zero(t, s.made(2))
+}
+
+// More are cancelled than the credit could cover if any were lost.
+func TestAStagedSendWaitsForItsReceiveAndCanBeCancelled(t *testing.T) {
+	const size = largestSwapped
+	s := newStepped(t, 2)
+	sender := &s.groups[0]
+	receiver := &s.groups[1]
+	require.True(t, s.bounce(0, 1, size))
+	for range creditPerRank / size {
+		s.rewrite()
+		send := sender.Isend(firstBytes(s.outgoing[0], size), 1, 0)
+		require.True(t, isStaged(send))
+		receiver.Endpoint.Progress()
+		sender.Endpoint.Progress()
+		require.False(t, send.Done())
+		send.Cancel()
+		receiver.Endpoint.Progress()
+		status, err := send.Wait()
+		require.NoError(t, err)
+		require.True(t, status.Cancelled)
+		_, found := receiver.Probe(0, 0)
+		require.False(t, found)
+		require.True(t, s.send(1, 0, size))
+	}
 }
 
 func TestARankMakesNoMoreThanItsShare(t *testing.T) {
